@@ -1,0 +1,1 @@
+"""Models, rigs and animates the sample characters. Runs inside Blender."""
