@@ -1,0 +1,3 @@
+import { defineConfig } from "clipwright";
+
+export default defineConfig({ spec: "platform-fighter" });

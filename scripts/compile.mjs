@@ -1,0 +1,18 @@
+// Compiles src into dist, and writes the JSON Schemas from the zod ones.
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { execaSync } from "execa";
+import * as z from "zod";
+
+// What is left of a deleted source would otherwise be shipped.
+rmSync("dist", { recursive: true, force: true });
+execaSync("tsc", { preferLocal: true, stdio: "inherit" });
+chmodSync("dist/cli/main.js", 0o755);
+
+const { characterSchema } = await import("../dist/config/character-schema.js");
+const { characterDataSchema, manifestSchema } = await import("../dist/config/output-schemas.js");
+const schemas = { character: characterSchema, data: characterDataSchema, manifest: manifestSchema };
+mkdirSync("schemas", { recursive: true });
+for (const [name, schema] of Object.entries(schemas)) {
+  const json = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+  writeFileSync(`schemas/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`);
+}
