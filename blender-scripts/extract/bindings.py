@@ -1,0 +1,87 @@
+"""Works out which data-block each action was made for.
+
+Blender records that only while an action is assigned or stashed. For the rest it is judged from the
+slot's name and from whose channels the curves key.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from . import versions
+from .channels import Property, find_property
+from .curves import Channel, Part
+from .playback import all_strips
+
+
+@dataclass
+class Bound:
+    part: Part
+    # The data-blocks of the character that the curves can move.
+    owners: list[Any] = field(default_factory=list)
+    assigned: bool = False
+    # The name of something outside the character that the curves belong to instead.
+    elsewhere: str | None = None
+
+
+class Binder:
+    def __init__(self, rig: Any, owners: list[Any]) -> None:
+        self._rig = rig
+        self._owners = owners
+        self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
+        self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
+        self._users: dict[tuple[Any, str | None], list[Any]] = defaultdict(list)
+        # An overridden object's action is the library's business, not a sign of another owner.
+        overridden = {item.override_library.reference for item in bpy.data.objects if item.override_library}
+        for block in dict.fromkeys((*owners, *bpy.data.objects, *bpy.data.shape_keys)):
+            animation = block.animation_data
+            if animation and block not in overridden:
+                strips = [strip for track in animation.nla_tracks for strip in all_strips(track.strips)]
+                for key in {(user.action, versions.slot_in_use(user)) for user in (animation, *strips) if user.action}:
+                    self._users[key].append(block)
+
+    def property_of(self, owner: Any, channel: Channel) -> Property | None:
+        known = self._properties[owner]
+        if channel not in known:
+            known[channel] = find_property(owner, channel)
+        return known[channel]
+
+    def bind(self, part: Part) -> Bound:
+        kind = versions.animated_id_type(part.action, part.slot)
+        fitting = [
+            owner
+            for owner in self._owners
+            if kind in (None, versions.id_type(owner)) and any(self.property_of(owner, item) for item in part.channels)
+        ]
+        if not fitting:
+            return Bound(part)
+        users = self._users.get((part.action, part.slot_id), [])
+        if assigned := [owner for owner in fitting if owner in users]:
+            return Bound(part, assigned, assigned=True)
+
+        best = max(fitting, key=lambda owner: self._likelihood(part, owner)) if len(fitting) > 1 else fitting[0]
+        rival = next((user for user in users if self._fit(part, user)), None) or self._likelier_stranger(part, best)
+        return Bound(part, [best], elsewhere=rival.name if rival else None)
+
+    def _fit(self, part: Part, block: Any) -> int:
+        return sum(1 for channel in part.channels if self.property_of(block, channel))
+
+    def _likelihood(self, part: Part, block: Any) -> tuple[bool, int, bool, bool]:
+        slot_names_it = part.slot is not None and part.slot.name_display == block.name
+        action_names_it = block.name.lower() in part.action.name.lower()
+        return slot_names_it, self._fit(part, block), action_names_it, block == self._rig
+
+    def _likelier_stranger(self, part: Part, best: Any) -> Any:
+        """Something outside the character that unassigned curves more likely belong to."""
+        if any(path.startswith("pose.") for path, _ in part.channels):
+            if not self._other_rigs:
+                return None
+            ours = self._likelihood(part, best)[:2]
+            return next((item for item in self._other_rigs if self._likelihood(part, item)[:2] > ours), None)
+        if not isinstance(best, bpy.types.Object) or any(self._likelihood(part, best)[::2]):
+            return None
+        # Any object has a location, so such curves are the rig's only if no other object is animated.
+        animated = (user for users in self._users.values() for user in users if isinstance(user, bpy.types.Object))
+        return next((user for user in animated if user != best and user.type != "ARMATURE"), None)

@@ -1,0 +1,130 @@
+"""Reads an action's curves: their digest, the channels that they key, and where they start, end and step."""
+
+import hashlib
+import marshal
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import versions
+from .messages import Json
+from .rna import plain_values
+
+# A data path and the index into it.
+Channel = tuple[str, int]
+
+CONSTANT_INTERPOLATION = 0
+BEZIER_INTERPOLATION = 2
+MAX_MODIFIER_STEPS = 100_000
+
+
+@dataclass(eq=False)
+class Part:
+    """The curves of one action for one data-block: a slot, or a whole action before Blender 4.4."""
+
+    action: Any
+    slot: Any
+    curves: list[Any]
+    # Muted and empty curves move nothing, so they are not among the channels.
+    channels: list[Channel]
+    digest: str
+    timing: Json | None
+
+    @property
+    def slot_id(self) -> str | None:
+        return self.slot.identifier if self.slot else None
+
+
+def read_parts(action: Any) -> list[Part]:
+    return [_read_part(action, slot, holder) for slot, holder in versions.curve_sets(action)]
+
+
+def _read_part(action: Any, slot: Any, holder: Any) -> Part:
+    """This runs on every curve at every save, so it keeps calls into Blender to the fewest."""
+    curves = list(holder.fcurves)
+    keys = [curve.keyframe_points for curve in curves]
+    counts = [len(points) for points in keys]
+    ends = np.cumsum(counts, dtype=np.int64)
+    total = sum(counts)
+    points, left, right = np.empty((3, total * 2), np.float32)
+    interpolation = np.empty(total, np.int32)
+    muted_groups = {group for group in holder.groups if group.mute}
+    settings: list[Any] = []
+    channels: list[Channel] = []
+    extra_frames: list[float] = []
+    stepping_modifiers: list[Any] = []
+
+    start = 0
+    for curve, curve_keys, count in zip(curves, keys, counts, strict=True):
+        end = start + count
+        read = curve_keys.foreach_get
+        read("co", points[start * 2 : end * 2])
+        read("handle_left", left[start * 2 : end * 2])
+        read("handle_right", right[start * 2 : end * 2])
+        read("interpolation", interpolation[start:end])
+        start = end
+
+        channel = (curve.data_path, curve.array_index)
+        muted = curve.mute or bool(muted_groups and curve.group in muted_groups)
+        modifiers = list(curve.modifiers) if len(curve.modifiers) else ()
+        baked = () if count else [point.co[:] for point in curve.sampled_points]
+        settings.append((channel, muted, curve.extrapolation, count, baked))
+        if modifiers:
+            settings.append([_modifier_values(modifier) for modifier in modifiers])
+            stepping_modifiers += [item for item in modifiers if item.type == "STEPPED" and not item.mute]
+        if baked:
+            extra_frames += (baked[0][0], baked[-1][0])
+        if not muted and (count or baked or modifiers):
+            channels.append(channel)
+
+    if total and interpolation.max() > BEZIER_INTERPOLATION:
+        settings.append([(key.easing, key.back, key.amplitude, key.period) for row in keys for key in row])
+    digest = hashlib.sha256(marshal.dumps(settings, 2))
+    for array in (points, left, right, interpolation):
+        digest.update(array.tobytes())
+
+    frames, values = points[0::2], points[1::2]
+    timing = _extent(frames, extra_frames, ends, curves)
+    if timing:
+        steps = _constant_steps(frames, values, interpolation, ends) | _modifier_steps(stepping_modifiers, timing)
+        timing["steps"] = sorted(steps)
+    return Part(action, slot, curves, channels, digest.hexdigest(), timing)
+
+
+def _modifier_values(modifier: Any) -> Any:
+    return plain_values(modifier), [plain_values(point) for point in getattr(modifier, "control_points", ())]
+
+
+def _extent(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves: list[Any]) -> Json | None:
+    distinct = np.unique(np.concatenate([frames, extra])).tolist()
+    if not distinct:
+        return None
+
+    def edge(frame: float, neighbour: float) -> Json:
+        holders = np.unique(np.searchsorted(ends, np.flatnonzero(frames == frame), side="right"))
+        # Eleven curves are more than one bone has, which is all that a stray key needs to tell.
+        paths = dict.fromkeys(curves[index].data_path for index in holders[:11].tolist())
+        return {"frame": frame, "neighbour": neighbour, "paths": list(paths), "onEveryCurve": len(holders) == len(ends)}
+
+    inner = min(1, len(distinct) - 1)
+    return {"first": edge(distinct[0], distinct[inner]), "last": edge(distinct[-1], distinct[-1 - inner])}
+
+
+def _constant_steps(
+    frames: NDArray[Any], values: NDArray[Any], interpolation: NDArray[Any], ends: NDArray[Any]
+) -> set[float]:
+    jumps = (interpolation[:-1] == CONSTANT_INTERPOLATION) & (values[:-1] != values[1:])
+    last_keys = ends[(ends > 0) & (ends < len(frames))] - 1
+    jumps[last_keys] = False
+    return set(frames[1:][jumps].tolist())
+
+
+def _modifier_steps(modifiers: list[Any], timing: Json) -> set[float]:
+    first, last = timing["first"]["frame"], timing["last"]["frame"]
+    steps: set[float] = set()
+    for size, offset in {(item.frame_step, item.frame_offset) for item in modifiers if item.frame_step > 0}:
+        if (last - first) / size < MAX_MODIFIER_STEPS:
+            steps.update(np.arange(first + (offset - first) % size, last + size / 2, size).tolist())
+    return steps

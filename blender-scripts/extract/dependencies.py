@@ -1,0 +1,76 @@
+"""Finds every data-block that can move a set of objects: parents, constraint targets, driver inputs."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
+
+import bpy
+
+
+def closure(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
+    """The roots and all that they depend on, and the subset that something depends on.
+
+    A root that nothing refers to counts for its transform alone, so its geometry is not followed.
+    """
+    found = dict.fromkeys(roots)
+    referenced: set[Any] = set()
+    pending = [(root, False) for root in found]
+    while pending:
+        block, with_geometry = pending.pop(0)
+        for dependency in _direct(block, with_geometry):
+            if dependency is not None and dependency != block and dependency not in referenced:
+                referenced.add(dependency)
+                found.setdefault(dependency)
+                pending.append((dependency, True))
+    return list(found), referenced
+
+
+def drivers_of(block: Any) -> list[Any]:
+    animation = getattr(block, "animation_data", None)
+    return list(animation.drivers) if animation else []
+
+
+def driver_targets(block: Any) -> Iterator[Any]:
+    for curve in drivers_of(block):
+        for variable in curve.driver.variables:
+            yield from variable.targets
+
+
+def constraints_of(item: Any) -> Iterator[Any]:
+    yield from item.constraints
+    if item.pose:
+        for bone in item.pose.bones:
+            yield from bone.constraints
+
+
+def _direct(block: Any, with_geometry: bool) -> Iterator[Any]:
+    for target in driver_targets(block):
+        yield target.id
+        if getattr(target, "context_property", None) and target.id is None:
+            yield bpy.context.scene
+    if not isinstance(block, bpy.types.Object):
+        if not isinstance(block, bpy.types.Key):
+            yield getattr(block, "shape_keys", None)
+        return
+    yield block.parent
+    for constraint in constraints_of(block):
+        yield from _linked_blocks(constraint)
+        if constraint.type == "ARMATURE":
+            yield from (link.target for link in constraint.targets)
+    if with_geometry or block.type == "ARMATURE":
+        yield block.data
+        for modifier in block.modifiers:
+            yield from _linked_blocks(modifier)
+
+
+def _linked_blocks(struct: Any) -> Iterator[Any]:
+    for name in _pointer_names(type(struct)):
+        value = getattr(struct, name)
+        if isinstance(value, bpy.types.ID) and hasattr(value, "animation_data"):
+            yield value
+
+
+@cache
+def _pointer_names(struct_type: Any) -> list[str]:
+    properties = struct_type.bl_rna.properties
+    return [item.identifier for item in properties if item.type == "POINTER" and item.identifier != "rna_type"]

@@ -1,0 +1,94 @@
+"""Opens a .blend file and takes everything out of its scene, so that only what a job needs is evaluated."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from .messages import Document, Refusal
+
+
+@dataclass
+class OpenFile:
+    """What the scene held before it was emptied."""
+
+    scene: Any = None
+    in_scene: set[str] = field(default_factory=set)
+    rendered: set[str] = field(default_factory=set)
+    # Library name -> the path that the file stores, and where Blender looked for it.
+    libraries: dict[str, tuple[str, str]] = field(default_factory=dict)
+    borrowed: list[Any] | None = None
+
+
+def open_document(document: Document) -> OpenFile:
+    opened = OpenFile()
+
+    @bpy.app.handlers.persistent
+    def before_first_evaluation(*_: Any) -> None:
+        _empty_scene(opened)
+
+    # Loading evaluates the scene, which subdivides meshes and lets simulations write beside the source.
+    # Libraries can only be reloaded while their objects are still in the scene.
+    handlers = bpy.app.handlers.version_update
+    if not document["libraries"]:
+        handlers.append(before_first_evaluation)
+    try:
+        bpy.ops.wm.open_mainfile(filepath=document["path"], load_ui=False, use_scripts=document["scripts"])
+    except RuntimeError as error:
+        cause = str(error).strip().removeprefix("Error: ").replace(document["path"], "the file")
+        fix = "Open it in Blender and save it again, or restore it from its .blend1 backup."
+        raise Refusal("unreadable-file", f"Blender could not open it: {cause}", fix) from error
+    finally:
+        if before_first_evaluation in handlers:
+            handlers.remove(before_first_evaluation)
+
+    _relocate_libraries(document["libraries"], opened)
+    if opened.scene is None:
+        _empty_scene(opened)
+    if document["borrowFrom"]:
+        with bpy.data.libraries.load(document["borrowFrom"], link=True) as (available, wanted):
+            wanted.actions = available.actions
+        opened.borrowed = [action for action in wanted.actions if action]
+    return opened
+
+
+def absolute_path(stored: str, library: Any = None) -> str:
+    return os.path.normpath(bpy.path.abspath(stored.replace("\\", "/"), library=library))
+
+
+def _relocate_libraries(found: dict[str, str], opened: OpenFile) -> None:
+    """Reloading one library can bring in another, so this goes on until none is new."""
+    while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:
+        library = new[0]
+        stored = library.filepath
+        opened.libraries[library.name] = (stored, absolute_path(stored))
+        if stored in found:
+            library.filepath = found[stored]
+            library.reload()
+
+
+def _empty_scene(opened: OpenFile) -> None:
+    scene = bpy.context.scene
+    _note_members(scene.collection, opened, rendered=True)
+    for child in list(scene.collection.children):
+        scene.collection.children.unlink(child)
+    for item in list(scene.collection.objects):
+        scene.collection.objects.unlink(item)
+    scene.background_set = None
+    scene.camera = None
+    scene.render.use_simplify = False
+    scene.render.frame_map_new = scene.render.frame_map_old
+    opened.scene = scene
+
+
+def _note_members(collection: Any, opened: OpenFile, rendered: bool) -> None:
+    rendered = rendered and not collection.hide_render
+    for item in collection.objects:
+        opened.in_scene.add(item.name_full)
+        if rendered and not item.hide_render:
+            opened.rendered.add(item.name_full)
+        if item.instance_type == "COLLECTION" and item.instance_collection:
+            _note_members(item.instance_collection, opened, rendered)
+    for child in collection.children:
+        _note_members(child, opened, rendered)

@@ -1,0 +1,195 @@
+"""The `inspect` job: a staged character's bones, objects and actions, with the digests that the cache keys on."""
+
+import re
+from functools import cache
+from typing import Any
+
+import bpy
+
+from . import playback
+from .bindings import Bound
+from .channels import VISIBILITY, find_property
+from .dependencies import constraints_of, drivers_of
+from .fingerprint import Fingerprint
+from .geometry import VertexWeights, WeightReader, flat_matrix, vertex_weights
+from .messages import Json
+from .stage import Stage, owner_id
+from .survey import skinning_armatures
+
+# Blender leaves a vertex where it is when its weights come to less.
+LEAST_WEIGHT = 1e-4
+COSMETIC = re.compile(rf"{VISIBILITY.pattern}|.*\.(custom_shape\w*|color\..*)|(layers|collections\w*)(\[.*)?")
+
+
+def inspect(stage: Stage, with_model: bool) -> Json:
+    in_constraints = {
+        constraint.action
+        for owner in stage.owners
+        if isinstance(owner, bpy.types.Object)
+        for constraint in constraints_of(owner)
+        if constraint.type == "ACTION"
+    }
+    parts: dict[Any, list[Json]] = {action: [] for action in stage.actions.values()}
+    verdicts: dict[Any, Json] = {}
+    weights = cache(vertex_weights)
+    for bound in stage.bound:
+        parts[bound.part.action].append(_describe_part(stage, bound, verdicts))
+    return {
+        "world": flat_matrix(stage.rig.matrix_world),
+        "bones": [_describe_bone(bone) for bone in stage.rig.data.bones],
+        "objects": [_describe_object(stage, item, weights if with_model else None) for item in stage.objects],
+        "owners": [_describe_owner(stage, owner) for owner in stage.owners],
+        "actions": [_describe_action(action, parts[action], action in in_constraints) for action in parts],
+        "savedValues": {label: saved for label, (_, saved, _) in stage.held.items()},
+        "failedDrivers": failed_drivers(stage),
+        "motion": _motion_fingerprint(stage),
+        "model": _model_fingerprint(stage, weights) if with_model else None,
+    }
+
+
+def failed_drivers(stage: Stage) -> list[Json]:
+    return [
+        {
+            "label": f"{block.name}: {curve.data_path}",
+            "expression": curve.driver.expression,
+            "needsPython": curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression,
+        }
+        for block in stage.owners
+        for curve in drivers_of(block)
+        if not curve.driver.is_valid
+        and not curve.mute
+        and not COSMETIC.fullmatch(curve.data_path)
+        and find_property(block, (curve.data_path, curve.array_index))
+    ]
+
+
+def _describe_bone(bone: Any) -> Json:
+    return {
+        "name": bone.name,
+        "parent": bone.parent.name if bone.parent else None,
+        "deforms": bone.use_deform,
+        "bendy": bone.bbone_segments > 1,
+        "length": bone.length,
+        "rest": flat_matrix(bone.matrix_local),
+    }
+
+
+def _describe_object(stage: Stage, item: Any, weights: WeightReader | None) -> Json:
+    skinned = item.type == "MESH" and stage.rig in skinning_armatures(item)
+    keys = getattr(item.data, "shape_keys", None)
+    keyed = any(item in bound.owners and bound.elsewhere is None for bound in stage.bound)
+    driven = any(not curve.data_path.startswith("modifiers") for curve in drivers_of(item))
+    return {
+        "id": item.name_full,
+        "name": item.name,
+        "world": flat_matrix(item.matrix_world),
+        "skinned": skinned,
+        "hasUnweighted": skinned and weights is not None and _has_unweighted(stage, item, weights(item.data)),
+        "moves": keyed or driven or bool(item.constraints) or item.parent_type.startswith("VERTEX"),
+        "morphs": [{"name": block.name, "value": block.value} for block in morph_targets(keys)],
+    }
+
+
+def _has_unweighted(stage: Stage, item: Any, weights: VertexWeights) -> bool:
+    bones = stage.rig.data.bones
+    deforming = {group.index for group in item.vertex_groups if group.name in bones and bones[group.name].use_deform}
+    for row in weights:
+        for group, weight in row:
+            if weight > LEAST_WEIGHT and group in deforming:
+                break
+        else:
+            return True
+    return False
+
+
+def morph_targets(keys: Any) -> list[Any]:
+    return [block for block in keys.key_blocks[1:] if not block.mute] if keys and keys.use_relative else []
+
+
+def _describe_owner(stage: Stage, owner: Any) -> Json:
+    is_other_character = (
+        owner != stage.rig
+        and getattr(owner, "type", None) == "ARMATURE"
+        and (owner == stage.partner or any(owner in skinning_armatures(item) for item in bpy.data.objects))
+    )
+    return {
+        "id": owner_id(owner),
+        "name": owner.name,
+        "isOtherCharacter": is_other_character,
+        **playback.describe(owner, stage.saved[owner]),
+    }
+
+
+def _describe_action(action: Any, parts: list[Json], in_constraint: bool) -> Json:
+    return {
+        "id": action.name_full,
+        "name": action.name,
+        "library": action.library.name if action.library else None,
+        "manualRange": [action.frame_start, action.frame_end] if action.use_frame_range else None,
+        "cyclic": action.use_cyclic,
+        "inConstraint": in_constraint,
+        "markers": [{"name": marker.name, "frame": marker.frame} for marker in action.pose_markers],
+        "parts": parts,
+    }
+
+
+def _describe_part(stage: Stage, bound: Bound, verdicts: dict[Any, Json]) -> Json:
+    part = bound.part
+    # Most actions key the same channels, and share one verdict on them.
+    key = (tuple(bound.owners), tuple(part.channels))
+    if key not in verdicts:
+        verdicts[key] = _judge_channels(stage, bound)
+    return {
+        "slot": part.slot_id,
+        "slotName": part.slot.name_display if part.slot else None,
+        "owners": [owner_id(owner) for owner in bound.owners],
+        "assigned": bound.assigned,
+        "elsewhere": bound.elsewhere,
+        "curveCount": len(part.curves),
+        "digest": part.digest,
+        "timing": part.timing,
+        **verdicts[key],
+    }
+
+
+def _judge_channels(stage: Stage, bound: Bound) -> Json:
+    held: list[str] = []
+    ignored: dict[str, str] = {}
+    channels = bound.part.channels
+    switches_mode = {path.removesuffix("rotation_mode") for path, _ in channels if path.endswith("rotation_mode")}
+    for owner in bound.owners[:1] if bound.elsewhere else bound.owners:
+        for channel in channels:
+            path = channel[0]
+            found = stage.binder.property_of(owner, channel)
+            if VISIBILITY.fullmatch(path):
+                ignored[path] = "visibility"
+            elif found is None:
+                if owner == bound.owners[0]:
+                    ignored[path] = "absent"
+            elif found.is_for_other_rotation_mode() and path.removesuffix(found.name) not in switches_mode:
+                ignored[path] = "rotation-mode"
+            elif (label := stage.label(owner, channel, found)) in stage.held:
+                held.append(label)
+    return {"keysHeld": held, "ignored": ignored}
+
+
+def _motion_fingerprint(stage: Stage) -> Json:
+    fingerprint = Fingerprint(vertex_weights)
+    fingerprint.add_values([owner_id(owner) for owner in stage.owners])
+    for owner in stage.owners:
+        if owner in stage.referenced or getattr(owner, "type", None) == "ARMATURE":
+            fingerprint.add(owner)
+    for owner in stage.owners:
+        fingerprint.add_motion_only(owner)
+    fingerprint.add_values((stage.scene.render.fps, stage.scene.render.fps_base))
+    return fingerprint.to_json()
+
+
+def _model_fingerprint(stage: Stage, weights: WeightReader) -> Json:
+    """The rig counts by its rest pose alone, so that work on its controls leaves the model cached."""
+    fingerprint = Fingerprint(weights, by_name_only=[stage.rig, stage.rig.data])
+    fingerprint.add_values([_describe_bone(bone) for bone in stage.rig.data.bones])
+    fingerprint.add_values([flat_matrix(item.matrix_world) for item in (stage.rig, *stage.objects)])
+    for item in stage.objects:
+        fingerprint.add(item)
+    return {**fingerprint.to_json(), "images": sorted(fingerprint.images)}

@@ -1,0 +1,166 @@
+"""The `model` job: meshes and materials through Blender's glTF exporter, and their weights beside it.
+
+The exporter sees plain copies of the meshes with their modifiers applied and no armature. Each vertex
+carries its index, so that the builder can skin it to the game skeleton.
+"""
+
+import os
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import versions
+from .geometry import read_array, vertex_weights
+from .inspection import morph_targets
+from .messages import Json, ModelOptions, Refusal
+from .stage import Stage
+from .survey import skinning_armatures
+
+VERTEX_INDEX = "_CLIPWRIGHT_VERTEX"
+SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM", "COLLISION", "EXPLODE")
+# Modifiers that give the same skin whether they run before the armature or after it.
+HARMLESS_AFTER_ARMATURE = ("EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "MASK")
+FOLLOWS_OTHER_OBJECT = ("LATTICE", "MESH_DEFORM", "SURFACE_DEFORM", "HOOK", "CURVE", "SHRINKWRAP", "WAVE")
+OURS_TO_SET = {
+    "export_format": "GLB",
+    "export_animations": False,
+    "export_skins": False,
+    "export_apply": False,
+    "export_yup": True,
+    "export_attributes": True,
+    "use_active_scene": True,
+}
+
+
+def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
+    """The payload is the .glb, then for each mesh: positions, weights per vertex, group indices and weights."""
+    for image in bpy.data.images:
+        if image.name_full in options["images"]:
+            image.filepath = options["images"][image.name_full]
+
+    sources = [item for item in stage.objects if item.type != "EMPTY"]
+    hazards = {item: _hazards(stage, item) for item in sources}
+    choose_modifiers(stage, options["modifiers"], with_armature=False)
+    meshes: list[Json] = []
+    arrays: list[bytes] = []
+    copies: list[Any] = []
+    for item in sources:
+        copy, lost_morphs = _applied_copy(item, f"clipwright-{len(copies)}", options["morphs"])
+        if not copy.data.polygons:
+            continue
+        copies.append(copy)
+        weights = vertex_weights(copy.data)
+        arrays += [
+            read_array(copy.data.vertices, "co", 3).astype("<f4").tobytes(),
+            np.array([len(row) for row in weights], "<u4").tobytes(),
+            np.array([group for row in weights for group, _ in row], "<u4").tobytes(),
+            np.array([weight for row in weights for _, weight in row], "<f4").tobytes(),
+        ]
+        meshes.append(
+            {
+                "id": item.name_full,
+                "node": copy.name,
+                "vertexCount": len(weights),
+                "weightCount": sum(map(len, weights)),
+                "groups": item.vertex_groups.keys(),
+                "morphs": [_describe_morph(copy.data, block) for block in morph_targets(copy.data.shape_keys)],
+                "lostMorphs": lost_morphs,
+                "hazards": hazards[item],
+            }
+        )
+    glb = _run_exporter(stage, copies, options["exporter"]) if copies else b""
+    return {"meshes": meshes, "glbBytes": len(glb)}, glb + b"".join(arrays)
+
+
+def choose_modifiers(stage: Stage, apply: bool, with_armature: bool) -> None:
+    for item in stage.objects:
+        for modifier in item.modifiers:
+            if modifier.type == "ARMATURE" and modifier.object == stage.rig:
+                modifier.show_viewport = with_armature and (modifier.show_viewport or modifier.show_render)
+            elif modifier.type in SIMULATIONS or not apply:
+                modifier.show_viewport = False
+
+
+def _describe_morph(mesh: Any, block: Any) -> Json:
+    moves = (read_array(block.data, "co", 3) - read_array(mesh.vertices, "co", 3)).reshape(-1, 3)
+    return {"name": block.name, "reach": float(np.sqrt((moves**2).sum(axis=1)).max())}
+
+
+def _hazards(stage: Stage, item: Any) -> list[str]:
+    """Reasons why a game's plain skinning may not match what Blender shows, in Blender's words."""
+    found: list[str] = []
+    skinned = False
+    for modifier in item.modifiers:
+        if modifier.type == "ARMATURE" and modifier.object == stage.rig:
+            found += ["Preserve Volume"] if modifier.use_deform_preserve_volume else []
+            found += ["Bone Envelopes"] if modifier.use_bone_envelopes else []
+            found += [f'the vertex group on modifier "{modifier.name}"'] if modifier.vertex_group else []
+            found += ["a second Armature modifier"] if skinned else []
+            skinned = True
+        elif modifier.show_viewport and modifier.type not in SIMULATIONS:
+            after_armature = skinned and modifier.type not in HARMLESS_AFTER_ARMATURE
+            if after_armature or modifier.type in (*FOLLOWS_OTHER_OBJECT, "ARMATURE"):
+                found.append(f'modifier "{modifier.name}"')
+    if stage.rig in skinning_armatures(item):
+        if item.parent_type == "BONE":
+            found.append("being parented to a bone as well as skinned")
+        elif item.parent != stage.rig and any(stage.held):
+            found.append("not being parented to the armature")
+    return found
+
+
+def _applied_copy(item: Any, name: str, with_morphs: bool) -> tuple[Any, list[str]]:
+    """Evaluates the modifiers once for each shape key, which is how both can be kept."""
+    keys: Any = getattr(item.data, "shape_keys", None)
+    targets = morph_targets(keys) if with_morphs else []
+    lost = [block.name for block in keys.key_blocks[1:]] if with_morphs and keys and not keys.use_relative else []
+    if targets:
+        keys.animation_data_clear()
+    for block in targets:
+        block.slider_min, block.slider_max, block.value = -1, 1, 0
+
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    evaluated = item.evaluated_get(depsgraph)
+    mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
+    copy = bpy.data.objects.new(name, mesh)
+    if mesh.shape_keys:
+        copy.shape_key_clear()
+    for block in targets:
+        block.value = 1
+        evaluated = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        positions = read_array(evaluated.to_mesh().vertices, "co", 3)
+        evaluated.to_mesh_clear()
+        block.value = 0
+        if len(positions) != len(mesh.vertices) * 3:
+            lost.append(block.name)
+            continue
+        if not mesh.shape_keys:
+            copy.shape_key_add(name=keys.key_blocks[0].name)
+        added = copy.shape_key_add(name=block.name, from_mix=False)
+        added.data.foreach_set("co", positions)
+        added.value = 0
+
+    indices = mesh.attributes.new(VERTEX_INDEX, "FLOAT", "POINT")
+    indices.data.foreach_set("value", np.arange(len(mesh.vertices), dtype=np.float32))
+    return copy, lost
+
+
+def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> bytes:
+    if unknown := sorted(passed.keys() - versions.exporter_options()):
+        message = f"The glTF exporter of Blender {bpy.app.version_string} has no option {', '.join(unknown)}."
+        raise Refusal("exporter-option", message, "Correct or remove it under export.exporter.")
+    objects = stage.scene.collection.objects
+    for item in list(objects):
+        objects.unlink(item)
+    for copy in copies:
+        objects.link(copy)
+    path = os.path.join(bpy.app.tempdir, "model.glb")
+    try:
+        bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | OURS_TO_SET, filepath=path)
+    except TypeError as error:
+        raise Refusal("exporter-option", str(error), "Correct or remove it under export.exporter.") from error
+    with open(path, "rb") as file:
+        glb = file.read()
+    os.remove(path)
+    return glb

@@ -1,0 +1,141 @@
+"""Takes out of a staged rig what cannot change a sampled pose. Nothing here may alter a result."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from .channels import find_property
+from .dependencies import constraints_of, driver_targets, drivers_of
+from .inspection import COSMETIC
+from .stage import Stage
+
+BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
+BENDY_SETTING = re.compile(r".*\.bbone_\w+")
+CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
+
+
+def drop_nla(stage: Stage) -> None:
+    """Blender copies every stashed action into each dependency graph, whether or not it plays."""
+    for owner in stage.owners:
+        tracks = owner.animation_data.nla_tracks
+        for track in list(tracks):
+            tracks.remove(track)
+
+
+def prune(stage: Stage, kept_bones: list[str]) -> None:
+    for modifier in stage.live_modifiers():
+        modifier.show_viewport = False
+    reads_bendy_shapes = _reads_bendy_shapes(stage)
+    changing = _drop_idle_drivers(stage, reads_bendy_shapes)
+    if not reads_bendy_shapes:
+        bones = stage.rig.data.bones
+        bones.foreach_set("bbone_segments", [1] * len(bones))
+
+    changing_structs = {pointer for pointer, _ in changing}
+
+    def remove(bone: Any, is_idle: Any) -> None:
+        for constraint in list(bone.constraints):
+            if constraint.as_pointer() not in changing_structs and is_idle(constraint):
+                bone.constraints.remove(constraint)
+
+    for bone in stage.rig.pose.bones:
+        remove(bone, lambda item: (item.mute or item.influence == 0) and item.type not in CHAIN_CONSTRAINTS)
+    if not reads_bendy_shapes:
+        needed = _needed_bones(stage, kept_bones)
+        for bone in stage.rig.pose.bones:
+            if bone.name not in needed:
+                remove(bone, lambda _: True)
+
+
+def _reads_bendy_shapes(stage: Stage) -> bool:
+    """A bendy bone's curve only bends meshes, unless a constraint or a driver follows it."""
+    bendy = {bone.name for bone in stage.rig.data.bones if bone.bbone_segments > 1}
+    for owner in stage.owners:
+        if any("bbone" in target.data_path for target in driver_targets(owner)):
+            return True
+        if isinstance(owner, bpy.types.Object):
+            if owner in stage.referenced and owner.modifiers:
+                return True
+            for constraint in constraints_of(owner):
+                follows_shape = constraint.type == "ARMATURE" or getattr(constraint, "use_bbone_shape", False)
+                if follows_shape and bendy.intersection(_target_bones(constraint)):
+                    return True
+    return False
+
+
+def _drop_idle_drivers(stage: Stage, keep_bendy: bool) -> set[tuple[int, str]]:
+    """Removes drivers that are cosmetic or constant, and returns every property that can still change.
+
+    The stage has already written each driver's value to the data, where a constant one now stays.
+    """
+    drivers = [
+        (owner, curve, find_property(owner, (curve.data_path, curve.array_index)))
+        for owner in stage.owners
+        for curve in drivers_of(owner)
+    ]
+    changing = stage.keyed | {found.identity for _, _, found in drivers if found}
+    read = {target.data_path for owner in stage.owners for target in driver_targets(owner)}
+    still_driven: set[tuple[int, str]] = set()
+    for owner, curve, found in drivers:
+        path = curve.data_path
+        cosmetic = COSMETIC.fullmatch(path) or (BENDY_SETTING.fullmatch(path) and not keep_bendy)
+        if found and found.identity not in stage.keyed:
+            if (cosmetic and path not in read) or _is_constant(curve.driver, changing):
+                owner.animation_data.drivers.remove(curve)
+            else:
+                still_driven.add(found.identity)
+    return stage.keyed | still_driven
+
+
+def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
+    if not driver.is_valid:
+        return False
+    if driver.type == "SCRIPTED" and (not driver.is_simple_expression or "frame" in driver.expression):
+        return False
+    for variable in driver.variables:
+        target = variable.targets[0]
+        found = (
+            find_property(target.id, (target.data_path, 0)) if variable.type == "SINGLE_PROP" and target.id else None
+        )
+        if not found or not found.is_custom or found.identity in changing:
+            return False
+    return True
+
+
+def _needed_bones(stage: Stage, kept_bones: list[str]) -> set[str]:
+    """Bones are matched by name across armatures, which can only keep too many."""
+    bones = stage.rig.pose.bones
+    pending = [*kept_bones, stage.origin_bone or ""]
+    for owner in stage.owners:
+        for target in driver_targets(owner):
+            pending += (target.bone_target, *map(bpy.utils.unescape_identifier, BONE_IN_PATH.findall(target.data_path)))
+        if isinstance(owner, bpy.types.Object):
+            constraints = owner.constraints if owner == stage.rig else constraints_of(owner)
+            pending += (owner.parent_bone, *(name for item in constraints for name in _target_bones(item)))
+
+    # A chain constraint moves the bones above the one that holds it.
+    solved_from: dict[str, list[str]] = {}
+    for bone in bones:
+        for constraint in bone.constraints:
+            if constraint.type in CHAIN_CONSTRAINTS:
+                for above in bone.parent_recursive[: constraint.chain_count or None]:
+                    solved_from.setdefault(above.name, []).append(bone.name)
+
+    needed: set[str] = set()
+    while pending:
+        name = pending.pop()
+        if name not in needed and (bone := bones.get(name)):
+            needed.add(name)
+            pending += [bone.parent.name] if bone.parent else []
+            pending += solved_from.get(name, [])
+            pending += [target for constraint in bone.constraints for target in _target_bones(constraint)]
+    return needed
+
+
+def _target_bones(constraint: Any) -> Iterator[str]:
+    for name in ("subtarget", "pole_subtarget", "space_subtarget"):
+        yield getattr(constraint, name, "")
+    if constraint.type == "ARMATURE":
+        yield from (link.subtarget for link in constraint.targets)

@@ -1,0 +1,142 @@
+"""The `sample` and `skin` jobs: steps through a take and reads what Blender evaluates."""
+
+import math
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from .geometry import flat_matrix, read_array
+from .inspection import failed_drivers
+from .messages import Json
+from .stage import Stage
+
+# Further than rounding can move a bone between two evaluations of one frame, in Blender units.
+UNSETTLED_DISTANCE = 1e-5
+MOST_EVALUATIONS = 12
+Z_UP_TO_Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
+
+
+class Player:
+    """Evaluates a take in a view layer of its own.
+
+    A new layer has a new dependency graph, which copies the data and never writes back to it. So
+    nothing of one take can reach the next. Scripts read the original data, so they get the graph
+    that does write back, and the session opens the file again afterwards.
+    """
+
+    def __init__(self, stage: Stage, job: Json) -> None:
+        self._scene = stage.scene
+        stage.play(job["take"])
+        layers = stage.scene.view_layers
+        if not job["document"]["scripts"]:
+            layers.new("Clipwright")
+        for layer in list(layers)[:-1]:
+            layers.remove(layer)
+        if job["document"]["scripts"]:
+            layers[0].update()
+
+        # In a dependency cycle some bones lag one evaluation behind, which a jump from rest brings out.
+        probe = job["probeFrame"]
+        self._evaluate(probe)
+        self.depsgraph = layers[0].depsgraph
+        self._bones = stage.rig.evaluated_get(self.depsgraph).pose.bones
+        # Blender stores matrices column by column, so these are transposed, and multiply in reverse.
+        self.poses = np.empty((len(self._bones), 4, 4), np.float32)
+        self._read_poses()
+        self._lags = bool(self._moved_by_evaluating(probe).any())
+        self.unsettled = np.zeros(len(self._bones), np.bool_)
+
+    def bone_indices(self, names: list[str]) -> list[int]:
+        index_of = {name: index for index, name in enumerate(self._bones.keys())}
+        return [index_of[name] for name in names]
+
+    def go_to(self, frame: float) -> None:
+        """Leaves the pose that Blender shows once it rests on the frame, whatever frame came before."""
+        self._evaluate(frame)
+        self._read_poses()
+        for tries in range(MOST_EVALUATIONS if self._lags else 0):
+            moved = self._moved_by_evaluating(frame)
+            if not moved.any():
+                break
+            if tries == MOST_EVALUATIONS - 1:
+                self.unsettled |= moved
+
+    def _moved_by_evaluating(self, frame: float) -> NDArray[Any]:
+        before = self.poses.copy()
+        self._evaluate(frame)
+        self._read_poses()
+        return np.abs(self.poses - before).max(axis=(1, 2)) > UNSETTLED_DISTANCE
+
+    def _evaluate(self, frame: float) -> None:
+        whole = math.floor(frame)
+        self._scene.frame_set(whole, subframe=frame - whole)
+
+    def _read_poses(self) -> None:
+        self._bones.foreach_get("matrix", self.poses.ravel())
+
+
+def sample(stage: Stage, job: Json) -> tuple[Json, bytes]:
+    """For each frame: world matrices (the armature, the bones, the objects). Then each frame's morph weights."""
+    frames: list[float] = job["frames"]
+    player = Player(stage, job)
+    depsgraph = player.depsgraph
+    by_id = {item.name_full: item for item in stage.objects}
+    wanted = np.array(player.bone_indices(job["bones"]), np.intp)
+    placed = [item.evaluated_get(depsgraph) for item in (stage.rig, *(by_id[name] for name in job["objects"]))]
+    morphs = [by_id[name].data.shape_keys.evaluated_get(depsgraph).key_blocks[key] for name, key in job["morphs"]]
+
+    poses = np.empty((len(frames), len(wanted), 4, 4), np.float32)
+    worlds = np.empty((len(frames), len(placed), 4, 4), np.float32)
+    weights = np.empty((len(frames), len(morphs)), "<f4")
+    for index, frame in enumerate(frames):
+        player.go_to(frame)
+        poses[index] = player.poses[wanted]
+        worlds[index] = [_placement(stage, item, depsgraph).col[:] for item in placed]
+        weights[index] = [block.value for block in morphs]
+
+    nodes = np.concatenate([worlds[:, :1], _multiply(poses, worlds[:, :1]), worlds[:, 1:]], axis=1)[..., :3]
+    unsettled = [name for name, moves in zip(job["bones"], player.unsettled[wanted], strict=True) if moves]
+    result = {"unsettled": unsettled, "failedDrivers": failed_drivers(stage)}
+    return result, np.ascontiguousarray(nodes, "<f4").tobytes() + weights.tobytes()
+
+
+def skin(stage: Stage, job: Json) -> tuple[Json, bytes]:
+    """Each mesh's vertices in the world, as Blender deforms them, mesh by mesh within each frame."""
+    player = Player(stage, job)
+    by_id = {item.name_full: item for item in stage.objects}
+    meshes = [by_id[name].evaluated_get(player.depsgraph) for name in job["meshes"]]
+    counts: list[list[int]] = []
+    chunks: list[bytes] = []
+    for frame in job["frames"]:
+        player.go_to(frame)
+        positions = [_world_positions(stage, item, player.depsgraph) for item in meshes]
+        counts.append([len(points) for points in positions])
+        chunks += [points.astype("<f4").tobytes() for points in positions]
+    return {"vertexCounts": counts}, b"".join(chunks)
+
+
+def _placement(stage: Stage, evaluated: Any, depsgraph: Any) -> Any:
+    """The object's world matrix, or for a victim its matrix against the attacker's bone."""
+    if not stage.partner:
+        return evaluated.matrix_world
+    partner = stage.partner.evaluated_get(depsgraph)
+    location, rotation, _ = (partner.matrix_world @ partner.pose.bones[stage.origin_bone].matrix).decompose()
+    # A bone's Y axis is up in the game, so it stands for Blender's Z here.
+    return (Matrix.LocRotScale(location, rotation, None) @ Z_UP_TO_Y_UP).inverted() @ evaluated.matrix_world
+
+
+def _world_positions(stage: Stage, evaluated: Any, depsgraph: Any) -> NDArray[Any]:
+    local = read_array(evaluated.to_mesh().vertices, "co", 3).reshape(-1, 3)
+    evaluated.to_mesh_clear()
+    matrix = np.array(flat_matrix(_placement(stage, evaluated, depsgraph))).reshape(4, 3)
+    return local @ matrix[:3] + matrix[3]
+
+
+def _multiply(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """Spelled out, because a BLAS product can round differently from one processor to the next."""
+    if np.array_equal(right, np.broadcast_to(np.eye(4), right.shape)):
+        return left
+    wide = left.astype(np.float64)
+    return np.sum([wide[..., row, None] * right[..., None, row, :] for row in range(4)], axis=0)

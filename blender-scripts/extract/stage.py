@@ -1,0 +1,151 @@
+"""Puts one character in the emptied scene, in a state that owes nothing to how the file was left."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from . import playback, versions
+from .bindings import Binder, Bound
+from .channels import VISIBILITY, Property
+from .curves import Channel, read_parts
+from .dependencies import closure, drivers_of
+from .document import OpenFile
+from .messages import Cast, Take
+
+# The frame at which the rest state is evaluated. Any fixed number would do.
+REST_FRAME = 1
+
+
+def owner_id(block: Any) -> str:
+    return f"{versions.id_type(block)}:{block.name_full}"
+
+
+class Stage:
+    def __init__(self, opened: OpenFile, cast: Cast) -> None:
+        by_id = {item.name_full: item for item in bpy.data.objects}
+        self.scene = opened.scene
+        self.rig = by_id[cast["armature"]]
+        # For the victim of a throw: the attacker, and its bone that poses are relative to.
+        self.partner = by_id[cast["origin"]["armature"]] if cast["origin"] else None
+        self.origin_bone = cast["origin"]["bone"] if cast["origin"] else None
+        self.objects = [by_id[name] for name in cast["objects"]]
+
+        shape_keys = [keys for item in self.objects if (keys := getattr(item.data, "shape_keys", None))]
+        self_moving = [item for item in self.objects if item.animation_data or item.constraints]
+        rigs = [self.rig, *([self.partner] if self.partner else [])]
+        # Everything whose animation can reach the character, and those of them that others read.
+        self.owners, self.referenced = closure([*rigs, *shape_keys, *self_moving])
+
+        self.binder = Binder(self.rig, self.owners)
+        self.actions = {action.name_full: action for action in opened.borrowed or bpy.data.actions}
+        self.bound = [self.binder.bind(part) for action in self.actions.values() for part in read_parts(action)]
+        self.saved = {owner: playback.take_over(owner) for owner in self.owners}
+        # Keyed channels with no safe default: label -> (property, saved value, value at rest).
+        self.held: dict[str, tuple[Property, float, float]] = {}
+        self.keyed = self._reset_keyed_channels()
+
+        for item in dict.fromkeys((*rigs, *self.objects)):
+            self.scene.collection.objects.link(item)
+        self._show_everything()
+        with self.without_modifiers():
+            self.evaluate_at_rest()
+
+    def label(self, owner: Any, channel: Channel, found: Property) -> str:
+        path = channel[0] if found.index is None else f"{channel[0]}[{found.index}]"
+        return f"{owner.name}: {path}"
+
+    def evaluate_at_rest(self) -> Any:
+        """Also writes every driven value back to the data, in place of what the playhead left there."""
+        self.set_pose_position("REST")
+        self.revive_drivers()
+        self.scene.frame_current = REST_FRAME
+        self.scene.frame_subframe = 0
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self.scene.frame_set(REST_FRAME)
+        return depsgraph
+
+    def set_pose_position(self, position: str) -> None:
+        for owner in self.owners:
+            if isinstance(owner, bpy.types.Armature) and owner.pose_position != position:
+                owner.pose_position = position
+
+    def revive_drivers(self) -> None:
+        """Blender stops running a driver that has failed once, on any frame of any action."""
+        for owner in self.owners:
+            for curve in drivers_of(owner):
+                if not curve.driver.is_valid:
+                    curve.driver.is_valid = True
+
+    def live_modifiers(self) -> list[Any]:
+        """The modifiers that poses do not depend on."""
+        passive = [item for item in self.objects if item not in self.referenced]
+        return [modifier for item in passive for modifier in item.modifiers if modifier.show_viewport]
+
+    @contextmanager
+    def without_modifiers(self) -> Iterator[None]:
+        modifiers = self.live_modifiers()
+        for modifier in modifiers:
+            modifier.show_viewport = False
+        yield
+        for modifier in modifiers:
+            modifier.show_viewport = True
+
+    def play(self, take: Take) -> None:
+        self.set_pose_position("POSE")
+        self.revive_drivers()
+        for label, (found, _, at_rest) in self.held.items():
+            found.write(take["held"].get(label, at_rest))
+        bindings = {binding["owner"]: binding for binding in take["bindings"]}
+        for owner, saved in self.saved.items():
+            if take["kind"] == "timeline":
+                playback.play(owner, saved.action, saved.slot, saved.audible if saved.use_nla else None, saved.mixing)
+            elif take["kind"] == "tracks":
+                playback.play(owner, tracks=[item.name in take["tracks"] for item in owner.animation_data.nla_tracks])
+            elif binding := bindings.get(owner_id(owner)):
+                playback.play(owner, self.actions[binding["action"]], binding["slot"])
+            else:
+                playback.play(owner)
+
+    def _reset_keyed_channels(self) -> set[tuple[int, str]]:
+        """Takes out what the last action left behind. Returns every property that any action keys."""
+        keyed: set[tuple[int, str]] = set()
+        done: dict[Any, set[Channel]] = {owner: set() for owner in self.owners}
+        for bound in sorted(self.bound, key=lambda item: item.elsewhere is not None):
+            for owner in bound.owners:
+                for channel in sorted(set(bound.part.channels) - done[owner]):
+                    found = self.binder.property_of(owner, channel)
+                    if VISIBILITY.fullmatch(channel[0]):
+                        # Keys that hide the rig would stop Blender from evaluating it.
+                        _curve_of(bound, channel).mute = True
+                        continue
+                    done[owner].add(channel)
+                    if found:
+                        keyed.add(found.identity)
+                        if bound.elsewhere is None:
+                            self._reset(owner, channel, found, bound)
+        return keyed
+
+    def _reset(self, owner: Any, channel: Channel, found: Property, bound: Bound) -> None:
+        value = found.safe_default()
+        if value is None:
+            # The saved value follows the playhead, so the rest state takes the first key instead.
+            timing = bound.part.timing
+            value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
+            self.held[self.label(owner, channel, found)] = (found, found.read(), value)
+        found.write(value)
+
+    def _show_everything(self) -> None:
+        for item in self.scene.collection.objects:
+            for curve in drivers_of(item):
+                if VISIBILITY.fullmatch(curve.data_path):
+                    item.animation_data.drivers.remove(curve)
+            if item.hide_viewport:
+                item.hide_viewport = False
+            if item.show_only_shape_key:
+                item.show_only_shape_key = False
+
+
+def _curve_of(bound: Bound, channel: Channel) -> Any:
+    return next(curve for curve in bound.part.curves if (curve.data_path, curve.array_index) == channel)

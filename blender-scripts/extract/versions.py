@@ -1,0 +1,91 @@
+"""Every difference between the Blender versions that we support."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+
+def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
+    """Each slot (None before 4.4) with the holder of its `fcurves` and `groups`."""
+    if not HAS_SLOTS:
+        yield None, action
+        return
+    for layer in action.layers:
+        for strip in layer.strips:
+            for bag in strip.channelbags:
+                yield bag.slot, bag
+
+
+def slot_in_use(user: Any) -> str | None:
+    """The slot that animation data or an NLA strip plays."""
+    return user.action_slot.identifier if HAS_SLOTS and user.action_slot else None
+
+
+def assign_action(animation: Any, action: Any, slot: str | None) -> None:
+    animation.action = action
+    if HAS_SLOTS and action:
+        animation.action_slot = action.slots[slot] if slot else None
+
+
+def animated_id_type(action: Any, slot: Any) -> str | None:
+    """The kind of data-block that the curves were made for, if Blender recorded one."""
+    kind = slot.target_id_type if slot else action.id_root
+    return None if kind in ("", "UNSPECIFIED") else kind
+
+
+def id_type(block: Any) -> str:
+    """`ID.id_type`, which arrived in 4.0."""
+    struct = block.bl_rna
+    while struct.base and struct.base.identifier != "ID":
+        struct = struct.base
+    return struct.identifier.upper()
+
+
+def is_placeholder(block: Any) -> bool:
+    """Whether a linked data-block could not be read from its library."""
+    if hasattr(block, "is_missing"):
+        return block.is_missing
+    library = block.library
+    return bool(library and not library.packed_file and not os.path.exists(bpy.path.abspath(library.filepath)))
+
+
+def custom_normals(mesh: Any) -> bytes:
+    normals = np.empty(len(mesh.loops) * 3, np.float32)
+    if hasattr(mesh, "calc_normals_split"):
+        mesh.calc_normals_split()
+        mesh.loops.foreach_get("normal", normals)
+    else:
+        mesh.corner_normals.foreach_get("vector", normals)
+    return normals.tobytes()
+
+
+def mesh_fields_outside_attributes(mesh: Any) -> Iterator[tuple[Any, str, int, Any]]:
+    """Mesh data that became generic attributes in 4.0, as (collection, field, width, type)."""
+    if bpy.app.version >= (4, 0, 0):
+        return
+    yield mesh.polygons, "use_smooth", 1, np.bool_
+    yield mesh.polygons, "material_index", 1, np.int32
+    yield mesh.edges, "use_edge_sharp", 1, np.bool_
+    yield mesh.edges, "crease", 1, np.float32
+    yield mesh.edges, "bevel_weight", 1, np.float32
+    yield mesh.vertices, "bevel_weight", 1, np.float32
+    for layer in mesh.vertex_creases:
+        yield layer.data, "value", 1, np.float32
+    for layer in mesh.uv_layers:
+        yield layer.data, "uv", 2, np.float32
+
+
+def exporter_options() -> set[str]:
+    return set(bpy.ops.export_scene.gltf.get_rna_type().properties.keys())
+
+
+def exporter_defaults() -> dict[str, Any]:
+    """Options that exist only in some versions, set so that all versions give the same model."""
+    wanted = {"export_all_vertex_colors": False, "export_try_sparse_sk": False}
+    known = exporter_options()
+    return {name: value for name, value in wanted.items() if name in known}

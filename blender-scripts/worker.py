@@ -1,0 +1,64 @@
+"""Entry point of a warm worker: a headless Blender that answers one job at a time until its input closes.
+
+blender --background --factory-startup --python worker.py -- [ADDON...]
+"""
+
+import errno
+import importlib.util
+import os
+import sys
+import traceback
+
+import addon_utils
+import bpy
+
+# The package may be installed read-only, and is never ours to write to.
+sys.dont_write_bytecode = True
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+from extract.channel import Channel  # noqa: E402
+from extract.messages import Json, Refusal  # noqa: E402
+
+
+def greeting(addons: list[str]) -> Json:
+    build = (bpy.app.build_hash, bpy.app.build_commit_date, bpy.app.build_date, bpy.app.build_time)
+    return {
+        "version": ".".join(map(str, bpy.app.version)),
+        "build": b" ".join(build).decode(errors="replace"),
+        "binary": bpy.app.binary_path,
+        "hasNumpy": importlib.util.find_spec("numpy") is not None,
+        "hasExporter": "gltf" in dir(bpy.ops.export_scene),
+        "failedAddons": [name for name in addons if addon_utils.enable(name, default_set=True) is None],
+    }
+
+
+def serve(channel: Channel) -> None:
+    from extract.session import Session  # Needs numpy, whose absence the greeting has to report first.
+
+    session = Session()
+    while True:
+        job = channel.receive()
+        try:
+            result, payload = session.run(job)
+        except Refusal as refusal:
+            session = Session()
+            channel.send({"refusal": refusal.to_json()})
+        except Exception as error:
+            session = Session()
+            traceback.print_exc()
+            disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+            last_line = traceback.format_exception_only(error)[-1].strip().splitlines()[-1]
+            channel.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
+        else:
+            channel.send({"result": result}, payload)
+
+
+def main() -> None:
+    channel = Channel(scratch_folder=bpy.app.tempdir)
+    hello = greeting(sys.argv[sys.argv.index("--") + 1 :])
+    channel.send({"result": hello})
+    if hello["hasNumpy"]:
+        serve(channel)
+
+
+main()

@@ -1,0 +1,109 @@
+import { failure } from "../diagnostics/failure.js";
+import {
+  type BlenderChoice,
+  type GreetingStore,
+  type Installation,
+  Installations,
+  startFailure,
+} from "./installations.js";
+import type { Job, Results } from "./jobs.js";
+import { Pool, type Reply, StartFailed } from "./pool.js";
+import { WorkerLost, type WorkerOptions } from "./worker.js";
+
+export interface BlendersOptions extends WorkerOptions {
+  choice: BlenderChoice;
+  jobs: number;
+  store: GreetingStore;
+}
+
+/** An input changed under a build, so what was keyed on it is void, and the build starts again. */
+export class InputChanged extends Error {}
+
+const DOING: Record<Job["kind"], string> = {
+  survey: "opening the file",
+  inspect: "reading the rig",
+  model: "exporting the model",
+  sample: "playing a clip",
+  skin: "deforming the mesh",
+};
+
+/** Runs jobs on the project's Blenders, and words whatever goes wrong. */
+export class Blenders {
+  readonly installations: Installations;
+  readonly #pool: Pool;
+
+  constructor(options: BlendersOptions) {
+    this.#pool = new Pool(options.jobs, options);
+    this.installations = new Installations(options.choice, this.#pool, options.store);
+  }
+
+  get jobsSent(): number {
+    return this.#pool.jobsSent;
+  }
+
+  warm(executable: string, workers: number): void {
+    this.#pool.warm(executable, workers);
+  }
+
+  close(): Promise<void> {
+    return this.#pool.close();
+  }
+
+  async run<Kind extends Job["kind"]>(
+    blender: Installation,
+    job: Job & { kind: Kind },
+    signal?: AbortSignal,
+  ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
+    const { greeting, answer } = await this.#requestTwice(blender, job, signal);
+    if (!(await this.installations.confirm(blender, greeting)) || !answer) throw new InputChanged(blender.executable);
+    if ("result" in answer) return { meta: answer.result as Results[Kind], payload: answer.payload };
+    if ("refusal" in answer) throw failure("content", answer.refusal.code, answer.refusal.message, answer.refusal.fix);
+    if (answer.diskFull)
+      throw failure(
+        "machine",
+        "disk-full",
+        "Blender ran out of space for temporary files.",
+        "Free some space, then build again.",
+      );
+    const message = `Blender ${blender.version} failed while ${DOING[job.kind]}: ${answer.exception}`;
+    throw failure(
+      "content",
+      "blender-error",
+      message,
+      "Try another Blender version with --blender, and report this with the file.",
+    );
+  }
+
+  /** A worker may die of something other than the job, so a job gets one more worker before it is blamed. */
+  async #requestTwice(blender: Installation, job: Job, signal?: AbortSignal): Promise<Reply> {
+    const request = (): Promise<Reply> => this.#pool.request(blender.executable, job, signal);
+    try {
+      return await request().catch((thrown) => {
+        if (thrown instanceof StartFailed || (thrown instanceof WorkerLost && thrown.reason !== "timeout"))
+          return request();
+        throw thrown;
+      });
+    } catch (thrown) {
+      throw thrown instanceof WorkerLost ? lostFailure(thrown, blender, job) : startFailure(thrown);
+    }
+  }
+}
+
+function lostFailure({ reason, how, lastLines }: WorkerLost, { version }: Installation, job: Job): Error {
+  const doing = DOING[job.kind];
+  if (reason === "timeout") {
+    const fix = "Look for a heavy modifier or a script that never ends, or raise limits.jobSeconds.";
+    return failure("content", "blender-timeout", `Blender ${version} hung while ${doing}: ${how}.`, fix);
+  }
+  if (reason === "killed") {
+    const fix = "The machine may be short of memory: build again with a lower --jobs.";
+    return failure("machine", "blender-killed", `Blender ${version} was killed twice while ${doing} (${how}).`, fix);
+  }
+  const message = `Blender ${version} crashed while ${doing} (${how}).${lastLines && ` Its last words: ${lastLines}`}`;
+  return failure(
+    "content",
+    "blender-crashed",
+    message,
+    "Use the Blender version that saved the file, with --blender or the blender setting.",
+  );
+}

@@ -1,0 +1,109 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, delimiter, join } from "node:path";
+
+export interface Machine {
+  platform: NodeJS.Platform;
+  env: NodeJS.ProcessEnv;
+  home: string;
+  /** Stands for `/` on macOS and Linux. */
+  root: string;
+}
+
+export const thisMachine = (): Machine => ({
+  platform: process.platform,
+  env: process.env,
+  home: homedir(),
+  root: "/",
+});
+
+/** Where the program is within an installation's folder or app. */
+const PROGRAM: Partial<Record<NodeJS.Platform, string>> = { win32: "blender.exe", darwin: "Contents/MacOS/Blender" };
+
+/** Every Blender on the machine: those on PATH, then those in the usual places, newest first within each. */
+export function findExecutables(machine: Machine = thisMachine()): string[] {
+  const onPath = pathFolders(machine).flatMap((folder) => entries(folder, /^blender(\.exe)?$/i));
+  const versioned = pathFolders(machine).flatMap((folder) => entries(folder, /^blender-?\d[\d.]*(\.exe)?$/i));
+  const steam = steamLibraries(machine).map((library) => join(library, "steamapps/common/Blender"));
+  const installed = [...usualPlaces(machine), ...steam].flatMap((place) => programAt(place, machine.platform) ?? []);
+  const byRealPath = new Map(
+    [...onPath, ...versioned, ...installed]
+      .filter(isFile)
+      .reverse()
+      .map((path) => [realpathSync(path), path]),
+  );
+  const chosen = new Set(byRealPath.values());
+  return [...new Set([...onPath, ...versioned, ...installed])].filter((path) => chosen.has(path));
+}
+
+/** The program that a user means by a path to it, to its folder or to its app, or by its name on PATH. */
+export function resolveExecutable(given: string, machine: Machine = thisMachine()): string | undefined {
+  if (basename(given) !== given) return programAt(given, machine.platform);
+  const names = machine.platform === "win32" ? [given, `${given}.exe`] : [given];
+  return [...pathFolders(machine), "."]
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .filter(isFile)
+    .map(absolute)[0];
+}
+
+function absolute(path: string): string {
+  return basename(path) === path ? join(process.cwd(), path) : path;
+}
+
+function programAt(place: string, platform: NodeJS.Platform): string | undefined {
+  const program = PROGRAM[platform] ?? "blender";
+  return [place, join(place, program), join(place, "Blender.app", program)].find(isFile);
+}
+
+function pathFolders({ env }: Machine): string[] {
+  return (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
+}
+
+function usualPlaces({ platform, env, home, root }: Machine): string[] {
+  const within = (...folders: string[]): string[] => folders.flatMap((folder) => entries(folder, /^blender/i));
+  if (platform === "win32") {
+    const programs = [
+      env.ProgramFiles,
+      env["ProgramFiles(x86)"],
+      env.LOCALAPPDATA && join(env.LOCALAPPDATA, "Programs"),
+    ];
+    const foundations = programs.flatMap((folder) => (folder ? [join(folder, "Blender Foundation")] : []));
+    return [...within(...foundations), join(home, "scoop/apps/blender/current")];
+  }
+  if (platform === "darwin") return within(join(root, "Applications"), join(home, "Applications"));
+  const flatpaks = [join(root, "var/lib"), join(home, ".local/share")].map((base) =>
+    join(base, "flatpak/exports/bin/org.blender.Blender"),
+  );
+  const packaged = ["usr/bin/blender", "usr/local/bin/blender", "snap/bin/blender"].map((path) => join(root, path));
+  return [...packaged, ...within(join(root, "opt"), home, join(home, "Applications")), ...flatpaks];
+}
+
+/** Steam's own folder, and the other libraries that it lists. */
+function steamLibraries({ platform, env, home }: Machine): string[] {
+  const homes: Partial<Record<NodeJS.Platform, string[]>> = {
+    win32: [env["ProgramFiles(x86)"], env.ProgramFiles].flatMap((folder) => (folder ? [join(folder, "Steam")] : [])),
+    darwin: [join(home, "Library/Application Support/Steam")],
+  };
+  return (homes[platform] ?? [join(home, ".local/share/Steam"), join(home, ".steam/steam")]).flatMap((steam) => {
+    const listing = join(steam, "steamapps/libraryfolders.vdf");
+    const paths = existsSync(listing) ? [...readFileSync(listing, "utf8").matchAll(/"path"\s+"([^"]+)"/g)] : [];
+    return [steam, ...paths.map(([, path]) => path.replaceAll("\\\\", "\\"))];
+  });
+}
+
+function entries(folder: string, pattern: RegExp): string[] {
+  try {
+    const names = readdirSync(folder).filter((name) => pattern.test(name));
+    return names.sort((a, b) => b.localeCompare(a, "en", { numeric: true })).map((name) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,179 @@
+import { statSync } from "node:fs";
+import satisfies from "semver/functions/satisfies.js";
+import { type ClipwrightError, failure } from "../diagnostics/failure.js";
+import { list } from "../diagnostics/wording.js";
+import { type Release, releaseOf, releaseText } from "./blend-header.js";
+import { findExecutables, resolveExecutable } from "./find-executables.js";
+import type { Greeting } from "./jobs.js";
+import { type Pool, StartFailed } from "./pool.js";
+import { WorkerLost } from "./worker.js";
+
+export interface BlenderChoice {
+  /** Who named the executables, for messages. */
+  origin: string;
+  /** Empty, the machine is searched. */
+  executables: readonly string[];
+  version?: string;
+}
+
+export interface Installation {
+  executable: string;
+  version: string;
+  /** The build and platform, which the cache keys on. */
+  identity: string;
+}
+
+/** Remembers who an executable is between runs, since asking takes a second. */
+export interface GreetingStore {
+  read(executable: string): Promise<Remembered | undefined>;
+  write(executable: string, remembered: Remembered): Promise<void>;
+}
+
+export interface Remembered {
+  stamp: string;
+  greeting: Greeting;
+}
+
+const OLDEST_SUPPORTED = 304;
+const GET_BLENDER =
+  "Install Blender 3.4 or later from blender.org, or give its path with --blender or CLIPWRIGHT_BLENDER.";
+
+/** The Blenders that a project may use, and which of them a file goes to. */
+export class Installations {
+  readonly #known = new Map<string, Promise<Installation>>();
+  #executables?: string[];
+
+  constructor(
+    private readonly choice: BlenderChoice,
+    private readonly pool: Pool,
+    private readonly store: GreetingStore,
+  ) {}
+
+  /** In order of preference. */
+  executables(): string[] {
+    this.#executables ??= this.#find();
+    return this.#executables;
+  }
+
+  /**
+   * The first Blender that is at least as new as the file. Failing that, the newest of the same major
+   * version, which can open the file but may not know all that is in it.
+   */
+  async choose(release: Release, except: readonly string[] = []): Promise<Installation> {
+    const usable: Installation[] = [];
+    const faults: unknown[] = [];
+    for (const executable of this.executables().filter((path) => !except.includes(path))) {
+      try {
+        const installation = await this.describe(executable);
+        if (releaseOf(installation.version) >= release) return installation;
+        usable.push(installation);
+      } catch (fault) {
+        faults.push(fault);
+      }
+    }
+    if (usable.length === 0)
+      throw faults[0] ?? failure("machine", "no-blender", "No other Blender was found.", GET_BLENDER);
+    const [newest] = usable.toSorted((a, b) => releaseOf(b.version) - releaseOf(a.version));
+    if (Math.floor(releaseOf(newest.version) / 100) === Math.floor(release / 100)) return newest;
+    const needed = releaseText(release);
+    const message = `It was saved by Blender ${needed}, which is too new for Blender ${list(usable.map(({ version }) => version))}.`;
+    throw failure(
+      "content",
+      "blender-too-old",
+      message,
+      `Install Blender ${needed} or later, and allow it with --blender or the blender setting.`,
+    );
+  }
+
+  /** Rejects, naming the cause, for an executable that this project cannot use. */
+  describe(executable: string): Promise<Installation> {
+    const known = this.#known.get(executable) ?? this.#identify(executable);
+    this.#known.set(executable, known);
+    // What failed is asked again next time, since the user may have mended it.
+    known.catch(() => this.#known.delete(executable));
+    return known;
+  }
+
+  /** Whether a worker is the Blender that it was remembered as. A launcher can hide an update. */
+  async confirm(installation: Installation, greeting: Greeting): Promise<boolean> {
+    if (identityOf(greeting) === installation.identity && this.#fault(installation.executable, greeting) === undefined)
+      return true;
+    this.#known.delete(installation.executable);
+    this.pool.retire(installation.executable);
+    await this.store.write(installation.executable, { stamp: "", greeting });
+    return false;
+  }
+
+  #find(): string[] {
+    const { executables, origin } = this.choice;
+    const found =
+      executables.length > 0 ? executables.flatMap((name) => resolveExecutable(name) ?? []) : findExecutables();
+    if (found.length > 0) return found;
+    const message =
+      executables.length > 0
+        ? `There is no Blender at ${list(executables, 6, "or")}, which ${origin} names.`
+        : "Blender was not found.";
+    throw failure("machine", "no-blender", message, GET_BLENDER);
+  }
+
+  async #identify(executable: string): Promise<Installation> {
+    const remembered = await this.store.read(executable);
+    const current = remembered && remembered.stamp === stampOf(executable, remembered.greeting);
+    const greeting = current ? remembered.greeting : await this.#greet(executable);
+    const fault = this.#fault(executable, greeting);
+    if (fault) throw fault;
+    if (!current) await this.store.write(executable, { stamp: stampOf(executable, greeting), greeting });
+    return { executable, version: greeting.version, identity: identityOf(greeting) };
+  }
+
+  async #greet(executable: string): Promise<Greeting> {
+    try {
+      return (await this.pool.request(executable)).greeting;
+    } catch (thrown) {
+      throw startFailure(thrown);
+    }
+  }
+
+  #fault(executable: string, greeting: Greeting): ClipwrightError | undefined {
+    const { version, hasNumpy, hasExporter, failedAddons } = greeting;
+    const which = `Blender ${version} (${executable})`;
+    if (releaseOf(version) < OLDEST_SUPPORTED)
+      return failure("machine", "no-blender", `${which} is too old.`, GET_BLENDER);
+    if (this.choice.version && !satisfies(version, this.choice.version)) {
+      const message = `${which} is not among the versions that the project allows: ${this.choice.version}.`;
+      return failure("machine", "no-blender", message, "Install one of those, or change blender.version.");
+    }
+    if (!hasNumpy)
+      return failure(
+        "machine",
+        "blender-incomplete",
+        `${which} has no numpy.`,
+        "Install it. On Debian and Ubuntu: sudo apt install python3-numpy.",
+      );
+    if (!hasExporter)
+      return failure("machine", "blender-incomplete", `${which} has no glTF exporter.`, "Install Blender again.");
+    if (failedAddons.length === 0) return undefined;
+    return failure(
+      "machine",
+      "blender-incomplete",
+      `${which} could not turn on the add-on ${list(failedAddons)}.`,
+      "Install it in that Blender, or take it out of addons.",
+    );
+  }
+}
+
+export function startFailure(thrown: unknown): unknown {
+  if (!(thrown instanceof StartFailed && thrown.cause instanceof WorkerLost)) return thrown;
+  const { how, lastLines } = thrown.cause;
+  const message = `${thrown.message} did not start as Blender (${how}).${lastLines && ` Its last words: ${lastLines}`}`;
+  return failure("machine", "no-blender", message, GET_BLENDER);
+}
+
+function identityOf({ version, build }: Greeting): string {
+  return `${version} ${build} ${process.platform} ${process.arch}`;
+}
+
+function stampOf(executable: string, { binary }: Greeting): string {
+  const stats = [executable, binary].map((path) => statSync(path, { throwIfNoEntry: false }));
+  return stats.map((stat) => `${stat?.size} ${stat?.mtimeMs} ${stat?.ino}`).join();
+}

@@ -1,0 +1,159 @@
+import type { Greeting, Job } from "./jobs.js";
+import { type Answer, Worker, type WorkerOptions } from "./worker.js";
+
+interface Task {
+  executable: string;
+  /** Absent for a task that only asks who the worker is. */
+  job?: Job;
+  signal?: AbortSignal;
+  resolve(reply: Reply): void;
+  reject(reason: unknown): void;
+}
+
+export interface Reply {
+  greeting: Greeting;
+  answer?: Answer;
+}
+
+interface Slot {
+  executable: string;
+  worker: Promise<Worker>;
+  state: "starting" | "idle" | "busy";
+  /** The file that it has open. */
+  digest?: string;
+  opens: number;
+}
+
+/** Could not be started at all, as against failing on a job. */
+export class StartFailed extends Error {}
+
+// Blender does not give back all that a file took, so a long watch replaces its workers now and then.
+const OPENS_PER_WORKER = 150;
+
+/** Warm workers, started as work calls for them, up to a fixed number across all executables. */
+export class Pool {
+  /** How many jobs have gone to Blender. */
+  jobsSent = 0;
+  readonly #slots = new Set<Slot>();
+  readonly #stopping = new Set<Promise<void>>();
+  #queue: Task[] = [];
+  #closed = false;
+
+  constructor(
+    private readonly size: number,
+    private readonly options: WorkerOptions,
+  ) {}
+
+  request(executable: string, job?: Job, signal?: AbortSignal): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      this.#queue.push({ executable, job, signal, resolve, reject });
+      this.#dispatch();
+    });
+  }
+
+  /** Starts workers ahead of need, as far as there is room. */
+  warm(executable: string, wanted: number): void {
+    const have = [...this.#slots].filter((slot) => slot.executable === executable).length;
+    for (let count = have; count < wanted && this.#slots.size < this.size && !this.#closed; count++)
+      this.#start(executable);
+  }
+
+  /** Ends the idle workers of an executable, whose program has been replaced. */
+  retire(executable: string): void {
+    for (const slot of this.#slots) if (slot.executable === executable && slot.state === "idle") this.#stop(slot);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#dispatch();
+    for (const slot of this.#slots) this.#stop(slot);
+    await Promise.all(this.#stopping);
+  }
+
+  #dispatch(): void {
+    const waiting = this.#queue;
+    this.#queue = [];
+    const slots = [...this.#slots];
+    const starting = slots.filter((slot) => slot.state === "starting");
+    for (const [index, task] of waiting.entries()) {
+      if (task.signal?.aborted || this.#closed) {
+        task.reject(task.signal?.reason ?? new Error("The build was stopped."));
+        continue;
+      }
+      const idle = slots.filter((slot) => slot.state === "idle" && this.#slots.has(slot));
+      if (idle.length === 0 && this.#slots.size >= this.size) {
+        this.#queue.push(...waiting.slice(index));
+        return;
+      }
+      const fitting = idle.filter((slot) => slot.executable === task.executable);
+      const slot = fitting.find(({ digest }) => digest === task.job?.document.digest) ?? fitting[0];
+      if (slot) {
+        void this.#run(slot, task);
+        continue;
+      }
+      // The task goes to whichever worker is free first, which need not be the one started for it.
+      this.#queue.push(task);
+      const expected = starting.findIndex(({ executable }) => executable === task.executable);
+      if (expected >= 0) {
+        starting.splice(expected, 1);
+      } else {
+        if (this.#slots.size >= this.size) this.#stop(idle[0]);
+        this.#start(task.executable);
+      }
+    }
+  }
+
+  #start(executable: string): void {
+    const slot: Slot = { executable, worker: Worker.start(executable, this.options), state: "starting", opens: 0 };
+    this.#slots.add(slot);
+    const ready = async (): Promise<void> => {
+      const worker = await slot.worker;
+      await worker.greeting;
+      slot.state = "idle";
+      void worker.ended.then(() => this.#slots.delete(slot) && this.#dispatch());
+    };
+    const failed = (cause: unknown): void => {
+      if (!this.#slots.delete(slot)) return;
+      const index = this.#queue.findIndex((task) => task.executable === executable);
+      if (index >= 0) this.#queue.splice(index, 1)[0].reject(new StartFailed(executable, { cause }));
+    };
+    void ready()
+      .catch(failed)
+      .then(() => this.#dispatch());
+  }
+
+  async #run(slot: Slot, task: Task): Promise<void> {
+    slot.state = "busy";
+    const worker = await slot.worker;
+    try {
+      const greeting = await worker.greeting;
+      if (task.job) {
+        this.jobsSent++;
+        if (slot.digest !== task.job.document.digest) slot.opens++;
+        slot.digest = task.job.document.digest;
+      }
+      task.resolve({ greeting, answer: task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined });
+    } catch (lost) {
+      task.reject(lost);
+    }
+    slot.state = "idle";
+    if (!worker.alive) {
+      this.#stop(slot);
+    } else if (slot.opens > OPENS_PER_WORKER) {
+      this.#stop(slot);
+      this.warm(slot.executable, this.size);
+    }
+    this.#dispatch();
+  }
+
+  #stop(slot: Slot): void {
+    this.#slots.delete(slot);
+    const stopped = slot.worker.then((worker) => {
+      // One that is still starting would not see its input close for another second.
+      if (slot.state === "starting") worker.kill();
+      return worker.stop();
+    });
+    this.#stopping.add(stopped);
+    void stopped.finally(() => this.#stopping.delete(stopped));
+  }
+}

@@ -1,0 +1,139 @@
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { ResultPromise } from "execa";
+import { MessageReader } from "./frames.js";
+import type { Greeting, Job } from "./jobs.js";
+
+export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
+
+export interface WorkerOptions {
+  scripts: boolean;
+  addons: readonly string[];
+  timeoutSeconds: number;
+}
+
+export type Answer =
+  | { result: unknown; payload: Buffer }
+  | { refusal: { code: string; message: string; fix: string } }
+  | { exception: string; diskFull: boolean };
+
+/** A worker that ended, or was ended, before it answered. */
+export class WorkerLost extends Error {
+  constructor(
+    readonly reason: "timeout" | "killed" | "crashed",
+    /** How it ended, as in "signal SIGSEGV". */
+    readonly how: string,
+    readonly lastLines: string,
+  ) {
+    super(`Blender ended: ${how}`);
+  }
+}
+
+const LOG_BYTES = 4096;
+const START_SECONDS = 120;
+const QUIT_MS = 2000;
+const OUTSIDE_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
+// Lines that every run prints, which say nothing about a failure.
+const ROUTINE_LINE = /^\s*$|^Blender (quit|\d)|Read blend|scripts disabled for/;
+
+/** One headless Blender, which takes one job at a time. */
+export class Worker {
+  readonly greeting: Promise<Greeting>;
+  /** Settles when the process is gone. */
+  readonly ended: Promise<void>;
+  alive = true;
+  readonly #process: ResultPromise;
+  readonly #timeoutSeconds: number;
+  #log = Buffer.alloc(0);
+  #waiting?: { resolve(answer: Answer): void; reject(lost: WorkerLost): void };
+
+  static async start(executable: string, options: WorkerOptions): Promise<Worker> {
+    // Loaded late, because a build with nothing to do starts no process.
+    const { execa } = await import("execa");
+    const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
+    const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
+    const autoexec = options.scripts ? "--enable-autoexec" : "--disable-autoexec";
+    const settings = { buffer: false, reject: false, windowsHide: true, env: { OPENBLAS_NUM_THREADS: "1" } };
+    return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds);
+  }
+
+  private constructor(process: ResultPromise, timeoutSeconds: number) {
+    this.#process = process;
+    this.#timeoutSeconds = timeoutSeconds;
+    const keepLog = (bytes: Buffer): void => {
+      this.#log = Buffer.concat([this.#log, bytes]).subarray(-LOG_BYTES);
+    };
+    const reader = new MessageReader(keepLog);
+    process.stderr?.on("data", keepLog);
+    process.stdout?.on("data", (chunk: Buffer) => {
+      for (const { json, payload } of reader.push(chunk))
+        this.#waiting?.resolve({ payload, ...(json as object) } as Answer);
+    });
+    // Writing to a worker that has just died is reported through its exit.
+    process.stdin?.on("error", () => {});
+    this.ended = process.then(({ signal, exitCode, originalMessage }) => {
+      const how = signal
+        ? `signal ${signal}`
+        : exitCode === undefined
+          ? (originalMessage ?? "no process")
+          : `exit status ${exitCode}`;
+      this.#lose(signal && OUTSIDE_SIGNALS.includes(signal) ? "killed" : "crashed", how);
+    });
+    this.greeting = this.#answer(START_SECONDS).then((answer) => (answer as { result: Greeting }).result);
+  }
+
+  run(job: Job): Promise<Answer> {
+    this.#log = Buffer.alloc(0);
+    const answer = this.#answer(this.#timeoutSeconds);
+    this.#process.stdin?.write(`${JSON.stringify(job)}\n`);
+    return answer;
+  }
+
+  /** A worker ends itself when its input closes, which also lets it clear its temporary folder. */
+  async stop(): Promise<void> {
+    this.#process.stdin?.end();
+    const timer = setTimeout(() => this.kill(), QUIT_MS);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  kill(): void {
+    this.alive = false;
+    this.#process.kill("SIGKILL");
+    // If the executable is a wrapper, Blender itself is still holding the pipes.
+    for (const stream of [this.#process.stdin, this.#process.stdout, this.#process.stderr]) stream?.destroy();
+  }
+
+  async #answer(seconds: number): Promise<Answer> {
+    if (!this.alive) throw new WorkerLost("killed", "it had already ended", "");
+    const timer = setTimeout(() => {
+      this.#lose("timeout", `no answer in ${seconds} s`);
+      this.kill();
+    }, seconds * 1000);
+    try {
+      return await new Promise<Answer>((resolve, reject) => {
+        this.#waiting = { resolve, reject };
+      });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #lose(reason: WorkerLost["reason"], how: string): void {
+    this.alive = false;
+    const lines = this.#log
+      .toString()
+      .split(/\r?\n/)
+      .filter((line) => !ROUTINE_LINE.test(line));
+    this.#waiting?.reject(
+      new WorkerLost(
+        reason,
+        how,
+        lines
+          .slice(-2)
+          .map((line) => line.trim().slice(0, 200))
+          .join(" / "),
+      ),
+    );
+  }
+}

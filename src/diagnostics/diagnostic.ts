@@ -1,0 +1,55 @@
+import { compareText } from "./wording.js";
+
+export type Severity = "error" | "warning" | "note";
+
+/** One finding. The same record serves the terminal, the JSON reporter and programs. */
+export interface Diagnostic {
+  severity: Severity;
+  /** Stable, and listed in docs/messages.md. */
+  code: string;
+  message: string;
+  /** What to do about it. */
+  fix: string;
+  character?: string;
+  clip?: string;
+  /** The game's frame, counted from 1. */
+  frame?: number;
+  blenderFrame?: number;
+  bone?: string;
+  /** Relative to the project. */
+  file?: string;
+  line?: number;
+}
+
+export type Place = Omit<Diagnostic, "severity" | "code" | "message" | "fix">;
+
+const withSeverity =
+  (severity: Severity) =>
+  (code: string, message: string, fix: string, place: Place = {}): Diagnostic => ({
+    severity,
+    code,
+    ...place,
+    message,
+    fix,
+  });
+
+export const error = withSeverity("error");
+export const warning = withSeverity("warning");
+export const note = withSeverity("note");
+
+const SEVERITY_ORDER: Record<Severity, number> = { error: 0, warning: 1, note: 2 };
+
+/** Jobs finish in any order, so findings are sorted, and those said twice are said once. */
+export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = new Map(diagnostics.map((item) => [JSON.stringify(item), item]));
+  return [...distinct.values()].sort(
+    (a, b) =>
+      SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity] ||
+      compareText(a.file ?? "", b.file ?? "") ||
+      (a.line ?? 0) - (b.line ?? 0) ||
+      compareText(a.clip ?? "", b.clip ?? "") ||
+      (a.frame ?? 0) - (b.frame ?? 0) ||
+      compareText(a.code, b.code) ||
+      compareText(a.message, b.message),
+  );
+}
