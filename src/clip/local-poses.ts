@@ -1,0 +1,60 @@
+import { AFFINE, affine, copyAffine, invert, multiply } from "../math/affine.js";
+import { compose, decompose, SCALE, TRS } from "../math/trs.js";
+import { type Motion, worldOffset } from "./motion.js";
+import type { Joint } from "./skeleton.js";
+
+/** For each pose and joint: its transform against its parent, and the world matrix that comes of nesting those. */
+export interface LocalPoses {
+  locals: Float64Array;
+  worlds: Float64Array;
+}
+
+/** Each joint is placed against where its parent really ends up, so shear that one cannot hold goes no further. */
+export function toLocalPoses(motion: Motion, joints: readonly Joint[]): LocalPoses {
+  const poses = motion.times.length;
+  const locals = new Float64Array(poses * joints.length * TRS);
+  const worlds = new Float64Array(poses * joints.length * AFFINE);
+  const current = Float64Array.from(joints.flatMap((joint) => joint.rest));
+  const inverted = affine();
+  const local = affine();
+
+  for (let pose = 0; pose < poses; pose++) {
+    const first = pose * joints.length;
+    for (let index = 0; index < joints.length; index++) {
+      const { parent, node, role } = joints[index];
+      const at = index * TRS;
+      const source = worldOffset(motion, pose, node);
+      if (parent < 0) {
+        decompose(current, at, motion.worlds, source);
+      } else if (role !== "scale" && invert(inverted, 0, worlds, (first + parent) * AFFINE)) {
+        // Under a parent that is scaled to nothing, a joint keeps its last transform.
+        multiply(local, 0, inverted, 0, motion.worlds, source);
+        decompose(current, at, local, 0);
+      }
+      if (role === "rigid") {
+        // The scale joint comes straight after its bone.
+        current.copyWithin(at + TRS + SCALE, at + SCALE, at + TRS).fill(1, at + SCALE, at + TRS);
+      }
+      placeJoint(worlds, first, index, parent, current, at, false);
+    }
+    locals.set(current, first * TRS);
+  }
+  return { locals, worlds };
+}
+
+const scratch = affine();
+
+/** Nests one joint's transform under its parent, within the pose whose joints start at `first`. */
+export function placeJoint(
+  worlds: Float64Array,
+  first: number,
+  index: number,
+  parent: number,
+  locals: Float64Array,
+  at: number,
+  normalise: boolean,
+): void {
+  compose(scratch, 0, locals, at, normalise);
+  if (parent < 0) copyAffine(worlds, (first + index) * AFFINE, scratch, 0);
+  else multiply(worlds, (first + index) * AFFINE, worlds, (first + parent) * AFFINE, scratch, 0);
+}

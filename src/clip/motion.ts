@@ -1,0 +1,33 @@
+import { AFFINE } from "../math/affine.js";
+
+/** A clip as sampled: the world matrix of every rig node, and every morph's weight, in each pose. */
+export interface Motion {
+  /** In frames from 0, ascending: each whole frame, and a pair of poses around each step. */
+  times: number[];
+  nodeCount: number;
+  worlds: Float64Array;
+  morphCount: number;
+  weights: Float64Array;
+}
+
+/** How long before a step its held pose is sampled, in frames. Blender snaps to a key within 0.0001. */
+export const STEP_WIDTH = 1 / 256;
+
+export function emptyMotion(times: number[], nodeCount: number, morphCount: number): Motion {
+  const worlds = new Float64Array(times.length * nodeCount * AFFINE);
+  return { times, nodeCount, worlds, morphCount, weights: new Float64Array(times.length * morphCount) };
+}
+
+export function worldOffset(motion: Motion, pose: number, node: number): number {
+  return (pose * motion.nodeCount + node) * AFFINE;
+}
+
+/** Whether the pose is the far side of a step. */
+export function followsStep(times: readonly number[], pose: number): boolean {
+  return pose > 0 && times[pose] - times[pose - 1] < STEP_WIDTH * 1.5;
+}
+
+/** The poses that fall on whole frames. */
+export function framePoses(times: readonly number[]): number[] {
+  return [...times.keys()].filter((pose) => Number.isInteger(times[pose]));
+}

@@ -1,0 +1,65 @@
+import { affine, inverse, product } from "../math/affine.js";
+
+/** The parts of a character that reach the game, as Blender places them, in metres on glTF's axes. */
+export interface Rig {
+  /** Parents come before their children, and the first is the one root. */
+  nodes: RigNode[];
+  morphs: Morph[];
+}
+
+export interface RigNode {
+  name: string;
+  /** `armature` is the armature object, which is a node only where no single bone can be the root. */
+  kind: "armature" | "bone" | "object";
+  /** -1 for the root. */
+  parent: number;
+  /** The world matrix at rest. */
+  rest: number[];
+  /** Multiplies Blender's matrix from the right, so that a node's axes are a metre long at rest. */
+  correction: number[];
+  /** False for an object that never moves against its parent. */
+  sampled: boolean;
+  /** Head to tail. */
+  length: number;
+  /** From the head to the farthest vertex or attached object. */
+  reach: number;
+}
+
+export interface Morph {
+  object: string;
+  name: string;
+  rest: number;
+  /** How far a weight of 1 moves a vertex. */
+  reach: number;
+}
+
+/** The morphs of one mesh, which glTF animates as one channel. */
+export interface MorphGroup {
+  object: string;
+  first: number;
+  count: number;
+}
+
+export function morphGroups(morphs: readonly Morph[]): MorphGroup[] {
+  const groups: MorphGroup[] = [];
+  for (const [index, { object }] of morphs.entries()) {
+    const last = groups.at(-1);
+    if (last?.object === object) last.count++;
+    else groups.push({ object, first: index, count: 1 });
+  }
+  return groups;
+}
+
+/** Parent first, root last. */
+export function ancestorsOf(nodes: readonly { parent: number }[], index: number): number[] {
+  const ancestors: number[] = [];
+  for (let at = nodes[index].parent; at >= 0; at = nodes[at].parent) ancestors.push(at);
+  return ancestors;
+}
+
+/** Each node's matrix against its parent, at rest. */
+export function restOffsets(nodes: readonly RigNode[]): Float64Array[] {
+  return nodes.map(({ parent, rest }) =>
+    parent < 0 ? affine(rest) : product(inverse(affine(nodes[parent].rest)), affine(rest)),
+  );
+}

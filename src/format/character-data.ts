@@ -1,0 +1,97 @@
+import type { FORMAT_VERSION } from "./manifest.js";
+
+/** A character's data file. Frames count from 1; distances are in metres, on glTF's axes. */
+export interface CharacterData {
+  formatVersion: typeof FORMAT_VERSION;
+  id: string;
+  fps: number;
+  values: Record<string, CharacterValue>;
+  joints: JointData[];
+  clips: Record<string, ClipData>;
+  states: Record<string, StateData>;
+}
+
+export type CharacterValue = number | boolean | string | { width: number; height: number };
+
+export interface JointData {
+  name: string;
+  /** Index of the node in the .glb. Engines change names, but not indices. */
+  node: number;
+  /** The parent's node. Absent on the root. */
+  parent?: number;
+  /** On a `<bone>_scale` joint: the node of the bone whose stretch it carries. */
+  scaleOf?: number;
+}
+
+export interface ClipData {
+  frames: number;
+  /** Present on loops: the frame that follows the last one. The frames before it are the lead-in. */
+  loopStart?: number;
+  events: EventData[];
+  /** The largest distance between Blender's poses and the decoded clip's. */
+  errorMm: number;
+}
+
+export interface EventData {
+  name: string;
+  /** In clip frames. */
+  frame: number;
+  argument?: string;
+}
+
+export const PLAY_KINDS = ["loop", "exact", "tail", "free", "stretch", "pose", "none"] as const;
+export type PlayKind = (typeof PLAY_KINDS)[number];
+
+export interface StateData {
+  /** Null for a state that shows nothing, or that is `missing`. */
+  clip: string | null;
+  fallback?: true;
+  /** The state whose clip is borrowed. */
+  fallbackTo?: string;
+  missing?: true;
+  /** The clip to play instead in the air. */
+  air?: string;
+  play: PlayKind;
+  frames?: number;
+  /** The first frame on which the player may act. Absent where the game decides. */
+  actionable?: number;
+  iasa?: number;
+  windows?: WindowData[];
+  flags?: string[];
+  /** Things that the game does on a fixed state frame. */
+  cues?: { name: string; frame: number }[];
+  /** Frames of a loop that play once. */
+  leadIn?: number;
+  stretch?: StretchData;
+  /** The range of lengths that the game gives the state. */
+  lasts?: { min?: number; max?: number };
+  /** Where the state goes when it ends. The first is the default, and the game may choose another. */
+  next?: { state: string; frame?: number }[];
+  /** Where the state goes on landing, likewise. */
+  onLanding?: string[];
+  /** An attack's own landing clip, which is never stretched. */
+  landingClip?: string;
+  landingLag?: number;
+  /** The game flips the character's facing on entering the state. */
+  startsBackward?: true;
+}
+
+export interface WindowData {
+  name: string;
+  /** In state frames, inclusive. */
+  first: number;
+  last: number;
+  flags?: string[];
+  /** The clip frames that the window plays, where they differ from its own. */
+  clipFirst?: number;
+  clipLast?: number;
+}
+
+export interface StretchData {
+  /** `frames` for the state's own length, or the name of a length that the game supplies, such as `hitstun`. */
+  to: string;
+  /** Multiplies that length. Absent for 1. */
+  times?: number;
+  /** The share of the clip that has played when that length ends. Absent for all of it. */
+  clipShare?: number;
+}

@@ -1,0 +1,99 @@
+import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Skeleton } from "../clip/skeleton.js";
+import { type EncodedClip, JOINT_PATHS, type Track } from "../clip/track.js";
+import { readGlb, writeGlb } from "../format/glb.js";
+import type { AnimationJson, GltfJson } from "./json.js";
+import { type Encoder, KeyBuffers } from "./key-buffers.js";
+import { bytesOf } from "./packers.js";
+
+export interface Assembly {
+  /** The model's .glb, whose first nodes are the skeleton's joints. */
+  model: Uint8Array;
+  /** The node of each of the rig's morph groups. */
+  morphNodes: readonly number[];
+  rig: Rig;
+  skeleton: Skeleton;
+  clips: readonly { name: string; encoded: EncodedClip }[];
+  /** Present for a compact model. */
+  encoder?: Encoder;
+}
+
+type ChannelId = Pick<Track, "target" | "path">;
+
+const PATH_ORDER = { translation: 0, rotation: 1, scale: 2, weights: 3 };
+const START = Float32Array.of(0);
+
+/**
+ * Adds the clips to the model. This works on the JSON itself: a document model takes seconds
+ * over the tens of thousands of channels that a character can have, and this runs at every save.
+ */
+export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: Assembly): Uint8Array {
+  if (clips.length === 0) return model;
+  const { json, binary } = readGlb<GltfJson>(model);
+  const buffers = new KeyBuffers(json);
+  const channels = movedChannels(clips.map((clip) => clip.encoded));
+  const restTracks = channels.map((channel) => restTrack(channel, rig, skeleton));
+  const targets = channels.map(({ target, path }) => ({
+    node: path === "weights" ? morphNodes[target] : target,
+    path,
+  }));
+
+  json.animations = clips.map(({ name, encoded }): AnimationJson => {
+    const own = new Map(encoded.tracks.map((track) => [orderOf(track), track]));
+    const tracks = lastingToEnd(
+      restTracks.map((rest) => own.get(orderOf(rest)) ?? rest),
+      encoded.durationSeconds,
+    );
+    const samplers: AnimationJson["samplers"] = [];
+    const samplerOf = new Map<string, number>();
+    const animationChannels = tracks.map((track, index) => {
+      const input = buffers.times(track.seconds);
+      const output = buffers.values(track.path, track.storage, track.bytes);
+      const key = `${input} ${output} ${track.stepped}`;
+      const sampler =
+        samplerOf.get(key) ?? samplers.push({ input, output, interpolation: track.stepped ? "STEP" : undefined }) - 1;
+      samplerOf.set(key, sampler);
+      return { sampler, target: targets[index] };
+    });
+    return { name, channels: animationChannels, samplers };
+  });
+  const keys = buffers.finish(binary.length, encoder);
+  return writeGlb(JSON.stringify(json), [binary, ...keys]);
+}
+
+function orderOf({ target, path }: ChannelId): number {
+  return target * 4 + PATH_ORDER[path];
+}
+
+/** Every clip keys every channel that any clip moves, so that no pose outlives its clip in an engine. */
+function movedChannels(clips: readonly EncodedClip[]): ChannelId[] {
+  const moved = new Map<number, ChannelId>();
+  for (const { tracks } of clips) for (const track of tracks) moved.set(orderOf(track), track);
+  // glTF wants at least one channel in an animation.
+  if (moved.size === 0) return [{ target: 0, path: "translation" }];
+  return [...moved].sort(([a], [b]) => a - b).map(([, channel]) => channel);
+}
+
+function restTrack({ target, path }: ChannelId, rig: Rig, skeleton: Skeleton): Track {
+  let values: number[];
+  if (path === "weights") {
+    const { first, count } = morphGroups(rig.morphs)[target];
+    values = rig.morphs.slice(first, first + count).map((morph) => morph.rest);
+  } else {
+    const { offset, width } = JOINT_PATHS[path];
+    values = skeleton.joints[target].rest.slice(offset, offset + width);
+  }
+  return { target, path, stepped: false, seconds: START, storage: "float", bytes: bytesOf(Float32Array.from(values)) };
+}
+
+/** An animation lasts until its last key, so a clip that ends on a held pose repeats one there. */
+function lastingToEnd(tracks: Track[], durationSeconds: number): Track[] {
+  if (tracks.some(({ seconds }) => seconds[seconds.length - 1] >= durationSeconds)) return tracks;
+  const { seconds, bytes } = tracks[0];
+  const lastKey = bytes.subarray(-bytes.length / seconds.length);
+  return tracks.with(0, {
+    ...tracks[0],
+    seconds: Float32Array.of(...seconds, durationSeconds),
+    bytes: Buffer.concat([bytes, lastKey]),
+  });
+}

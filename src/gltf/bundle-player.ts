@@ -1,0 +1,134 @@
+import { placeJoint } from "../clip/local-poses.js";
+import { type Curve, JOINT_PATHS, sampleCurve } from "../clip/track.js";
+import { readGlb } from "../format/glb.js";
+import { AFFINE, multiply } from "../math/affine.js";
+import { TRS } from "../math/trs.js";
+import { AccessorReader, type Decoder } from "./accessor-reader.js";
+import type { GltfJson, PrimitiveJson } from "./json.js";
+
+export interface BundlePose {
+  worlds: Float64Array;
+  /** By node. */
+  morphWeights: Map<number, Float64Array>;
+}
+
+/** Poses a bundle and deforms its meshes from the file's bytes alone, as a game would. */
+export class BundlePlayer {
+  readonly json: GltfJson;
+  readonly #reader: AccessorReader;
+  readonly #floats = new Map<number, Float32Array>();
+  readonly #parents: number[];
+
+  constructor(bytes: Uint8Array, decoder: Decoder) {
+    const glb = readGlb<GltfJson>(bytes);
+    this.json = glb.json;
+    this.#reader = new AccessorReader(glb, decoder);
+    this.#parents = glb.json.nodes.map((_, node) =>
+      glb.json.nodes.findIndex(({ children }) => children?.includes(node)),
+    );
+  }
+
+  hasClip(name: string): boolean {
+    return this.json.animations?.some((animation) => animation.name === name) ?? false;
+  }
+
+  pose(clip: string, seconds: number): BundlePose {
+    const { nodes, meshes, animations } = this.json;
+    const locals = Float64Array.from(
+      nodes.flatMap(({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) => [
+        ...translation,
+        ...rotation,
+        ...scale,
+      ]),
+    );
+    const morphWeights = new Map(
+      nodes.map(({ mesh }, node) => [node, Float64Array.from(meshes?.[mesh ?? -1]?.weights ?? [])]),
+    );
+    const { channels = [], samplers = [] } = animations?.find(({ name }) => name === clip) ?? {};
+    for (const { sampler, target } of channels) {
+      const { input, output, interpolation } = samplers[sampler];
+      const { node, path } = target;
+      const curve: Curve = {
+        path,
+        stepped: interpolation === "STEP",
+        seconds: this.#read(input),
+        values: this.#read(output),
+      };
+      if (path === "weights") sampleCurve(morphWeights.get(node) ?? new Float64Array(), 0, curve, seconds);
+      else sampleCurve(locals, node * TRS + JOINT_PATHS[path].offset, curve, seconds);
+    }
+    // Our nodes come after their parents.
+    const worlds = new Float64Array(nodes.length * AFFINE);
+    for (const [node, parent] of this.#parents.entries()) placeJoint(worlds, 0, node, parent, locals, node * TRS, true);
+    return { worlds, morphWeights };
+  }
+
+  /** The world positions of a node's vertices, primitive after primitive. */
+  vertices(node: number, pose: BundlePose): Float64Array {
+    const { mesh = -1, skin } = this.json.nodes[node] ?? {};
+    const matrices = skin === undefined ? pose.worlds.subarray(node * AFFINE) : this.#skinMatrices(skin, pose);
+    const parts = (this.json.meshes?.[mesh]?.primitives ?? []).map((primitive) =>
+      this.#deform(primitive, this.#morphed(primitive, pose.morphWeights.get(node)), matrices),
+    );
+    const all = new Float64Array(parts.reduce((sum, part) => sum + part.length, 0));
+    let at = 0;
+    for (const part of parts) {
+      all.set(part, at);
+      at += part.length;
+    }
+    return all;
+  }
+
+  #morphed({ attributes, targets = [] }: PrimitiveJson, weights: Float64Array | undefined): Float64Array {
+    const positions = Float64Array.from(this.#read(attributes.POSITION));
+    for (const [index, target] of targets.entries()) {
+      const weight = weights?.[index];
+      if (!weight) continue;
+      const offsets = this.#read(target.POSITION);
+      for (let at = 0; at < positions.length; at++) positions[at] += offsets[at] * weight;
+    }
+    return positions;
+  }
+
+  #deform({ attributes }: PrimitiveJson, positions: Float64Array, m: Float64Array): Float64Array {
+    const sets = [0, 1].filter((set) => `JOINTS_${set}` in attributes);
+    const influences = sets.map((set) => [
+      this.#read(attributes[`JOINTS_${set}`]),
+      this.#read(attributes[`WEIGHTS_${set}`]),
+    ]);
+    const out = new Float64Array(positions.length);
+    const add = (at: number, i: number, weight: number): void => {
+      for (let k = 0; k < 3; k++) {
+        out[at + k] +=
+          (m[i + k] * positions[at] +
+            m[i + 3 + k] * positions[at + 1] +
+            m[i + 6 + k] * positions[at + 2] +
+            m[i + 9 + k]) *
+          weight;
+      }
+    };
+    for (let vertex = 0; vertex * 3 < positions.length; vertex++) {
+      if (sets.length === 0) add(vertex * 3, 0, 1);
+      for (const [joints, weights] of influences) {
+        for (let slot = vertex * 4; slot < vertex * 4 + 4; slot++)
+          if (weights[slot] > 0) add(vertex * 3, joints[slot] * AFFINE, weights[slot]);
+      }
+    }
+    return out;
+  }
+
+  #skinMatrices(skin: number, { worlds }: BundlePose): Float64Array {
+    const { joints, inverseBindMatrices } = this.json.skins?.[skin] ?? { joints: [], inverseBindMatrices: 0 };
+    const inverseBinds = Float64Array.from(this.#read(inverseBindMatrices).filter((_, index) => index % 4 < 3));
+    const matrices = new Float64Array(joints.length * AFFINE);
+    for (const [index, node] of joints.entries())
+      multiply(matrices, index * AFFINE, worlds, node * AFFINE, inverseBinds, index * AFFINE);
+    return matrices;
+  }
+
+  #read(accessor: number): Float32Array {
+    const values = this.#floats.get(accessor) ?? this.#reader.read(accessor);
+    this.#floats.set(accessor, values);
+    return values;
+  }
+}

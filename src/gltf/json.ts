@@ -1,0 +1,80 @@
+/** The parts of glTF's JSON that we read or add to. */
+
+export const MESHOPT = "EXT_meshopt_compression";
+
+export const ComponentType = {
+  byte: 5120,
+  unsignedByte: 5121,
+  short: 5122,
+  unsignedShort: 5123,
+  unsignedInt: 5125,
+  float: 5126,
+} as const;
+
+export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
+
+export interface GltfJson {
+  extensionsUsed?: string[];
+  buffers: { byteLength: number }[];
+  bufferViews: BufferViewJson[];
+  accessors: AccessorJson[];
+  nodes: NodeJson[];
+  meshes?: { weights?: number[]; primitives: PrimitiveJson[] }[];
+  skins?: { joints: number[]; inverseBindMatrices: number }[];
+  animations?: AnimationJson[];
+}
+
+export interface BufferViewJson {
+  buffer: number;
+  byteOffset?: number;
+  byteLength: number;
+  byteStride?: number;
+  extensions?: { [MESHOPT]?: MeshoptJson };
+}
+
+export interface MeshoptJson {
+  buffer: number;
+  byteOffset?: number;
+  byteLength: number;
+  byteStride: number;
+  count: number;
+  mode: string;
+  filter?: string;
+}
+
+export interface AccessorJson {
+  bufferView?: number;
+  byteOffset?: number;
+  componentType: number;
+  normalized?: boolean;
+  count: number;
+  type: string;
+  min?: number[];
+  max?: number[];
+  sparse?: {
+    count: number;
+    indices: { bufferView: number; byteOffset?: number; componentType: number };
+    values: { bufferView: number; byteOffset?: number };
+  };
+}
+
+export interface NodeJson {
+  name?: string;
+  children?: number[];
+  translation?: number[];
+  rotation?: number[];
+  scale?: number[];
+  mesh?: number;
+  skin?: number;
+}
+
+export interface PrimitiveJson {
+  attributes: Record<string, number>;
+  targets?: Record<string, number>[];
+}
+
+export interface AnimationJson {
+  name: string;
+  channels: { sampler: number; target: { node: number; path: "translation" | "rotation" | "scale" | "weights" } }[];
+  samplers: { input: number; output: number; interpolation?: string }[];
+}

@@ -1,0 +1,106 @@
+import type { MeshoptEncoder } from "meshoptimizer/encoder";
+import type { Storage, TrackPath } from "../clip/track.js";
+import { alignTo4 } from "../format/glb.js";
+import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "./json.js";
+import { bytesOf } from "./packers.js";
+
+export type Encoder = typeof MeshoptEncoder;
+
+const TYPE_OF_PATH: Record<TrackPath, string> = {
+  translation: "VEC3",
+  rotation: "VEC4",
+  scale: "VEC3",
+  weights: "SCALAR",
+};
+const FILTERS: Partial<Record<Storage, string>> = { quaternion: "QUATERNION", exponential: "EXPONENTIAL" };
+
+interface Stream {
+  view: number;
+  filter?: string;
+  stride: number;
+  chunks: Uint8Array[];
+  byteLength: number;
+  /** From content to accessor, so that what is the same is stored once. */
+  accessors: Map<string, number>;
+}
+
+/** Adds keys to a glTF's accessors, in one buffer view for each way of storing them. */
+export class KeyBuffers {
+  readonly #streams = new Map<string, Stream>();
+
+  constructor(private readonly json: GltfJson) {}
+
+  times(seconds: Float32Array): number {
+    return this.#accessor("times", "float", "SCALAR", bytesOf(seconds), {
+      min: [short(seconds[0])],
+      max: [short(seconds[seconds.length - 1])],
+    });
+  }
+
+  values(path: TrackPath, storage: Storage, bytes: Uint8Array): number {
+    return this.#accessor(path + storage, storage, TYPE_OF_PATH[path], bytes);
+  }
+
+  /** Adds the buffer views, and returns what is to follow the first `binaryBytes` of the binary chunk. */
+  finish(binaryBytes: number, encoder?: Encoder): Uint8Array[] {
+    const { buffers, bufferViews } = this.json;
+    buffers[0].byteLength = alignTo4(binaryBytes);
+    return [...this.#streams.values()].map(({ view, filter, stride, chunks, byteLength }) => {
+      const plain = Buffer.concat(chunks);
+      const count = byteLength / stride;
+      const stored = encoder?.encodeGltfBuffer(plain, count, stride, "ATTRIBUTES") ?? plain;
+      const place = { buffer: 0, byteOffset: buffers[0].byteLength, byteLength: stored.length };
+      buffers[0].byteLength += alignTo4(stored.length);
+      if (!encoder) {
+        bufferViews[view] = place;
+        return stored;
+      }
+      // The second buffer has no bytes in the file. It is where a loader decodes to.
+      const byteOffset = alignTo4(buffers[1].byteLength);
+      buffers[1].byteLength = byteOffset + byteLength;
+      const compression = { ...place, byteStride: stride, count, mode: "ATTRIBUTES", filter };
+      bufferViews[view] = { buffer: 1, byteOffset, byteLength, extensions: { [MESHOPT]: compression } };
+      return stored;
+    });
+  }
+
+  #accessor(name: string, storage: Storage, type: string, bytes: Uint8Array, bounds?: object): number {
+    const isShort = storage === "snorm16" || storage === "quaternion";
+    const stream =
+      this.#streams.get(name) ?? this.#open(name, FILTERS[storage], WIDTH_OF_TYPE[type] * (isShort ? 2 : 4));
+    const content = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+    const known = stream.accessors.get(content);
+    if (known !== undefined) return known;
+
+    const index = this.json.accessors.length;
+    this.json.accessors.push({
+      bufferView: stream.view,
+      byteOffset: stream.byteLength || undefined,
+      componentType: isShort ? ComponentType.short : ComponentType.float,
+      normalized: isShort || undefined,
+      count: bytes.length / stream.stride,
+      type,
+      ...bounds,
+    });
+    stream.accessors.set(content, index);
+    stream.chunks.push(bytes);
+    stream.byteLength += bytes.length;
+    return index;
+  }
+
+  #open(name: string, filter: string | undefined, stride: number): Stream {
+    const view = this.json.bufferViews.length + this.#streams.size;
+    const stream: Stream = { view, filter, stride, chunks: [], byteLength: 0, accessors: new Map() };
+    this.#streams.set(name, stream);
+    return stream;
+  }
+}
+
+/** The shortest decimal that reads back as the same 32-bit float. */
+function short(value: number): number {
+  for (let digits = 1; digits < 9; digits++) {
+    const decimal = Number(value.toPrecision(digits));
+    if (Math.fround(decimal) === value) return decimal;
+  }
+  return Number(value.toPrecision(9));
+}

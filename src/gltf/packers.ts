@@ -1,0 +1,110 @@
+import type { Packer, Storage, Track } from "../clip/track.js";
+
+type Candidate = Pick<Track, "storage" | "bytes">;
+
+const SNORM16 = 32767;
+
+export function bytesOf(array: ArrayBufferView): Uint8Array {
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+/** Core glTF: floats, and 16-bit rotations. */
+export const standardPacker: Packer = {
+  *candidates(path, values) {
+    if (path === "rotation") yield snorm16(values);
+  },
+  unpack: unpackPlain,
+  compressionRatio: 1,
+};
+
+/** meshopt's filters, each with as few bits as the precision allows, since unused bits compress away. */
+export async function compactPacker(): Promise<Packer> {
+  const { MeshoptEncoder: encoder, MeshoptDecoder: decoder } = await loadMeshopt();
+
+  // The filter is undone by the decoder that games use, so that what is measured is what they get.
+  const unfilterQuaternions = (bytes: Uint8Array): Float32Array => {
+    const count = bytes.length / 8;
+    const out = new Uint8Array(bytes.length);
+    decoder.decodeGltfBuffer(
+      out,
+      count,
+      8,
+      encoder.encodeGltfBuffer(bytes, count, 8, "ATTRIBUTES"),
+      "ATTRIBUTES",
+      "QUATERNION",
+    );
+    return unpackPlain("snorm16", out);
+  };
+
+  return {
+    *candidates(path, values, precision) {
+      if (!(precision > 0)) return;
+      if (path === "rotation") {
+        // Three components of at most √½ are each rounded, and the fourth follows from them.
+        const fewest = Math.max(6, Math.ceil(Math.log2(1 / precision)));
+        for (let bits = fewest; bits <= Math.min(16, fewest + 2); bits++) {
+          const bytes = encoder.encodeFilterQuat(values, values.length / 4, 8, bits);
+          if (!keepsSign(values, unfilterQuaternions(bytes))) break;
+          yield { storage: "quaternion", bytes };
+        }
+        yield snorm16(values);
+      }
+      const coarsest = Math.floor(Math.log2(precision)) + 1;
+      for (const exponent of [coarsest, coarsest - 1, coarsest - 2]) yield* exponential(values, exponent);
+    },
+    unpack: (storage, bytes) => (storage === "quaternion" ? unfilterQuaternions(bytes) : unpackPlain(storage, bytes)),
+    compressionRatio: 0.45,
+  };
+}
+
+export async function loadMeshopt() {
+  const [{ MeshoptEncoder }, { MeshoptDecoder }] = await Promise.all([
+    import("meshoptimizer/encoder"),
+    import("meshoptimizer/decoder"),
+  ]);
+  await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
+  return { MeshoptEncoder, MeshoptDecoder };
+}
+
+function snorm16(values: Float32Array): Candidate {
+  const shorts = new Int16Array(values.length);
+  for (let index = 0; index < values.length; index++) shorts[index] = Math.round(values[index] * SNORM16);
+  return { storage: "snorm16", bytes: bytesOf(shorts) };
+}
+
+/** Each value as a 24-bit multiple of 2^exponent, with the exponent in the top byte. Nothing if one does not fit. */
+function* exponential(values: Float32Array, exponent: number): Iterable<Candidate> {
+  const words = new Int32Array(values.length);
+  for (let index = 0; index < values.length; index++) {
+    const mantissa = Math.round(values[index] / 2 ** exponent);
+    if (Math.abs(mantissa) >= 2 ** 23 || Math.abs(exponent) > 100) return;
+    words[index] = (exponent << 24) | (mantissa & 0xffffff);
+  }
+  yield { storage: "exponential", bytes: bytesOf(words) };
+}
+
+function unpackPlain(storage: Storage, bytes: Uint8Array): Float32Array {
+  const { buffer } = Uint8Array.from(bytes);
+  if (storage === "float") return new Float32Array(buffer);
+  const stored = storage === "snorm16" ? new Int16Array(buffer) : new Int32Array(buffer);
+  const values = new Float32Array(stored.length);
+  for (let index = 0; index < stored.length; index++) {
+    const word = stored[index];
+    values[index] = storage === "snorm16" ? word / SNORM16 : ((word << 8) >> 8) * 2 ** (word >> 24);
+  }
+  return values;
+}
+
+/** The filter makes each key's largest component positive, which can turn some keys over and not others. */
+function keepsSign(before: Float32Array, after: Float32Array): boolean {
+  let turned = 0;
+  for (let at = 0; at < before.length; at += 4) {
+    const dot =
+      before[at] * after[at] +
+      before[at + 1] * after[at + 1] +
+      before[at + 2] * after[at + 2] +
+      before[at + 3] * after[at + 3];
+    if (dot < 0) turned += 4;
+  }
+  return turned === 0 || turned === before.length;
+}

@@ -1,0 +1,90 @@
+import { nodeError } from "../clip/error-measure.js";
+import { emptyMotion, followsStep, framePoses, type Motion, STEP_WIDTH, worldOffset } from "../clip/motion.js";
+import type { Rig } from "../clip/rig.js";
+import { affine, multiply, product } from "../math/affine.js";
+import { findTravel, type Travel } from "./root-travel.js";
+
+export interface LoopOptions {
+  /** `closed`: the last pose repeats the first. `open`: it does not. `auto`: tell from the poses. */
+  ends: "auto" | "open" | "closed";
+  /** Frames at the start that play once. */
+  leadIn: number;
+  /** Frames from an open loop's last pose to its closing one. More than 1 if the source's rate is lower. */
+  closingFrames: number;
+}
+
+export interface ClosedLoop {
+  motion: Motion;
+  ends: "open" | "closed";
+}
+
+// The ends are "much nearer" than neighbouring frames below this share of a step.
+const CLOSED_SHARE = 0.3;
+const NOISE_METRES = 2e-5;
+
+/** Makes sure that a loop ends on the pose that it goes back to, with its root travel carried on. */
+export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): ClosedLoop {
+  const poses = framePoses(motion.times).slice(options.leadIn);
+  if (motion.times.length === 1) return { motion, ends: "closed" };
+  const start = poses[0];
+  const last = poses[poses.length - 1];
+  // Two poses have no neighbours to tell a step from travel.
+  const travel = poses.length > 2 ? findTravel(motion, poses) : undefined;
+  const gap = (from: number, to: number): number => poseGap(motion, rig, from, to, travel);
+
+  const step = poses.length > 2 ? (gap(start, poses[1]) + gap(poses[poses.length - 2], last)) / 2 : 0;
+  const meets = poses.length > 1 && gap(start, last) <= step * CLOSED_SHARE + NOISE_METRES;
+  if (options.ends === "closed" || (options.ends === "auto" && meets)) return { motion, ends: "closed" };
+
+  const end = motion.times[last] + options.closingFrames;
+  const stepped = onlySteps(motion, rig);
+  const closed = emptyMotion(
+    [...motion.times, ...(stepped ? [end - STEP_WIDTH] : []), end],
+    motion.nodeCount,
+    motion.morphCount,
+  );
+  closed.worlds.set(motion.worlds);
+  closed.weights.set(motion.weights);
+  if (stepped) copyPose(closed, last, last + 1);
+
+  let onward = affine();
+  if (travel) {
+    const lastStep = travel.between(poses[poses.length - 2], last);
+    onward = product(...Array<Float64Array>(options.closingFrames).fill(lastStep), travel.between(start, last));
+  }
+  copyPose(closed, start, closed.times.length - 1, onward, travel?.carried);
+  return { motion: closed, ends: "open" };
+}
+
+/** The root mean square of the nodes' distances, and the largest of the morphs', with travel set aside. */
+function poseGap(motion: Motion, rig: Rig, from: number, to: number, travel?: Travel): number {
+  const still = affine();
+  const move = travel?.between(from, to) ?? still;
+  const moved = affine();
+  let squares = 0;
+  for (const [index, node] of rig.nodes.entries()) {
+    multiply(moved, 0, travel?.carried[index] ? move : still, 0, motion.worlds, worldOffset(motion, from, index));
+    squares += nodeError(moved, 0, motion.worlds, worldOffset(motion, to, index), node) ** 2;
+  }
+  const weightAt = (pose: number, morph: number): number => motion.weights[pose * motion.morphCount + morph];
+  const morphGaps = rig.morphs.map(({ reach }, morph) => Math.abs(weightAt(from, morph) - weightAt(to, morph)) * reach);
+  return Math.sqrt(squares / rig.nodes.length) + Math.max(0, ...morphGaps);
+}
+
+/** Whether every pose is held until a step, so that the way back to the start should be a step too. */
+function onlySteps(motion: Motion, rig: Rig): boolean {
+  const later = [...motion.times.keys()].slice(1);
+  return (
+    later.some((pose) => followsStep(motion.times, pose)) &&
+    later.every((pose) => followsStep(motion.times, pose) || poseGap(motion, rig, pose - 1, pose) < NOISE_METRES)
+  );
+}
+
+function copyPose(motion: Motion, from: number, to: number, move = affine(), carried: boolean[] = []): void {
+  const still = affine();
+  for (let node = 0; node < motion.nodeCount; node++) {
+    const source = worldOffset(motion, from, node);
+    multiply(motion.worlds, worldOffset(motion, to, node), carried[node] ? move : still, 0, motion.worlds, source);
+  }
+  motion.weights.copyWithin(to * motion.morphCount, from * motion.morphCount, (from + 1) * motion.morphCount);
+}

@@ -1,0 +1,56 @@
+import { toLocalPoses } from "../clip/local-poses.js";
+import { emptyMotion } from "../clip/motion.js";
+import { ancestorsOf, type Rig } from "../clip/rig.js";
+import { type Joint, SCALE_SUFFIX, type Skeleton } from "../clip/skeleton.js";
+import { identityTrs, TRS } from "../math/trs.js";
+import type { Stretch } from "./find-stretch.js";
+
+// Rest transforms are written as JSON, where noise in the eighth digit only costs bytes.
+const REST_DECIMALS = 1e7;
+
+/**
+ * Gives each stretched bone above an unnestable node a leaf joint for its scale, which keeps the chain rigid.
+ *
+ * With `pinnedJoints`, exactly the scale joints in that list are made.
+ */
+export function makeSkeleton(rig: Rig, clips: readonly Stretch[], pinnedJoints?: readonly string[]): Skeleton {
+  const union = (kind: keyof Stretch): Set<number> => new Set(clips.flatMap((clip) => clip[kind]));
+  const [stretched, sheared, unnestable] = [union("stretched"), union("sheared"), union("unnestable")];
+  const above = new Set([...unnestable].flatMap((node) => ancestorsOf(rig.nodes, node)));
+  const names = new Set(rig.nodes.map((node) => node.name));
+
+  const joints: Joint[] = [];
+  const chain: number[] = [];
+  const carriers: number[] = [];
+  for (const [index, { name, kind, parent }] of rig.nodes.entries()) {
+    const leafName = freeName(name + SCALE_SUFFIX, names);
+    const splits = pinnedJoints ? pinnedJoints.includes(leafName) : stretched.has(index) && above.has(index);
+    // What takes its parent's stretch in Blender can only be exact under the joint that has it.
+    const inherits = !splits && !unnestable.has(index) && (kind === "object" || (sheared.has(index) && !pinnedJoints));
+    const under = parent < 0 ? -1 : (inherits ? carriers : chain)[parent];
+
+    chain.push(joints.length);
+    joints.push({ name, parent: under, node: index, role: splits ? "rigid" : "whole", rest: [...identityTrs()] });
+    if (splits)
+      joints.push({ name: leafName, parent: chain[index], node: index, role: "scale", rest: [...identityTrs()] });
+    carriers.push(joints.length - 1);
+  }
+
+  const atRest = emptyMotion([0], rig.nodes.length, 0);
+  atRest.worlds.set(rig.nodes.flatMap((node) => node.rest));
+  const { locals } = toLocalPoses(atRest, joints);
+  for (const [index, joint] of joints.entries()) {
+    joint.rest = Array.from(locals.subarray(index * TRS, (index + 1) * TRS), tidy);
+  }
+  return { joints, carriers };
+}
+
+/** The name, with underscores added until no other node has it. */
+export function freeName(wanted: string, taken: ReadonlySet<string>): string {
+  return taken.has(wanted) ? freeName(`${wanted}_`, taken) : wanted;
+}
+
+function tidy(value: number): number {
+  // A unit scale that is off by a float's last bits would read to an engine as a scaled joint.
+  return Math.abs(value - 1) < 2e-6 ? 1 : Math.round(value * REST_DECIMALS) / REST_DECIMALS + 0;
+}

@@ -1,0 +1,113 @@
+import { nodeError } from "../clip/error-measure.js";
+import { toLocalPoses } from "../clip/local-poses.js";
+import { followsStep, type Motion, worldOffset } from "../clip/motion.js";
+import { ancestorsOf, type Rig } from "../clip/rig.js";
+import type { Skeleton } from "../clip/skeleton.js";
+import type { EncodedClip, Packer, Track } from "../clip/track.js";
+import { AFFINE } from "../math/affine.js";
+import { measureTracks, type Subject } from "./measure-tracks.js";
+import { type Channel, reduceTrack, strayFrom, type Timeline } from "./reduce-track.js";
+import { jointChannels, morphChannels } from "./split-channels.js";
+
+export interface ReduceOptions {
+  rig: Rig;
+  skeleton: Skeleton;
+  fps: number;
+  toleranceMetres: number;
+  packer: Packer;
+}
+
+/** Shares of the tolerance. What they leave is for the rounding of vertices and weights, and for engines' floats. */
+const MOTION_SHARE = 0.85;
+const MORPH_SHARE = 0.15;
+/** The least that reducing gets, where shear has used up the tolerance. */
+const LEAST_SHARE = 0.02;
+/** A channel that moves less than this share is still, and is not counted in its chain. */
+const STILL_SHARE = 0.01;
+/** Errors along a chain of n tracks partly cancel, so each first gets more than 1/n: it gets 1/n to this power. */
+const CHAIN_EXPONENT = 0.8;
+/** After this many tries, the tracks above a node that is still too far off keep all their data. */
+const TRIES = 6;
+
+/** Drops keys and precision as far as the tolerance allows, and checks that on the decoded result. */
+export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip {
+  const { rig, skeleton, fps, toleranceMetres, packer } = options;
+  const subject: Subject = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps };
+  const timeline = makeTimeline(motion.times, fps);
+
+  const morphBudget = toleranceMetres * MORPH_SHARE;
+  const morphTracks = morphChannels(motion, rig).map((channel) => reduceTrack(channel, morphBudget, timeline, packer));
+  const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? morphBudget : 0);
+  const nodeBudgets = unavoidableErrors(subject).map((error) =>
+    // A node that is past the tolerance whatever we do gets a warning, and costs no extra data.
+    error > toleranceMetres ? budget : Math.max(budget - error, toleranceMetres * LEAST_SHARE),
+  );
+
+  const channels = jointChannels(subject.ideal, rig, skeleton);
+  const allowances = shareOut(channels, skeleton, budget);
+  const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], timeline, packer));
+  for (let tries = 1; ; tries++) {
+    const kept = [...tracks, ...morphTracks].filter((track): track is Track => track !== undefined);
+    const { worst, drift } = measureTracks(kept, subject, packer);
+    const factors = tightening(drift, nodeBudgets, skeleton);
+    if (factors.size === 0 || tries > TRIES) {
+      return { durationSeconds: timeline.seconds[motion.times.length - 1], tracks: kept, error: worst };
+    }
+    for (const [index, channel] of channels.entries()) {
+      const factor = factors.get(channel.target);
+      if (factor === undefined) continue;
+      allowances[index] *= tries === TRIES ? 0 : factor;
+      tracks[index] = reduceTrack(channel, allowances[index], timeline, packer);
+    }
+  }
+}
+
+function makeTimeline(times: readonly number[], fps: number): Timeline {
+  // A step's time is rounded down, so that it has been taken when a player asks for exactly its frame.
+  const seconds = Float32Array.from(
+    times,
+    (time, pose) => (time / fps) * (followsStep(times, pose) ? 1 - 2 ** -23 : 1),
+  );
+  return { times, seconds, keySets: [[...times.keys()]] };
+}
+
+/** For each rig node, what the skeleton cannot hold however much data it is given. */
+function unavoidableErrors({ motion, ideal, rig, skeleton }: Subject): number[] {
+  return rig.nodes.map((node, index) => {
+    let worst = 0;
+    for (let pose = 0; pose < motion.times.length; pose++) {
+      const at = (pose * skeleton.joints.length + skeleton.carriers[index]) * AFFINE;
+      worst = Math.max(worst, nodeError(ideal.worlds, at, motion.worlds, worldOffset(motion, pose, index), node));
+    }
+    return worst;
+  });
+}
+
+/** Splits the budget among the moving channels of the longest chain through each joint. */
+function shareOut(channels: readonly Channel[], { joints }: Skeleton, budget: number): number[] {
+  const moves = channels.map(
+    (channel) => strayFrom(channel, channel.values.subarray(0, channel.levers.length)) > budget * STILL_SHARE,
+  );
+  const depths = new Float64Array(joints.length);
+  for (const [index, { target }] of channels.entries()) depths[target] += Number(moves[index]);
+  for (const [joint, { parent }] of joints.entries()) depths[joint] += parent < 0 ? 0 : depths[parent];
+  for (let joint = joints.length - 1; joint > 0; joint--) {
+    depths[joints[joint].parent] = Math.max(depths[joints[joint].parent], depths[joint]);
+  }
+  return channels.map(
+    ({ target }, index) => budget * (moves[index] ? depths[target] ** -CHAIN_EXPONENT : STILL_SHARE * 3),
+  );
+}
+
+/** For each joint above a node that drifted past its budget: the factor by which its tracks must tighten. */
+function tightening(drift: Float64Array, budgets: readonly number[], skeleton: Skeleton): Map<number, number> {
+  const factors = new Map<number, number>();
+  for (const [node, carrier] of skeleton.carriers.entries()) {
+    if (drift[node] <= budgets[node]) continue;
+    const factor = (0.85 * budgets[node]) / drift[node];
+    for (const joint of [carrier, ...ancestorsOf(skeleton.joints, carrier)]) {
+      factors.set(joint, Math.min(factor, factors.get(joint) ?? 1));
+    }
+  }
+  return factors;
+}

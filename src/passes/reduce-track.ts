@@ -1,0 +1,172 @@
+import { followsStep } from "../clip/motion.js";
+import type { Packer, Track, TrackPath } from "../clip/track.js";
+import { dot4, lerp, slerp } from "../math/interpolate.js";
+
+/** One channel's value in every pose of a clip. */
+export interface Channel {
+  target: number;
+  path: TrackPath;
+  values: Float32Array;
+  rest: readonly number[];
+  /** For each component: the metres that a change of 1 moves the farthest point that depends on it. */
+  levers: readonly number[];
+}
+
+/** What the tracks of one clip share. */
+export interface Timeline {
+  times: readonly number[];
+  seconds: Float32Array;
+  /** The sets of poses that tracks already use as keys. Using one again saves a list of times. */
+  keySets: number[][];
+}
+
+// The JSON of an accessor with its minimum and maximum.
+const TIME_ACCESSOR_BYTES = 100;
+const TIME_BYTES = 4;
+// Storage may take this much of a track's allowance, and dropped keys take the rest.
+const STORAGE_SHARE = 0.8;
+// Keys further apart than this, about 150°, leave in doubt which way round the turn goes.
+const LEAST_QUATERNION_DOT = 0.25;
+
+/** The smallest track that stays within `allowance` metres of the channel, or none if its rest value does. */
+export function reduceTrack(
+  channel: Channel,
+  allowance: number,
+  timeline: Timeline,
+  packer: Packer,
+): Track | undefined {
+  const { target, path, values, rest, levers } = channel;
+  if (strayFrom(channel, rest) <= allowance) return undefined;
+
+  const constant = constantWithin(channel, allowance);
+  if (constant) {
+    const bytes = new Uint8Array(constant.buffer);
+    return { target, path, stepped: false, seconds: Float32Array.of(0), storage: "float", bytes };
+  }
+
+  const poses = [...timeline.times.keys()];
+  const width = levers.length;
+  let stored: Pick<Track, "storage" | "bytes"> = { storage: "float", bytes: new Uint8Array(values.buffer) };
+  let decoded = values;
+  for (const candidate of packer.candidates(path, values, (allowance * STORAGE_SHARE) / Math.max(...levers))) {
+    const unpacked = packer.unpack(candidate.storage, candidate.bytes);
+    if (poses.every((pose) => distance(channel, pose, unpacked, pose * width) <= allowance * STORAGE_SHARE)) {
+      [stored, decoded] = [candidate, unpacked];
+      break;
+    }
+  }
+
+  const stride = stored.bytes.length / poses.length;
+  const held = heldKeys(channel, decoded, allowance, timeline.times);
+  const keys =
+    held ?? chooseKeys(segmentTest(channel, decoded, allowance, timeline), timeline, stride * packer.compressionRatio);
+  const bytes = new Uint8Array(keys.length * stride);
+  const seconds = new Float32Array(keys.length);
+  for (let index = 0; index < keys.length; index++) {
+    seconds[index] = timeline.seconds[keys[index]];
+    for (let k = 0; k < stride; k++) bytes[index * stride + k] = stored.bytes[keys[index] * stride + k];
+  }
+  return { target, path, stepped: held !== undefined, seconds, storage: stored.storage, bytes };
+}
+
+/** How far the channel gets from one value, in metres. */
+export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
+  const fixed = Float32Array.from(value);
+  let worst = 0;
+  for (let pose = 0; pose * fixed.length < channel.values.length; pose++) {
+    worst = Math.max(worst, distance(channel, pose, fixed, 0));
+  }
+  return worst;
+}
+
+function distance({ path, values, levers }: Channel, pose: number, other: Float32Array, at: number): number {
+  const width = levers.length;
+  let sum = 0;
+  let opposite = 0;
+  for (let k = 0; k < width; k++) {
+    const apart = (values[pose * width + k] - other[at + k]) * levers[k];
+    const together = (values[pose * width + k] + other[at + k]) * levers[k];
+    sum += path === "weights" ? Math.abs(apart) : apart * apart;
+    opposite += together * together;
+  }
+  if (path === "weights") return sum;
+  // A quaternion and its negative are one rotation.
+  return Math.sqrt(path === "rotation" ? Math.min(sum, opposite) : sum);
+}
+
+/** Rounded as far as is free, so that clips which hold the same value can share it. */
+function constantWithin(channel: Channel, allowance: number): Float32Array | undefined {
+  const first = channel.values.slice(0, channel.levers.length);
+  if (strayFrom(channel, first) > allowance) return undefined;
+  const rounded = first.map((value) => Math.round(value * 2 ** 17) / 2 ** 17 + 0);
+  return strayFrom(channel, rounded) <= allowance ? rounded : first;
+}
+
+/** The keys of a channel that changes only at steps. */
+function heldKeys(
+  channel: Channel,
+  decoded: Float32Array,
+  allowance: number,
+  times: readonly number[],
+): number[] | undefined {
+  const keys = [0];
+  for (let pose = 1; pose < times.length; pose++) {
+    if (distance(channel, pose, decoded, keys[keys.length - 1] * channel.levers.length) <= allowance) continue;
+    if (!followsStep(times, pose)) return undefined;
+    keys.push(pose);
+  }
+  return keys;
+}
+
+type SegmentTest = (from: number, to: number) => boolean;
+
+/** Tells whether blending from one pose to another stays within the allowance on the poses between. */
+function segmentTest(channel: Channel, decoded: Float32Array, allowance: number, { times }: Timeline): SegmentTest {
+  const width = channel.levers.length;
+  const blended = new Float64Array(width);
+  const rounded = new Float32Array(width);
+  const turns = channel.path === "rotation";
+  return (from, to) => {
+    if (turns && to > from + 1 && dot4(decoded, from * width, to * width) < LEAST_QUATERNION_DOT) return false;
+    for (let pose = from + 1; pose < to; pose++) {
+      const t = (times[pose] - times[from]) / (times[to] - times[from]);
+      if (turns) slerp(blended, 0, decoded, from * width, to * width, t);
+      else lerp(blended, 0, decoded, from * width, to * width, t, width);
+      for (let k = 0; k < width; k++) rounded[k] = blended[k];
+      if (distance(channel, pose, rounded, 0) > allowance) return false;
+    }
+    return true;
+  };
+}
+
+/** The fewest keys are not the fewest bytes: a list of times of its own has to pay for itself. */
+function chooseKeys(fits: SegmentTest, timeline: Timeline, bytesPerKey: number): number[] {
+  const own = fewestKeys(fits, timeline.times.length - 1);
+  const ownBytes = TIME_ACCESSOR_BYTES + own.length * (bytesPerKey + TIME_BYTES);
+  const shared = timeline.keySets.find(
+    (keys) =>
+      keys.length >= own.length &&
+      keys.length * bytesPerKey <= ownBytes &&
+      keys.every((key, index) => index === 0 || fits(keys[index - 1], key)),
+  );
+  if (shared) return shared;
+  timeline.keySets.push(own);
+  timeline.keySets.sort((a, b) => a.length - b.length);
+  return own;
+}
+
+/** Takes the longest segment that fits from each key, found by doubling and then halving. */
+function fewestKeys(fits: SegmentTest, last: number): number[] {
+  const keys = [0];
+  for (let from = 0; from < last; from = keys[keys.length - 1]) {
+    let good = from + 1;
+    let bad = last + 1;
+    for (let stride = 1; bad - good > 1; stride *= 2) {
+      const next = bad > last ? Math.min(last, good + stride) : Math.floor((good + bad) / 2);
+      if (fits(from, next)) good = next;
+      else bad = next;
+    }
+    keys.push(good);
+  }
+  return keys;
+}

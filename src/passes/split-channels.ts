@@ -1,0 +1,77 @@
+import type { LocalPoses } from "../clip/local-poses.js";
+import type { Motion } from "../clip/motion.js";
+import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Skeleton } from "../clip/skeleton.js";
+import { JOINT_PATHS, type JointPath } from "../clip/track.js";
+import { AFFINE, longestAxis, positionDistance } from "../math/affine.js";
+import { TRS } from "../math/trs.js";
+import type { Channel } from "./reduce-track.js";
+
+// Keeps a channel from being dropped as weightless while its joint is scaled to nothing.
+const LEAST_SCALE = 1e-3;
+
+/** Each joint's translation, rotation and scale, with how far a change in it moves everything below. */
+export function jointChannels(poses: LocalPoses, rig: Rig, { joints }: Skeleton): Channel[] {
+  const poseCount = poses.locals.length / TRS / joints.length;
+  const radii = new Float64Array(joints.length);
+  const sizes = new Float64Array(joints.length).fill(LEAST_SCALE);
+  const radiusNow = new Float64Array(joints.length);
+  for (let pose = 0; pose < poseCount; pose++) {
+    const at = (joint: number): number => (pose * joints.length + joint) * AFFINE;
+    radiusNow.fill(0);
+    for (let joint = joints.length - 1; joint >= 0; joint--) {
+      const { parent, node } = joints[joint];
+      const size = longestAxis(poses.worlds, at(joint));
+      const radius = Math.max(radiusNow[joint], Math.max(rig.nodes[node].reach, rig.nodes[node].length) * size);
+      sizes[joint] = Math.max(sizes[joint], size);
+      radii[joint] = Math.max(radii[joint], radius);
+      if (parent < 0) continue;
+      const fromParent = radius + positionDistance(poses.worlds, at(joint), poses.worlds, at(parent));
+      radiusNow[parent] = Math.max(radiusNow[parent], fromParent);
+    }
+  }
+
+  return joints.flatMap(({ parent, rest }, joint) => {
+    const parentSize = parent < 0 ? 1 : sizes[parent];
+    const radius = Math.max(radii[joint], LEAST_SCALE);
+    const levers: Record<JointPath, number> = {
+      translation: parentSize,
+      // A quaternion moves by half the angle.
+      rotation: radius * 2,
+      scale: (radius * parentSize) / sizes[joint],
+    };
+    return (Object.keys(JOINT_PATHS) as JointPath[]).map((path) => {
+      const { offset, width } = JOINT_PATHS[path];
+      return {
+        target: joint,
+        path,
+        values: column(poses.locals, joints.length * TRS, joint * TRS + offset, width),
+        rest: rest.slice(offset, offset + width),
+        levers: Array<number>(width).fill(levers[path]),
+      };
+    });
+  });
+}
+
+export function morphChannels(motion: Motion, rig: Rig): Channel[] {
+  return morphGroups(rig.morphs).map(({ first, count }, group) => {
+    const morphs = rig.morphs.slice(first, first + count);
+    return {
+      target: group,
+      path: "weights",
+      values: column(motion.weights, motion.morphCount, first, count),
+      rest: morphs.map((morph) => morph.rest),
+      // Games read weights too, so a slight morph is still kept as if it moved a vertex by 10 cm.
+      levers: morphs.map((morph) => Math.max(morph.reach, 0.1)),
+    };
+  });
+}
+
+function column(table: Float64Array, stride: number, offset: number, width: number): Float32Array {
+  const rows = table.length / stride;
+  const values = new Float32Array(rows * width);
+  for (let row = 0; row < rows; row++) {
+    for (let k = 0; k < width; k++) values[row * width + k] = table[row * stride + offset + k];
+  }
+  return values;
+}

@@ -1,0 +1,58 @@
+import { emptyMotion, type Motion, worldOffset } from "../clip/motion.js";
+import { type Rig, restOffsets } from "../clip/rig.js";
+import { AFFINE, affine, copyAffine, multiply, product, uniformScale } from "../math/affine.js";
+
+/** Blender's Z-up axes to glTF's Y-up, which turns a character that faces −Y to face +Z. */
+export const Z_UP_TO_Y_UP = affine([1, 0, 0, 0, 0, -1, 0, 1, 0, 0, 0, 0]);
+
+export function blenderToGame(metresPerUnit: number): Float64Array {
+  return product(uniformScale(metresPerUnit), Z_UP_TO_Y_UP);
+}
+
+/** Where each of the rig's parts is among the sampled numbers. -1 for a part that was not sampled. */
+export interface SampleLayout {
+  matricesPerPose: number;
+  weightsPerPose: number;
+  nodeSlots: number[];
+  morphSlots: number[];
+}
+
+export interface GameSpaceOptions {
+  rig: Rig;
+  layout: SampleLayout;
+  times: number[];
+  metresPerUnit: number;
+}
+
+/** Turns what Blender sampled into the rig's motion. A node that was not sampled rides on its parent. */
+export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
+  const { rig, layout, times, metresPerUnit } = options;
+  const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length);
+  const source = Float64Array.from(samples);
+  const weightsStart = times.length * layout.matricesPerPose * AFFINE;
+  const corrections = rig.nodes.map((node) => affine(node.correction));
+  const offsets = restOffsets(rig.nodes);
+  const moved = affine();
+  const toGame = blenderToGame(metresPerUnit);
+
+  for (let pose = 0; pose < times.length; pose++) {
+    const slotOffset = (slot: number): number => (pose * layout.matricesPerPose + slot) * AFFINE;
+    for (let index = 0; index < rig.nodes.length; index++) {
+      const at = worldOffset(motion, pose, index);
+      const { parent } = rig.nodes[index];
+      if (layout.nodeSlots[index] >= 0) {
+        multiply(moved, 0, toGame, 0, source, slotOffset(layout.nodeSlots[index]));
+        multiply(motion.worlds, at, moved, 0, corrections[index], 0);
+      } else if (parent >= 0) {
+        multiply(motion.worlds, at, motion.worlds, worldOffset(motion, pose, parent), offsets[index], 0);
+      } else {
+        copyAffine(motion.worlds, at, offsets[index], 0);
+      }
+    }
+    for (const [index, slot] of layout.morphSlots.entries()) {
+      const weight = slot < 0 ? rig.morphs[index].rest : source[weightsStart + pose * layout.weightsPerPose + slot];
+      motion.weights[pose * motion.morphCount + index] = weight;
+    }
+  }
+  return motion;
+}
