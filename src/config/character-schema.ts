@@ -1,0 +1,136 @@
+import * as z from "zod";
+import { stateFields } from "../spec/schema.js";
+
+const name = z.string().min(1);
+const names = z.array(name);
+
+/** Exporter options that Clipwright's own result depends on. */
+const RESERVED_EXPORTER_OPTION =
+  /^(filepath|collection|will_save_settings|use_(selection|visible|renderable|active_.*)|export_(format|animations|skins|apply|yup|morph|texture_dir|keep_originals|use_gltfpack|gpu_instances|(draco_mesh|meshopt)_compression_enable))$/;
+
+const exportSchema = z
+  .strictObject({
+    armature: name.describe("The armature object, where a file has more than one."),
+    objects: z
+      .strictObject({
+        include: names.describe("Objects to add to those attached to the armature. * stands for any text."),
+        exclude: names.describe("Objects to leave out."),
+      })
+      .partial(),
+    modifiers: z.boolean().describe("Apply modifiers, as the viewport shows them. Default: true."),
+    materials: z.boolean().describe("Export materials. Default: true."),
+    textures: z.enum(["auto", "jpeg", "none"]).describe("auto keeps PNG and JPEG as they are. Default: auto."),
+    tangents: z.boolean().describe("Export tangents. Default: false."),
+    weightsPerVertex: z.int().min(1).max(8).describe("The most bones that move one vertex. Default: 4."),
+    morphs: z.boolean().describe("Export shape keys as morph targets. Default: true."),
+    bones: z
+      .strictObject({
+        keep: names.describe("Bones to keep though they do not deform. * stands for any text."),
+        drop: names.describe("Bones to leave out. Their weights go to the nearest kept ancestor."),
+        parents: z.record(name, name).describe("The parent that a bone has in the game."),
+      })
+      .partial(),
+    joints: names.describe("Pins the joint list: exactly these bones and _scale joints."),
+    scale: z.number().positive().describe("Multiplies every distance. Default: 1."),
+    exporter: z
+      .record(z.string(), z.union([z.boolean(), z.number(), z.string()]))
+      .superRefine((options, context) => {
+        for (const option of Object.keys(options).filter((key) => RESERVED_EXPORTER_OPTION.test(key))) {
+          context.addIssue({ code: "custom", path: [option], message: "Clipwright sets this option itself" });
+        }
+      })
+      .describe("Passed to Blender's glTF exporter, as in { export_copyright: Studio }."),
+  })
+  .partial();
+
+const namesSchema = z
+  .strictObject({
+    rename: z.record(name, name).describe('From an action\'s name to a clip\'s, as in { "Hero_*": "*" }.'),
+    include: names.describe("If given, only these actions become clips. * stands for any text."),
+    exclude: names.describe("Actions that are not clips."),
+    prefixes: names.describe("More prefixes to ignore when matching actions to states."),
+  })
+  .partial();
+
+/** What both a project and a character can set. The character's wins. */
+export const sharedFields = {
+  export: exportSchema.describe("What goes into the model."),
+  names: namesSchema.describe("Which actions become clips, and under what names."),
+  layout: z
+    .enum(["auto", "actions", "tracks", "markers"])
+    .describe("Whether clips are actions, NLA tracks, or stretches between timeline markers. Default: auto."),
+  retime: z
+    .enum(["duration", "frames"])
+    .describe("For a file at another frame rate: keep its duration, or its frame numbers. Default: duration."),
+  toleranceMm: z.number().min(0.01).max(1000).describe("How far a bone may be from Blender's. Default: 0.5."),
+  unkeyed: z
+    .record(name, z.union([z.number(), z.boolean()]))
+    .describe("Values for channels that only some actions key."),
+};
+
+const eventSchema = z.strictObject({
+  name,
+  frame: z.int().min(1).describe("In clip frames."),
+  argument: z.union([z.string(), z.number()]).optional(),
+});
+const events = z.array(eventSchema).describe("Events, in place of markers of the same names.");
+
+const clipSchema = z
+  .strictObject({
+    action: name.describe("Make the clip from this action."),
+    tracks: names.min(1).describe("Make the clip from these NLA tracks, played together."),
+    range: z
+      .tuple([z.number(), z.number()])
+      .refine(([first, last]) => first <= last, "The first frame must not come after the last")
+      .describe("First and last Blender frame. Alone, it cuts the clip from the timeline."),
+    file: name.describe("The file that action, tracks or range refers to, where there are several."),
+    loop: z
+      .union([z.boolean(), z.enum(["open", "closed"])])
+      .describe("Whether it loops. closed: the last pose repeats the first. open: it does not."),
+    leadIn: z.int().min(0).describe("Frames of the loop that play once."),
+    events,
+  })
+  .partial()
+  .refine((clip) => !(clip.action && clip.tracks), "A clip comes from an action or from tracks, not both");
+
+const sourceSchema = z.strictObject({
+  file: name.describe("A .blend file or a glob, relative to the character's folder."),
+  armature: name.optional().describe("The character's armature in that file."),
+  relativeTo: z
+    .strictObject({ armature: name.optional(), bone: name })
+    .optional()
+    .describe("Make poses relative to a bone of the other armature, as for the victim of a throw."),
+  useModelRig: z.boolean().optional().describe("Play the file's actions on the model's rig, not on the file's own."),
+});
+
+const size = z.strictObject({ width: z.number().positive(), height: z.number().positive() });
+
+export const VALUE_SCHEMAS = {
+  frames: z.int().min(1),
+  number: z.number(),
+  bone: name,
+  size,
+  flag: z.boolean(),
+};
+
+const stateSchema = z.strictObject({ ...stateFields, events }).partial();
+
+export const characterSchema = z
+  .strictObject({
+    $schema: z.string(),
+    ...sharedFields,
+    model: name.describe("The file that holds the mesh, where several could."),
+    sources: z.array(z.union([name, sourceSchema])).describe("More animation files, or options for some."),
+    clips: z.record(name, clipSchema).describe("Settings of single clips."),
+    values: z
+      .record(name, z.union([z.number(), z.boolean(), z.string(), size]))
+      .describe("The character's numbers, as the spec lists them."),
+    states: z.record(name, stateSchema).describe("Changes to the spec's states."),
+    attacks: z.record(name, stateSchema).describe("The character's attacks and their frame data."),
+  })
+  .partial();
+
+export type CharacterFile = z.output<typeof characterSchema>;
+export type SharedSettings = Pick<CharacterFile, keyof typeof sharedFields>;
+export type ClipSettings = z.output<typeof clipSchema>;
+export type SourceSettings = z.output<typeof sourceSchema>;

@@ -1,0 +1,139 @@
+import * as z from "zod";
+import { error } from "../diagnostics/diagnostic.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
+import { suggest } from "../diagnostics/wording.js";
+import type { CharacterValue } from "../format/character-data.js";
+import type { Spec } from "../spec/schema.js";
+import { makeStateTable, type SettingsIssue, type StateTable } from "../spec/state-table.js";
+import {
+  type CharacterFile,
+  type ClipSettings,
+  characterSchema,
+  type SourceSettings,
+  VALUE_SCHEMAS,
+} from "./character-schema.js";
+import { displayPath, type Project, withoutUndefined } from "./project.js";
+import { validate } from "./schema-issues.js";
+
+type Export = Required<NonNullable<CharacterFile["export"]>>;
+
+export interface ExportSettings extends Omit<Export, "armature" | "joints" | "objects" | "bones"> {
+  armature?: string;
+  joints?: string[];
+  objects: Required<Export["objects"]>;
+  bones: Required<Export["bones"]>;
+}
+
+/** A character's settings over the project's, over the defaults. */
+export interface CharacterSettings {
+  readonly export: ExportSettings;
+  readonly names: Required<NonNullable<CharacterFile["names"]>>;
+  readonly layout: NonNullable<CharacterFile["layout"]>;
+  /** Unset, it acts as `duration` and warns. */
+  readonly retime: CharacterFile["retime"];
+  readonly toleranceMetres: number;
+  readonly unkeyed: Readonly<Record<string, number | boolean>>;
+  readonly model?: string;
+  readonly sources: readonly SourceSettings[];
+  readonly clips: Readonly<Record<string, ClipSettings>>;
+  readonly values: Readonly<Record<string, CharacterValue>>;
+  /** The values that name a bone. */
+  readonly boneValues: Readonly<Record<string, string>>;
+  readonly states: StateTable;
+}
+
+export async function loadCharacterSettings(
+  project: Project,
+  yamlPath: string | undefined,
+): Promise<CharacterSettings> {
+  const file = yamlPath && displayPath(project.root, yamlPath);
+  // The YAML parser is slow to load, and many characters have no settings.
+  const yaml =
+    yamlPath && file ? await (await import("./read-yaml.js")).readYaml(yamlPath, file, project.limits) : undefined;
+  const { value: own = {}, issues } = validate(characterSchema, yaml?.data ?? {});
+  const { values = {}, states = {}, attacks = {} } = own;
+  const table = makeStateTable(project.spec, { values, states, attacks });
+  issues.push(...valueIssues(project.spec, values), ...table.issues);
+  if (issues.length > 0) {
+    const diagnostics = issues.map(({ path, message, fix }) =>
+      error("bad-settings", message, fix, { file, line: yaml?.lineOf(path) }),
+    );
+    throw new ClipwrightError("usage", diagnostics);
+  }
+
+  const shared = project.defaults;
+  const boneValues = Object.entries(values).filter(([name]) => project.spec.values?.[name]?.type === "bone");
+  return {
+    export: mergeExport(shared.export, own.export),
+    names: {
+      // The first rule that matches is used, so the character's come first.
+      rename: { ...own.names?.rename, ...shared.names?.rename, ...own.names?.rename },
+      include: own.names?.include ?? shared.names?.include ?? [],
+      exclude: joined(shared.names?.exclude, own.names?.exclude),
+      prefixes: joined(shared.names?.prefixes, own.names?.prefixes),
+    },
+    layout: own.layout ?? shared.layout ?? "auto",
+    retime: own.retime ?? shared.retime,
+    toleranceMetres: (own.toleranceMm ?? shared.toleranceMm ?? 0.5) / 1000,
+    unkeyed: { ...shared.unkeyed, ...own.unkeyed },
+    model: own.model,
+    sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
+    clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
+    values,
+    boneValues: Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])),
+    states: table.table,
+  };
+}
+
+function mergeExport(shared: CharacterFile["export"] = {}, own: CharacterFile["export"] = {}): ExportSettings {
+  return {
+    modifiers: true,
+    materials: true,
+    textures: "auto",
+    tangents: false,
+    weightsPerVertex: 4,
+    morphs: true,
+    scale: 1,
+    ...withoutUndefined(shared),
+    ...own,
+    objects: {
+      include: joined(shared.objects?.include, own.objects?.include),
+      exclude: joined(shared.objects?.exclude, own.objects?.exclude),
+    },
+    bones: {
+      keep: joined(shared.bones?.keep, own.bones?.keep),
+      drop: joined(shared.bones?.drop, own.bones?.drop),
+      parents: { ...shared.bones?.parents, ...own.bones?.parents },
+    },
+    exporter: { ...shared.exporter, ...own.exporter },
+  };
+}
+
+function joined(shared: string[] = [], own: string[] = []): string[] {
+  return [...shared, ...own];
+}
+
+/** Events belong to clips, but are handier to write beside an attack's windows. */
+function withStateEvents(
+  clips: Record<string, ClipSettings>,
+  states: NonNullable<CharacterFile["states"]>,
+): Record<string, ClipSettings> {
+  const merged = new Map(Object.entries(clips));
+  for (const [state, { clip = state, events }] of Object.entries(states)) {
+    if (events) merged.set(clip, { ...merged.get(clip), events: [...(merged.get(clip)?.events ?? []), ...events] });
+  }
+  return Object.fromEntries(merged);
+}
+
+/** A spec that lists no values takes any. */
+function valueIssues({ values: declared }: Spec, values: Record<string, CharacterValue>): SettingsIssue[] {
+  if (!declared || Object.keys(declared).length === 0) return [];
+  return Object.entries(values).flatMap(([name, value]) => {
+    const path = ["values", name];
+    if (!Object.hasOwn(declared, name)) {
+      return [{ path, message: `The spec has no value "${name}".`, fix: suggest(name, Object.keys(declared)) }];
+    }
+    const kind = declared[name];
+    return validate(kind.type === "choice" ? z.enum(kind.choices) : VALUE_SCHEMAS[kind.type], value, path).issues;
+  });
+}

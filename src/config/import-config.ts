@@ -1,0 +1,89 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Jiti } from "jiti";
+import { failure } from "../diagnostics/failure.js";
+import { escapeRegExp } from "../spec/names.js";
+import * as configApi from "./config-api.js";
+
+const RELATIVE_IMPORT = /(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"']*)["']/g;
+
+async function newLoader(path: string): Promise<Jiti> {
+  const { createJiti } = await import("jiti");
+  // The config gets this very copy of Clipwright, even where the project has none installed.
+  return createJiti(path, { moduleCache: false, tryNative: false, virtualModules: { clipwright: configApi } });
+}
+
+/** The config and the project's own files that it imports, however deeply. It works on a broken config too. */
+export async function configFiles(path: string): Promise<string[]> {
+  const loader = await newLoader(path);
+  const files = new Set([path]);
+  for (const file of files) {
+    for (const [, specifier] of readText(file).matchAll(RELATIVE_IMPORT)) {
+      const parentURL = pathToFileURL(file);
+      const found = loader.esmResolve(specifier, { parentURL, try: true });
+      files.add(fileURLToPath(found ?? new URL(specifier, parentURL)));
+    }
+  }
+  return [...files];
+}
+
+/** Runs the config afresh, with all that it imports. `nameOf` gives the name to show for a file. */
+export async function importConfig(path: string, nameOf: (path: string) => string): Promise<unknown> {
+  const files = await configFiles(path);
+  const { cache } = createRequire(path);
+  for (const file of files) delete cache[file];
+  const loader = await newLoader(path);
+  try {
+    return defaultExport(await load(loader, path));
+  } catch (thrown) {
+    const text = thrown instanceof Error ? `${thrown.message}\n${thrown.stack}` : String(thrown);
+    const places = files.flatMap((file) => {
+      const match = new RegExp(`${escapeRegExp(file).replace(/\\\\/g, "[\\\\/]")}:(\\d+)`).exec(text);
+      return match ? [{ file, line: Number(match[1]), index: match.index }] : [];
+    });
+    const [place] = places.sort((a, b) => a.index - b.index);
+    const cause = text.split("\n")[0].trim().replace(/\.$/, "");
+    throw failure("usage", "bad-config", `The config could not be loaded: ${cause}.`, "Correct it and run again.", {
+      file: nameOf(place?.file ?? path),
+      line: place?.line,
+    });
+  }
+}
+
+async function load(loader: Jiti, path: string): Promise<unknown> {
+  try {
+    // Loading synchronously keeps imported modules out of Node's own cache, which can never be cleared.
+    return loader(path);
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError && thrown.message.includes("await")) return loader.import(path);
+    throw thrown;
+  }
+}
+
+function defaultExport(module: unknown): unknown {
+  const hasDefault = typeof module === "object" && module !== null && "default" in module;
+  return hasDefault ? module.default : module;
+}
+
+/** Code has no map from values to lines, so this looks for each key of the path after the one before. */
+export function lineOfPath(path: string, keys: readonly PropertyKey[]): number {
+  // Comments are blanked, keeping their line breaks.
+  const text = readText(path).replace(/\/\*[\s\S]*?\*\/|(?<![:"'])\/\/.*/g, (comment) => comment.replace(/./g, " "));
+  let offset = Math.max(0, text.search(/export\s+default|module\.exports/));
+  for (const key of keys.filter((step) => typeof step === "string")) {
+    const pattern = new RegExp(`(?<![\\w$])["']?${escapeRegExp(key)}["']?\\s*[:,}]`);
+    const ahead = text.slice(offset).search(pattern);
+    const anywhere = text.search(pattern);
+    offset = ahead >= 0 ? offset + ahead : anywhere >= 0 ? anywhere : offset;
+  }
+  return text.slice(0, offset).split("\n").length;
+}
+
+function readText(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,76 @@
+/** The schemas of what a build publishes. `format` holds the types, because the runtime cannot import zod. */
+
+import * as z from "zod";
+import { type CharacterData, PLAY_KINDS } from "../format/character-data.js";
+import { FORMAT_VERSION, type Manifest } from "../format/manifest.js";
+
+const frame = z.int().min(1);
+const index = z.int().min(0);
+const flags = z.array(z.string());
+const yes = z.literal(true);
+
+// Objects are loose, because later releases may add fields without a new format version.
+const fileEntry = z.looseObject({ path: z.string(), sha256: z.string().regex(/^[0-9a-f]{64}$/), bytes: index });
+
+export const manifestSchema = z.looseObject({
+  formatVersion: z.literal(FORMAT_VERSION),
+  characters: z.record(z.string(), z.looseObject({ bundle: fileEntry, data: fileEntry, stale: yes.optional() })),
+}) satisfies z.ZodType<Manifest>;
+
+const windowData = z.looseObject({
+  name: z.string(),
+  first: frame,
+  last: frame,
+  flags: flags.optional(),
+  clipFirst: frame.optional(),
+  clipLast: frame.optional(),
+});
+
+const stateData = z.looseObject({
+  clip: z.string().nullable(),
+  play: z.enum(PLAY_KINDS),
+  ...z
+    .object({
+      fallback: yes,
+      fallbackTo: z.string(),
+      missing: yes,
+      air: z.string(),
+      frames: frame,
+      actionable: frame,
+      iasa: frame,
+      windows: z.array(windowData),
+      flags,
+      cues: z.array(z.looseObject({ name: z.string(), frame })),
+      leadIn: frame,
+      stretch: z.looseObject({ to: z.string(), times: z.number().optional(), clipShare: z.number().optional() }),
+      lasts: z.looseObject({ min: frame.optional(), max: frame.optional() }),
+      next: z.array(z.looseObject({ state: z.string(), frame: frame.optional() })),
+      onLanding: z.array(z.string()),
+      landingClip: z.string(),
+      landingLag: index,
+      startsBackward: yes,
+    })
+    .partial().shape,
+});
+
+const clipData = z.looseObject({
+  frames: frame,
+  loopStart: frame.optional(),
+  events: z.array(z.looseObject({ name: z.string(), frame, argument: z.string().optional() })),
+  errorMm: z.number().min(0),
+});
+
+export const characterDataSchema = z.looseObject({
+  formatVersion: z.literal(FORMAT_VERSION),
+  id: z.string(),
+  fps: z.number().positive(),
+  values: z.record(
+    z.string(),
+    z.union([z.number(), z.boolean(), z.string(), z.object({ width: z.number(), height: z.number() })]),
+  ),
+  joints: z.array(
+    z.looseObject({ name: z.string(), node: index, parent: index.optional(), scaleOf: index.optional() }),
+  ),
+  clips: z.record(z.string(), clipData),
+  states: z.record(z.string(), stateData),
+}) satisfies z.ZodType<CharacterData>;

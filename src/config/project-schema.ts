@@ -1,0 +1,68 @@
+import * as z from "zod";
+import { specSchema } from "../spec/schema.js";
+import { sharedFields } from "./character-schema.js";
+
+const text = z.string().min(1);
+const amount = z.int().min(1);
+
+export const PROFILES = ["standard", "compact"] as const;
+export const SPEC_NAMES = ["platform-fighter", "none"] as const;
+
+export const DEFAULT_LIMITS = {
+  framesPerClip: 20_000,
+  clips: 5_000,
+  bones: 5_000,
+  yamlBytes: 1_000_000,
+  yamlAliases: 1_000,
+  jobSeconds: 300,
+};
+
+const limitsSchema = z
+  .strictObject({
+    framesPerClip: amount,
+    clips: amount,
+    bones: amount,
+    yamlBytes: amount,
+    yamlAliases: amount,
+    jobSeconds: z.number().positive().max(2_000_000),
+  })
+  .partial();
+
+const blenderSchema = z
+  .strictObject({
+    executables: z.array(text).min(1).describe("Each file goes to the first of these that can open it."),
+    version: text.describe('The versions allowed, as in ">=4.2 <5" or "4.3".'),
+  })
+  .partial();
+
+export const projectSchema = z
+  .strictObject({
+    ...sharedFields,
+    characters: text.describe("The folder of characters. Default: characters."),
+    out: text.describe("Where bundles are published. Default: out."),
+    cacheDir: text.describe("Default: .clipwright/cache."),
+    cacheLimitMb: z
+      .number()
+      .positive()
+      .describe("The least used entries go when the cache passes this. Default: 2048."),
+    spec: z.union([z.enum(SPEC_NAMES), specSchema]).describe("The game's states. Default: none."),
+    profile: z.enum(PROFILES).describe("standard is core glTF, and compact uses meshopt. Default: standard."),
+    strict: z.boolean().describe("Warnings fail a character. Default: false."),
+    hashedNames: z.boolean().describe("Put each file's hash in its name. Default: false."),
+    jobs: amount.max(256).describe("Blenders to run at once. Default: one for each core, up to 8."),
+    blender: z.union([text, z.array(text).min(1), blenderSchema]).describe("Which Blender to use."),
+    scripts: z.boolean().describe("Run the scripts and Python drivers inside .blend files. Default: false."),
+    addons: z.array(text).describe("Blender add-ons to turn on, by module name."),
+    limits: limitsSchema.describe("Sizes past which input is refused."),
+  })
+  .partial();
+
+/** What `pipeline.config.ts` exports. See docs/settings.md. */
+export type Config = z.input<typeof projectSchema>;
+export type Profile = (typeof PROFILES)[number];
+export type Limits = typeof DEFAULT_LIMITS;
+
+/** Gives a config its types. It is validated when a command loads it. */
+export function defineConfig(config: Config): Config {
+  return config;
+}

@@ -1,0 +1,165 @@
+import { existsSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import validRange from "semver/ranges/valid.js";
+import type { BlenderChoice } from "../blender/installations.js";
+import { error } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import { NO_SPEC } from "../spec/define-spec.js";
+import { platformFighter } from "../spec/platform-fighter.js";
+import type { Spec } from "../spec/schema.js";
+import { makeStateTable, type SettingsIssue } from "../spec/state-table.js";
+import type { SharedSettings } from "./character-schema.js";
+import { importConfig, lineOfPath } from "./import-config.js";
+import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
+import { validate } from "./schema-issues.js";
+
+/** What a command line, or a program, can say in place of the config. Paths are relative to `cwd`. */
+export interface ProjectOptions {
+  /** Default: the current directory. */
+  cwd?: string;
+  /** Default: `pipeline.config.ts` in `cwd`, if there is one. */
+  config?: string;
+  out?: string;
+  cacheDir?: string;
+  blender?: string;
+  jobs?: number;
+  spec?: Config["spec"];
+  profile?: Profile;
+  strict?: boolean;
+}
+
+/** The config and the options, resolved once. Paths are absolute. */
+export interface Project {
+  readonly cwd: string;
+  readonly root: string;
+  readonly charactersDir: string;
+  readonly outDir: string;
+  readonly cacheDir: string;
+  readonly cacheLimitBytes: number;
+  readonly spec: Spec;
+  readonly profile: Profile;
+  readonly strict: boolean;
+  readonly hashedNames: boolean;
+  readonly jobs: number;
+  readonly blender: BlenderChoice;
+  readonly scripts: boolean;
+  readonly addons: readonly string[];
+  readonly limits: Readonly<Limits>;
+  readonly defaults: SharedSettings;
+}
+
+export const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((suffix) => `pipeline.config.${suffix}`);
+const MOST_DEFAULT_JOBS = 8;
+const BYTES_PER_BLENDER = 1.5e9;
+
+export function findConfig({ cwd = ".", config }: ProjectOptions): string | undefined {
+  return config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(existsSync) : resolve(cwd, config);
+}
+
+export async function loadProject(options: ProjectOptions): Promise<Project> {
+  const cwd = resolve(options.cwd ?? ".");
+  const configPath = findConfig(options);
+  const root = configPath ? dirname(configPath) : cwd;
+  const { cwd: _, config: __, ...given } = options;
+  const flags = validate(
+    projectSchema
+      .pick({ out: true, cacheDir: true, blender: true, jobs: true, spec: true, profile: true, strict: true })
+      .strip(),
+    given,
+  );
+  refuse([...flags.issues, ...(flags.value ? furtherIssues(flags.value) : [])]);
+  const config = configPath ? await readConfig(configPath, root) : {};
+
+  const folder = (flag: string | undefined, configured: string): string =>
+    flag === undefined ? resolve(root, configured) : resolve(cwd, flag);
+  const spec = options.spec ?? config.spec ?? "none";
+  const { export: model, names, layout, retime, toleranceMm, unkeyed } = config;
+  return {
+    cwd,
+    root,
+    charactersDir: resolve(root, config.characters ?? "characters"),
+    outDir: folder(options.out, config.out ?? "out"),
+    cacheDir: folder(options.cacheDir, config.cacheDir ?? join(".clipwright", "cache")),
+    cacheLimitBytes: (config.cacheLimitMb ?? 2048) * 1e6,
+    spec: spec === "none" ? NO_SPEC : spec === "platform-fighter" ? platformFighter : spec,
+    profile: options.profile ?? config.profile ?? "standard",
+    strict: options.strict ?? config.strict ?? false,
+    hashedNames: config.hashedNames ?? false,
+    jobs: options.jobs ?? config.jobs ?? defaultJobs(),
+    blender: chooseBlender(options.blender, config.blender, cwd, root),
+    scripts: config.scripts ?? false,
+    addons: config.addons ?? [],
+    limits: { ...DEFAULT_LIMITS, ...withoutUndefined(config.limits) },
+    defaults: { export: model, names, layout, retime, toleranceMm, unkeyed },
+  };
+}
+
+/** The name of a file in messages: relative to the project where it is inside, with forward slashes. */
+export function displayPath(root: string, path: string): string {
+  return isInside(root, path) ? relative(root, path).split(sep).join("/") || "." : path;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
+export function withoutUndefined<Values extends object>(values: Values | undefined): Partial<Values> {
+  return Object.fromEntries(Object.entries(values ?? {}).filter(([, value]) => value !== undefined)) as Partial<Values>;
+}
+
+async function readConfig(path: string, root: string): Promise<Config> {
+  const file = basename(path);
+  if (!existsSync(path)) throw failure("usage", "bad-config", `There is no config at ${path}.`, "Correct --config.");
+  const { value, issues } = validate(projectSchema, await importConfig(path, (other) => displayPath(root, other)));
+  refuse([...issues, ...(value ? furtherIssues(value) : [])], (issue) => ({
+    file,
+    line: lineOfPath(path, issue.path),
+  }));
+  return value ?? {};
+}
+
+/** What a schema cannot see. */
+function furtherIssues({ spec, blender }: Config): SettingsIssue[] {
+  const issues = typeof spec === "object" ? makeStateTable(spec, { values: {}, states: {}, attacks: {} }).issues : [];
+  const version = typeof blender === "object" && !Array.isArray(blender) ? blender.version : undefined;
+  if (version !== undefined && validRange(version) === null) {
+    const message = `blender.version is "${version}", which is not a range of versions.`;
+    issues.push({ path: ["blender", "version"], message, fix: 'Write it as "4.3" or ">=4.2 <5".' });
+  }
+  return issues;
+}
+
+function refuse(
+  issues: readonly SettingsIssue[],
+  placeOf?: (issue: SettingsIssue) => { file: string; line: number },
+): void {
+  if (issues.length === 0) return;
+  throw new ClipwrightError(
+    "usage",
+    issues.map((issue) => error("bad-config", issue.message, issue.fix, placeOf?.(issue))),
+  );
+}
+
+function defaultJobs(): number {
+  return Math.max(1, Math.min(availableParallelism(), MOST_DEFAULT_JOBS, Math.floor(totalmem() / BYTES_PER_BLENDER)));
+}
+
+function chooseBlender(
+  flag: string | undefined,
+  configured: Config["blender"],
+  cwd: string,
+  root: string,
+): BlenderChoice {
+  const { executables = [], version } =
+    typeof configured === "object" && !Array.isArray(configured)
+      ? configured
+      : { executables: [configured ?? []].flat(), version: undefined };
+  // A bare name is looked up on PATH.
+  const from = (base: string, name: string): string => (basename(name) === name ? name : resolve(base, name));
+  const environment = process.env.CLIPWRIGHT_BLENDER;
+  if (flag) return { origin: "--blender", executables: [from(cwd, flag)], version };
+  if (environment) return { origin: "CLIPWRIGHT_BLENDER", executables: [from(cwd, environment)], version };
+  return { origin: "the config", executables: executables.map((name) => from(root, name)), version };
+}

@@ -1,0 +1,117 @@
+import { list, suggest } from "../diagnostics/wording.js";
+import type { CharacterValue } from "../format/character-data.js";
+import { nameKey } from "./names.js";
+import type { Spec, StateSpec, stateFields } from "./schema.js";
+
+export type StateSettings = Pick<Partial<StateSpec>, keyof typeof stateFields>;
+
+export interface StateOverrides {
+  values: Record<string, CharacterValue>;
+  states: Record<string, StateSettings>;
+  attacks: Record<string, StateSettings>;
+}
+
+/** One state of one character. The two sides stay apart, because markers rank between them. */
+export interface State {
+  name: string;
+  spec: StateSpec;
+  own: StateSettings;
+}
+
+export type StateTable = ReadonlyMap<string, State>;
+
+/** A mistake in settings, at a path that the loader turns into a file and a line. */
+export interface SettingsIssue {
+  path: PropertyKey[];
+  message: string;
+  fix: string;
+}
+
+export function setting<Key extends keyof StateSettings>(state: State, key: Key): StateSettings[Key] {
+  return state.own[key] === undefined ? (state.spec as StateSettings)[key] : state.own[key];
+}
+
+/** Lays a character's values, states and attacks over the spec. */
+export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: StateTable; issues: SettingsIssue[] } {
+  const table = new Map<string, State>();
+  for (const [name, state] of Object.entries(spec.states)) {
+    table.set(name, { name, spec: withValues(state, overrides.values), own: {} });
+  }
+  const byKey = new Map([...table.keys()].map((name) => [nameKey(name, spec), name]));
+  const issues: SettingsIssue[] = [];
+  const paths = new Map<string, PropertyKey[]>();
+
+  for (const section of ["states", "attacks"] as const) {
+    for (const [written, own] of Object.entries(overrides[section])) {
+      const name = byKey.get(nameKey(written, spec)) ?? written;
+      const known = table.get(name);
+      const specHasStates = Object.keys(spec.states).length > 0;
+      if (!known && section === "states" && specHasStates && !own.play) {
+        const fix = `${suggest(written, table.keys())} To add a state of your own, give it a "play".`;
+        issues.push({ path: [section, written], message: `The spec has no state "${written}".`, fix });
+        continue;
+      }
+      const base = known?.spec ?? { play: section === "attacks" ? "tail" : "free" };
+      table.set(name, { name, spec: base, own: { ...known?.own, ...own } });
+      byKey.set(nameKey(name, spec), name);
+      paths.set(name, [section, written]);
+    }
+  }
+
+  const pathOf = (state: string): PropertyKey[] => paths.get(state) ?? ["spec", "states", state];
+  issues.push(...unknownReferences(table, pathOf), ...fallbackCycles(table, pathOf, new Set(paths.keys())));
+  return { table, issues };
+}
+
+function withValues(state: StateSpec, values: StateOverrides["values"]): StateSpec {
+  const changes = Object.entries(state.when ?? {}).filter(([flag]) => values[flag] === true);
+  const applied: StateSpec = Object.assign({ ...state }, ...changes.map(([, change]) => change));
+  const frames = applied.framesFrom === undefined ? undefined : values[applied.framesFrom];
+  return typeof frames === "number" ? { ...applied, frames } : applied;
+}
+
+function* unknownReferences(table: StateTable, pathOf: (state: string) => PropertyKey[]): Iterable<SettingsIssue> {
+  for (const state of table.values()) {
+    const references = {
+      fallback: [setting(state, "fallback") ?? []].flat(),
+      next: (setting(state, "next") ?? []).map((next) => (typeof next === "string" ? next : next.state)),
+      onLanding: state.spec.onLanding ?? [],
+    };
+    for (const [key, names] of Object.entries(references)) {
+      for (const name of names.filter((name) => !table.has(name))) {
+        const message = `${state.name}'s ${key} names "${name}", which is not a state.`;
+        yield { path: [...pathOf(state.name), key], message, fix: suggest(name, table.keys()) };
+      }
+    }
+  }
+}
+
+function* fallbackCycles(
+  table: StateTable,
+  pathOf: (state: string) => PropertyKey[],
+  overridden: ReadonlySet<string>,
+): Iterable<SettingsIssue> {
+  const reported = new Set<string>();
+  for (const state of table.values()) {
+    const chain = fallbackChain(table, state.name).map((link) => link.name);
+    const last = table.get(chain[chain.length - 1]);
+    if (!last || setting(last, "fallback") !== state.name || reported.has(state.name)) continue;
+    for (const name of chain) reported.add(name);
+    yield {
+      path: [...pathOf(chain.find((name) => overridden.has(name)) ?? state.name), "fallback"],
+      message: `These fallbacks go round in a cycle: ${[...chain, state.name].join(" → ")}.`,
+      fix: `Remove the fallback of ${list(chain, 6, "or")}.`,
+    };
+  }
+}
+
+/** The state, then each state that it falls back to, once each. */
+export function fallbackChain(table: StateTable, name: string): State[] {
+  const chain: State[] = [];
+  for (let state = table.get(name); state && !chain.includes(state); ) {
+    chain.push(state);
+    const next = setting(state, "fallback");
+    state = next ? table.get(next) : undefined;
+  }
+  return chain;
+}

@@ -1,0 +1,108 @@
+import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
+import type { StateData, WindowData } from "../format/character-data.js";
+import type { MarkedData } from "./markers.js";
+import { type StateSpec, type WindowSpec, windowNames } from "./schema.js";
+import { type State, setting } from "./state-table.js";
+
+export type Timing = Pick<StateData, "frames" | "actionable" | "iasa" | "windows">;
+
+/** What the state's own clip offers. A borrowed clip offers nothing. */
+export interface OwnClip {
+  name: string;
+  frames: number;
+  marked: MarkedData;
+}
+
+/** Settings win over the spec, and both over markers, except that a spec's default windows give way. */
+export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: Timing; diagnostics: Diagnostic[] } {
+  const { spec, own } = state;
+  const diagnostics: Diagnostic[] = [];
+  const clash = (what: string, marked: string, used: string, inSettings: boolean): void => {
+    const source = inSettings ? "its settings" : "the spec";
+    const message = `The markers give ${state.name} ${what} ${marked}, but ${source} say${inSettings ? "" : "s"} ${used}, which is used.`;
+    const fix = inSettings ? "Delete the markers, or the setting." : "Delete the markers, or move them to match.";
+    diagnostics.push(warning("marker-clash", message, fix, { clip: clip?.name }));
+  };
+
+  const markedWindows = clip?.marked.windows ?? [];
+  const yields = spec.defaultWindows && markedWindows.length > 0;
+  const written = own.windows ?? (yields ? undefined : spec.windows);
+  const conditional = spec.conditionalWindows ?? [];
+  const isConditional = (name: string): boolean => conditional.some((window) => windowNames(window)[0] === name);
+  const all = written ? layOut(written) : markedWindows;
+  const windows = all.filter((window) => !isConditional(window.name));
+  const after = all.length > windows.length ? all.slice(windows.length) : layOut(conditional, windows.at(-1));
+  if (written && markedWindows.length > 0 && !opensAlike(markedWindows, [...windows, ...after])) {
+    clash("the windows", describe(markedWindows), describe(windows), own.windows !== undefined);
+  }
+
+  const markedIasa = clip?.marked.iasa;
+  const fixedActionable = own.actionable ?? own.iasa ?? spec.actionable ?? spec.iasa;
+  const play = setting(state, "play");
+  const endsAt = windows.at(-1)?.last;
+  const locksToEnd = play === "exact" || play === "tail";
+  const frames =
+    own.frames ?? (own.windows ? endsAt : spec.frames) ?? endsAt ?? (locksToEnd ? clip?.frames : undefined);
+  const afterEnd = locksToEnd && frames !== undefined ? frames + 1 : undefined;
+  // Where the spec fixes the length, it also fixes when the player may act.
+  const specIsFixed = !own.windows && !yields && (spec.windows !== undefined || spec.frames !== undefined);
+  const actionable = fixedActionable ?? (specIsFixed ? afterEnd : undefined) ?? markedIasa ?? afterEnd;
+  if (markedIasa !== undefined && markedIasa !== actionable) {
+    clash("an IASA on frame", String(markedIasa), String(actionable), (own.actionable ?? own.iasa) !== undefined);
+  }
+
+  const flagged = [...flagUntil(windows, spec), ...after.map((window) => withFlag(window, "conditional"))];
+  const interruptible = play === "tail" || setting(state, "iasa") !== undefined || markedIasa === actionable;
+  return {
+    timing: {
+      frames,
+      actionable,
+      iasa: interruptible ? actionable : undefined,
+      windows: flagged.length > 0 ? flagged : undefined,
+    },
+    diagnostics,
+  };
+}
+
+/** Turns lengths into first and last frames, going on from `previous`. */
+export function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData[] {
+  let last = previous?.last ?? 0;
+  let clipLast = previous?.clipLast ?? last;
+  return specs.map((spec) => {
+    const [name] = windowNames(spec);
+    const length = Number(spec[name]);
+    const [first, clipFirst] = [last + 1, clipLast + 1];
+    last += length;
+    clipLast += spec.clipFrames ?? length;
+    const scaled = clipFirst !== first || clipLast !== last;
+    return {
+      name,
+      first,
+      last,
+      ...(spec.flags?.length ? { flags: spec.flags } : {}),
+      ...(scaled ? { clipFirst, clipLast } : {}),
+    };
+  });
+}
+
+function flagUntil(windows: WindowData[], { flagUntil: rule }: StateSpec): WindowData[] {
+  if (!rule) return windows;
+  const names = windows.map((window) => window.name);
+  const end = rule.which === "first" ? names.indexOf(rule.window) : names.lastIndexOf(rule.window);
+  return windows.map((window, index) => (index <= end ? withFlag(window, rule.flag) : window));
+}
+
+function withFlag(window: WindowData, flag: string): WindowData {
+  return { ...window, flags: [...new Set([...(window.flags ?? []), flag])] };
+}
+
+/** Markers say only where windows open, in clip frames. */
+function opensAlike(marked: readonly WindowData[], used: readonly WindowData[]): boolean {
+  return marked.every(({ name, first }) =>
+    used.some((window) => window.name === name && (window.clipFirst ?? window.first) === first),
+  );
+}
+
+function describe(windows: readonly WindowData[]): string {
+  return windows.map(({ name, first }) => `${name} from ${first}`).join(", ") || "none";
+}
