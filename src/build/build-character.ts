@@ -1,0 +1,54 @@
+import { InputChanged } from "../blender/blenders.js";
+import { sha256 } from "../cache/digest.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
+import type { CharacterData } from "../format/character-data.js";
+import { Bundler } from "./bundle/bundler.js";
+import { bakeCharacterData } from "./character-data.js";
+import type { Context } from "./context.js";
+import type { BuiltEvent } from "./events.js";
+import { planCharacter } from "./plan.js";
+import { surprisingChanges } from "./publish/changes.js";
+import { dataText } from "./publish/data-text.js";
+import type { Publisher } from "./publish/publisher.js";
+
+export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
+
+/** Builds and publishes one character. Its findings go into the context, whether or not it throws. */
+export async function buildCharacter(context: Context, publisher: Publisher): Promise<BuildFigures> {
+  const { id } = context.character;
+  const plan = await planCharacter(context);
+  const bundler = await Bundler.create(context, plan);
+  const { summary, glb } = await bundler.bundle((hash) => publisher.hasBundle(id, hash));
+  context.diagnostics.push(...summary.diagnostics);
+  const data = bakeCharacterData(context, plan, summary);
+  const text = dataText(data);
+
+  const entry = (await publisher.entries()).get(id);
+  const dataChanged = entry?.data.sha256 !== sha256(text);
+  const before = dataChanged ? await publisher.read(entry?.data) : undefined;
+  if (before)
+    context.diagnostics.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, context));
+  const failing = context.project.strict ? ["error", "warning"] : ["error"];
+  if (context.diagnostics.some(({ severity }) => failing.includes(severity))) throw new ClipwrightError("content", []);
+
+  context.inputs.assertUnchanged();
+  if (!(await publisher.publish({ id, bundle: summary, glb, data: text })))
+    throw new InputChanged("the published bundle");
+
+  const sampled = bundler.clips.filter((steps) => context.steps.wasMade(steps.sampled)).map(({ clip }) => clip.name);
+  const states = Object.values(data.states);
+  return {
+    sampled: sampled.length,
+    cached: plan.clips.length - sampled.length,
+    clips: plan.clips.length,
+    fallbacks: states.filter(({ fallback }) => fallback).length,
+    missing: states.filter(({ missing }) => missing).length,
+    bytes: summary.bytes + Buffer.byteLength(text),
+    changed: {
+      clips: sampled,
+      model: context.steps.wasMade(bundler.model.exported),
+      bundle: entry?.bundle.sha256 !== summary.sha256,
+      data: dataChanged,
+    },
+  };
+}

@@ -1,0 +1,160 @@
+import type { CharacterSettings } from "../config/character-settings.js";
+import { loadProject, type ProjectOptions } from "../config/project.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, EXIT_STATUS, failure } from "../diagnostics/failure.js";
+import { type BuildFigures, buildCharacter } from "./build-character.js";
+import { type Character, findCharacters, type Roster } from "./discover.js";
+import type { BuildEvent, ExitStatus, Listener } from "./events.js";
+import { type Attempt, Workshop } from "./workshop.js";
+
+export interface BuildOptions extends ProjectOptions {
+  /** Each is one character: a .blend file or a folder. Default: all of the project's. */
+  paths?: readonly string[];
+  /** Also report why each thing was rebuilt. */
+  explain?: boolean;
+  onEvent?: Listener;
+}
+
+export interface BuildResult {
+  /** What the command line would exit with. */
+  status: ExitStatus;
+  diagnostics: Diagnostic[];
+  /** The ids of the characters that succeeded, and of those that did not. */
+  succeeded: string[];
+  failed: string[];
+}
+
+/** Works on one character, and says how that went. */
+export type Task = (workshop: Workshop, character: Character, settings: CharacterSettings) => Promise<Attempt<unknown>>;
+
+/** Faults that every character would meet alike. */
+const SHARED_FAULTS = ["no-blender", "blender-incomplete"];
+
+/** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
+export function build(options: BuildOptions = {}): Promise<BuildResult> {
+  const task: Task = (workshop, character, settings) => buildAndReport(workshop, character, settings, options.explain);
+  return forEachCharacter(options, task, prepareOutput);
+}
+
+export async function prepareOutput({ publisher, emit }: Workshop, { characters, complete }: Roster): Promise<void> {
+  await publisher.entries();
+  await publisher.recover();
+  const removed = complete ? await publisher.keepOnly(characters.map(({ id }) => id)) : [];
+  for (const character of removed) emit({ event: "removed", character });
+}
+
+export async function buildAndReport(
+  workshop: Workshop,
+  character: Character,
+  settings: CharacterSettings,
+  explain = false,
+): Promise<Attempt<BuildFigures>> {
+  const { emit, publisher } = workshop;
+  const start = performance.now();
+  const attempt = await workshop.attempt(character, settings, (context) => buildCharacter(context, publisher));
+  const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
+  if (shared.length > 0)
+    throw new ClipwrightError(
+      "machine",
+      shared.map(({ character: _, ...rest }) => rest),
+    );
+
+  // If out cannot be written, the failure that is being reported says so already.
+  const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
+  const ms = Math.round(performance.now() - start);
+  if (explain) for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
+  for (const diagnostic of attempt.diagnostics) emit({ event: "diagnostic", ...diagnostic });
+  if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
+  else emit({ event: "built", character: character.id, ...attempt.result, ms });
+  return attempt;
+}
+
+/** The frame of every command that goes through a project's characters once. */
+export async function forEachCharacter(
+  options: BuildOptions,
+  task: Task,
+  prepare?: (workshop: Workshop, roster: Roster) => Promise<void>,
+): Promise<BuildResult> {
+  const start = performance.now();
+  const result: BuildResult = { status: 0, diagnostics: [], succeeded: [], failed: [] };
+  const emit = (event: BuildEvent): void => {
+    if (event.event === "diagnostic") result.diagnostics.push((({ event: _, ...diagnostic }) => diagnostic)(event));
+    options.onEvent?.(event);
+  };
+  const worsen = (status: ExitStatus): void => {
+    result.status = Math.max(result.status, status) as ExitStatus;
+  };
+
+  let workshop: Workshop | undefined;
+  try {
+    const project = await loadProject(options);
+    const shop = new Workshop(project, emit);
+    workshop = shop;
+    const roster = findCharacters(project, options.paths ?? []);
+    const queue = await withSettings(shop, roster.characters);
+    if (queue.length === 0 && (await shop.publisher.entries()).size === 0) {
+      throw failure(
+        "usage",
+        "no-characters",
+        `There are no characters in ${project.charactersDir}.`,
+        "Save a .blend file there, or in a folder of its own there.",
+      );
+    }
+    if (queue.length > 0) shop.blenders.installations.executables();
+    await prepare?.(shop, roster);
+    emit({ event: "started", characters: roster.characters.map(({ id }) => id) });
+    await inParallel(queue, project.jobs, async ({ character, settings }) => {
+      const attempt = await task(shop, character, settings);
+      if ("fault" in attempt) worsen(EXIT_STATUS[attempt.fault]);
+      result["fault" in attempt ? "failed" : "succeeded"].push(character.id);
+    });
+  } catch (thrown) {
+    if (!(thrown instanceof ClipwrightError)) throw thrown;
+    for (const diagnostic of thrown.diagnostics) emit({ event: "diagnostic", ...diagnostic });
+    worsen(EXIT_STATUS[thrown.fault]);
+  } finally {
+    await workshop?.close();
+  }
+  emit({
+    event: "finished",
+    status: result.status,
+    ms: Math.round(performance.now() - start),
+    blenderJobs: workshop?.blenders.jobsSent ?? 0,
+  });
+  return { ...result, succeeded: result.succeeded.sort(), failed: result.failed.sort() };
+}
+
+/** All settings are read before anything is built, so that a mistake in one leaves `out` untouched. */
+async function withSettings(workshop: Workshop, characters: readonly Character[]) {
+  const loaded: { character: Character; settings: CharacterSettings }[] = [];
+  const mistakes: Diagnostic[] = [];
+  for (const character of characters) {
+    try {
+      loaded.push({ character, settings: await workshop.settingsOf(character) });
+    } catch (thrown) {
+      if (!(thrown instanceof ClipwrightError)) throw thrown;
+      mistakes.push(...thrown.diagnostics);
+    }
+  }
+  if (mistakes.length > 0) throw new ClipwrightError("usage", mistakes);
+  return loaded;
+}
+
+/** After a failure no more items are started, and those under way are waited for. */
+export async function inParallel<Item>(
+  items: readonly Item[],
+  lanes: number,
+  work: (item: Item) => Promise<void>,
+): Promise<void> {
+  const queue = [...items];
+  const lane = async (): Promise<void> => {
+    for (let item = queue.shift(); item !== undefined; item = queue.shift()) {
+      await work(item).catch((thrown) => {
+        queue.length = 0;
+        throw thrown;
+      });
+    }
+  };
+  const ended = await Promise.allSettled(Array.from({ length: lanes }, lane));
+  for (const outcome of ended) if (outcome.status === "rejected") throw outcome.reason;
+}

@@ -1,0 +1,83 @@
+import type { CharacterSettings } from "../../config/character-settings.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { list, millimetres, quoted } from "../../diagnostics/wording.js";
+import { engineNameFindings } from "../../gltf/engine-names.js";
+import { blenderFrameAt } from "../takes/clip-frames.js";
+import type { BundleParts } from "./bundler.js";
+
+/** What came to light while a bundle was made. */
+export function bundleFindings(parts: BundleParts, settings: CharacterSettings): Diagnostic[] {
+  const { skeleton, model, binding, clips } = parts;
+  const skinned = binding.meshes.filter((_, index) => model.meshes[index].node >= skeleton.joints.length);
+  const nodeNames = [...skeleton.joints, ...skinned].map(({ name }) => name);
+  const clipNames = clips.map(({ steps: { clip } }) => ({ name: clip.name, loops: clip.loop !== undefined }));
+  return [
+    ...modelFindings(parts),
+    ...poseFindings(parts, settings),
+    ...rigFindings(parts),
+    ...engineNameFindings(nodeNames, clipNames),
+  ];
+}
+
+function* modelFindings({ binding, clips }: BundleParts): Iterable<Diagnostic> {
+  if (binding.meshes.length === 0) {
+    yield warning(
+      "no-mesh",
+      "No mesh is attached to the armature, so the bundle has only the skeleton.",
+      "Give a mesh an Armature modifier, or parent it to a bone.",
+    );
+  }
+  if (clips.length === 0) {
+    yield warning(
+      "no-clips",
+      "The character has no clips.",
+      "Animate it. Blender drops an action on saving unless it is in use or has a Fake User.",
+    );
+  }
+  for (const { name, lostMorphs } of binding.meshes.filter((mesh) => mesh.lostMorphs.length > 0)) {
+    const message = `"${name}" lost the shape keys ${list(quoted(lostMorphs))}: they are absolute, or a modifier gives them another number of vertices.`;
+    yield warning(
+      "morph-lost",
+      message,
+      "Make them relative and apply that modifier, or set export.modifiers: false to keep the shape keys instead.",
+    );
+  }
+}
+
+function* poseFindings({ clips }: BundleParts, settings: CharacterSettings): Iterable<Diagnostic> {
+  for (const { steps, reduced } of clips) {
+    const { metres, time, node } = reduced.value.error;
+    if (metres <= settings.toleranceMetres) continue;
+    const message = `${node} is ${millimetres(metres)} from where Blender has it, and the tolerance is ${millimetres(settings.toleranceMetres)}. glTF cannot hold this pose.`;
+    const fix = settings.export.joints
+      ? "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list."
+      : "It is usually sheared by uneven scale above it: set its Inherit Scale to None or Aligned, or raise toleranceMm.";
+    const blenderFrame = Number(blenderFrameAt(time, steps.clip.pacing).toFixed(2));
+    yield warning("over-tolerance", message, fix, {
+      clip: steps.clip.name,
+      bone: node,
+      frame: Math.round(time) + 1,
+      blenderFrame,
+    });
+  }
+}
+
+function* rigFindings({ clips }: BundleParts): Iterable<Diagnostic> {
+  const unsettled = new Set(clips.flatMap(({ analysis }) => analysis.unsettled));
+  if (unsettled.size > 0) {
+    const message = `The rig has a dependency cycle: ${list(unsettled)} would not settle, however often Blender evaluated one frame.`;
+    yield warning(
+      "dependency-cycle",
+      message,
+      "Find the constraint or driver that depends on its own result. Blender's console lists the cycle.",
+    );
+  }
+  const failed = new Set(clips.flatMap(({ analysis }) => analysis.failedDrivers.map(({ label }) => label)));
+  for (const label of failed) {
+    yield warning(
+      "driver-failed",
+      `The driver on ${label} fails, so Blender leaves its value as it was.`,
+      "Mend it in the Drivers editor, or delete it.",
+    );
+  }
+}

@@ -1,0 +1,171 @@
+import { sha256 } from "../../cache/digest.js";
+import type { Step } from "../../cache/steps.js";
+import type { Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { EncodedClip } from "../../clip/track.js";
+import type { Profile } from "../../config/project-schema.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { ClipData, JointData } from "../../format/character-data.js";
+import { assemble } from "../../gltf/assemble.js";
+import { loadMeshopt } from "../../gltf/packers.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
+import { makeSkeleton } from "../../passes/make-skeleton.js";
+import type { Context } from "../context.js";
+import type { Plan } from "../plan.js";
+import { inOrder } from "../sources/sources.js";
+import { bundleFindings } from "./bundle-findings.js";
+import { type Analysis, ClipSteps, type Digested, digested, sampleTargets } from "./clip-steps.js";
+import { type Binding, ModelSteps } from "./model-steps.js";
+import { probeSkin } from "./skin-probe.js";
+
+/** All that a build needs to know of a bundle without having its bytes. */
+export interface BundleSummary {
+  sha256: string;
+  bytes: number;
+  joints: JointData[];
+  /** In the order of the plan's clips. */
+  clips: Omit<ClipData, "events">[];
+  diagnostics: Diagnostic[];
+}
+
+/** A bundle before it is assembled. */
+export interface BundleParts {
+  binding: Binding;
+  rig: Rig;
+  skeleton: Skeleton;
+  model: WrittenModel & { digest: string };
+  clips: { steps: ClipSteps; analysis: Analysis; reduced: Digested<EncodedClip> }[];
+}
+
+/** Makes one character's .glb, through the cache. */
+export class Bundler {
+  static async create(context: Context, plan: Plan): Promise<Bundler> {
+    return new Bundler(context, plan, await ModelSteps.create(context, plan));
+  }
+
+  readonly clips: ClipSteps[];
+  #glb?: Uint8Array;
+
+  private constructor(
+    private readonly context: Context,
+    private readonly plan: Plan,
+    readonly model: ModelSteps,
+  ) {
+    const targets = new Map(
+      plan.sources.all.map((source) => [source, digested(sampleTargets(plan, source, context.settings.export.morphs))]),
+    );
+    this.clips = plan.clips.flatMap((clip) => {
+      const own = targets.get(clip.found.source);
+      return own ? [new ClipSteps(context, plan, clip, own)] : [];
+    });
+  }
+
+  /**
+   * The bundle's summary, and its bytes unless `isPublished` says that they are already in place.
+   * That is what makes a build with nothing to do so quick.
+   */
+  async bundle(
+    isPublished: (sha256: string) => Promise<boolean>,
+  ): Promise<{ summary: BundleSummary; glb?: Uint8Array }> {
+    const step = this.#summaryStep();
+    const { meta: summary } = await this.context.steps.run(step);
+    if (this.#glb) return { summary, glb: this.#glb };
+    if (await isPublished(summary.sha256)) return { summary };
+    const glb = await this.assemble(await this.parts(this.context.project.profile));
+    // Blender may not give the same bytes twice, where entries were evicted and a rig has a cycle.
+    return { summary: sha256(glb) === summary.sha256 ? summary : (await step.make()).meta, glb };
+  }
+
+  async parts(profile: Profile): Promise<BundleParts> {
+    const { steps, settings, progress } = this.context;
+    const binding = this.model.binding().then(({ meta }) => ({ binding: meta, rig: digested(meta.rig) }));
+    let done = 0;
+    // Each clip is analysed as it arrives, while Blender goes on with the next.
+    const analysed = this.clips.map(async (clip) => {
+      await steps.digest(clip.sampled);
+      const analysis = await clip.analysis((await binding).rig);
+      progress(++done, this.clips.length);
+      return analysis;
+    });
+    await inOrder<unknown>([binding, ...analysed]);
+    const [bound, analyses] = await Promise.all([binding, Promise.all(analysed)]);
+
+    const skeleton = digested(
+      makeSkeleton(
+        bound.rig.value,
+        analyses.map(({ stretch }) => stretch),
+        settings.export.joints,
+      ),
+    );
+    const model = await this.model.written(bound.rig.value, skeleton.value, profile);
+    const clips: BundleParts["clips"] = [];
+    for (const [index, clip] of this.clips.entries()) {
+      clips.push({ steps: clip, analysis: analyses[index], reduced: await clip.reduced(bound.rig, skeleton, profile) });
+    }
+    return { binding: bound.binding, rig: bound.rig.value, skeleton: skeleton.value, model, clips };
+  }
+
+  async assemble({ model, rig, skeleton, clips }: BundleParts): Promise<Uint8Array> {
+    const encoder = this.context.project.profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
+    const named = clips.map(({ steps, reduced }) => ({ name: steps.clip.name, encoded: reduced.value }));
+    return assemble({ model: model.glb, morphNodes: model.morphNodes, rig, skeleton, clips: named, encoder });
+  }
+
+  #summaryStep(): Step<BundleSummary> {
+    const { context, plan } = this;
+    const { steps, settings, project, character } = context;
+    return {
+      kind: "bundle",
+      inputs: {
+        "the model": [steps.keyOf(this.model.exported), this.model.rigDigest],
+        "a clip": this.clips.map(({ clip, sampled, shaping }) => [
+          clip.name,
+          steps.keyOf(sampled),
+          shaping,
+          clip.pacing,
+        ]),
+        "a setting": [character.id, project.profile, plan.fps, settings.toleranceMetres, settings.export],
+      },
+      make: async () => {
+        const parts = await this.parts(project.profile);
+        const skinFindings = probeSkin(context, plan, this, parts);
+        const [glb, diagnostics] = await Promise.all([this.assemble(parts), skinFindings]);
+        this.#glb = glb;
+        diagnostics.push(...bundleFindings(parts, settings));
+        return {
+          meta: {
+            sha256: sha256(glb),
+            bytes: glb.length,
+            joints: jointData(parts),
+            clips: parts.clips.map(clipData),
+            diagnostics,
+          },
+        };
+      },
+    };
+  }
+}
+
+function jointData({ skeleton, rig }: BundleParts): JointData[] {
+  return skeleton.joints.flatMap(({ name, parent, node, role }, index) =>
+    rig.nodes[node].kind === "object"
+      ? []
+      : [
+          {
+            name,
+            node: index,
+            parent: parent < 0 ? undefined : parent,
+            scaleOf: role === "scale" ? parent : undefined,
+          },
+        ],
+  );
+}
+
+function clipData({ steps, analysis, reduced }: BundleParts["clips"][number]): Omit<ClipData, "events"> {
+  const { loop } = steps.clip;
+  return {
+    frames: analysis.frames,
+    loopStart: loop && loop.leadIn + 1,
+    errorMm: Math.ceil(reduced.value.error.metres * 1e6) / 1000,
+  };
+}

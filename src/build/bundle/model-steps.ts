@@ -1,0 +1,199 @@
+import type { ExportedMesh, ExportedModel, ModelOptions } from "../../blender/jobs.js";
+import { digestOf } from "../../cache/digest.js";
+import type { Step } from "../../cache/steps.js";
+import type { Entry } from "../../cache/store.js";
+import { Doubt, type Skinning, type SourceMesh } from "../../clip/mesh.js";
+import type { Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { Profile } from "../../config/project-schema.js";
+import { alignTo4 } from "../../format/glb.js";
+import { bytesOf, loadMeshopt } from "../../gltf/packers.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
+import { affine, longestAxis } from "../../math/affine.js";
+import { measureReach } from "../../passes/measure-reach.js";
+import { skinMesh } from "../../passes/skin-mesh.js";
+import { type Context, runJob } from "../context.js";
+import type { Plan } from "../plan.js";
+import { locate, reportLink } from "../sources/links.js";
+
+/** The rig with its reach and morphs, and what is doubtful about each mesh. */
+export interface Binding {
+  rig: Rig;
+  meshes: (Pick<ExportedMesh, "id" | "hazards" | "lostMorphs"> & {
+    name: string;
+    doubts: Record<keyof typeof Doubt, number>;
+  })[];
+}
+
+export interface BoundMesh {
+  mesh: SourceMesh;
+  skinning?: Skinning;
+}
+
+/** The model's way from Blender to a .glb: exported, bound to the rig, then written on the skeleton. */
+export class ModelSteps {
+  static async create(context: Context, plan: Plan): Promise<ModelSteps> {
+    return new ModelSteps(context, plan, await exportStep(context, plan));
+  }
+
+  /** All that the binding depends on beside the exported model. */
+  readonly rigDigest: string;
+
+  private constructor(
+    private readonly context: Context,
+    private readonly plan: Plan,
+    readonly exported: Step<ExportedModel>,
+  ) {
+    const morphs = plan.sources.model.inspection.objects.map(({ id, name, morphs }) => [id, name, morphs]);
+    this.rigDigest = digestOf([plan.rig, morphs, context.settings.export.weightsPerVertex]);
+  }
+
+  async binding(): Promise<Entry<Binding>> {
+    const { steps } = this.context;
+    return steps.run({
+      kind: "skin weights",
+      inputs: { "the model": await steps.digest(this.exported), "the rig": this.rigDigest },
+      make: async () => ({ meta: this.#bind(await steps.run(this.exported)) }),
+    });
+  }
+
+  async meshes(): Promise<BoundMesh[]> {
+    return this.#boundMeshes(await this.context.steps.run(this.exported));
+  }
+
+  async written(rig: Rig, skeleton: Skeleton, profile: Profile): Promise<WrittenModel & { digest: string }> {
+    const { steps, settings, character } = this.context;
+    const options = {
+      name: character.id,
+      toleranceMetres: settings.toleranceMetres,
+      keepCustomAttributes: settings.export.exporter.export_attributes === true,
+    };
+    const { meta, payload, digest } = await steps.run({
+      kind: "packed model",
+      inputs: {
+        "the model": await steps.digest(this.exported),
+        "the rig": this.rigDigest,
+        "the skeleton": skeleton,
+        settings: [options, profile],
+      },
+      make: async () => {
+        const entry = await steps.run(this.exported);
+        // glTF-Transform is slow to load, and most builds do not touch the model.
+        const { writeModel } = await import("../../gltf/write-model.js");
+        const encoder = profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
+        const exported = entry.payload.slice(0, entry.meta.glbBytes);
+        const { glb, meshes, morphNodes } = await writeModel({
+          ...options,
+          exported: Uint8Array.from(exported),
+          meshes: this.#boundMeshes(entry),
+          rig,
+          skeleton,
+          encoder,
+        });
+        return {
+          meta: {
+            glbBytes: glb.length,
+            morphNodes,
+            meshes: meshes.map(({ node, vertices }) => ({ node, count: vertices.length })),
+          },
+          payload: Buffer.concat([glb, ...meshes.map(({ vertices }) => bytesOf(vertices))]),
+        };
+      },
+    });
+    const next = wordReader(payload, meta.glbBytes);
+    const meshes = meta.meshes.map(({ node, count }) => ({ node, vertices: next(Uint32Array, count) }));
+    return { glb: payload.subarray(0, meta.glbBytes), morphNodes: meta.morphNodes, meshes, digest };
+  }
+
+  #boundMeshes({ meta, payload }: Entry<ExportedModel>): BoundMesh[] {
+    const { rig, sources } = this.plan;
+    const deformers = new Map(Object.entries(rig.deformers));
+    const next = wordReader(payload, meta.glbBytes);
+    return meta.meshes.map(({ id, node: exportedNode, vertexCount, weightCount, groups }) => {
+      const { node, bake } = rig.placements[id];
+      const mesh: SourceMesh = {
+        name: sources.model.objects.filter((object) => object.id === id)[0].name,
+        exportedNode,
+        node,
+        bake: affine(bake),
+        positions: next(Float32Array, vertexCount * 3),
+        weightCounts: next(Uint32Array, vertexCount),
+        groups: next(Uint32Array, weightCount),
+        weights: next(Float32Array, weightCount),
+        groupBones: groups.map((group) => deformers.get(group)),
+      };
+      return { mesh, skinning: node < 0 ? skinMesh(mesh, this.context.settings.export.weightsPerVertex) : undefined };
+    });
+  }
+
+  #bind(entry: Entry<ExportedModel>): Binding {
+    const bound = this.#boundMeshes(entry);
+    const reach = measureReach(this.plan.rig.nodes, bound);
+    const { objects } = this.plan.sources.model.inspection;
+    const morphs = entry.meta.meshes.flatMap(({ id, morphs: kept }, index) =>
+      kept.map(({ name, reach: units }) => ({
+        object: bound[index].mesh.name,
+        name,
+        rest: objects.find((object) => object.id === id)?.morphs.find((morph) => morph.name === name)?.value ?? 0,
+        reach: Math.ceil(units * longestAxis(bound[index].mesh.bake, 0) * 1000) / 1000,
+      })),
+    );
+    const meshes = entry.meta.meshes.map(({ id, hazards, lostMorphs }, index) => {
+      const { mesh, skinning } = bound[index];
+      const counts = Object.entries(Doubt).map(([name, bit]) => [
+        name,
+        skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
+      ]);
+      return { id, name: mesh.name, hazards, lostMorphs, doubts: Object.fromEntries(counts) };
+    });
+    return {
+      rig: { nodes: this.plan.rig.nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs },
+      meshes,
+    };
+  }
+}
+
+async function exportStep(context: Context, { sources }: Plan): Promise<Step<ExportedModel>> {
+  const { file, cast, inspection } = sources.model;
+  const { modifiers, morphs, materials, textures, tangents, exporter } = context.settings.export;
+  const used = materials && textures !== "none" ? (inspection.model?.images ?? []) : [];
+  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && used.includes(name));
+  const images = await Promise.all(links.map((link) => locate(context, link, file.path)));
+  for (const image of images) reportLink(context, image, file.name);
+
+  const options: ModelOptions = {
+    modifiers,
+    morphs,
+    images: Object.fromEntries(
+      images.flatMap(({ link, found, moved }) => (moved && found ? [[link.name, found.path]] : [])),
+    ),
+    exporter: {
+      export_materials: materials ? "EXPORT" : "NONE",
+      export_image_format: textures.toUpperCase(),
+      export_tangents: tangents,
+      ...exporter,
+    },
+  };
+  const sure = inspection.model && !inspection.model.unsure && !context.project.scripts;
+  return {
+    kind: "model",
+    bulky: true,
+    inputs: {
+      "a mesh or material": [inspection.model?.digest, cast],
+      "the file, with a modifier that cannot be compared,": sure ? null : file.keyInputs,
+      "a texture": images.map(({ link, found, moved }) => [link.name, found?.file.digest, moved]),
+      "the export settings": { ...options, images: undefined },
+      Blender: file.keyInputs.Blender,
+    },
+    make: () => runJob(context, file, { kind: "model", cast, options }),
+  };
+}
+
+/** Reads arrays of 4-byte numbers that follow one another in a payload. */
+function wordReader(payload: Uint8Array, start: number) {
+  let offset = payload.byteOffset + alignTo4(start);
+  return <Words>(kind: new (buffer: ArrayBuffer, offset: number, length: number) => Words, length: number): Words => {
+    offset += length * 4;
+    return new kind(payload.buffer as ArrayBuffer, offset - length * 4, length);
+  };
+}

@@ -1,0 +1,90 @@
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { count, millimetres } from "../../diagnostics/wording.js";
+import { BundlePlayer } from "../../gltf/bundle-player.js";
+import { loadMeshopt } from "../../gltf/packers.js";
+import type { Context } from "../context.js";
+import type { Plan } from "../plan.js";
+import { inOrder } from "../sources/sources.js";
+import type { BundleParts, Bundler } from "./bundler.js";
+import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
+
+// Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
+const PROBED_CLIPS = 3;
+
+/** Where a mesh has something that games cannot skin, measures what that costs. */
+export async function probeSkin(
+  context: Context,
+  plan: Plan,
+  bundler: Bundler,
+  parts: BundleParts,
+): Promise<Diagnostic[]> {
+  const doubtful = parts.binding.meshes.filter(
+    ({ hazards, doubts }) => hazards.length > 0 || Object.values(doubts).some(Boolean),
+  );
+  if (doubtful.length === 0) return [];
+  const withMeshes = parts.clips.filter(({ steps }) =>
+    steps.clip.found.source.objects.some(({ name }) => doubtful.some((mesh) => mesh.name === name)),
+  );
+  const probed = withMeshes
+    .toSorted((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)
+    .slice(0, PROBED_CLIPS);
+
+  const results = await inOrder(
+    probed.map((clip) =>
+      context.steps.run<SkinDistance[]>({
+        kind: "skin check",
+        subject: clip.steps.clip.name,
+        inputs: {
+          "the model": [context.steps.keyOf(bundler.model.exported), parts.model.digest],
+          "the clip": [
+            clip.steps.clip.name,
+            context.steps.keyOf(clip.steps.sampled),
+            clip.reduced.digest,
+            clip.analysis.mostBent.pose,
+          ],
+        },
+        async make() {
+          const player = new BundlePlayer(
+            await bundler.assemble({ ...parts, clips: [clip] }),
+            (await loadMeshopt()).MeshoptDecoder,
+          );
+          const comparison = { context, plan, parts, player, meshes: await bundler.model.meshes() };
+          return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
+        },
+      }),
+    ),
+  );
+
+  return doubtful.flatMap(({ name, doubts }) => {
+    const [worst] = results
+      .flatMap(({ meta }) => meta.filter(({ mesh }) => mesh === name))
+      .sort((a, b) => b.metres - a.metres);
+    const unweighted =
+      doubts.unweighted > 0
+        ? ` ${count(doubts.unweighted, "vertex has", "vertices have")} no weights, and will not move with any bone.`
+        : "";
+    if (!worst || worst.metres <= context.settings.toleranceMetres) {
+      const measured = worst ? ` On the poses tried, the skin is ${millimetres(worst.metres)} from Blender's.` : "";
+      return unweighted
+        ? [
+            warning(
+              "skin-differs",
+              `"${name}" is partly unweighted.${unweighted}${measured}`,
+              "Give every vertex a weight.",
+            ),
+          ]
+        : [];
+    }
+    const { clip, frame, blenderFrame, bone, metres, causes } = worst;
+    const { text, fix } = describeCauses(causes);
+    const message = `The skin of "${name}" is ${millimetres(metres)} from Blender's, near ${bone}.${text}${unweighted}`;
+    return [
+      warning("skin-differs", message, `${fix} "clipwright verify" measures every frame.`, {
+        clip,
+        frame,
+        blenderFrame,
+        bone,
+      }),
+    ];
+  });
+}

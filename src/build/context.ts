@@ -1,0 +1,59 @@
+import type { Blenders } from "../blender/blenders.js";
+import type { Job, Results } from "../blender/jobs.js";
+import type { Steps } from "../cache/steps.js";
+import type { CharacterSettings } from "../config/character-settings.js";
+import { displayPath, type Project } from "../config/project.js";
+import type { Diagnostic, Place } from "../diagnostics/diagnostic.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
+import type { Character } from "./discover.js";
+import type { Inputs } from "./sources/inputs.js";
+import type { OpenedFile } from "./sources/open-file.js";
+
+/** What one attempt at building one character works with. */
+export interface Context {
+  readonly project: Project;
+  readonly character: Character;
+  readonly settings: CharacterSettings;
+  readonly blenders: Blenders;
+  readonly steps: Steps;
+  readonly inputs: Inputs;
+  /** Findings so far, which are reported whether or not the build succeeds. */
+  readonly diagnostics: Diagnostic[];
+  /** Set when the attempt is over, so that its queued jobs are dropped. */
+  readonly signal: AbortSignal;
+  progress(done: number, total: number): void;
+}
+
+type JobFor<Kind extends Job["kind"]> = Omit<Extract<Job, { kind: Kind }>, "document" | "kind"> & { kind: Kind };
+
+/** Runs a job on a file. Its result counts only if no input changed meanwhile. */
+export async function runJob<Kind extends Job["kind"]>(
+  context: Context,
+  file: Pick<OpenedFile, "blender" | "document" | "name">,
+  job: JobFor<Kind>,
+  place: Place = {},
+): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
+  const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
+  try {
+    return await placed({ file: file.name, ...place }, context.blenders.run<Kind>(file.blender, whole, context.signal));
+  } finally {
+    context.inputs.assertUnchanged();
+  }
+}
+
+/** Says where a failure happened, if it does not say so itself. */
+export async function placed<Result>(place: Place, work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (thrown) {
+    if (!(thrown instanceof ClipwrightError) || thrown.fault !== "content") throw thrown;
+    throw new ClipwrightError(
+      thrown.fault,
+      thrown.diagnostics.map((item) => ({ ...place, ...item })),
+    );
+  }
+}
+
+export function nameOf({ project }: Pick<Context, "project">, path: string): string {
+  return displayPath(project.root, path);
+}

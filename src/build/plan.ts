@@ -1,0 +1,29 @@
+import type { ClipNames } from "../spec/names.js";
+import type { Context } from "./context.js";
+import { planRig, type RigPlan } from "./sources/plan-rig.js";
+import { reportRestPoses } from "./sources/rest-poses.js";
+import { readSources, type Sources } from "./sources/sources.js";
+import { findClips } from "./takes/find-clips.js";
+import { clipNames, nameClips } from "./takes/name-clips.js";
+import { type PlannedClip, planClips } from "./takes/plan-clips.js";
+
+/** What is to be built. Making it samples nothing. */
+export interface Plan {
+  sources: Sources;
+  fps: number;
+  rig: RigPlan;
+  names: ClipNames;
+  clips: PlannedClip[];
+}
+
+export async function planCharacter(context: Context): Promise<Plan> {
+  const sources = await readSources(context);
+  // fps_base is a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
+  const fps = context.project.spec.fps ?? Number(sources.model.file.survey.fps.toPrecision(7));
+  const rig = planRig(context, sources);
+  const names = clipNames(context, sources);
+  const clips = planClips(context, nameClips(context, findClips(context, sources), names), names, fps);
+  for (const source of new Set(clips.map(({ found }) => found.source)))
+    reportRestPoses(context, source, sources.model, rig);
+  return { sources, fps, rig, names, clips };
+}

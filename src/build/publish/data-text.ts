@@ -1,0 +1,16 @@
+import type { CharacterData } from "../../format/character-data.js";
+
+/** One joint, clip or state to a line: small to load, and a change shows as one line in a diff. */
+export function dataText(data: CharacterData): string {
+  const section = (value: unknown): string => {
+    if (typeof value !== "object" || value === null) return JSON.stringify(value);
+    const [open, close] = Array.isArray(value) ? "[]" : "{}";
+    const lines = Object.entries(value).map(
+      ([key, item]) => `    ${Array.isArray(value) ? "" : `${JSON.stringify(key)}: `}${JSON.stringify(item)}`,
+    );
+    return lines.length > 0 ? `${open}\n${lines.join(",\n")}\n  ${close}` : open + close;
+  };
+  return `{\n${Object.entries(data)
+    .map(([key, value]) => `  "${key}": ${section(value)}`)
+    .join(",\n")}\n}\n`;
+}

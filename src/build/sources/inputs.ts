@@ -1,0 +1,105 @@
+import { statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type Header, readBlendHeader } from "../../blender/blend-header.js";
+import { InputChanged } from "../../blender/blenders.js";
+import { sha256 } from "../../cache/digest.js";
+import { systemCode } from "../../diagnostics/failure.js";
+import { waitForSave } from "../discover.js";
+
+export interface InputFile {
+  digest: string;
+  /** Only for a file that was read as a .blend. */
+  header?: Header;
+}
+
+/** Digests by path, with the stamp that the file had. It lasts as long as the process. */
+export type DigestMemo = Map<string, { stamp: string; file: InputFile }>;
+
+// A file this fresh could be written again without its time stamp moving, on a coarse file system.
+const FRESH_MS = 3000;
+
+/** The files that one build of a character has read, or looked for. */
+export class Inputs {
+  readonly #stamps = new Map<string, string>();
+  readonly #files = new Map<string, Promise<InputFile | undefined>>();
+  /** Names of files that were searched for, in lower case. One appearing anywhere may change the result. */
+  readonly soughtNames = new Set<string>();
+
+  /** Lists of files that were made, with the way to make each again. */
+  readonly #listings: { folder: string; files: string; list(): string[] }[] = [];
+
+  constructor(private readonly memo: DigestMemo) {}
+
+  /** The folders in which a change could matter. */
+  get folders(): string[] {
+    return [...[...this.#stamps.keys()].map((path) => dirname(path)), ...this.#listings.map(({ folder }) => folder)];
+  }
+
+  list(folder: string, list: () => string[]): string[] {
+    const files = list();
+    this.#listings.push({ folder, files: files.join("\0"), list });
+    return files;
+  }
+
+  /** Whether a file has come or gone since it was listed. */
+  listingChanged(): boolean {
+    return this.#listings.some(({ files, list }) => list().join("\0") !== files);
+  }
+
+  /** Undefined for a file that is not there. Each file is read once, in one go, so that it is held only briefly. */
+  read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+    const file = this.#files.get(path) ?? this.#read(path, kind);
+    this.#files.set(path, file);
+    return file;
+  }
+
+  /** The first file that is no longer as it was read. */
+  changedPath(): string | undefined {
+    return [...this.#stamps].find(([path, stamp]) => stampOf(path).stamp !== stamp)?.[0];
+  }
+
+  assertUnchanged(): void {
+    const path = this.changedPath();
+    if (path !== undefined) throw new InputChanged(path);
+  }
+
+  async #read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+    if (kind === "blend") await waitForSave(path);
+    const { stamp, fresh } = stampOf(path);
+    this.#stamps.set(path, stamp);
+    if (stamp === "") return undefined;
+    const remembered = this.memo.get(path);
+    if (remembered?.stamp === stamp) return remembered.file;
+
+    let bytes: Buffer;
+    try {
+      bytes = await readFile(path);
+    } catch (thrown) {
+      this.assertUnchanged();
+      const problem = `It cannot be read (${systemCode(thrown)}).`;
+      return kind === "blend"
+        ? { digest: "", header: { problem, fix: "Check its permissions, and that no program has locked it." } }
+        : undefined;
+    }
+    const file = { digest: sha256(bytes), header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
+    if (stampOf(path).stamp !== stamp) throw new InputChanged(path);
+    if (!fresh) this.memo.set(path, { stamp, file });
+    return file;
+  }
+}
+
+/** Empty for anything but a file. */
+export function stampOf(path: string): { stamp: string; fresh: boolean } {
+  try {
+    const stat = statSync(path, { bigint: true });
+    const stamp = stat.isFile() ? `${stat.size} ${stat.mtimeNs} ${stat.ctimeNs} ${stat.ino}` : "";
+    return { stamp, fresh: Date.now() - Number(stat.ctimeMs) < FRESH_MS };
+  } catch {
+    return { stamp: "", fresh: false };
+  }
+}
+
+export function stampsOf(paths: readonly string[]): string {
+  return paths.map((path) => `${path} ${stampOf(path).stamp}`).join("\0");
+}

@@ -1,0 +1,55 @@
+import { STEP_WIDTH } from "../../clip/motion.js";
+
+/** Which moments of a take are sampled. */
+export interface ClipFrames {
+  /** In game frames from 0. */
+  times: number[];
+  /** The Blender frame of each. */
+  blenderFrames: number[];
+}
+
+export interface Pacing {
+  /** Whole Blender frames. */
+  first: number;
+  last: number;
+  /** Game frames to one of Blender's. */
+  ratio: number;
+  /** Spread the rounding of the length over the whole clip, as a loop needs, not over its last frame. */
+  evenly: boolean;
+}
+
+export function poseCount({ first, last, ratio }: Pacing): number {
+  return last > first ? Math.max(1, Math.round((last - first) * ratio)) + 1 : 1;
+}
+
+/** Game frames to one of Blender's, after the length is rounded. */
+function pace(pacing: Pacing): number {
+  return pacing.evenly && pacing.last > pacing.first
+    ? (poseCount(pacing) - 1) / (pacing.last - pacing.first)
+    : pacing.ratio;
+}
+
+/** The nearest game frame, counted from 1. */
+export function gameFrame(blenderFrame: number, pacing: Pacing): number {
+  return Math.round((blenderFrame - pacing.first) * pace(pacing)) + 1;
+}
+
+export function blenderFrameAt(time: number, pacing: Pacing): number {
+  return time === poseCount(pacing) - 1 ? pacing.last : pacing.first + time / pace(pacing);
+}
+
+/** Every whole frame, and for each step the moment of it and the moment before. */
+export function clipFrames(pacing: Pacing, steps: readonly number[]): ClipFrames {
+  const end = poseCount(pacing) - 1;
+  const frameAt = new Map(Array.from({ length: end + 1 }, (_, time) => [time, blenderFrameAt(time, pacing)]));
+  let previous = 0;
+  for (const step of [...new Set(steps)].sort((a, b) => a - b)) {
+    const exact = step === pacing.last ? end : (step - pacing.first) * pace(pacing);
+    const time = Math.abs(exact - Math.round(exact)) < STEP_WIDTH * 4 ? Math.round(exact) : exact;
+    if (time - previous < STEP_WIDTH * 4 || time > end || step > pacing.last) continue;
+    frameAt.set(time - STEP_WIDTH, step - STEP_WIDTH).set(time, Math.max(step, frameAt.get(time) ?? step));
+    previous = time;
+  }
+  const sorted = [...frameAt].sort(([a], [b]) => a - b);
+  return { times: sorted.map(([time]) => time), blenderFrames: sorted.map(([, frame]) => frame) };
+}

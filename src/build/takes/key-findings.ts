@@ -1,0 +1,126 @@
+/** What is odd about the keys of a character's actions. */
+
+import type { ActionPart, KeyEdge } from "../../blender/jobs.js";
+import { warning } from "../../diagnostics/diagnostic.js";
+import { list, quoted } from "../../diagnostics/wording.js";
+import type { Context } from "../context.js";
+import type { Source } from "../sources/sources.js";
+import type { FoundClip } from "./found-clip.js";
+import type { NamedClip } from "./name-clips.js";
+
+const BONE_IN_PATH = /^pose\.bones\["((?:[^"\\]|\\.)*)"\]/;
+// A lone key is stray if the gap to it is this many times the rest of the clip, and this many frames.
+const STRAY_TIMES = 2;
+const STRAY_FRAMES = 30;
+
+const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
+  absent: "no longer exists",
+  visibility: "is visibility, which glTF cannot animate",
+  "rotation-mode": "is for another rotation mode",
+};
+
+/** Values for the channels with no safe default that other clips key and this one does not. */
+export function heldValues({ settings }: Context, found: FoundClip): Record<string, number> {
+  const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
+  const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
+  return Object.fromEntries(
+    labels.map((label) => [
+      label,
+      Number(pinned(settings.unkeyed, label) ?? found.source.inspection.savedValues[label]),
+    ]),
+  );
+}
+
+/** A setting may leave out the object's name, or the index. */
+function pinned(unkeyed: Context["settings"]["unkeyed"], label: string): number | boolean | undefined {
+  const spellings = [label, label.slice(label.indexOf(": ") + 2)].flatMap((text) => [text, withoutIndex(text)]);
+  return spellings
+    .map((text) => (Object.hasOwn(unkeyed, text) ? unkeyed[text] : undefined))
+    .find((value) => value !== undefined);
+}
+
+function withoutIndex(label: string): string {
+  return label.replace(/\[\d+\]$/, "");
+}
+
+export function reportKeys(context: Context, clips: readonly NamedClip[]): void {
+  for (const source of new Set(clips.map(({ found }) => found.source))) {
+    const own = clips.filter(({ found }) => found.source === source);
+    reportHeld(context, source, own);
+    reportIgnored(context, source, own);
+  }
+  for (const { name, found } of clips) {
+    const stray = describeStrayKey(found);
+    if (!stray?.isFar) continue;
+    const fix = "Delete the key. If it is meant, give the action a Manual Frame Range.";
+    const message = `The clip runs from Blender frame ${Math.round(found.range[0])} to ${Math.round(found.range[1])}. ${stray.text}`;
+    context.diagnostics.push(
+      warning("stray-key", message, fix, { clip: name, bone: stray.bone, blenderFrame: stray.frame }),
+    );
+  }
+}
+
+/** The end of a clip that one bone alone reaches, if there is one. */
+export function describeStrayKey({ parts, range, rangeFromKeys }: FoundClip) {
+  const edges = parts.flatMap(({ part }) => (part.timing ? [part.timing.first, part.timing.last] : []));
+  const gapOf = (edge: KeyEdge): number => Math.abs(edge.frame - edge.neighbour);
+  const [edge] = edges
+    .filter((item) => rangeFromKeys && range.includes(item.frame) && holdersOf(item).length === 1)
+    .sort((a, b) => gapOf(b) - gapOf(a) || b.frame - a.frame);
+  if (!edge) return undefined;
+  const [holder] = holdersOf(edge);
+  const rest = range[1] - range[0] - gapOf(edge);
+  const side = edge.frame > edge.neighbour ? "after" : "before";
+  return {
+    frame: edge.frame,
+    bone: BONE_IN_PATH.test(edge.paths[0]) ? holder : undefined,
+    text: `Only ${holder} has a key ${side} frame ${edge.neighbour}, on frame ${edge.frame}.`,
+    isFar: rest > 0 && gapOf(edge) > Math.max(STRAY_FRAMES, rest * STRAY_TIMES),
+  };
+}
+
+function holdersOf({ paths }: KeyEdge): string[] {
+  return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
+}
+
+function reportHeld(context: Context, source: Source, clips: readonly NamedClip[]): void {
+  const { savedValues } = source.inspection;
+  const loose = Object.keys(savedValues).filter((label) => pinned(context.settings.unkeyed, label) === undefined);
+  for (const property of new Set(loose.map(withoutIndex))) {
+    const labels = loose.filter((label) => withoutIndex(label) === property);
+    const lacking = clips.filter(({ found }) =>
+      labels.some((label) => !found.parts.some(({ part }) => part.keysHeld.includes(label))),
+    );
+    if (lacking.length === 0) continue;
+    const values = labels.map((label) => Number(savedValues[label].toPrecision(6)));
+    const message = `${property} is keyed in other actions but not in ${list(lacking.map(({ name }) => name))}, where it keeps the value that it had at the last save (${values.join(", ")}).`;
+    const fix = `Key it there too, or pin it in character.yaml: unkeyed: { ${labels.map((label, index) => `'${label}': ${values[index]}`).join(", ")} }`;
+    context.diagnostics.push(
+      warning("unkeyed-channel", message, fix, {
+        file: source.home.name,
+        clip: lacking.length === 1 ? lacking[0].name : undefined,
+      }),
+    );
+  }
+}
+
+/** One warning for the file, since a deleted bone is often keyed in every action. */
+function reportIgnored(context: Context, source: Source, clips: readonly NamedClip[]): void {
+  const affected = clips.filter(({ found }) => found.parts.some(({ part }) => Object.keys(part.ignored).length > 0));
+  if (affected.length === 0) return;
+  const bones = new Set(source.armature.bones);
+  const reasons = affected
+    .flatMap(({ found }) => found.parts.flatMap(({ part }) => Object.entries(part.ignored)))
+    .map(([path, why]) => {
+      const bone = BONE_IN_PATH.exec(path)?.[1];
+      return `${bone !== undefined && !bones.has(bone) ? `bone ${quoted([bone])}` : path} ${WHY_IGNORED[why]}`;
+    });
+  const message = `Some keys in ${list(affected.map(({ name }) => name))} do nothing: ${list(new Set(reasons))}. The rest was exported.`;
+  const fix = "Delete those channels in the Graph Editor. To hide a part, scale its bone to 0.";
+  context.diagnostics.push(
+    warning("ignored-keys", message, fix, {
+      file: source.home.name,
+      clip: affected.length === 1 ? affected[0].name : undefined,
+    }),
+  );
+}

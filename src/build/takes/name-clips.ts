@@ -1,0 +1,84 @@
+import { type Diagnostic, error, note, warning } from "../../diagnostics/diagnostic.js";
+import { throwIfErrors } from "../../diagnostics/failure.js";
+import { compareText, list, quoted } from "../../diagnostics/wording.js";
+import { ClipNames, words } from "../../spec/names.js";
+import { applyRename, matchesAny } from "../../spec/wildcards.js";
+import type { Context } from "../context.js";
+import { stemOf } from "../sources/model-file.js";
+import type { Sources } from "../sources/sources.js";
+import { describeOrigin, type FoundClip } from "./found-clip.js";
+
+export interface NamedClip {
+  name: string;
+  found: FoundClip;
+}
+
+/** The character's name may stand before a clip's, as its id, its file or its armature spells it. */
+export function clipNames({ project, settings, character }: Context, { model }: Sources): ClipNames {
+  const spellings = [character.id, stemOf(model.file.path), model.armature.name];
+  const prefixes = [...settings.names.prefixes, ...spellings, ...spellings.flatMap(words)];
+  return new ClipNames(project.spec, settings.states, Object.keys(settings.clips), prefixes);
+}
+
+/** Gives each clip its name in the game, and leaves out those that settings do not want. Sorted by name. */
+export function nameClips(context: Context, found: readonly FoundClip[], names: ClipNames): NamedClip[] {
+  const { rename, include, exclude } = context.settings.names;
+  const claims = new Map<string, FoundClip[]>();
+  const unmatched: NamedClip[] = [];
+  const excluded: string[] = [];
+  const copies: Diagnostic[] = [];
+
+  for (const clip of found) {
+    const renamed = (clip.declared ? undefined : applyRename(clip.name, rename)) ?? clip.name;
+    const match = names.match(renamed);
+    const name = match?.clip ?? renamed;
+    const isIn = (patterns: readonly string[]): boolean =>
+      matchesAny(clip.name, patterns) || matchesAny(name, patterns);
+    if (!clip.declared && (isIn(exclude) || (include.length > 0 && !isIn(include)))) {
+      excluded.push(clip.name);
+      continue;
+    }
+    claims.set(name, [...(claims.get(name) ?? []), clip]);
+    if (!match && renamed === clip.name) unmatched.push({ name, found: clip });
+    if (match?.isCopy) {
+      const fix = `If it is the right one, take the number off its name.`;
+      copies.push(
+        warning("numbered-copy", `The clip comes from ${describeOrigin(clip)}, which is named like a copy.`, fix, {
+          clip: name,
+        }),
+      );
+    }
+  }
+
+  const duplicates = [...claims].filter(([, clips]) => clips.length > 1);
+  throwIfErrors(
+    "content",
+    duplicates.map(([name, clips]) =>
+      error(
+        "duplicate-clip",
+        `${name} is claimed by ${list(clips.map(describeOrigin), 10)}.`,
+        "Rename or delete all but one, or add the others to names.exclude.",
+        { clip: name },
+      ),
+    ),
+  );
+  context.diagnostics.push(...copies);
+  for (const { name, found: clip } of unmatched) {
+    const meant = names.nearMiss(name, (wanted) => !claims.has(wanted));
+    const fix = `Did you mean "${meant}"? Rename it, or keep the name with a rule under names.rename.`;
+    if (meant)
+      context.diagnostics.push(
+        warning("near-miss", `The ${describeOrigin(clip)} matches no state.`, fix, { clip: name }),
+      );
+  }
+  if (excluded.length > 0) {
+    context.diagnostics.push(
+      note(
+        "action-left-out",
+        `Left out by names.include or names.exclude: ${list(quoted(excluded), 20)}.`,
+        "Change those settings to build them.",
+      ),
+    );
+  }
+  return [...claims].map(([name, [clip]]) => ({ name, found: clip })).sort((a, b) => compareText(a.name, b.name));
+}

@@ -1,0 +1,82 @@
+import { framePoses } from "../clip/motion.js";
+import { error, warning } from "../diagnostics/diagnostic.js";
+import { failure } from "../diagnostics/failure.js";
+import { list, millimetres } from "../diagnostics/wording.js";
+import { BundlePlayer } from "../gltf/bundle-player.js";
+import { MESHOPT } from "../gltf/json.js";
+import { loadMeshopt } from "../gltf/packers.js";
+import { type BuildOptions, type BuildResult, forEachCharacter } from "./build.js";
+import { Bundler } from "./bundle/bundler.js";
+import { compareSkin, describeCauses } from "./bundle/skin-distance.js";
+import type { Context } from "./context.js";
+import type { ClipDistance } from "./events.js";
+import { planCharacter } from "./plan.js";
+import type { Publisher } from "./publish/publisher.js";
+import { inOrder } from "./sources/sources.js";
+
+const BUILD_FIRST = 'Run "clipwright build" first.';
+
+/** Compares published bundles with Blender's own deformed meshes. A clip past the tolerance is an error. */
+export function verify(options: BuildOptions): Promise<BuildResult> {
+  return forEachCharacter(options, async (workshop, character, settings) => {
+    const attempt = await workshop.attempt(character, settings, (context) =>
+      verifyCharacter(context, workshop.publisher),
+    );
+    for (const diagnostic of attempt.diagnostics) workshop.emit({ event: "diagnostic", ...diagnostic });
+    if ("fault" in attempt) return attempt;
+    workshop.emit({ event: "verified", character: character.id, clips: attempt.result });
+    const failing = workshop.project.strict ? ["error", "warning"] : ["error"];
+    return attempt.diagnostics.some(({ severity }) => failing.includes(severity))
+      ? { ...attempt, fault: "content" }
+      : attempt;
+  });
+}
+
+async function verifyCharacter(context: Context, publisher: Publisher): Promise<ClipDistance[]> {
+  const entry = (await publisher.entries()).get(context.character.id);
+  const bytes = await publisher.read(entry?.bundle);
+  if (!bytes) {
+    throw failure(
+      "content",
+      "out-of-date",
+      entry ? "Its bundle is not the one that the manifest lists." : "It has not been published.",
+      BUILD_FIRST,
+    );
+  }
+  const player = new BundlePlayer(bytes, (await loadMeshopt()).MeshoptDecoder);
+  // What a build would say of the sources is the build's to report.
+  const quiet = { ...context, diagnostics: [] };
+  const plan = await planCharacter(quiet);
+  const bundler = await Bundler.create(quiet, plan);
+  const parts = await bundler.parts(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
+  const absent = plan.clips.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
+  if (absent.length > 0)
+    throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
+
+  const comparison = { context, plan, parts, player, meshes: await bundler.model.meshes() };
+  const results = await inOrder(plan.clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.times))));
+  const skipped = plan.clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
+  if (skipped.length > 0) {
+    const message = `${list(skipped)} could not be compared, because the file that each is in does not have the model's meshes.`;
+    context.diagnostics.push(warning("not-verified", message, "Link the meshes along with the rig."));
+  }
+
+  return results.flatMap((distances) => {
+    const [worst] = distances.toSorted((a, b) => b.metres - a.metres);
+    if (!worst) return [];
+    const { metres, causes, mesh, ...place } = worst;
+    const within = metres <= context.settings.toleranceMetres;
+    if (!within) {
+      const { text, fix } = describeCauses(causes);
+      context.diagnostics.push(
+        error(
+          "skin-differs",
+          `The skin of "${mesh}" is ${millimetres(metres)} from Blender's, near ${place.bone}.${text}`,
+          fix,
+          place,
+        ),
+      );
+    }
+    return [{ ...place, distanceMm: Math.round(metres * 1e6) / 1000, mesh, causes: within ? [] : causes }];
+  });
+}

@@ -1,0 +1,173 @@
+import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { Blenders, InputChanged } from "../blender/blenders.js";
+import type { GreetingStore, Remembered } from "../blender/installations.js";
+import { digestOf } from "../cache/digest.js";
+import { Steps } from "../cache/steps.js";
+import { Store } from "../cache/store.js";
+import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
+import type { Project } from "../config/project.js";
+import { type Diagnostic, error, sortDiagnostics } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js";
+import type { Context } from "./context.js";
+import { type Character, settingsPaths } from "./discover.js";
+import type { Listener } from "./events.js";
+import { Publisher } from "./publish/publisher.js";
+import { type DigestMemo, Inputs } from "./sources/inputs.js";
+
+/** How some work on one character ended. */
+export type Attempt<Result> = { diagnostics: Diagnostic[]; inputs: Inputs; steps: Steps } & (
+  | { result: Result }
+  | { fault: Fault }
+);
+
+// A file that changes this often in a row is being written by something other than an artist.
+const MOST_RESTARTS = 25;
+const SETTLE_MS = 100;
+const TRIM_AFTER_SHARE = 0.05;
+
+/** What work on a project's characters shares: its Blenders, its cache and its output folder. */
+export class Workshop {
+  readonly store: Store;
+  readonly blenders: Blenders;
+  readonly publisher: Publisher;
+  readonly #memo: DigestMemo = new Map();
+  readonly #steps = new Map<string, Steps>();
+
+  closed = false;
+
+  /** A workshop for `watching` keeps cache entries in memory, and allows for files that are still being written. */
+  constructor(
+    readonly project: Project,
+    readonly emit: Listener,
+    private readonly watching = false,
+    blenders?: Blenders,
+  ) {
+    const { jobs, blender: choice, scripts, addons, limits } = project;
+    this.store = new Store(project.cacheDir);
+    this.publisher = new Publisher(project.outDir, project.hashedNames);
+    this.blenders =
+      blenders ??
+      new Blenders({
+        choice,
+        jobs,
+        scripts,
+        addons,
+        timeoutSeconds: limits.jobSeconds,
+        store: greetingStore(this.store, addons),
+      });
+  }
+
+  settingsOf(character: Character): Promise<CharacterSettings> {
+    const loading = loadCharacterSettings(this.project, settingsPaths(this.project, character).find(existsSync));
+    return loading.catch((thrown) => {
+      throw thrown instanceof ClipwrightError
+        ? new ClipwrightError(thrown.fault, ofCharacter(character, thrown.diagnostics))
+        : thrown;
+    });
+  }
+
+  /** Does the work, and starts it again whenever an input changes under it, so that the last save wins. */
+  async attempt<Result>(
+    character: Character,
+    settings: CharacterSettings,
+    work: (context: Context) => Promise<Result>,
+  ): Promise<Attempt<Result>> {
+    const { project, blenders, emit } = this;
+    const steps = this.#steps.get(character.id) ?? new Steps(this.store, character.id);
+    if (this.watching) this.#steps.set(character.id, steps);
+    steps.begin();
+    const progress = (done: number, total: number): void =>
+      emit({ event: "progress", character: character.id, done, total });
+
+    for (let restarts = 0; ; restarts++) {
+      const inputs = new Inputs(this.#memo);
+      const found: Diagnostic[] = [];
+      const controller = new AbortController();
+      try {
+        // A character that the cache has never seen will keep a second Blender busy too.
+        if (steps.isNew) blenders.warm(blenders.installations.executables()[0], 2);
+        const result = await work({
+          project,
+          character,
+          settings,
+          blenders,
+          steps,
+          inputs,
+          diagnostics: found,
+          signal: controller.signal,
+          progress,
+        });
+        await steps.end();
+        return { result, diagnostics: ofCharacter(character, found), inputs, steps };
+      } catch (thrown) {
+        if (this.closed) throw thrown;
+        // A file that is copied in place is broken until the copy ends.
+        if (this.watching && !(thrown instanceof InputChanged)) await setTimeout(SETTLE_MS);
+        if ((thrown instanceof InputChanged || inputs.changedPath()) && restarts < MOST_RESTARTS) continue;
+        const { fault, diagnostics } = asFailure(thrown);
+        return { fault, diagnostics: ofCharacter(character, [...found, ...diagnostics]), inputs, steps };
+      } finally {
+        controller.abort();
+        steps.abandon();
+      }
+    }
+  }
+
+  forget(id: string): void {
+    this.#steps.delete(id);
+  }
+
+  /** Trimming lists the whole cache, so between saves it waits until enough has been added. */
+  trimCache(): void {
+    if (this.store.bytesWritten > this.project.cacheLimitBytes * TRIM_AFTER_SHARE)
+      this.store.trim(this.project.cacheLimitBytes);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    const closing = this.blenders.close();
+    if (this.store.bytesWritten > 0) this.store.trim(this.project.cacheLimitBytes);
+    await closing;
+  }
+}
+
+function ofCharacter({ id }: Character, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return sortDiagnostics(
+    diagnostics.map(({ severity, code, ...rest }) => ({ severity, code, character: id, ...rest })),
+  );
+}
+
+/** Even a bug of ours fails one character only. */
+export function asFailure(thrown: unknown): ClipwrightError {
+  if (thrown instanceof ClipwrightError) return thrown;
+  if (thrown instanceof InputChanged) {
+    return failure(
+      "content",
+      "unreadable-file",
+      `${thrown.message} kept changing during the build.`,
+      "Build again when nothing is writing to it.",
+    );
+  }
+  const detail = thrown instanceof Error ? (thrown.stack ?? thrown.message) : String(thrown);
+  return new ClipwrightError("content", [
+    error(
+      "internal-error",
+      `Clipwright failed: ${detail}`,
+      "This is a bug. Please report it, with the file if you can.",
+    ),
+  ]);
+}
+
+function greetingStore(store: Store, addons: readonly string[]): GreetingStore {
+  const keyOf = (executable: string): string => digestOf(["greeting", executable, addons]);
+  return {
+    async read(executable) {
+      const entry = store.get<Remembered>(keyOf(executable));
+      return typeof entry === "string" ? undefined : entry.meta;
+    },
+    async write(executable, meta) {
+      await store.put(keyOf(executable), { meta });
+    },
+  };
+}

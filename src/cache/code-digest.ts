@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, sep } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SCRIPTS_DIR } from "../blender/worker.js";
+import { sha256 } from "./digest.js";
+
+const CODE_DIR = fileURLToPath(new URL("..", import.meta.url));
+const CODE_FILE = /(?<!\.d)\.(js|ts|py)$/;
+const PACKAGES_THAT_WRITE = ["@gltf-transform/core", "@gltf-transform/extensions", "meshoptimizer/encoder"];
+
+let known: string | undefined;
+
+/** Our own code, in every key. A version number would miss a git install, or a patch. */
+export function codeDigest(): string {
+  if (known === undefined) {
+    const { resolve } = createRequire(import.meta.url);
+    const own = [CODE_DIR, SCRIPTS_DIR].flatMap((folder) => {
+      const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => CODE_FILE.test(name));
+      return names
+        .map((name) => name.replaceAll(sep, "/"))
+        .sort()
+        .map((name) => join(folder, name));
+    });
+    known = sha256(...[...own, ...PACKAGES_THAT_WRITE.map((name) => resolve(name))].map((path) => readFileSync(path)));
+  }
+  return known;
+}

@@ -1,0 +1,183 @@
+/**
+ * The cache on disk. Its rules:
+ *
+ * - A key is a digest of all that the result depends on, so an entry is never out of date, only unused.
+ * - An entry starts with the digest of the rest of it. One that does not match is a miss.
+ * - Entries appear by renaming, so processes can share the folder without a lock.
+ * - Any entry may vanish at any time, and whoever wanted it makes it again.
+ */
+
+import { randomUUID } from "node:crypto";
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { writeFailure } from "../diagnostics/failure.js";
+import { alignTo4 } from "../format/glb.js";
+import { sha256 } from "./digest.js";
+import { renameWithRetries } from "./rename.js";
+
+export interface Content<Meta> {
+  meta: Meta;
+  payload?: Uint8Array;
+}
+
+export interface Entry<Meta> {
+  meta: Meta;
+  /** Starts on a multiple of 4 in its buffer. */
+  payload: Uint8Array;
+  digest: string;
+}
+
+const DIGEST_BYTES = 32;
+const HEADER_BYTES = DIGEST_BYTES + 4;
+const SHARD_NAME = /^[0-9a-f]{2}$/;
+const ENTRY_NAME = /^[0-9a-f]{64}(\.[0-9a-f-]{36})?$/;
+// Trimming goes below the limit, so that it is not needed again at the next save.
+const TRIM_TO = 0.9;
+
+export class Store {
+  /** Since the last `trim`. */
+  bytesWritten = 0;
+
+  constructor(readonly folder: string) {}
+
+  get<Meta>(key: string): Entry<Meta> | "absent" | "damaged" {
+    let bytes: Buffer;
+    try {
+      bytes = readFileSync(this.#pathOf(key));
+    } catch {
+      return "absent";
+    }
+    const digest = bytes.toString("hex", 0, DIGEST_BYTES);
+    // An entry ends with its key, so that one under the wrong name is damage too.
+    if (
+      bytes.length < HEADER_BYTES + key.length ||
+      sha256(bytes.subarray(DIGEST_BYTES, -key.length)) !== digest ||
+      bytes.toString("latin1", bytes.length - key.length) !== key
+    ) {
+      return "damaged";
+    }
+    this.#touch(key);
+    return parse(bytes.subarray(0, -key.length), digest);
+  }
+
+  /** An entry's digest without reading the entry. It is unchecked, so it is fit only to be part of another key. */
+  peekDigest(key: string): string | undefined {
+    const digest = Buffer.alloc(DIGEST_BYTES);
+    try {
+      const file = openSync(this.#pathOf(key), "r");
+      readSync(file, digest);
+      closeSync(file);
+    } catch {
+      return undefined;
+    }
+    this.#touch(key);
+    return digest.toString("hex");
+  }
+
+  async put<Meta>(key: string, { meta, payload = new Uint8Array() }: Content<Meta>): Promise<Entry<Meta>> {
+    const json = Buffer.from(JSON.stringify(meta));
+    const payloadStart = HEADER_BYTES + alignTo4(json.length);
+    const bytes = Buffer.alloc(payloadStart + payload.length + key.length);
+    bytes.writeUInt32LE(json.length, DIGEST_BYTES);
+    bytes.set(json, HEADER_BYTES);
+    bytes.set(payload, payloadStart);
+    bytes.write(key, payloadStart + payload.length, "latin1");
+    const digest = sha256(bytes.subarray(DIGEST_BYTES, -key.length));
+    bytes.write(digest, "hex");
+
+    const path = this.#pathOf(key);
+    const temporary = `${path}.${randomUUID()}`;
+    try {
+      this.#makeFolder(dirname(path));
+      writeFileSync(temporary, bytes);
+      await renameWithRetries(temporary, path).catch((thrown) => {
+        // Another process may have cleared the cache, or be holding the same entry.
+        if (existsSync(temporary) && !existsSync(path)) throw thrown;
+      });
+    } catch (thrown) {
+      throw writeFailure(thrown, this.folder);
+    } finally {
+      if (existsSync(temporary)) rmSync(temporary, { force: true });
+    }
+    this.bytesWritten += bytes.length;
+    // Read back from the bytes, so that a fresh result is exactly what a cached one would be.
+    return parse(bytes.subarray(0, -key.length), digest);
+  }
+
+  usage(): { entries: number; bytes: number } {
+    const files = this.#files();
+    return { entries: files.length, bytes: files.reduce((sum, file) => sum + file.bytes, 0) };
+  }
+
+  /** Removes the least recently used entries. Nothing else in the folder is touched. */
+  trim(limitBytes: number): void {
+    this.bytesWritten = 0;
+    const files = this.#files().sort((a, b) => a.usedMs - b.usedMs);
+    let total = files.reduce((sum, file) => sum + file.bytes, 0);
+    if (total <= limitBytes && limitBytes > 0) return;
+    for (const { path, bytes } of files) {
+      if (total <= limitBytes * TRIM_TO && limitBytes > 0) return;
+      try {
+        rmSync(path, { force: true });
+      } catch (thrown) {
+        // On Windows another process may be reading it.
+        if (limitBytes === 0) throw writeFailure(thrown, this.folder);
+      }
+      total -= bytes;
+    }
+  }
+
+  #pathOf(key: string): string {
+    return join(this.folder, key.slice(0, 2), key);
+  }
+
+  #makeFolder(shard: string): void {
+    const created = mkdirSync(shard, { recursive: true });
+    if (created !== undefined && created.length < shard.length) writeFileSync(join(this.folder, ".gitignore"), "*\n");
+  }
+
+  #touch(key: string): void {
+    try {
+      const now = new Date();
+      utimesSync(this.#pathOf(key), now, now);
+    } catch {
+      // A read-only cache is still good for reading.
+    }
+  }
+
+  #files(): { path: string; bytes: number; usedMs: number }[] {
+    const within = (folder: string, pattern: RegExp): string[] =>
+      statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+        ? readdirSync(folder)
+            .filter((name) => pattern.test(name))
+            .map((name) => join(folder, name))
+        : [];
+    return within(this.folder, SHARD_NAME)
+      .flatMap((shard) => within(shard, ENTRY_NAME))
+      .flatMap((path) => {
+        const stat = statSync(path, { throwIfNoEntry: false });
+        return stat ? [{ path, bytes: stat.size, usedMs: stat.mtimeMs }] : [];
+      });
+  }
+}
+
+function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {
+  const jsonEnd = HEADER_BYTES + bytes.readUInt32LE(DIGEST_BYTES);
+  return {
+    meta: JSON.parse(bytes.toString("utf8", HEADER_BYTES, jsonEnd)),
+    payload: bytes.subarray(alignTo4(jsonEnd)),
+    digest,
+  };
+}

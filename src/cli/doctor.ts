@@ -1,0 +1,51 @@
+import colors from "picocolors";
+import { Blenders } from "../blender/blenders.js";
+import { findCharacters } from "../build/discover.js";
+import { displayPath, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
+import { count } from "../diagnostics/wording.js";
+import { printable } from "./text.js";
+
+function line(good: boolean, text: string): void {
+  console.log(`${good ? colors.green("ok     ") : colors.red("problem")}  ${printable(text)}`);
+}
+
+/** Says which Blender is used and what is missing. Returns the exit status. */
+export async function doctor(options: ProjectOptions): Promise<number> {
+  line(true, `Node ${process.versions.node} on ${process.platform}`);
+  const project = await loadProject(options);
+  const config = findConfig(options);
+  line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.spec.name}"`);
+  line(true, charactersText(project));
+
+  const { blender: choice, scripts, addons } = project;
+  // Nothing is remembered, so each Blender is really started.
+  const store = { read: async () => undefined, write: async () => {} };
+  const blenders = new Blenders({ choice, scripts, addons, store, jobs: 1, timeoutSeconds: project.limits.jobSeconds });
+  let usable = 0;
+  try {
+    for (const executable of blenders.installations.executables()) {
+      await blenders.installations.describe(executable).then(
+        ({ version }) =>
+          line(
+            true,
+            `Blender ${version} at ${executable} ${usable++ === 0 ? "is used" : "is used for files too new for those above"}`,
+          ),
+        (thrown) => line(false, thrown.message),
+      );
+    }
+  } finally {
+    await blenders.close();
+  }
+  return usable > 0 ? 0 : 3;
+}
+
+function charactersText(project: Project): string {
+  try {
+    return `${count(findCharacters(project, []).characters.length, "character")} in ${displayPath(project.cwd, project.charactersDir)}`;
+  } catch (thrown) {
+    if (thrown instanceof ClipwrightError && thrown.diagnostics[0].code === "no-characters")
+      return "No characters folder";
+    throw thrown;
+  }
+}

@@ -1,0 +1,78 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Argument, Command, CommanderError, Option } from "commander";
+import { SPEC_NAMES } from "../config/project-schema.js";
+import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";
+import { type Flags, withBlenderFlag, withBuildFlags, withProjectFlags } from "./options.js";
+import { buildReporter, jsonReporter } from "./reporters.js";
+import { openScreen } from "./screen.js";
+import { diagnosticText } from "./text.js";
+
+const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const program = new Command("clipwright").description(description).version(version).exitOverride();
+
+// Each command loads its own code, so that none waits for the others'.
+withBuildFlags(program.command("build"))
+  .description("build characters into bundles, and publish them with a manifest")
+  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
+    const { build } = await import("../build/build.js");
+    const onEvent = reporter === "json" ? jsonReporter : buildReporter(await openScreen());
+    process.exitCode = (await build({ ...flags, paths, onEvent })).status;
+  });
+
+withBuildFlags(program.command("watch"))
+  .description("build, then rebuild what changes at every save")
+  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
+    const [{ watch }, { watchReporter }] = await Promise.all([
+      import("../watch/watch.js"),
+      import("./watch-reporter.js"),
+    ]);
+    const onEvent = reporter === "json" ? jsonReporter : watchReporter(await openScreen());
+    const watcher = await watch({ ...flags, paths, onEvent });
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => void watcher.close());
+    process.exitCode = await watcher.ended;
+  });
+
+withBuildFlags(program.command("verify"))
+  .description("compare the published bundles with Blender's own deformed meshes, on every frame")
+  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
+    const { verify } = await import("../build/verify.js");
+    const onEvent = reporter === "json" ? jsonReporter : buildReporter(await openScreen());
+    process.exitCode = (await verify({ ...flags, paths, onEvent })).status;
+  });
+
+withProjectFlags(program.command("cache"))
+  .description("show the cache, or clear it")
+  .addArgument(new Argument("[action]").choices(["show", "clear"]).default("show"))
+  .action(async (action: string, flags: Flags) => (await import("./cache.js")).cache(action === "clear", flags));
+
+program
+  .command("init")
+  .description("start a project")
+  .argument("[folder]", "where", ".")
+  .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES).default("none"))
+  .action(async (folder: string, { spec }: { spec: string }) => (await import("./init.js")).init(folder, spec));
+
+withBlenderFlag(program.command("doctor"))
+  .description("say which Blender is used, and what is missing")
+  .action(async (flags: Flags) => {
+    process.exitCode = await (await import("./doctor.js")).doctor(flags);
+  });
+
+// A reader that has seen enough, such as `head`, is no reason to stop half way through publishing.
+process.stdout.on("error", (thrown) => {
+  if (systemCode(thrown) !== "EPIPE") throw thrown;
+});
+
+try {
+  await program.parseAsync();
+} catch (thrown) {
+  if (thrown instanceof CommanderError) {
+    process.exitCode = thrown.exitCode === 0 ? 0 : EXIT_STATUS.usage;
+  } else if (thrown instanceof ClipwrightError) {
+    for (const diagnostic of thrown.diagnostics) console.log(diagnosticText(diagnostic));
+    process.exitCode = EXIT_STATUS[thrown.fault];
+  } else {
+    throw thrown;
+  }
+}

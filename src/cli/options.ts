@@ -1,0 +1,35 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ProjectOptions } from "../config/project.js";
+import { PROFILES, SPEC_NAMES } from "../config/project-schema.js";
+
+export interface Flags extends Omit<ProjectOptions, "cwd"> {
+  explain?: boolean;
+  reporter?: "text" | "json";
+}
+
+export function withProjectFlags(command: Command): Command {
+  return command
+    .option("--config <file>", "the config (default: pipeline.config.ts, if there is one)")
+    .option("--cache-dir <dir>", "where the cache is (default: .clipwright/cache)");
+}
+
+export function withBlenderFlag(command: Command): Command {
+  return withProjectFlags(command).option("--blender <exe>", "the Blender to use (or set CLIPWRIGHT_BLENDER)");
+}
+
+export function withBuildFlags(command: Command): Command {
+  return withBlenderFlag(command)
+    .argument("[paths...]", "characters, each a .blend file or a folder (default: all of the project's)")
+    .option("--out <dir>", "where bundles are published (default: out)")
+    .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
+    .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES))
+    .addOption(new Option("--profile <name>", "core glTF, or smaller with meshopt").choices(PROFILES))
+    .option("--strict", "fail a character on warnings too")
+    .option("--explain", "say why each thing was rebuilt")
+    .addOption(new Option("--reporter <name>", "json prints one event to a line").choices(["text", "json"]));
+}
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, from 1.");
+  return Number(text);
+}

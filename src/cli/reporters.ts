@@ -1,0 +1,68 @@
+import colors from "picocolors";
+import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../build/events.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { compareText, count, millimetres } from "../diagnostics/wording.js";
+import type { Screen } from "./screen.js";
+import { diagnosticsText, printable, sizeText, tableText, timeText } from "./text.js";
+
+export const jsonReporter: Listener = (event) => {
+  if (event.event !== "progress") process.stdout.write(`${JSON.stringify(event)}\n`);
+};
+
+/** Shows the events that read the same in every command. */
+export function showCommon(screen: Screen, event: BuildEvent): void {
+  if (event.event === "progress") screen.progress(event.character, event);
+  if (event.event === "built" || event.event === "failed" || event.event === "verified")
+    screen.progress(event.character, undefined);
+  if (event.event === "removed") screen.print(`${colors.dim("removed")}  ${printable(event.character)}`);
+  if (event.event === "explain") {
+    const what = event.subject ? `${event.kind} of ${event.subject}` : event.kind;
+    screen.print(colors.dim(printable(`${event.character}: made ${what}, because ${event.reason}`)));
+  }
+}
+
+export function failedText({ character, stale }: FailedEvent): string {
+  return `${colors.red("failed")}  ${printable(character)}${stale ? ": its last good bundle stays, marked stale" : ""}`;
+}
+
+/** Findings and a line for each character as it ends, then a table of them all. */
+export function buildReporter(screen: Screen): Listener {
+  const ended: (BuiltEvent | FailedEvent)[] = [];
+  const findings: Diagnostic[] = [];
+  return (event) => {
+    showCommon(screen, event);
+    if (event.event === "diagnostic") findings.push(event);
+    else for (const text of diagnosticsText(findings.splice(0))) screen.print(`${text}\n`);
+    if (event.event === "built" || event.event === "failed") ended.push(event);
+    if (event.event === "failed") screen.print(failedText(event));
+    if (event.event === "built") {
+      screen.print(
+        `${colors.green("built")}  ${printable(event.character)}: ${count(event.sampled, "clip")} sampled, ${event.cached} cached`,
+      );
+    }
+    if (event.event === "verified") screen.print(`${distancesText(event.character, event.clips)}\n`);
+    if (event.event === "finished" && ended.length > 0) {
+      const rows = ended.sort((a, b) => compareText(a.character, b.character)).map(rowOf);
+      screen.print(`\n${tableText([["Character", "Clips", "Fallbacks", "Missing", "Size", "Time"], ...rows])}`);
+    }
+  };
+}
+
+function distancesText(character: string, clips: readonly ClipDistance[]): string {
+  const rows = clips.map(({ clip, bone, causes, frame, distanceMm }) => [
+    clip,
+    bone,
+    causes.join(", "),
+    String(frame),
+    millimetres(distanceMm / 1000),
+  ]);
+  return tableText([[printable(character), "Bone", "Likely cause", "Frame", "From Blender"], ...rows], 3);
+}
+
+function rowOf(event: BuiltEvent | FailedEvent): string[] {
+  const figures =
+    event.event === "built"
+      ? [event.clips, event.fallbacks, event.missing, sizeText(event.bytes)]
+      : ["failed", "", "", ""];
+  return [event.character, ...figures.map(String), timeText(event.ms)];
+}

@@ -1,0 +1,63 @@
+import colors from "picocolors";
+import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
+
+const WIDTH = 100;
+const PAINT: Record<Severity, (text: string) => string> = {
+  error: colors.red,
+  warning: colors.yellow,
+  note: colors.cyan,
+};
+
+/** Names come from other people's files, and must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+}
+
+export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
+  const inFile = file && (line ? `${file}:${line}` : file);
+  const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
+  const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
+  const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
+  return printable([where, when, clip && inFile && `in ${inFile}`].filter(Boolean).join(", "));
+}
+
+export function diagnosticText(diagnostic: Diagnostic): string {
+  const { severity, code, message, fix } = diagnostic;
+  const place = placeText(diagnostic);
+  const gap = " ".repeat(Math.max(2, WIDTH - severity.length - 2 - place.length - code.length));
+  const heading = `${colors.bold(PAINT[severity](severity))}  ${colors.bold(place)}${gap}${colors.dim(code)}`;
+  return [heading, `  ${printable(message).replaceAll("\n", "\n  ")}`, `  ${printable(fix)}`].join("\n");
+}
+
+export function sizeText(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(2)} GB`;
+  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(2)} MB` : `${Math.round(bytes / 1e3)} kB`;
+}
+
+export function timeText(ms: number): string {
+  return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms)} ms`;
+}
+
+/** The first row is the heading. Columns before `textColumns` are set left, and the rest, being numbers, right. */
+export function tableText(rows: readonly (readonly string[])[], textColumns = 1): string {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const lines = rows.map((row) =>
+    row
+      .map((cell, column) => (column < textColumns ? cell.padEnd(widths[column]) : cell.padStart(widths[column])))
+      .join("  ")
+      .trimEnd(),
+  );
+  return [colors.dim(lines[0]), ...lines.slice(1).map(printable)].join("\n");
+}
+
+/** The same finding in many files is shown once, with the first file and how many more have it. */
+export function diagnosticsText(diagnostics: readonly Diagnostic[]): string[] {
+  const alike = new Map<string, Diagnostic[]>();
+  for (const diagnostic of diagnostics) {
+    const key = JSON.stringify({ ...diagnostic, file: undefined });
+    alike.set(key, [...(alike.get(key) ?? []), diagnostic]);
+  }
+  return [...alike.values()].map(([first, ...others]) =>
+    diagnosticText(others.length > 0 ? { ...first, file: `${first.file} and ${others.length} more` } : first),
+  );
+}

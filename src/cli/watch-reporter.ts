@@ -1,0 +1,64 @@
+import colors from "picocolors";
+import type { BuiltEvent, Listener } from "../build/events.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { count, list } from "../diagnostics/wording.js";
+import { failedText, showCommon } from "./reporters.js";
+import type { Screen } from "./screen.js";
+import { diagnosticsText, placeText, printable, timeText } from "./text.js";
+
+const MOST_CLIPS_NAMED = 3;
+
+/** One line for each save, then the findings that are new and those that are gone. */
+export function watchReporter(screen: Screen): Listener {
+  const known = new Map<string, Diagnostic[]>();
+  let incoming: Diagnostic[] = [];
+  const show = (diagnostics: readonly Diagnostic[]): void => {
+    for (const text of diagnosticsText(diagnostics)) screen.print(text);
+  };
+
+  return (event) => {
+    showCommon(screen, event);
+    if (event.event === "watching") screen.print(colors.dim("Watching for saves. Press Ctrl+C to stop."));
+    if (event.event === "removed") known.delete(event.character);
+    if (event.event === "diagnostic") event.character === undefined ? show([event]) : incoming.push(event);
+    if (event.event !== "built" && event.event !== "failed") return;
+
+    const before = known.get(event.character) ?? [];
+    // A failed build may stop before it reaches a warning, which is no sign that the warning is gone.
+    const unreached =
+      event.event === "failed" ? before.filter((item) => item.severity !== "error" && !isAmong(incoming, item)) : [];
+    const now = [...incoming, ...unreached];
+    const line =
+      event.event === "built"
+        ? `${colors.green("built")}  ${printable(`${event.character}: ${changesText(event)}`)}`
+        : failedText(event);
+    screen.print(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}  ${colors.dim(timeText(event.ms))}`);
+    show(
+      incoming.filter(
+        (item) =>
+          item.severity === "error" || !before.some((old) => isAmong([old], item) && old.message === item.message),
+      ),
+    );
+    for (const cleared of before.filter((item) => !isAmong(now, item) && !ABOUT_ONE_SAVE.includes(item.code))) {
+      screen.print(`${colors.green("cleared")}  ${placeText(cleared)}  ${colors.dim(cleared.code)}`);
+    }
+    known.set(event.character, now);
+    incoming = [];
+  };
+}
+
+/** These tell of a change, so their going away does not mean that anything was mended. */
+const ABOUT_ONE_SAVE = ["clip-disappeared", "joints-changed"];
+
+/** A finding whose figures have changed is still the same finding. */
+function isAmong(diagnostics: readonly Diagnostic[], { code, clip, file }: Diagnostic): boolean {
+  return diagnostics.some((other) => other.code === code && other.clip === clip && other.file === file);
+}
+
+function changesText({ changed, clips }: BuiltEvent): string {
+  const sampled = changed.clips.length > MOST_CLIPS_NAMED ? [count(changed.clips.length, "clip")] : changed.clips;
+  const made = [...(changed.model ? ["model"] : []), ...sampled];
+  if (made.length > 0) return list(made);
+  if (changed.bundle) return `${count(clips, "clip")} from the cache`;
+  return changed.data ? "frame data" : "no change";
+}

@@ -1,0 +1,43 @@
+import { resolve } from "node:path";
+import type { Listener } from "../build/events.js";
+import { stampsOf } from "../build/sources/inputs.js";
+import { Workshop } from "../build/workshop.js";
+import { digestOf } from "../cache/digest.js";
+import { configFiles } from "../config/import-config.js";
+import { CONFIG_NAMES, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
+
+/** The config and its imports, and the workshop of the last version of them that loaded. */
+export class WatchedProject {
+  workshop?: Workshop;
+  files: string[] = [];
+  #stamps?: string;
+
+  constructor(
+    private readonly options: ProjectOptions,
+    private readonly emit: Listener,
+  ) {}
+
+  hasChanged(): boolean {
+    return this.#stamps !== stampsOf(this.files);
+  }
+
+  /** Throws if the config is broken, and then the workshop stays as it was. `idle` settles when no build uses it. */
+  async reload(idle: () => Promise<unknown>): Promise<void> {
+    const { cwd = ".", config } = this.options;
+    const path = findConfig(this.options);
+    const usual = config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)) : [];
+    this.files = [...new Set([...usual, ...(path ? await configFiles(path) : [])])];
+    this.#stamps = stampsOf(this.files);
+    const project = await loadProject(this.options);
+
+    await idle();
+    const old = this.workshop;
+    const keepsBlenders = old !== undefined && blenderSettings(old.project) === blenderSettings(project);
+    this.workshop = new Workshop(project, this.emit, true, keepsBlenders ? old.blenders : undefined);
+    if (!keepsBlenders) await old?.close();
+  }
+}
+
+function blenderSettings({ blender, jobs, scripts, addons, limits, cacheDir }: Project): string {
+  return digestOf([blender, jobs, scripts, addons, limits.jobSeconds, cacheDir]);
+}
