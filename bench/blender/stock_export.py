@@ -1,0 +1,28 @@
+"""Runs Blender's own glTF exporter on the open file, at the fastest settings that export every action.
+
+blender --background --factory-startup FILE.blend --python stock_export.py -- OUT.glb [defaults]
+"""
+
+import sys
+
+import bpy
+
+FASTEST = {
+    "export_def_bones": True,
+    "export_optimize_disable_viewport": True,
+    "export_optimize_animation_size": False,
+    "export_frame_range": False,
+}
+
+
+def main() -> None:
+    path, *flags = sys.argv[sys.argv.index("--") + 1 :]
+    known = bpy.ops.export_scene.gltf.get_rna_type().properties.keys()
+    options = {} if "defaults" in flags else {name: value for name, value in FASTEST.items() if name in known}
+    if "defaults" not in flags:
+        # With one armature in the file, the exporter takes every action without being told.
+        bpy.data.batch_remove([item for item in bpy.data.objects if item.name.startswith(("metarig", "WGT-"))])
+    bpy.ops.export_scene.gltf(filepath=path, export_format="GLB", **options)
+
+
+main()
