@@ -37,9 +37,11 @@ export async function ensureBlender() {
   }
   for (const [program, ...args] of commands.map((command) => command.split(" "))) {
     const env = { DEBIAN_FRONTEND: "noninteractive" };
-    if ((await execa(program, args, { stdio: "inherit", reject: false, env })).failed) return false;
+    if ((await execa(program, args, { stdio: "inherit", reject: false, env })).failed) break;
   }
-  return findExecutables().length > 0;
+  if (findExecutables().length > 0) return true;
+  console.error("That did not install Blender. Get it from blender.org, and set CLIPWRIGHT_BLENDER to its path.");
+  return false;
 }
 
 /** @param {string} question */

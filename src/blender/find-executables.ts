@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, join, resolve } from "node:path";
 
 export interface Machine {
   platform: NodeJS.Platform;
@@ -26,28 +26,18 @@ export function findExecutables(machine: Machine = thisMachine()): string[] {
   const versioned = pathFolders(machine).flatMap((folder) => entries(folder, /^blender-?\d[\d.]*(\.exe)?$/i));
   const steam = steamLibraries(machine).map((library) => join(library, "steamapps/common/Blender"));
   const installed = [...usualPlaces(machine), ...steam].flatMap((place) => programAt(place, machine.platform) ?? []);
-  const byRealPath = new Map(
-    [...onPath, ...versioned, ...installed]
-      .filter(isFile)
-      .reverse()
-      .map((path) => [realpathSync(path), path]),
-  );
-  const chosen = new Set(byRealPath.values());
-  return [...new Set([...onPath, ...versioned, ...installed])].filter((path) => chosen.has(path));
+  const found = [...onPath, ...versioned, ...installed].filter(isFile);
+  const realPaths = found.map((path) => realpathSync(path));
+  return found.filter((_, index) => realPaths.indexOf(realPaths[index]) === index);
 }
 
 /** The program that a user means by a path to it, to its folder or to its app, or by its name on PATH. */
 export function resolveExecutable(given: string, machine: Machine = thisMachine()): string | undefined {
-  if (basename(given) !== given) return programAt(given, machine.platform);
+  // Windows shortcuts point at the launcher, which has no console to talk through.
+  if (basename(given) !== given) return programAt(given.replace(/-launcher(?=\.exe$)/i, ""), machine.platform);
   const names = machine.platform === "win32" ? [given, `${given}.exe`] : [given];
-  return [...pathFolders(machine), "."]
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .filter(isFile)
-    .map(absolute)[0];
-}
-
-function absolute(path: string): string {
-  return basename(path) === path ? join(process.cwd(), path) : path;
+  const inFolders = [...pathFolders(machine), "."].flatMap((folder) => names.map((name) => resolve(folder, name)));
+  return inFolders.find(isFile) ?? programAt(resolve(given), machine.platform);
 }
 
 function programAt(place: string, platform: NodeJS.Platform): string | undefined {
@@ -56,11 +46,13 @@ function programAt(place: string, platform: NodeJS.Platform): string | undefined
 }
 
 function pathFolders({ env }: Machine): string[] {
-  return (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
+  return (env.PATH ?? env.Path ?? "").replaceAll('"', "").split(delimiter).filter(Boolean);
 }
 
 function usualPlaces({ platform, env, home, root }: Machine): string[] {
-  const within = (...folders: string[]): string[] => folders.flatMap((folder) => entries(folder, /^blender/i));
+  // Only folders: a file there is a download, or a script of the user's that must not be run.
+  const within = (...folders: string[]): string[] =>
+    folders.flatMap((folder) => entries(folder, /^blender/i)).filter((path) => !isFile(path));
   if (platform === "win32") {
     const programs = [
       env.ProgramFiles,
@@ -84,7 +76,8 @@ function steamLibraries({ platform, env, home }: Machine): string[] {
     win32: [env["ProgramFiles(x86)"], env.ProgramFiles].flatMap((folder) => (folder ? [join(folder, "Steam")] : [])),
     darwin: [join(home, "Library/Application Support/Steam")],
   };
-  return (homes[platform] ?? [join(home, ".local/share/Steam"), join(home, ".steam/steam")]).flatMap((steam) => {
+  const onLinux = [".local/share/Steam", ".steam/steam", ".var/app/com.valvesoftware.Steam/.local/share/Steam"];
+  return (homes[platform] ?? onLinux.map((path) => join(home, path))).flatMap((steam) => {
     const listing = join(steam, "steamapps/libraryfolders.vdf");
     const paths = existsSync(listing) ? [...readFileSync(listing, "utf8").matchAll(/"path"\s+"([^"]+)"/g)] : [];
     return [steam, ...paths.map(([, path]) => path.replaceAll("\\\\", "\\"))];

@@ -34,8 +34,9 @@ export async function importConfig(path: string, nameOf: (path: string) => strin
   const { cache } = createRequire(path);
   for (const file of files) delete cache[file];
   const loader = await newLoader(path);
+  let module: unknown;
   try {
-    return defaultExport(await load(loader, path));
+    module = await load(loader, path);
   } catch (thrown) {
     const text = thrown instanceof Error ? `${thrown.message}\n${thrown.stack}` : String(thrown);
     const places = files.flatMap((file) => {
@@ -49,6 +50,11 @@ export async function importConfig(path: string, nameOf: (path: string) => strin
       line: place?.line,
     });
   }
+  if (typeof module !== "object" || module === null) return module;
+  if ("default" in module) return module.default;
+  if (/\bmodule\.exports\b/.test(readText(path))) return module;
+  const fix = "Write it as: export default defineConfig({ … });";
+  throw failure("usage", "bad-config", "The config has no default export.", fix, { file: nameOf(path) });
 }
 
 async function load(loader: Jiti, path: string): Promise<unknown> {
@@ -56,14 +62,10 @@ async function load(loader: Jiti, path: string): Promise<unknown> {
     // Loading synchronously keeps imported modules out of Node's own cache, which can never be cleared.
     return loader(path);
   } catch (thrown) {
-    if (thrown instanceof SyntaxError && thrown.message.includes("await")) return loader.import(path);
+    // A top-level await is a syntax error there, worded in many ways.
+    if (thrown instanceof Error && thrown.name === "SyntaxError") return loader.import(path);
     throw thrown;
   }
-}
-
-function defaultExport(module: unknown): unknown {
-  const hasDefault = typeof module === "object" && module !== null && "default" in module;
-  return hasDefault ? module.default : module;
 }
 
 /** Code has no map from values to lines, so this looks for each key of the path after the one before. */

@@ -1,7 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
-import { error } from "../diagnostics/diagnostic.js";
-import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { failure, systemCode } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
 import type { Limits } from "./project-schema.js";
 
@@ -14,18 +13,25 @@ export interface YamlFile {
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   DUPLICATE_KEY: "Merge the two, or delete one.",
+  BAD_SCALAR_START: "Put quotes around the text, or delete the line if it is a ``` that was pasted in.",
+  BAD_ALIAS: "Put quotes around text that starts with *.",
+  BAD_DQ_ESCAPE: "Write paths with forward slashes, or in 'single quotes'.",
   MULTIPLE_DOCS: "Remove the --- line.",
 };
 
 /** `file` is the name to show. */
 export async function readYaml(path: string, file: string, limits: Limits): Promise<YamlFile> {
-  const { size } = await stat(path);
+  const unreadable = (thrown: unknown): never => {
+    const message = `The file could not be read (${systemCode(thrown)}).`;
+    throw failure("usage", "bad-yaml", message, "Check that it is a file, and that you may open it.", { file });
+  };
+  const { size } = await stat(path).catch(unreadable);
   if (size > limits.yamlBytes) {
     const message = `The file has ${count(size, "byte")}, and the limit is ${limits.yamlBytes.toLocaleString("en-US")}.`;
     throw failure("usage", "limit", message, "Shorten it, or raise limits.yamlBytes.", { file });
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(decode(await readFile(path), file), {
+  const document = parseDocument(decode(await readFile(path).catch(unreadable), file), {
     lineCounter,
     merge: true,
     prettyErrors: false,
@@ -38,22 +44,29 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
   if (syntax) {
     const fix =
       SYNTAX_FIXES[syntax.code] ?? "Check the indentation, colons, commas and brackets on and above this line.";
-    const diagnostic = error("bad-yaml", `This is not valid YAML: ${syntax.message}.`, fix, {
+    throw failure("usage", "bad-yaml", `This is not valid YAML: ${syntax.message}.`, fix, {
       file,
       line: lineAt(syntax.pos[0]),
     });
-    throw new ClipwrightError("usage", [diagnostic]);
   }
+  const anchors = new Set<string | undefined>();
+  visit(document, {
+    Alias(_, alias) {
+      if (anchors.has(alias.source)) return;
+      const message = `*${alias.source} is read as a YAML alias, and there is no &${alias.source} above it.`;
+      const place = { file, line: lineAt(alias.range?.[0] ?? 0) };
+      throw failure("usage", "bad-yaml", message, "Put quotes around text that starts with *.", place);
+    },
+    Node(_, { anchor }) {
+      anchors.add(anchor);
+    },
+  });
 
   let data: unknown;
   try {
     data = document.toJS({ maxAliasCount: limits.yamlAliases });
     JSON.stringify(data);
-  } catch (thrown) {
-    const cause = thrown instanceof Error ? thrown.message : "";
-    if (cause.includes("Unresolved alias")) {
-      throw failure("usage", "bad-yaml", `${cause}.`, "Put quotes around text that starts with *.", { file });
-    }
+  } catch {
     const message = `Its aliases nest too deeply, or expand past the limit of ${limits.yamlAliases}.`;
     throw failure("usage", "limit", message, "Use fewer aliases within aliases, or raise limits.yamlAliases.", {
       file,
@@ -76,12 +89,12 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
   return { data: withoutEmptySections(data ?? {}), lineOf };
 }
 
-/** Windows editors save UTF-8 with a mark, or UTF-16. */
+/** Windows editors save UTF-8 with a mark, or UTF-16. Text pasted from a web page has no-break spaces. */
 function decode(bytes: Buffer, file: string): string {
   const mark = bytes.toString("hex", 0, 2);
   const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   } catch {
     throw failure("usage", "bad-yaml", "The file is not Unicode text.", "Save it again with the encoding UTF-8.", {
       file,

@@ -82,6 +82,16 @@ function expectations(issue: Issue): string[] {
 }
 
 function fixFor(input: unknown, issues: readonly Issue[]): string {
+  if (input === null) return "Give it a value, or delete the line.";
+  if (input === undefined) return "Add it.";
+  const wants = (type: string): boolean =>
+    issues.some((issue) => issue.code === "invalid_type" && issue.expected === type);
+  if (typeof input === "string") {
+    if (wants("number") && /^-?\d+(\.\d+)?$/.test(input)) return "Take the quotes off.";
+    if (wants("number") && /^-?\d/.test(input)) return "Write the number alone, with a point for decimals.";
+    if (wants("array")) return `Put it in square brackets: ["${input}"].`;
+  }
+  if (typeof input === "number" && wants("string")) return "Put quotes around it.";
   const choices = issues.flatMap((issue) => (issue.code === "invalid_value" ? issue.values.map(String) : []));
   return typeof input === "string" && choices.length > 0 ? suggest(input, choices) : "Correct the value.";
 }

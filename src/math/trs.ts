@@ -82,13 +82,28 @@ function settleAxes(previous: Float64Array, o: number): void {
   unscaled.set(previous.subarray(o + ROTATION, o + SCALE), ROTATION);
   compose(before, 0, unscaled, 0, true);
   const agreement = [0, 3, 6].map((k) => {
-    if (length3(axes[k], axes[k + 1], axes[k + 2]) === 0) axes.set(before.subarray(k, k + 3), k);
+    if (length3(axes[k], axes[k + 1], axes[k + 2]) === 0) reviveAxis(k);
     return axes[k] * before[k] + axes[k + 1] * before[k + 1] + axes[k + 2] * before[k + 2];
   });
   if (determinant(axes, 0) >= 0) return;
   const score = (signs: number[]): number => signs.reduce((sum, sign, axis) => sum + sign * agreement[axis], 0);
   const best = MIRRORINGS.reduce((a, b) => (score(b) > score(a) ? b : a));
   for (let k = 0; k < 9; k++) axes[k] *= best[Math.floor(k / 3)];
+}
+
+/** Points a vanished axis square to the others, so that it does not turn them, and as near as can be to where it was. */
+function reviveAxis(k: number): void {
+  for (const from of [k, (k + 3) % 9, (k + 6) % 9]) {
+    let direction = Array.from(before.subarray(from, from + 3));
+    for (const other of [0, 3, 6]) {
+      const along = direction.reduce((sum, value, row) => sum + value * axes[other + row], 0);
+      direction = direction.map((value, row) => value - along * axes[other + row]);
+    }
+    const length = length3(direction[0], direction[1], direction[2]);
+    if (length < 0.1) continue;
+    for (let row = 0; row < 3; row++) axes[k + row] = direction[row] / length;
+    return;
+  }
 }
 
 /** Makes X and Z square to Y, sharing the correction between them. */

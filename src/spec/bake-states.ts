@@ -62,7 +62,10 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
 /** A clip that no state uses, and that has windows or an IASA marked, is an attack. */
 function withMarkedAttacks(table: StateTable, clips: ReadonlyMap<string, OwnClip>, names: ClipNames): StateTable {
   const used = new Set(
-    [...table.values()].flatMap((state) => [wantedClip(state, names), state.own.air, state.own.landing]),
+    [...table.values()].flatMap((state) => [
+      wantedClip(state, names),
+      ...[setting(state, "air"), setting(state, "landing")].map((name) => name && names.resolve(name)),
+    ]),
   );
   const extended = new Map(table);
   for (const { name, marked } of clips.values()) {

@@ -10,7 +10,8 @@ export interface SpecExtension extends Partial<Omit<Spec, "states">> {
 export function defineSpec(spec: Spec | SpecExtension): Spec {
   if (!("extends" in spec)) return spec;
   const { extends: base, states: changes = {}, ...own } = spec;
-  const states = new Map(Object.entries(base.states));
+  const stays = (name: string): boolean => changes[name] !== null;
+  const states = new Map(Object.entries(base.states).map(([name, state]) => [name, leadingOnlyTo(stays, state)]));
   for (const [name, change] of Object.entries(changes)) {
     if (change === null) states.delete(name);
     else states.set(name, { play: "free", ...states.get(name), ...change });
@@ -21,6 +22,17 @@ export function defineSpec(spec: Spec | SpecExtension): Spec {
     synonyms: { ...base.synonyms, ...own.synonyms },
     values: { ...base.values, ...own.values },
     states: Object.fromEntries(states),
+  };
+}
+
+/** A removed state is also taken out of the inherited states that lead to it. */
+function leadingOnlyTo(stays: (name: string) => boolean, state: StateSpec): StateSpec {
+  const { next, onLanding, fallback } = state;
+  return {
+    ...state,
+    ...(next && { next: next.filter((item) => stays(typeof item === "string" ? item : item.state)) }),
+    ...(onLanding && { onLanding: onLanding.filter(stays) }),
+    ...(fallback && !stays(fallback) && { fallback: null }),
   };
 }
 

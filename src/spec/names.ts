@@ -9,15 +9,21 @@ const USUAL_PREFIXES = ["AN", "A", "AS", "Anim", "Animation", "Act", "Action"];
 
 /** What is left of a name when case, spacing, punctuation and synonyms are set aside. */
 export function nameKey(name: string, { synonyms = {} }: Pick<Spec, "synonyms">): string {
-  const key = name
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]/gu, "");
-  const spellings = new Map(Object.entries(synonyms).flatMap(([from, to]) => [[to, to] as const, [from, to] as const]));
+  const key = plainLetters(name);
+  const pairs = Object.entries(synonyms).map((pair) => pair.map(plainLetters));
+  const spellings = new Map(pairs.flatMap(([from, to]) => [[to, to] as const, [from, to] as const]));
+  spellings.delete("");
   if (spellings.size === 0) return key || name;
   const longestFirst = [...spellings.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map(escapeRegExp).join("|"), "g");
   return key.replace(pattern, (word) => spellings.get(word) ?? word) || name;
+}
+
+function plainLetters(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
 }
 
 export function escapeRegExp(text: string): string {

@@ -37,13 +37,19 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
   for (const [name, state] of Object.entries(spec.states)) {
     table.set(name, { name, spec: withValues(state, overrides.values), own: {} });
   }
-  const byKey = new Map([...table.keys()].map((name) => [nameKey(name, spec), name]));
+  // A state also answers to its clip's name and its aliases, unless that is another state's own name.
+  const otherNames = [...table.values()].flatMap(({ name, spec: { clip = name, aliases = [] } }) =>
+    [clip, ...aliases].map((other) => [other, name]),
+  );
+  const spellings = [...otherNames.reverse(), ...[...table.keys()].map((name) => [name, name])];
+  const byKey = new Map(spellings.map(([spelling, name]) => [nameKey(spelling, spec), name]));
+  const stateNamed = (written: string): string => byKey.get(nameKey(written, spec)) ?? written;
   const issues: SettingsIssue[] = [];
   const paths = new Map<string, PropertyKey[]>();
 
   for (const section of ["states", "attacks"] as const) {
     for (const [written, own] of Object.entries(overrides[section])) {
-      const name = byKey.get(nameKey(written, spec)) ?? written;
+      const name = stateNamed(written);
       const known = table.get(name);
       const specHasStates = Object.keys(spec.states).length > 0;
       if (!known && section === "states" && specHasStates && !own.play) {
@@ -58,9 +64,18 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
     }
   }
 
+  for (const state of table.values()) state.own = withStateNames(state.own, stateNamed);
+
   const pathOf = (state: string): PropertyKey[] => paths.get(state) ?? ["spec", "states", state];
   issues.push(...unknownReferences(table, pathOf), ...fallbackCycles(table, pathOf, new Set(paths.keys())));
   return { table, issues };
+}
+
+function withStateNames(own: StateSettings, stateNamed: (written: string) => string): StateSettings {
+  const next = own.next?.map((item) =>
+    typeof item === "string" ? stateNamed(item) : { ...item, state: stateNamed(item.state) },
+  );
+  return { ...own, ...(next && { next }), ...(own.fallback && { fallback: stateNamed(own.fallback) }) };
 }
 
 function withValues(state: StateSpec, values: StateOverrides["values"]): StateSpec {

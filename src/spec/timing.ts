@@ -41,8 +41,9 @@ export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: T
   const play = setting(state, "play");
   const endsAt = windows.at(-1)?.last;
   const locksToEnd = play === "exact" || play === "tail";
+  const needsLength = locksToEnd || (play === "stretch" && (spec.stretch?.to ?? "frames") === "frames");
   const frames =
-    own.frames ?? (own.windows ? endsAt : spec.frames) ?? endsAt ?? (locksToEnd ? clip?.frames : undefined);
+    own.frames ?? (own.windows ? endsAt : spec.frames) ?? endsAt ?? (needsLength ? clip?.frames : undefined);
   const afterEnd = locksToEnd && frames !== undefined ? frames + 1 : undefined;
   // Where the spec fixes the length, it also fixes when the player may act.
   const specIsFixed = !own.windows && !yields && (spec.windows !== undefined || spec.frames !== undefined);

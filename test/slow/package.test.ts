@@ -1,0 +1,63 @@
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { execa } from "execa";
+import { afterAll, expect, test } from "vitest";
+import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
+import { readPublished, writeFiles } from "../support/cli.js";
+import { gltfErrors } from "../support/validate-gltf.js";
+
+const root = temporaryFolder();
+afterAll(() => removeFolder(root));
+
+const QUIETLY = ["--no-audit", "--no-fund", "--prefer-offline"];
+const CONFIG = `import { defineConfig, defineSpec, platformFighter } from "clipwright";
+
+// @ts-expect-error The shipped types know the profiles.
+defineConfig({ profile: "tiny" });
+
+export default defineConfig({
+  spec: defineSpec({ extends: platformFighter, states: { Taunt: { aliases: ["victory dance"] } } }),
+});
+`;
+
+/** Packs a copy, because packing compiles afresh and other tests are running the compiled code. */
+async function tarball(): Promise<string> {
+  const cwd = join(root, "copy");
+  const { stdout: files } = await execa("git", ["ls-files"], { cwd: REPO, lines: true });
+  for (const file of files.filter((file) => existsSync(join(REPO, file)))) cpSync(join(REPO, file), join(cwd, file));
+  await execa("npm", ["ci", "--ignore-scripts", "--include=dev", ...QUIETLY], { cwd });
+  const { stdout } = await execa("npm", ["pack", "--silent"], { cwd, lines: true });
+  return join(cwd, stdout.at(-1) ?? "");
+}
+
+async function gitUrl(): Promise<string> {
+  const { stdout: commit } = await execa("git", ["rev-parse", "HEAD"], { cwd: REPO });
+  await execa("git", ["clone", "--quiet", REPO, join(root, "clone")]);
+  return `git+${pathToFileURL(join(root, "clone"))}#${commit}`;
+}
+
+test.each([
+  ["tarball", tarball],
+  ["git URL", gitUrl],
+])("installed from a %s in an empty folder, it builds a character", async (name, source) => {
+  const cwd = join(root, name);
+  const inProject = execa({ cwd, env: { CLIPWRIGHT_BLENDER: BLENDER } });
+  writeFiles(cwd, { "package.json": '{ "type": "module" }' });
+  await inProject`npm install ${QUIETLY} ${await source()}`;
+  cpSync(join(REPO, "characters/sprout/sprout.blend"), join(cwd, "characters/hero.blend"));
+
+  await inProject`npx --no clipwright build characters/hero.blend`;
+  const { data, glb } = readPublished(join(cwd, "out"), "hero");
+  expect(Object.keys(data.clips)).toContain("full_hop");
+  expect(await gltfErrors(glb)).toEqual([]);
+
+  writeFiles(cwd, { "pipeline.config.ts": CONFIG });
+  const checking = ["--noEmit", "--strict", "--module", "nodenext", "pipeline.config.ts"];
+  const { all } = await inProject(join(REPO, "node_modules/.bin/tsc"), checking, { all: true, reject: false });
+  expect(all).toBe("");
+  await inProject`npx --no clipwright build`;
+  const { states } = readPublished(join(cwd, "out"), "hero").data;
+  expect(states).toMatchObject({ Taunt: { clip: "Taunt" }, FullHop: { clip: "Jump" } });
+  expect(existsSync(join(cwd, "node_modules/clipwright/schemas/character.schema.json"))).toBe(true);
+});

@@ -1,0 +1,92 @@
+import { describe, expect, test } from "vitest";
+import type { Context } from "../../src/build/context.js";
+import type { FoundClip } from "../../src/build/takes/found-clip.js";
+import { nameClips } from "../../src/build/takes/name-clips.js";
+import type { CharacterSettings } from "../../src/config/character-settings.js";
+import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
+import { stateTable } from "../support/states.js";
+
+const { names } = stateTable({ attacks: { Jab: {} } });
+
+test.each([
+  ["Jump", ["FullHop", "full_hop", "jump", "FULL-HOP", "Full Hop", "Ｊｕｍｐ"]],
+  ["Jump_Backward", ["FullHopBackward", "JumpBack", "Jump Backward", "jump_backwards", "full hop back"]],
+  ["Jump_Short", ["ShortHop", "short-hop", "jump short"]],
+  ["Jump_Short_Backward", ["ShortHopBackward", "short hop back", "JumpShortBack"]],
+  ["RollForward", ["roll_fwd"]],
+  ["Idle", ["AN_Idle", "Armature|Idle", "Rig|idle|BaseLayer", "IronKnightIdle", "AN_iron_knight_idle", "idle-loop"]],
+  ["AirDodge", ["air dodge", "AIRDODGE", "A_AirDodge"]],
+  ["Grabbed_Air", ["Grabbed_Air", "grabbed air", "AN_GrabbedAir"]],
+  ["Jump_Air", ["full_hop_air"]],
+  ["Jab", ["jab", "AN_Jab"]],
+])("%s is the clip of %j", (clip, actions) => {
+  expect(actions.map((action) => names.match(action))).toEqual(actions.map(() => ({ clip, isCopy: false })));
+});
+
+test.each(["Idel", "Idle2", "Aland", "Wizard_Idle", "", "|", "constructor"])("%j matches no state", (action) => {
+  expect(names.match(action)).toBeUndefined();
+});
+
+test("a spec's synonyms and aliases may be written in any case", () => {
+  const spec = {
+    name: "own",
+    synonyms: { Atk: "Attack" },
+    states: { AttackUp: { play: "free", aliases: ["Up Tilt"] } },
+  };
+  const own = stateTable({ spec: spec as never }).names;
+  expect(["atk_up", "uptilt"].map((action) => own.match(action)?.clip)).toEqual(["AttackUp", "AttackUp"]);
+});
+
+describe("naming a character's actions", () => {
+  function name(actions: string[], rules: Partial<CharacterSettings["names"]> = {}) {
+    const diagnostics: Diagnostic[] = [];
+    const context = { diagnostics, settings: { names: { rename: {}, include: [], exclude: [], ...rules } } };
+    const source = { home: { name: "hero.blend" } };
+    const found = actions.map((name) => ({ name, kind: "action", source, parts: [{ action: { name } }] }));
+    const named = nameClips(context as Context, found as FoundClip[], names);
+    return { clips: Object.fromEntries(named.map((clip) => [clip.name, clip.found.name])), diagnostics };
+  }
+
+  test("an action that matches no state keeps its name, without a warning", () => {
+    expect(name(["victory dance"])).toEqual({ clips: { "victory dance": "victory dance" }, diagnostics: [] });
+  });
+
+  test.each([
+    ["Idel", "Idle"],
+    ["AN_CrouchStrat", "CrouchStart"],
+    ["ful_hop", "Jump"],
+  ])("%s is a near miss for %s", (action, meant) => {
+    const { clips, diagnostics } = name([action]);
+    expect(Object.keys(clips)).toEqual([action]);
+    expect(diagnostics).toMatchObject([{ code: "near-miss", fix: expect.stringContaining(`"${meant}"`) }]);
+  });
+
+  test("a clip that exists is not suggested", () => {
+    expect(name(["Idle", "Idle2"]).diagnostics).toEqual([]);
+  });
+
+  test.each([
+    ["FullHop", "jump"],
+    ["Idle", "Idle.001"],
+  ])("%s and %s are an error that names both", (first, second) => {
+    expect(() => name([first, second])).toThrow(`"${first}" in hero.blend and action "${second}"`);
+  });
+
+  test("a lone numbered copy is used, with a warning", () => {
+    expect(name(["Idle.001"])).toMatchObject({ clips: { Idle: "Idle.001" }, diagnostics: [{ code: "numbered-copy" }] });
+  });
+
+  test("rename comes before matching, and an exact rule before a pattern", () => {
+    const { clips } = name(["x_walk", "x_old", "Idel"], { rename: { "x_*": "*", x_old: "Run", Idel: "Stand" } });
+    expect(clips).toEqual({ Walk: "x_walk", Run: "x_old", Stand: "Idel" });
+  });
+
+  test("exclude settles a clash, and wins over include", () => {
+    const rules = { include: ["Idle*", "Jump"], exclude: ["*.001"] };
+    const { clips, diagnostics } = name(["Idle", "Idle.001", "full_hop", "Walk"], rules);
+    expect(clips).toEqual({ Idle: "Idle", Jump: "full_hop" });
+    expect(diagnostics).toMatchObject([
+      { severity: "note", message: expect.stringContaining('"Idle.001" and "Walk"') },
+    ]);
+  });
+});
