@@ -15,10 +15,14 @@ FASTEST = {
 }
 
 
+# The defaults from Blender 3.6 on.
+SMALLEST = {"export_optimize_animation_size": True, "export_frame_range": False}
+
+
 def main() -> None:
     path, *flags = sys.argv[sys.argv.index("--") + 1 :]
     known = bpy.ops.export_scene.gltf.get_rna_type().properties.keys()
-    options = {} if "defaults" in flags else {name: value for name, value in FASTEST.items() if name in known}
+    options = SMALLEST if "defaults" in flags else {name: value for name, value in FASTEST.items() if name in known}
     if "defaults" not in flags:
         # With one armature in the file, the exporter takes every action without being told.
         bpy.data.batch_remove([item for item in bpy.data.objects if item.name.startswith(("metarig", "WGT-"))])

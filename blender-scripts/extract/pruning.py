@@ -24,7 +24,11 @@ def drop_nla(stage: Stage) -> None:
             tracks.remove(track)
 
 
-def prune(stage: Stage, kept_bones: list[str]) -> None:
+def prune(stage: Stage, kept_bones: list[str], kept_objects: set[str]) -> None:
+    for item in stage.objects:
+        # One that something depends on is still evaluated, for that.
+        if item.name_full not in kept_objects:
+            stage.scene.collection.objects.unlink(item)
     for modifier in stage.live_modifiers():
         modifier.show_viewport = False
     reads_bendy_shapes = _reads_bendy_shapes(stage)

@@ -11,6 +11,9 @@ from .sampling import sample, skin
 from .stage import Stage
 from .survey import survey
 
+# The fields of a job that decide how the staged file is altered.
+ALTERED_FOR = ("bones", "objects", "morphs", "modifiers")
+
 
 class Session:
     """A file goes through up to three steps: opened, staged, then altered for one kind of job.
@@ -27,7 +30,7 @@ class Session:
         kind = job["kind"]
         steps = [job["document"]] if kind == "survey" else [job["document"], job["cast"]]
         if kind in ("sample", "skin"):
-            steps.append((kind, job["take"]["kind"] == "actions", job.get("bones"), job.get("modifiers")))
+            steps.append((kind, job["take"]["kind"] == "actions", [job.get(key) for key in ALTERED_FOR]))
         done = len(self._steps) if self._steps == steps[: len(self._steps)] else 0
         self._steps = []
 
@@ -57,4 +60,4 @@ def _alter(stage: Stage, job: Json, scripts: bool) -> None:
     if job["kind"] == "skin":
         choose_modifiers(stage, job["modifiers"], with_armature=True)
     elif not scripts:  # A script can read anything, so nothing is known to be idle.
-        prune(stage, job["bones"])
+        prune(stage, job["bones"], {*job["objects"], *(name for name, _ in job["morphs"])})

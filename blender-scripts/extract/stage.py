@@ -49,6 +49,7 @@ class Stage:
         for item in dict.fromkeys((*rigs, *self.objects)):
             self.scene.collection.objects.link(item)
         self._show_everything()
+        self._drop_widgets()
         with self.without_modifiers():
             self.evaluate_at_rest()
 
@@ -135,6 +136,13 @@ class Stage:
             value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
             self.held[self.label(owner, channel, found)] = (found, found.read(), value)
         found.write(value)
+
+    def _drop_widgets(self) -> None:
+        """Blender evaluates every bone's custom shape, which on a Rigify rig triples the time to start a clip."""
+        for owner in self.owners:
+            for bone in owner.pose.bones if getattr(owner, "pose", None) else ():
+                if bone.custom_shape:
+                    bone.custom_shape = None
 
     def _show_everything(self) -> None:
         for item in self.scene.collection.objects:

@@ -48,12 +48,12 @@ async function verifyCharacter(context: Context, publisher: Publisher): Promise<
   const quiet = { ...context, diagnostics: [] };
   const plan = await planCharacter(quiet);
   const bundler = await Bundler.create(quiet, plan);
-  const parts = await bundler.parts(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
+  const bundle = await bundler.frame(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
   const absent = plan.clips.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
   if (absent.length > 0)
     throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
 
-  const comparison = { context, plan, parts, player, meshes: await bundler.model.meshes() };
+  const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
   const results = await inOrder(plan.clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.times))));
   const skipped = plan.clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
   if (skipped.length > 0) {

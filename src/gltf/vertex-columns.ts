@@ -119,5 +119,5 @@ function mapVectors(values: Float32Array, width: number, change: (vector: Vector
 /** Rounded, so that normals which differ only by noise can be welded. */
 function unit(vector: Vector3): number[] {
   const length = length3(...vector);
-  return length > 0 ? vector.map((value) => Math.round((value / length) * 2 ** 14) / 2 ** 14 + 0) : [0, 1, 0];
+  return length > 0 ? vector.map((value) => Math.round((value / length) * 2 ** 10) / 2 ** 10 + 0) : [0, 1, 0];
 }

@@ -8,7 +8,9 @@ export const AFFINE = 12;
 export const POSITION = 9;
 
 export function affine(values: ArrayLike<number> = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]): Float64Array {
-  return Float64Array.from(values);
+  const matrix = new Float64Array(AFFINE);
+  for (let k = 0; k < AFFINE; k++) matrix[k] = values[k];
+  return matrix;
 }
 
 export function uniformScale(factor: number): Float64Array {

@@ -25,7 +25,7 @@ const LEAST_SHARE = 0.02;
 /** A channel that moves less than this share is still, and is not counted in its chain. */
 const STILL_SHARE = 0.01;
 /** Errors along a chain of n tracks partly cancel, so each first gets more than 1/n: it gets 1/n to this power. */
-const CHAIN_EXPONENT = 0.8;
+const CHAIN_EXPONENT = 0.4;
 /** After this many tries, the tracks above a node that is still too far off keep all their data. */
 const TRIES = 6;
 

@@ -24,7 +24,7 @@ export interface Timeline {
 const TIME_ACCESSOR_BYTES = 100;
 const TIME_BYTES = 4;
 // Storage may take this much of a track's allowance, and dropped keys take the rest.
-const STORAGE_SHARE = 0.8;
+const STORAGE_SHARE = 0.9;
 // Keys further apart than this, about 150°, leave in doubt which way round the turn goes.
 const LEAST_QUATERNION_DOT = 0.25;
 

@@ -28,7 +28,7 @@ export interface GameSpaceOptions {
 export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
   const { rig, layout, times, metresPerUnit } = options;
   const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length);
-  const source = Float64Array.from(samples);
+  const source = new Float64Array(samples);
   const weightsStart = times.length * layout.matricesPerPose * AFFINE;
   const corrections = rig.nodes.map((node) => affine(node.correction));
   const offsets = restOffsets(rig.nodes);

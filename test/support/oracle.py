@@ -43,6 +43,7 @@ def main():
     meshes = skinned if "vertices" in flags else []
     for item in set(skinned) - set(meshes):
         item.hide_viewport = True
+    rig.hide_viewport = False
     animation = rig.animation_data_create()
     animation.use_tweak_mode = False
     animation.use_nla = False

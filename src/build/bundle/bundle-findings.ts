@@ -3,23 +3,28 @@ import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings } from "../../gltf/engine-names.js";
 import { blenderFrameAt } from "../takes/clip-frames.js";
-import type { BundleParts } from "./bundler.js";
+import type { BundleFrame, ReducedClip } from "./bundler.js";
 
 /** What came to light while a bundle was made. */
-export function bundleFindings(parts: BundleParts, settings: CharacterSettings): Diagnostic[] {
-  const { skeleton, model, binding, clips } = parts;
+export function bundleFindings(
+  frame: BundleFrame,
+  clips: readonly ReducedClip[],
+  settings: CharacterSettings,
+): Diagnostic[] {
+  const { model, binding } = frame;
+  const skeleton = frame.skeleton.value;
   const skinned = binding.meshes.filter((_, index) => model.meshes[index].node >= skeleton.joints.length);
   const nodeNames = [...skeleton.joints, ...skinned].map(({ name }) => name);
   const clipNames = clips.map(({ steps: { clip } }) => ({ name: clip.name, loops: clip.loop !== undefined }));
   return [
-    ...modelFindings(parts),
-    ...poseFindings(parts, settings),
-    ...rigFindings(parts),
+    ...modelFindings(frame),
+    ...poseFindings(clips, settings),
+    ...rigFindings(frame),
     ...engineNameFindings(nodeNames, clipNames),
   ];
 }
 
-function* modelFindings({ binding, clips }: BundleParts): Iterable<Diagnostic> {
+function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {
   if (binding.meshes.length === 0) {
     yield warning(
       "no-mesh",
@@ -44,7 +49,7 @@ function* modelFindings({ binding, clips }: BundleParts): Iterable<Diagnostic> {
   }
 }
 
-function* poseFindings({ clips }: BundleParts, settings: CharacterSettings): Iterable<Diagnostic> {
+function* poseFindings(clips: readonly ReducedClip[], settings: CharacterSettings): Iterable<Diagnostic> {
   for (const { steps, reduced } of clips) {
     const { metres, time, node } = reduced.value.error;
     if (metres <= settings.toleranceMetres) continue;
@@ -62,7 +67,7 @@ function* poseFindings({ clips }: BundleParts, settings: CharacterSettings): Ite
   }
 }
 
-function* rigFindings({ clips }: BundleParts): Iterable<Diagnostic> {
+function* rigFindings({ clips }: BundleFrame): Iterable<Diagnostic> {
   const unsettled = new Set(clips.flatMap(({ analysis }) => analysis.unsettled));
   if (unsettled.size > 0) {
     const message = `The rig has a dependency cycle: ${list(unsettled)} would not settle, however often Blender evaluated one frame.`;

@@ -28,13 +28,22 @@ export interface BundleSummary {
   diagnostics: Diagnostic[];
 }
 
-/** A bundle before it is assembled. */
-export interface BundleParts {
+/** What is known of a bundle once Blender is done, before any clip is reduced. */
+export interface BundleFrame {
   binding: Binding;
-  rig: Rig;
-  skeleton: Skeleton;
+  rig: Digested<Rig>;
+  skeleton: Digested<Skeleton>;
   model: WrittenModel & { digest: string };
-  clips: { steps: ClipSteps; analysis: Analysis; reduced: Digested<EncodedClip> }[];
+  clips: AnalysedClip[];
+}
+
+export interface AnalysedClip {
+  steps: ClipSteps;
+  analysis: Analysis;
+}
+
+export interface ReducedClip extends AnalysedClip {
+  reduced: Digested<EncodedClip>;
 }
 
 /** Makes one character's .glb, through the cache. */
@@ -71,44 +80,51 @@ export class Bundler {
     const { meta: summary } = await this.context.steps.run(step);
     if (this.#glb) return { summary, glb: this.#glb };
     if (await isPublished(summary.sha256)) return { summary };
-    const glb = await this.assemble(await this.parts(this.context.project.profile));
-    // Blender may not give the same bytes twice, where entries were evicted and a rig has a cycle.
-    return { summary: sha256(glb) === summary.sha256 ? summary : (await step.make()).meta, glb };
+    // Made again, not just assembled: where entries were evicted, Blender may not give the same bytes twice.
+    return { summary: (await step.make()).meta, glb: this.#glb };
   }
 
-  async parts(profile: Profile): Promise<BundleParts> {
-    const { steps, settings, progress } = this.context;
-    const binding = this.model.binding().then(({ meta }) => ({ binding: meta, rig: digested(meta.rig) }));
+  async frame(profile: Profile): Promise<BundleFrame> {
+    const { settings, progress } = this.context;
+    const bound = this.model.binding().then(({ meta }) => ({ binding: meta, rig: digested(meta.rig) }));
     let done = 0;
     // Each clip is analysed as it arrives, while Blender goes on with the next.
-    const analysed = this.clips.map(async (clip) => {
-      await steps.digest(clip.sampled);
-      const analysis = await clip.analysis((await binding).rig);
+    const analysed = this.clips.map(async (steps): Promise<AnalysedClip> => {
+      await steps.posesDigest();
+      const analysis = await steps.analysis((await bound).rig);
       progress(++done, this.clips.length);
-      return analysis;
+      return { steps, analysis };
     });
-    await inOrder<unknown>([binding, ...analysed]);
-    const [bound, analyses] = await Promise.all([binding, Promise.all(analysed)]);
-
+    await inOrder<unknown>([bound, ...analysed]);
+    const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
     const skeleton = digested(
       makeSkeleton(
-        bound.rig.value,
-        analyses.map(({ stretch }) => stretch),
+        rig.value,
+        clips.map(({ analysis }) => analysis.stretch),
         settings.export.joints,
       ),
     );
-    const model = await this.model.written(bound.rig.value, skeleton.value, profile);
-    const clips: BundleParts["clips"] = [];
-    for (const [index, clip] of this.clips.entries()) {
-      clips.push({ steps: clip, analysis: analyses[index], reduced: await clip.reduced(bound.rig, skeleton, profile) });
-    }
-    return { binding: bound.binding, rig: bound.rig.value, skeleton: skeleton.value, model, clips };
+    return { binding, rig, skeleton, clips, model: await this.model.written(rig.value, skeleton.value, profile) };
   }
 
-  async assemble({ model, rig, skeleton, clips }: BundleParts): Promise<Uint8Array> {
+  async reduce({ rig, skeleton }: BundleFrame, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
+    const reduced: ReducedClip[] = [];
+    for (const clip of clips)
+      reduced.push({ ...clip, reduced: await clip.steps.reduced(rig, skeleton, this.context.project.profile) });
+    return reduced;
+  }
+
+  async assemble({ model, rig, skeleton }: BundleFrame, clips: readonly ReducedClip[]): Promise<Uint8Array> {
     const encoder = this.context.project.profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
     const named = clips.map(({ steps, reduced }) => ({ name: steps.clip.name, encoded: reduced.value }));
-    return assemble({ model: model.glb, morphNodes: model.morphNodes, rig, skeleton, clips: named, encoder });
+    return assemble({
+      model: model.glb,
+      morphNodes: model.morphNodes,
+      rig: rig.value,
+      skeleton: skeleton.value,
+      clips: named,
+      encoder,
+    });
   }
 
   #summaryStep(): Step<BundleSummary> {
@@ -127,17 +143,21 @@ export class Bundler {
         "a setting": [character.id, project.profile, plan.fps, settings.toleranceMetres, settings.export],
       },
       make: async () => {
-        const parts = await this.parts(project.profile);
-        const skinFindings = probeSkin(context, plan, this, parts);
-        const [glb, diagnostics] = await Promise.all([this.assemble(parts), skinFindings]);
+        const frame = await this.frame(project.profile);
+        // Blender probes the skin while the clips are reduced.
+        const [skinFindings, clips] = await Promise.all([
+          probeSkin(context, plan, this, frame),
+          this.reduce(frame, frame.clips),
+        ]);
+        const glb = await this.assemble(frame, clips);
         this.#glb = glb;
-        diagnostics.push(...bundleFindings(parts, settings));
+        const diagnostics = [...skinFindings, ...bundleFindings(frame, clips, settings)];
         return {
           meta: {
             sha256: sha256(glb),
             bytes: glb.length,
-            joints: jointData(parts),
-            clips: parts.clips.map(clipData),
+            joints: jointData(frame),
+            clips: clips.map(clipData),
             diagnostics,
           },
         };
@@ -146,9 +166,9 @@ export class Bundler {
   }
 }
 
-function jointData({ skeleton, rig }: BundleParts): JointData[] {
-  return skeleton.joints.flatMap(({ name, parent, node, role }, index) =>
-    rig.nodes[node].kind === "object"
+function jointData({ skeleton, rig }: BundleFrame): JointData[] {
+  return skeleton.value.joints.flatMap(({ name, parent, node, role }, index) =>
+    rig.value.nodes[node].kind === "object"
       ? []
       : [
           {
@@ -161,7 +181,7 @@ function jointData({ skeleton, rig }: BundleParts): JointData[] {
   );
 }
 
-function clipData({ steps, analysis, reduced }: BundleParts["clips"][number]): Omit<ClipData, "events"> {
+function clipData({ steps, analysis, reduced }: ReducedClip): Omit<ClipData, "events"> {
   const { loop } = steps.clip;
   return {
     frames: analysis.frames,

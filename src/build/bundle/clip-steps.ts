@@ -42,6 +42,7 @@ export class ClipSteps {
   readonly sampled: Step<Results["sample"]>;
   /** All that turns the samples into motion, beside the rig. */
   readonly shaping: unknown;
+  #posesDigest?: Promise<string>;
 
   constructor(
     private readonly context: Context,
@@ -68,6 +69,12 @@ export class ClipSteps {
       },
       make: () => runJob(context, file, { kind: "sample", ...playing(clip), ...targets.value }, { clip: name }),
     };
+  }
+
+  /** Has Blender play the clip, unless it is cached. */
+  posesDigest(): Promise<string> {
+    this.#posesDigest ??= this.context.steps.digest(this.sampled);
+    return this.#posesDigest;
   }
 
   async analysis(rig: Digested<Rig>): Promise<Analysis> {
@@ -118,7 +125,7 @@ export class ClipSteps {
 
   async #motionInputs(rig: Digested<Rig>): Promise<Record<string, unknown>> {
     return {
-      "its poses": await this.context.steps.digest(this.sampled),
+      "its poses": await this.posesDigest(),
       "its loop": this.shaping,
       "the rig or its mesh": rig.digest,
       "the tolerance": this.context.settings.toleranceMetres,
@@ -131,7 +138,7 @@ export class ClipSteps {
     const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
     const layout = layoutOf(rig, found.source, this.targets.value);
     const motion = toGameSpace(samples, { rig, layout, times, metresPerUnit: this.plan.rig.metresPerUnit });
-    const broken = motion.worlds.findIndex((value) => !Number.isFinite(value));
+    const broken = firstInvalid(motion.worlds);
     if (broken >= 0) {
       const matrix = Math.floor(broken / 12);
       const [pose, bone] = [Math.floor(matrix / motion.nodeCount), rig.nodes[matrix % motion.nodeCount].name];
@@ -146,6 +153,11 @@ export class ClipSteps {
     }
     return loop ? { ...closeLoop(motion, rig, loop), findings } : { motion, findings };
   }
+}
+
+function firstInvalid(values: Float64Array): number {
+  for (let index = 0; index < values.length; index++) if (!Number.isFinite(values[index])) return index;
+  return -1;
 }
 
 /** What of the rig a file has. Objects are matched by name, since their ids tell which library they are from. */

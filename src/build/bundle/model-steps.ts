@@ -38,6 +38,7 @@ export class ModelSteps {
 
   /** All that the binding depends on beside the exported model. */
   readonly rigDigest: string;
+  #bound?: BoundMesh[];
 
   private constructor(
     private readonly context: Context,
@@ -58,7 +59,7 @@ export class ModelSteps {
   }
 
   async meshes(): Promise<BoundMesh[]> {
-    return this.#boundMeshes(await this.context.steps.run(this.exported));
+    return this.#bound ?? this.#boundMeshes(await this.context.steps.run(this.exported));
   }
 
   async written(rig: Rig, skeleton: Skeleton, profile: Profile): Promise<WrittenModel & { digest: string }> {
@@ -109,7 +110,7 @@ export class ModelSteps {
     const { rig, sources } = this.plan;
     const deformers = new Map(Object.entries(rig.deformers));
     const next = wordReader(payload, meta.glbBytes);
-    return meta.meshes.map(({ id, node: exportedNode, vertexCount, weightCount, groups }) => {
+    this.#bound ??= meta.meshes.map(({ id, node: exportedNode, vertexCount, weightCount, groups }) => {
       const { node, bake } = rig.placements[id];
       const mesh: SourceMesh = {
         name: sources.model.objects.filter((object) => object.id === id)[0].name,
@@ -124,6 +125,7 @@ export class ModelSteps {
       };
       return { mesh, skinning: node < 0 ? skinMesh(mesh, this.context.settings.export.weightsPerVertex) : undefined };
     });
+    return this.#bound;
   }
 
   #bind(entry: Entry<ExportedModel>): Binding {

@@ -7,7 +7,7 @@ import { length3 } from "../../math/affine.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
-import type { BundleParts } from "./bundler.js";
+import type { BundleFrame } from "./bundler.js";
 import type { BoundMesh } from "./model-steps.js";
 
 /** Where one of a bundle's meshes is furthest from Blender's own. */
@@ -26,7 +26,7 @@ export interface SkinDistance {
 export interface Comparison {
   context: Context;
   plan: Plan;
-  parts: Pick<BundleParts, "binding" | "model" | "rig">;
+  bundle: BundleFrame;
   meshes: readonly BoundMesh[];
   player: BundlePlayer;
 }
@@ -39,7 +39,7 @@ export async function compareSkin(
   clip: PlannedClip,
   poses: readonly number[],
 ): Promise<SkinDistance[]> {
-  const { context, plan, parts, meshes, player } = comparison;
+  const { context, plan, bundle, meshes, player } = comparison;
   const { file, objects } = clip.found.source;
   const shared = meshes.flatMap(({ mesh }, index) =>
     objects.filter(({ name }) => name === mesh.name).map(({ id }) => ({ id, index })),
@@ -68,7 +68,7 @@ export async function compareSkin(
         offset += theirs.length;
         // A stale copy of the mesh in an animation file, or a modifier that changes with the pose, cannot be compared.
         if (theirs.length !== meshes[index].mesh.positions.length) continue;
-        const { node, vertices } = parts.model.meshes[index];
+        const { node, vertices } = bundle.model.meshes[index];
         const found = furthest(player.vertices(node, posed), theirs, vertices, plan.rig.metresPerUnit);
         if (found.metres >= (worst.get(index)?.metres ?? 0)) worst.set(index, { ...found, pose });
       }
@@ -81,8 +81,8 @@ export async function compareSkin(
     clip: clip.name,
     frame: Math.round(clip.times[pose]) + 1,
     blenderFrame: Number(clip.blenderFrames[pose].toFixed(2)),
-    bone: boneOf(meshes[index], vertex, parts.rig),
-    causes: [...vertexCauses(meshes[index], vertex), ...parts.binding.meshes[index].hazards],
+    bone: boneOf(meshes[index], vertex, bundle.rig.value),
+    causes: [...vertexCauses(meshes[index], vertex), ...bundle.binding.meshes[index].hazards],
   }));
 }
 

@@ -5,7 +5,7 @@ import { loadMeshopt } from "../../gltf/packers.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import { inOrder } from "../sources/sources.js";
-import type { BundleParts, Bundler } from "./bundler.js";
+import type { BundleFrame, Bundler } from "./bundler.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
 // Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
@@ -16,13 +16,13 @@ export async function probeSkin(
   context: Context,
   plan: Plan,
   bundler: Bundler,
-  parts: BundleParts,
+  bundle: BundleFrame,
 ): Promise<Diagnostic[]> {
-  const doubtful = parts.binding.meshes.filter(
+  const doubtful = bundle.binding.meshes.filter(
     ({ hazards, doubts }) => hazards.length > 0 || Object.values(doubts).some(Boolean),
   );
   if (doubtful.length === 0) return [];
-  const withMeshes = parts.clips.filter(({ steps }) =>
+  const withMeshes = bundle.clips.filter(({ steps }) =>
     steps.clip.found.source.objects.some(({ name }) => doubtful.some((mesh) => mesh.name === name)),
   );
   const probed = withMeshes
@@ -30,12 +30,12 @@ export async function probeSkin(
     .slice(0, PROBED_CLIPS);
 
   const results = await inOrder(
-    probed.map((clip) =>
+    (await bundler.reduce(bundle, probed)).map((clip) =>
       context.steps.run<SkinDistance[]>({
         kind: "skin check",
         subject: clip.steps.clip.name,
         inputs: {
-          "the model": [context.steps.keyOf(bundler.model.exported), parts.model.digest],
+          "the model": [context.steps.keyOf(bundler.model.exported), bundle.model.digest],
           "the clip": [
             clip.steps.clip.name,
             context.steps.keyOf(clip.steps.sampled),
@@ -44,11 +44,8 @@ export async function probeSkin(
           ],
         },
         async make() {
-          const player = new BundlePlayer(
-            await bundler.assemble({ ...parts, clips: [clip] }),
-            (await loadMeshopt()).MeshoptDecoder,
-          );
-          const comparison = { context, plan, parts, player, meshes: await bundler.model.meshes() };
+          const player = new BundlePlayer(await bundler.assemble(bundle, [clip]), (await loadMeshopt()).MeshoptDecoder);
+          const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
           return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
         },
       }),

@@ -1,0 +1,34 @@
+import { cpus } from "node:os";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
+import { size } from "./size.js";
+import { accuracy, scale, speed } from "./speed.js";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { blender: { type: "string", multiple: true, default: [BLENDER] }, characters: { type: "string" } },
+});
+
+const parts: Record<string, (folder: string, blender: string) => Promise<void>> = {
+  speed,
+  scale,
+  accuracy,
+  async size(folder, blender) {
+    if (values.characters) await size(folder, blender, resolve(values.characters));
+    else console.log("\nSize was skipped: give --characters, the folder of the public characters.");
+  },
+};
+
+const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
+if (wanted.some((name) => !(name in parts))) throw new Error(`The parts are ${Object.keys(parts).join(", ")}.`);
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
+for (const blender of values.blender) {
+  console.log(`\n## ${/Blender \d[\d.]*/.exec((await execa(blender, ["--version"])).stdout)?.[0]}`);
+  for (const name of wanted) {
+    const folder = temporaryFolder();
+    await parts[name](folder, blender).finally(() => removeFolder(folder));
+  }
+}

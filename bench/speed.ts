@@ -1,0 +1,93 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { askBlender, distanceFromBlender } from "../test/support/against-blender.js";
+import { readPublished, writeFiles } from "../test/support/cli.js";
+import { blenderScript, clipwright, medianOf, memoryOf, percentile, printTable, seconds } from "./measure.js";
+import { measureSaves } from "./saves.js";
+
+const CLIPS = 120;
+const SAVES = 200;
+const FILE = "human.blend";
+
+function buildFromNothing(folder: string, blender: string, file = FILE) {
+  for (const name of ["out", ".clipwright"]) rmSync(join(folder, name), { recursive: true, force: true });
+  return clipwright(folder, blender, ["build", file]);
+}
+
+async function generate(folder: string, blender: string, file: string, clips: number): Promise<void> {
+  await blenderScript(blender, "make_rigify.py", [join(folder, file), String(clips)]);
+}
+
+/** The Rigify character beside the stock exporter: from nothing, with nothing changed, and at each save. */
+export async function speed(folder: string, blender: string): Promise<void> {
+  await generate(folder, blender, FILE, CLIPS);
+  const stock = await seconds(() =>
+    blenderScript(blender, "stock_export.py", [join(folder, "stock.glb")], join(folder, FILE)),
+  );
+  const cold = await medianOf(3, () => seconds(() => buildFromNothing(folder, blender)));
+  const idle = await medianOf(9, () => seconds(() => clipwright(folder, blender, ["build", FILE])));
+  const { blenderJobs } = JSON.parse(
+    (await clipwright(folder, blender, ["build", FILE])).stdout.split("\n").at(-1) ?? "",
+  );
+  const saves = await measureSaves(folder, blender, FILE, SAVES);
+
+  const row = (name: string, time: number): string[] => [
+    name,
+    `${time.toFixed(time < 1 ? 3 : 1)} s`,
+    `${(stock / time).toFixed(1)}×`,
+  ];
+  printTable("Time", [
+    ["", "Time", "Against stock"],
+    row("Stock exporter", stock),
+    row("Build with an empty cache", cold),
+    row(`Build with nothing changed (${blenderJobs} jobs)`, idle),
+    row("Save with one clip changed, median", percentile(saves.seconds, 0.5)),
+    row("The same, 95th percentile", percentile(saves.seconds, 0.95)),
+  ]);
+  const quarters = [0, 1, 2, 3].map((quarter) =>
+    saves.memory.slice((quarter * SAVES) / 4, ((quarter + 1) * SAVES) / 4),
+  );
+  const peaks = (whose: "own" | "children"): string[] =>
+    quarters.map((part) => `${Math.max(...part.map((memory) => memory[whose])).toFixed(0)} MB`);
+  printTable("Most memory in one watch", [
+    ["Saves", ...quarters.map((_, quarter) => `to ${((quarter + 1) * SAVES) / 4}`)],
+    ["Node", ...peaks("own")],
+    ["Blenders", ...peaks("children")],
+  ]);
+}
+
+export async function scale(folder: string, blender: string): Promise<void> {
+  const rows = [["Clips", "Empty cache", "Against the first", "Node's most memory"]];
+  let first: number | undefined;
+  for (const clips of [CLIPS, CLIPS * 10]) {
+    await generate(folder, blender, `${clips}.blend`, clips);
+    let most = 0;
+    const time = await seconds(async () => {
+      const build = buildFromNothing(folder, blender, `${clips}.blend`);
+      const sampler = setInterval(async () => {
+        most = Math.max((await memoryOf(build.pid ?? 0)).own, most);
+      }, 200);
+      await build.finally(() => clearInterval(sampler));
+    });
+    first ??= time;
+    rows.push([String(clips), `${time.toFixed(1)} s`, `${(time / first).toFixed(1)}×`, `${most.toFixed(0)} MB`]);
+  }
+  printTable("Ten times the clips", rows);
+}
+
+export async function accuracy(folder: string, blender: string): Promise<void> {
+  await generate(folder, blender, FILE, CLIPS);
+  const truth = await askBlender(join(folder, FILE), { blender });
+  const rows = [["Profile", "Tolerance", "Recorded error", "Bones in three.js"]];
+  for (const profile of ["standard", "compact"]) {
+    for (const toleranceMm of [0.5, 0.1]) {
+      writeFiles(folder, { "character.yaml": `toleranceMm: ${toleranceMm}` });
+      await clipwright(folder, blender, ["build", FILE, "--profile", profile]);
+      const { glb, data } = readPublished(join(folder, "out"), "human");
+      const recorded = Math.max(...Object.values(data.clips).map(({ errorMm }) => errorMm));
+      const { bonesMm } = await distanceFromBlender(glb, truth);
+      rows.push([profile, ...[toleranceMm, recorded, bonesMm].map((mm) => `${mm.toFixed(3)} mm`)]);
+    }
+  }
+  printTable("Error on the Rigify character", rows);
+}
