@@ -63,7 +63,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         read("co", points[start * 2 : end * 2])
         read("handle_left", left[start * 2 : end * 2])
         read("handle_right", right[start * 2 : end * 2])
-        read("interpolation", interpolation[start:end])
+        versions.read_interpolations(action, curve_keys, interpolation[start:end])
         start = end
 
         channel = (curve.data_path, curve.array_index)

@@ -12,6 +12,7 @@ from .channels import VISIBILITY, find_property
 from .dependencies import constraints_of, drivers_of
 from .fingerprint import Fingerprint
 from .geometry import VertexWeights, WeightReader, flat_matrix, vertex_weights
+from .hazards import hazards_of
 from .messages import Json
 from .stage import Stage, owner_id
 from .survey import skinning_armatures
@@ -190,6 +191,7 @@ def _model_fingerprint(stage: Stage, weights: WeightReader) -> Json:
     fingerprint = Fingerprint(weights, by_name_only=[stage.rig, stage.rig.data])
     fingerprint.add_values([_describe_bone(bone) for bone in stage.rig.data.bones])
     fingerprint.add_values([flat_matrix(item.matrix_world) for item in (stage.rig, *stage.objects)])
+    fingerprint.add_values([hazards_of(stage, item) for item in stage.objects])
     for item in stage.objects:
         fingerprint.add(item)
     return {**fingerprint.to_json(), "images": sorted(fingerprint.images)}

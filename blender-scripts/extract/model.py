@@ -12,16 +12,12 @@ import numpy as np
 
 from . import versions
 from .geometry import read_array, vertex_weights
+from .hazards import SIMULATIONS, hazards_of
 from .inspection import morph_targets
 from .messages import Json, ModelOptions, Refusal
 from .stage import Stage
-from .survey import skinning_armatures
 
 VERTEX_INDEX = "_CLIPWRIGHT_VERTEX"
-SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM", "COLLISION", "EXPLODE")
-# Modifiers that give the same skin whether they run before the armature or after it.
-HARMLESS_AFTER_ARMATURE = ("EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "MASK")
-FOLLOWS_OTHER_OBJECT = ("LATTICE", "MESH_DEFORM", "SURFACE_DEFORM", "HOOK", "CURVE", "SHRINKWRAP", "WAVE")
 OURS_TO_SET = {
     "export_format": "GLB",
     "export_animations": False,
@@ -40,7 +36,7 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
             image.filepath = options["images"][image.name_full]
 
     sources = [item for item in stage.objects if item.type != "EMPTY"]
-    hazards = {item: _hazards(stage, item) for item in sources}
+    hazards = {item: hazards_of(stage, item) for item in sources}
     choose_modifiers(stage, options["modifiers"], with_armature=False)
     meshes: list[Json] = []
     arrays: list[bytes] = []
@@ -63,7 +59,7 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
                 "node": copy.name,
                 "vertexCount": len(weights),
                 "weightCount": sum(map(len, weights)),
-                "groups": item.vertex_groups.keys(),
+                "groups": copy.vertex_groups.keys(),
                 "morphs": [_describe_morph(copy.data, block) for block in morph_targets(copy.data.shape_keys)],
                 "lostMorphs": lost_morphs,
                 "hazards": hazards[item],
@@ -85,29 +81,6 @@ def choose_modifiers(stage: Stage, apply: bool, with_armature: bool) -> None:
 def _describe_morph(mesh: Any, block: Any) -> Json:
     moves = (read_array(block.data, "co", 3) - read_array(mesh.vertices, "co", 3)).reshape(-1, 3)
     return {"name": block.name, "reach": float(np.sqrt((moves**2).sum(axis=1)).max())}
-
-
-def _hazards(stage: Stage, item: Any) -> list[str]:
-    """Reasons why a game's plain skinning may not match what Blender shows, in Blender's words."""
-    found: list[str] = []
-    skinned = False
-    for modifier in item.modifiers:
-        if modifier.type == "ARMATURE" and modifier.object == stage.rig:
-            found += ["Preserve Volume"] if modifier.use_deform_preserve_volume else []
-            found += ["Bone Envelopes"] if modifier.use_bone_envelopes else []
-            found += [f'the vertex group on modifier "{modifier.name}"'] if modifier.vertex_group else []
-            found += ["a second Armature modifier"] if skinned else []
-            skinned = True
-        elif modifier.show_viewport and modifier.type not in SIMULATIONS:
-            after_armature = skinned and modifier.type not in HARMLESS_AFTER_ARMATURE
-            if after_armature or modifier.type in (*FOLLOWS_OTHER_OBJECT, "ARMATURE"):
-                found.append(f'modifier "{modifier.name}"')
-    if stage.rig in skinning_armatures(item):
-        if item.parent_type == "BONE":
-            found.append("being parented to a bone as well as skinned")
-        elif item.parent != stage.rig and any(stage.held):
-            found.append("not being parented to the armature")
-    return found
 
 
 def _applied_copy(item: Any, name: str, with_morphs: bool) -> tuple[Any, list[str]]:

@@ -102,11 +102,17 @@ def _describe_strips(track: Any) -> Json:
                 "scale": strip.scale,
                 "repeat": strip.repeat,
                 "reversed": strip.use_reverse,
+                "shaped": _is_shaped(strip),
             }
             for strip in strips
             if strip.action and not strip.mute
         ],
     }
+
+
+def _is_shaped(strip: Any) -> bool:
+    fades = strip.blend_in or strip.blend_out
+    return bool(fades or strip.use_animated_influence or strip.use_animated_time or strip.modifiers)
 
 
 def _strip_values(strip: Any) -> list[Any]:

@@ -39,12 +39,15 @@ class Stage:
         self.owners, self.referenced = closure([*rigs, *shape_keys, *self_moving])
 
         self.binder = Binder(self.rig, self.owners)
-        self.actions = {action.name_full: action for action in opened.borrowed or bpy.data.actions}
-        self.bound = [self.binder.bind(part) for action in self.actions.values() for part in read_parts(action)]
+        offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
+        self.actions = {action.name_full: action for action in offered}
+        # Where actions are borrowed, the file's own are no clips, but they too have left a pose behind.
+        every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
+        self.bound = [bound for bound in every if bound.part.action.name_full in self.actions]
         self.saved = {owner: playback.take_over(owner) for owner in self.owners}
         # Keyed channels with no safe default: label -> (property, saved value, value at rest).
         self.held: dict[str, tuple[Property, float, float]] = {}
-        self.keyed = self._reset_keyed_channels()
+        self.keyed = self._reset_keyed_channels(every)
 
         for item in dict.fromkeys((*rigs, *self.objects)):
             self.scene.collection.objects.link(item)
@@ -109,11 +112,11 @@ class Stage:
             else:
                 playback.play(owner)
 
-    def _reset_keyed_channels(self) -> set[tuple[int, str]]:
+    def _reset_keyed_channels(self, every: list[Bound]) -> set[tuple[int, str]]:
         """Takes out what the last action left behind. Returns every property that any action keys."""
         keyed: set[tuple[int, str]] = set()
         done: dict[Any, set[Channel]] = {owner: set() for owner in self.owners}
-        for bound in sorted(self.bound, key=lambda item: item.elsewhere is not None):
+        for bound in sorted(every, key=lambda item: item.elsewhere is not None):
             for owner in bound.owners:
                 for channel in sorted(set(bound.part.channels) - done[owner]):
                     found = self.binder.property_of(owner, channel)

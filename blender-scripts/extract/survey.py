@@ -11,6 +11,7 @@ from .messages import Json
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 FOLLOWING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
+DEFORMER_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "HOOK": "object"}
 
 
 def survey(opened: OpenFile) -> Json:
@@ -85,6 +86,8 @@ def _describe_object(item: Any, opened: OpenFile) -> Json:
         "parentBone": item.parent_bone if item.parent and item.parent_type == "BONE" else None,
         "skinnedTo": [armature.name_full for armature in skinning_armatures(item)],
         "follows": _followed(item),
+        "deformedBy": _deformers(item),
+        "instances": item.instance_type != "NONE" and bool(item.instance_collection or item.children),
         "shapedBy": sorted(_shaping_armatures(item)),
     }
 
@@ -115,6 +118,11 @@ def _followed(item: Any) -> list[Json]:
         for link in (constraint.targets if constraint.type == "ARMATURE" else [constraint])
         if link.target
     ]
+
+
+def _deformers(item: Any) -> list[str]:
+    fields = ((modifier, DEFORMER_FIELDS.get(modifier.type)) for modifier in item.modifiers if modifier.show_viewport)
+    return [target.name_full for modifier, field in fields if field and (target := getattr(modifier, field))]
 
 
 def _shaping_armatures(item: Any) -> set[str]:

@@ -38,6 +38,15 @@ def animated_id_type(action: Any, slot: Any) -> str | None:
     return None if kind in ("", "UNSPECIFIED") else kind
 
 
+def read_interpolations(action: Any, keys: Any, into: Any) -> None:
+    """Older Blenders fill the array with garbage when asked for a linked action's enums in bulk."""
+    if bpy.app.version < (4, 3, 0) and (action.library or action.override_library):
+        modes = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items
+        into[:] = [modes[key.interpolation].value for key in keys]
+    else:
+        keys.foreach_get("interpolation", into)
+
+
 def id_type(block: Any) -> str:
     """`ID.id_type`, which arrived in 4.0."""
     struct = block.bl_rna

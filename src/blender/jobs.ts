@@ -132,6 +132,10 @@ export interface SurveyedObject {
   follows: { object: string; bone: string | null }[];
   /** Armatures that drive its shape keys, or share an action with them. */
   shapedBy: string[];
+  /** The cages and hooks that its modifiers follow. */
+  deformedBy: string[];
+  /** It shows copies of a collection, or of its children. */
+  instances: boolean;
 }
 
 export interface Fingerprint {
@@ -204,6 +208,8 @@ export interface NlaStrip {
   scale: number;
   repeat: number;
   reversed: boolean;
+  /** It fades, or has modifiers, or its influence or time is keyed. */
+  shaped: boolean;
 }
 
 export interface InspectedAction {

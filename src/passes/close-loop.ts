@@ -49,8 +49,10 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
 
   let onward = affine();
   if (travel) {
-    const lastStep = travel.between(poses[poses.length - 2], last);
-    onward = product(...Array<Float64Array>(options.closingFrames).fill(lastStep), travel.between(start, last));
+    // Held poses travel in jumps, and the way back to the start is one more.
+    const before = poses.findLast((pose) => pose < last && (!stepped || gap(pose, last) > NOISE_METRES)) ?? start;
+    const steps = Array<Float64Array>(stepped ? 1 : options.closingFrames).fill(travel.between(before, last));
+    onward = product(...steps, travel.between(start, last));
   }
   copyPose(closed, start, closed.times.length - 1, onward, travel?.carried);
   return { motion: closed, ends: "open" };

@@ -29,9 +29,13 @@ export function findTravel(motion: Motion, poses: readonly number[]): Travel {
     return Math.atan2(turn[6] - turn[2], turn[0] + turn[8]);
   };
   const outgrowsSteps = (least: number, measure: (from: number, to: number) => number): boolean => {
-    const steps = [measure(first, poses[1]), measure(poses[poses.length - 2], last)].map(Math.abs);
-    const allowed = Math.min(LEAST_STEPS, (poses.length - 1) * 0.75) * Math.max(...steps);
-    return Math.abs(measure(first, last)) > Math.max(least, allowed);
+    const whole = Math.abs(measure(first, last));
+    if (whole <= least) return false;
+    // Every step counts, since those at the ends are nothing in a clip that eases or holds its poses.
+    const longest = poses
+      .slice(1)
+      .reduce((most, pose, index) => Math.max(most, Math.abs(measure(poses[index], pose))), 0);
+    return whole > Math.min(LEAST_STEPS, (poses.length - 1) * 0.75) * longest;
   };
 
   const nodes = [...Array(motion.nodeCount).keys()];

@@ -122,3 +122,92 @@ def add_action(block, name, keys, interpolation="LINEAR", markers=()):
     for marker, frame in markers:
         action.pose_markers.new(marker).frame = frame
     return action
+
+
+def slide(block, name, metres=1, frames=(1, 11), path="arm:location", **options):
+    """An action that moves along X, at an even speed."""
+    return add_action(block, name, {path: {frames[0]: (0, 0, 0), frames[1]: (metres, 0, 0)}}, **options)
+
+
+def add_track(block, name, action, start=1, **settings):
+    """An NLA track with one strip, which is returned. The block is left with no active action."""
+    assign(block, None)
+    track = block.animation_data.nla_tracks.new()
+    track.name = name
+    strip = track.strips.new(action.name, start, action)
+    for setting, value in settings.items():
+        setattr(strip, setting, value)
+    return strip
+
+
+def add_markers(**frames):
+    for name, frame in frames.items():
+        bpy.context.scene.timeline_markers.new(name, frame=frame)
+
+
+def add_shape_key(item, name, offset):
+    """A shape key that moves every vertex alike."""
+    if not item.data.shape_keys:
+        item.shape_key_add(name="Basis")
+    block = item.shape_key_add(name=name, from_mix=False)
+    block.value = 0
+    for point in block.data:
+        point.co = [at + by for at, by in zip(point.co, offset, strict=True)]
+    return block
+
+
+def add_driver(holder, path, expression, rig, index=-1):
+    """In the expression, `x` is the arm's X location."""
+    driver = holder.driver_add(path, index).driver
+    variable = driver.variables.new()
+    variable.name = "x"
+    variable.targets[0].id = rig
+    variable.targets[0].data_path = 'pose.bones["arm"].location[0]'
+    driver.expression = expression
+
+
+def parent_to_bone(item, rig, bone):
+    """Puts the object's origin on the bone's tail."""
+    item.parent, item.parent_type, item.parent_bone = rig, "BONE", bone
+
+
+def add_texture(item, path):
+    """Writes a PNG, and makes it the object's base colour."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    made = bpy.data.images.new("made", 4, 4)
+    made.filepath_raw, made.file_format = os.path.abspath(path), "PNG"
+    made.save()
+    material = bpy.data.materials.new("Skin")
+    material.use_nodes = True
+    tree = material.node_tree
+    node = tree.nodes.new("ShaderNodeTexImage")
+    node.image = bpy.data.images.load(os.path.abspath(path))
+    tree.links.new(node.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    item.data.materials.append(material)
+    return node.image
+
+
+def save_library(path):
+    """Saves the scene's objects as a collection that `use_library` can bring in."""
+    collection = bpy.data.collections.new("Character")
+    scene = bpy.context.scene.collection
+    scene.children.link(collection)
+    for item in list(scene.objects):
+        collection.objects.link(item)
+        scene.objects.unlink(item)
+    save(path)
+
+
+def use_library(path, how="override", fps=60):
+    """Starts a file with the library's character in it, by "override", "link" or "append". Returns the rig."""
+    new_file(fps)
+    with bpy.data.libraries.load(os.path.abspath(path), link=how != "append") as (_, wanted):
+        wanted.collections = ["Character"]
+    collection = wanted.collections[0]
+    if how == "override":
+        collection = collection.override_hierarchy_create(
+            bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
+        )
+    if collection not in bpy.context.scene.collection.children.values():
+        bpy.context.scene.collection.children.link(collection)
+    return next(item for item in collection.all_objects if item.type == "ARMATURE")

@@ -102,8 +102,8 @@ export function attachedTo({ objects }: Survey, armature: SurveyedArmature): Sur
   const attached = new Set([armature.id]);
   const joins = ({ parent, skinnedTo, follows, shapedBy, isEmpty }: SurveyedObject): boolean => {
     if (skinnedTo.length > 0) return skinnedTo.includes(armature.id);
-    if (attached.has(parent ?? "")) return true;
-    return !isEmpty && (shapedBy.includes(armature.id) || follows.some(({ object }) => object === armature.id));
+    if (attached.has(parent ?? "") || follows.some(({ object }) => attached.has(object))) return true;
+    return !isEmpty && shapedBy.includes(armature.id);
   };
   for (let before = 0; before < attached.size; ) {
     before = attached.size;
@@ -154,7 +154,8 @@ export function reportLeftOut(
       .map(({ name }) => name);
   const place = { file: file.name };
 
-  const hidden = leftOut(attachedTo(survey, armature));
+  const attached = attachedTo(survey, armature);
+  const hidden = leftOut(attached);
   if (hidden.length > 0) {
     const message = `${list(quoted(hidden))} ${hidden.length > 1 ? "are" : "is"} disabled in renders, and left out.`;
     context.diagnostics.push(
@@ -168,6 +169,22 @@ export function reportLeftOut(
       context.diagnostics.push(
         warning("object-left-out", message, "Join the armatures, or add it to export.objects.exclude.", place),
       );
+  }
+  const movers = new Set([armature, ...attached].map(({ id }) => id));
+  const caged = survey.objects.filter(
+    (object) => object.rendered && object.skinnedTo.length === 0 && object.deformedBy.some((id) => movers.has(id)),
+  );
+  for (const name of leftOut(caged)) {
+    const message = `"${name}" follows the character only through a modifier, which a game cannot run, and is left out.`;
+    const fix = "Give it weights and an Armature modifier, or add it to export.objects.exclude.";
+    context.diagnostics.push(warning("object-left-out", message, fix, place));
+  }
+  for (const { name } of attached.filter(
+    (item) => item.instances && item.rendered && !matchesAny(item.name, exclude),
+  )) {
+    const message = `The instances that "${name}" shows are left out.`;
+    const fix = "Use Object > Apply > Make Instances Real with Parent on, or add it to export.objects.exclude.";
+    context.diagnostics.push(warning("object-left-out", message, fix, place));
   }
   for (const pattern of include.filter((item) => !survey.objects.some(({ name }) => matchesAny(name, [item])))) {
     const fix = suggest(

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { releaseOf, releaseText } from "../../blender/blend-header.js";
 import type { ClipSettings } from "../../config/character-schema.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
@@ -30,16 +31,17 @@ export function findClips(context: Context, sources: Sources): FoundClip[] {
   }
 
   const declared = Object.entries(settings).flatMap(([name, clip]) => declaredClip(context, name, clip, actions) ?? []);
-  const found = sources.all.flatMap((source) => {
-    const clips = layOut(
+  const [ofModel, ...ofOthers] = sources.all.map((source) =>
+    layOut(
       context,
       source,
       actions.get(source) ?? [],
       declared.filter((clip) => clip.source === source),
-    );
-    return sources.all.length > 1 && clips.length === 1 ? [namedAfterFile(clips[0])] : clips;
-  });
-  return [...declared, ...withoutCopies(found)];
+    ),
+  );
+  const inModel = new Set(ofModel.filter(isLocal).map(identityOf));
+  const byFile = [ofModel, ...ofOthers.map((clips) => clips.filter((clip) => !inModel.has(identityOf(clip))))];
+  return [...declared, ...withoutCopies(byFile.length > 1 ? byFile.flatMap(namedAfterFile) : ofModel)];
 }
 
 /** Undefined for settings that only adjust a clip which is found anyway. */
@@ -111,39 +113,47 @@ function declaredClip(
   return { ...choices[0], name, declared: true, ...(range ? { range, rangeFromKeys: false } : {}) };
 }
 
-function namedAfterFile(clip: FoundClip): FoundClip {
-  return clip.kind === "action" && DEFAULT_ACTION_NAME.test(clip.name)
-    ? { ...clip, name: stemOf(clip.source.home.path) }
-    : clip;
+/** A file's one clip of its own takes the file's name, if it has none but Blender's. */
+function namedAfterFile(clips: readonly FoundClip[]): FoundClip[] {
+  const isAlone = clips.filter(isLocal).length === 1;
+  return clips.map((clip) =>
+    isAlone && isLocal(clip) && clip.kind === "action" && DEFAULT_ACTION_NAME.test(clip.name)
+      ? { ...clip, name: stemOf(clip.source.home.path) }
+      : clip,
+  );
+}
+
+/** Borrowed actions are linked into the model's file, but are their home's own. */
+function isLocal({ parts, source }: FoundClip): boolean {
+  return source.file.document.borrowFrom !== null || parts.every(({ action }) => action.library === null);
+}
+
+function identityOf({ name, kind, range, markers, parts }: FoundClip): string {
+  return JSON.stringify([name, kind, range, markers, parts.map(({ part }) => part.digest)]);
 }
 
 /** Linking or appending a rig brings its actions along. The same action in several files is one clip. */
 function withoutCopies(clips: readonly FoundClip[]): FoundClip[] {
   const alike = new Map<string, FoundClip[]>();
   for (const clip of clips) {
-    const key = JSON.stringify([
-      clip.name,
-      clip.kind,
-      clip.range,
-      clip.markers,
-      clip.parts.map(({ part }) => part.digest),
-    ]);
+    const key = identityOf(clip);
     alike.set(key, [...(alike.get(key) ?? []), clip]);
   }
-  return [...alike.values()].map(
-    (copies) => narrowed(copies, ({ parts }) => parts.every(({ action }) => action.library === null))[0],
-  );
+  return [...alike.values()].map((copies) => narrowed(copies, isLocal)[0]);
 }
 
 function refuseEmptyActions({ inspection, home, file }: Source): void {
   const empty = inspection.actions
     .filter(({ parts }) => parts.every(({ curveCount }) => curveCount === 0))
     .map(({ name }) => name);
-  if (empty.length === 0 || home.release >= FIRST_MODERN_RELEASE) return;
-  const message = `The file is so old that its actions (${list(quoted(empty))}) load with no keys in Blender ${file.blender.version}.`;
-  throw failure("content", "empty-actions", message, "Open it in Blender 3.6, check that it plays, and save it.", {
-    file: home.name,
-  });
+  const isOld = home.release < FIRST_MODERN_RELEASE;
+  const isNew = home.release > releaseOf(file.blender.version) && empty.length === inspection.actions.length;
+  if (empty.length === 0 || !(isOld || isNew)) return;
+  const message = `The file is so ${isOld ? "old" : "new"} that its actions (${list(quoted(empty))}) load with no keys in Blender ${file.blender.version}.`;
+  const fix = isOld
+    ? "Open it in Blender 3.6, check that it plays, and save it."
+    : `Install Blender ${releaseText(home.release)} or later.`;
+  throw failure("content", "empty-actions", message, fix, { file: home.name });
 }
 
 function reportSceneMarkers(context: Context, { home }: Source): void {

@@ -48,6 +48,7 @@ export function reportKeys(context: Context, clips: readonly NamedClip[]): void 
     const own = clips.filter(({ found }) => found.source === source);
     reportHeld(context, source, own);
     reportIgnored(context, source, own);
+    reportUnpaired(context, source, own);
   }
   for (const { name, found } of clips) {
     const stray = describeStrayKey(found);
@@ -101,6 +102,19 @@ function reportHeld(context: Context, source: Source, clips: readonly NamedClip[
         clip: lacking.length === 1 ? lacking[0].name : undefined,
       }),
     );
+  }
+}
+
+/** A victim's poses are relative to the attacker's bone, so they are wrong if the attacker's action is not playing. */
+function reportUnpaired(context: Context, { cast, inspection, home }: Source, clips: readonly NamedClip[]): void {
+  if (!cast.origin) return;
+  const { armature } = cast.origin;
+  const movesAttacker = ({ owners }: ActionPart): boolean => owners.includes(`OBJECT:${armature}`);
+  if (!inspection.actions.some(({ parts }) => parts.some(movesAttacker))) return;
+  for (const { name, found } of clips.filter(({ found }) => !found.parts.some(({ part }) => movesAttacker(part)))) {
+    const message = `No action of "${armature}" plays with "${found.name}", so it is relative to a bone that stands still.`;
+    const fix = "Put both actions on NLA tracks of one name, or make both active.";
+    context.diagnostics.push(warning("unpaired-throw", message, fix, { clip: name, file: home.name }));
   }
 }
 

@@ -1,8 +1,9 @@
+import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
 import type { Context } from "../context.js";
 import type { Source } from "../sources/sources.js";
 import { type LeftOut, leftOutNotes } from "./action-clips.js";
 import type { FoundClip } from "./found-clip.js";
-import { isPlain, markedClips, namedTracks, trackClip } from "./nla-clips.js";
+import { isPlain, isShort, markedClips, namedTracks, trackClip } from "./nla-clips.js";
 
 /**
  * Decides whether a file's clips are its actions, its NLA tracks or stretches of its timeline.
@@ -28,6 +29,7 @@ export function layOut(
     const namesake = trackClips.find(({ name }) => name === action.name);
     const user = namesake ?? [...declared, ...marked.clips, ...(areTheLayout ? trackClips : [])].find(plays);
     if (!user && layout !== "tracks" && !(layout === "markers" && sliced)) return true;
+    if (namesake?.kind === "NLA track" && layout === "auto") context.diagnostics.push(trackWins(source, action));
     // It is not left out if it only goes by another name.
     if (!namesake && user?.kind !== "action") {
       const reason = user
@@ -39,6 +41,19 @@ export function layOut(
   });
   context.diagnostics.push(...marked.diagnostics, ...leftOutNotes(leftOut, source.home.name));
   return [...marked.clips.filter((clip) => !declared.some(({ name }) => name === clip.name)), ...trackClips, ...kept];
+}
+
+/** Blender does not lengthen a strip when its action grows, so a short one may well be an oversight. */
+function trackWins(source: Source, { name, parts }: FoundClip): Diagnostic {
+  const strips = namedTracks(source).flatMap((track) => (track.name === name ? track.strips : []));
+  const own = strips.filter(({ action }) => action === parts[0].action.id);
+  const place = { file: source.home.name };
+  const fix = "Set layout: actions for the action as it is, or layout: tracks to accept the track.";
+  if (own.length === 1 && isShort(source, own[0])) {
+    const message = `The NLA track "${name}" is the clip, and plays only frames ${own[0].actionStart} to ${own[0].actionEnd} of its action.`;
+    return warning("short-strip", message, `Press Sync Length > Now on the strip. ${fix}`, place);
+  }
+  return note("action-left-out", `Action "${name}" is not a clip: the NLA track of that name is.`, fix, place);
 }
 
 /** Where every action is on a named track, the tracks are the clips. Elsewhere, only those that repeat, scale or join. */
@@ -58,8 +73,10 @@ function findTrackClips(source: Source, actions: readonly FoundClip[], declared:
     // Tracks that only hold actions, side by side, give those actions' clip a name.
     const action = actions.find((clip) => alike.some((track) => isOn(track, clip)));
     const aligned = new Set(alike.map(({ strips: [strip] }) => strip.start - strip.actionStart)).size === 1;
+    // A track with its action's own name is only where that action is kept, whatever its influence.
+    const shaped = action?.name !== name && alike.some(({ strips: [strip] }) => strip.shaped);
     const isDeclared = declared.some(({ parts }) => parts[0]?.part === action?.parts[0].part);
-    return isDeclared ? [] : [action && aligned ? { ...action, name } : trackClip(source, name, [name])];
+    return isDeclared ? [] : [action && aligned && !shaped ? { ...action, name } : trackClip(source, name, [name])];
   });
   return { clips, areTheLayout };
 }

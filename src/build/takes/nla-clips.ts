@@ -2,6 +2,7 @@
 
 import type { NamedFrame, NlaStrip, NlaTrack, Owner } from "../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { list } from "../../diagnostics/wording.js";
 import type { Source } from "../sources/sources.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, partPlayedBy } from "./found-clip.js";
 
@@ -22,9 +23,15 @@ export function isPlain(source: Source, { strips }: NlaTrack): boolean {
   const [strip] = strips;
   const [played] = partPlayedBy(source, strip);
   if (strips.length > 1 || !played || strip.scale !== 1 || strip.repeat !== 1 || strip.reversed) return false;
-  const { timing } = played.part;
-  const [first, last] = played.action.manualRange ?? [timing?.first.frame ?? 0, timing?.last.frame ?? 0];
-  return strip.actionStart <= first && strip.actionEnd >= last;
+  return !isShort(source, strip);
+}
+
+/** Whether the strip leaves out the start or the end of its action. */
+export function isShort(source: Source, strip: NlaStrip): boolean {
+  return partPlayedBy(source, strip).some(({ action, part: { timing } }) => {
+    const [first, last] = action.manualRange ?? [timing?.first.frame ?? 0, timing?.last.frame ?? 0];
+    return strip.actionStart > first || strip.actionEnd < last;
+  });
 }
 
 /** The tracks of these names, on every object that has one, played together. */
@@ -83,7 +90,13 @@ export function markedClips(source: Source): { clips: FoundClip[]; diagnostics: 
       ),
     );
   }
-  return { clips, diagnostics };
+  if (clips.length === 0 || clips[0].parts.length > 0) return { clips, diagnostics };
+  const message = `Scene markers mark ${list(clips.map(({ name }) => name))}, but nothing plays on the timeline, so they make no clips.`;
+  const fix = "Make the action the armature's active one, or delete the markers.";
+  return {
+    clips: [],
+    diagnostics: [...diagnostics, warning("empty-timeline", message, fix, { file: source.home.name })],
+  };
 }
 
 function played(source: Source, tracksOf: (owner: Owner) => NlaTrack[], withActive: boolean) {

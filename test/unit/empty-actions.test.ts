@@ -1,0 +1,32 @@
+import { expect, test } from "vitest";
+import type { Context } from "../../src/build/context.js";
+import type { Source } from "../../src/build/sources/sources.js";
+import { findClips } from "../../src/build/takes/find-clips.js";
+import type { ClipwrightError } from "../../src/diagnostics/failure.js";
+
+/** No Blender that runs today can save such a file, so this stands in for what one reports of it. */
+function findingsFor(release: number, version: string) {
+  const file = { name: "hero.blend", release, blender: { version }, survey: { markers: [] } };
+  const inspection = { actions: [{ name: "Walk", parts: [] }], owners: [{ id: "OBJECT:Rig", tracks: [] }] };
+  const model = { file, home: file, inspection } as unknown as Source;
+  const context = { diagnostics: [], settings: { clips: {}, names: { include: [] } } } as unknown as Context;
+  try {
+    findClips(context, { model, all: [model] });
+    return context.diagnostics;
+  } catch (thrown) {
+    return (thrown as ClipwrightError).diagnostics;
+  }
+}
+
+test.each([
+  [249, "5.2.0", "Open it in Blender 3.6"],
+  [405, "4.3.2", "Install Blender 4.5"],
+])("actions of release %i that load empty in Blender %s are an error", (release, version, fix) => {
+  expect(findingsFor(release, version)).toMatchObject([
+    { severity: "error", code: "empty-actions", file: "hero.blend", fix: expect.stringContaining(fix) },
+  ]);
+});
+
+test("an empty action in a file that Blender reads whole is only left out", () => {
+  expect(findingsFor(279, "5.2.0")).toMatchObject([{ severity: "note", code: "action-left-out" }]);
+});
