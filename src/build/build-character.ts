@@ -16,6 +16,7 @@ export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
 /** Builds and publishes one character. Its findings go into the context, whether or not it throws. */
 export async function buildCharacter(context: Context, publisher: Publisher): Promise<BuildFigures> {
   const { id } = context.character;
+  context.progress(0, 0);
   const plan = await planCharacter(context);
   const bundler = await Bundler.create(context, plan);
   const { summary, glb } = await bundler.bundle((hash) => publisher.hasBundle(id, hash));

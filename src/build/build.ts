@@ -24,7 +24,7 @@ export interface BuildResult {
   failed: string[];
 }
 
-/** Works on one character, and says how that went. */
+/** Works on one character, and says how that went. @internal */
 export type Task = (workshop: Workshop, character: Character, settings: CharacterSettings) => Promise<Attempt<unknown>>;
 
 /** Faults that every character would meet alike. */
@@ -36,6 +36,7 @@ export function build(options: BuildOptions = {}): Promise<BuildResult> {
   return forEachCharacter(options, task, prepareOutput);
 }
 
+/** @internal */
 export async function prepareOutput({ publisher, emit }: Workshop, { characters, complete }: Roster): Promise<void> {
   await publisher.entries();
   await publisher.recover();
@@ -43,6 +44,7 @@ export async function prepareOutput({ publisher, emit }: Workshop, { characters,
   for (const character of removed) emit({ event: "removed", character });
 }
 
+/** @internal */
 export async function buildAndReport(
   workshop: Workshop,
   character: Character,
@@ -69,7 +71,7 @@ export async function buildAndReport(
   return attempt;
 }
 
-/** The frame of every command that goes through a project's characters once. */
+/** The frame of every command that goes through a project's characters once. @internal */
 export async function forEachCharacter(
   options: BuildOptions,
   task: Task,

@@ -21,12 +21,19 @@ export function placeText({ character, clip, file, line, frame, blenderFrame }: 
   return printable([where, when, clip && inFile && `in ${inFile}`].filter(Boolean).join(", "));
 }
 
-export function diagnosticText(diagnostic: Diagnostic): string {
+/** `columns` is a terminal's width. Without one, lines stay whole, so that logs can be searched. */
+export function diagnosticText(diagnostic: Diagnostic, columns: number | undefined = process.stdout.columns): string {
   const { severity, code, message, fix } = diagnostic;
   const place = placeText(diagnostic);
-  const gap = " ".repeat(Math.max(2, WIDTH - severity.length - 2 - place.length - code.length));
+  const width = Math.min(WIDTH, columns || WIDTH);
+  const gap = " ".repeat(Math.max(2, width - severity.length - 2 - place.length - code.length));
   const heading = `${colors.bold(PAINT[severity](severity))}  ${colors.bold(place)}${gap}${colors.dim(code)}`;
-  return [heading, `  ${printable(message).replaceAll("\n", "\n  ")}`, `  ${printable(fix)}`].join("\n");
+  const lines = printable(`${message}\n${fix}`).split("\n");
+  return [heading, ...(columns ? lines.flatMap((line) => wrap(line, width - 2)) : lines)].join("\n  ");
+}
+
+function wrap(line: string, width: number): string[] {
+  return line.match(new RegExp(`\\S.{0,${Math.max(0, width - 1)}}(?=\\s|$)|\\S+`, "g")) ?? [];
 }
 
 export function sizeText(bytes: number): string {

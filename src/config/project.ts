@@ -29,7 +29,7 @@ export interface ProjectOptions {
   strict?: boolean;
 }
 
-/** The config and the options, resolved once. Paths are absolute. */
+/** The config and the options, resolved once. Paths are absolute. @internal */
 export interface Project {
   readonly cwd: string;
   readonly root: string;
@@ -57,6 +57,7 @@ export function findConfig({ cwd = ".", config }: ProjectOptions): string | unde
   return config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(existsSync) : resolve(cwd, config);
 }
 
+/** @internal */
 export async function loadProject(options: ProjectOptions): Promise<Project> {
   const cwd = resolve(options.cwd ?? ".");
   const configPath = findConfig(options);
