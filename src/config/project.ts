@@ -8,7 +8,7 @@ import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import { NO_SPEC } from "../spec/define-spec.js";
 import { platformFighter } from "../spec/platform-fighter.js";
 import type { Spec } from "../spec/schema.js";
-import { makeStateTable, type SettingsIssue } from "../spec/state-table.js";
+import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/state-table.js";
 import type { SharedSettings } from "./character-schema.js";
 import { importConfig, lineOfPath } from "./import-config.js";
 import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
@@ -123,7 +123,8 @@ async function readConfig(path: string, root: string): Promise<Config> {
 
 /** What a schema cannot see. */
 function furtherIssues({ spec, blender }: Config): SettingsIssue[] {
-  const issues = typeof spec === "object" ? makeStateTable(spec, { values: {}, states: {}, attacks: {} }).issues : [];
+  const own = typeof spec === "object" ? spec : NO_SPEC;
+  const issues = [...makeStateTable(own, { values: {}, states: {}, attacks: {} }).issues, ...undeclaredValues(own)];
   const version = typeof blender === "object" && !Array.isArray(blender) ? blender.version : undefined;
   if (version !== undefined && validRange(version) === null) {
     const message = `blender.version is "${version}", which is not a range of versions.`;

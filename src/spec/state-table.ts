@@ -85,6 +85,20 @@ function withValues(state: StateSpec, values: StateOverrides["values"]): StateSp
   return typeof frames === "number" ? { ...applied, frames } : applied;
 }
 
+/** A state that depends on a value which the spec does not list could never be given it. */
+export function* undeclaredValues({ states, values = {} }: Spec): Iterable<SettingsIssue> {
+  const declared = Object.keys(values);
+  if (declared.length === 0) return;
+  for (const [state, { framesFrom = [], when = {} }] of Object.entries(states)) {
+    for (const [key, names] of Object.entries({ framesFrom: [framesFrom].flat(), when: Object.keys(when) })) {
+      for (const name of names.filter((name) => !declared.includes(name))) {
+        const message = `${state}'s ${key} names "${name}", which is not among the spec's values.`;
+        yield { path: ["spec", "states", state, key], message, fix: suggest(name, declared) };
+      }
+    }
+  }
+}
+
 function* unknownReferences(table: StateTable, pathOf: (state: string) => PropertyKey[]): Iterable<SettingsIssue> {
   for (const state of table.values()) {
     const references = {

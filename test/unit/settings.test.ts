@@ -101,6 +101,10 @@ describe("the config", () => {
     ["export default {\n  out: 'a'\n  jobs: 2,\n};", /:3 The config could not be loaded/],
     ["const a: number = 1;\nthrow new Error('no luck');", /:2 .*no luck/],
     ["import { defineConfig } from 'clipwright';\ndefineConfig({ strict: true });", /: .*no default export/],
+    [
+      "export default { spec: { name: 'a', values: { dash: { type: 'frames' } }, states: {\n  A: { play: 'free', framesFrom: 'dahs' } } } };",
+      /:2 .*"dash"\?/,
+    ],
     ["export const config = {};", /: .*no default export/],
     ["export default { spec: { name: 'a', states: {\n  A: { play: 'free', fallback: 'A' } } } };", /:2 .*A → A/],
   ])("refuses %j", async (text, expected) => {
