@@ -45,11 +45,11 @@ export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: A
       encoded.durationSeconds,
     );
     const samplers: AnimationJson["samplers"] = [];
-    const samplerOf = new Map<string, number>();
+    const samplerOf = new Map<number, number>();
     const animationChannels = tracks.map((track, index) => {
       const input = buffers.times(track.seconds);
       const output = buffers.values(track.path, track.storage, track.bytes);
-      const key = `${input} ${output} ${track.stepped}`;
+      const key = (input * 2 ** 26 + output) * 2 + Number(track.stepped);
       const sampler =
         samplerOf.get(key) ?? samplers.push({ input, output, interpolation: track.stepped ? "STEP" : undefined }) - 1;
       samplerOf.set(key, sampler);

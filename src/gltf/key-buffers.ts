@@ -31,10 +31,11 @@ export class KeyBuffers {
   constructor(private readonly json: GltfJson) {}
 
   times(seconds: Float32Array): number {
-    return this.#accessor("times", "float", "SCALAR", bytesOf(seconds), {
-      min: [short(seconds[0])],
-      max: [short(seconds[seconds.length - 1])],
-    });
+    const index = this.#accessor("times", "float", "SCALAR", seconds);
+    const accessor = this.json.accessors[index];
+    accessor.min ??= [short(seconds[0])];
+    accessor.max ??= [short(seconds[seconds.length - 1])];
+    return index;
   }
 
   values(path: TrackPath, storage: Storage, bytes: Uint8Array): number {
@@ -64,14 +65,15 @@ export class KeyBuffers {
     });
   }
 
-  #accessor(name: string, storage: Storage, type: string, bytes: Uint8Array, bounds?: object): number {
+  #accessor(name: string, storage: Storage, type: string, keys: ArrayBufferView): number {
     const isShort = storage === "snorm16" || storage === "quaternion";
     const stream =
       this.#streams.get(name) ?? this.#open(name, FILTERS[storage], WIDTH_OF_TYPE[type] * (isShort ? 2 : 4));
-    const content = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+    const content = contentOf(keys);
     const known = stream.accessors.get(content);
     if (known !== undefined) return known;
 
+    const bytes = bytesOf(keys);
     const index = this.json.accessors.length;
     this.json.accessors.push({
       bufferView: stream.view,
@@ -80,7 +82,6 @@ export class KeyBuffers {
       normalized: isShort || undefined,
       count: bytes.length / stream.stride,
       type,
-      ...bounds,
     });
     stream.accessors.set(content, index);
     stream.chunks.push(bytes);
@@ -94,6 +95,18 @@ export class KeyBuffers {
     this.#streams.set(name, stream);
     return stream;
   }
+}
+
+/** A watch assembles the same tracks at every save, so their keys are turned into text only once. */
+const contents = new WeakMap<ArrayBufferView, string>();
+
+function contentOf(keys: ArrayBufferView): string {
+  let content = contents.get(keys);
+  if (content === undefined) {
+    content = Buffer.from(keys.buffer, keys.byteOffset, keys.byteLength).toString("latin1");
+    contents.set(keys, content);
+  }
+  return content;
 }
 
 /** The shortest decimal that reads back as the same 32-bit float. */

@@ -4,10 +4,10 @@ import type { Step } from "../../cache/steps.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
-import type { EncodedClip, Track } from "../../clip/track.js";
+import type { EncodedClip } from "../../clip/track.js";
 import type { Profile } from "../../config/project-schema.js";
 import { failure } from "../../diagnostics/failure.js";
-import { bytesOf, compactPacker, standardPacker } from "../../gltf/packers.js";
+import { compactPacker, standardPacker } from "../../gltf/packers.js";
 import { closeLoop } from "../../passes/close-loop.js";
 import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
 import { findStretch, type Stretch } from "../../passes/find-stretch.js";
@@ -17,6 +17,7 @@ import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../sources/sources.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
+import { restoreClip, type StoredClip, storeClip } from "./stored-clip.js";
 
 /** What the rest of the build needs to know of a clip's poses. */
 export type Analysis = Results["sample"] & {
@@ -186,44 +187,4 @@ function layoutOf(rig: Rig, { inspection }: Source, { bones, objects, morphs }: 
       morphs.findIndex(([id, key]) => nameOf(id) === object && key === name),
     ),
   };
-}
-
-type StoredTrack = [
-  target: number,
-  path: Track["path"],
-  stepped: boolean,
-  storage: Track["storage"],
-  keys: number,
-  bytes: number,
-];
-
-interface StoredClip extends Omit<EncodedClip, "tracks"> {
-  tracks: StoredTrack[];
-}
-
-function storeClip({ tracks, ...rest }: EncodedClip): { meta: StoredClip; payload: Uint8Array } {
-  const stored = tracks.map(
-    ({ target, path, stepped, storage, seconds, bytes }): StoredTrack => [
-      target,
-      path,
-      stepped,
-      storage,
-      seconds.length,
-      bytes.length,
-    ],
-  );
-  return {
-    meta: { ...rest, tracks: stored },
-    payload: Buffer.concat(tracks.flatMap(({ seconds, bytes }) => [bytesOf(seconds), bytes])),
-  };
-}
-
-function restoreClip(meta: StoredClip, { buffer, byteOffset }: Uint8Array): EncodedClip {
-  let at = byteOffset;
-  const tracks = meta.tracks.map(([target, path, stepped, storage, keys, length]): Track => {
-    const [seconds, bytes] = [new Float32Array(buffer, at, keys), new Uint8Array(buffer, at + keys * 4, length)];
-    at += keys * 4 + length;
-    return { target, path, stepped, storage, seconds, bytes };
-  });
-  return { ...meta, tracks };
 }
