@@ -34,6 +34,8 @@ class Fingerprint:
         self._pending: list[Any] = []
         self._unsure = False
         self.images: list[str] = []
+        # Those that modifiers read, which count even where no texture is exported.
+        self.shaping_images: list[str] = []
 
     def add(self, struct: Any) -> None:
         """Adds the struct, with everything that it holds or points to."""
@@ -109,16 +111,22 @@ class Fingerprint:
             self._refer(block.animation_data)
             return True
         if isinstance(block, bpy.types.Mesh):
-            values += (plain_values(block), mesh_arrays(block), self._read_weights(block))
+            values += (plain_values(block), mesh_arrays(block), self._read_weights(block), _extras(block))
             for linked in (block.shape_keys, block.animation_data, *block.materials):
                 self._refer(linked)
             return True
         if isinstance(block, bpy.types.Key) and not skip:
             values.append(shape_key_arrays(block))
+            # A curve's shape keys also hold handles, tilt and radius.
+            self._unsure |= isinstance(block.user, bpy.types.Curve)
+        elif isinstance(block, bpy.types.Material):
+            values.append(_extras(block))
         elif isinstance(block, bpy.types.Armature):
             values.append([([row[:] for row in bone.matrix_local], bone.length) for bone in block.bones])
         elif isinstance(block, bpy.types.Object):
-            self._unsure |= block.rigid_body is not None
+            self._unsure |= block.rigid_body is not None or block.show_only_shape_key
+        elif isinstance(block, bpy.types.ImageTexture) and block.image:
+            self.shaping_images.append(block.image.name_full)
         elif isinstance(block, bpy.types.Image):
             self.images.append(block.name_full)
             self._unsure |= block.source not in ("FILE", "GENERATED")
@@ -128,9 +136,32 @@ class Fingerprint:
 
 
 def _custom_properties(struct: Any) -> list[Any]:
-    """Numbers only: those are what drivers and constraints can read."""
+    """Numbers only: those are what drivers and constraints can read. Their limits clamp keys and drivers."""
     values = ((name, value.to_list() if hasattr(value, "to_list") else value) for name, value in struct.items())
-    return sorted((name, value) for name, value in values if _is_numeric(value))
+    return sorted((name, value, _limits(struct, name)) for name, value in values if _is_numeric(value))
+
+
+def _limits(struct: Any, name: str) -> tuple[Any, Any] | None:
+    try:
+        settings = struct.id_properties_ui(name).as_dict()
+    except TypeError:  # An empty list of groups, which passes for numbers.
+        return None
+    return settings.get("min"), settings.get("max")
+
+
+def _extras(block: Any) -> list[Any]:
+    """Custom properties of every type, which the exporter can be told to write."""
+    return [(name, _plain(value)) for name, value in block.items()]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bpy.types.ID):
+        return value.name_full
+    if hasattr(value, "items"):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value.to_list() if hasattr(value, "to_list") else value
 
 
 def _is_numeric(value: Any) -> bool:

@@ -194,4 +194,4 @@ def _model_fingerprint(stage: Stage, weights: WeightReader) -> Json:
     fingerprint.add_values([hazards_of(stage, item) for item in stage.objects])
     for item in stage.objects:
         fingerprint.add(item)
-    return {**fingerprint.to_json(), "images": sorted(fingerprint.images)}
+    return {**fingerprint.to_json(), "images": sorted(fingerprint.images), "shapingImages": fingerprint.shaping_images}

@@ -17,24 +17,30 @@ IGNORED = re.compile(
     | select\w* | hide | hide_select | hide_viewport | is_active | active | use_pin_to_last | is_valid
     | active_(material|shape_key)(_index)? | paint_(active|clone)_slot | texture_paint_\w+
     | show_(?!viewport$|render$)\w+ | display\w* | motion_path | animation_visualization | nla_tracks
-    | custom_shape\w* | bone_group\w* | collections\w* | color_mode | dimensions | children | child
-    | lock_(location|rotation|rotation_w|rotations_4d|scale|weight) | use_mirror_\w+ | use_mesh_mirror_\w+
+    | custom_shape\w* | bone_group\w* | collections\w* | children | child
+    | lock_(location|rotation|rotation_w|rotations_4d|scale|weight) | use_mesh_mirror_\w+
     | use_paint_\w+ | bl_\w+""",
     re.VERBOSE,
 )
 IGNORED_BY_TYPE = {
-    "Object": ("matrix_world", "matrix_local", "matrix_basis", "mode", "particle_systems"),
+    "Object": ("matrix_world", "matrix_local", "matrix_basis", "mode", "particle_systems", "dimensions"),
+    "Pose": ("use_mirror_x", "use_mirror_relative"),
     "PoseBone": ("matrix", "matrix_basis", "color", "parent", "bone", "bone_group_index"),
     "Bone": ("color",),
-    "Armature": ("edit_bones", "pose_position", "layers", "layers_protected"),
+    "Armature": ("edit_bones", "layers", "layers_protected", "use_mirror_x"),
     "AnimData": ("action_slot", "action_suitable_slots", "action_slot_handle", "last_slot_identifier"),
-    "FCurve": ("color",),
+    "FCurve": ("color", "color_mode"),
     "Key": ("user",),
     "ShapeKey": ("data", "points"),
     "Node": ("location", "location_absolute", "width", "height", "width_hidden", "internal_links"),
     "Image": ("pixels", "render_slots", "resolution", "file_format", "filepath_raw", "packed_file", "packed_files"),
-    "Mesh": ("texspace_location", "texspace_size", "uv_layer_clone_index", "uv_layer_stencil_index"),
+    "Mesh": (
+        *("texspace_location", "texspace_size", "uv_layer_clone_index", "uv_layer_stencil_index"),
+        *("use_mirror_x", "use_mirror_y", "use_mirror_z", "use_mirror_topology", "use_mirror_vertex_groups"),
+    ),
 }
+# What is read-only is derived, except for these, which are set in Edit Mode or by an operator.
+READ_ONLY_SETTINGS = frozenset({"use_connect", "type", "group", "frame", "identifier", "data_type"})
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ def plain_values(struct: Any) -> list[Any]:
 def _kind(item: Any) -> str | None:
     if item.type in ("POINTER", "COLLECTION"):
         return item.type
-    if item.is_readonly:
+    if item.is_readonly and item.identifier not in READ_ONLY_SETTINGS:
         return None
     if getattr(item, "is_array", False):
         return "matrix" if item.array_dimensions[1] else "array"

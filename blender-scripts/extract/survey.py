@@ -55,12 +55,20 @@ def _image_links() -> list[Json]:
         {
             "kind": "image",
             "name": image.name_full,
-            "stored": image.filepath,
-            "path": absolute_path(image.filepath, image.library),
+            "stored": stored,
+            "path": absolute_path(stored, image.library),
         }
         for image in bpy.data.images
-        if image.source == "FILE" and image.filepath and not image.packed_file
+        if image.source != "GENERATED" and image.filepath and not image.packed_file
+        for stored in _image_files(image)
     ]
+
+
+def _image_files(image: Any) -> list[str]:
+    if image.source != "TILED":
+        return [image.filepath]
+    tiles = [(tile.number, *divmod(tile.number - 1001, 10)) for tile in image.tiles]
+    return [image.filepath.replace("<UDIM>", str(n)).replace("<UVTILE>", f"u{u + 1}_v{v + 1}") for n, v, u in tiles]
 
 
 def _describe_armature(item: Any, opened: OpenFile) -> Json:

@@ -157,7 +157,7 @@ export interface Inspection {
   failedDrivers: FailedDriver[];
   /** Of everything but actions that can move the rig. */
   motion: Fingerprint;
-  model: (Fingerprint & { images: string[] }) | null;
+  model: (Fingerprint & { images: string[]; shapingImages: string[] }) | null;
 }
 
 export interface InspectedBone {

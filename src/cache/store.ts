@@ -2,7 +2,8 @@
  * The cache on disk. Its rules:
  *
  * - A key is a digest of all that the result depends on, so an entry is never out of date, only unused.
- * - An entry starts with the digest of the rest of it. One that does not match is a miss.
+ * - An entry starts with the digest of its content, then a seal: the digest of that and its key.
+ *   One that does not match is a miss. The seal lets the first digest be trusted without reading on.
  * - Entries appear by renaming, so processes can share the folder without a lock.
  * - Any entry may vanish at any time, and whoever wanted it makes it again.
  */
@@ -40,7 +41,8 @@ export interface Entry<Meta> {
 }
 
 const DIGEST_BYTES = 32;
-const HEADER_BYTES = DIGEST_BYTES + 4;
+const CONTENT_START = 2 * DIGEST_BYTES;
+const HEADER_BYTES = CONTENT_START + 4;
 const SHARD_NAME = /^[0-9a-f]{2}$/;
 const ENTRY_NAME = /^[0-9a-f]{64}(\.[0-9a-f-]{36})?$/;
 // Trimming goes below the limit, so that it is not needed again at the next save.
@@ -59,43 +61,38 @@ export class Store {
     } catch {
       return "absent";
     }
-    const digest = bytes.toString("hex", 0, DIGEST_BYTES);
-    // An entry ends with its key, so that one under the wrong name is damage too.
-    if (
-      bytes.length < HEADER_BYTES + key.length ||
-      sha256(bytes.subarray(DIGEST_BYTES, -key.length)) !== digest ||
-      bytes.toString("latin1", bytes.length - key.length) !== key
-    ) {
-      return "damaged";
-    }
+    const digest = sha256(bytes.subarray(CONTENT_START));
+    if (sealedDigest(bytes, key) !== digest) return "damaged";
     this.#touch(key);
-    return parse(bytes.subarray(0, -key.length), digest);
+    return parse(bytes, digest);
   }
 
-  /** An entry's digest without reading the entry. It is unchecked, so it is fit only to be part of another key. */
+  /** The digest that an entry was written with, without reading its content. */
   peekDigest(key: string): string | undefined {
-    const digest = Buffer.alloc(DIGEST_BYTES);
+    const start = Buffer.alloc(CONTENT_START);
     try {
       const file = openSync(this.#pathOf(key), "r");
-      readSync(file, digest);
-      closeSync(file);
+      try {
+        readSync(file, start);
+      } finally {
+        closeSync(file);
+      }
     } catch {
       return undefined;
     }
     this.#touch(key);
-    return digest.toString("hex");
+    return sealedDigest(start, key);
   }
 
   async put<Meta>(key: string, { meta, payload = new Uint8Array() }: Content<Meta>): Promise<Entry<Meta>> {
     const json = Buffer.from(JSON.stringify(meta));
     const payloadStart = HEADER_BYTES + alignTo4(json.length);
-    const bytes = Buffer.alloc(payloadStart + payload.length + key.length);
-    bytes.writeUInt32LE(json.length, DIGEST_BYTES);
+    const bytes = Buffer.alloc(payloadStart + payload.length);
+    bytes.writeUInt32LE(json.length, CONTENT_START);
     bytes.set(json, HEADER_BYTES);
     bytes.set(payload, payloadStart);
-    bytes.write(key, payloadStart + payload.length, "latin1");
-    const digest = sha256(bytes.subarray(DIGEST_BYTES, -key.length));
-    bytes.write(digest, "hex");
+    const digest = sha256(bytes.subarray(CONTENT_START));
+    bytes.write(digest + sha256(digest, key), "hex");
 
     const path = this.#pathOf(key);
     const temporary = `${path}.${randomUUID()}`;
@@ -113,7 +110,7 @@ export class Store {
     }
     this.bytesWritten += bytes.length;
     // Read back from the bytes, so that a fresh result is exactly what a cached one would be.
-    return parse(bytes.subarray(0, -key.length), digest);
+    return parse(bytes, digest);
   }
 
   usage(): { entries: number; bytes: number } {
@@ -173,8 +170,13 @@ export class Store {
   }
 }
 
+function sealedDigest(bytes: Buffer, key: string): string | undefined {
+  const digest = bytes.toString("hex", 0, DIGEST_BYTES);
+  return bytes.toString("hex", DIGEST_BYTES, CONTENT_START) === sha256(digest, key) ? digest : undefined;
+}
+
 function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {
-  const jsonEnd = HEADER_BYTES + bytes.readUInt32LE(DIGEST_BYTES);
+  const jsonEnd = HEADER_BYTES + bytes.readUInt32LE(CONTENT_START);
   return {
     meta: JSON.parse(bytes.toString("utf8", HEADER_BYTES, jsonEnd)),
     payload: bytes.subarray(alignTo4(jsonEnd)),

@@ -158,8 +158,8 @@ export class ModelSteps {
 async function exportStep(context: Context, { sources }: Plan): Promise<Step<ExportedModel>> {
   const { file, cast, inspection } = sources.model;
   const { modifiers, morphs, materials, textures, tangents, exporter } = context.settings.export;
-  const used = materials && textures !== "none" ? (inspection.model?.images ?? []) : [];
-  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && used.includes(name));
+  const used = materials && textures !== "none" ? inspection.model?.images : inspection.model?.shapingImages;
+  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && used?.includes(name));
   const images = await Promise.all(links.map((link) => locate(context, link, file.path)));
   for (const image of images) reportLink(context, image, file.name);
 

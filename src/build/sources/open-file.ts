@@ -6,7 +6,7 @@ import type { Step } from "../../cache/steps.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type Context, nameOf, placed, runJob } from "../context.js";
-import type { InputFile } from "./inputs.js";
+import { type InputFile, stampsOf } from "./inputs.js";
 import { type Located, locate, portableLink } from "./links.js";
 
 /** A .blend file with its libraries found, and a Blender that can open them all. */
@@ -85,7 +85,8 @@ async function surveyOnAnyBlender(
   );
   const document = {
     path,
-    digest: digestOf(keyInputs),
+    // A worker may have opened a later save under this content's name. With the stamps, that is never reused.
+    digest: digestOf([keyInputs, stampsOf([path, ...libraries.flatMap(({ found }) => found?.path ?? [])])]),
     libraries: Object.fromEntries(moves),
     borrowFrom: null,
     scripts,

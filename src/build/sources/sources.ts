@@ -126,7 +126,8 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
   if (survey.actionCount === 0) return undefined;
   if (options.useModelRig || !hasArmature) {
     const keyInputs = { ...model.file.keyInputs, "the file of actions": file.keyInputs };
-    const document = { ...model.file.document, borrowFrom: file.path, digest: digestOf(keyInputs) };
+    const digest = digestOf([model.file.document.digest, file.document.digest]);
+    const document = { ...model.file.document, borrowFrom: file.path, digest };
     const blender = file.release > model.file.release ? file.blender : model.file.blender;
     return { ...model, file: { ...model.file, name: file.name, blender, document, keyInputs }, home: file };
   }
