@@ -66,8 +66,13 @@ export class Worker {
     const reader = new MessageReader(keepLog);
     process.stderr?.on("data", keepLog);
     process.stdout?.on("data", (chunk: Buffer) => {
-      for (const { json, payload } of reader.push(chunk))
-        this.#waiting?.resolve({ payload, ...(json as object) } as Answer);
+      try {
+        for (const { json, payload } of reader.push(chunk))
+          this.#waiting?.resolve({ payload, ...(json as object) } as Answer);
+      } catch {
+        this.#lose("crashed", "its answer was garbled");
+        this.kill();
+      }
     });
     // Writing to a worker that has just died is reported through its exit.
     process.stdin?.on("error", () => {});

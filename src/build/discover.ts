@@ -27,6 +27,8 @@ const BLEND = /\.blend$/i;
 const BLEND_OR_SAVING = /\.blend@?$/i;
 const SAVE_SECONDS = 10;
 const SETTINGS_NAMES = ["character.yaml", "character.yml"];
+// JavaScript drops a key named __proto__ from most objects that it is copied into.
+const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
 const MOST_DEPTH = 16;
 
 /** `paths` are the command line's. None means the characters folder. */
@@ -40,7 +42,7 @@ export function findCharacters(project: Project, paths: readonly string[]): Rost
   for (const character of characters) {
     const { id, path } = character;
     const file = displayPath(project.root, path);
-    if (id === "" || id.startsWith(".") || id.includes("\\") || id.toLowerCase() === MANIFEST_NAME) {
+    if (id === "" || id.startsWith(".") || id.includes("\\") || RESERVED_IDS.includes(id.toLowerCase())) {
       throw failure("usage", "character-id", `"${id}" cannot be a character's id.`, "Rename the file or folder.", {
         file,
       });

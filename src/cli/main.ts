@@ -29,7 +29,8 @@ withBuildFlags(program.command("watch"))
     ]);
     const onEvent = reporter === "json" ? jsonReporter : watchReporter(await openScreen());
     const watcher = await watch({ ...flags, paths, onEvent });
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => void watcher.close());
+    // Not `once`: execa and the lock end the process themselves when they find no other listener.
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void watcher.close());
     process.exitCode = await watcher.ended;
   });
 

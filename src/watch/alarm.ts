@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 
 // Long enough for an editor to write after it truncates, and too short to be felt.
@@ -17,11 +16,9 @@ export class Alarm {
   readonly #watched = new Set<string>();
   readonly #poll: NodeJS.Timeout;
   #quiet?: NodeJS.Timeout;
-  #names = new Set<string>();
 
-  /** `ring` gets the names of the files that had events, in lower case. */
   constructor(
-    private readonly ring: (names: ReadonlySet<string>) => void,
+    private readonly ring: () => void,
     isIgnored: (folder: string) => boolean,
   ) {
     // A folder's events cover its files, and need far fewer of the system's watches.
@@ -30,7 +27,7 @@ export class Alarm {
     const options = { ignoreInitial: true, ignorePermissionErrors: true, ignored };
     [this.#deep, this.#shallow] = [watch([], options), watch([], { ...options, depth: 0 })];
     for (const watcher of [this.#deep, this.#shallow]) {
-      watcher.on("raw", (_, path) => this.#hear(path)).on("all", (_, path) => this.#hear(path));
+      watcher.on("raw", () => this.#hear()).on("all", () => this.#hear());
       // Running out of watches leaves the poll.
       watcher.on("error", () => {});
     }
@@ -49,14 +46,11 @@ export class Alarm {
     await Promise.all([this.#deep.close(), this.#shallow.close()]);
   }
 
-  #hear(path?: string | null): void {
-    if (path) this.#names.add(basename(path).normalize("NFC").toLowerCase());
+  #hear(): void {
     // Not put off by later events, or a busy folder would never ring.
     this.#quiet ??= setTimeout(() => {
-      const names = this.#names;
-      this.#names = new Set();
       this.#quiet = undefined;
-      this.ring(names);
+      this.ring();
     }, QUIET_MS);
   }
 }

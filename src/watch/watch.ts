@@ -49,11 +49,10 @@ class WatchSession {
       this.#end = end;
     });
     this.#project = new WatchedProject(options, emit);
-    const ring = (names: ReadonlySet<string>): void => {
-      for (const watched of this.#characters.values()) watched.hear(names);
-      this.#lookSoon();
-    };
-    this.#alarm = new Alarm(ring, (path) => this.#isIgnored(path));
+    this.#alarm = new Alarm(
+      () => this.#lookSoon(),
+      (path) => this.#isIgnored(path),
+    );
     this.#lookSoon();
   }
 
@@ -73,10 +72,10 @@ class WatchSession {
     this.#lookQueued = true;
     this.#looking = this.#looking.then(async () => {
       this.#lookQueued = false;
-      if (this.#project.hasChanged()) await this.#reload();
+      if (await this.#project.hasChanged()) await this.#reload();
       const { workshop } = this.#project;
       if (workshop && !this.#closing) await this.#look(workshop).catch((thrown) => this.#report(thrown, true));
-      if (!this.#announced && !this.#closing && this.#building().length === 0) {
+      if (!this.#announced && !this.#closing && !this.#lookQueued && this.#building().length === 0) {
         this.#announced = true;
         this.emit({ event: "watching" });
       }
@@ -95,7 +94,6 @@ class WatchSession {
     const roster = findCharacters(project, this.options.paths ?? []);
     if (this.#preparedBy !== workshop)
       workshop.blenders.warm(workshop.blenders.installations.executables()[0], WARM_WORKERS);
-    this.#problem = "";
     if (roster.complete) this.#alarm.add(project.charactersDir, "deep");
     for (const { folder, isFolder } of roster.characters) {
       if (!roster.complete || !isInside(project.charactersDir, folder))
@@ -103,10 +101,14 @@ class WatchSession {
     }
     if (this.#awaitsVanished(roster)) return;
     await this.#adopt(workshop, roster);
+    // One that ends while the manifest is being read may not be in it, and gets the next look.
+    const idle = [...this.#characters.values()].filter(({ building }) => !building);
+    const entries = await workshop.publisher.entries();
+    this.#problem = "";
 
-    for (const watched of this.#characters.values()) {
+    for (const watched of idle) {
       if (this.#closing || this.#building().length > project.jobs) break;
-      if (watched.building || !watched.needsBuild(workshop)) continue;
+      if (!watched.needsBuild(workshop, entries.get(watched.character.id))) continue;
       watched.building = watched.build(workshop, this.options.explain).then(() => {
         watched.building = undefined;
         this.#afterBuild(workshop, watched);
@@ -114,13 +116,11 @@ class WatchSession {
     }
   }
 
-  #afterBuild(workshop: Workshop, { inputs, character }: WatchedCharacter): void {
+  #afterBuild(workshop: Workshop, { inputs }: WatchedCharacter): void {
     if (this.#closing) return;
     const { project } = workshop;
     for (const folder of inputs?.folders ?? [])
       if (!isInside(project.charactersDir, folder)) this.#alarm.add(folder, "shallow");
-    // A missing texture or library may turn up anywhere in the project.
-    if (inputs?.soughtNames.size && isInside(project.root, character.folder)) this.#alarm.add(project.root, "deep");
     workshop.trimCache();
     this.#lookSoon();
   }

@@ -1,7 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { buildAndReport } from "../build/build.js";
 import { type Character, listSources, settingsPaths } from "../build/discover.js";
 import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
+import type { CharacterEntry, FileEntry } from "../format/manifest.js";
 
 /** One character, with what its last build read. */
 export class WatchedCharacter {
@@ -10,22 +13,20 @@ export class WatchedCharacter {
   /** Absent if the last build did not get as far as reading sources. */
   inputs?: Inputs;
   #last?: { workshop: Workshop; path: string; settings: string; sources: string[]; sourceStamps: string };
-  #soughtAppeared = false;
+  #published = false;
 
   constructor(public character: Character) {}
 
-  /** `names` are files that have just had events. */
-  hear(names: ReadonlySet<string>): void {
-    this.#soughtAppeared ||= [...(this.inputs?.soughtNames ?? [])].some((name) => names.has(name));
-  }
-
-  needsBuild(workshop: Workshop): boolean {
+  /** `entry` is what the manifest has for it. */
+  needsBuild(workshop: Workshop, entry: CharacterEntry | undefined): boolean {
     const { character, inputs } = this;
     const last = this.#last;
-    if (last?.workshop !== workshop || last.path !== character.path || this.#soughtAppeared) return true;
+    if (last?.workshop !== workshop || last.path !== character.path) return true;
+    const isThere = ({ path }: FileEntry): boolean => existsSync(join(workshop.project.outDir, path));
+    if (this.#published && !(entry && isThere(entry.bundle) && isThere(entry.data))) return true;
     if (last.settings !== stampsOf(settingsPaths(workshop.project, character))) return true;
     return inputs
-      ? inputs.changedPath() !== undefined || inputs.listingChanged()
+      ? inputs.changedPath() !== undefined || inputs.listingChanged() || inputs.searchChanged()
       : last.sourceStamps !== stampsOf(listSources(character));
   }
 
@@ -38,11 +39,13 @@ export class WatchedCharacter {
     const sources = listSources(character);
     const settings = stampsOf(settingsPaths(workshop.project, character));
     this.#last = { workshop, path: character.path, settings, sources, sourceStamps: stampsOf(sources) };
-    this.#soughtAppeared = false;
+    this.#published = false;
     this.inputs = undefined;
     const start = performance.now();
     try {
-      this.inputs = (await buildAndReport(workshop, character, await workshop.settingsOf(character), explain)).inputs;
+      const attempt = await buildAndReport(workshop, character, await workshop.settingsOf(character), explain);
+      this.inputs = attempt.inputs;
+      this.#published = "result" in attempt;
     } catch (thrown) {
       if (workshop.closed) return;
       // Bad settings, or no Blender: nothing was built, and out is as it was.

@@ -11,30 +11,38 @@ export class WatchedProject {
   workshop?: Workshop;
   files: string[] = [];
   #stamps?: string;
+  #broken = false;
 
   constructor(
     private readonly options: ProjectOptions,
     private readonly emit: Listener,
   ) {}
 
-  hasChanged(): boolean {
-    return this.#stamps !== stampsOf(this.files);
+  async hasChanged(): Promise<boolean> {
+    // An import that was not found has no one name to watch, so it is resolved again.
+    return this.#stamps !== stampsOf(this.#broken ? await this.#listFiles() : this.files);
   }
 
   /** Throws if the config is broken, and then the workshop stays as it was. `idle` settles when no build uses it. */
   async reload(idle: () => Promise<unknown>): Promise<void> {
-    const { cwd = ".", config } = this.options;
-    const path = findConfig(this.options);
-    const usual = config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)) : [];
-    this.files = [...new Set([...usual, ...(path ? await configFiles(path) : [])])];
+    this.files = await this.#listFiles();
     this.#stamps = stampsOf(this.files);
+    this.#broken = true;
     const project = await loadProject(this.options);
+    this.#broken = false;
 
     await idle();
     const old = this.workshop;
     const keepsBlenders = old !== undefined && blenderSettings(old.project) === blenderSettings(project);
     this.workshop = new Workshop(project, this.emit, true, keepsBlenders ? old.blenders : undefined);
     if (!keepsBlenders) await old?.close();
+  }
+
+  async #listFiles(): Promise<string[]> {
+    const { cwd = ".", config } = this.options;
+    const path = findConfig(this.options);
+    const usual = config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)) : [];
+    return [...new Set([...usual, ...(path ? await configFiles(path) : [])])];
   }
 }
 

@@ -59,7 +59,7 @@ test.each(LOOKS)("%s: resamples nothing and exports no model", async (edit) => {
 test.each([
   ["an event", "Layer] } }", "Layer], events: [{ name: hit, frame: 2 }] } }", false],
   ["a loop", "Layer] } }", "Layer], loop: open } }", false],
-  ["the tolerance", "layout:", "toleranceMm: 1000\nlayout:", false],
+  ["the tolerance", "layout:", "toleranceMm: 0.01\nlayout:", false],
   ["the scale", "export: {", "export: { scale: 2,", false],
   ["a clip's name", "layout:", "names: { rename: { Walk: Stroll } }\nlayout:", false],
   ["the choice of bones", "export: {", "export: { bones: { keep: [goal] },", true],

@@ -18,16 +18,18 @@ export type DigestMemo = Map<string, { stamp: string; file: InputFile }>;
 
 // A file this fresh could be written again without its time stamp moving, on a coarse file system.
 const FRESH_MS = 3000;
+// The share of its time that a watch may spend looking for files that are missing.
+const SEARCH_SHARE = 0.02;
 
 /** The files that one build of a character has read, or looked for. */
 export class Inputs {
   readonly #stamps = new Map<string, string>();
   readonly #files = new Map<string, Promise<InputFile | undefined>>();
-  /** Names of files that were searched for, in lower case. One appearing anywhere may change the result. */
-  readonly soughtNames = new Set<string>();
-
   /** Lists of files that were made, with the way to make each again. */
   readonly #listings: { folder: string; files: string; list(): string[] }[] = [];
+  /** The same for searches, which may go through a whole project. */
+  readonly #searches: { files: string; find(): string[] }[] = [];
+  #nextSearchAt = 0;
 
   constructor(private readonly memo: DigestMemo) {}
 
@@ -45,6 +47,21 @@ export class Inputs {
   /** Whether a file has come or gone since it was listed. */
   listingChanged(): boolean {
     return this.#listings.some(({ files, list }) => list().join("\0") !== files);
+  }
+
+  search(find: () => string[]): string[] {
+    const files = find();
+    this.#searches.push({ files: files.join("\0"), find });
+    return files;
+  }
+
+  /** Whether a search would now find something else. Asked again too soon for its cost, it says no. */
+  searchChanged(): boolean {
+    const start = performance.now();
+    if (start < this.#nextSearchAt) return false;
+    const changed = this.#searches.some(({ files, find }) => find().join("\0") !== files);
+    this.#nextSearchAt = start + (performance.now() - start) / SEARCH_SHARE;
+    return changed;
   }
 
   /** Undefined for a file that is not there. Each file is read once, in one go, so that it is held only briefly. */

@@ -37,9 +37,10 @@ export async function locate(context: Context, link: Link, blendPath: string): P
   if (file) return { link, found: { path: stated, file }, moved: false };
 
   const wanted = segments(link.stored);
-  context.inputs.soughtNames.add(wanted[0]);
   for (const root of searchRoots(context)) {
-    const candidates = filesNamed(root, wanted[0], context).filter((path) => path !== blendPath);
+    const candidates = context.inputs
+      .search(() => filesNamed(root, wanted[0], context))
+      .filter((path) => path !== blendPath);
     const likeness = (path: string): number => segments(path).findIndex((part, index) => part !== wanted[index]) >>> 0;
     const best = candidates.filter((path) => likeness(path) === Math.max(...candidates.map(likeness)));
     const files = await Promise.all(best.map((path) => context.inputs.read(path, kind)));
