@@ -47,7 +47,9 @@ def serve(channel: Channel) -> None:
             session = Session()
             traceback.print_exc()
             disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-            last_line = traceback.format_exception_only(error)[-1].strip().splitlines()[-1]
+            # An operator's error holds a whole traceback, and then the place that it was called from.
+            lines = traceback.format_exception_only(error)[-1].strip().splitlines()
+            last_line = [line for line in lines if not line.startswith("Location:")][-1]
             channel.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
         else:
             channel.send({"result": result}, payload)

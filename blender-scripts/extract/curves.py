@@ -55,6 +55,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
     channels: list[Channel] = []
     extra_frames: list[float] = []
     stepping_modifiers: list[Any] = []
+    cycling: list[slice] = []
 
     start = 0
     for curve, curve_keys, count in zip(curves, keys, counts, strict=True):
@@ -74,6 +75,8 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         if modifiers:
             settings.append([_modifier_values(modifier) for modifier in modifiers])
             stepping_modifiers += [item for item in modifiers if item.type == "STEPPED" and not item.mute]
+            if count > 1 and any(item.type == "CYCLES" and not item.mute for item in modifiers):
+                cycling.append(slice(end - count, end))
         if baked:
             extra_frames += (baked[0][0], baked[-1][0])
         if not muted and (count or baked or modifiers):
@@ -89,6 +92,9 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
     timing = _extent(frames, extra_frames, ends, curves)
     if timing:
         steps = _constant_steps(frames, values, interpolation, ends) | _modifier_steps(stepping_modifiers, timing)
+        span = action.frame_range if action.use_frame_range else (timing["first"]["frame"], timing["last"]["frame"])
+        for own in cycling:
+            steps |= _repeated_steps(frames[own], interpolation[own], *span)
         timing["steps"] = sorted(steps)
     return Part(action, slot, curves, channels, digest.hexdigest(), timing)
 
@@ -119,6 +125,15 @@ def _constant_steps(
     last_keys = ends[(ends > 0) & (ends < len(frames))] - 1
     jumps[last_keys] = False
     return set(frames[1:][jumps].tolist())
+
+
+def _repeated_steps(frames: NDArray[Any], interpolation: NDArray[Any], first: float, last: float) -> set[float]:
+    """The ends of one curve's held keys, each time that a Cycles modifier brings them round."""
+    steps = frames[1:][interpolation[:-1] == CONSTANT_INTERPOLATION].tolist()
+    period = float(frames[-1] - frames[0])
+    if period <= 0 or (last - first) / period * len(steps) > MAX_MODIFIER_STEPS:
+        return set()
+    return {at for step in steps for at in np.arange(first + (step - first) % period, last + 0.5, period).tolist()}
 
 
 def _modifier_steps(modifiers: list[Any], timing: Json) -> set[float]:

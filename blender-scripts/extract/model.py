@@ -97,6 +97,9 @@ def _applied_copy(item: Any, name: str, with_morphs: bool) -> tuple[Any, list[st
     evaluated = item.evaluated_get(depsgraph)
     mesh = bpy.data.meshes.new_from_object(evaluated, preserve_all_data_layers=True, depsgraph=depsgraph)
     copy = bpy.data.objects.new(name, mesh)
+    for index, slot in enumerate(item.material_slots[: len(mesh.materials)]):
+        if slot.link == "OBJECT":
+            mesh.materials[index] = slot.material
     if mesh.shape_keys:
         copy.shape_key_clear()
     for block in targets:
@@ -119,6 +122,14 @@ def _applied_copy(item: Any, name: str, with_morphs: bool) -> tuple[Any, list[st
     return copy, lost
 
 
+def _drop_empty_node_groups() -> None:
+    """The exporter raises on a group with no output, which is what a missing library leaves."""
+    for tree in (*bpy.data.node_groups, *(material.node_tree for material in bpy.data.materials)):
+        for node in [node for node in tree.nodes if node.type == "GROUP"] if tree else []:
+            if not node.node_tree or not any(inner.type == "GROUP_OUTPUT" for inner in node.node_tree.nodes):
+                tree.nodes.remove(node)
+
+
 def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> bytes:
     if unknown := sorted(passed.keys() - versions.exporter_options()):
         message = f"The glTF exporter of Blender {bpy.app.version_string} has no option {', '.join(unknown)}."
@@ -128,6 +139,7 @@ def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> by
         objects.unlink(item)
     for copy in copies:
         objects.link(copy)
+    _drop_empty_node_groups()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:
         bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | OURS_TO_SET, filepath=path)

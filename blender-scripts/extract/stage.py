@@ -33,7 +33,11 @@ class Stage:
         self.objects = [by_id[name] for name in cast["objects"]]
 
         shape_keys = [keys for item in self.objects if (keys := getattr(item.data, "shape_keys", None))]
-        self_moving = [item for item in self.objects if item.animation_data or item.constraints]
+        self_moving = [
+            item
+            for item in self.objects
+            if item.animation_data or item.constraints or item.parent_type.startswith("VERTEX")
+        ]
         rigs = [self.rig, *([self.partner] if self.partner else [])]
         # Everything whose animation can reach the character, and those of them that others read.
         self.owners, self.referenced = closure([*rigs, *shape_keys, *self_moving])

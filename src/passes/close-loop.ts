@@ -21,6 +21,8 @@ export interface ClosedLoop {
 // The ends are "much nearer" than neighbouring frames below this share of a step.
 const CLOSED_SHARE = 0.3;
 const NOISE_METRES = 2e-5;
+// Below this, a loop is as good as still at its ends.
+const LEAST_STEP_METRES = 5e-4;
 
 /** Makes sure that a loop ends on the pose that it goes back to, with its root travel carried on. */
 export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): ClosedLoop {
@@ -33,7 +35,10 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
   const gap = (from: number, to: number): number => poseGap(motion, rig, from, to, travel);
 
   const step = poses.length > 2 ? (gap(start, poses[1]) + gap(poses[poses.length - 2], last)) / 2 : 0;
-  const meets = poses.length > 1 && gap(start, last) <= step * CLOSED_SHARE + NOISE_METRES;
+  // A node counts for no more than a step, so that a bad seam on one or two does not make the loop open.
+  const limits = step > LEAST_STEP_METRES ? endSteps(motion, rig, poses, travel).map((own) => Math.max(own, step)) : [];
+  const seam = poseGap(motion, rig, start, last, travel, limits);
+  const meets = poses.length > 1 && seam <= step * CLOSED_SHARE + NOISE_METRES;
   if (options.ends === "closed" || (options.ends === "auto" && meets)) return { motion, ends: "closed" };
 
   const end = motion.times[last] + options.closingFrames;
@@ -59,18 +64,28 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
 }
 
 /** The root mean square of the nodes' distances, and the largest of the morphs', with travel set aside. */
-function poseGap(motion: Motion, rig: Rig, from: number, to: number, travel?: Travel): number {
-  const still = affine();
-  const move = travel?.between(from, to) ?? still;
-  const moved = affine();
-  let squares = 0;
-  for (const [index, node] of rig.nodes.entries()) {
-    multiply(moved, 0, travel?.carried[index] ? move : still, 0, motion.worlds, worldOffset(motion, from, index));
-    squares += nodeError(moved, 0, motion.worlds, worldOffset(motion, to, index), node) ** 2;
-  }
+function poseGap(motion: Motion, rig: Rig, from: number, to: number, travel?: Travel, limits: number[] = []): number {
+  const gaps = nodeGaps(motion, rig, from, to, travel);
+  const squares = gaps.reduce((sum, gap, node) => sum + Math.min(gap, limits[node] ?? gap) ** 2, 0);
   const weightAt = (pose: number, morph: number): number => motion.weights[pose * motion.morphCount + morph];
   const morphGaps = rig.morphs.map(({ reach }, morph) => Math.abs(weightAt(from, morph) - weightAt(to, morph)) * reach);
   return Math.sqrt(squares / rig.nodes.length) + Math.max(0, ...morphGaps);
+}
+
+/** For each node, the longer of its first step and its last. */
+function endSteps(motion: Motion, rig: Rig, poses: readonly number[], travel?: Travel): number[] {
+  const [opening, closing] = [0, poses.length - 2].map((at) => nodeGaps(motion, rig, poses[at], poses[at + 1], travel));
+  return opening.map((gap, node) => Math.max(gap, closing[node]));
+}
+
+function nodeGaps(motion: Motion, rig: Rig, from: number, to: number, travel?: Travel): number[] {
+  const still = affine();
+  const move = travel?.between(from, to) ?? still;
+  const moved = affine();
+  return rig.nodes.map((node, index) => {
+    multiply(moved, 0, travel?.carried[index] ? move : still, 0, motion.worlds, worldOffset(motion, from, index));
+    return nodeError(moved, 0, motion.worlds, worldOffset(motion, to, index), node);
+  });
 }
 
 /** Whether every pose is held until a step, so that the way back to the start should be a step too. */

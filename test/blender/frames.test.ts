@@ -38,13 +38,15 @@ describe("where a clip starts and ends", () => {
 });
 
 describe("loops", () => {
-  const loops = scene(
-    "loops",
-    `
+  // Keys that go once round in 24 frames.
+  const CIRCLE = `
     import math
     def circle(frames, start=1):
         turns = {frame: (frame - start) * math.tau / 24 for frame in frames}
-        return {frame: (math.cos(turn) / 10, 0, math.sin(turn) / 10) for frame, turn in turns.items()}
+        return {frame: (math.cos(turn) / 10, 0, math.sin(turn) / 10) for frame, turn in turns.items()}`;
+  const loops = scene(
+    "loops",
+    `${CIRCLE}
     add_action(rig, "Closed-loop", {"arm:location": circle(range(1, 26))})
     add_action(rig, "Open-cycle", {"arm:location": circle(range(1, 25))})
     add_action(rig, "Forced", {"arm:location": circle(range(1, 25))})
@@ -85,6 +87,18 @@ describe("loops", () => {
     const { frames, at } = await loops.open();
     expect(frames["Blink-loop"]).toBe(4);
     expect([4.9, 5].map((frame) => at("Blink-loop", frame)[0])).toEqual(near(1, 0));
+  });
+
+  const seams = scene(
+    "seams",
+    `${CIRCLE}
+    rig, body = new_character(bones=THREE_BONES + [(f"hair{n}", "arm", (n, 0, 2), (n, 0, 3)) for n in range(20)])
+    slip = {1: (0, 0, 0), 25: (0.3, 0, 0)}
+    add_action(rig, "Slip-loop", {"arm:location": circle(range(1, 26)), "hand:location": slip})
+    add_action(rig, "Twirl-loop", {"hand:location": circle(range(1, 25))})`,
+  );
+  test("one bone with a bad seam does not open a closed loop, and one bone can be a whole open loop", async () => {
+    expect((await seams.open()).frames).toEqual({ "Slip-loop": 24, "Twirl-loop": 24 });
   });
 });
 

@@ -26,8 +26,8 @@ describe("NLA tracks", () => {
   const grown = `
     add_track(rig, "Wave", slide(rig, "Wave", 2, (1, 21)), action_frame_end=11)`;
   const [outgrown, trimmed] = [scene("outgrown", grown), scene("trimmed", grown, "layout: tracks")];
-  test("a strip that is shorter than the action of its name is reported, unless tracks were asked for", async () => {
-    expect((await outgrown.open("short-strip")).frames).toEqual({ Wave: 11 });
+  test("an action that has outgrown its strip stays whole, with a warning, unless tracks were asked for", async () => {
+    expect((await outgrown.open("short-strip")).frames).toEqual({ Wave: 21 });
     expect(outgrown.findings("short-strip")[0].fix).toContain("layout");
     expect((await trimmed.open()).frames).toEqual({ Wave: 11 });
   });
@@ -97,6 +97,22 @@ describe("a rig file and clip files", () => {
     });
   }
 
+  const shaped = scene(
+    "shaped",
+    `
+    add_driver(add_shape_key(body, "Up", (0, 0, 1)), "value", "x", rig)
+    body.modifiers.new("Triangulate", "TRIANGULATE")
+    save_library(here + "_rig.blend")
+    new_file()
+    slide(add_rig(), "Bare")
+    save(here + "bare.blend")
+    slide(use_library(here + "_rig.blend"), "Wave")`,
+  );
+  test("driven shape keys work through an override, and a clip file without the mesh gets a warning", async () => {
+    expect((await shaped.open("rig-differs")).bounds("Wave", 11)).toEqual(near(-0.1, 1.4, -0.1, 1.1, 3.6, 0.1));
+    expect(shaped.findings("rig-differs")[0].file).toBe("characters/shaped/bare.blend");
+  });
+
   const moved = scene(
     "moved",
     `
@@ -121,6 +137,31 @@ describe("a rig file and clip files", () => {
     const { json, at } = await moved.open("link-moved", "link-moved", "link-moved");
     expect(json.images).toHaveLength(1);
     expect(at("Wave", 11)).toEqual(near(1, 2, 0));
+  });
+
+  const unshaded = scene(
+    "unshaded",
+    `
+    group = bpy.data.node_groups.new("Toon", "ShaderNodeTree")
+    if hasattr(group, "interface"):
+        group.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+    else:
+        group.outputs.new("NodeSocketShader", "Shader")
+    group.use_fake_user = True
+    save("shaders.blend")
+    rig, body = new_character()
+    slide(rig, "Wave")
+    add_texture(body, here + "skin.png")
+    with bpy.data.libraries.load(os.path.abspath("shaders.blend"), link=True) as (_, wanted):
+        wanted.node_groups = ["Toon"]
+    tree = body.data.materials[0].node_tree
+    node = tree.nodes.new("ShaderNodeGroup")
+    node.node_tree = wanted.node_groups[0]
+    tree.links.new(node.outputs[0], tree.nodes["Material Output"].inputs[0])
+    os.remove("shaders.blend")`,
+  );
+  test("a missing library of shaders is only a warning", async () => {
+    expect((await unshaded.open("link-missing")).meshes).toEqual(["Body"]);
   });
 
   const lost = scene(
@@ -213,6 +254,10 @@ describe("a throw with attacker and victim in one scene", () => {
     const { frames, at } = await victim.open();
     expect(frames).toEqual({ Thrown: 11 });
     expect([...at("Thrown", 1), ...at("Thrown", 11)]).toEqual(near(0, 2, 0, 1, 2, 0));
+  });
+  const unnamed = scene("unnamed", "", "sources: [{ file: ../attacker/throw.blend, relativeTo: { bone: grab } }]");
+  test("does not guess which of two like armatures is the victim", () => {
+    expect(unnamed.refusal()).toMatchObject({ code: "ambiguous-armature", fix: expect.stringContaining("armature") });
   });
   const alone = scene("alone", "", source("../../shared/throws/stashed.blend"));
   test("warns where no action of the attacker's goes with the reaction", async () => {

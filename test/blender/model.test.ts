@@ -1,3 +1,4 @@
+import type { Material } from "three";
 import { describe, expect, test } from "vitest";
 import { run } from "../support/cli.js";
 import { near, sceneProject } from "../support/scenes.js";
@@ -96,6 +97,31 @@ describe("what goes into the model", () => {
     const { meshesOf } = await welded.open("morph-lost");
     expect(meshesOf("Body")[0].morphTargetDictionary).toEqual({ Up: 0 });
     expect(welded.findings("morph-lost")[0].message).toContain('"Pinch"');
+  });
+
+  const mixed = scene(
+    "mixed",
+    `${BEND}
+    body.data.materials.append(bpy.data.materials.new("OnMesh"))
+    body.data.materials.append(bpy.data.materials.new("Second"))
+    body.data.polygons[0].material_index = 1
+    body.material_slots[0].link, body.material_slots[0].material = "OBJECT", bpy.data.materials.new("OnObject")
+    add_shape_key(body, "Up", (0, 0, 1)).value = 0.5
+    twin = add_object("Twin", body.data)
+    twin.location.x = 1
+    parent_to_bone(twin, rig, "root")
+    badge = add_object("Badge", bpy.data.curves.new("Badge", "FONT"))
+    badge.data.body = "A"
+    parent_to_bone(badge, rig, "hand")
+    pin = add_boxes("Pin", [(0, 0, 0)])
+    pin.parent, pin.parent_type, pin.parent_vertices = body, "VERTEX", (23, 0, 0)`,
+  );
+  test("an object's own materials, a mesh used twice, text, and a vertex parent", async () => {
+    const { meshes, meshesOf, bounds } = await mixed.open();
+    expect(meshes).toEqual(["Badge", "Body", "Pin", "Twin"]);
+    expect(meshesOf("Body").map(({ material }) => (material as Material).name)).toEqual(["OnObject", "Second"]);
+    expect(bounds("Bend", 3)).toEqual(near(-0.1, 0.9, -0.1, 2.1, 1.1, 0.1));
+    expect(bounds("Bend", 3, "Pin")).toEqual(near(2, 0.8, -0.2, 2.2, 1, 0));
   });
 
   const flipped = scene(
@@ -251,9 +277,9 @@ describe("clipwright verify", () => {
   const paths = (...ids: string[]): string[] => ids.map((id) => `characters/${id}`);
 
   test("passes true bundles, and gives clip, frame, bone, distance and cause for the others", async () => {
-    const result = await run(root, ["verify", ...paths("dressed", "mirrored", "full", "eight", "four")]);
+    const result = await run(root, ["verify", ...paths("dressed", "mixed", "mirrored", "full", "eight", "four")]);
     expect(result.status).toBe(1);
-    expect(result.of("verified")).toHaveLength(5);
+    expect(result.of("verified")).toHaveLength(6);
     expect(result.findings()).toMatchObject([{ character: "four", severity: "error", code: "skin-differs" }]);
     expect(result.of("verified").find(({ character }) => character === "four")?.clips).toMatchObject([
       {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { inBlender } from "../support/blender.js";
 import { run, writeFiles } from "../support/cli.js";
 import { near, openBundle, sceneProject } from "../support/scenes.js";
 
@@ -52,6 +53,16 @@ describe("which actions are clips", () => {
     const { frames, bounds } = await slots.open();
     expect(frames).toEqual({ Both: 11 });
     expect(bounds("Both", 11)).toEqual(near(-0.1, 1.4, -0.1, 1.1, 3.6, 0.1));
+  });
+
+  const dropped = scene("dropped", `slide(rig, "Kick")\nslide(rig, "Wave")`);
+  test("one that Blender drops on saving, for want of users, is missed by name", async () => {
+    expect((await dropped.open()).frames).toEqual({ Kick: 11, Wave: 11 });
+    const path = "characters/dropped/dropped.blend";
+    await inBlender(root, `load("${path}")\nbpy.data.actions["Kick"].use_fake_user = False\nsave("${path}")`);
+    expect((await run(root, ["build", "characters/dropped"])).findings()).toMatchObject([
+      { severity: "warning", message: expect.stringContaining("Kick") },
+    ]);
   });
 
   const stale = scene(
@@ -190,6 +201,34 @@ describe("what moves along with the rig", () => {
     expect(bounds("Still", 11, "Face")).toEqual(near(-0.1, -0.1, -0.1, 0.1, 0.1, 0.1));
   });
 
+  const conjured = scene(
+    "conjured",
+    `
+    wand = add_boxes("Wand", [(0, 0, 0)])
+    parent_to_bone(wand, rig, "hand")
+    add_boxes("Star", [(0, 1, 0)]).parent = wand
+    slide(rig, "Cast")
+    add_action(wand, "Cast_wand", {"scale": {1: (0, 0, 0), 11: (1, 1, 1)}})`,
+  );
+  test("a prop that grows from nothing brings its children along", async () => {
+    const { bounds } = await conjured.open();
+    expect(bounds("Cast", 11, "Wand")).toEqual(near(0.9, 2.9, -0.1, 1.1, 3.1, 0.1));
+    expect(bounds("Cast", 11, "Star")).toEqual(near(0.9, 3.9, -0.1, 1.1, 4.1, 0.1));
+  });
+
+  const cycled = scene(
+    "cycled",
+    `
+    action = add_action(rig, "Tick", {"arm:location": {1: (0, 0, 0), 3: (1, 0, 0), 5: (0, 0, 0)}}, "CONSTANT")
+    for curve in curves(action):
+        curve.modifiers.new("CYCLES")
+    action.use_frame_range, action.frame_start, action.frame_end = True, 1, 13`,
+  );
+  test("steps that a Cycles modifier repeats stay steps", async () => {
+    const { at } = await cycled.open();
+    expect([6.9, 7.01, 8.9, 9.01].map((frame) => at("Tick", frame)[0])).toEqual(near(0, 1, 1, 0));
+  });
+
   const driven = (expression: string): string => `
     slide(rig, "Wave")
     add_driver(rig.pose.bones["hand"], "location", "${expression}", rig, 2)`;
@@ -252,6 +291,19 @@ describe("hard poses", () => {
     expect(at("Wave", 11)).toEqual(near(10.1, 0, 0.2));
     expect(bounds("Wave", 11)).toEqual(near(9.99, -0.01, 0.04, 10.11, 0.01, 0.26));
     expect(node("root")?.scale.toArray()).toEqual([1, 1, 1]);
+  });
+
+  const skewed = scene(
+    "skewed",
+    `
+    rig.parent = holder = add_object("Holder")
+    holder.scale = (-2, 1, 1)
+    add_action(rig, "Bend", {"arm:rotation_quaternion": {1: (0.9238795, 0, 0, -0.3826834)}})`,
+  );
+  test("an armature under an uneven, mirroring scale is exact", async () => {
+    const { at, bounds } = await skewed.open();
+    expect(at("Bend", 1)).toEqual(near(-Math.SQRT2, 1 + Math.SQRT1_2, 0));
+    expect(bounds("Bend", 1)).toEqual(near(-1.7 * Math.SQRT2, 0.4, -0.1, 0.2, 1 + 1.7 * Math.SQRT1_2, 0.1));
   });
 
   const carried = scene("carried", `slide(rig, "Glide", 2, path="location")`);

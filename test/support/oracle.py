@@ -44,6 +44,13 @@ def main():
     for item in set(skinned) - set(meshes):
         item.hide_viewport = True
     rig.hide_viewport = False
+    # Blender does not pose a rig that is hidden or in Edit Mode.
+    rig.hide_viewport = False
+    if rig.name not in scene.collection.objects:
+        scene.collection.objects.link(rig)
+    if rig.mode == "EDIT":
+        bpy.context.view_layer.objects.active = rig
+        bpy.ops.object.mode_set(mode="OBJECT")
     animation = rig.animation_data_create()
     animation.use_tweak_mode = False
     animation.use_nla = False

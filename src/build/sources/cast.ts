@@ -1,6 +1,7 @@
 /** Picks the character out of a file: its armature, and the objects that go with it. */
 
 import type { Survey, SurveyedArmature, SurveyedObject } from "../../blender/jobs.js";
+import type { SourceSettings } from "../../config/character-schema.js";
 import type { ExportSettings } from "../../config/character-settings.js";
 import { note, warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
@@ -62,15 +63,22 @@ export function chooseAnimatedArmature(
   context: Context,
   file: OpenedFile,
   model: SurveyedArmature,
-  other?: string,
+  relativeTo?: SourceSettings["relativeTo"],
 ): SurveyedArmature | undefined {
   const bones = new Set(model.bones);
   const shared = (armature: SurveyedArmature): number => armature.bones.filter((bone) => bones.has(bone)).length;
-  const all = armaturesIn(file.survey).filter(({ name }) => name !== other);
+  const present = armaturesIn(file.survey);
+  const hasAttacker = (armature: SurveyedArmature): boolean =>
+    present.some((other) => other !== armature && other.bones.includes(relativeTo?.bone ?? ""));
+  const all = narrowed(
+    present.filter(({ name }) => name !== relativeTo?.armature),
+    hasAttacker,
+  );
   const most = Math.max(0, ...all.map(shared));
   if (most * 2 < Math.min(bones.size, ...all.map((armature) => armature.bones.length)) || most === 0) return undefined;
   let choices = all.filter((armature) => shared(armature) === most);
-  choices = narrowed(choices, ({ name }) => name === model.name);
+  // In a throw, the attacker's armature is as likely as the victim's to have the model's name.
+  if (!relativeTo) choices = narrowed(choices, ({ name }) => name === model.name);
   choices = narrowedByName(choices, context.character.id);
   if (choices.length === 1) return choices[0];
   throw ambiguousArmature(file, choices, "List the file under sources in character.yaml, with its armature.");

@@ -88,7 +88,8 @@ export function planRig(context: Context, { model, all }: Sources): RigPlan {
     const world = product(toGame, affine(object.world));
     const index = add({ kind: "object", id: object.id }, object.name, parent, world, Y_UP_TO_Z_UP);
     const node = nodes[index];
-    node.sampled = moving.has(object.name) || !direct;
+    // One that is scaled to nothing at rest has lost its place under its parent.
+    node.sampled = moving.has(object.name) || !direct || sizeOf(world) === 0;
     let bake = inverse(affine(node.correction));
     if (!node.sampled) {
       // The node only turns and moves. Its scale and any shear go into the vertices.

@@ -37,6 +37,17 @@ export function reportRestPoses(context: Context, source: Source, model: Source,
       ),
     );
   }
+  const unshaped = model.objects
+    .filter(
+      ({ name, shapedBy }) => shapedBy.includes(model.armature.id) && !source.objects.some((own) => own.name === name),
+    )
+    .map(({ name }) => name);
+  if (unshaped.length > 0 && context.settings.export.morphs) {
+    const message = `It does not have ${list(quoted(unshaped))}, so in its clips the shape keys that follow the rig stay at rest.`;
+    const remedy =
+      "Link or append the meshes along with the rig, or list the file under sources with useModelRig: true.";
+    context.diagnostics.push(warning("rig-differs", message, remedy, place));
+  }
   if (worst.metres > context.settings.toleranceMetres) {
     const message = `At rest, its ${worst.bone} is ${millimetres(worst.metres)} from the model's, so its clips will pull the skin out of shape.`;
     context.diagnostics.push(warning("rig-differs", message, fix, { ...place, bone: worst.bone }));

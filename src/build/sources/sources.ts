@@ -134,7 +134,7 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
 
   const armature = options.armature
     ? armatureNamed(file, options.armature, "The source's armature")
-    : chooseAnimatedArmature(context, file, model.armature, options.relativeTo?.armature);
+    : chooseAnimatedArmature(context, file, model.armature, options.relativeTo);
   if (!armature) {
     const message = `Its actions were left out, because no armature in it has the bones of "${model.armature.name}".`;
     context.diagnostics.push(

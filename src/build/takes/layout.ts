@@ -1,9 +1,9 @@
-import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
+import { note, warning } from "../../diagnostics/diagnostic.js";
 import type { Context } from "../context.js";
 import type { Source } from "../sources/sources.js";
 import { type LeftOut, leftOutNotes } from "./action-clips.js";
 import type { FoundClip } from "./found-clip.js";
-import { isPlain, isShort, markedClips, namedTracks, trackClip } from "./nla-clips.js";
+import { isOutgrown, isPlain, markedClips, namedTracks, trackClip } from "./nla-clips.js";
 
 /**
  * Decides whether a file's clips are its actions, its NLA tracks or stretches of its timeline.
@@ -29,7 +29,7 @@ export function layOut(
     const namesake = trackClips.find(({ name }) => name === action.name);
     const user = namesake ?? [...declared, ...marked.clips, ...(areTheLayout ? trackClips : [])].find(plays);
     if (!user && layout !== "tracks" && !(layout === "markers" && sliced)) return true;
-    if (namesake?.kind === "NLA track" && layout === "auto") context.diagnostics.push(trackWins(source, action));
+    if (namesake && layout === "auto") reportNamesake(context, namesake);
     // It is not left out if it only goes by another name.
     if (!namesake && user?.kind !== "action") {
       const reason = user
@@ -43,17 +43,18 @@ export function layOut(
   return [...marked.clips.filter((clip) => !declared.some(({ name }) => name === clip.name)), ...trackClips, ...kept];
 }
 
-/** Blender does not lengthen a strip when its action grows, so a short one may well be an oversight. */
-function trackWins(source: Source, { name, parts }: FoundClip): Diagnostic {
-  const strips = namedTracks(source).flatMap((track) => (track.name === name ? track.strips : []));
-  const own = strips.filter(({ action }) => action === parts[0].action.id);
+/** An action and a track of one name that play differently: says which of them is the clip. */
+function reportNamesake(context: Context, { name, kind, source }: FoundClip): void {
   const place = { file: source.home.name };
-  const fix = "Set layout: actions for the action as it is, or layout: tracks to accept the track.";
-  if (own.length === 1 && isShort(source, own[0])) {
-    const message = `The NLA track "${name}" is the clip, and plays only frames ${own[0].actionStart} to ${own[0].actionEnd} of its action.`;
-    return warning("short-strip", message, `Press Sync Length > Now on the strip. ${fix}`, place);
+  const fix = "Set layout: actions for the action as it is, or layout: tracks for the track.";
+  const strip = namedTracks(source).find((track) => track.name === name && isOutgrown(source, track))?.strips[0];
+  if (kind === "NLA track") {
+    const message = `Action "${name}" is not a clip: the NLA track of that name is.`;
+    context.diagnostics.push(note("action-left-out", message, fix, place));
+  } else if (strip) {
+    const message = `The NLA track "${name}" plays only frames ${strip.actionStart} to ${strip.actionEnd} of its action. The clip is the whole action.`;
+    context.diagnostics.push(warning("short-strip", message, `Press Sync Length > Now on the strip. ${fix}`, place));
   }
-  return note("action-left-out", `Action "${name}" is not a clip: the NLA track of that name is.`, fix, place);
 }
 
 /** Where every action is on a named track, the tracks are the clips. Elsewhere, only those that repeat, scale or join. */
@@ -68,7 +69,8 @@ function findTrackClips(source: Source, actions: readonly FoundClip[], declared:
   );
   const clips = [...names].flatMap((name): FoundClip[] => {
     const alike = tracks.filter((track) => track.name === name);
-    if (!alike.every((track) => isPlain(source, track))) return [trackClip(source, name, [name])];
+    if (!alike.every((track) => isPlain(source, track) || (!asked && isOutgrown(source, track))))
+      return [trackClip(source, name, [name])];
     if (!areTheLayout) return [];
     // Tracks that only hold actions, side by side, give those actions' clip a name.
     const action = actions.find((clip) => alike.some((track) => isOn(track, clip)));

@@ -19,15 +19,22 @@ export function namedTracks(source: Source): NlaTrack[] {
 }
 
 /** Whether the track does no more than play one action once, from end to end. */
-export function isPlain(source: Source, { strips }: NlaTrack): boolean {
-  const [strip] = strips;
-  const [played] = partPlayedBy(source, strip);
-  if (strips.length > 1 || !played || strip.scale !== 1 || strip.repeat !== 1 || strip.reversed) return false;
-  return !isShort(source, strip);
+export function isPlain(source: Source, track: NlaTrack): boolean {
+  return actionPlayedOnce(source, track) !== undefined && !isShort(source, track.strips[0]);
 }
 
-/** Whether the strip leaves out the start or the end of its action. */
-export function isShort(source: Source, strip: NlaStrip): boolean {
+/** Whether it is where an action of its own name was pushed down, and the action has grown since. Strips do not. */
+export function isOutgrown(source: Source, track: NlaTrack): boolean {
+  return actionPlayedOnce(source, track) === track.name && isShort(source, track.strips[0]);
+}
+
+function actionPlayedOnce(source: Source, { strips }: NlaTrack): string | undefined {
+  const [strip] = strips;
+  if (strips.length > 1 || strip.scale !== 1 || strip.repeat !== 1 || strip.reversed) return undefined;
+  return partPlayedBy(source, strip)[0]?.action.name;
+}
+
+function isShort(source: Source, strip: NlaStrip): boolean {
   return partPlayedBy(source, strip).some(({ action, part: { timing } }) => {
     const [first, last] = action.manualRange ?? [timing?.first.frame ?? 0, timing?.last.frame ?? 0];
     return strip.actionStart > first || strip.actionEnd < last;
