@@ -7,6 +7,7 @@ values:
   grabBone: grab # a thrown character's origin follows this bone
   wallCling: false
   ecb: { width: 0.6, height: 1.5 } # the collision box: walls are half its width away, ceilings at its top
+  trapVolume: { width: 1.4, height: 1.4 } # the single thrown poses, such as ThrownBubbled, must fit in this
 
 # Windows follow one another from frame 1, and each number is a length in frames.
 # `iasa` is the first frame on which the player may interrupt.

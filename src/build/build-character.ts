@@ -2,26 +2,20 @@ import { InputChanged } from "../blender/blenders.js";
 import { sha256 } from "../cache/digest.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import type { CharacterData } from "../format/character-data.js";
-import { Bundler } from "./bundle/bundler.js";
-import { bakeCharacterData } from "./character-data.js";
+import { compile } from "./compile.js";
 import type { Context } from "./context.js";
 import type { BuiltEvent } from "./events.js";
-import { planCharacter } from "./plan.js";
 import { surprisingChanges } from "./publish/changes.js";
 import { dataText } from "./publish/data-text.js";
 import type { Publisher } from "./publish/publisher.js";
+import { fails, judged } from "./verdict.js";
 
 export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
 
 /** Builds and publishes one character. Its findings go into the context, whether or not it throws. */
 export async function buildCharacter(context: Context, publisher: Publisher): Promise<BuildFigures> {
   const { id } = context.character;
-  context.progress(0, 0);
-  const plan = await planCharacter(context);
-  const bundler = await Bundler.create(context, plan);
-  const { summary, glb } = await bundler.bundle((hash) => publisher.hasBundle(id, hash));
-  context.diagnostics.push(...summary.diagnostics);
-  const data = bakeCharacterData(context, plan, summary);
+  const { plan, bundler, summary, glb, data } = await compile(context, (hash) => publisher.hasBundle(id, hash));
   const text = dataText(data);
 
   const entry = (await publisher.entries()).get(id);
@@ -29,8 +23,7 @@ export async function buildCharacter(context: Context, publisher: Publisher): Pr
   const before = dataChanged ? await publisher.read(entry?.data) : undefined;
   if (before)
     context.diagnostics.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, context));
-  const failing = context.project.strict ? ["error", "warning"] : ["error"];
-  if (context.diagnostics.some(({ severity }) => failing.includes(severity))) throw new ClipwrightError("content", []);
+  if (fails(judged(context), context.project.strict)) throw new ClipwrightError("content", []);
 
   context.inputs.assertUnchanged();
   if (!(await publisher.publish({ id, bundle: summary, glb, data: text })))

@@ -9,6 +9,7 @@ export type BuildEvent =
   | ({ event: "explain"; character: string } & Explanation)
   | BuiltEvent
   | FailedEvent
+  | { event: "checked"; character: string; passed: boolean; ms: number }
   | { event: "verified"; character: string; clips: ClipDistance[] }
   | { event: "watching" }
   | { event: "removed"; character: string }

@@ -13,6 +13,7 @@ import type { ClipDistance } from "./events.js";
 import { planCharacter } from "./plan.js";
 import type { Publisher } from "./publish/publisher.js";
 import { inOrder } from "./sources/sources.js";
+import { fails } from "./verdict.js";
 
 const BUILD_FIRST = 'Run "clipwright build" first.';
 
@@ -25,10 +26,7 @@ export function verify(options: BuildOptions): Promise<BuildResult> {
     for (const diagnostic of attempt.diagnostics) workshop.emit({ event: "diagnostic", ...diagnostic });
     if ("fault" in attempt) return attempt;
     workshop.emit({ event: "verified", character: character.id, clips: attempt.result });
-    const failing = workshop.project.strict ? ["error", "warning"] : ["error"];
-    return attempt.diagnostics.some(({ severity }) => failing.includes(severity))
-      ? { ...attempt, fault: "content" }
-      : attempt;
+    return fails(attempt.diagnostics, workshop.project.strict) ? { ...attempt, fault: "content" } : attempt;
   });
 }
 

@@ -14,6 +14,7 @@ import { type Character, settingsPaths } from "./discover.js";
 import type { Listener } from "./events.js";
 import { Publisher } from "./publish/publisher.js";
 import { type DigestMemo, Inputs } from "./sources/inputs.js";
+import { judged } from "./verdict.js";
 
 /** How some work on one character ended. */
 export type Attempt<Result> = { diagnostics: Diagnostic[]; inputs: Inputs; steps: Steps } & (
@@ -83,6 +84,7 @@ export class Workshop {
     for (let restarts = 0; ; restarts++) {
       const inputs = new Inputs(this.#memo);
       const found: Diagnostic[] = [];
+      const findings = (): Diagnostic[] => judged({ project, settings, character, diagnostics: found });
       const controller = new AbortController();
       try {
         // A character that the cache has never seen will keep a second Blender busy too.
@@ -99,14 +101,14 @@ export class Workshop {
           progress,
         });
         await steps.end();
-        return { result, diagnostics: ofCharacter(character, found), inputs, steps };
+        return { result, diagnostics: ofCharacter(character, findings()), inputs, steps };
       } catch (thrown) {
         if (this.closed) throw thrown;
         // A file that is copied in place is broken until the copy ends.
         if (this.watching && !(thrown instanceof InputChanged)) await setTimeout(SETTLE_MS);
         if ((thrown instanceof InputChanged || inputs.changedPath()) && restarts < MOST_RESTARTS) continue;
         const { fault, diagnostics } = asFailure(thrown);
-        return { fault, diagnostics: ofCharacter(character, [...found, ...diagnostics]), inputs, steps };
+        return { fault, diagnostics: ofCharacter(character, [...findings(), ...diagnostics]), inputs, steps };
       } finally {
         controller.abort();
         steps.abandon();
@@ -132,7 +134,7 @@ export class Workshop {
   }
 }
 
-function ofCharacter({ id }: Character, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function ofCharacter({ id }: Character, diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return sortDiagnostics(
     diagnostics.map(({ severity, code, ...rest }) => ({ severity, code, character: id, ...rest })),
   );

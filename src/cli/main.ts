@@ -3,8 +3,9 @@ import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
 import { SPEC_NAMES } from "../config/project-schema.js";
 import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";
-import { type Flags, withBlenderFlag, withBuildFlags, withProjectFlags } from "./options.js";
-import { buildReporter, jsonReporter } from "./reporters.js";
+import { openReporter } from "./open-reporter.js";
+import { type Flags, withBlenderFlag, withBuildFlags, withProjectFlags, withSourceFlags } from "./options.js";
+import { jsonReporter } from "./reporters.js";
 import { openScreen } from "./screen.js";
 import { diagnosticText } from "./text.js";
 
@@ -16,11 +17,11 @@ withBuildFlags(program.command("build"))
   .description("build characters into bundles, and publish them with a manifest")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const { build } = await import("../build/build.js");
-    const onEvent = reporter === "json" ? jsonReporter : buildReporter(await openScreen());
+    const onEvent = await openReporter(reporter, flags);
     process.exitCode = (await build({ ...flags, paths, onEvent })).status;
   });
 
-withBuildFlags(program.command("watch"))
+withBuildFlags(program.command("watch"), ["text", "json"])
   .description("build, then rebuild what changes at every save")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const [{ watch }, { watchReporter }] = await Promise.all([
@@ -34,11 +35,38 @@ withBuildFlags(program.command("watch"))
     process.exitCode = await watcher.ended;
   });
 
+withBuildFlags(program.command("check"))
+  .description("check characters against the game's rules, and publish nothing")
+  .option("--update-baseline", "record the present findings, so that --strict fails only on new ones")
+  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
+    const { check } = await import("../build/check.js");
+    process.exitCode = (await check({ ...flags, paths, onEvent: await openReporter(reporter, flags) })).status;
+  });
+
+withSourceFlags(program.command("inspect"))
+  .description("show coverage, where each clip came from, and frame data")
+  .argument("[character]", "its id, .blend file or folder (default: a line for each)")
+  .argument("[state]", "one state or clip, in full")
+  .option("--csv", "print frame data for a spreadsheet")
+  .action(async (character: string | undefined, state: string | undefined, flags: Flags) => {
+    process.exitCode = await (await import("./inspect.js")).inspect(character, state, flags);
+  });
+
+program
+  .command("diff")
+  .description("compare two output folders")
+  .argument("<old>")
+  .argument("<new>")
+  .addOption(new Option("--format <name>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
+  .action(async (before: string, after: string, { format }: { format: "text" | "markdown" | "json" }) =>
+    (await import("./diff.js")).diff(before, after, format),
+  );
+
 withBuildFlags(program.command("verify"))
   .description("compare the published bundles with Blender's own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const { verify } = await import("../build/verify.js");
-    const onEvent = reporter === "json" ? jsonReporter : buildReporter(await openScreen());
+    const onEvent = await openReporter(reporter, flags);
     process.exitCode = (await verify({ ...flags, paths, onEvent })).status;
   });
 

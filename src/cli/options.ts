@@ -2,9 +2,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ProjectOptions } from "../config/project.js";
 import { PROFILES, SPEC_NAMES } from "../config/project-schema.js";
 
+const REPORTERS = ["text", "json", "junit", "github"] as const;
+
 export interface Flags extends Omit<ProjectOptions, "cwd"> {
   explain?: boolean;
-  reporter?: "text" | "json";
+  reporter?: (typeof REPORTERS)[number];
 }
 
 export function withProjectFlags(command: Command): Command {
@@ -17,16 +19,21 @@ export function withBlenderFlag(command: Command): Command {
   return withProjectFlags(command).option("--blender <exe>", "the Blender to use (or set CLIPWRIGHT_BLENDER)");
 }
 
-export function withBuildFlags(command: Command): Command {
+export function withSourceFlags(command: Command): Command {
   return withBlenderFlag(command)
+    .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
+    .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES));
+}
+
+/** A command that never ends cannot write a JUnit report. */
+export function withBuildFlags(command: Command, reporters: readonly string[] = REPORTERS): Command {
+  return withSourceFlags(command)
     .argument("[paths...]", "characters, each a .blend file or a folder (default: all of the project's)")
     .option("--out <dir>", "where bundles are published (default: out)")
-    .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
-    .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES))
     .addOption(new Option("--profile <name>", "core glTF, or smaller with meshopt").choices(PROFILES))
     .option("--strict", "fail a character on warnings too")
     .option("--explain", "say why each thing was rebuilt")
-    .addOption(new Option("--reporter <name>", "json prints one event to a line").choices(["text", "json"]));
+    .addOption(new Option("--reporter <name>", "how to report; json prints one event to a line").choices(reporters));
 }
 
 function wholeNumber(text: string): number {

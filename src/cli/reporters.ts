@@ -12,7 +12,7 @@ export const jsonReporter: Listener = (event) => {
 /** Shows the events that read the same in every command. */
 export function showCommon(screen: Screen, event: BuildEvent): void {
   if (event.event === "progress") screen.progress(event.character, event);
-  if (event.event === "built" || event.event === "failed" || event.event === "verified")
+  if (event.event === "built" || event.event === "failed" || event.event === "verified" || event.event === "checked")
     screen.progress(event.character, undefined);
   if (event.event === "removed") screen.print(`${colors.dim("removed")}  ${printable(event.character)}`);
   if (event.event === "explain") {
@@ -31,8 +31,10 @@ export function buildReporter(screen: Screen): Listener {
   const findings: Diagnostic[] = [];
   return (event) => {
     showCommon(screen, event);
+    const verdict = event.event === "checked" ? checkedText(event.character, event.passed, findings) : undefined;
     if (event.event === "diagnostic") findings.push(event);
     else for (const text of diagnosticsText(findings.splice(0))) screen.print(`${text}\n`);
+    if (verdict) screen.print(verdict);
     if (event.event === "built" || event.event === "failed") ended.push(event);
     if (event.event === "failed") screen.print(failedText(event));
     if (event.event === "built") {
@@ -46,6 +48,15 @@ export function buildReporter(screen: Screen): Listener {
       screen.print(`\n${tableText([["Character", "Clips", "Fallbacks", "Missing", "Size", "Time"], ...rows])}`);
     }
   };
+}
+
+function checkedText(character: string, passed: boolean, findings: readonly Diagnostic[]): string {
+  const fresh = findings.filter(({ baselined }) => !baselined);
+  const counts = ["error", "warning", "note"].map((level) =>
+    count(fresh.filter(({ severity }) => severity === level).length, level),
+  );
+  const known = findings.length > fresh.length ? `, and ${findings.length - fresh.length} in the baseline` : "";
+  return `${passed ? colors.green("passed") : colors.red("failed")}  ${printable(character)}: ${counts.join(", ")}${known}`;
 }
 
 function distancesText(character: string, clips: readonly ClipDistance[]): string {

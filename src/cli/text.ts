@@ -18,7 +18,7 @@ export function placeText({ character, clip, file, line, frame, blenderFrame }: 
   const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
   const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
   const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
-  return printable([where, when, clip && inFile && `in ${inFile}`].filter(Boolean).join(", "));
+  return printable([where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", "));
 }
 
 /** `columns` is a terminal's width. Without one, lines stay whole, so that logs can be searched. */
@@ -57,10 +57,10 @@ export function tableText(rows: readonly (readonly string[])[], textColumns = 1)
   return [colors.dim(lines[0]), ...lines.slice(1).map(printable)].join("\n");
 }
 
-/** The same finding in many files is shown once, with the first file and how many more have it. */
+/** The same finding in many files is shown once, with the first file and how many more have it. Those in the baseline are not shown. */
 export function diagnosticsText(diagnostics: readonly Diagnostic[]): string[] {
   const alike = new Map<string, Diagnostic[]>();
-  for (const diagnostic of diagnostics) {
+  for (const diagnostic of diagnostics.filter(({ baselined }) => !baselined)) {
     const key = JSON.stringify({ ...diagnostic, file: undefined });
     alike.set(key, [...(alike.get(key) ?? []), diagnostic]);
   }

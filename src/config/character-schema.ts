@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { LEVELS } from "../checks/levels.js";
+import { BODY_PARTS, type BodyPart } from "../clip/body-parts.js";
 import { stateFields } from "../spec/schema.js";
 
 const name = z.string().min(1);
@@ -52,8 +54,15 @@ const namesSchema = z
   })
   .partial();
 
+const levels = z.record(name, z.enum(LEVELS)).describe("The level of a finding, by its code.");
+
 /** What both a project and a character can set. The character's wins. */
 export const sharedFields = {
+  checks: levels,
+  body: z
+    .strictObject(Object.fromEntries(BODY_PARTS.map((part) => [part, name])) as Record<BodyPart, typeof name>)
+    .partial()
+    .describe("The bones of body parts that are not recognised by name."),
   export: exportSchema.describe("What goes into the model."),
   names: namesSchema.describe("Which actions become clips, and under what names."),
   layout: z
@@ -89,6 +98,7 @@ const clipSchema = z
       .describe("Whether it loops. closed: the last pose repeats the first. open: it does not."),
     leadIn: z.int().min(0).describe("Frames of the loop that play once."),
     events,
+    checks: levels,
   })
   .partial()
   .refine((clip) => !(clip.action && clip.tracks), "A clip comes from an action or from tracks, not both");

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import type { Levels } from "../checks/levels.js";
+import type { Body } from "../clip/body-parts.js";
 import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
@@ -12,6 +14,7 @@ import {
   type SourceSettings,
   VALUE_SCHEMAS,
 } from "./character-schema.js";
+import { unknownCodes } from "./check-settings.js";
 import { displayPath, type Project, withoutUndefined } from "./project.js";
 import { validate } from "./schema-issues.js";
 
@@ -37,8 +40,10 @@ export interface CharacterSettings {
   readonly sources: readonly SourceSettings[];
   readonly clips: Readonly<Record<string, ClipSettings>>;
   readonly values: Readonly<Record<string, CharacterValue>>;
-  /** The values that name a bone. */
-  readonly boneValues: Readonly<Record<string, string>>;
+  readonly checks: Levels;
+  readonly body: Body;
+  /** Bones that settings name, by the setting. */
+  readonly namedBones: Readonly<Record<string, string>>;
   readonly states: StateTable;
 }
 
@@ -54,6 +59,9 @@ export async function loadCharacterSettings(
   const { values = {}, states = {}, attacks = {} } = own;
   const table = makeStateTable(project.spec, { values, states, attacks });
   issues.push(...valueIssues(project.spec, values), ...table.issues);
+  issues.push(...unknownCodes(own.checks, ["checks"], project.customChecks));
+  for (const [clip, { checks }] of Object.entries(own.clips ?? {}))
+    issues.push(...unknownCodes(checks, ["clips", clip, "checks"], project.customChecks));
   if (issues.length > 0) {
     const diagnostics = issues.map(({ path, message, fix }) =>
       error("bad-settings", message, fix, { file, line: yaml?.lineOf(path) }),
@@ -62,6 +70,7 @@ export async function loadCharacterSettings(
   }
 
   const shared = project.defaults;
+  const body = { ...withoutUndefined(shared.body), ...own.body };
   const boneValues = Object.entries(values).filter(([name]) => project.spec.values?.[name]?.type === "bone");
   return {
     export: mergeExport(shared.export, own.export),
@@ -80,7 +89,12 @@ export async function loadCharacterSettings(
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
     clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
     values,
-    boneValues: Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])),
+    checks: { ...shared.checks, ...own.checks },
+    body,
+    namedBones: Object.fromEntries([
+      ...boneValues.map(([name, bone]) => [`values.${name}`, String(bone)]),
+      ...Object.entries(body).map(([part, bone]) => [`body.${part}`, bone]),
+    ]),
     states: table.table,
   };
 }

@@ -1,11 +1,14 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti } from "jiti";
+import { digestOf } from "../cache/digest.js";
 import { failure } from "../diagnostics/failure.js";
 import { escapeRegExp } from "../spec/names.js";
 import * as configApi from "./config-api.js";
 
+const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
 const RELATIVE_IMPORT = /(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"']*)["']/g;
 
 async function newLoader(path: string): Promise<Jiti> {
@@ -26,6 +29,12 @@ export async function configFiles(path: string): Promise<string[]> {
     }
   }
   return [...files];
+}
+
+/** Covers the config, its own imports, and through the lock file the packages that it imports. */
+export async function digestOfConfig(path: string): Promise<string> {
+  const locks = LOCK_FILES.map((name) => join(dirname(path), name));
+  return digestOf([...(await configFiles(path)), ...locks].map(readText));
 }
 
 /** Runs the config afresh, with all that it imports. `nameOf` gives the name to show for a file. */

@@ -1,8 +1,11 @@
 import * as z from "zod";
+import type { CustomCheck } from "../checks/check.js";
+import type { CustomPass } from "../passes/custom-pass.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
 
 const text = z.string().min(1);
+const code = <Run>() => z.custom<Run>((value) => typeof value === "function", "It must be a function");
 const amount = z.int().min(1);
 
 export const PROFILES = ["standard", "compact"] as const;
@@ -53,6 +56,18 @@ export const projectSchema = z
     blender: z.union([text, z.array(text).min(1), blenderSchema]).describe("Which Blender to use."),
     scripts: z.boolean().describe("Run the scripts and Python drivers inside .blend files. Default: false."),
     addons: z.array(text).describe("Blender add-ons to turn on, by module name."),
+    baseline: text.describe("The file of known findings. Default: clipwright-baseline.json."),
+    customChecks: z
+      .array(
+        z.strictObject({
+          code: z.string().regex(/^[a-z][a-z\d-]*$/, "A code is lower case with dashes"),
+          run: code<CustomCheck["run"]>(),
+        }),
+      )
+      .describe("The project's own checks."),
+    passes: z
+      .array(z.strictObject({ name: text, run: code<CustomPass["run"]>() }))
+      .describe("The project's own passes, in order."),
     limits: limitsSchema.describe("Sizes past which input is refused."),
   })
   .partial();

@@ -3,14 +3,18 @@ import { availableParallelism, totalmem } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import validRange from "semver/ranges/valid.js";
 import type { BlenderChoice } from "../blender/installations.js";
+import type { CustomCheck } from "../checks/check.js";
 import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import type { CustomPass } from "../passes/custom-pass.js";
 import { NO_SPEC } from "../spec/define-spec.js";
 import { platformFighter } from "../spec/platform-fighter.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/state-table.js";
+import { type Baseline, readBaseline } from "./baseline.js";
 import type { SharedSettings } from "./character-schema.js";
-import { importConfig, lineOfPath } from "./import-config.js";
+import { unknownCodes, unknownThresholds } from "./check-settings.js";
+import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
 import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 
@@ -47,9 +51,16 @@ export interface Project {
   readonly addons: readonly string[];
   readonly limits: Readonly<Limits>;
   readonly defaults: SharedSettings;
+  readonly baselinePath: string;
+  readonly baseline: Baseline;
+  readonly customChecks: readonly CustomCheck[];
+  readonly passes: readonly CustomPass[];
+  /** Of the code behind the project's own checks and passes. Empty if it has none. */
+  readonly codeDigest: string;
 }
 
 export const CONFIG_NAMES = ["ts", "mts", "js", "mjs"].map((suffix) => `pipeline.config.${suffix}`);
+export const BASELINE_NAME = "clipwright-baseline.json";
 const MOST_DEFAULT_JOBS = 8;
 const BYTES_PER_BLENDER = 1.5e9;
 
@@ -75,7 +86,19 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
   const folder = (flag: string | undefined, configured: string): string =>
     flag === undefined ? resolve(root, configured) : resolve(cwd, flag);
   const spec = options.spec ?? config.spec ?? "none";
-  const { export: model, names, layout, retime, toleranceMm, unkeyed } = config;
+  const {
+    export: model,
+    names,
+    layout,
+    retime,
+    toleranceMm,
+    unkeyed,
+    checks,
+    body,
+    customChecks = [],
+    passes = [],
+  } = config;
+  const baselinePath = resolve(root, config.baseline ?? BASELINE_NAME);
   return {
     cwd,
     root,
@@ -92,7 +115,12 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     scripts: config.scripts ?? false,
     addons: config.addons ?? [],
     limits: { ...DEFAULT_LIMITS, ...withoutUndefined(config.limits) },
-    defaults: { export: model, names, layout, retime, toleranceMm, unkeyed },
+    defaults: { export: model, names, layout, retime, toleranceMm, unkeyed, checks, body },
+    baselinePath,
+    baseline: readBaseline(baselinePath, displayPath(root, baselinePath)),
+    customChecks,
+    passes,
+    codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
   };
 }
 
@@ -122,9 +150,10 @@ async function readConfig(path: string, root: string): Promise<Config> {
 }
 
 /** What a schema cannot see. */
-function furtherIssues({ spec, blender }: Config): SettingsIssue[] {
+function furtherIssues({ spec, blender, checks, customChecks = [] }: Config): SettingsIssue[] {
   const own = typeof spec === "object" ? spec : NO_SPEC;
   const issues = [...makeStateTable(own, { values: {}, states: {}, attacks: {} }).issues, ...undeclaredValues(own)];
+  issues.push(...unknownThresholds(own), ...unknownCodes(checks, ["checks"], customChecks));
   const version = typeof blender === "object" && !Array.isArray(blender) ? blender.version : undefined;
   if (version !== undefined && validRange(version) === null) {
     const message = `blender.version is "${version}", which is not a range of versions.`;

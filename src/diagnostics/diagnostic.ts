@@ -19,6 +19,12 @@ export interface Diagnostic {
   /** Relative to the project. */
   file?: string;
   line?: number;
+  /** For a check: the value that it found, the limit, and their unit. */
+  measured?: number;
+  allowed?: number;
+  unit?: string;
+  /** The baseline has it, so it is only a note. */
+  baselined?: true;
 }
 
 export type Place = Omit<Diagnostic, "severity" | "code" | "message" | "fix">;

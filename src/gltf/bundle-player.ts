@@ -1,7 +1,8 @@
+import { LEAST_REACH } from "../clip/error-measure.js";
 import { placeJoint } from "../clip/local-poses.js";
 import { type Curve, JOINT_PATHS, sampleCurve } from "../clip/track.js";
 import { readGlb } from "../format/glb.js";
-import { AFFINE, multiply } from "../math/affine.js";
+import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
 import { TRS } from "../math/trs.js";
 import { AccessorReader, type Decoder } from "./accessor-reader.js";
 import type { GltfJson, PrimitiveJson } from "./json.js";
@@ -30,6 +31,46 @@ export class BundlePlayer {
 
   hasClip(name: string): boolean {
     return this.json.animations?.some((animation) => animation.name === name) ?? false;
+  }
+
+  /** Each channel's node, path and keys, for telling without playing that two clips are the same. */
+  *keysOf(clip: string): Iterable<string | Float32Array> {
+    const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
+    for (const { sampler, target } of channels) {
+      const { input, output, interpolation } = samplers[sampler];
+      yield* [`${target.node} ${target.path} ${interpolation}`, this.#read(input), this.#read(output)];
+    }
+  }
+
+  /** For each node, the distance to the farthest vertex that it moves. */
+  reaches(): number[] {
+    const reaches = this.json.nodes.map(() => LEAST_REACH);
+    for (const [node, { mesh = -1, skin }] of this.json.nodes.entries()) {
+      const { joints = [node], inverseBindMatrices } = this.json.skins?.[skin ?? -1] ?? {};
+      const toJoint = inverseBindMatrices === undefined ? affine() : this.#affines(inverseBindMatrices);
+      for (const { attributes } of this.json.meshes?.[mesh]?.primitives ?? []) {
+        const positions = this.#read(attributes.POSITION);
+        const [indices, weights] =
+          skin === undefined ? [] : [attributes.JOINTS_0, attributes.WEIGHTS_0].map((index) => this.#read(index));
+        for (let slot = 0; slot < (positions.length / 3) * 4; slot += weights ? 1 : 4) {
+          if (weights?.[slot] === 0) continue;
+          const [at, joint] = [(slot >> 2) * 3, indices?.[slot] ?? 0];
+          const point = transformPoint(toJoint, joint * AFFINE, positions[at], positions[at + 1], positions[at + 2]);
+          reaches[joints[joint]] = Math.max(reaches[joints[joint]], length3(...point));
+        }
+      }
+    }
+    return reaches;
+  }
+
+  /** How far a weight of 1 on each of a node's morphs moves a vertex. */
+  morphReaches(node: number): number[] {
+    const { primitives = [], weights = [] } = this.json.meshes?.[this.json.nodes[node].mesh ?? -1] ?? {};
+    const boundsOf = (morph: number) =>
+      primitives.map(({ targets = [] }) => this.json.accessors[targets[morph].POSITION]);
+    return weights.map((_, morph) =>
+      Math.max(...boundsOf(morph).flatMap(({ min = [], max = [] }) => [...min, ...max].map(Math.abs))),
+    );
   }
 
   pose(clip: string, seconds: number): BundlePose {
@@ -119,11 +160,15 @@ export class BundlePlayer {
 
   #skinMatrices(skin: number, { worlds }: BundlePose): Float64Array {
     const { joints, inverseBindMatrices } = this.json.skins?.[skin] ?? { joints: [], inverseBindMatrices: 0 };
-    const inverseBinds = Float64Array.from(this.#read(inverseBindMatrices).filter((_, index) => index % 4 < 3));
+    const inverseBinds = this.#affines(inverseBindMatrices);
     const matrices = new Float64Array(joints.length * AFFINE);
     for (const [index, node] of joints.entries())
       multiply(matrices, index * AFFINE, worlds, node * AFFINE, inverseBinds, index * AFFINE);
     return matrices;
+  }
+
+  #affines(accessor: number): Float64Array {
+    return new Float64Array(this.#read(accessor).filter((_, index) => index % 4 < 3));
   }
 
   #read(accessor: number): Float32Array {

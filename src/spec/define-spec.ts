@@ -1,3 +1,4 @@
+import { namingOnly } from "./rules.js";
 import type { Spec, StateSpec } from "./schema.js";
 
 export interface SpecExtension extends Partial<Omit<Spec, "states">> {
@@ -14,23 +15,29 @@ export function defineSpec(spec: Spec | SpecExtension): Spec {
   const states = new Map(Object.entries(base.states).map(([name, state]) => [name, leadingOnlyTo(stays, state)]));
   for (const [name, change] of Object.entries(changes)) {
     if (change === null) states.delete(name);
-    else states.set(name, { play: "free", ...states.get(name), ...change });
+    else states.set(name, changed(states.get(name), change));
   }
   return {
     ...base,
     ...own,
     synonyms: { ...base.synonyms, ...own.synonyms },
     values: { ...base.values, ...own.values },
+    thresholds: { ...base.thresholds, ...own.thresholds },
     states: Object.fromEntries(states),
   };
 }
 
+function changed(state: StateSpec | undefined, change: Partial<StateSpec>): StateSpec {
+  return { play: "free", ...state, ...change, ...(change.rules && { rules: { ...state?.rules, ...change.rules } }) };
+}
+
 /** A removed state is also taken out of the inherited states that lead to it. */
 function leadingOnlyTo(stays: (name: string) => boolean, state: StateSpec): StateSpec {
-  const { next, onLanding, fallback } = state;
+  const { next, onLanding, fallback, rules } = state;
   return {
     ...state,
     ...(next && { next: next.filter((item) => stays(typeof item === "string" ? item : item.state)) }),
+    ...(rules && { rules: namingOnly(stays, rules) }),
     ...(onLanding && { onLanding: onLanding.filter(stays) }),
     ...(fallback && !stays(fallback) && { fallback: null }),
   };

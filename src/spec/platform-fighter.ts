@@ -1,4 +1,5 @@
 import { defineSpec } from "./define-spec.js";
+import { PLATFORM_FIGHTER_RULES } from "./platform-fighter-rules.js";
 import type { StateSpec, WindowSpec } from "./schema.js";
 
 const INVULNERABLE = ["invulnerable"];
@@ -47,8 +48,7 @@ const grab = (startup: number, recovery: number): StateSpec => ({
 
 const pummel: StateSpec = { ...attack, next: [{ state: "Grab", frame: 73 }] };
 
-/** The states of a platform fighter, after the Rivals of Aether 2 workshop's list. See docs/platform-fighter.md. */
-export const platformFighter = defineSpec({
+const frameData = defineSpec({
   name: "platform-fighter",
   fps: 60,
   synonyms: { backwards: "backward", back: "backward", fwd: "forward" },
@@ -58,8 +58,9 @@ export const platformFighter = defineSpec({
     wallCling: { type: "flag" },
     tetherGrab: { type: "flag" },
     grabHand: { type: "choice", choices: ["right", "left"] },
-    grabBone: { type: "bone" },
+    grabBone: { type: "bone", required: true },
     ecb: { type: "size" },
+    trapVolume: { type: "size" },
   },
   states: {
     AirDodge: {
@@ -217,4 +218,10 @@ export const platformFighter = defineSpec({
     ThrownWrapped: pose,
     ThrownCubed: pose,
   },
+});
+
+/** The states of a platform fighter, after the Rivals of Aether 2 workshop's list. See docs/platform-fighter.md. */
+export const platformFighter = defineSpec({
+  extends: frameData,
+  states: Object.fromEntries(Object.entries(PLATFORM_FIGHTER_RULES).map(([state, rules]) => [state, { rules }])),
 });

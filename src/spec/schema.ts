@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { PLAY_KINDS } from "../format/character-data.js";
+import { rulesSchema } from "./rules.js";
 
 const frames = z.int().min(1).max(1_000_000);
 const name = z.string().min(1);
@@ -48,6 +49,7 @@ export const stateFields = {
 };
 
 const specOnlyFields = {
+  rules: rulesSchema.describe("What the motion must do."),
   aliases: z.array(name).describe("Other names that an action for this state may have."),
   framesFrom: name.describe("The character's value that gives the length."),
   leadIn: frames.describe("Frames of a loop that play once."),
@@ -71,7 +73,8 @@ const stateSchema = stateChanges.extend({
 });
 
 const valueSchema = z.discriminatedUnion("type", [
-  z.strictObject({ type: z.enum(["frames", "number", "bone", "size"]) }),
+  z.strictObject({ type: z.enum(["frames", "number", "size"]) }),
+  z.strictObject({ type: z.literal("bone"), required: z.boolean().optional() }),
   z.strictObject({ type: z.literal("flag") }),
   z.strictObject({ type: z.literal("choice"), choices: z.array(name).min(1) }),
 ]);
@@ -81,6 +84,8 @@ export const specSchema = z.strictObject({
   fps: z.number().positive().max(1000).optional(),
   synonyms: z.record(name, name).optional(),
   values: z.record(name, valueSchema).optional(),
+  bones: z.array(name).optional(),
+  thresholds: z.record(name, z.number().min(0)).optional(),
   states: z.record(name, stateSchema),
 });
 

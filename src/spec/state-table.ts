@@ -1,6 +1,7 @@
 import { list, suggest } from "../diagnostics/wording.js";
 import type { CharacterValue } from "../format/character-data.js";
 import { nameKey } from "./names.js";
+import { statesNamedIn } from "./rules.js";
 import type { Spec, StateSpec, stateFields } from "./schema.js";
 
 export type StateSettings = Pick<Partial<StateSpec>, keyof typeof stateFields>;
@@ -105,6 +106,7 @@ function* unknownReferences(table: StateTable, pathOf: (state: string) => Proper
       fallback: [setting(state, "fallback") ?? []].flat(),
       next: (setting(state, "next") ?? []).map((next) => (typeof next === "string" ? next : next.state)),
       onLanding: state.spec.onLanding ?? [],
+      rules: statesNamedIn(state.spec.rules ?? {}),
     };
     for (const [key, names] of Object.entries(references)) {
       for (const name of names.filter((name) => !table.has(name))) {

@@ -1,10 +1,17 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { Listener } from "../build/events.js";
 import { stampsOf } from "../build/sources/inputs.js";
 import { Workshop } from "../build/workshop.js";
 import { digestOf } from "../cache/digest.js";
 import { configFiles } from "../config/import-config.js";
-import { CONFIG_NAMES, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import {
+  BASELINE_NAME,
+  CONFIG_NAMES,
+  findConfig,
+  loadProject,
+  type Project,
+  type ProjectOptions,
+} from "../config/project.js";
 
 /** The config and its imports, and the workshop of the last version of them that loaded. */
 export class WatchedProject {
@@ -42,7 +49,8 @@ export class WatchedProject {
     const { cwd = ".", config } = this.options;
     const path = findConfig(this.options);
     const usual = config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)) : [];
-    return [...new Set([...usual, ...(path ? await configFiles(path) : [])])];
+    const baseline = this.workshop?.project.baselinePath ?? resolve(path ? dirname(path) : cwd, BASELINE_NAME);
+    return [...new Set([...usual, baseline, ...(path ? await configFiles(path) : [])])];
   }
 }
 

@@ -24,7 +24,7 @@ export interface BundleSummary {
   bytes: number;
   joints: JointData[];
   /** In the order of the plan's clips. */
-  clips: Omit<ClipData, "events">[];
+  clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends">)[];
   diagnostics: Diagnostic[];
 }
 
@@ -181,10 +181,11 @@ function jointData({ skeleton, rig }: BundleFrame): JointData[] {
   );
 }
 
-function clipData({ steps, analysis, reduced }: ReducedClip): Omit<ClipData, "events"> {
+function clipData({ steps, analysis, reduced }: ReducedClip): BundleSummary["clips"][number] {
   const { loop } = steps.clip;
   return {
     frames: analysis.frames,
+    ends: analysis.ends,
     loopStart: loop && loop.leadIn + 1,
     errorMm: Math.ceil(reduced.value.error.metres * 1e6) / 1000,
   };

@@ -9,6 +9,7 @@ import type { Profile } from "../../config/project-schema.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compactPacker, standardPacker } from "../../gltf/packers.js";
 import { closeLoop } from "../../passes/close-loop.js";
+import { runCustomPasses } from "../../passes/custom-pass.js";
 import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
 import { findStretch, type Stretch } from "../../passes/find-stretch.js";
 import { reduceClip } from "../../passes/reduce-clip.js";
@@ -54,7 +55,14 @@ export class ClipSteps {
     const { name, found, take, blenderFrames: frames, times, loop } = clip;
     const { file, cast, inspection } = found.source;
     const sure = !inspection.motion.unsure && !context.project.scripts;
-    this.shaping = digestOf([times, loop, targets.digest, plan.rig.metresPerUnit]);
+    const { passes, codeDigest } = context.project;
+    this.shaping = digestOf([
+      times,
+      loop,
+      targets.digest,
+      plan.rig.metresPerUnit,
+      passes.length > 0 && [codeDigest, name, context.character.id],
+    ]);
     this.sampled = {
       kind: "poses",
       subject: name,
@@ -85,7 +93,7 @@ export class ClipSteps {
       subject: this.clip.name,
       inputs: await this.#motionInputs(rig),
       make: async () => {
-        const { motion, ends, findings } = await this.#motion(rig.value);
+        const { motion, ends, findings } = await this.motion(rig.value);
         const end = motion.times[motion.times.length - 1];
         const sampled = { ...motion, times: this.clip.times };
         return {
@@ -115,7 +123,7 @@ export class ClipSteps {
       },
       make: async () => {
         const packer = profile === "compact" ? await compactPacker() : standardPacker;
-        const { motion } = await this.#motion(rig.value);
+        const { motion } = await this.motion(rig.value);
         return storeClip(
           reduceClip(motion, { rig: rig.value, skeleton: skeleton.value, fps, toleranceMetres, packer }),
         );
@@ -127,18 +135,20 @@ export class ClipSteps {
   async #motionInputs(rig: Digested<Rig>): Promise<Record<string, unknown>> {
     return {
       "its poses": await this.posesDigest(),
-      "its loop": this.shaping,
+      "its loop or a pass": this.shaping,
       "the rig or its mesh": rig.digest,
       "the tolerance": this.context.settings.toleranceMetres,
     };
   }
 
-  async #motion(rig: Rig): Promise<{ motion: Motion; ends?: "open" | "closed"; findings: Results["sample"] }> {
+  /** The clip's poses as the game is to have them. */
+  async motion(rig: Rig): Promise<{ motion: Motion; ends?: "open" | "closed"; findings: Results["sample"] }> {
     const { times, loop, found, name, blenderFrames } = this.clip;
     const { meta: findings, payload } = await this.context.steps.run(this.sampled);
     const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
     const layout = layoutOf(rig, found.source, this.targets.value);
     const motion = toGameSpace(samples, { rig, layout, times, metresPerUnit: this.plan.rig.metresPerUnit });
+    runCustomPasses(this.context.project.passes, motion, rig, { name, character: this.context.character.id });
     const broken = firstInvalid(motion.worlds);
     if (broken >= 0) {
       const matrix = Math.floor(broken / 12);
@@ -147,8 +157,8 @@ export class ClipSteps {
       throw failure(
         "content",
         "invalid-pose",
-        `Blender gives ${bone} a pose that is not a number.`,
-        "Look for a broken key, driver or constraint on it.",
+        `The pose of ${bone} is not a number.`,
+        "Look for a broken key, driver, constraint or pass.",
         place,
       );
     }

@@ -62,12 +62,12 @@ export function chooseBones(context: Context, model: Source): KeptBones {
 }
 
 function keptNames(context: Context, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
-  const { export: settings, boneValues } = context.settings;
+  const { export: settings, namedBones } = context.settings;
   const { bones } = model.inspection;
   const names = bones.map(({ name }) => name);
   const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
   const named: [setting: string, bone: string][] = [
-    ...Object.entries(boneValues).map(([value, bone]): [string, string] => [`values.${value}`, bone]),
+    ...Object.entries(namedBones),
     ...Object.entries(settings.bones.parents)
       .flat()
       .map((bone): [string, string] => ["export.bones.parents", bone]),
@@ -98,6 +98,7 @@ function keptNames(context: Context, model: Source, rootOf: (name: string) => st
   ]);
   const isWanted = ({ name, deforms }: InspectedBone): boolean =>
     deforms ||
+    context.project.spec.bones?.includes(name) ||
     matchesAny(name, settings.bones.keep) ||
     holders.some(({ object, bone }) => object === model.armature.id && bone === name);
   // An armature in which nothing deforms is all there is to animate.

@@ -1,0 +1,50 @@
+import { writeFileSync } from "node:fs";
+import { identityOf } from "../checks/levels.js";
+import { type Baseline, baselineText } from "../config/baseline.js";
+import { writeFailure } from "../diagnostics/failure.js";
+import { type BuildOptions, type BuildResult, forEachCharacter } from "./build.js";
+import { compile } from "./compile.js";
+import { fails, judged } from "./verdict.js";
+import { ofCharacter } from "./workshop.js";
+
+export interface CheckOptions extends BuildOptions {
+  /** Record the present findings as known, so that `strict` fails only on new ones. */
+  updateBaseline?: boolean;
+}
+
+/** Finds what a build would, and publishes nothing. */
+export function check(options: CheckOptions = {}): Promise<BuildResult> {
+  let baseline: Baseline | undefined;
+  return forEachCharacter(options, async (workshop, character, settings) => {
+    const { emit, project } = workshop;
+    const start = performance.now();
+    const attempt = await workshop.attempt(character, settings, async (context) => {
+      await compile(context);
+      return context;
+    });
+
+    let { diagnostics } = attempt;
+    // A character that could not be checked to the end keeps the entries that it has.
+    if (options.updateBaseline && "result" in attempt) {
+      diagnostics = ofCharacter(character, judged(attempt.result, attempt.result.diagnostics));
+      const known = diagnostics.filter(({ baselined }) => baselined).map(identityOf);
+      baseline = new Map(baseline ?? project.baseline).set(character.id, known);
+      writeBaseline(project.baselinePath, baseline);
+    }
+
+    const passed = "result" in attempt && !fails(diagnostics, project.strict);
+    if (options.explain)
+      for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
+    for (const diagnostic of diagnostics) emit({ event: "diagnostic", ...diagnostic });
+    emit({ event: "checked", character: character.id, passed, ms: Math.round(performance.now() - start) });
+    return passed || "fault" in attempt ? attempt : { ...attempt, fault: "content" };
+  });
+}
+
+function writeBaseline(path: string, baseline: Baseline): void {
+  try {
+    writeFileSync(path, baselineText(baseline));
+  } catch (thrown) {
+    throw writeFailure(thrown, path);
+  }
+}

@@ -1,0 +1,147 @@
+import { digestOf } from "../../cache/digest.js";
+import { CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/all-checks.js";
+import { CannotRun, type Finding } from "../../checks/check.js";
+import { ClipView } from "../../checks/clip-view.js";
+import { Figure } from "../../checks/figure.js";
+import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
+import type { Diagnostic, Severity } from "../../diagnostics/diagnostic.js";
+import { list } from "../../diagnostics/wording.js";
+import type { CharacterData } from "../../format/character-data.js";
+import { NO_SPEC } from "../../spec/define-spec.js";
+import type { Bundler } from "../bundle/bundler.js";
+import type { ClipSteps } from "../bundle/clip-steps.js";
+import type { Context } from "../context.js";
+import type { Plan } from "../plan.js";
+import { blenderFrameAt } from "../takes/clip-frames.js";
+import { describeStrayKey } from "../takes/key-findings.js";
+import type { PlannedClip } from "../takes/plan-clips.js";
+import { checkClip, type Outcome, type Skip, type Use, usesByClip } from "./clip-checks.js";
+
+/** Checks a character's set-up, frame data and motion. A clip is checked again only if it, or one that it joins, changed. */
+export async function runChecks(
+  context: Context,
+  plan: Plan,
+  bundler: Bundler,
+  data: CharacterData,
+): Promise<Diagnostic[]> {
+  const { project, settings } = context;
+  const deforming = Object.values(plan.rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));
+  const figure = new Figure({ nodes: plan.rig.nodes, morphs: [] }, deforming, settings.body);
+  const uses = usesByClip(context, data.states);
+  const clips = new Map(plan.clips.map((clip) => [clip.name, clip]));
+  const diagnostics: Diagnostic[] = [];
+  const skips: (Skip & { clip?: string })[] = [];
+
+  if (project.spec !== NO_SPEC) {
+    diagnostics.push(...checkRequiredBones(project.spec, figure, settings.values));
+    try {
+      diagnostics.push(...checkFacing(figure, project.spec.thresholds?.[FACING.code] ?? FACING.threshold));
+    } catch (thrown) {
+      if (!(thrown instanceof CannotRun)) throw thrown;
+      skips.push({ check: FACING.code, reason: thrown.message, fix: thrown.fix, severity: thrown.severity });
+    }
+  }
+
+  for (const [name, clip] of clips) {
+    for (const use of uses.get(name) ?? []) {
+      const state = settings.states.get(use.name) ?? { name: use.name, spec: { play: use.state.play }, own: {} };
+      const subject = { state, data: use.state, clip: data.clips[name], strayKey: describeStrayKey(clip.found) };
+      for (const { code, severity, run } of FRAME_DATA_CHECKS) {
+        diagnostics.push(...[...run(subject)].map((finding) => toDiagnostic(severity, code, finding, clip)));
+      }
+    }
+  }
+
+  for (const [name, outcome] of await motionOutcomes(context, plan, bundler, figure, uses)) {
+    const [clip] = plan.clips.filter((other) => other.name === name);
+    diagnostics.push(...outcome.findings.map(({ code, ...finding }) => toDiagnostic("warning", code, finding, clip)));
+    skips.push(...outcome.skips.map((skip) => ({ ...skip, clip: name })));
+  }
+  const isOn = ({ check, clip }: (typeof skips)[number]): boolean =>
+    (clips.get(clip ?? "")?.settings.checks?.[check] ?? settings.checks[check]) !== "off";
+  return [...diagnostics, ...skipFindings(skips.filter(isOn))];
+}
+
+async function motionOutcomes(
+  context: Context,
+  plan: Plan,
+  bundler: Bundler,
+  figure: Figure,
+  uses: ReadonlyMap<string, Use[]>,
+): Promise<[string, Outcome][]> {
+  const { project, settings, steps, character } = context;
+  const byName = new Map(bundler.clips.map((clip) => [clip.clip.name, clip]));
+  const checksEveryClip = project.spec !== NO_SPEC || project.customChecks.length > 0;
+  const rules = digestOf([
+    figure.body,
+    settings.values,
+    project.spec.thresholds,
+    project.spec === NO_SPEC,
+    project.codeDigest,
+    character.id,
+    plan.fps,
+  ]);
+  const checked = bundler.clips.filter(({ clip }) => checksEveryClip || clip.loop);
+  const viewOf = async (clip: ClipSteps): Promise<[string, ClipView]> => {
+    const { name, loop } = clip.clip;
+    const { motion, ends } = await clip.motion((await bundler.model.binding()).meta.rig);
+    return [name, new ClipView(name, figure, motion, loop && ends && { start: loop.leadIn + 1, ends })];
+  };
+
+  const perClip = checked.map(({ clip: { name } }) => {
+    const own = uses.get(name) ?? [];
+    const needed = [...new Set([name, ...own.flatMap(({ others }) => Object.values(others))])].flatMap(
+      (other) => byName.get(other ?? "") ?? [],
+    );
+    return {
+      kind: "checks",
+      subject: name,
+      inputs: {
+        "its poses, or those that it joins,": needed.map((clip) => [
+          clip.clip.name,
+          steps.keyOf(clip.sampled),
+          clip.shaping,
+        ]),
+        "the rig or its mesh": [bundler.model.rigDigest, steps.keyOf(bundler.model.exported)],
+        "its frame data": own,
+        "the rules": rules,
+      },
+      make: async () => ({
+        meta: checkClip(context, name, own, new Map(await Promise.all(needed.map(viewOf))), plan.fps),
+      }),
+    };
+  });
+  const outcomes: [string, Outcome][] = [];
+  for (const step of perClip) outcomes.push([step.subject, (await steps.run(step)).meta]);
+  return outcomes;
+}
+
+function toDiagnostic(
+  severity: Severity,
+  code: string,
+  { message, fix, frame, ...figures }: Finding,
+  clip: PlannedClip,
+): Diagnostic {
+  const blenderFrame = frame === undefined ? undefined : Number(blenderFrameAt(frame - 1, clip.pacing).toFixed(2));
+  return {
+    severity,
+    code,
+    clip: clip.name,
+    frame,
+    blenderFrame,
+    ...figures,
+    file: clip.found.source.home.name,
+    message,
+    fix,
+  };
+}
+
+/** One finding for each reason, since one missing bone or clip stops many checks. */
+function skipFindings(skips: readonly (Skip & { clip?: string })[]): Diagnostic[] {
+  return [...new Set(skips.map(({ reason }) => reason))].map((reason) => {
+    const alike = skips.filter((skip) => skip.reason === reason);
+    const clips = new Set(alike.flatMap(({ clip }) => clip ?? []));
+    const message = `${list(new Set(alike.map(({ check }) => check)), 20)} could not run${clips.size > 0 ? ` on ${list(clips)}` : ""}, because ${reason}.`;
+    return { severity: alike[0].severity, code: CHECK_SKIPPED, message, fix: alike[0].fix };
+  });
+}

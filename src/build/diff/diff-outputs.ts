@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { failure } from "../../diagnostics/failure.js";
+import { compareText } from "../../diagnostics/wording.js";
+import type { CharacterData } from "../../format/character-data.js";
+import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
+import { BundlePlayer } from "../../gltf/bundle-player.js";
+import { loadMeshopt } from "../../gltf/packers.js";
+import { Publisher } from "../publish/publisher.js";
+import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
+
+export interface CharacterDiff {
+  character: string;
+  change: "added" | "removed" | "changed";
+  /** Of the bundle and the data file together. */
+  bytes: { old: number; new: number };
+  clipsAdded: string[];
+  clipsRemoved: string[];
+  clipsMoved: MovedClip[];
+  frameData: DataChange[];
+}
+
+/** One field of the data file. A side that lacks it is null. */
+export interface DataChange {
+  path: string[];
+  old: unknown;
+  new: unknown;
+}
+
+/** What differs between two output folders. Characters whose files are the same are left out. */
+export async function diffOutputs(oldFolder: string, newFolder: string): Promise<CharacterDiff[]> {
+  const [before, after] = await Promise.all([open(oldFolder), open(newFolder)]);
+  const diffs: CharacterDiff[] = [];
+  for (const character of [...new Set([...before.entries.keys(), ...after.entries.keys()])].sort(compareText)) {
+    const [a, b] = [before.entries.get(character), after.entries.get(character)];
+    if (a && b && a.bundle.sha256 === b.bundle.sha256 && a.data.sha256 === b.data.sha256) continue;
+    const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
+    const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
+    diffs.push({
+      character,
+      change: old && now ? "changed" : now ? "added" : "removed",
+      bytes: { old: sizeOf(a), new: sizeOf(b) },
+      clipsAdded: newClips.filter((clip) => !oldClips.includes(clip)),
+      clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
+      clipsMoved: old && now ? movedClips(old, now) : [],
+      frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
+    });
+  }
+  return diffs;
+}
+
+async function open(folder: string) {
+  if (!existsSync(join(folder, MANIFEST_NAME)))
+    throw failure(
+      "usage",
+      "foreign-manifest",
+      `${folder} has no ${MANIFEST_NAME}.`,
+      "Name two folders that builds have published to.",
+    );
+  const publisher = new Publisher(resolve(folder), false);
+  const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
+    const [glb, text] = await Promise.all([publisher.read(bundle), publisher.read(data)]);
+    if (!glb || !text)
+      throw failure(
+        "usage",
+        "out-of-date",
+        `${join(folder, (glb ? data : bundle).path)} is not the file that its manifest lists.`,
+        "Build again, or copy the folder whole.",
+      );
+    return { data: JSON.parse(text.toString()), player: new BundlePlayer(glb, (await loadMeshopt()).MeshoptDecoder) };
+  };
+  return { entries: await publisher.entries(), load };
+}
+
+function sizeOf(entry: CharacterEntry | undefined): number {
+  return entry ? entry.bundle.bytes + entry.data.bytes : 0;
+}
+
+/** What a designer set. Clips that the other side lacks, and errors of rounding, are told elsewhere. */
+function frameData({ fps, values, joints, clips, states }: CharacterData, otherClips: readonly string[]): object {
+  const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
+  return {
+    fps,
+    values,
+    joints: joints.map(({ name }) => name),
+    clips: Object.fromEntries(shared.map(([name, { errorMm: _, ...clip }]) => [name, clip])),
+    states,
+  };
+}
+
+function* changes(old: unknown, now: unknown, path: string[]): Iterable<DataChange> {
+  if (JSON.stringify(old) === JSON.stringify(now)) return;
+  if (!isRecord(old) || !isRecord(now)) {
+    yield { path, old: old ?? null, new: now ?? null };
+    return;
+  }
+  const [before, after] = [new Map(Object.entries(old)), new Map(Object.entries(now))];
+  for (const key of new Set([...before.keys(), ...after.keys()]))
+    yield* changes(before.get(key), after.get(key), [...path, key]);
+}
+
+function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

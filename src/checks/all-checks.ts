@@ -1,0 +1,64 @@
+/** To add a check, write it and list it here. */
+
+import { clipLength, usualLength } from "./frame-data/lengths.js";
+import type { FrameDataCheck } from "./frame-data/subject.js";
+import { earlyIasa, fixedFrameData, windowPastClip } from "./frame-data/windows.js";
+import { contact, fitsVolume } from "./motion/bounds.js";
+import { facesForward, faceUp, startsBackward, turnDirection } from "./motion/facing.js";
+import { footSlide } from "./motion/foot-slide.js";
+import { doesNotFall, lowestFrame, staysTall } from "./motion/height.js";
+import { endPose, startPose } from "./motion/joins.js";
+import { loopSeam, loopVelocity } from "./motion/loop-seam.js";
+import { endsOnOrigin, hangsBelow, inPlace, staysCentred } from "./motion/place.js";
+import { pop } from "./motion/pop.js";
+import { sharedOpening } from "./motion/shared-opening.js";
+import { mostlyLimbs, staysNear } from "./motion/stillness.js";
+import { FACING, REQUIRED_BONE } from "./set-up.js";
+import type { MotionCheck } from "./subject.js";
+
+export const FRAME_DATA_CHECKS: readonly FrameDataCheck[] = [
+  clipLength,
+  usualLength,
+  windowPastClip,
+  earlyIasa,
+  fixedFrameData,
+];
+
+/** What is wrong in any game, and so is checked with no spec too. */
+export const UNIVERSAL_CHECKS: readonly MotionCheck[] = [loopSeam];
+
+export const MOTION_CHECKS: readonly MotionCheck[] = [
+  ...UNIVERSAL_CHECKS,
+  loopVelocity,
+  startPose,
+  endPose,
+  sharedOpening,
+  pop,
+  startsBackward,
+  facesForward,
+  turnDirection,
+  inPlace,
+  endsOnOrigin,
+  hangsBelow,
+  doesNotFall,
+  contact,
+  staysCentred,
+  faceUp,
+  lowestFrame,
+  staysTall,
+  staysNear,
+  mostlyLimbs,
+  fitsVolume,
+  footSlide,
+];
+
+export const CHECK_SKIPPED = "check-skipped";
+
+/** The checks whose threshold a spec can set. */
+export const THRESHOLD_CODES = [FACING, ...MOTION_CHECKS].map(({ code }) => code);
+export const CHECK_CODES = [
+  ...THRESHOLD_CODES,
+  ...FRAME_DATA_CHECKS.map(({ code }) => code),
+  REQUIRED_BONE,
+  CHECK_SKIPPED,
+];

@@ -1,0 +1,83 @@
+import { followsStep, framePoses, type Motion, worldOffset } from "../clip/motion.js";
+import { affine, inverse, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
+import { add, length, scale } from "../math/vector.js";
+import type { CheckedClip } from "./check.js";
+import type { Figure } from "./figure.js";
+
+export interface LoopView {
+  /** The frame that follows the last. */
+  start: number;
+  ends: "open" | "closed";
+}
+
+/** A clip's poses by game frame. A loop has one frame more than its `frames`: the one that closes it. */
+export class ClipView implements CheckedClip {
+  readonly frames: number;
+  readonly #poses: number[];
+  readonly #landmarks = new Map<number, Vector3[]>();
+
+  constructor(
+    readonly name: string,
+    readonly figure: Figure,
+    readonly motion: Motion,
+    readonly loop?: LoopView,
+  ) {
+    this.#poses = framePoses(motion.times);
+    this.frames = loop ? Math.max(1, this.#poses.length - 1) : this.#poses.length;
+  }
+
+  /** 1 to `frames`. */
+  get allFrames(): number[] {
+    return Array.from({ length: this.frames }, (_, index) => index + 1);
+  }
+
+  poseOf(frame: number): number {
+    return this.#poses[Math.min(this.#poses.length, Math.max(1, Math.round(frame))) - 1];
+  }
+
+  /** Whether a held pose jumps on the way into the frame. */
+  stepsInto(frame: number): boolean {
+    for (let pose = this.poseOf(frame - 1) + 1; pose <= this.poseOf(frame); pose++) {
+      if (followsStep(this.motion.times, pose)) return true;
+    }
+    return false;
+  }
+
+  matrix(part: string, frame: number): Float64Array {
+    return affine(this.motion.worlds.subarray(worldOffset(this.motion, this.poseOf(frame), this.figure.node(part))));
+  }
+
+  position(part: string, frame: number): Vector3 {
+    return this.pointOn(this.figure.node(part), frame);
+  }
+
+  pointOn(node: number, frame: number, offset = 0): Vector3 {
+    return transformPoint(this.motion.worlds, worldOffset(this.motion, this.poseOf(frame), node), 0, offset, 0);
+  }
+
+  landmarks(frame: number): Vector3[] {
+    const points =
+      this.#landmarks.get(frame) ?? this.figure.landmarks.map(({ node, offset }) => this.pointOn(node, frame, offset));
+    this.#landmarks.set(frame, points);
+    return points;
+  }
+
+  /** Where the parts' fronts point, on average. At rest that is +Z, however their bones lie. */
+  front(frame: number, ...parts: string[]): Vector3 {
+    const fronts = parts.map((part) => {
+      const turn = product(
+        this.matrix(part, frame),
+        inverse(affine(this.figure.rig.nodes[this.figure.node(part)].rest)),
+      );
+      return transformPoint(turn.fill(0, POSITION), 0, 0, 0, 1);
+    });
+    const sum = fronts.reduce(add);
+    return scale(sum, 1 / (length(sum) || 1));
+  }
+
+  /** Degrees from facing forward, positive toward the character's left. */
+  yaw(frame: number): number {
+    const [x, , z] = this.front(frame, "hips", "chest");
+    return (Math.atan2(x, z) * 180) / Math.PI;
+  }
+}

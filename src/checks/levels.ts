@@ -1,0 +1,45 @@
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+
+export const LEVELS = ["off", "note", "warning", "error"] as const;
+export type Level = (typeof LEVELS)[number];
+export type Levels = Readonly<Record<string, Level>>;
+
+/** Findings of the build itself whose level can be changed. Its errors cannot be: no right bundle could be made. */
+export const BUILD_CODES = `
+  action-left-out armature-chosen clip-disappeared dependency-cycle driver-failed empty-timeline engine-name
+  event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action marker-clash
+  marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file no-clips no-mesh
+  not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs scene-marker short-loop
+  short-strip skin-differs stray-key unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw
+`
+  .trim()
+  .split(/\s+/);
+
+/** A finding as a baseline remembers it. Frames and figures are left out, so that work on a clip does not make it new. */
+export interface KnownFinding {
+  code: string;
+  clip?: string;
+  file?: string;
+}
+
+export function identityOf({ code, clip, file }: KnownFinding): KnownFinding {
+  return { code, clip, file: clip === undefined ? file : undefined };
+}
+
+/** Sets each finding's level, and turns those that the baseline has into notes. Each entry excuses one finding. */
+export function judge(
+  diagnostics: readonly Diagnostic[],
+  levelOf: (diagnostic: Diagnostic) => Level | undefined,
+  baseline: readonly KnownFinding[],
+): Diagnostic[] {
+  const unused = baseline.map((known) => JSON.stringify(identityOf(known)));
+  return diagnostics.flatMap((diagnostic): Diagnostic[] => {
+    if (diagnostic.severity === "error") return [diagnostic];
+    const severity = levelOf(diagnostic) ?? diagnostic.severity;
+    if (severity === "off") return [];
+    const known = severity === "note" ? -1 : unused.indexOf(JSON.stringify(identityOf(diagnostic)));
+    if (known < 0) return [{ ...diagnostic, severity }];
+    unused.splice(known, 1);
+    return [{ ...diagnostic, severity: "note", baselined: true }];
+  });
+}

@@ -1,0 +1,76 @@
+import type { Vector3 } from "../../math/affine.js";
+import { add, flat, length, subtract } from "../../math/vector.js";
+import { CannotRun } from "../check.js";
+import type { ClipView } from "../clip-view.js";
+import { type MotionCheck, tooFar, worstOf } from "../subject.js";
+
+// An end of a foot is down while it is within this share of the character's height of its lowest.
+const DOWN_WITHIN = 0.006;
+
+interface PlantedStep {
+  frame: number;
+  /** How the foot's ends that are down moved on the way into the frame. Rolling over one leaves the other free. */
+  moves: Vector3[];
+}
+
+/** The ground stands still under a clip that travels, and runs back at one speed under one that stays in place. */
+export const footSlide: MotionCheck = {
+  code: "foot-slide",
+  threshold: 0.02,
+  *run({ clip, rules, figure }, share) {
+    if (!rules.plantsFeet) return;
+    const feet = (["leftFoot", "rightFoot"] as const).map((foot) => ({
+      bone: figure.body[foot],
+      steps: plantedSteps(clip, figure.node(foot)),
+    }));
+    const speeds = feet
+      .flatMap(({ steps }) => steps.flatMap(({ moves }) => moves.map(([, , z]) => z)))
+      .sort((a, b) => a - b);
+    if (speeds.length === 0)
+      throw new CannotRun(
+        "no foot stays down for two frames in a row",
+        "Plant each foot on the ground for a few frames.",
+      );
+    const travel = length(
+      flat(subtract(clip.position("hips", clip.frames + 1), clip.position("hips", clip.loop?.start ?? 1))),
+    );
+    const ground: Vector3 = [0, 0, travel > figure.height * 0.1 ? 0 : speeds[speeds.length >> 1]];
+
+    const slides = feet.flatMap(({ bone, steps }) => {
+      let slid: Vector3 = [0, 0, 0];
+      return steps.map(({ frame, moves }, index) => {
+        const slip = worstOf(
+          moves.map((move) => subtract(move, ground)),
+          (move) => -length(move),
+        ).item;
+        slid = steps[index - 1]?.frame === frame - 1 ? add(slid, slip) : slip;
+        return { bone, frame, metres: length(slid) };
+      });
+    });
+    // The frame on which the slide has just reached its full length, rather than one on which it rests there.
+    const { bone, frame, metres } = worstOf(slides, (slide) => Math.round(slide.metres * 2000)).item;
+    const describe = (far: string): string => `${bone} has slid ${far} since it was planted.`;
+    yield* tooFar(
+      metres,
+      share * figure.height,
+      { frame, bone },
+      describe,
+      "Give a planted foot linear keys, at the same speed as the other's.",
+    );
+  },
+};
+
+function plantedSteps(clip: ClipView, node: number): PlantedStep[] {
+  const frames = clip.loop ? [...clip.allFrames, clip.frames + 1] : clip.allFrames;
+  const ends = [0, clip.figure.rig.nodes[node].length].map((offset) => {
+    const path = frames.map((frame) => clip.pointOn(node, frame, offset));
+    const floor = Math.min(...path.map(([, y]) => y)) + DOWN_WITHIN * clip.figure.height;
+    return { path, isDown: (frame: number): boolean => path[frame - 1][1] <= floor };
+  });
+  return frames.slice(1).flatMap((frame) => {
+    const down = ends.filter(({ isDown }) => isDown(frame - 1) && isDown(frame));
+    return down.length > 0
+      ? [{ frame, moves: down.map(({ path }) => flat(subtract(path[frame - 1], path[frame - 2]))) }]
+      : [];
+  });
+}

@@ -1,0 +1,100 @@
+import { POSITION, transformPoint, type Vector3 } from "../../math/affine.js";
+import { distance, length, scale, subtract } from "../../math/vector.js";
+import { findTravel } from "../../passes/root-travel.js";
+import type { ClipView } from "../clip-view.js";
+import { type MotionCheck, tooFar, worstOf } from "../subject.js";
+
+// At the seam a bone may move, or change speed, this many times as much as it does elsewhere.
+const TIMES_ELSEWHERE = 2;
+const LEAST_FRAMES = 4;
+
+export const loopSeam: MotionCheck = {
+  code: "loop-seam",
+  threshold: 0.015,
+  *run({ clip, figure }, share) {
+    const seam = seamOf(clip);
+    if (!seam) return;
+    const { item, amount } = worstOf(seam.gaps.keys(), (index) => seam.gaps[index] - seam.expected[index]);
+    const { bone } = figure.landmarks[item];
+    const [frame, start] = [clip.loop?.ends === "closed" ? clip.frames + 1 : clip.frames, clip.loop?.start];
+    const describe = (far: string): string => `${bone} jumps ${far} when the loop goes back to frame ${start}.`;
+    const allowed = share * figure.height + seam.gaps[item] - amount;
+    yield* tooFar(
+      seam.gaps[item],
+      allowed,
+      { frame, bone },
+      describe,
+      `Copy frame ${start}'s pose to the end of the action.`,
+    );
+  },
+};
+
+export const loopVelocity: MotionCheck = {
+  code: "loop-velocity",
+  threshold: 0.005,
+  *run({ clip, figure }, share) {
+    const seam = seamOf(clip);
+    // A jump in pose is one in speed too, and one finding is enough. Stepped motion has no speed.
+    if (
+      !seam ||
+      seam.stepped ||
+      seam.gaps.some((gap, index) => gap - seam.expected[index] > loopSeam.threshold * figure.height)
+    )
+      return;
+    const { steps, wrapped } = seam;
+    const changes = figure.landmarks.map((_, index) => {
+      const inside = steps.slice(1).map((step, at) => distance(step[index], steps[at][index]));
+      const last = steps[steps.length - 1][index];
+      // An open loop's last step is ours, so the change before it is part of the seam too.
+      const atSeam = Math.max(distance(wrapped[index], last), clip.loop?.ends === "open" ? (inside.pop() ?? 0) : 0);
+      return { atSeam, allowed: share * figure.height + TIMES_ELSEWHERE * Math.max(...inside) };
+    });
+    const { item } = worstOf(changes.keys(), (index) => changes[index].atSeam - changes[index].allowed);
+    const { bone } = figure.landmarks[item];
+    const describe = (far: string): string => `${bone}'s speed changes by ${far} a frame where the loop starts again.`;
+    const fix =
+      "Give the first and last keys the same slope: in the Graph Editor, use Channel > Extrapolation Mode > Make Cyclic.";
+    yield* tooFar(changes[item].atSeam, changes[item].allowed, { frame: clip.loop?.start, bone }, describe, fix);
+  },
+};
+
+/** Each landmark's steps through the loop, and how far it is from meeting itself. */
+function seamOf(clip: ClipView) {
+  const { loop, frames, motion, figure } = clip;
+  if (!loop || frames - loop.start + 1 < LEAST_FRAMES) return undefined;
+  const inLoop = [...clip.allFrames, frames + 1].slice(loop.start - 1);
+  const travel = findTravel(
+    motion,
+    inLoop.map((frame) => clip.poseOf(frame)),
+  );
+  const move = travel.between(clip.poseOf(loop.start), clip.poseOf(frames + 1));
+  const turn = Float64Array.from(move).fill(0, POSITION);
+  const carry = (matrix: Float64Array, points: Vector3[]): Vector3[] =>
+    points.map((point, index) =>
+      travel.carried[figure.landmarks[index].node] ? transformPoint(matrix, 0, ...point) : point,
+    );
+
+  const steps = inLoop.slice(1).map((frame) => {
+    // After resampling to a higher rate, an open loop's last step spans several frames.
+    const span = motion.times[clip.poseOf(frame)] - motion.times[clip.poseOf(frame - 1)];
+    return clip
+      .landmarks(frame)
+      .map((point, index) => scale(subtract(point, clip.landmarks(frame - 1)[index]), 1 / span));
+  });
+  const stepped = inLoop.slice(1).some((frame) => clip.stepsInto(frame));
+  const start = carry(move, clip.landmarks(loop.start));
+  const closing = steps[steps.length - 1];
+  const neighbours = stepped ? steps.slice(0, -1) : [steps[0], steps[steps.length - 2]];
+  const isOpen = loop.ends === "open";
+  return {
+    steps,
+    stepped,
+    wrapped: carry(turn, steps[0]),
+    gaps: isOpen
+      ? closing.map(length)
+      : clip.landmarks(frames + 1).map((point, index) => distance(point, start[index])),
+    expected: start.map((_, index) =>
+      isOpen ? TIMES_ELSEWHERE * Math.max(...neighbours.map((step) => length(step[index]))) : 0,
+    ),
+  };
+}

@@ -1,0 +1,30 @@
+import { CHECK_CODES, THRESHOLD_CODES } from "../checks/all-checks.js";
+import type { CustomCheck } from "../checks/check.js";
+import { BUILD_CODES, type Levels } from "../checks/levels.js";
+import { suggest } from "../diagnostics/wording.js";
+import type { Spec } from "../spec/schema.js";
+import type { SettingsIssue } from "../spec/state-table.js";
+
+/** A misspelt code would leave a check on that was meant to be off, or off that was meant to fail the build. */
+export function unknownCodes(
+  levels: Levels | undefined,
+  at: PropertyKey[],
+  customChecks: readonly CustomCheck[],
+): SettingsIssue[] {
+  const known = [...CHECK_CODES, ...BUILD_CODES, ...customChecks.map(({ code }) => code)];
+  return notAmong(levels, known, at, "is not a finding whose level can be set");
+}
+
+export function unknownThresholds({ thresholds }: Spec): SettingsIssue[] {
+  return notAmong(thresholds, THRESHOLD_CODES, ["spec", "thresholds"], "is not a check that has a threshold");
+}
+
+function notAmong(
+  settings: object | undefined,
+  known: readonly string[],
+  at: PropertyKey[],
+  problem: string,
+): SettingsIssue[] {
+  const unknown = Object.keys(settings ?? {}).filter((code) => !known.includes(code));
+  return unknown.map((code) => ({ path: [...at, code], message: `"${code}" ${problem}.`, fix: suggest(code, known) }));
+}
