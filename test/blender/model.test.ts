@@ -1,5 +1,6 @@
 import type { Material } from "three";
 import { describe, expect, test } from "vitest";
+import { inBlender } from "../support/blender.js";
 import { run } from "../support/cli.js";
 import { near, sceneProject } from "../support/scenes.js";
 
@@ -289,6 +290,19 @@ describe("clipwright verify", () => {
         distanceMm: expect.closeTo(100, 1),
         causes: ["more weights than the limit of 4"],
       },
+    ]);
+  });
+
+  test("fails a bundle whose source has changed since", async () => {
+    const path = "characters/flipped/flipped.blend";
+    await inBlender(
+      root,
+      `load("${path}")\nbpy.data.objects["Rig"].pose.bones["hand"].location.x = 0.25\nsave("${path}")`,
+    );
+    const result = await run(root, ["verify", ...paths("flipped")]);
+    expect(result.status).toBe(1);
+    expect(result.findings()).toMatchObject([
+      { bone: "hand", message: expect.stringContaining("250 mm"), fix: expect.stringContaining("out of date") },
     ]);
   });
 
