@@ -73,7 +73,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         baked = () if count else [point.co[:] for point in curve.sampled_points]
         settings.append((channel, muted, curve.extrapolation, count, baked))
         if modifiers:
-            settings.append([_modifier_values(modifier) for modifier in modifiers])
+            settings.append([modifier_values(modifier) for modifier in modifiers])
             stepping_modifiers += [item for item in modifiers if item.type == "STEPPED" and not item.mute]
             if count > 1 and any(item.type == "CYCLES" and not item.mute for item in modifiers):
                 cycling.append(slice(end - count, end))
@@ -99,7 +99,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
     return Part(action, slot, curves, channels, digest.hexdigest(), timing)
 
 
-def _modifier_values(modifier: Any) -> Any:
+def modifier_values(modifier: Any) -> Any:
     return plain_values(modifier), [plain_values(point) for point in getattr(modifier, "control_points", ())]
 
 

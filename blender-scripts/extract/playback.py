@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from . import versions
+from .curves import modifier_values
 from .messages import Json
 from .rna import plain_values
 
@@ -122,5 +123,6 @@ def _strip_values(strip: Any) -> list[Any]:
         [getattr(strip, name) for name in STRIP_SETTINGS],
         (keyed.get("influence") or strip.influence) if strip.use_animated_influence else None,
         (keyed.get("strip_time") or strip.strip_time) if strip.use_animated_time else None,
-        [plain_values(item) for holder in (strip, *strip.fcurves) for item in holder.modifiers],
+        [(curve.data_path, curve.mute, curve.extrapolation) for curve in strip.fcurves],
+        [modifier_values(item) for holder in (strip, *strip.fcurves) for item in holder.modifiers],
     ]

@@ -78,10 +78,24 @@ def make_rig():
     armature["curl"], armature["lift"] = 0.0, 0.25
     armature.id_properties_ui("curl").update(min=0, max=1, default=0)
     driver = bone("fin").driver_add("location", 0).driver
-    for name in ("curl", "lift"):
+    bpy.context.scene["wind"] = 0.0
+    for name, holder in (("curl", armature), ("lift", armature), ("wind", bpy.context.scene)):
         variable = driver.variables.new()
-        variable.name, variable.targets[0].id, variable.targets[0].data_path = name, armature, f'["{name}"]'
-    driver.expression = "curl + lift"
+        variable.name = name
+        put(
+            variable.targets[0], id_type="OBJECT" if holder == armature else "SCENE", id=holder, data_path=f'["{name}"]'
+        )
+    driver.expression = "curl + lift + wind"
+
+    target.parent = add_object("Anchor")
+    floor = add_object("Floor", bpy.data.meshes.new("Floor"))
+    floor.data.from_pydata([(-9, -9, 0), (9, -9, 0), (0, 9, 0)], [], [(0, 1, 2)])
+    bone("ear").constraints.new("SHRINKWRAP").target = floor
+    rail = add_object("Rail", bpy.data.curves.new("Rail", "CURVE"))
+    rail.data.dimensions = "3D"
+    rail.data.splines.new("POLY").points.add(1)
+    rail.data.splines[0].points.foreach_set("co", [0, 0, 0, 1, 1, 0, 0, 1])
+    put(bone("tail").constraints.new("FOLLOW_PATH"), target=rail, use_fixed_location=True, offset_factor=0.5)
 
 
 def make_actions():
@@ -114,6 +128,7 @@ def make_model():
     packed = paint("Packed", (0, 0, 1))
     packed.pack()
     add_material(badge, "Badge", packed)
+    badge.data.materials.append(bpy.data.materials["Skin"])
 
     gem = on_hand(add_boxes("Gem", [(0, 1, 0)]))
     gem.data.color_attributes.new("Colour", "BYTE_COLOR", "CORNER")
@@ -254,7 +269,12 @@ EDITS = {
     "IK chain": lambda: put(bone("shin").constraints[0], chain_count=1),
     "IK lock": lambda: put(bone("thigh"), lock_ik_z=True),
     "IK solver": lambda: put(rig().pose, ik_solver="ITASC"),
-    "driver": lambda: put(rig().animation_data.drivers[0].driver, expression="curl * curl + lift"),
+    "helper's parent": lambda: put(bpy.data.objects["Anchor"], scale=(1, -1, 2)),
+    "helper's mesh": lambda: put(bpy.data.meshes["Floor"].vertices[0], co=(-9, -9, 3)),
+    "helper's path": lambda: put(bpy.data.curves["Rail"].splines[0].points[1], co=(0, 3, 1, 1)),
+    "scene property": lambda: bpy.context.scene.__setitem__("wind", 0.5),
+    "driver's curve": lambda: put(rig().animation_data.drivers[0].modifiers.new("LIMITS"), use_max_y=True, max_y=0.5),
+    "driver": lambda: put(rig().animation_data.drivers[0].driver, expression="curl * curl + lift + wind"),
     "custom property": lambda: rig().__setitem__("lift", 0.5),
     "custom property's default": lambda: rig().id_properties_ui("curl").update(default=0.25),
     "custom property's limit": lambda: rig().id_properties_ui("curl").update(max=0.5),
@@ -266,6 +286,9 @@ EDITS = {
     "attachment": lambda: put(bpy.data.objects["Gem"], location=(0, 0, 1)),
     "vertex": lambda: put(bpy.data.meshes["Badge"].vertices[7], co=(0.5, 0.5, 0.5)),
     "weight": lambda: body().vertex_groups["arm"].add([0], 0.5, "REPLACE"),
+    "vertex group's name": lambda: put(body().vertex_groups["ear"], name="goal"),
+    "face's material": lambda: put(bpy.data.meshes["Badge"].polygons[0], material_index=1),
+    "texture's wrapping": lambda: put(bpy.data.materials["Skin"].node_tree.nodes["Image Texture"], extension="EXTEND"),
     "UV": lambda: put(body().data.uv_layers[0].data[0], uv=(0.3, 0.6)),
     "smooth shading": lambda: body().data.polygons.foreach_set("use_smooth", [True] * len(body().data.polygons)),
     "custom normals": lambda: set_normals((0, 1, 0)),
