@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { displayPath, type Project } from "../config/project.js";
-import { failure } from "../diagnostics/failure.js";
+import { failure, systemCode } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { MANIFEST_NAME } from "../format/manifest.js";
 
@@ -142,11 +142,21 @@ function blendFilesIn(folder: string): string[] {
 }
 
 function entriesOf(folder: string): string[] {
-  const names = isFolder(folder) ? readdirSync(folder) : [];
-  return names
+  return namesIn(folder)
     .filter(isSourceName)
     .sort(compareText)
     .map((name) => join(folder, name));
+}
+
+/** A folder that cannot be read is not an empty one, whose character would be removed. */
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (thrown) {
+    if (!isFolder(folder)) return [];
+    const message = `The folder ${folder} cannot be read (${systemCode(thrown)}).`;
+    throw failure("machine", "unreadable-file", message, "Check its permissions.");
+  }
 }
 
 function isFolder(path: string): boolean {

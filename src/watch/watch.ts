@@ -109,10 +109,13 @@ class WatchSession {
     for (const watched of idle) {
       if (this.#closing || this.#building().length > project.jobs) break;
       if (!watched.needsBuild(workshop, entries.get(watched.character.id))) continue;
-      watched.building = watched.build(workshop, this.options.explain).then(() => {
-        watched.building = undefined;
-        this.#afterBuild(workshop, watched);
-      });
+      watched.building = watched
+        .build(workshop, this.options.explain)
+        .finally(() => {
+          watched.building = undefined;
+        })
+        .then(() => this.#afterBuild(workshop, watched))
+        .catch((thrown) => this.#report(thrown, false));
     }
   }
 
