@@ -12,7 +12,8 @@ import numpy as np
 def main() -> None:
     source, target = sys.argv[sys.argv.index("--") + 1 :]
     # Blender 3.4's importer uses an alias that numpy 1.24 removed.
-    vars(np).setdefault("bool", bool)
+    if not hasattr(np, "bool"):
+        setattr(np, "bool", bool)  # noqa: B010
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.render.fps = 30
     bpy.ops.import_scene.gltf(filepath=source)
