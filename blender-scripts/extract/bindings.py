@@ -31,6 +31,7 @@ class Binder:
         self._rig = rig
         self._owners = owners
         self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
+        self._fits: dict[Any, int] = {}
         self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
         self._users: dict[tuple[Any, str | None], list[Any]] = defaultdict(list)
         # An overridden object's action is the library's business, not a sign of another owner.
@@ -66,7 +67,11 @@ class Binder:
         return Bound(part, [best], elsewhere=rival.name if rival else None)
 
     def _fit(self, part: Part, block: Any) -> int:
-        return sum(1 for channel in part.channels if self.property_of(block, channel))
+        # Most actions key the same channels.
+        key = (block, part.channels)
+        if key not in self._fits:
+            self._fits[key] = sum(1 for channel in part.channels if self.property_of(block, channel))
+        return self._fits[key]
 
     def _likelihood(self, part: Part, block: Any) -> tuple[bool, int, bool, bool]:
         slot_names_it = part.slot is not None and part.slot.name_display == block.name

@@ -3,7 +3,8 @@
 import hashlib
 import marshal
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,14 +28,23 @@ class Part:
     action: Any
     slot: Any
     curves: list[Any]
+    muted: list[bool]
     # Muted and empty curves move nothing, so they are not among the channels.
-    channels: list[Channel]
-    digest: str
-    timing: Json | None
+    channels: tuple[Channel, ...]
+
+    @cached_property
+    def keys(self) -> "Keys":
+        """Only a job that asks pays for reading them."""
+        return _read_keys(self)
 
     @property
     def slot_id(self) -> str | None:
         return self.slot.identifier if self.slot else None
+
+
+class Keys(NamedTuple):
+    digest: str
+    timing: Json | None
 
 
 def read_parts(action: Any) -> list[Part]:
@@ -42,17 +52,27 @@ def read_parts(action: Any) -> list[Part]:
 
 
 def _read_part(action: Any, slot: Any, holder: Any) -> Part:
-    """This runs on every curve at every save, so it keeps calls into Blender to the fewest."""
     curves = list(holder.fcurves)
+    muted_groups = {group for group in holder.groups if group.mute}
+    muted = [curve.mute or bool(muted_groups and curve.group in muted_groups) for curve in curves]
+    channels = tuple(
+        (curve.data_path, curve.array_index)
+        for curve, is_muted in zip(curves, muted, strict=True)
+        if not is_muted and (curve.keyframe_points or curve.sampled_points or curve.modifiers)
+    )
+    return Part(action, slot, curves, muted, channels)
+
+
+def _read_keys(part: Part) -> Keys:
+    """This runs on every curve at every save, so it keeps calls into Blender to the fewest."""
+    action, curves = part.action, part.curves
     keys = [curve.keyframe_points for curve in curves]
     counts = [len(points) for points in keys]
     ends = np.cumsum(counts, dtype=np.int64)
     total = sum(counts)
     points, left, right = np.empty((3, total * 2), np.float32)
     interpolation = np.empty(total, np.int32)
-    muted_groups = {group for group in holder.groups if group.mute}
-    settings: list[Any] = []
-    channels: list[Channel] = []
+    settings: list[Any] = [part.channels, part.muted, counts]
     extra_frames: list[float] = []
     stepping_modifiers: list[Any] = []
     cycling: list[slice] = []
@@ -67,11 +87,9 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         versions.read_interpolations(action, curve_keys, interpolation[start:end])
         start = end
 
-        channel = (curve.data_path, curve.array_index)
-        muted = curve.mute or bool(muted_groups and curve.group in muted_groups)
-        modifiers = list(curve.modifiers) if len(curve.modifiers) else ()
+        modifiers = curve.modifiers
         baked = () if count else [point.co[:] for point in curve.sampled_points]
-        settings.append((channel, muted, curve.extrapolation, count, baked))
+        settings.append((curve.extrapolation, baked))
         if modifiers:
             settings.append([modifier_values(modifier) for modifier in modifiers])
             stepping_modifiers += [item for item in modifiers if item.type == "STEPPED" and not item.mute]
@@ -79,8 +97,6 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
                 cycling.append(slice(end - count, end))
         if baked:
             extra_frames += (baked[0][0], baked[-1][0])
-        if not muted and (count or baked or modifiers):
-            channels.append(channel)
 
     if total and interpolation.max() > BEZIER_INTERPOLATION:
         settings.append([(key.easing, key.back, key.amplitude, key.period) for row in keys for key in row])
@@ -96,7 +112,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         for own in cycling:
             steps |= _repeated_steps(frames[own], interpolation[own], *span)
         timing["steps"] = sorted(steps)
-    return Part(action, slot, curves, channels, digest.hexdigest(), timing)
+    return Keys(digest.hexdigest(), timing)
 
 
 def modifier_values(modifier: Any) -> Any:

@@ -56,7 +56,7 @@ class Fingerprint:
         # Version 2 writes no back-references, which would depend on object identity.
         self._hash.update(marshal.dumps(self._values, 2))
         self._values.clear()
-        return {"digest": self._hash.hexdigest(), "unsure": self._unsure}
+        return {"digest": self._hash.hexdigest(), "unsure": self._unsure, "shapingImages": self.shaping_images}
 
     def _refer(self, struct: Any) -> None:
         if struct is None:
@@ -104,7 +104,7 @@ class Fingerprint:
         """Adds what the general walk would miss or crawl through. True if nothing is left to add."""
         values = self._values
         if isinstance(block, bpy.types.Action):
-            values.append([(part.slot_id, part.digest) for part in read_parts(block)])
+            values.append([(part.slot_id, part.keys.digest) for part in read_parts(block)])
             return True
         if isinstance(block, bpy.types.Scene):
             # Only drivers reach a scene, and each adds the value that it reads.
@@ -127,6 +127,9 @@ class Fingerprint:
             self._unsure |= block.rigid_body is not None or block.show_only_shape_key
         elif isinstance(block, bpy.types.ImageTexture) and block.image:
             self.shaping_images.append(block.image.name_full)
+        elif isinstance(block, bpy.types.VectorFont):
+            self.images.append(block.name_full)
+            self.shaping_images.append(block.name_full)
         elif isinstance(block, bpy.types.Image):
             self.images.append(block.name_full)
             self._unsure |= block.source not in ("FILE", "GENERATED")

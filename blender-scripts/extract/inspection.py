@@ -137,7 +137,7 @@ def _describe_action(action: Any, parts: list[Json], in_constraint: bool) -> Jso
 def _describe_part(stage: Stage, bound: Bound, verdicts: dict[Any, Json]) -> Json:
     part = bound.part
     # Most actions key the same channels, and share one verdict on them.
-    key = (tuple(bound.owners), tuple(part.channels))
+    key = (tuple(bound.owners), part.channels)
     if key not in verdicts:
         verdicts[key] = _judge_channels(stage, bound)
     return {
@@ -147,8 +147,8 @@ def _describe_part(stage: Stage, bound: Bound, verdicts: dict[Any, Json]) -> Jso
         "assigned": bound.assigned,
         "elsewhere": bound.elsewhere,
         "curveCount": len(part.curves),
-        "digest": part.digest,
-        "timing": part.timing,
+        "digest": part.keys.digest,
+        "timing": part.keys.timing,
         **verdicts[key],
     }
 
@@ -194,4 +194,4 @@ def _model_fingerprint(stage: Stage, weights: WeightReader) -> Json:
     fingerprint.add_values([hazards_of(stage, item) for item in stage.objects])
     for item in stage.objects:
         fingerprint.add(item)
-    return {**fingerprint.to_json(), "images": sorted(fingerprint.images), "shapingImages": fingerprint.shaping_images}
+    return {**fingerprint.to_json(), "images": sorted(fingerprint.images)}

@@ -31,7 +31,7 @@ OURS_TO_SET = {
 
 def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
     """The payload is the .glb, then for each mesh: positions, weights per vertex, group indices and weights."""
-    for image in bpy.data.images:
+    for image in (*bpy.data.images, *bpy.data.fonts):
         if image.name_full in options["images"]:
             image.filepath = options["images"][image.name_full]
 

@@ -139,7 +139,7 @@ class Stage:
         value = found.safe_default()
         if value is None:
             # The saved value follows the playhead, so the rest state takes the first key instead.
-            timing = bound.part.timing
+            timing = bound.part.keys.timing
             value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
             self.held[self.label(owner, channel, found)] = (found, found.read(), value)
         found.write(value)

@@ -58,14 +58,16 @@ def _image_links() -> list[Json]:
             "stored": stored,
             "path": absolute_path(stored, image.library),
         }
-        for image in bpy.data.images
-        if image.source != "GENERATED" and image.filepath and not image.packed_file
+        # A font shapes a mesh as a displacement image does.
+        for image in (*bpy.data.images, *bpy.data.fonts)
+        if getattr(image, "source", None) != "GENERATED" and image.filepath not in ("", "<builtin>")
+        if not image.packed_file
         for stored in _image_files(image)
     ]
 
 
 def _image_files(image: Any) -> list[str]:
-    if image.source != "TILED":
+    if getattr(image, "source", None) != "TILED":
         return [image.filepath]
     tiles = [(tile.number, *divmod(tile.number - 1001, 10)) for tile in image.tiles]
     return [image.filepath.replace("<UDIM>", str(n)).replace("<UVTILE>", f"u{u + 1}_v{v + 1}") for n, v, u in tiles]

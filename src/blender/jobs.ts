@@ -142,6 +142,8 @@ export interface Fingerprint {
   digest: string;
   /** Something could change without changing the digest. */
   unsure: boolean;
+  /** Images and fonts that shape geometry. Their files are not in the digest. */
+  shapingImages: string[];
 }
 
 /** Matrices are 12 numbers in Blender's axes and units, at rest. */
@@ -157,7 +159,7 @@ export interface Inspection {
   failedDrivers: FailedDriver[];
   /** Of everything but actions that can move the rig. */
   motion: Fingerprint;
-  model: (Fingerprint & { images: string[]; shapingImages: string[] }) | null;
+  model: (Fingerprint & { images: string[] }) | null;
 }
 
 export interface InspectedBone {

@@ -57,9 +57,22 @@ export function ancestorsOf(nodes: readonly { parent: number }[], index: number)
   return ancestors;
 }
 
-/** Each node's matrix against its parent, at rest. */
-export function restOffsets(nodes: readonly RigNode[]): Float64Array[] {
-  return nodes.map(({ parent, rest }) =>
-    parent < 0 ? affine(rest) : product(inverse(affine(nodes[parent].rest)), affine(rest)),
-  );
+/** Every clip of a character needs these, and a small typed array is slow to make. */
+const known = new WeakMap<readonly RigNode[], RestMatrices>();
+
+interface RestMatrices {
+  /** Each node against its parent. */
+  offsets: readonly Float64Array[];
+  corrections: readonly Float64Array[];
+}
+
+export function restMatrices(nodes: readonly RigNode[]): RestMatrices {
+  const matrices = known.get(nodes) ?? {
+    offsets: nodes.map(({ parent, rest }) =>
+      parent < 0 ? affine(rest) : product(inverse(affine(nodes[parent].rest)), affine(rest)),
+    ),
+    corrections: nodes.map(({ correction }) => affine(correction)),
+  };
+  known.set(nodes, matrices);
+  return matrices;
 }

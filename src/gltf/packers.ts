@@ -84,7 +84,7 @@ function* exponential(values: Float32Array, exponent: number): Iterable<Candidat
 }
 
 function unpackPlain(storage: Storage, bytes: Uint8Array): Float32Array {
-  const { buffer } = Uint8Array.from(bytes);
+  const { buffer } = new Uint8Array(bytes);
   if (storage === "float") return new Float32Array(buffer);
   const stored = storage === "snorm16" ? new Int16Array(buffer) : new Int32Array(buffer);
   const values = new Float32Array(stored.length);

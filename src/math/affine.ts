@@ -7,7 +7,9 @@
 export const AFFINE = 12;
 export const POSITION = 9;
 
-export function affine(values: ArrayLike<number> = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0]): Float64Array {
+const IDENTITY = [1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0];
+
+export function affine(values: ArrayLike<number> = IDENTITY): Float64Array {
   const matrix = new Float64Array(AFFINE);
   for (let k = 0; k < AFFINE; k++) matrix[k] = values[k];
   return matrix;

@@ -1,6 +1,6 @@
 import { nodeError } from "../clip/error-measure.js";
 import { framePoses, type Motion, worldOffset } from "../clip/motion.js";
-import { type Rig, restOffsets } from "../clip/rig.js";
+import { type Rig, restMatrices } from "../clip/rig.js";
 import { affine, multiply } from "../math/affine.js";
 
 export interface BentPose {
@@ -11,7 +11,7 @@ export interface BentPose {
 
 /** The pose whose joints are furthest from rest, which is where a skin is likeliest to differ from Blender's. */
 export function findMostBent(motion: Motion, rig: Rig): BentPose {
-  const offsets = restOffsets(rig.nodes);
+  const { offsets } = restMatrices(rig.nodes);
   const unbent = affine();
   let most: BentPose = { pose: 0, amount: 0 };
   for (const pose of framePoses(motion.times)) {

@@ -71,7 +71,7 @@ export function reduceTrack(
 
 /** How far the channel gets from one value, in metres. */
 export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
-  const fixed = Float32Array.from(value);
+  const fixed = new Float32Array(value);
   let worst = 0;
   for (let pose = 0; pose * fixed.length < channel.values.length; pose++) {
     worst = Math.max(worst, distance(channel, pose, fixed, 0));
@@ -81,15 +81,16 @@ export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
 
 function distance({ path, values, levers }: Channel, pose: number, other: Float32Array, at: number): number {
   const width = levers.length;
+  const addsUp = path === "weights";
   let sum = 0;
   let opposite = 0;
   for (let k = 0; k < width; k++) {
     const apart = (values[pose * width + k] - other[at + k]) * levers[k];
     const together = (values[pose * width + k] + other[at + k]) * levers[k];
-    sum += path === "weights" ? Math.abs(apart) : apart * apart;
+    sum += addsUp ? Math.abs(apart) : apart * apart;
     opposite += together * together;
   }
-  if (path === "weights") return sum;
+  if (addsUp) return sum;
   // A quaternion and its negative are one rotation.
   return Math.sqrt(path === "rotation" ? Math.min(sum, opposite) : sum);
 }

@@ -1,5 +1,5 @@
 import { emptyMotion, type Motion, worldOffset } from "../clip/motion.js";
-import { type Rig, restOffsets } from "../clip/rig.js";
+import { type Rig, restMatrices } from "../clip/rig.js";
 import { AFFINE, affine, copyAffine, multiply, product, uniformScale } from "../math/affine.js";
 
 /** Blender's Z-up axes to glTF's Y-up, which turns a character that faces −Y to face +Z. */
@@ -28,20 +28,20 @@ export interface GameSpaceOptions {
 export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
   const { rig, layout, times, metresPerUnit } = options;
   const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length);
-  const source = new Float64Array(samples);
+  // One pose at a time, in the precision of everything that follows.
+  const source = new Float64Array(layout.matricesPerPose * AFFINE);
   const weightsStart = times.length * layout.matricesPerPose * AFFINE;
-  const corrections = rig.nodes.map((node) => affine(node.correction));
-  const offsets = restOffsets(rig.nodes);
+  const { corrections, offsets } = restMatrices(rig.nodes);
   const moved = affine();
   const toGame = blenderToGame(metresPerUnit);
 
   for (let pose = 0; pose < times.length; pose++) {
-    const slotOffset = (slot: number): number => (pose * layout.matricesPerPose + slot) * AFFINE;
+    source.set(samples.subarray(pose * source.length, (pose + 1) * source.length));
     for (let index = 0; index < rig.nodes.length; index++) {
       const at = worldOffset(motion, pose, index);
       const { parent } = rig.nodes[index];
       if (layout.nodeSlots[index] >= 0) {
-        multiply(moved, 0, toGame, 0, source, slotOffset(layout.nodeSlots[index]));
+        multiply(moved, 0, toGame, 0, source, layout.nodeSlots[index] * AFFINE);
         multiply(motion.worlds, at, moved, 0, corrections[index], 0);
       } else if (parent >= 0) {
         multiply(motion.worlds, at, motion.worlds, worldOffset(motion, pose, parent), offsets[index], 0);
@@ -50,7 +50,7 @@ export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): M
       }
     }
     for (const [index, slot] of layout.morphSlots.entries()) {
-      const weight = slot < 0 ? rig.morphs[index].rest : source[weightsStart + pose * layout.weightsPerPose + slot];
+      const weight = slot < 0 ? rig.morphs[index].rest : samples[weightsStart + pose * layout.weightsPerPose + slot];
       motion.weights[pose * motion.morphCount + index] = weight;
     }
   }

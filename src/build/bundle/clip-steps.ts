@@ -70,7 +70,7 @@ export class ClipSteps {
       inputs: {
         "its keys": [take.kind, found.recipe],
         "its range or rate": digestOf(frames),
-        "the rig": [inspection.motion.digest, cast.origin],
+        "the rig": [inspection.motion.digest, cast.origin, found.source.shapingFiles],
         "the file, with a part that cannot be compared,": sure ? null : file.keyInputs,
         "a value that it does not key": take.held,
         "the choice of bones": targets.digest,

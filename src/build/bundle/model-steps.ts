@@ -85,7 +85,7 @@ export class ModelSteps {
         const exported = entry.payload.slice(0, entry.meta.glbBytes);
         const { glb, meshes, morphNodes } = await writeModel({
           ...options,
-          exported: Uint8Array.from(exported),
+          exported: new Uint8Array(exported),
           meshes: this.#boundMeshes(entry),
           rig,
           skeleton,

@@ -59,7 +59,7 @@ export async function compareSkin(
       modifiers: context.settings.export.modifiers,
     };
     const { meta, payload } = await runJob(context, file, { kind: "skin", ...job }, { clip: clip.name });
-    const blender = new Float32Array(Uint8Array.from(payload).buffer);
+    const blender = new Float32Array(new Uint8Array(payload).buffer);
     let offset = 0;
     for (const [step, pose] of batch.entries()) {
       const posed = player.pose(clip.name, clip.times[pose] / plan.fps);

@@ -4,7 +4,6 @@ import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { loadMeshopt } from "../../gltf/packers.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
-import { inOrder } from "../sources/sources.js";
 import type { BundleFrame, Bundler } from "./bundler.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
@@ -29,33 +28,32 @@ export async function probeSkin(
     .toSorted((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)
     .slice(0, PROBED_CLIPS);
 
-  const results = await inOrder(
-    (await bundler.reduce(bundle, probed)).map((clip) =>
-      context.steps.run<SkinDistance[]>({
-        kind: "skin check",
-        subject: clip.steps.clip.name,
-        inputs: {
-          "the model": [context.steps.keyOf(bundler.model.exported), bundle.model.digest],
-          "the clip": [
-            clip.steps.clip.name,
-            context.steps.keyOf(clip.steps.sampled),
-            clip.reduced.digest,
-            clip.analysis.mostBent.pose,
-          ],
-        },
-        async make() {
-          const player = new BundlePlayer(await bundler.assemble(bundle, [clip]), (await loadMeshopt()).MeshoptDecoder);
-          const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
-          return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
-        },
-      }),
-    ),
-  );
+  // One after another, so that only one Blender has to open the file for them.
+  const results: SkinDistance[] = [];
+  for (const clip of await bundler.reduce(bundle, probed)) {
+    const { meta } = await context.steps.run<SkinDistance[]>({
+      kind: "skin check",
+      subject: clip.steps.clip.name,
+      inputs: {
+        "the model": [context.steps.keyOf(bundler.model.exported), bundle.model.digest],
+        "the clip": [
+          clip.steps.clip.name,
+          context.steps.keyOf(clip.steps.sampled),
+          clip.reduced.digest,
+          clip.analysis.mostBent.pose,
+        ],
+      },
+      async make() {
+        const player = new BundlePlayer(await bundler.assemble(bundle, [clip]), (await loadMeshopt()).MeshoptDecoder);
+        const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
+        return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
+      },
+    });
+    results.push(...meta);
+  }
 
   return doubtful.flatMap(({ name, doubts }) => {
-    const [worst] = results
-      .flatMap(({ meta }) => meta.filter(({ mesh }) => mesh === name))
-      .sort((a, b) => b.metres - a.metres);
+    const [worst] = results.filter(({ mesh }) => mesh === name).sort((a, b) => b.metres - a.metres);
     const unweighted =
       doubts.unweighted > 0
         ? ` ${count(doubts.unweighted, "vertex has", "vertices have")} no weights, and will not move with any bone.`

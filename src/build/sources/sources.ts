@@ -16,7 +16,7 @@ import {
   chooseObjects,
   reportLeftOut,
 } from "./cast.js";
-import { reportLink } from "./links.js";
+import { locate, reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
 import { type OpenedFile, openFile } from "./open-file.js";
 
@@ -30,6 +30,8 @@ export interface Source {
   objects: SurveyedObject[];
   cast: Cast;
   inspection: Inspection;
+  /** Digests of the images that shape what the rig follows. */
+  shapingFiles: (string | undefined)[];
 }
 
 export interface Sources {
@@ -116,7 +118,7 @@ async function listedSources({ settings, character, inputs }: Context): Promise<
   return listed;
 }
 
-type Draft = Omit<Source, "cast" | "inspection">;
+type Draft = Omit<Source, "cast" | "inspection" | "shapingFiles">;
 
 /** Undefined for a file that has nothing of this character's. */
 function animationSource(context: Context, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
@@ -176,7 +178,13 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
       }),
     ),
   );
-  return { ...draft, cast, inspection };
+  const shaping = file.survey.links.filter(
+    ({ kind, name }) => kind === "image" && inspection.motion.shapingImages.includes(name),
+  );
+  const shapingFiles = (await Promise.all(shaping.map((link) => locate(context, link, file.path)))).map(
+    ({ found }) => found?.file.digest,
+  );
+  return { ...draft, cast, inspection, shapingFiles };
 }
 
 function originOf({ file, armature }: Draft, { relativeTo }: Options): Cast["origin"] {
