@@ -49,9 +49,9 @@ export class Figure {
     const name = isPart ? this.body[part as BodyPart] : part;
     const node = this.rig.nodes.findIndex((other) => other.name === name);
     if (node >= 0) return node;
-    if (isPart)
+    if (isPart && name === undefined)
       throw new CannotRun(`no bone was recognised as the ${part}`, `Set body.${part} in character.yaml.`, "warning");
-    throw new CannotRun(`the game skeleton has no bone "${part}"`, "Add it to export.bones.keep.", "warning");
+    throw new CannotRun(`the game skeleton has no bone "${name}"`, "Add it to export.bones.keep.", "warning");
   }
 
   restPoint(node: number, offset = 0): Vector3 {

@@ -28,7 +28,7 @@ export function* checkFacing(figure: Figure, allowed: number): Iterable<Diagnost
     allowed,
     { bone: pairs[0][0] },
     describe,
-    "Turn the armature and its meshes to face −Y, and apply the rotation.",
+    "Turn the armature and its meshes to face −Y, and apply the rotation. If its left and right bones are misnamed, set body in character.yaml.",
   )) {
     yield warning(FACING.code, message, fix, place);
   }

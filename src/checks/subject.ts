@@ -15,6 +15,8 @@ export interface Subject {
   values: Readonly<Record<string, CharacterValue>>;
   /** Another state's clip. It throws `CannotRun` if there is none. */
   clipOf(state: string): ClipView;
+  /** The spec's threshold for a check, or its default. */
+  thresholdOf(check: MotionCheck): number;
 }
 
 export interface MotionCheck {

@@ -61,7 +61,10 @@ export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
     rightFoot: find("right", /^foot$/, /^ankle$/),
     ...named,
   };
-  const isRigify = nodes.some(({ name }) => name === "DEF-spine");
+  // Rigify numbers the whole column, in the generated rig and in the metarig, which is often used as it is.
+  const isRigify = ["DEF-spine", "spine"].some((spine) =>
+    [spine, `${spine}.003`].every((wanted) => nodes.some(({ name }) => name === wanted)),
+  );
   return {
     hips:
       find(undefined, /^hips?$/, /^pelvis$/) ??
@@ -70,7 +73,7 @@ export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
     chest:
       find(undefined, /^upper chest$/, /^chest$/) ??
       meeting(limbs.leftHand, limbs.rightHand) ??
-      find(undefined, /^torso$/),
+      find(undefined, /^torso$/, ...(isRigify ? [/^spine 3$/] : [])),
     head: find(undefined, /^head$/, ...(isRigify ? [/^spine 6$/] : [])),
     ...limbs,
   };

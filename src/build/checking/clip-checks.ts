@@ -89,9 +89,10 @@ export function checkClip(
       rules: use?.rules ?? {},
       values: settings.values,
       clipOf,
+      thresholdOf: ({ code, threshold }) => project.spec.thresholds?.[code] ?? threshold,
     };
     for (const check of project.spec === NO_SPEC ? UNIVERSAL_CHECKS : MOTION_CHECKS) {
-      run(check.code, () => check.run(subject, project.spec.thresholds?.[check.code] ?? check.threshold));
+      run(check.code, () => check.run(subject, subject.thresholdOf(check)));
     }
   }
 

@@ -69,7 +69,7 @@ export const faceUp: MotionCheck = {
     if (!rules.liesFaceUp) return;
     const { item: frame, amount } = worstOf(
       clip.allFrames,
-      (at) => (Math.acos(Math.min(1, clip.front(at, "chest")[1])) * 180) / Math.PI,
+      (at) => (Math.acos(Math.max(-1, Math.min(1, clip.front(at, "chest")[1]))) * 180) / Math.PI,
     );
     const describe = (angle: string): string => `Its chest faces ${angle} from straight up, and it must lie face up.`;
     yield* tooTurned(amount, allowed, { frame, bone: figure.body.chest }, describe, "Lay it on its back.");

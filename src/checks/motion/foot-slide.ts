@@ -3,12 +3,15 @@ import { add, flat, length, subtract } from "../../math/vector.js";
 import { CannotRun } from "../check.js";
 import type { ClipView } from "../clip-view.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
+import { LEAST_TRAVEL } from "./loop-seam.js";
 
 // An end of a foot is down while it is within this share of the character's height of its lowest.
 const DOWN_WITHIN = 0.006;
 
 interface PlantedStep {
   frame: number;
+  /** Whether the foot was down in the step before, too. */
+  goesOn: boolean;
   /** How the foot's ends that are down moved on the way into the frame. Rolling over one leaves the other free. */
   moves: Vector3[];
 }
@@ -34,16 +37,16 @@ export const footSlide: MotionCheck = {
     const travel = length(
       flat(subtract(clip.position("hips", clip.frames + 1), clip.position("hips", clip.loop?.start ?? 1))),
     );
-    const ground: Vector3 = [0, 0, travel > figure.height * 0.1 ? 0 : speeds[speeds.length >> 1]];
+    const ground: Vector3 = [0, 0, travel > LEAST_TRAVEL * figure.height ? 0 : speeds[speeds.length >> 1]];
 
     const slides = feet.flatMap(({ bone, steps }) => {
       let slid: Vector3 = [0, 0, 0];
-      return steps.map(({ frame, moves }, index) => {
+      return steps.map(({ frame, goesOn, moves }) => {
         const slip = worstOf(
           moves.map((move) => subtract(move, ground)),
           (move) => -length(move),
         ).item;
-        slid = steps[index - 1]?.frame === frame - 1 ? add(slid, slip) : slip;
+        slid = goesOn ? add(slid, slip) : slip;
         return { bone, frame, metres: length(slid) };
       });
     });
@@ -67,10 +70,18 @@ function plantedSteps(clip: ClipView, node: number): PlantedStep[] {
     const floor = Math.min(...path.map(([, y]) => y)) + DOWN_WITHIN * clip.figure.height;
     return { path, isDown: (frame: number): boolean => path[frame - 1][1] <= floor };
   });
-  return frames.slice(1).flatMap((frame) => {
+  const steps = frames.slice(clip.loop?.start ?? 1).map((frame) => {
     const down = ends.filter(({ isDown }) => isDown(frame - 1) && isDown(frame));
-    return down.length > 0
-      ? [{ frame, moves: down.map(({ path }) => flat(subtract(path[frame - 1], path[frame - 2]))) }]
-      : [];
+    return { frame, moves: down.map(({ path }) => flat(subtract(path[frame - 1], path[frame - 2]))) };
   });
+  // A loop is followed from where the foot is up, so that a stance which spans the seam stays whole.
+  const lifted = clip.loop
+    ? Math.max(
+        0,
+        steps.findIndex(({ moves }) => moves.length === 0),
+      )
+    : 0;
+  return [...steps.slice(lifted), ...steps.slice(0, lifted)]
+    .map((step, index, all) => ({ ...step, goesOn: index > 0 && all[index - 1].moves.length > 0 }))
+    .filter(({ moves }) => moves.length > 0);
 }

@@ -7,6 +7,8 @@ import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 // At the seam a bone may move, or change speed, this many times as much as it does elsewhere.
 const TIMES_ELSEWHERE = 2;
 const LEAST_FRAMES = 4;
+/** A loop that carries the body less than this share of its height has drifted, and was not meant to travel. */
+export const LEAST_TRAVEL = 0.1;
 
 export const loopSeam: MotionCheck = {
   code: "loop-seam",
@@ -32,21 +34,20 @@ export const loopSeam: MotionCheck = {
 export const loopVelocity: MotionCheck = {
   code: "loop-velocity",
   threshold: 0.005,
-  *run({ clip, figure }, share) {
+  *run({ clip, figure, thresholdOf }, share) {
     const seam = seamOf(clip);
     // A jump in pose is one in speed too, and one finding is enough. Stepped motion has no speed.
     if (
       !seam ||
       seam.stepped ||
-      seam.gaps.some((gap, index) => gap - seam.expected[index] > loopSeam.threshold * figure.height)
+      seam.gaps.some((gap, index) => gap - seam.expected[index] > thresholdOf(loopSeam) * figure.height)
     )
       return;
-    const { steps, wrapped } = seam;
+    // An open loop's closing step is its gap, which is the other check's, so speeds are compared across it.
+    const [steps, apart] = clip.loop?.ends === "open" ? [seam.steps.slice(0, -1), 2] : [seam.steps, 1];
     const changes = figure.landmarks.map((_, index) => {
-      const inside = steps.slice(1).map((step, at) => distance(step[index], steps[at][index]));
-      const last = steps[steps.length - 1][index];
-      // An open loop's last step is ours, so the change before it is part of the seam too.
-      const atSeam = Math.max(distance(wrapped[index], last), clip.loop?.ends === "open" ? (inside.pop() ?? 0) : 0);
+      const inside = steps.slice(apart).map((step, at) => distance(step[index], steps[at][index]));
+      const atSeam = distance(seam.wrapped[index], steps[steps.length - 1][index]);
       return { atSeam, allowed: share * figure.height + TIMES_ELSEWHERE * Math.max(...inside) };
     });
     const { item } = worstOf(changes.keys(), (index) => changes[index].atSeam - changes[index].allowed);
@@ -74,16 +75,19 @@ function seamOf(clip: ClipView) {
       travel.carried[figure.landmarks[index].node] ? transformPoint(matrix, 0, ...point) : point,
     );
 
-  const steps = inLoop.slice(1).map((frame) => {
+  const stepInto = (frame: number, points: Vector3[]): Vector3[] => {
     // After resampling to a higher rate, an open loop's last step spans several frames.
     const span = motion.times[clip.poseOf(frame)] - motion.times[clip.poseOf(frame - 1)];
-    return clip
-      .landmarks(frame)
-      .map((point, index) => scale(subtract(point, clip.landmarks(frame - 1)[index]), 1 / span));
-  });
+    return points.map((point, index) => scale(subtract(point, clip.landmarks(frame - 1)[index]), 1 / span));
+  };
+  const steps = inLoop.slice(1).map((frame) => stepInto(frame, clip.landmarks(frame)));
   const stepped = inLoop.slice(1).some((frame) => clip.stepsInto(frame));
-  const start = carry(move, clip.landmarks(loop.start));
-  const closing = steps[steps.length - 1];
+  const first = clip.landmarks(loop.start);
+  const carried = carry(move, first);
+  const travels = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * figure.height);
+  const start = travels ? carried : first;
+  // The pose that closes an open loop was added with the drift carried on, so the drift is taken off again.
+  const closing = travels ? steps[steps.length - 1] : stepInto(frames + 1, first);
   const neighbours = stepped ? steps.slice(0, -1) : [steps[0], steps[steps.length - 2]];
   const isOpen = loop.ends === "open";
   return {

@@ -44,8 +44,10 @@ export const pop: MotionCheck = {
 
 function* pops({ clip, figure, rules, state }: Subject, least: number): Iterable<Pop> {
   // An attack is meant to snap into its hit, and out of it.
-  const hits = (state?.windows ?? []).filter(({ name }) => name === "active");
-  const strikes = hits.flatMap((window) => [window.clipFirst ?? window.first, (window.clipLast ?? window.last) + 1]);
+  const hits = (state?.windows ?? [])
+    .filter(({ name }) => name === "active")
+    .map(({ first, last, clipFirst = first, clipLast = last }) => ({ first: clipFirst, last: clipLast }));
+  const strikes = hits.flatMap(({ first, last }) => [first, last + 1]);
   const mayJump = (frame: number): boolean =>
     (rules.snaps && frame <= SNAP_FRAMES) || strikes.includes(frame) || clip.stepsInto(frame);
   // A loop's seam has checks of its own.
