@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Spec, StateSpec } from "../src/index.js";
 import { askBlender, distanceFromBlender } from "../test/support/against-blender.js";
 import { readPublished, writeFiles } from "../test/support/cli.js";
 import { blenderScript, clipwright, medianOf, memoryOf, percentile, printTable, seconds } from "./measure.js";
@@ -18,6 +19,16 @@ async function generate(folder: string, blender: string, file: string, clips: nu
   await blenderScript(blender, "make_rigify.py", [join(folder, file), String(clips)]);
 }
 
+/** A state for every clip, each held to its neighbours and to rules of space. The motion is random, so most fail. */
+function checkingSpec(): Spec {
+  const name = (index: number): string => `Move${String(index % CLIPS).padStart(4, "0")}`;
+  const states = Array.from({ length: CLIPS }, (_, index): [string, StateSpec] => [
+    name(index),
+    { play: "free", next: [name(index + 1)], rules: { from: [name(index + 2)], inPlace: true, staysNear: name(0) } },
+  ]);
+  return { name: "benchmark", states: Object.fromEntries(states) };
+}
+
 /** The Rigify character beside the stock exporter: from nothing, with nothing changed, and at each save. */
 export async function speed(folder: string, blender: string): Promise<void> {
   await generate(folder, blender, FILE, CLIPS);
@@ -29,6 +40,8 @@ export async function speed(folder: string, blender: string): Promise<void> {
   const { blenderJobs } = JSON.parse(
     (await clipwright(folder, blender, ["build", FILE])).stdout.split("\n").at(-1) ?? "",
   );
+  writeFiles(folder, { "pipeline.config.ts": `export default ${JSON.stringify({ spec: checkingSpec() })};` });
+  const checked = await medianOf(3, () => seconds(() => buildFromNothing(folder, blender)));
   const saves = await measureSaves(folder, blender, FILE, SAVES);
 
   const row = (name: string, time: number): string[] => [
@@ -40,8 +53,9 @@ export async function speed(folder: string, blender: string): Promise<void> {
     ["", "Time", "Against stock"],
     row("Stock exporter", stock),
     row("Build with an empty cache", cold),
+    row("The same, with checks", checked),
     row(`Build with nothing changed (${blenderJobs} jobs)`, idle),
-    row("Save with one clip changed, median", percentile(saves.seconds, 0.5)),
+    row("Save with one clip changed, with checks, median", percentile(saves.seconds, 0.5)),
     row("The same, 95th percentile", percentile(saves.seconds, 0.95)),
   ]);
   const quarters = [0, 1, 2, 3].map((quarter) =>

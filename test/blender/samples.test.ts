@@ -149,6 +149,7 @@ test("the sprout's untidy names are matched, and what it lacks is one warning", 
   });
   expect(result.findings("sprout")).toMatchObject([
     { code: "missing-states", message: expect.stringMatching(/^12 of 115 states/) },
+    { code: "required-bone", message: expect.stringContaining("grabBone") },
     { code: "near-miss", clip: "Tumbel", fix: expect.stringContaining('"Tumble"') },
   ]);
 });

@@ -1,5 +1,5 @@
 import { digestOf } from "../../cache/digest.js";
-import { CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/all-checks.js";
+import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/all-checks.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
 import { ClipView } from "../../checks/clip-view.js";
 import { Figure } from "../../checks/figure.js";
@@ -52,9 +52,14 @@ export async function runChecks(
     }
   }
 
+  // With no spec there is no rule to break, though a seam is still worth a word.
+  const severityOf = (code: string): Severity =>
+    project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
   for (const [name, outcome] of await motionOutcomes(context, plan, bundler, figure, uses)) {
     const [clip] = plan.clips.filter((other) => other.name === name);
-    diagnostics.push(...outcome.findings.map(({ code, ...finding }) => toDiagnostic("warning", code, finding, clip)));
+    diagnostics.push(
+      ...outcome.findings.map(({ code, ...finding }) => toDiagnostic(severityOf(code), code, finding, clip)),
+    );
     skips.push(...outcome.skips.map((skip) => ({ ...skip, clip: name })));
   }
   const isOn = ({ check, clip }: (typeof skips)[number]): boolean =>

@@ -1,6 +1,7 @@
 import { POSITION, transformPoint, type Vector3 } from "../../math/affine.js";
 import { distance, length, scale, subtract } from "../../math/vector.js";
 import { findTravel } from "../../passes/root-travel.js";
+import { CannotRun } from "../check.js";
 import type { ClipView } from "../clip-view.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 
@@ -62,7 +63,9 @@ export const loopVelocity: MotionCheck = {
 /** Each landmark's steps through the loop, and how far it is from meeting itself. */
 function seamOf(clip: ClipView) {
   const { loop, frames, motion, figure } = clip;
-  if (!loop || frames - loop.start + 1 < LEAST_FRAMES) return undefined;
+  if (!loop || frames === loop.start) return undefined;
+  if (frames - loop.start + 1 < LEAST_FRAMES)
+    throw new CannotRun(`a loop needs ${LEAST_FRAMES} frames to show a seam`, "Look at it play.");
   const inLoop = [...clip.allFrames, frames + 1].slice(loop.start - 1);
   const travel = findTravel(
     motion,
