@@ -9,6 +9,39 @@ export interface CharacterData {
   joints: JointData[];
   clips: Record<string, ClipData>;
   states: Record<string, StateData>;
+  /** For each mask, a weight for each of `joints`. */
+  masks?: Record<string, number[]>;
+  /** Named points that things attach to, by node. */
+  sockets?: Record<string, { node: number }>;
+  limbs?: Record<string, LimbData>;
+  /** The first that fits a hit is its reaction. */
+  hitReactions?: HitReactionData[];
+  fidgets?: FidgetData;
+}
+
+export interface LimbData {
+  /** From the shoulder or the hip to the end of the limb. */
+  nodes: number[];
+  /** The distance from the first to the last, with the limb straight. */
+  reach: number;
+}
+
+export const HIT_DIRECTIONS = ["up", "down", "side"] as const;
+
+export interface HitReactionData {
+  state: string;
+  /** The longest hitstun that it is for. */
+  maxFrames?: number;
+  direction?: (typeof HIT_DIRECTIONS)[number];
+  /** Whether the hit leaves the character on the ground. Absent for either. */
+  grounded?: boolean;
+}
+
+/** After `afterFrames` in the state `during`, one of `states` plays at random. */
+export interface FidgetData {
+  during: string;
+  afterFrames: number;
+  states: string[];
 }
 
 export type CharacterValue = number | boolean | string | { width: number; height: number };
@@ -30,6 +63,32 @@ export interface ClipData {
   events: EventData[];
   /** The largest distance between Blender's poses and the decoded clip's. */
   errorMm: number;
+  /** The clip that this one is the mirror image of. */
+  mirrorOf?: string;
+  additive?: AdditiveData;
+  rootMotion?: RootMotionData;
+  /** For each foot, the stretches of clip frames on which it is down. One that spans a loop's seam is two. */
+  contacts?: Record<"left" | "right", { first: number; last: number }[]>;
+  /** Where each foot lands, for keeping cycles in step. */
+  sync?: { name: string; frame: number }[];
+}
+
+/** The clip's channels hold differences from a reference pose, against each node's parent. */
+export interface AdditiveData {
+  reference: "rest" | { clip: string; frame: number };
+  /** How a difference is applied, spelled out because engines differ. */
+  translation: "base + delta";
+  rotation: "base * delta";
+  scale: "base * delta";
+  weights: "base + delta";
+}
+
+/** Motion that was taken out of the clip. Turning by the yaw about Y, then moving, gives the source back. */
+export interface RootMotionData {
+  /** x, y, z and yaw in radians on each frame, and for a loop on the frame that closes it. The first is all 0. */
+  keys: [x: number, y: number, z: number, yaw: number][];
+  /** Metres a second along the ground, over the loop or the whole clip. */
+  speed: number;
 }
 
 export interface EventData {
