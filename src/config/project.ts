@@ -7,6 +7,7 @@ import type { CustomCheck } from "../checks/check.js";
 import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import type { CustomPass } from "../passes/custom-pass.js";
+import { unknownChoices } from "../spec/choices.js";
 import { NO_SPEC } from "../spec/define-spec.js";
 import { platformFighter } from "../spec/platform-fighter.js";
 import type { Spec } from "../spec/schema.js";
@@ -153,7 +154,7 @@ async function readConfig(path: string, root: string): Promise<Config> {
 function furtherIssues({ spec, blender, checks, customChecks = [] }: Config): SettingsIssue[] {
   const own = typeof spec === "object" ? spec : NO_SPEC;
   const issues = [...makeStateTable(own, { values: {}, states: {}, attacks: {} }).issues, ...undeclaredValues(own)];
-  issues.push(...unknownThresholds(own), ...unknownCodes(checks, ["checks"], customChecks));
+  issues.push(...unknownChoices(own), ...unknownThresholds(own), ...unknownCodes(checks, ["checks"], customChecks));
   const version = typeof blender === "object" && !Array.isArray(blender) ? blender.version : undefined;
   if (version !== undefined && validRange(version) === null) {
     const message = `blender.version is "${version}", which is not a range of versions.`;

@@ -1,8 +1,9 @@
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import { type EncodedClip, JOINT_PATHS, type Track } from "../clip/track.js";
+import type { EncodedClip, Track } from "../clip/track.js";
 import { readGlb, writeGlb } from "../format/glb.js";
-import type { AnimationJson, GltfJson } from "./json.js";
+import type { AnimationJson, GltfJson } from "../format/gltf-json.js";
+import { JOINT_PATHS } from "../math/curve.js";
 import { type Encoder, KeyBuffers } from "./key-buffers.js";
 import { bytesOf } from "./packers.js";
 

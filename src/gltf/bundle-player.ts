@@ -1,11 +1,11 @@
 import { LEAST_REACH } from "../clip/error-measure.js";
 import { placeJoint } from "../clip/local-poses.js";
-import { type Curve, JOINT_PATHS, sampleCurve } from "../clip/track.js";
+import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
+import type { GltfJson, PrimitiveJson } from "../format/gltf-json.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
+import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
-import { AccessorReader, type Decoder } from "./accessor-reader.js";
-import type { GltfJson, PrimitiveJson } from "./json.js";
 
 export interface BundlePose {
   worlds: Float64Array;

@@ -3,8 +3,9 @@ import { type LocalPoses, placeJoint } from "../clip/local-poses.js";
 import { type Motion, worldOffset } from "../clip/motion.js";
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import { type Curve, JOINT_PATHS, type Packer, sampleCurve, type Track } from "../clip/track.js";
+import type { Packer, Track } from "../clip/track.js";
 import { AFFINE } from "../math/affine.js";
+import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 
 export interface Subject {

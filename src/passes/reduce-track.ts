@@ -1,5 +1,6 @@
 import { followsStep } from "../clip/motion.js";
-import type { Packer, Track, TrackPath } from "../clip/track.js";
+import type { Packer, Track } from "../clip/track.js";
+import type { TrackPath } from "../math/curve.js";
 import { dot4, lerp, slerp } from "../math/interpolate.js";
 
 /** One channel's value in every pose of a clip. */

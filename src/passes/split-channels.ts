@@ -2,8 +2,8 @@ import type { LocalPoses } from "../clip/local-poses.js";
 import type { Motion } from "../clip/motion.js";
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import { JOINT_PATHS, type JointPath } from "../clip/track.js";
 import { AFFINE, longestAxis, positionDistance } from "../math/affine.js";
+import { JOINT_PATHS, type JointPath } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 import type { Channel } from "./reduce-track.js";
 

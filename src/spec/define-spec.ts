@@ -19,6 +19,8 @@ export function defineSpec(spec: Spec | SpecExtension): Spec {
   }
   return {
     ...base,
+    hitReactions: base.hitReactions?.filter(({ state }) => stays(state)),
+    fidgets: base.fidgets && [base.fidgets.during, ...base.fidgets.states].every(stays) ? base.fidgets : undefined,
     ...own,
     synonyms: { ...base.synonyms, ...own.synonyms },
     values: { ...base.values, ...own.values },

@@ -62,6 +62,17 @@ const frameData = defineSpec({
     ecb: { type: "size" },
     trapVolume: { type: "size" },
   },
+  hitReactions: [
+    { state: "FlinchLight", maxFrames: 15, grounded: true },
+    { state: "FlinchHeavy", maxFrames: 30, grounded: true },
+    { state: "HitstunLight", maxFrames: 15 },
+    { state: "HitstunMedium", maxFrames: 30 },
+    { state: "HitstunBounce", direction: "down", grounded: true },
+    { state: "HitstunDown", direction: "down" },
+    { state: "HitstunUp", direction: "up" },
+    { state: "HitstunHeavy" },
+  ],
+  fidgets: { during: "Idle", afterFrames: 600, states: ["Fidget1", "Fidget2"] },
   states: {
     AirDodge: {
       ...tail(

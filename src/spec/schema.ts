@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PLAY_KINDS } from "../format/character-data.js";
+import { HIT_DIRECTIONS, PLAY_KINDS } from "../format/character-data.js";
 import { rulesSchema } from "./rules.js";
 
 const frames = z.int().min(1).max(1_000_000);
@@ -86,6 +86,17 @@ export const specSchema = z.strictObject({
   values: z.record(name, valueSchema).optional(),
   bones: z.array(name).optional(),
   thresholds: z.record(name, z.number().min(0)).optional(),
+  hitReactions: z
+    .array(
+      z.strictObject({
+        state: name,
+        maxFrames: frames.optional(),
+        direction: z.enum(HIT_DIRECTIONS).optional(),
+        grounded: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  fidgets: z.strictObject({ during: name, afterFrames: frames, states: z.array(name).min(1) }).optional(),
   states: z.record(name, stateSchema),
 });
 

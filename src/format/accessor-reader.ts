@@ -1,8 +1,18 @@
-import type { MeshoptDecoder } from "meshoptimizer/decoder";
-import type { Glb } from "../format/glb.js";
-import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "./json.js";
+import type { Glb } from "./glb.js";
+import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "./gltf-json.js";
 
-export type Decoder = typeof MeshoptDecoder;
+/** The part of meshoptimizer's `MeshoptDecoder` that is needed. */
+export interface Decoder {
+  ready: Promise<void>;
+  decodeGltfBuffer(
+    target: Uint8Array,
+    count: number,
+    size: number,
+    source: Uint8Array,
+    mode: string,
+    filter?: string,
+  ): void;
+}
 
 interface Component {
   bytes: number;
@@ -26,7 +36,7 @@ export class AccessorReader {
 
   constructor(
     private readonly glb: Glb<GltfJson>,
-    private readonly decoder: Decoder,
+    private readonly decoder?: Decoder,
   ) {}
 
   read(index: number): Float32Array {
@@ -74,6 +84,7 @@ export class AccessorReader {
     if (compression) {
       const { count, byteStride, mode, filter } = compression;
       const packed = bytes;
+      if (!this.decoder) throw new Error("This bundle needs a meshopt decoder.");
       bytes = new Uint8Array(count * byteStride);
       this.decoder.decodeGltfBuffer(bytes, count, byteStride, packed, mode, filter);
     }

@@ -1,0 +1,120 @@
+import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
+import { readGlb } from "../format/glb.js";
+import { type AnimationJson, type GltfJson, MESHOPT } from "../format/gltf-json.js";
+import { JOINT_PATHS } from "../math/curve.js";
+import { identityTrs, TRS } from "../math/trs.js";
+import { RuntimeError } from "./errors.js";
+import { PackedClip } from "./packed-clip.js";
+import type { MovingParts } from "./pose.js";
+
+/** What a pose holds, and where. */
+export interface PoseLayout {
+  /** As in the .glb. Parents come before their children, and a root's is -1. */
+  readonly nodes: readonly { name: string; parent: number }[];
+  /** Each mesh's morph weights, by its node. */
+  readonly morphs: readonly { node: number; offset: number; count: number }[];
+  /** The nodes that any clip moves, for each of their channels. */
+  readonly moving: Readonly<Record<"translation" | "rotation" | "scale", readonly number[]>>;
+}
+
+/** A .glb's skeleton and clips. Meshes are the engine's business. */
+export class Bundle {
+  readonly layout: PoseLayout;
+  readonly rest: Float32Array;
+  readonly parts: MovingParts;
+  readonly #reader: AccessorReader;
+  readonly #animations: Map<string, AnimationJson>;
+  readonly #clips = new Map<string, PackedClip>();
+
+  constructor(
+    readonly bytes: Uint8Array,
+    path: string,
+    readonly decoder?: Decoder,
+  ) {
+    const glb = readGlb<GltfJson>(bytes);
+    const { nodes, meshes, animations = [], extensionsUsed } = glb.json;
+    if (extensionsUsed?.includes(MESHOPT) && !decoder) {
+      throw new RuntimeError(
+        "decoder",
+        `${path} is in the compact profile. Pass MeshoptDecoder to openLibrary as meshoptDecoder.`,
+      );
+    }
+    this.#reader = new AccessorReader(glb, decoder);
+    this.#animations = new Map(animations.map((animation) => [animation.name, animation]));
+
+    const rest = nodes.flatMap(({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) => [
+      ...translation,
+      ...rotation,
+      ...scale,
+    ]);
+    const morphs = nodes.flatMap(({ mesh = -1 }, node) => {
+      const weights = meshes?.[mesh]?.weights ?? [];
+      return weights.length > 0
+        ? [{ node, offset: rest.push(...weights) - weights.length, count: weights.length }]
+        : [];
+    });
+    this.rest = Float32Array.from(rest);
+
+    const parents = new Map(nodes.flatMap(({ children = [] }, node) => children.map((child) => [child, node])));
+    const movedBy = (path: string): number[] => [
+      ...new Set(
+        animations.flatMap(({ channels }) =>
+          channels.flatMap(({ target }) => (target.path === path ? target.node : [])),
+        ),
+      ),
+    ];
+    const moving = { translation: movedBy("translation"), rotation: movedBy("rotation"), scale: movedBy("scale") };
+    this.layout = {
+      nodes: nodes.map(({ name = "" }, node) => ({ name, parent: parents.get(node) ?? -1 })),
+      morphs,
+      moving,
+    };
+
+    const runs = [
+      ...(["translation", "scale"] as const).flatMap((path) =>
+        moving[path].map((node) => ({ node, offset: node * TRS + JOINT_PATHS[path].offset, count: 3 })),
+      ),
+      ...morphs,
+    ];
+    this.parts = {
+      numbers: Uint32Array.from(
+        runs.flatMap(({ offset, count }) => Array.from({ length: count }, (_, k) => offset + k)),
+      ),
+      numberNodes: Uint32Array.from(runs.flatMap(({ node, count }) => Array<number>(count).fill(node))),
+      rotations: Uint32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset),
+      weightsStart: nodes.length * TRS,
+    };
+  }
+
+  /** A clip is laid out when it is first played. */
+  clip(name: string, additive: boolean): PackedClip {
+    return this.#clips.get(name) ?? this.#pack(name, additive);
+  }
+
+  #pack(name: string, additive: boolean): PackedClip {
+    const { channels = [], samplers = [] } = this.#animations.get(name) ?? {};
+    const curves = channels.map(({ sampler, target: { node, path } }) => {
+      const { input, output, interpolation } = samplers[sampler];
+      const offset =
+        path === "weights"
+          ? (this.layout.morphs.find((morph) => morph.node === node)?.offset ?? 0)
+          : node * TRS + JOINT_PATHS[path].offset;
+      return {
+        path,
+        offset,
+        stepped: interpolation === "STEP",
+        seconds: this.#reader.read(input),
+        values: this.#reader.read(output),
+      };
+    });
+    const clip = new PackedClip(additive ? this.#noDifference() : this.rest, curves);
+    this.#clips.set(name, clip);
+    return clip;
+  }
+
+  #noDifference(): Float32Array {
+    const pose = new Float32Array(this.rest.length);
+    for (const node of this.layout.nodes.keys()) pose.set(identityTrs(), node * TRS);
+    return pose;
+  }
+}

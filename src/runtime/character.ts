@@ -1,0 +1,221 @@
+import type { CharacterData, HitReactionData, WindowData } from "../format/character-data.js";
+import type { CharacterEntry } from "../format/manifest.js";
+import type { Bundle, PoseLayout } from "./bundle.js";
+import { RuntimeError, unknownName } from "./errors.js";
+import { type Matrix, nodeMatrix } from "./matrices.js";
+import { addPose, blendPoses } from "./pose.js";
+import { isActionableOn, type State, statesOf, windowIndexAt } from "./state.js";
+
+/** The names that a character has. The generated types narrow each to a union. */
+export interface Names {
+  states: string;
+  clips: string;
+  events: string;
+  masks: string;
+  sockets: string;
+}
+
+/** A state, or a clip to be played as a state of its own. */
+export type Playable<Own extends Names> = Own["states"] | Own["clips"];
+
+export interface Hit {
+  /** In frames. */
+  hitstun: number;
+  /** Default: `side`. */
+  direction?: HitReactionData["direction"];
+  /** The character is on the ground, and the hit does not lift it. */
+  grounded?: boolean;
+}
+
+/** @internal */
+export interface Contents {
+  entry: CharacterEntry;
+  data: CharacterData;
+  bundle?: Bundle;
+}
+
+/** A loaded character: frame data and clips, shared by all of its players and never changed by them. */
+export class Character<Own extends Names = Names> {
+  /** Counts the rebuilds that have been swapped in. Poses and masks that were made before one are void. */
+  revision = 0;
+  /** @internal */
+  contents: Contents;
+  /** @internal The state that is stretched to an attack's landing lag. */
+  landingLagState?: State;
+  /** @internal The fidgets that have a clip. */
+  fidgetNumbers: number[] = [];
+  /** A state's place here is its number in snapshots, and stays the same through swaps. */
+  readonly #states: State[] = [];
+  readonly #numbers = new Map<string, number>();
+  readonly #listeners = new Set<() => unknown>();
+  readonly #clock = new Float64Array(1);
+
+  /** @internal */
+  constructor(
+    readonly id: string,
+    contents: Contents,
+  ) {
+    this.contents = contents;
+    this.#adoptStates();
+  }
+
+  /** The data file. */
+  get data(): CharacterData {
+    return this.contents.data;
+  }
+
+  /** Its last build failed, so this is an earlier one. */
+  get stale(): boolean {
+    return this.contents.entry.stale === true;
+  }
+
+  /** The .glb, for the engine's own loader. */
+  get glb(): Uint8Array {
+    return this.bundle.bytes;
+  }
+
+  get layout(): PoseLayout {
+    return this.bundle.layout;
+  }
+
+  windowAt(state: Playable<Own>, frame: number): WindowData | undefined {
+    const found = this.state(this.numberOf(state));
+    const index = windowIndexAt(found, frame);
+    return index < 0 ? undefined : found.windows[index];
+  }
+
+  /** Whether the state, or its window on that frame, has the flag. */
+  hasFlag(state: Playable<Own>, frame: number, flag: string): boolean {
+    return (
+      (this.windowAt(state, frame)?.flags?.includes(flag) ||
+        this.state(this.numberOf(state)).data.flags?.includes(flag)) === true
+    );
+  }
+
+  /** Undefined where the game decides. */
+  isActionable(state: Playable<Own>, frame: number): boolean | undefined {
+    return isActionableOn(this.state(this.numberOf(state)), frame, 0);
+  }
+
+  /** The state that the spec gives for a hit. */
+  reactionTo({ hitstun, direction = "side", grounded = false }: Hit): Own["states"] {
+    for (const reaction of this.data.hitReactions ?? []) {
+      const fits =
+        hitstun <= (reaction.maxFrames ?? hitstun) &&
+        direction === (reaction.direction ?? direction) &&
+        grounded === (reaction.grounded ?? grounded);
+      if (fits) return reaction.state;
+    }
+    throw new RuntimeError(
+      "unknown-name",
+      `${this.id}'s spec has no hit reaction for ${hitstun} frames, ${direction}.`,
+    );
+  }
+
+  /** A new buffer, holding the rest pose. */
+  createPose(): Float32Array {
+    return this.bundle.rest.slice();
+  }
+
+  /** `frame` counts from 1, may fall between frames, and holds at the clip's ends. An additive clip gives its differences. */
+  sampleClip(clip: Own["clips"], frame: number, pose: Float32Array): void {
+    this.#clock[0] = (frame - 1) / this.contents.data.fps;
+    this.sampleAt(clip, this.#clock, pose);
+  }
+
+  /** Moves `pose` toward `other`. */
+  blend(pose: Float32Array, other: Float32Array, weight: number, mask?: Float32Array): void {
+    blendPoses(this.bundle.parts, pose, other, weight, mask);
+  }
+
+  /** Applies a pose of an additive clip to `pose`. */
+  add(pose: Float32Array, differences: Float32Array, weight = 1, mask?: Float32Array): void {
+    addPose(this.bundle.parts, pose, differences, weight, mask);
+  }
+
+  /** A new array of a weight for each node. An object takes its bone's, and a skinned mesh's morphs take 1. */
+  createMask(name: Own["masks"]): Float32Array {
+    const { masks = {}, joints } = this.data;
+    if (!Object.hasOwn(masks, name)) throw unknownName(this.id, "mask", name, Object.keys(masks));
+    const byNode = new Map(joints.map(({ node }, joint) => [node, masks[name][joint]]));
+    const weights = new Float32Array(this.layout.nodes.length);
+    for (const [node, { parent }] of this.layout.nodes.entries())
+      weights[node] = byNode.get(node) ?? (parent < 0 ? 1 : weights[parent]);
+    return weights;
+  }
+
+  /** Writes a socket's matrix in the character's space, or in the world's if `placement` is where the character stands. */
+  socketMatrix(pose: Float32Array, socket: Own["sockets"], out: Matrix, placement?: Matrix): void {
+    nodeMatrix(this.bundle.layout, pose, this.socketNode(socket), out, placement);
+  }
+
+  /** Calls back after a rebuild has been swapped in, and `Library.refresh` waits for what it returns. Returns a way to stop. */
+  onSwap(listener: () => unknown): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** @internal */
+  get bundle(): Bundle {
+    const { bundle } = this.contents;
+    if (!bundle)
+      throw new RuntimeError("no-poses", `${this.id} was loaded with loadFrameData, which has no poses. Use load.`);
+    return bundle;
+  }
+
+  /** @internal */
+  sampleAt(clip: string, clock: Float64Array, pose: Float32Array): void {
+    const { clips } = this.contents.data;
+    if (!Object.hasOwn(clips, clip)) throw unknownName(this.id, "clip", clip, Object.keys(clips));
+    this.bundle.clip(clip, clips[clip].additive !== undefined).sample(clock, pose);
+  }
+
+  /** @internal */
+  socketNode(socket: string): number {
+    const { sockets } = this.contents.data;
+    if (!sockets || !Object.hasOwn(sockets, socket))
+      throw unknownName(this.id, "socket", socket, Object.keys(sockets ?? {}));
+    return sockets[socket].node;
+  }
+
+  /** @internal */
+  numberOf(name: string): number {
+    const number = this.#numbers.get(name);
+    if (number === undefined) throw unknownName(this.id, "state or clip", name, this.#numbers.keys());
+    return number;
+  }
+
+  /** @internal */
+  state(number: number): State {
+    return this.#states[number];
+  }
+
+  /** @internal */
+  async swap(contents: Contents): Promise<void> {
+    this.contents = contents;
+    this.revision++;
+    this.#adoptStates();
+    await Promise.all([...this.#listeners].map((listener) => listener()));
+  }
+
+  /** A state that a rebuild has lost stays as a missing one, so that whoever is playing it can go on. */
+  #adoptStates(): void {
+    for (const [number, state] of this.#states.entries()) {
+      this.#states[number] = {
+        ...state,
+        data: { ...state.data, clip: null, missing: true },
+        ground: undefined,
+        air: undefined,
+      };
+    }
+    for (const state of statesOf(this.contents.data)) {
+      const number = this.#numbers.get(state.name) ?? this.#states.length;
+      this.#numbers.set(state.name, number);
+      this.#states[number] = state;
+    }
+    this.landingLagState = this.#states.find(({ data }) => data.stretch?.to === "landingLag");
+    this.fidgetNumbers = (this.data.fidgets?.states ?? [])
+      .map((name) => this.numberOf(name))
+      .filter((number) => this.#states[number].ground);
+  }
+}

@@ -1,0 +1,7 @@
+export type { CharacterData, ClipData, EventData, JointData, StateData, WindowData } from "../format/character-data.js";
+export type { PoseLayout } from "./bundle.js";
+export type { Character, Hit, Names } from "./character.js";
+export { RuntimeError } from "./errors.js";
+export { type Library, type LibraryOptions, openLibrary } from "./library.js";
+export { Player, type PlayerOptions, type PlayOptions } from "./player.js";
+export type { Reader } from "./source.js";

@@ -1,0 +1,137 @@
+import type { Decoder } from "../format/accessor-reader.js";
+import type { CharacterData } from "../format/character-data.js";
+import { type CharacterEntry, MANIFEST_NAME, type Manifest } from "../format/manifest.js";
+import { Bundle } from "./bundle.js";
+import { Character, type Contents, type Names } from "./character.js";
+import { RuntimeError, unknownName } from "./errors.js";
+import { parseVersioned, type Reader, Source } from "./source.js";
+
+export interface LibraryOptions {
+  /** For the compact profile: `MeshoptDecoder` from meshoptimizer or three.js. */
+  meshoptDecoder?: Decoder;
+  /** Told when a character's last build failed, so that its files are an earlier build's. Default: a console warning. */
+  onStale?(id: string): void;
+}
+
+// A build replaces a character's files one by one, and its manifest last.
+const RETRY_PAUSES_MS = [25, 100, 400];
+
+/** Opens a manifest, by its URL or through a reader. `Characters` is the generated type, if there is one. */
+export async function openLibrary<Characters extends Record<string, Names> = Record<string, Names>>(
+  from: string | URL | Reader,
+  options: LibraryOptions = {},
+): Promise<Library<Characters>> {
+  const source = new Source(from);
+  return new Library(source, options, await readManifest(source));
+}
+
+/** The characters of one manifest. Each is loaded once, and shared. */
+export class Library<Characters extends Record<string, Names> = Record<string, Names>> {
+  readonly #source: Source;
+  readonly #options: LibraryOptions;
+  readonly #loaded = new Map<string, Promise<Character>>();
+  #manifest: Manifest;
+  #refreshing: Promise<unknown> = Promise.resolve();
+
+  /** @internal */
+  constructor(source: Source, options: LibraryOptions, manifest: Manifest) {
+    this.#source = source;
+    this.#options = options;
+    this.#manifest = manifest;
+  }
+
+  get ids(): (keyof Characters & string)[] {
+    return Object.keys(this.#manifest.characters);
+  }
+
+  load<Id extends keyof Characters & string>(id: Id): Promise<Character<Characters[Id]>> {
+    return this.#load(id, true) as Promise<Character<Characters[Id]>>;
+  }
+
+  /** Without its .glb, as a server needs it. It plays states and gives root motion, but no poses. */
+  loadFrameData<Id extends keyof Characters & string>(id: Id): Promise<Character<Characters[Id]>> {
+    return this.#load(id, false) as Promise<Character<Characters[Id]>>;
+  }
+
+  /** Reads the manifest again, and swaps what was rebuilt into the loaded characters. Returns their ids. */
+  refresh(): Promise<string[]> {
+    const refreshed = this.#refreshing.then(() => this.#refresh());
+    this.#refreshing = refreshed.catch(() => {});
+    return refreshed;
+  }
+
+  async #refresh(): Promise<string[]> {
+    this.#manifest = await readManifest(this.#source);
+    const swapped = new Set<string>();
+    for (const loading of [...this.#loaded.values()]) {
+      const character = await loading.catch(() => undefined);
+      // A character that is gone from the manifest plays on as it is.
+      if (!character || !Object.hasOwn(this.#manifest.characters, character.id)) continue;
+      const { contents } = character;
+      const entry = this.#entry(character.id);
+      if (entry.stale && !contents.entry.stale) this.#reportStale(character.id);
+      const changed =
+        entry.data.sha256 !== contents.entry.data.sha256 ||
+        (contents.bundle && entry.bundle.sha256 !== contents.entry.bundle.sha256);
+      if (changed) await character.swap(await this.#read(character.id, contents.bundle !== undefined, contents));
+      else contents.entry = entry;
+      if (changed) swapped.add(character.id);
+    }
+    return [...swapped];
+  }
+
+  #load(id: string, withBundle: boolean): Promise<Character> {
+    const key = `${withBundle} ${id}`;
+    const known = this.#loaded.get(key);
+    if (known) return known;
+    const loading = this.#read(id, withBundle).then((contents) => {
+      if (contents.entry.stale) this.#reportStale(id);
+      return new Character(id, contents);
+    });
+    this.#loaded.set(key, loading);
+    loading.catch(() => this.#loaded.delete(key));
+    return loading;
+  }
+
+  async #read(id: string, withBundle: boolean, before?: Contents): Promise<Contents> {
+    for (let tries = 0; ; tries++) {
+      const entry = this.#entry(id);
+      try {
+        const sameBundle = before?.entry.bundle.sha256 === entry.bundle.sha256;
+        const [text, glb] = await Promise.all([
+          this.#source.checked(entry.data),
+          withBundle && !sameBundle ? this.#source.checked(entry.bundle) : undefined,
+        ]);
+        const data = parseVersioned<CharacterData>(text, entry.data.path);
+        await (glb && this.#options.meshoptDecoder?.ready);
+        return {
+          entry,
+          data,
+          bundle: glb ? new Bundle(glb, entry.bundle.path, this.#options.meshoptDecoder) : before?.bundle,
+        };
+      } catch (thrown) {
+        const mayPass = thrown instanceof RuntimeError && (thrown.code === "hash" || thrown.code === "unreadable");
+        if (!mayPass || tries === RETRY_PAUSES_MS.length) throw thrown;
+        await new Promise((resolve) => setTimeout(resolve, RETRY_PAUSES_MS[tries]));
+        this.#manifest = await readManifest(this.#source);
+      }
+    }
+  }
+
+  #entry(id: string): CharacterEntry {
+    if (!Object.hasOwn(this.#manifest.characters, id)) throw unknownName("The manifest", "character", id, this.ids);
+    return this.#manifest.characters[id];
+  }
+
+  #reportStale(id: string): void {
+    if (this.#options.onStale) this.#options.onStale(id);
+    else console.warn(`Clipwright: the last build of ${id} failed, so this is an earlier one.`);
+  }
+}
+
+async function readManifest(source: Source): Promise<Manifest> {
+  const manifest = parseVersioned<Manifest>(await source.bytes(MANIFEST_NAME), MANIFEST_NAME);
+  if (!manifest.characters)
+    throw new RuntimeError("format", "That file is not a manifest. Give the address of manifest.json.");
+  return manifest;
+}

@@ -1,0 +1,79 @@
+import { type Curve, sampleCurve } from "../math/curve.js";
+import { blendRotation, blendWeight } from "./pose.js";
+
+export interface PlacedCurve extends Curve {
+  /** Where its values go in a pose. */
+  offset: number;
+}
+
+/**
+ * A clip laid out for playing: one row of values for each time at which any channel has a key.
+ * Sampling is then one search and one sweep, with no state of its own, so every instance shares it.
+ */
+export class PackedClip {
+  /** The pose with every channel that does not change. */
+  readonly #base: Float32Array;
+  readonly #seconds: Float64Array;
+  readonly #rows: Float32Array;
+  /** Where each of a row's values goes: those that blend, those that step, then quaternions. */
+  readonly #blended: Uint32Array;
+  readonly #stepped: Uint32Array;
+  readonly #rotations: Uint32Array;
+
+  constructor(base: Float32Array, curves: readonly PlacedCurve[]) {
+    this.#base = base.slice();
+    for (const { seconds, values, offset } of curves) if (seconds.length === 1) this.#base.set(values, offset);
+    const moving = curves.filter(({ seconds }) => seconds.length > 1);
+    const blended = moving.filter(({ stepped, path }) => !stepped && path !== "rotation");
+    const stepped = moving.filter((curve) => curve.stepped);
+    const rotations = moving.filter((curve) => !curve.stepped && curve.path === "rotation");
+    const offsetsOf = (curve: PlacedCurve): number[] =>
+      Array.from({ length: widthOf(curve) }, (_, k) => curve.offset + k);
+    this.#blended = Uint32Array.from(blended.flatMap(offsetsOf));
+    this.#stepped = Uint32Array.from(stepped.flatMap(offsetsOf));
+    this.#rotations = Uint32Array.from(rotations, ({ offset }) => offset);
+    this.#seconds = Float64Array.from(new Set([0, ...moving.flatMap(({ seconds }) => [...seconds])])).sort();
+
+    const width = this.#blended.length + this.#stepped.length + this.#rotations.length * 4;
+    const rows = new Float64Array(this.#seconds.length * width);
+    let column = 0;
+    for (const curve of [...blended, ...stepped, ...rotations]) {
+      let key = 0;
+      for (const [row, time] of this.#seconds.entries())
+        key = sampleCurve(rows, row * width + column, curve, time, key);
+      column += widthOf(curve);
+    }
+    this.#rows = new Float32Array(rows);
+  }
+
+  /** The time is `clock[0]`, in seconds. It comes in an array, because a number that is passed to a call is allocated. */
+  sample(clock: Float64Array, pose: Float32Array): void {
+    const time = clock[0];
+    const seconds = this.#seconds;
+    const rows = this.#rows;
+    let row = 0;
+    for (let last = seconds.length - 1; row < last; ) {
+      const middle = (row + last + 1) >> 1;
+      if (seconds[middle] <= time) row = middle;
+      else last = middle - 1;
+    }
+    const next = Math.min(row + 1, seconds.length - 1);
+    const t = next > row ? Math.max(0, time - seconds[row]) / (seconds[next] - seconds[row]) : 0;
+    const blended = this.#blended;
+    const stepped = this.#stepped;
+    const rotations = this.#rotations;
+    const width = blended.length + stepped.length + rotations.length * 4;
+    const apart = (next - row) * width;
+
+    pose.set(this.#base);
+    let at = row * width;
+    for (let k = 0; k < blended.length; k++, at++) pose[blended[k]] = rows[at] + (rows[at + apart] - rows[at]) * t;
+    for (let k = 0; k < stepped.length; k++, at++) pose[stepped[k]] = rows[at];
+    blendWeight[0] = t;
+    for (let k = 0; k < rotations.length; k++, at += 4) blendRotation(pose, rotations[k], rows, at, rows, at + apart);
+  }
+}
+
+function widthOf({ values, seconds }: Curve): number {
+  return values.length / seconds.length;
+}

@@ -1,0 +1,392 @@
+import type { WindowData } from "../format/character-data.js";
+import type { Character, Hit, Names, Playable } from "./character.js";
+import { RuntimeError } from "./errors.js";
+import { draw, resetPlayback, Slot, SNAPSHOT_LENGTH } from "./playback.js";
+import { addTravel, TRAVEL } from "./root-motion.js";
+import {
+  isActionableOn,
+  lastFrame,
+  loopStartOf,
+  type NamedClip,
+  type State,
+  toClipTime,
+  windowIndexAt,
+  wrapClipTime,
+} from "./state.js";
+
+/** Each callback may call `play`. Every entry is followed by exactly one exit. */
+export interface PlayerOptions<Own extends Names = Names> {
+  /** Plays at the start, and after any state that has no next one. Without it, such a state holds its last frame. */
+  defaultState?: Playable<Own>;
+  /** Decides the fidgets. Default: 0. */
+  seed?: number;
+  onStateEnter?(state: Playable<Own>): void;
+  onWindowEnter?(window: WindowData): void;
+  onWindowExit?(window: WindowData, interrupted: boolean): void;
+  onEvent?(name: Own["events"], argument: string | undefined): void;
+  /** The state has no clip yet, so the last pose is held. */
+  onMissing?(state: Playable<Own>): void;
+}
+
+export interface PlayOptions {
+  /** The frames that the game gives the state, such as a hitstun or a landing lag. */
+  length?: number;
+  /** The state frame to start on. */
+  frame?: number;
+}
+
+// Sixty steps of 1/60 s must make sixty frames, though their sum is a little short of a second.
+const TIME_SLACK = 1e-6;
+
+/** Plays one character's states. Time passes in whole frames, so any step size gives the same callbacks. */
+export class Player<Own extends Names = Names> {
+  readonly #slots = new Float64Array(SNAPSHOT_LENGTH);
+  readonly #clock = new Float64Array(2);
+  readonly #options: PlayerOptions<Own>;
+  #openWindow: WindowData | undefined;
+  /** Changes whenever a callback changes the state, so that what was under way stops. */
+  #generation = 0;
+
+  constructor(
+    readonly character: Character<Own>,
+    options: PlayerOptions<Own> = {},
+  ) {
+    this.#options = options;
+    this.reset();
+  }
+
+  /** Undefined until something is played. */
+  get state(): Playable<Own> | undefined {
+    return this.#state?.name;
+  }
+
+  /** The state's frame, from 1. In a loop it counts on. */
+  get frame(): number {
+    return this.#slots[Slot.frame];
+  }
+
+  /** The clip that shows, if the state has one. */
+  get clip(): Own["clips"] | undefined {
+    return this.#clip?.name;
+  }
+
+  /** The position in that clip, from 1. It may fall between frames. */
+  get clipFrame(): number {
+    this.#readClock(true);
+    return this.#clock[0] + 1;
+  }
+
+  get window(): WindowData | undefined {
+    return this.#openWindow;
+  }
+
+  /** Undefined where the game decides. */
+  get actionable(): boolean | undefined {
+    const state = this.#state;
+    const slots = this.#slots;
+    if (!state) return undefined;
+    if (slots[Slot.hitpause] > 0 || (state.firstConditional >= 0 && slots[Slot.window] >= state.firstConditional))
+      return false;
+    return isActionableOn(state, slots[Slot.frame] + slots[Slot.finished], slots[Slot.given]);
+  }
+
+  /** The state has ended, and had none to go on to. */
+  get finished(): boolean {
+    return this.#slots[Slot.finished] === 1;
+  }
+
+  /** 1 or -1. A state that starts backward flips it. */
+  get facing(): number {
+    return this.#slots[Slot.facing];
+  }
+
+  set facing(facing: number) {
+    this.#slots[Slot.facing] = facing < 0 ? -1 : 1;
+  }
+
+  /** While set, a state plays its aerial clip if it has one. */
+  get airborne(): boolean {
+    return this.#slots[Slot.airborne] === 1;
+  }
+
+  set airborne(airborne: boolean) {
+    this.#slots[Slot.airborne] = Number(airborne);
+  }
+
+  hasFlag(flag: string): boolean {
+    return (this.#openWindow?.flags?.includes(flag) || this.#state?.data.flags?.includes(flag)) === true;
+  }
+
+  play(state: Playable<Own>, options?: PlayOptions): void {
+    const length = options?.length ?? 0;
+    const frame = options?.frame ?? 1;
+    if (!(length >= 0 && Number.isInteger(length) && frame >= 1 && Number.isInteger(frame))) {
+      throw new RangeError(`A length and a frame are whole numbers of frames, not ${length} and ${frame}.`);
+    }
+    this.#enter(this.character.numberOf(state), frame, length, true);
+  }
+
+  /** Plays this when the state ends, in place of its usual next one. */
+  queue(state: Playable<Own>): void {
+    this.#slots[Slot.queued] = this.character.numberOf(state);
+  }
+
+  /** Goes on to the windows that are entered only when the game says, as when a grab has caught someone. */
+  proceed(): void {
+    const state = this.#state;
+    if (!state || state.firstConditional < 0)
+      throw new RuntimeError("unknown-name", `${state?.name} has no conditional windows.`);
+    const { first } = state.windows[state.firstConditional];
+    if (this.frame < first) this.#enter(this.#slots[Slot.state], first, 0, true, false);
+  }
+
+  /** Plays what the state leads to on landing. False, with only `airborne` cleared, if it leaves that to the game. */
+  land(): boolean {
+    this.airborne = false;
+    const data = this.#state?.data;
+    const { character } = this;
+    const lagState = character.landingLagState;
+    const landing = data?.landingClip ?? (data?.landingLag === undefined ? data?.onLanding?.[0] : lagState?.name);
+    if (landing === undefined) return false;
+    const generation = this.#generation;
+    this.#enter(character.numberOf(landing), 1, data?.landingLag ?? 0, true);
+    // An attack's own landing clip goes where the common one would.
+    const next = data?.landingClip && generation + 1 === this.#generation ? lagState?.data.next?.[0] : undefined;
+    if (next) this.queue(next.state);
+    return true;
+  }
+
+  /** Plays the spec's reaction for the hitstun, frozen on its first frame for `hitpause` frames. */
+  hit(hit: Hit, hitpause = 0): void {
+    this.#enter(this.character.numberOf(this.character.reactionTo(hit)), 1, hit.hitstun, true);
+    this.hitpause(hitpause);
+  }
+
+  /** Freezes the state for some frames. */
+  hitpause(frames: number): void {
+    this.#slots[Slot.hitpause] = frames;
+  }
+
+  step(frames = 1): void {
+    if (!(Number.isInteger(frames) && frames >= 0)) throw new RangeError(`Cannot step by ${frames} frames.`);
+    for (let left = frames; left > 0; left--) this.#tick();
+    this.#travel();
+  }
+
+  /** Steps by the whole frames in the time, and keeps the rest for the pose and for the next call. */
+  advance(seconds: number): void {
+    if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
+      throw new RangeError(`Cannot advance by ${seconds} seconds.`);
+    const slots = this.#slots;
+    const total = slots[Slot.fraction] + seconds * this.character.data.fps;
+    const whole = Math.floor(total + TIME_SLACK);
+    // A state that begins on the way begins on a whole frame.
+    slots[Slot.fraction] = 0;
+    for (let left = whole; left > 0; left--) this.#tick();
+    slots[Slot.fraction] = total - whole;
+    this.#travel();
+  }
+
+  samplePose(pose: Float32Array): void {
+    const slots = this.#slots;
+    const { character } = this;
+    let clip = this.#clip;
+    this.#readClock(true);
+    if (!clip && slots[Slot.heldState] >= 0) {
+      clip = clipOf(character.state(slots[Slot.heldState]), slots[Slot.heldAirborne]);
+      this.#clock[0] = slots[Slot.heldTime];
+    }
+    this.#clock[0] /= character.data.fps;
+    if (clip) character.sampleAt(clip.name, this.#clock, pose);
+    else pose.set(character.bundle.rest);
+  }
+
+  /** Writes x, y, z and yaw: how far extracted root motion has gone since the last call, in the character's space at that call. */
+  takeRootMotion(out: { [index: number]: number }): void {
+    for (let k = 0; k < TRAVEL; k++) {
+      out[k] = this.#slots[Slot.travel + k];
+      this.#slots[Slot.travel + k] = 0;
+    }
+  }
+
+  /** Pass an earlier snapshot to write over it, and nothing is allocated. */
+  save(snapshot: Float64Array = new Float64Array(SNAPSHOT_LENGTH)): Float64Array {
+    snapshot.set(this.#slots);
+    return snapshot;
+  }
+
+  /** Goes back to a snapshot of any player of this character. No callback is made. */
+  restore(snapshot: ArrayLike<number>): void {
+    if (snapshot.length !== SNAPSHOT_LENGTH) throw new RangeError("That is not a player's snapshot.");
+    this.#generation++;
+    this.#slots.set(snapshot);
+    const window = this.#slots[Slot.window];
+    this.#openWindow = window < 0 ? undefined : this.#state?.windows[window];
+  }
+
+  /** Starts again as a new player would, for reuse from a pool. No exit is called for. */
+  reset(seed = this.#options.seed ?? 0): void {
+    resetPlayback(this.#slots, seed);
+    this.#generation++;
+    this.#openWindow = undefined;
+    const { defaultState } = this.#options;
+    if (defaultState !== undefined) this.play(defaultState);
+  }
+
+  get #state(): State | undefined {
+    const number = this.#slots[Slot.state];
+    return number < 0 ? undefined : this.character.state(number);
+  }
+
+  get #clip(): NamedClip | undefined {
+    const state = this.#state;
+    return state && clipOf(state, this.#slots[Slot.airborne]);
+  }
+
+  /** Puts the present clip time, from 0, in the clock. */
+  #readClock(wrapped: boolean): void {
+    const slots = this.#slots;
+    const state = this.#state;
+    const clip = this.#clip;
+    const isStill = slots[Slot.hitpause] > 0 || slots[Slot.finished] === 1;
+    this.#clock[0] = clip ? slots[Slot.frame] - 1 + (isStill ? 0 : Math.max(0, slots[Slot.fraction])) : 0;
+    if (!state || !clip) return;
+    toClipTime(this.#clock, state, clip, slots[Slot.given]);
+    if (wrapped) wrapClipTime(this.#clock, state, clip);
+  }
+
+  /** Adds root motion up to the present, or up to the end of the frame if the state is ending. */
+  #travel(toFrameEnd = false): void {
+    const state = this.#state;
+    const clip = this.#clip;
+    if (!state || !clip?.data.rootMotion) return;
+    const slots = this.#slots;
+    const clock = this.#clock;
+    this.#readClock(false);
+    if (toFrameEnd) {
+      clock[0] = slots[Slot.frame];
+      toClipTime(clock, state, clip, slots[Slot.given]);
+    }
+    clock[1] = Math.max(clock[0], slots[Slot.travelledTo]);
+    clock[0] = slots[Slot.travelledTo];
+    slots[Slot.travelledTo] = clock[1];
+    addTravel(slots, Slot.travel, clip.data.rootMotion, clock, clip.data.frames, loopStartOf(state, clip));
+  }
+
+  #tick(): void {
+    const slots = this.#slots;
+    const state = this.#state;
+    if (slots[Slot.hitpause] > 0) {
+      slots[Slot.hitpause]--;
+    } else if (state && slots[Slot.finished] === 0) {
+      const frame = slots[Slot.frame];
+      if (frame >= lastFrame(state, this.#clip, slots[Slot.given], frame)) {
+        this.#end(state);
+      } else if (!this.#fidget(state)) {
+        slots[Slot.frame]++;
+        this.#announceFrame(state);
+      }
+    }
+  }
+
+  #end(state: State): void {
+    const slots = this.#slots;
+    const next = state.data.next?.[0];
+    const name = next?.state ?? this.#options.defaultState;
+    this.#travel(true);
+    if (slots[Slot.queued] >= 0) {
+      this.#enter(slots[Slot.queued], 1, 0, false);
+    } else if (name !== undefined) {
+      this.#enter(this.character.numberOf(name), next?.frame ?? 1, 0, false);
+    } else {
+      slots[Slot.finished] = 1;
+      this.#closeWindow(false);
+    }
+  }
+
+  /** A fidget starts where the loop does, so that it joins. */
+  #fidget(state: State): boolean {
+    const { fidgets } = this.character.data;
+    const slots = this.#slots;
+    const clip = this.#clip?.data;
+    if (!clip || state.name !== fidgets?.during || slots[Slot.frame] < fidgets.afterFrames) return false;
+    const start = (clip.loopStart ?? 1) - 1;
+    const choices = this.character.fidgetNumbers;
+    if ((slots[Slot.frame] - start) % (clip.frames - start) !== 0 || choices.length === 0) return false;
+    this.#travel(true);
+    this.#enter(choices[draw(slots, choices.length)], 1, 0, false);
+    return true;
+  }
+
+  #enter(number: number, frame: number, given: number, interrupts: boolean, isNewState = true): void {
+    const slots = this.#slots;
+    const generation = ++this.#generation;
+    this.#closeWindow(interrupts);
+    if (generation !== this.#generation) return;
+    this.#travel();
+    if (this.#clip) {
+      this.#readClock(true);
+      slots[Slot.heldTime] = this.#clock[0];
+      slots[Slot.heldState] = slots[Slot.state];
+      slots[Slot.heldAirborne] = slots[Slot.airborne];
+    }
+
+    const state = this.character.state(number);
+    slots[Slot.state] = number;
+    slots[Slot.frame] = frame;
+    slots[Slot.given] = given;
+    slots[Slot.finished] = slots[Slot.hitpause] = 0;
+    this.#readClock(false);
+    slots[Slot.travelledTo] = this.#clock[0];
+    if (isNewState) {
+      slots[Slot.queued] = -1;
+      if (state.data.startsBackward) slots[Slot.facing] *= -1;
+      this.#options.onStateEnter?.(state.name);
+      if (state.data.missing && generation === this.#generation) this.#options.onMissing?.(state.name);
+    }
+    if (generation === this.#generation) this.#announceFrame(state);
+  }
+
+  #closeWindow(interrupted: boolean): void {
+    const window = this.#openWindow;
+    this.#openWindow = undefined;
+    this.#slots[Slot.window] = -1;
+    if (window) this.#options.onWindowExit?.(window, interrupted);
+  }
+
+  /** Makes the callbacks of the frame that has just begun. */
+  #announceFrame(state: State): void {
+    const slots = this.#slots;
+    const generation = this.#generation;
+    const index = windowIndexAt(state, slots[Slot.frame]);
+    if (index !== slots[Slot.window]) {
+      this.#closeWindow(false);
+      if (generation !== this.#generation) return;
+      slots[Slot.window] = index;
+      this.#openWindow = index < 0 ? undefined : state.windows[index];
+      if (this.#openWindow) this.#options.onWindowEnter?.(this.#openWindow);
+    }
+
+    const clip = this.#clip;
+    if (!clip || !this.#options.onEvent || clip.data.events.length === 0 || generation !== this.#generation) return;
+    // A state frame has the events from its own clip time up to the next one's, so each falls in exactly one.
+    const clock = this.#clock;
+    clock[0] = slots[Slot.frame];
+    toClipTime(clock, state, clip, slots[Slot.given]);
+    const until = Math.ceil(clock[0] - TIME_SLACK);
+    clock[0] = slots[Slot.frame] - 1;
+    toClipTime(clock, state, clip, slots[Slot.given]);
+    const start = loopStartOf(state, clip);
+    const { frames, events } = clip.data;
+    for (let time = Math.ceil(clock[0] - TIME_SLACK); time < until; time++) {
+      const frame = 1 + (start >= 0 && time >= frames ? start + ((time - start) % (frames - start)) : time);
+      for (let k = 0; k < events.length && generation === this.#generation; k++) {
+        if (events[k].frame === frame) this.#options.onEvent(events[k].name, events[k].argument);
+      }
+    }
+  }
+}
+
+function clipOf(state: State, airborne: number): NamedClip | undefined {
+  return airborne === 1 ? (state.air ?? state.ground) : state.ground;
+}

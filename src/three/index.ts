@@ -1,0 +1,49 @@
+import type { AnimationClip, Object3D } from "three";
+import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
+import type { Character, Names } from "../runtime/character.js";
+import type { Library } from "../runtime/library.js";
+import type { PlayerOptions } from "../runtime/player.js";
+import { Instance } from "./instance.js";
+import { readModel } from "./model.js";
+
+export type { Instance };
+
+export interface ThreeOptions {
+  /** For plugins of your own. The library's meshopt decoder is already set. */
+  configureLoader?(loader: GLTFLoader): void;
+}
+
+/** A character as three.js has it. It follows the library's rebuilds. */
+export interface ThreeCharacter<Own extends Names = Names> {
+  readonly character: Character<Own>;
+  /** A copy that the runtime drives. */
+  createInstance(options?: PlayerOptions<Own>): Instance<Own>;
+  /** A copy that nothing drives, for three's own AnimationMixer. */
+  createModel(): Object3D;
+  /** For that mixer. Additive clips have their blend mode set. */
+  readonly clips: readonly AnimationClip[];
+}
+
+export async function loadCharacter<Characters extends Record<string, Names>, Id extends keyof Characters & string>(
+  library: Library<Characters>,
+  id: Id,
+  { configureLoader }: ThreeOptions = {},
+): Promise<ThreeCharacter<Characters[Id]>> {
+  const character = await library.load(id);
+  const read = () => readModel(character as Character, configureLoader);
+  let model = await read();
+  const catchUp = async (): Promise<void> => {
+    while (model.revision !== character.revision) model = await read();
+  };
+  character.onSwap(catchUp);
+  await catchUp();
+  return {
+    character,
+    createInstance: (options) => new Instance(character, () => model, options),
+    createModel: () => clone(model.scene),
+    get clips() {
+      return model.clips;
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh } from "three";
+import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
+import { ROTATION, SCALE, TRS } from "../math/trs.js";
+import type { Character, Names } from "../runtime/character.js";
+import { Player, type PlayerOptions } from "../runtime/player.js";
+import { type Model, NODE_INDEX } from "./model.js";
+
+const matrix = new Matrix4();
+const toParent = new Matrix4();
+
+/** One character in a scene. Its geometry, materials and clips are shared with the others. */
+export class Instance<Own extends Names = Names> {
+  /** Add this to the scene, and move it. It stays the same object through rebuilds. */
+  readonly object = new Group();
+  readonly player: Player<Own>;
+  /** What `update` last showed. */
+  pose: Float32Array = new Float32Array();
+  readonly #character: Character<Own>;
+  readonly #currentModel: () => Model;
+  #model?: Model;
+  #nodes: Object3D[] = [];
+  #morphs: { influences: number[]; offset: number }[] = [];
+
+  /** @internal */
+  constructor(character: Character<Own>, currentModel: () => Model, options?: PlayerOptions<Own>) {
+    this.#character = character;
+    this.#currentModel = currentModel;
+    this.player = new Player(character, options);
+    this.object.name = character.id;
+    this.update(0);
+  }
+
+  /** Advances the player, and shows its pose. */
+  update(seconds: number): void {
+    this.player.advance(seconds);
+    if (!this.#isCurrent()) return;
+    this.player.samplePose(this.pose);
+    this.show(this.pose);
+  }
+
+  /** Shows a pose of your own making, such as a blend. */
+  show(pose: Float32Array): void {
+    if (!this.#isCurrent()) return;
+    const { translation, rotation, scale } = this.#character.layout.moving;
+    const nodes = this.#nodes;
+    for (let k = 0; k < translation.length; k++) nodes[translation[k]].position.fromArray(pose, translation[k] * TRS);
+    for (let k = 0; k < scale.length; k++) nodes[scale[k]].scale.fromArray(pose, scale[k] * TRS + SCALE);
+    for (let k = 0; k < rotation.length; k++) {
+      // Setting a quaternion the usual way also works out Euler angles, which takes longer than all the rest.
+      const quaternion = nodes[rotation[k]].quaternion as unknown as Record<"_x" | "_y" | "_z" | "_w", number>;
+      const at = rotation[k] * TRS + ROTATION;
+      quaternion._x = pose[at];
+      quaternion._y = pose[at + 1];
+      quaternion._z = pose[at + 2];
+      quaternion._w = pose[at + 3];
+    }
+    for (let k = 0; k < this.#morphs.length; k++) {
+      const { influences, offset } = this.#morphs[k];
+      for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
+    }
+  }
+
+  /** The object of a socket, to put a weapon in. A rebuild replaces it. */
+  socket(name: Own["sockets"]): Object3D {
+    return this.#nodes[this.#character.socketNode(name)];
+  }
+
+  /** Puts this character's origin on another's socket, as a throw does. Call it after both have been updated. */
+  attachTo<Other extends Names>(other: Instance<Other>, socket: Other["sockets"]): void {
+    const { object } = this;
+    other.object.updateWorldMatrix(true, false);
+    other.player.character.socketMatrix(other.pose, socket, matrix.elements, other.object.matrixWorld.elements);
+    object.parent?.updateWorldMatrix(true, false);
+    if (object.parent) matrix.premultiply(toParent.copy(object.parent.matrixWorld).invert());
+    // The victim keeps its own size.
+    const { x, y, z } = object.scale;
+    matrix.decompose(object.position, object.quaternion, object.scale);
+    object.scale.set(x, y, z);
+  }
+
+  /** Frees what is this instance's alone: its skeletons' textures. */
+  dispose(): void {
+    this.object.traverse((part) => (part as SkinnedMesh).skeleton?.dispose());
+  }
+
+  /** Takes up a rebuilt model. False while three.js is still reading one, when the old model holds its pose. */
+  #isCurrent(): boolean {
+    const model = this.#currentModel();
+    if (model.revision !== this.#character.revision) return false;
+    if (model !== this.#model) this.#adopt(model);
+    return true;
+  }
+
+  #adopt(model: Model): void {
+    const old = this.object.children.find((child) => child.userData[NODE_INDEX] === -1);
+    if (old) this.dispose();
+    old?.removeFromParent();
+    const scene = clone(model.scene);
+    scene.userData[NODE_INDEX] = -1;
+    this.object.add(scene);
+    this.#model = model;
+    this.#nodes = [];
+    scene.traverse((part) => {
+      if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
+    });
+    // A mesh with several materials is a group of meshes in three.js.
+    this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) => {
+      const parts = [
+        this.#nodes[node],
+        ...this.#nodes[node].children.filter((child) => !(NODE_INDEX in child.userData)),
+      ] as Mesh[];
+      return parts.flatMap(({ morphTargetInfluences: influences }) => (influences ? [{ influences, offset }] : []));
+    });
+    this.pose = this.#character.createPose();
+  }
+}

@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { openLibrary, Player } from "../../src/runtime/index.js";
+import { digestByHand } from "../../src/runtime/sha256.js";
+import { publishedInMemory } from "../support/in-memory.js";
+
+const withStates = (lengths: Record<string, number>) => ({
+  states: Object.fromEntries(
+    Object.entries(lengths).map(([name, frames]) => [name, { clip: null, missing: true, play: "exact", frames }]),
+  ),
+});
+
+test("loads by URL, with any name, and says what the server answered", async () => {
+  const id = "héro #1 忍者";
+  const { files } = publishedInMemory({ [id]: { fps: 24 }, gone: {} });
+  delete files["gone/gone.json"];
+  const server = createServer((request, response) => {
+    const file = files[decodeURIComponent(request.url ?? "").replace("/game/out/", "")];
+    response.writeHead(file ? 200 : 404).end(file);
+  });
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  try {
+    const library = await openLibrary(
+      `http://127.0.0.1:${(server.address() as AddressInfo).port}/game/out/manifest.json`,
+    );
+    expect((await library.loadFrameData(id)).data.fps).toBe(24);
+    await expect(library.loadFrameData("gone")).rejects.toMatchObject({
+      code: "unreadable",
+      message: expect.stringContaining("404"),
+    });
+  } finally {
+    server.closeAllConnections();
+    server.close();
+  }
+});
+
+test("refuses a later format, a page that is not JSON, a damaged file and an unknown character", async () => {
+  const opening = (text: string) => openLibrary(() => Buffer.from(text));
+  await expect(opening('{"formatVersion":2}')).rejects.toThrow("is in format 2, and this runtime reads 1");
+  await expect(opening("<!doctype html>")).rejects.toMatchObject({ code: "format" });
+
+  const { files, read } = publishedInMemory({ hero: {} });
+  files["hero/hero.json"] = Buffer.from("{}");
+  const library = await openLibrary(read);
+  await expect(library.loadFrameData("hero")).rejects.toMatchObject({ code: "hash" });
+  await expect(library.loadFrameData("villain")).rejects.toThrow('no character "villain". It has: hero.');
+});
+
+test("a file that a build replaced after the manifest was read is read again", async () => {
+  const { files, read } = publishedInMemory({ hero: { fps: 24 } });
+  const library = await openLibrary(read);
+  Object.assign(files, publishedInMemory({ hero: { fps: 30 } }).files);
+  expect((await library.loadFrameData("hero")).data.fps).toBe(30);
+});
+
+test("a stale character is reported", async () => {
+  const told: string[] = [];
+  const library = await openLibrary(publishedInMemory({ hero: {} }, { stale: true }).read, {
+    onStale: (id) => told.push(id),
+  });
+  expect([(await library.loadFrameData("hero")).stale, told]).toEqual([true, ["hero"]]);
+});
+
+test("a rebuild keeps players and snapshots on their state and frame, though states come and go", async () => {
+  const { files, read } = publishedInMemory({ hero: withStates({ Old: 9, Jab: 5 }) });
+  const library = await openLibrary(read);
+  const hero = await library.loadFrameData("hero");
+  const [jabbing, lost] = [new Player(hero, { defaultState: "Jab" }), new Player(hero, { defaultState: "Old" })];
+  jabbing.step(3);
+  const snapshot = jabbing.save();
+  expect(await library.refresh()).toEqual([]);
+
+  Object.assign(files, publishedInMemory({ hero: withStates({ New: 1, Other: 1, Jab: 8 }) }).files);
+  expect(await library.refresh()).toEqual(["hero"]);
+  for (const player of [jabbing, lost]) player.step(4);
+  expect([jabbing.state, jabbing.frame, lost.state, lost.frame]).toEqual(["Jab", 8, "Old", 5]);
+  lost.restore(snapshot);
+  expect([lost.state, lost.frame]).toEqual(["Jab", 4]);
+});
+
+test("the hash for pages with no crypto.subtle is SHA-256", () => {
+  fc.assert(
+    fc.property(fc.uint8Array({ maxLength: 300, size: "max" }), (bytes) => {
+      expect(Buffer.from(digestByHand(bytes))).toEqual(createHash("sha256").update(bytes).digest());
+    }),
+    { seed: 6 },
+  );
+});
