@@ -1,9 +1,20 @@
-import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh } from "three";
+import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh, type Vector3 } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
 import { ROTATION, SCALE, TRS } from "../math/trs.js";
 import type { Character, Names } from "../runtime/character.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { type Model, NODE_INDEX } from "./model.js";
+
+/** Setting a quaternion the usual way also works out Euler angles, which takes longer than all the rest. */
+type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
+
+/** What clips move, held directly: reaching each through its bone doubles the time of a pose. */
+interface Moving {
+  vectors: Vector3[];
+  vectorOffsets: number[];
+  quaternions: BareQuaternion[];
+  quaternionOffsets: number[];
+}
 
 const matrix = new Matrix4();
 const toParent = new Matrix4();
@@ -19,6 +30,7 @@ export class Instance<Own extends Names = Names> {
   readonly #currentModel: () => Model;
   #model?: Model;
   #nodes: Object3D[] = [];
+  #moving: Moving = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
   #morphs: { influences: number[]; offset: number }[] = [];
 
   /** @internal */
@@ -41,14 +53,17 @@ export class Instance<Own extends Names = Names> {
   /** Shows a pose of your own making, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
-    const { translation, rotation, scale } = this.#character.layout.moving;
-    const nodes = this.#nodes;
-    for (let k = 0; k < translation.length; k++) nodes[translation[k]].position.fromArray(pose, translation[k] * TRS);
-    for (let k = 0; k < scale.length; k++) nodes[scale[k]].scale.fromArray(pose, scale[k] * TRS + SCALE);
-    for (let k = 0; k < rotation.length; k++) {
-      // Setting a quaternion the usual way also works out Euler angles, which takes longer than all the rest.
-      const quaternion = nodes[rotation[k]].quaternion as unknown as Record<"_x" | "_y" | "_z" | "_w", number>;
-      const at = rotation[k] * TRS + ROTATION;
+    const { vectors, vectorOffsets, quaternions, quaternionOffsets } = this.#moving;
+    for (let k = 0; k < vectors.length; k++) {
+      const vector = vectors[k];
+      const at = vectorOffsets[k];
+      vector.x = pose[at];
+      vector.y = pose[at + 1];
+      vector.z = pose[at + 2];
+    }
+    for (let k = 0; k < quaternions.length; k++) {
+      const quaternion = quaternions[k];
+      const at = quaternionOffsets[k];
       quaternion._x = pose[at];
       quaternion._y = pose[at + 1];
       quaternion._z = pose[at + 2];
@@ -103,6 +118,16 @@ export class Instance<Own extends Names = Names> {
     scene.traverse((part) => {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
+    const { translation, rotation, scale } = this.#character.layout.moving;
+    this.#moving = {
+      vectors: [
+        ...translation.map((node) => this.#nodes[node].position),
+        ...scale.map((node) => this.#nodes[node].scale),
+      ],
+      vectorOffsets: [...translation.map((node) => node * TRS), ...scale.map((node) => node * TRS + SCALE)],
+      quaternions: rotation.map((node) => this.#nodes[node].quaternion as unknown as BareQuaternion),
+      quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
+    };
     // A mesh with several materials is a group of meshes in three.js.
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) => {
       const parts = [
