@@ -29,7 +29,8 @@ export async function buildCharacter(context: Context, publisher: Publisher): Pr
   if (!(await publisher.publish({ id, bundle: summary, glb, data: text })))
     throw new InputChanged("the published bundle");
 
-  const sampled = bundler.clips.filter((steps) => context.steps.wasMade(steps.sampled)).map(({ clip }) => clip.name);
+  const changed = bundler.clips.filter((steps) => context.steps.wasMade(steps.sampled)).map(({ clip }) => clip);
+  const sampled = changed.filter(({ from }) => from === undefined);
   const states = Object.values(data.states);
   return {
     sampled: sampled.length,
@@ -39,7 +40,7 @@ export async function buildCharacter(context: Context, publisher: Publisher): Pr
     missing: states.filter(({ missing }) => missing).length,
     bytes: summary.bytes + Buffer.byteLength(text),
     changed: {
-      clips: sampled,
+      clips: changed.map(({ name }) => name),
       model: context.steps.wasMade(bundler.model.exported),
       bundle: entry?.bundle.sha256 !== summary.sha256,
       data: dataChanged,

@@ -37,11 +37,15 @@ export function build(options: BuildOptions = {}): Promise<BuildResult> {
 }
 
 /** @internal */
-export async function prepareOutput({ publisher, emit }: Workshop, { characters, complete }: Roster): Promise<void> {
+export async function prepareOutput(
+  { publisher, types, emit }: Workshop,
+  { characters, complete }: Roster,
+): Promise<void> {
   await publisher.entries();
   await publisher.recover();
   const removed = complete ? await publisher.keepOnly(characters.map(({ id }) => id)) : [];
   for (const character of removed) emit({ event: "removed", character });
+  if (removed.length > 0) await types?.update();
 }
 
 /** @internal */
@@ -63,6 +67,7 @@ export async function buildAndReport(
 
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
+  if ("result" in attempt || stale) await workshop.types?.update();
   const ms = Math.round(performance.now() - start);
   if (explain) for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
   for (const diagnostic of attempt.diagnostics) emit({ event: "diagnostic", ...diagnostic });

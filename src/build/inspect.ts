@@ -59,9 +59,13 @@ async function pathOf(character: string, options: BuildOptions): Promise<string>
 }
 
 function inspected({ plan, summary, data }: Compiled): Inspected {
-  const origins = plan.clips.map(({ name, found, pacing }, index): [string, ClipOrigin] => [
+  const origins = plan.clips.map(({ name, found, from, pacing }, index): [string, ClipOrigin] => [
     name,
-    { text: describeOrigin(found), blenderFrames: [pacing.first, pacing.last], ends: summary.clips[index].ends },
+    {
+      text: from === undefined ? describeOrigin(found) : `clip "${from}"`,
+      blenderFrames: [pacing.first, pacing.last],
+      ends: summary.clips[index].ends,
+    },
   ]);
   return { data, origins: new Map(origins) };
 }

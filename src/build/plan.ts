@@ -3,6 +3,7 @@ import type { Context } from "./context.js";
 import { planRig, type RigPlan } from "./sources/plan-rig.js";
 import { reportRestPoses } from "./sources/rest-poses.js";
 import { readSources, type Sources } from "./sources/sources.js";
+import { reportAsymmetry } from "./takes/clip-baking.js";
 import { findClips } from "./takes/find-clips.js";
 import { clipNames, nameClips } from "./takes/name-clips.js";
 import { type PlannedClip, planClips } from "./takes/plan-clips.js";
@@ -25,5 +26,6 @@ export async function planCharacter(context: Context): Promise<Plan> {
   const clips = planClips(context, nameClips(context, findClips(context, sources), names), names, fps);
   for (const source of new Set(clips.map(({ found }) => found.source)))
     reportRestPoses(context, source, sources.model, rig);
+  reportAsymmetry(context, rig.nodes, clips);
   return { sources, fps, rig, names, clips };
 }

@@ -1,5 +1,5 @@
 import { framePoses } from "../clip/motion.js";
-import { error, warning } from "../diagnostics/diagnostic.js";
+import { error, note, warning } from "../diagnostics/diagnostic.js";
 import { failure } from "../diagnostics/failure.js";
 import { list, millimetres } from "../diagnostics/wording.js";
 import { MESHOPT } from "../format/gltf-json.js";
@@ -13,6 +13,7 @@ import type { ClipDistance } from "./events.js";
 import { planCharacter } from "./plan.js";
 import type { Publisher } from "./publish/publisher.js";
 import { inOrder } from "./sources/sources.js";
+import { isAltered } from "./takes/clip-baking.js";
 import { fails } from "./verdict.js";
 
 const BUILD_FIRST = 'Run "clipwright build" first.';
@@ -52,8 +53,14 @@ async function verifyCharacter(context: Context, publisher: Publisher): Promise<
     throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
 
   const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
-  const results = await inOrder(plan.clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.times))));
-  const skipped = plan.clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
+  const altered = plan.clips.filter(isAltered).map(({ name }) => name);
+  if (altered.length > 0) {
+    const message = `Not compared, because settings change their poses from Blender's: ${list(altered)}.`;
+    context.diagnostics.push(note("not-verified", message, "To compare one, build it without those settings."));
+  }
+  const clips = plan.clips.filter((clip) => !isAltered(clip));
+  const results = await inOrder(clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.times))));
+  const skipped = clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
   if (skipped.length > 0) {
     const message = `${list(skipped)} could not be compared, because the file that each is in does not have the model's meshes.`;
     context.diagnostics.push(warning("not-verified", message, "Link the meshes along with the rig."));

@@ -13,6 +13,7 @@ import type { Context } from "./context.js";
 import { type Character, settingsPaths } from "./discover.js";
 import type { Listener } from "./events.js";
 import { Publisher } from "./publish/publisher.js";
+import { TypesFile } from "./publish/types-file.js";
 import { type DigestMemo, Inputs } from "./sources/inputs.js";
 import { judged } from "./verdict.js";
 
@@ -32,6 +33,8 @@ export class Workshop {
   readonly store: Store;
   readonly blenders: Blenders;
   readonly publisher: Publisher;
+  /** Absent unless the config asks for types. */
+  readonly types?: TypesFile;
   readonly #memo: DigestMemo = new Map();
   readonly #steps = new Map<string, Steps>();
 
@@ -47,6 +50,7 @@ export class Workshop {
     const { jobs, blender: choice, scripts, addons, limits } = project;
     this.store = new Store(project.cacheDir);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
+    if (project.typesPath) this.types = new TypesFile(project.typesPath, this.publisher);
     this.blenders =
       blenders ??
       new Blenders({

@@ -6,11 +6,12 @@ export type Levels = Readonly<Record<string, Level>>;
 
 /** Findings of the build itself whose level can be changed. Its errors cannot be: no right bundle could be made. */
 export const BUILD_CODES = `
-  action-left-out armature-chosen clip-disappeared dependency-cycle driver-failed empty-timeline engine-name
-  event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action marker-clash
-  marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file no-clips no-mesh
-  not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs scene-marker short-loop
-  short-strip skin-differs stray-key unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw
+  action-left-out armature-chosen asymmetric-rig clip-disappeared dependency-cycle driver-failed empty-timeline
+  engine-name event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action
+  marker-clash marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file
+  no-clips no-mesh not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs
+  scene-marker short-loop short-strip skin-differs stray-key unkeyed-channel unknown-clip unknown-name
+  unpaired-marker unpaired-throw
 `
   .trim()
   .split(/\s+/);

@@ -1,5 +1,7 @@
 import type { TrackPath } from "../math/curve.js";
 import type { WorstError } from "./error-measure.js";
+import { morphGroups, type Rig } from "./rig.js";
+import type { Skeleton } from "./skeleton.js";
 
 /** How each key's value is stored. The last two are meshopt's filters. */
 export type Storage = "float" | "snorm16" | "quaternion" | "exponential";
@@ -13,6 +15,20 @@ export interface Track {
   seconds: Float32Array;
   storage: Storage;
   bytes: Uint8Array;
+}
+
+export function restValues({ target, path }: Pick<Track, "target" | "path">, rig: Rig, skeleton: Skeleton): number[] {
+  if (path === "weights") {
+    const { first, count } = morphGroups(rig.morphs)[target];
+    return rig.morphs.slice(first, first + count).map((morph) => morph.rest);
+  }
+  const { offset, width } = JOINT_PATHS[path];
+  return skeleton.joints[target].rest.slice(offset, offset + width);
+}
+
+/** The value with which an additive clip leaves a channel as it is. */
+export function noDifference(path: TrackPath, width: number): number[] {
+  return path === "rotation" ? [0, 0, 0, 1] : Array<number>(width).fill(path === "scale" ? 1 : 0);
 }
 
 /** A reduced clip. A channel that stays at rest has no track. */

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { LEVELS } from "../checks/levels.js";
 import { BODY_PARTS, type BodyPart } from "../clip/body-parts.js";
+import { MASK_PRESETS } from "../passes/make-mask.js";
+import { ROOT_MODES } from "../passes/take-root-motion.js";
 import { stateFields } from "../spec/schema.js";
 
 const name = z.string().min(1);
@@ -84,6 +86,10 @@ const eventSchema = z.strictObject({
 });
 const events = z.array(eventSchema).describe("Events, in place of markers of the same names.");
 
+const rootMode = z.enum(ROOT_MODES);
+/** What a derived clip has from its source. */
+const SOURCE_KEYS = ["action", "tracks", "range", "file", "loop", "leadIn"] as const;
+
 const clipSchema = z
   .strictObject({
     action: name.describe("Make the clip from this action."),
@@ -99,9 +105,31 @@ const clipSchema = z
     leadIn: z.int().min(0).describe("Frames of the loop that play once."),
     events,
     checks: levels,
+    from: name.describe("Make the clip from this other clip, which is kept."),
+    mirror: z.boolean().describe("Swap left and right in the clip that from names."),
+    additive: z
+      .union([z.enum(["rest", "first"]), z.strictObject({ clip: name, frame: z.int().min(1) })])
+      .describe("Store differences from the rest pose, the first frame, or a frame of a clip."),
+    rootMotion: z
+      .union([
+        rootMode,
+        z
+          .strictObject({ from: z.enum(["root", "hips"]), x: rootMode, y: rootMode, z: rootMode, yaw: rootMode })
+          .partial(),
+      ])
+      .describe("What becomes of the clip's travel. One word stands for x, z and yaw."),
+    footsteps: z.boolean().describe("Find foot contacts, sync markers and footstep events."),
   })
   .partial()
-  .refine((clip) => !(clip.action && clip.tracks), "A clip comes from an action or from tracks, not both");
+  .refine((clip) => !(clip.action && clip.tracks), "A clip comes from an action or from tracks, not both")
+  .superRefine((clip, context) => {
+    const refuse = (key: string, message: string): void => context.addIssue({ code: "custom", path: [key], message });
+    if (clip.mirror && clip.from === undefined) refuse("mirror", "it needs from, to name the clip that is mirrored");
+    for (const key of SOURCE_KEYS.filter((other) => clip.from !== undefined && clip[other] !== undefined))
+      refuse(key, `the clip is made from "${clip.from}", so set it there`);
+  });
+
+const maskSchema = z.union([z.enum(MASK_PRESETS), z.strictObject({ bones: z.record(name, z.number().min(0).max(1)) })]);
 
 const sourceSchema = z.strictObject({
   file: name.describe("A .blend file or a glob, relative to the character's folder."),
@@ -132,6 +160,11 @@ export const characterSchema = z
     model: name.describe("The file that holds the mesh, where several could."),
     sources: z.array(z.union([name, sourceSchema])).describe("More animation files, or options for some."),
     clips: z.record(name, clipSchema).describe("Settings of single clips."),
+    masks: z.record(name, maskSchema).describe("Weights for layers: a preset, or bones, each with its subtree."),
+    sockets: z
+      .record(name, name)
+      .describe("Points that things attach to: a bone, or an empty that is parented to one."),
+    limbs: z.record(name, z.strictObject({ from: name, to: name })).describe("Chains of bones, with their reach."),
     values: z
       .record(name, z.union([z.number(), z.boolean(), z.string(), size]))
       .describe("The character's numbers, as the spec lists them."),

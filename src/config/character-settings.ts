@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Levels } from "../checks/levels.js";
 import type { Body } from "../clip/body-parts.js";
-import { error } from "../diagnostics/diagnostic.js";
+import { error, type Place } from "../diagnostics/diagnostic.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
-import type { CharacterValue } from "../format/character-data.js";
+import type { CharacterValue, EventData } from "../format/character-data.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, type StateTable } from "../spec/state-table.js";
 import {
@@ -45,6 +45,14 @@ export interface CharacterSettings {
   /** Bones that settings name, by the setting. */
   readonly namedBones: Readonly<Record<string, string>>;
   readonly states: StateTable;
+  readonly masks: NonNullable<CharacterFile["masks"]>;
+  /** With the spec's values that are bones. */
+  readonly sockets: Readonly<Record<string, string>>;
+  readonly limbs: NonNullable<CharacterFile["limbs"]>;
+  /** Every event in character.yaml, with the path to it. */
+  readonly writtenEvents: readonly (EventData & { path: PropertyKey[] })[];
+  /** Where a setting is written, for a mistake that only shows once the sources are read. */
+  placeOf(path: PropertyKey[]): Pick<Place, "file" | "line">;
 }
 
 export async function loadCharacterSettings(
@@ -56,7 +64,7 @@ export async function loadCharacterSettings(
   const yaml =
     yamlPath && file ? await (await import("./read-yaml.js")).readYaml(yamlPath, file, project.limits) : undefined;
   const { value: own = {}, issues } = validate(characterSchema, yaml?.data ?? {});
-  const { values = {}, states = {}, attacks = {} } = own;
+  const { values = {}, states = {}, attacks = {}, masks = {}, limbs = {} } = own;
   const table = makeStateTable(project.spec, { values, states, attacks });
   issues.push(...valueIssues(project.spec, values), ...table.issues);
   issues.push(...unknownCodes(own.checks, ["checks"], project.customChecks));
@@ -94,8 +102,19 @@ export async function loadCharacterSettings(
     namedBones: Object.fromEntries([
       ...boneValues.map(([name, bone]) => [`values.${name}`, String(bone)]),
       ...Object.entries(body).map(([part, bone]) => [`body.${part}`, bone]),
+      ...Object.entries(masks).flatMap(([name, mask]) =>
+        Object.keys(typeof mask === "string" ? {} : mask.bones).map((bone) => [`masks.${name}.bones.${bone}`, bone]),
+      ),
+      ...Object.entries(limbs).flatMap(([name, limb]) =>
+        Object.entries(limb).map(([end, bone]) => [`limbs.${name}.${end}`, bone]),
+      ),
     ]),
     states: table.table,
+    masks,
+    sockets: { ...Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])), ...own.sockets },
+    limbs,
+    writtenEvents: writtenEvents(own),
+    placeOf: (path) => ({ file, line: yaml?.lineOf(path) }),
   };
 }
 
@@ -137,6 +156,19 @@ function withStateEvents(
     if (events) merged.set(clip, { ...merged.get(clip), events: [...(merged.get(clip)?.events ?? []), ...events] });
   }
   return Object.fromEntries(merged);
+}
+
+function writtenEvents(own: CharacterFile): CharacterSettings["writtenEvents"] {
+  return (["clips", "states", "attacks"] as const).flatMap((section) =>
+    Object.entries<Pick<ClipSettings, "events">>(own[section] ?? {}).flatMap(([owner, { events = [] }]) =>
+      events.map(({ name, frame, argument }, index) => ({
+        name,
+        frame,
+        argument: argument?.toString(),
+        path: [section, owner, "events", index],
+      })),
+    ),
+  );
 }
 
 /** A spec that lists no values takes any. */

@@ -53,11 +53,28 @@ const stateData = z.looseObject({
     .partial().shape,
 });
 
+const stretches = z.array(z.looseObject({ first: frame, last: frame }));
+
 const clipData = z.looseObject({
   frames: frame,
   loopStart: frame.optional(),
   events: z.array(z.looseObject({ name: z.string(), frame, argument: z.string().optional() })),
   errorMm: z.number().min(0),
+  mirrorOf: z.string().optional(),
+  additive: z
+    .looseObject({
+      reference: z.union([z.literal("rest"), z.looseObject({ clip: z.string(), frame })]),
+      translation: z.literal("base + delta"),
+      rotation: z.literal("base * delta"),
+      scale: z.literal("base * delta"),
+      weights: z.literal("base + delta"),
+    })
+    .optional(),
+  rootMotion: z
+    .looseObject({ keys: z.array(z.tuple([z.number(), z.number(), z.number(), z.number()])), speed: z.number().min(0) })
+    .optional(),
+  contacts: z.looseObject({ left: stretches, right: stretches }).optional(),
+  sync: z.array(z.looseObject({ name: z.string(), frame })).optional(),
 });
 
 export const characterDataSchema = z.looseObject({
@@ -71,6 +88,9 @@ export const characterDataSchema = z.looseObject({
   joints: z.array(
     z.looseObject({ name: z.string(), node: index, parent: index.optional(), scaleOf: index.optional() }),
   ),
+  masks: z.record(z.string(), z.array(z.number().min(0).max(1))).optional(),
+  sockets: z.record(z.string(), z.looseObject({ node: index })).optional(),
+  limbs: z.record(z.string(), z.looseObject({ nodes: z.array(index), reach: z.number().min(0) })).optional(),
   clips: z.record(z.string(), clipData),
   states: z.record(z.string(), stateData),
 }) satisfies z.ZodType<CharacterData>;

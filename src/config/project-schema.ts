@@ -68,6 +68,12 @@ export const projectSchema = z
     passes: z
       .array(z.strictObject({ name: text, run: code<CustomPass["run"]>() }))
       .describe("The project's own passes, in order."),
+    events: z
+      .union([z.array(text), z.record(text, z.union([z.literal(true), z.array(z.union([text, z.number()]))]))])
+      .describe("The events that clips may have, each with its arguments or true for any. Default: any event."),
+    types: text
+      .regex(/\.[cm]?ts$/, "It must end in .ts")
+      .describe("A TypeScript file to write the characters' names to. Default: none."),
     limits: limitsSchema.describe("Sizes past which input is refused."),
   })
   .partial();

@@ -56,6 +56,9 @@ export interface Project {
   readonly baseline: Baseline;
   readonly customChecks: readonly CustomCheck[];
   readonly passes: readonly CustomPass[];
+  /** Each declared event's arguments, or true for any. Absent if any event is allowed. */
+  readonly events?: ReadonlyMap<string, true | readonly string[]>;
+  readonly typesPath?: string;
   /** Of the code behind the project's own checks and passes. Empty if it has none. */
   readonly codeDigest: string;
 }
@@ -121,6 +124,8 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     baseline: readBaseline(baselinePath, displayPath(root, baselinePath)),
     customChecks,
     passes,
+    events: config.events && declaredEvents(config.events),
+    typesPath: config.types && resolve(root, config.types),
     codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
   };
 }
@@ -172,6 +177,11 @@ function refuse(
     "usage",
     issues.map((issue) => error("bad-config", issue.message, issue.fix, placeOf?.(issue))),
   );
+}
+
+function declaredEvents(events: NonNullable<Config["events"]>): Project["events"] {
+  if (Array.isArray(events)) return new Map(events.map((name) => [name, true]));
+  return new Map(Object.entries(events).map(([name, allowed]) => [name, allowed === true || allowed.map(String)]));
 }
 
 function defaultJobs(): number {

@@ -1,9 +1,8 @@
-import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import type { EncodedClip, Track } from "../clip/track.js";
+import { type EncodedClip, noDifference, restValues, type Track } from "../clip/track.js";
 import { readGlb, writeGlb } from "../format/glb.js";
 import type { AnimationJson, GltfJson } from "../format/gltf-json.js";
-import { JOINT_PATHS } from "../math/curve.js";
 import { type Encoder, KeyBuffers } from "./key-buffers.js";
 import { bytesOf } from "./packers.js";
 
@@ -14,7 +13,7 @@ export interface Assembly {
   morphNodes: readonly number[];
   rig: Rig;
   skeleton: Skeleton;
-  clips: readonly { name: string; encoded: EncodedClip }[];
+  clips: readonly { name: string; encoded: EncodedClip; additive?: boolean }[];
   /** Present for a compact model. */
   encoder?: Encoder;
 }
@@ -33,16 +32,20 @@ export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: A
   const { json, binary } = readGlb<GltfJson>(model);
   const buffers = new KeyBuffers(json);
   const channels = movedChannels(clips.map((clip) => clip.encoded));
-  const restTracks = channels.map((channel) => restTrack(channel, rig, skeleton));
+  const rests = channels.map((channel) => restValues(channel, rig, skeleton));
+  const restTracks = channels.map((channel, index) => heldTrack(channel, rests[index]));
+  const neutralTracks = channels.map((channel, index) =>
+    heldTrack(channel, noDifference(channel.path, rests[index].length)),
+  );
   const targets = channels.map(({ target, path }) => ({
     node: path === "weights" ? morphNodes[target] : target,
     path,
   }));
 
-  json.animations = clips.map(({ name, encoded }): AnimationJson => {
+  json.animations = clips.map(({ name, encoded, additive }): AnimationJson => {
     const own = new Map(encoded.tracks.map((track) => [orderOf(track), track]));
     const tracks = lastingToEnd(
-      restTracks.map((rest) => own.get(orderOf(rest)) ?? rest),
+      (additive ? neutralTracks : restTracks).map((rest) => own.get(orderOf(rest)) ?? rest),
       encoded.durationSeconds,
     );
     const samplers: AnimationJson["samplers"] = [];
@@ -75,15 +78,7 @@ function movedChannels(clips: readonly EncodedClip[]): ChannelId[] {
   return [...moved].sort(([a], [b]) => a - b).map(([, channel]) => channel);
 }
 
-function restTrack({ target, path }: ChannelId, rig: Rig, skeleton: Skeleton): Track {
-  let values: number[];
-  if (path === "weights") {
-    const { first, count } = morphGroups(rig.morphs)[target];
-    values = rig.morphs.slice(first, first + count).map((morph) => morph.rest);
-  } else {
-    const { offset, width } = JOINT_PATHS[path];
-    values = skeleton.joints[target].rest.slice(offset, offset + width);
-  }
+function heldTrack({ target, path }: ChannelId, values: number[]): Track {
   return { target, path, stepped: false, seconds: START, storage: "float", bytes: bytesOf(Float32Array.from(values)) };
 }
 

@@ -5,6 +5,8 @@ import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
 import type { Profile } from "../../config/project-schema.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { failure } from "../../diagnostics/failure.js";
+import { count } from "../../diagnostics/wording.js";
 import type { ClipData, JointData } from "../../format/character-data.js";
 import { assemble } from "../../gltf/assemble.js";
 import { loadMeshopt } from "../../gltf/packers.js";
@@ -23,6 +25,8 @@ export interface BundleSummary {
   sha256: string;
   bytes: number;
   joints: JointData[];
+  /** For each rig node, its node in the .glb. For a stretched bone that is the rigid one. */
+  nodeOf: number[];
   /** In the order of the plan's clips. */
   clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends">)[];
   diagnostics: Diagnostic[];
@@ -107,16 +111,33 @@ export class Bundler {
     return { binding, rig, skeleton, clips, model: await this.model.written(rig.value, skeleton.value, profile) };
   }
 
-  async reduce({ rig, skeleton }: BundleFrame, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
+  async reduce(frame: BundleFrame, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const reduced: ReducedClip[] = [];
-    for (const clip of clips)
-      reduced.push({ ...clip, reduced: await clip.steps.reduced(rig, skeleton, this.context.project.profile) });
+    for (const clip of clips) reduced.push({ ...clip, reduced: await this.#tracksOf(frame, clip.steps) });
     return reduced;
+  }
+
+  #tracksOf({ rig, skeleton, clips }: BundleFrame, steps: ClipSteps): Promise<Digested<EncodedClip>> {
+    const { profile } = this.context.project;
+    const { name, reference } = steps.clip;
+    if (!reference) return steps.reduced(rig, skeleton, profile);
+    if (reference === "rest") return steps.additive(rig, skeleton, profile);
+    const [other] = clips.filter((clip) => clip.steps.clip.name === reference.clip);
+    if (reference.frame > other.analysis.frames) {
+      const message = `Its reference is frame ${reference.frame} of ${reference.clip}, which has ${count(other.analysis.frames, "frame")}.`;
+      const place = { clip: name, ...this.context.settings.placeOf(["clips", name, "additive"]) };
+      throw failure("content", "bad-reference", message, "Correct the frame. Game frames count from 1.", place);
+    }
+    return steps.additive(rig, skeleton, profile, { steps: other.steps, frame: reference.frame });
   }
 
   async assemble({ model, rig, skeleton }: BundleFrame, clips: readonly ReducedClip[]): Promise<Uint8Array> {
     const encoder = this.context.project.profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
-    const named = clips.map(({ steps, reduced }) => ({ name: steps.clip.name, encoded: reduced.value }));
+    const named = clips.map(({ steps, reduced }) => ({
+      name: steps.clip.name,
+      encoded: reduced.value,
+      additive: steps.clip.reference !== undefined,
+    }));
     return assemble({
       model: model.glb,
       morphNodes: model.morphNodes,
@@ -139,6 +160,8 @@ export class Bundler {
           steps.keyOf(sampled),
           shaping,
           clip.pacing,
+          clip.from,
+          clip.reference,
         ]),
         "a setting": [character.id, project.profile, plan.fps, settings.toleranceMetres, settings.export],
       },
@@ -157,6 +180,9 @@ export class Bundler {
             sha256: sha256(glb),
             bytes: glb.length,
             joints: jointData(frame),
+            nodeOf: frame.rig.value.nodes.map((_, index) =>
+              frame.skeleton.value.joints.findIndex(({ node }) => node === index),
+            ),
             clips: clips.map(clipData),
             diagnostics,
           },
@@ -188,5 +214,6 @@ function clipData({ steps, analysis, reduced }: ReducedClip): BundleSummary["cli
     ends: analysis.ends,
     loopStart: loop && loop.leadIn + 1,
     errorMm: Math.ceil(reduced.value.error.metres * 1e6) / 1000,
+    ...analysis.baked,
   };
 }

@@ -7,16 +7,22 @@ import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
 import type { Profile } from "../../config/project-schema.js";
 import { failure } from "../../diagnostics/failure.js";
+import type { ClipData } from "../../format/character-data.js";
 import { compactPacker, standardPacker } from "../../gltf/packers.js";
 import { closeLoop } from "../../passes/close-loop.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
+import { findContacts } from "../../passes/find-contacts.js";
 import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
 import { findStretch, type Stretch } from "../../passes/find-stretch.js";
+import { makeAdditive } from "../../passes/make-additive.js";
+import { mirrorMotion } from "../../passes/mirror-motion.js";
 import { reduceClip } from "../../passes/reduce-clip.js";
+import { takeRootMotion } from "../../passes/take-root-motion.js";
 import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../sources/sources.js";
+import { type Baking, bakingOf } from "../takes/clip-baking.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
 import { restoreClip, type StoredClip, storeClip } from "./stored-clip.js";
 
@@ -27,6 +33,7 @@ export type Analysis = Results["sample"] & {
   ends?: "open" | "closed";
   stretch: Stretch;
   mostBent: BentPose;
+  baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
 };
 
 /** A value with its digest, worked out once for all the clips that key on it. */
@@ -44,6 +51,7 @@ export class ClipSteps {
   readonly sampled: Step<Results["sample"]>;
   /** All that turns the samples into motion, beside the rig. */
   readonly shaping: unknown;
+  readonly #baking: Baking;
   #posesDigest?: Promise<string>;
 
   constructor(
@@ -52,13 +60,16 @@ export class ClipSteps {
     readonly clip: PlannedClip,
     private readonly targets: Digested<SampleTargets>,
   ) {
-    const { name, found, take, blenderFrames: frames, times, loop } = clip;
+    const { origin: name, found, take, blenderFrames: frames, times, loop } = clip;
     const { file, cast, inspection } = found.source;
     const sure = !inspection.motion.unsure && !context.project.scripts;
     const { passes, codeDigest } = context.project;
+    this.#baking = bakingOf(context, plan, clip);
     this.shaping = digestOf([
       times,
       loop,
+      clip.mirrorings,
+      this.#baking,
       targets.digest,
       plan.rig.metresPerUnit,
       passes.length > 0 && [codeDigest, name, context.character.id],
@@ -93,7 +104,9 @@ export class ClipSteps {
       subject: this.clip.name,
       inputs: await this.#motionInputs(rig),
       make: async () => {
-        const { motion, ends, findings } = await this.motion(rig.value);
+        const { motion: travelling, ends, findings } = await this.motion(rig.value);
+        const { motion, rootMotion } = this.#inPlace(travelling, rig.value);
+        const { contacts } = this.#baking;
         const end = motion.times[motion.times.length - 1];
         const sampled = { ...motion, times: this.clip.times };
         return {
@@ -103,6 +116,7 @@ export class ClipSteps {
             ends,
             stretch: findStretch(motion, rig.value, toleranceMetres),
             mostBent: findMostBent(sampled, rig.value),
+            baked: { rootMotion, ...(contacts && findContacts(travelling, rig.value, contacts)) },
           },
         };
       },
@@ -123,13 +137,46 @@ export class ClipSteps {
       },
       make: async () => {
         const packer = profile === "compact" ? await compactPacker() : standardPacker;
-        const { motion } = await this.motion(rig.value);
+        const { motion } = this.#inPlace((await this.motion(rig.value)).motion, rig.value);
         return storeClip(
           reduceClip(motion, { rig: rig.value, skeleton: skeleton.value, fps, toleranceMetres, packer }),
         );
       },
     });
     return { value: restoreClip(meta, payload), digest };
+  }
+
+  /** The reduced clip as differences from a frame of another, or with no `reference` from the rest pose. */
+  async additive(
+    rig: Digested<Rig>,
+    skeleton: Digested<Skeleton>,
+    profile: Profile,
+    reference?: { steps: ClipSteps; frame: number },
+  ): Promise<Digested<EncodedClip>> {
+    const own = await this.reduced(rig, skeleton, profile);
+    const other = await reference?.steps.reduced(rig, skeleton, profile);
+    const seconds = Math.fround(((reference?.frame ?? 1) - 1) / this.plan.fps);
+    const { name } = this.clip;
+    const { meta, payload, digest } = await this.context.steps.run<StoredClip>({
+      kind: "additive keys",
+      subject: name,
+      inputs: {
+        "its keys": [own.digest, profile],
+        "its reference": [other?.digest, seconds],
+        "the skeleton": [rig.digest, skeleton.digest],
+      },
+      make: async () => {
+        const packer = profile === "compact" ? await compactPacker() : standardPacker;
+        const options = { name, rig: rig.value, skeleton: skeleton.value, packer };
+        return storeClip(makeAdditive(own.value, { ...options, reference: other && { clip: other.value, seconds } }));
+      },
+    });
+    return { value: restoreClip(meta, payload), digest };
+  }
+
+  #inPlace(motion: Motion, rig: Rig): ReturnType<typeof takeRootMotion> {
+    const { rootMotion } = this.#baking;
+    return rootMotion ? takeRootMotion(motion, rig, rootMotion) : { motion };
   }
 
   async #motionInputs(rig: Digested<Rig>): Promise<Record<string, unknown>> {
@@ -141,9 +188,9 @@ export class ClipSteps {
     };
   }
 
-  /** The clip's poses as the game is to have them. */
+  /** The clip's poses as the game is to show them, so with any root motion still in. */
   async motion(rig: Rig): Promise<{ motion: Motion; ends?: "open" | "closed"; findings: Results["sample"] }> {
-    const { times, loop, found, name, blenderFrames } = this.clip;
+    const { times, loop, found, origin: name, blenderFrames, mirrorings } = this.clip;
     const { meta: findings, payload } = await this.context.steps.run(this.sampled);
     const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
     const layout = layoutOf(rig, found.source, this.targets.value);
@@ -162,7 +209,9 @@ export class ClipSteps {
         place,
       );
     }
-    return loop ? { ...closeLoop(motion, rig, loop), findings } : { motion, findings };
+    const shaped = loop ? closeLoop(motion, rig, loop) : { motion };
+    for (let done = 0; done < mirrorings; done++) shaped.motion = mirrorMotion(shaped.motion, rig);
+    return { ...shaped, findings };
   }
 }
 

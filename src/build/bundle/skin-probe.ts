@@ -4,6 +4,7 @@ import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { loadMeshopt } from "../../gltf/packers.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
+import { isAltered } from "../takes/clip-baking.js";
 import type { BundleFrame, Bundler } from "./bundler.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
@@ -21,8 +22,10 @@ export async function probeSkin(
     ({ hazards, doubts }) => hazards.length > 0 || Object.values(doubts).some(Boolean),
   );
   if (doubtful.length === 0) return [];
-  const withMeshes = bundle.clips.filter(({ steps }) =>
-    steps.clip.found.source.objects.some(({ name }) => doubtful.some((mesh) => mesh.name === name)),
+  const withMeshes = bundle.clips.filter(
+    ({ steps }) =>
+      !isAltered(steps.clip) &&
+      steps.clip.found.source.objects.some(({ name }) => doubtful.some((mesh) => mesh.name === name)),
   );
   const probed = withMeshes
     .toSorted((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)

@@ -16,6 +16,7 @@ import { blenderFrameAt } from "../takes/clip-frames.js";
 import { describeStrayKey } from "../takes/key-findings.js";
 import type { PlannedClip } from "../takes/plan-clips.js";
 import { checkClip, type Outcome, type Skip, type Use, usesByClip } from "./clip-checks.js";
+import { undeclaredEvents } from "./declared-events.js";
 
 /** Checks a character's set-up, frame data and motion. A clip is checked again only if it, or one that it joins, changed. */
 export async function runChecks(
@@ -29,7 +30,7 @@ export async function runChecks(
   const figure = new Figure({ nodes: plan.rig.nodes, morphs: [] }, deforming, settings.body);
   const uses = usesByClip(context, data.states);
   const clips = new Map(plan.clips.map((clip) => [clip.name, clip]));
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics = [...undeclaredEvents(context, plan, data)];
   const skips: (Skip & { clip?: string })[] = [];
 
   if (project.spec !== NO_SPEC) {
@@ -86,7 +87,8 @@ async function motionOutcomes(
     character.id,
     plan.fps,
   ]);
-  const checked = bundler.clips.filter(({ clip }) => checksEveryClip || clip.loop);
+  // A derived clip has no keys of its own to mend, and its source is checked.
+  const checked = bundler.clips.filter(({ clip }) => clip.from === undefined && (checksEveryClip || clip.loop));
   const viewOf = async (clip: ClipSteps): Promise<[string, ClipView]> => {
     const { name, loop } = clip.clip;
     const { motion, ends } = await clip.motion((await bundler.model.binding()).meta.rig);

@@ -62,12 +62,14 @@ export function chooseBones(context: Context, model: Source): KeptBones {
 }
 
 function keptNames(context: Context, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
-  const { export: settings, namedBones } = context.settings;
+  const { export: settings, namedBones, sockets } = context.settings;
   const { bones } = model.inspection;
   const names = bones.map(({ name }) => name);
   const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
   const named: [setting: string, bone: string][] = [
     ...Object.entries(namedBones),
+    // A socket may also name an object.
+    ...Object.entries(sockets).filter(([, target]) => names.includes(target)),
     ...Object.entries(settings.bones.parents)
       .flat()
       .map((bone): [string, string] => ["export.bones.parents", bone]),

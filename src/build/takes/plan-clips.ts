@@ -3,6 +3,7 @@ import type { ClipSettings } from "../../config/character-schema.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count, suggest } from "../../diagnostics/wording.js";
+import type { AdditiveData } from "../../format/character-data.js";
 import type { LoopOptions } from "../../passes/close-loop.js";
 import { wantedClip } from "../../spec/bake-states.js";
 import type { Marker } from "../../spec/markers.js";
@@ -10,6 +11,7 @@ import { AIR_SUFFIX, type ClipNames, LOOP_SUFFIX } from "../../spec/names.js";
 import { type State, setting } from "../../spec/state-table.js";
 import type { Context } from "../context.js";
 import { type ClipFrames, clipFrames, gameFrame, type Pacing, poseCount } from "./clip-frames.js";
+import { deriveClips } from "./derive-clips.js";
 import type { FoundClip } from "./found-clip.js";
 import { describeStrayKey, heldValues, reportKeys } from "./key-findings.js";
 import type { NamedClip } from "./name-clips.js";
@@ -21,6 +23,14 @@ export interface PlannedClip extends NamedClip, ClipFrames {
   pacing: Pacing;
   loop?: LoopOptions;
   markers: Marker[];
+  /** The clip that it is derived from. */
+  from?: string;
+  /** The clip that Blender plays for it: itself, or the first in the line that it is derived from. */
+  origin: string;
+  /** How often that line is mirrored. */
+  mirrorings: number;
+  /** Present on an additive clip. */
+  reference?: AdditiveData["reference"];
 }
 
 // Blender refuses frames past about a million.
@@ -33,11 +43,12 @@ export function playing({ found, take, blenderFrames }: PlannedClip, frames = bl
 
 export function planClips(context: Context, named: readonly NamedClip[], names: ClipNames, fps: number): PlannedClip[] {
   const { project, settings } = context;
-  if (named.length > project.limits.clips) {
+  const total = named.length + Object.values(settings.clips).filter(({ from }) => from !== undefined).length;
+  if (total > project.limits.clips) {
     throw failure(
       "content",
       "limit",
-      `There are ${count(named.length, "clip")}, and the limit is ${project.limits.clips}.`,
+      `There are ${count(total, "clip")}, and the limit is ${project.limits.clips}.`,
       "Exclude some, or raise limits.clips.",
     );
   }
@@ -45,7 +56,7 @@ export function planClips(context: Context, named: readonly NamedClip[], names: 
   for (const [written, clip] of Object.entries(settings.clips)) {
     const name = names.resolve(written);
     settingsOf.set(name, { ...settingsOf.get(name), ...clip });
-    if (named.some((other) => other.name === name)) continue;
+    if (clip.from !== undefined || named.some((other) => other.name === name)) continue;
     context.diagnostics.push(
       warning(
         "unknown-clip",
@@ -61,12 +72,15 @@ export function planClips(context: Context, named: readonly NamedClip[], names: 
   for (const state of settings.states.values())
     statesOf.set(wantedClip(state, names), [...(statesOf.get(wantedClip(state, names)) ?? []), state]);
 
+  const statesPlaying = (name: string): State[] | undefined =>
+    statesOf.get(name) ?? statesOf.get(name.endsWith(AIR_SUFFIX) ? name.slice(0, -AIR_SUFFIX.length) : name);
+  const loopStateOf = (name: string): State | undefined =>
+    statesPlaying(name)?.find((state) => setting(state, "play") === "loop");
+
   const clips = named.map(({ name, found }): PlannedClip => {
     const own = settingsOf.get(name) ?? {};
-    const states =
-      statesOf.get(name) ?? statesOf.get(name.endsWith(AIR_SUFFIX) ? name.slice(0, -AIR_SUFFIX.length) : name);
-    const loopState = states?.find((state) => setting(state, "play") === "loop");
-    const isRuled = states?.some(
+    const loopState = loopStateOf(name);
+    const isRuled = statesPlaying(name)?.some(
       (state) => state.own.play !== undefined || Object.hasOwn(project.spec.states, state.name),
     );
     const loops = own.loop ?? (isRuled ? loopState !== undefined : found.cyclic || LOOP_SUFFIX.test(found.name));
@@ -79,10 +93,15 @@ export function planClips(context: Context, named: readonly NamedClip[], names: 
     }));
     const loop = loops === false ? undefined : loopOptions(context, name, loops, leadIn, pacing);
     const take = { ...found.take, held: heldValues(context, found) };
-    return { name, found, settings: own, take, pacing, loop, markers, ...clipFrames(pacing, found.steps) };
+    const frames = clipFrames(pacing, found.steps);
+    return { name, found, settings: own, take, pacing, loop, markers, origin: name, mirrorings: 0, ...frames };
   });
   reportKeys(context, clips);
-  return clips;
+  return deriveClips(context, clips, settingsOf, names).map((clip) => {
+    // A derived clip loops as its source does, and also where its own state needs it to.
+    const state = clip.from === undefined || clip.loop ? undefined : loopStateOf(clip.name);
+    return state ? { ...clip, loop: loopOptions(context, clip.name, true, state.spec.leadIn ?? 0, clip.pacing) } : clip;
+  });
 }
 
 function pacingOf(context: Context, clip: string, found: FoundClip, fps: number, loops: boolean): Pacing {

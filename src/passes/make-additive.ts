@@ -1,0 +1,82 @@
+import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Skeleton } from "../clip/skeleton.js";
+import {
+  type EncodedClip,
+  noDifference,
+  type Packer,
+  restValues,
+  sampleCurve,
+  type Track,
+  type TrackPath,
+} from "../clip/track.js";
+import { failure } from "../diagnostics/failure.js";
+
+export interface AdditiveOptions {
+  name: string;
+  rig: Rig;
+  skeleton: Skeleton;
+  packer: Packer;
+  /** Absent for the rest pose. */
+  reference?: { clip: EncodedClip; seconds: number };
+}
+
+// A difference below this is a float's rounding.
+const NOISE = 1e-7;
+const VANISHED = 1e-6;
+
+/**
+ * Turns each key into its difference from the reference. A channel with no difference has no track.
+ *
+ * Blending keys and taking the difference can be done in either order, and floats add no error that matters,
+ * so the reference plus this is as near to Blender as the clip was.
+ */
+export function makeAdditive(clip: EncodedClip, options: AdditiveOptions): EncodedClip {
+  const { name, rig, skeleton, packer, reference } = options;
+  const idOf = ({ target, path }: Track): string => `${target} ${path}`;
+  const own = new Map(clip.tracks.map((track) => [idOf(track), track]));
+  const others = new Map(reference?.clip.tracks.map((track) => [idOf(track), track]));
+
+  const tracks = [...new Map([...others, ...own])].flatMap(([id, { target, path }]): Track[] => {
+    const rest = restValues({ target, path }, rig, skeleton);
+    const base = Float64Array.from(rest);
+    const other = others.get(id);
+    if (other && reference)
+      sampleCurve(base, 0, { ...other, values: packer.unpack(other.storage, other.bytes) }, reference.seconds);
+
+    const track = own.get(id);
+    const keys = track ? packer.unpack(track.storage, track.bytes) : Float32Array.from(rest);
+    const deltas = new Float32Array(keys.length);
+    for (let at = 0; at < keys.length; at += base.length)
+      deltas.set(difference(path, [...keys.subarray(at, at + base.length)], [...base]), at);
+    if (!deltas.every(Number.isFinite)) {
+      const bone = path === "weights" ? morphGroups(rig.morphs)[target].object : skeleton.joints[target].name;
+      const message = `${bone} is scaled to nothing in the reference pose, so no difference can bring it back.`;
+      throw failure("content", "bad-reference", message, "Give additive another reference.", { clip: name, bone });
+    }
+
+    const none = noDifference(path, base.length);
+    if (deltas.every((value, index) => Math.abs(value - none[index % none.length]) < NOISE)) return [];
+    const { stepped = false, seconds = Float32Array.of(0) } = track ?? {};
+    return [{ target, path, stepped, seconds, storage: "float", bytes: new Uint8Array(deltas.buffer) }];
+  });
+  return { ...clip, tracks };
+}
+
+function difference(path: TrackPath, value: number[], base: number[]): number[] {
+  if (path === "scale") {
+    const vanished = (size: number): boolean => Math.abs(size) < VANISHED;
+    return value.map((size, k) => (vanished(base[k]) ? (vanished(size) ? 1 : Number.NaN) : size / base[k]));
+  }
+  if (path !== "rotation") return value.map((amount, k) => amount - base[k]);
+  const [ax, ay, az, aw] = [-base[0], -base[1], -base[2], base[3]];
+  const [bx, by, bz, bw] = value;
+  const turn = [
+    aw * bx + ax * bw + ay * bz - az * by,
+    aw * by - ax * bz + ay * bw + az * bx,
+    aw * bz + ax * by - ay * bx + az * bw,
+    aw * bw - ax * bx - ay * by - az * bz,
+  ];
+  // On the identity's side, so that an engine which scales a difference by a straight blend goes the short way.
+  const size = Math.sqrt(turn.reduce((sum, part) => sum + part * part, 0)) * (turn[3] < 0 ? -1 : 1);
+  return turn.map((part) => part / size);
+}

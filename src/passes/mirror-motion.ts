@@ -1,0 +1,93 @@
+import { emptyMotion, type Motion, worldOffset } from "../clip/motion.js";
+import type { Morph, Rig, RigNode } from "../clip/rig.js";
+import { swapSides } from "../clip/sides.js";
+import { affine, inverse, invert, multiply, POSITION, product, transformPoint } from "../math/affine.js";
+import { distance } from "../math/vector.js";
+
+/**
+ * Gives each node the mirror image, across X, of how its twin has moved from rest.
+ *
+ * That leaves the bones' own axes out of it, so their rolls need not match.
+ */
+export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
+  const mirrored = emptyMotion(motion.times, motion.nodeCount, motion.morphCount);
+  const [inverted, first, second] = [affine(), affine(), affine()];
+  const twins = twinNodes(nodes);
+
+  for (const [index, node] of nodes.entries()) {
+    const twin = twins[index];
+    // One with no twin mirrors itself against its parent, so that a sword stays in its hand.
+    const rides = twin === index && node.parent >= 0;
+    const flip = reflection(rides ? node : nodes[0]);
+    const rest = affine(node.rest);
+    const parentRest = rides ? affine(nodes[node.parent].rest) : affine();
+    const offset = product(inverse(parentRest), rest);
+    const before = product(inverse(parentRest), flip, parentRest);
+    const after = product(inverse(affine(nodes[twin].rest)), flip, rest);
+
+    for (let pose = 0; pose < motion.times.length; pose++) {
+      const [from, to] = [worldOffset(motion, pose, twin), worldOffset(motion, pose, index)];
+      if (!rides) {
+        multiply(first, 0, flip, 0, motion.worlds, from);
+        multiply(mirrored.worlds, to, first, 0, after, 0);
+        continue;
+      }
+      const parentAt = worldOffset(motion, pose, node.parent);
+      if (invert(inverted, 0, motion.worlds, parentAt)) {
+        multiply(first, 0, inverted, 0, motion.worlds, from);
+        multiply(second, 0, before, 0, first, 0);
+        multiply(first, 0, second, 0, after, 0);
+      } else {
+        first.set(offset);
+      }
+      multiply(mirrored.worlds, to, mirrored.worlds, parentAt, first, 0);
+    }
+  }
+
+  for (const [index, twin] of twinMorphs(morphs).entries()) {
+    for (let at = 0; at < motion.weights.length; at += motion.morphCount) {
+      mirrored.weights[at + index] = motion.weights[at + twin];
+    }
+  }
+  return mirrored;
+}
+
+/** The pair of bones whose heads or tails are furthest from being each other's mirror images at rest. */
+export function worstAsymmetry(nodes: readonly RigNode[]): { bone: string; twin: string; metres: number } | undefined {
+  const flip = reflection(nodes[0]);
+  const pairs = twinNodes(nodes).flatMap((twin, index) => {
+    const [own, other] = [nodes[index], nodes[twin]];
+    if (twin <= index || own.kind !== "bone") return [];
+    const image = product(flip, affine(other.rest));
+    const gaps = [0, 1].map((end) =>
+      distance(
+        transformPoint(affine(own.rest), 0, 0, own.length * end, 0),
+        transformPoint(image, 0, 0, other.length * end, 0),
+      ),
+    );
+    return [{ bone: own.name, twin: other.name, metres: Math.max(...gaps) }];
+  });
+  return pairs.sort((a, b) => b.metres - a.metres).at(0);
+}
+
+/** Across the plane of X that the node is on at rest. */
+function reflection({ rest }: RigNode): Float64Array {
+  return affine([-1, 0, 0, 0, 1, 0, 0, 0, 1, 2 * rest[POSITION], 0, 0]);
+}
+
+/** An object that is fixed to its parent has no motion of its own to swap. */
+function twinNodes(nodes: readonly RigNode[]): number[] {
+  const indices = new Map(nodes.map(({ kind, name }, index) => [`${kind}:${name}`, index]));
+  return nodes.map(({ kind, name, sampled }, index) => {
+    const twin = indices.get(`${kind}:${swapSides(name)}`) ?? index;
+    return sampled && nodes[twin].sampled ? twin : index;
+  });
+}
+
+function twinMorphs(morphs: readonly Morph[]): number[] {
+  return morphs.map(({ object, name }, index) => {
+    const on = (holder: string): number =>
+      morphs.findIndex((other) => other.object === holder && other.name === swapSides(name));
+    return [on(swapSides(object)), on(object)].find((twin) => twin >= 0) ?? index;
+  });
+}

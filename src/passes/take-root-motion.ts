@@ -1,0 +1,100 @@
+import { nodeError } from "../clip/error-measure.js";
+import { onWholeFrames } from "../clip/frame-values.js";
+import { type Motion, worldOffset } from "../clip/motion.js";
+import { ancestorsOf, type Rig } from "../clip/rig.js";
+import type { RootMotionData } from "../format/character-data.js";
+import { affine, inverse, multiply, product, transformPoint } from "../math/affine.js";
+import { flat, length, subtract } from "../math/vector.js";
+
+export const ROOT_MODES = ["keep", "strip", "extract"] as const;
+export type RootMode = (typeof ROOT_MODES)[number];
+
+export interface RootMotionOptions {
+  /** The node whose travel is the character's. */
+  node: number;
+  modes: [x: RootMode, y: RootMode, z: RootMode, yaw: RootMode];
+  fps: number;
+  /** Absent for a clip that does not loop. */
+  leadIn?: number;
+}
+
+type Key = RootMotionData["keys"][number];
+
+const STILL_METRES = 2e-5;
+// Near upside down, a body has no heading to speak of. This is 2 when it is upright, and 0 then.
+const LEAST_UPRIGHT = 0.5;
+const DECIMALS = 1e6;
+
+/** Takes a node's travel since the first frame out of every pose. What is extracted comes back as data. */
+export function takeRootMotion(
+  motion: Motion,
+  rig: Rig,
+  { node, modes, fps, leadIn }: RootMotionOptions,
+): { motion: Motion; rootMotion?: RootMotionData } {
+  const travel = travelOf(motion, node);
+  const pivot = transformPoint(motion.worlds, worldOffset(motion, 0, node), 0, 0, 0);
+  const only = (key: Key, ...wanted: RootMode[]): Key =>
+    key.map((value, axis) => (wanted.includes(modes[axis]) ? value : 0)) as Key;
+  // The turn is about the node, and a key's is about the origin.
+  const aboutOrigin = ([x, y, z, yaw]: Key): Key => {
+    const turned = transformPoint(matrixOf([0, 0, 0, yaw]), 0, ...pivot);
+    return [x + pivot[0] - turned[0], y, z + pivot[2] - turned[2], yaw];
+  };
+
+  // A root that the hips walk away from stays under them. Otherwise it would slide back, and jump at a loop's seam.
+  const staying = ancestorsOf(rig.nodes, node).filter((above) => isStill(motion, rig, above));
+  const inPlace = { ...motion, worlds: motion.worlds.slice() };
+  for (const [pose, key] of travel.entries()) {
+    const back = inverse(matrixOf(aboutOrigin(only(key, "strip", "extract"))));
+    for (let index = 0; index < motion.nodeCount; index++) {
+      const at = worldOffset(motion, pose, index);
+      if (!staying.includes(index)) multiply(inPlace.worlds, at, back, 0, motion.worlds, at);
+    }
+  }
+  if (!modes.includes("extract")) return { motion: inPlace };
+
+  const extracted = onWholeFrames(motion.times, travel).map((key) => only(key, "extract"));
+  // A loop of one pose has no closing pose of its own.
+  if (leadIn !== undefined && extracted.length === 1) extracted.push(extracted[0]);
+  const [start, end] = [leadIn ?? 0, extracted.length - 1];
+  const [from, to] = [extracted[start], extracted[end]].map(([x, y, z]) => flat([x, y, z]));
+  const speed = end > start ? (length(subtract(to, from)) * fps) / (end - start) : 0;
+  const keys = extracted.map((key) => aboutOrigin(key).map(rounded) as Key);
+  return { motion: inPlace, rootMotion: { keys, speed: rounded(speed) } };
+}
+
+/** For each pose, how far the node has moved and turned. Yaw adds up past a half turn. */
+function travelOf(motion: Motion, node: number): Key[] {
+  const worldAt = (pose: number): Float64Array => affine(motion.worlds.subarray(worldOffset(motion, pose, node)));
+  const start = worldAt(0);
+  const undoStart = inverse(start);
+  let yaw = 0;
+  return motion.times.map((_, pose) => {
+    const world = worldAt(pose);
+    const turn = product(world, undoStart);
+    const [sine, cosine] = [turn[6] - turn[2], turn[0] + turn[8]];
+    const size = length([turn[3], turn[4], turn[5]]);
+    if (length([sine, cosine, 0]) > LEAST_UPRIGHT * size) {
+      const angle = Math.atan2(sine, cosine);
+      yaw = angle + Math.round((yaw - angle) / (2 * Math.PI)) * 2 * Math.PI;
+    }
+    return [...subtract(transformPoint(world, 0, 0, 0, 0), transformPoint(start, 0, 0, 0, 0)), yaw];
+  });
+}
+
+function isStill(motion: Motion, rig: Rig, node: number): boolean {
+  const { worlds } = motion;
+  const start = worldOffset(motion, 0, node);
+  return motion.times.every(
+    (_, pose) => nodeError(worlds, start, worlds, worldOffset(motion, pose, node), rig.nodes[node]) < STILL_METRES,
+  );
+}
+
+function matrixOf([x, y, z, yaw]: Key): Float64Array {
+  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+  return affine([cos, 0, -sin, 0, 1, 0, sin, 0, cos, x, y, z]);
+}
+
+function rounded(value: number): number {
+  return Math.round(value * DECIMALS) / DECIMALS + 0;
+}
