@@ -46,6 +46,10 @@ describe("character.yaml", () => {
   test.each([
     ["\natacks: {}", /:2 "atacks" is not a setting.*"attacks"\?/],
     ["attacks:\r\n  Jab:\r\n    isaa: 3", /:3 "isaa" is not a setting of attacks.Jab.*"iasa"\?/],
+    ["clips:\n  Kick:\n    mirror: true", /:3 clips.Kick.mirror .*needs from/],
+    ["clips:\n  Kick:\n    from: Jab\n    loop: true", /:4 .*made from "Jab", so set it there/],
+    ["clips:\n  Walk:\n    rootMotion: { yaw: extarct }", /:3 clips.Walk.rootMotion.yaw .*"extract"\?/],
+    ["masks:\n  top: uperBody", /:2 masks.top .*"upperBody"\?/],
     ["states:\n  ShortHopp: {}", /:2 The spec has no state.*"ShortHop"\?/],
     ["states:\n  Respawn:\n    fallback: Idel", /:3 .*not a state.*"Idle"\?/],
     ["states:\n  Idle:\n    fallback: Respawn", /:3 .*Idle → Respawn → Idle/],
