@@ -66,6 +66,8 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
     values: { ...context.settings.values },
     joints: summary.joints,
     ...bakeRigData(context, plan, summary),
+    hitReactions: context.project.spec.hitReactions,
+    fidgets: context.project.spec.fidgets,
     clips: Object.fromEntries(clips),
     states,
   };

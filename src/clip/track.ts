@@ -1,4 +1,4 @@
-import type { TrackPath } from "../math/curve.js";
+import { JOINT_PATHS, type TrackPath } from "../math/curve.js";
 import type { WorstError } from "./error-measure.js";
 import { morphGroups, type Rig } from "./rig.js";
 import type { Skeleton } from "./skeleton.js";

@@ -1,7 +1,7 @@
 /** The schemas of what a build publishes. `format` holds the types, because the runtime cannot import zod. */
 
 import * as z from "zod";
-import { type CharacterData, PLAY_KINDS } from "../format/character-data.js";
+import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS } from "../format/character-data.js";
 import { FORMAT_VERSION, type Manifest } from "../format/manifest.js";
 
 const frame = z.int().min(1);
@@ -88,6 +88,17 @@ export const characterDataSchema = z.looseObject({
   joints: z.array(
     z.looseObject({ name: z.string(), node: index, parent: index.optional(), scaleOf: index.optional() }),
   ),
+  hitReactions: z
+    .array(
+      z.looseObject({
+        state: z.string(),
+        maxFrames: frame.optional(),
+        direction: z.enum(HIT_DIRECTIONS).optional(),
+        grounded: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+  fidgets: z.looseObject({ during: z.string(), afterFrames: frame, states: z.array(z.string()) }).optional(),
   masks: z.record(z.string(), z.array(z.number().min(0).max(1))).optional(),
   sockets: z.record(z.string(), z.looseObject({ node: index })).optional(),
   limbs: z.record(z.string(), z.looseObject({ nodes: z.array(index), reach: z.number().min(0) })).optional(),

@@ -1,15 +1,8 @@
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import {
-  type EncodedClip,
-  noDifference,
-  type Packer,
-  restValues,
-  sampleCurve,
-  type Track,
-  type TrackPath,
-} from "../clip/track.js";
+import { type EncodedClip, noDifference, type Packer, restValues, type Track } from "../clip/track.js";
 import { failure } from "../diagnostics/failure.js";
+import { sampleCurve, type TrackPath } from "../math/curve.js";
 
 export interface AdditiveOptions {
   name: string;

@@ -77,6 +77,7 @@ describe("with the platform-fighter spec", () => {
     expect(result.findings("marked").filter(({ clip }) => clip)).toMatchObject([
       { code: "marker-clash", frame: 5 },
       { code: "event-outside-clip", frame: 12 },
+      { code: "window-overlap", frame: 9 },
     ]);
   });
 

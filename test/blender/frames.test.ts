@@ -98,7 +98,7 @@ describe("loops", () => {
     add_action(rig, "Twirl-loop", {"hand:location": circle(range(1, 25))})`,
   );
   test("one bone with a bad seam does not open a closed loop, and one bone can be a whole open loop", async () => {
-    expect((await seams.open("loop-seam")).frames).toEqual({ "Slip-loop": 24, "Twirl-loop": 24 });
+    expect((await seams.open()).frames).toEqual({ "Slip-loop": 24, "Twirl-loop": 24 });
   });
 });
 

@@ -40,6 +40,8 @@ beforeAll(async () => {
     "pipeline.config.ts": 'export default { spec: "platform-fighter" };',
     "characters/post/character.yaml": SETTINGS,
   });
+  mkdirSync(join(root, "node_modules"));
+  symlinkSync(REPO, join(root, "node_modules/clipwright"), "junction");
   expect((await run(root)).status).toBe(0);
   expect((await run(root, ["build", "--out", "compact", "--profile", "compact"])).status).toBe(0);
 });
@@ -176,8 +178,6 @@ describe("instances", () => {
 test("the examples in the docs print what they say, through the package's own exports", async () => {
   const server = createServer((request, response) => response.end(readFileSync(join(out, request.url ?? ""))));
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-  mkdirSync(join(root, "node_modules"), { recursive: true });
-  symlinkSync(REPO, join(root, "node_modules/clipwright"), "junction");
   const page = `
     const manifestUrl = "http://127.0.0.1:${(server.address() as AddressInfo).port}/manifest.json";
     const scene = new Set();
@@ -197,4 +197,28 @@ test("the examples in the docs print what they say, through the package's own ex
     server.closeAllConnections();
     server.close();
   }
+});
+
+test("with the generated types, a wrong character, state, event or socket does not compile", async () => {
+  writeFiles(root, { "typed.config.ts": 'export default { spec: "platform-fighter", types: "characters.ts" };' });
+  await run(root, ["build", "--config", "typed.config.ts"]);
+  writeFiles(root, {
+    "package.json": '{ "type": "module" }',
+    "game.ts": `
+      import { openLibrary, Player } from "clipwright/runtime";
+      import type { Characters } from "./characters.js";
+      const library = await openLibrary<Characters>("manifest.json");
+      const brawler = await library.load("brawler");
+      new Player(brawler, { defaultState: "Idle", onEvent: (name) => name === "footstep" }).play("Jab");
+      brawler.socketMatrix(brawler.createPose(), "grabBone", []);
+      await library.load("brawlr");
+      new Player(brawler).play("Jabb");
+      new Player(brawler, { onEvent: (name) => name === "footsetp" });
+      brawler.socketMatrix(brawler.createPose(), "grip", []);`,
+  });
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--ignoreConfig", "game.ts"];
+  const { stdout } = await execa("tsc", flags, { cwd: root, preferLocal: true, localDir: REPO, reject: false });
+  expect([...stdout.matchAll(/^(\S+)\((\d+),/gm)].map(([, file, line]) => `${file}:${line}`)).toEqual(
+    [8, 9, 10, 11].map((line) => `game.ts:${line}`),
+  );
 });

@@ -55,7 +55,10 @@ export function distanceFromMixer(model: ThreeCharacter): number {
       action.time = (frame - 1) / character.data.fps;
       mixer.update(0);
       character.sampleClip(clip.name, frame, pose);
-      instance.show(pose);
+      // The mixer adds an additive clip to the rest pose.
+      const shown = character.data.clips[clip.name].additive ? character.createPose() : pose;
+      if (shown !== pose) character.add(shown, pose);
+      instance.show(shown);
       worst = Math.max(worst, distanceBetween(instance.object.children[0], theirs));
     }
   }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import type { CharacterData } from "../../format/character-data.js";
+import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { loadMeshopt } from "../../gltf/packers.js";
@@ -77,14 +77,20 @@ function sizeOf(entry: CharacterEntry | undefined): number {
 }
 
 /** What a designer set. Clips that the other side lacks, and errors of rounding, are told elsewhere. */
-function frameData({ fps, values, joints, clips, states }: CharacterData, otherClips: readonly string[]): object {
+function frameData(
+  { formatVersion: _, id: __, joints, clips, ...rest }: CharacterData,
+  otherClips: readonly string[],
+): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
+  // Root motion is told by where it ends, since its keys are too many to read.
+  const brief = ({ errorMm: _, rootMotion, ...clip }: ClipData) => ({
+    ...clip,
+    rootMotion: rootMotion && { speed: rootMotion.speed, end: rootMotion.keys.at(-1) },
+  });
   return {
-    fps,
-    values,
+    ...rest,
     joints: joints.map(({ name }) => name),
-    clips: Object.fromEntries(shared.map(([name, { errorMm: _, ...clip }]) => [name, clip])),
-    states,
+    clips: Object.fromEntries(shared.map(([name, clip]) => [name, brief(clip)])),
   };
 }
 
