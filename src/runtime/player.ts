@@ -359,12 +359,16 @@ export class Player<Own extends Names = Names> {
     const slots = this.#slots;
     const generation = this.#generation;
     const index = windowIndexAt(state, slots[Slot.frame]);
-    if (index !== slots[Slot.window]) {
+    const window = index < 0 ? undefined : state.windows[index];
+    if (index === slots[Slot.window] && window?.name === this.#openWindow?.name) {
+      // After a rebuild it is the same window, with its new frames and flags.
+      this.#openWindow = window;
+    } else {
       this.#closeWindow(false);
       if (generation !== this.#generation) return;
       slots[Slot.window] = index;
-      this.#openWindow = index < 0 ? undefined : state.windows[index];
-      if (this.#openWindow) this.#options.onWindowEnter?.(this.#openWindow);
+      this.#openWindow = window;
+      if (window) this.#options.onWindowEnter?.(window);
     }
 
     const clip = this.#clip;

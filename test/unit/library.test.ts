@@ -81,6 +81,27 @@ test("a rebuild keeps players and snapshots on their state and frame, though sta
   expect([lost.state, lost.frame]).toEqual(["Jab", 4]);
 });
 
+test("a rebuild changes an open window in place, and replaces one of another name", async () => {
+  const jab = (name: string, flags: string[]) => ({
+    hero: { states: { Jab: { clip: null, play: "exact", frames: 9, windows: [{ name, first: 1, last: 9, flags }] } } },
+  });
+  const { files, read } = publishedInMemory(jab("active", []));
+  const library = await openLibrary(read);
+  const heard: string[] = [];
+  const player = new Player(await library.loadFrameData("hero"), {
+    defaultState: "Jab",
+    onWindowEnter: ({ name }) => heard.push(`+${name}`),
+    onWindowExit: ({ name }) => heard.push(`-${name}`),
+  });
+  for (const name of ["active", "startup"]) {
+    Object.assign(files, publishedInMemory(jab(name, ["armour"])).files);
+    await library.refresh();
+    player.step();
+    expect(player.hasFlag("armour")).toBe(true);
+  }
+  expect(heard).toEqual(["+active", "-active", "+startup"]);
+});
+
 test("the hash for pages with no crypto.subtle is SHA-256", () => {
   fc.assert(
     fc.property(fc.uint8Array({ maxLength: 300, size: "max" }), (bytes) => {
