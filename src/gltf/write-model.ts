@@ -31,7 +31,7 @@ export interface WrittenModel {
 }
 
 // Rounding to this grid moves a vertex by at most 0.87 of it.
-const GRID_SHARE_OF_TOLERANCE = 0.12;
+const GRID_SHARE_OF_TOLERANCE = 0.125;
 
 /** The exporter's meshes and materials on the game skeleton, with no clips yet. */
 export async function writeModel(input: ModelInput): Promise<WrittenModel> {

@@ -28,7 +28,7 @@ export function sampleCurve(out: Float64Array, o: number, curve: Curve, time: nu
   const width = values.length / seconds.length;
   let key = from;
   while (key + 1 < seconds.length && seconds[key + 1] <= time) key++;
-  const holds = curve.stepped || key + 1 === seconds.length || time <= seconds[key];
+  const holds = curve.stepped || key + 1 === seconds.length || time < seconds[key];
   const at = key * width;
   if (holds) {
     for (let k = 0; k < width; k++) out[o + k] = values[at + k];

@@ -104,7 +104,7 @@ function tightening(drift: Float64Array, budgets: readonly number[], skeleton: S
   const factors = new Map<number, number>();
   for (const [node, carrier] of skeleton.carriers.entries()) {
     if (drift[node] <= budgets[node]) continue;
-    const factor = (0.85 * budgets[node]) / drift[node];
+    const factor = (0.9 * budgets[node]) / drift[node];
     for (const joint of [carrier, ...ancestorsOf(skeleton.joints, carrier)]) {
       factors.set(joint, Math.min(factor, factors.get(joint) ?? 1));
     }
