@@ -77,19 +77,12 @@ test("slerp agrees with three.js", () => {
       // Half a turn apart, either way round is right.
       fc.pre(Math.abs(a.dot(b)) > 1e-4);
       const out = new Float64Array(4);
-      slerp(out, 0, Float32Array.of(...a.toArray(), ...b.toArray()), 0, 4, t);
-      expectNear(
-        [
-          Math.abs(
-            a
-              .clone()
-              .slerp(b, t)
-              .dot(new Quaternion(...out)),
-          ),
-        ],
-        [1],
-        1e-10,
-      );
+      const keys = Float32Array.of(...a.toArray(), ...b.toArray());
+      slerp(out, 0, keys, 0, 4, t);
+      // Its length counts too: the error bound holds only if we play keys as three's mixer does.
+      const expected = [0, 0, 0, 0];
+      Quaternion.slerpFlat(expected, 0, [...keys], 0, [...keys], 4, t);
+      expectNear([...out], expected, 1e-10);
     }),
   );
 });
