@@ -193,11 +193,16 @@ describe("characters", () => {
 
   test("someone else's manifest is reported once, however long it stays", async () => {
     const manifest = readFileSync(join(out, "manifest.json"));
-    writeFiles(out, { "manifest.json": "{}" });
+    // In one step: a watch that caught the file half written would take it for damaged, and rebuild.
+    const replaceManifest = (content: string | Uint8Array): void => {
+      writeFiles(root, { "next-manifest": content });
+      renameSync(join(root, "next-manifest"), join(out, "manifest.json"));
+    };
+    replaceManifest("{}");
     place(versions, project, { "late.blend": "walk2.blend" });
     expect((await watching.until("diagnostic")).code).toBe("foreign-manifest");
     for (const name of ["a", "b", "c"]) await setTimeout(30, writeFiles(project, { [`characters/${name}.txt`]: "" }));
-    writeFiles(out, { "manifest.json": manifest });
+    replaceManifest(manifest);
     expect((await watching.until("built", "late")).codes).toEqual([]);
   });
 
