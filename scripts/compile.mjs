@@ -1,12 +1,26 @@
-// Compiles src into dist, and writes the JSON Schemas from the zod ones.
+// Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { execaSync } from "execa";
+import { build } from "vite";
 import * as z from "zod";
 
 // What is left of a deleted source would otherwise be shipped.
 rmSync("dist", { recursive: true, force: true });
 execaSync("tsc", { preferLocal: true, stdio: "inherit" });
 chmodSync("dist/cli/main.js", 0o755);
+
+await build({
+  root: "src/preview/client",
+  configFile: false,
+  logLevel: "warn",
+  build: {
+    outDir: "../../../dist/preview/page",
+    emptyOutDir: true,
+    license: { fileName: "licences.md" },
+    // One classic script, which unlike a module also runs from a file, if only to say that it needs a server.
+    lib: { entry: "main.tsx", formats: ["iife"], name: "preview", fileName: () => "clipwright-preview.js" },
+  },
+});
 
 const { characterSchema } = await import("../dist/config/character-schema.js");
 const { characterDataSchema, manifestSchema } = await import("../dist/config/output-schemas.js");

@@ -4,10 +4,18 @@ import { Argument, Command, CommanderError, Option } from "commander";
 import { SPEC_NAMES } from "../config/project-schema.js";
 import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";
 import { openReporter } from "./open-reporter.js";
-import { type Flags, withBlenderFlag, withBuildFlags, withProjectFlags, withSourceFlags } from "./options.js";
-import { jsonReporter } from "./reporters.js";
-import { openScreen } from "./screen.js";
+import {
+  type Flags,
+  SERVING_FLAGS,
+  withBlenderFlag,
+  withBuildFlags,
+  withProjectFlags,
+  withServingFlags,
+  withSourceFlags,
+} from "./options.js";
+import type { PreviewFlags } from "./preview.js";
 import { diagnosticText } from "./text.js";
+import type { WatchFlags } from "./watch.js";
 
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("clipwright").description(description).version(version).exitOverride();
@@ -21,19 +29,19 @@ withBuildFlags(program.command("build"))
     process.exitCode = (await build({ ...flags, paths, onEvent })).status;
   });
 
-withBuildFlags(program.command("watch"), ["text", "json"])
-  .description("build, then rebuild what changes at every save")
-  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
-    const [{ watch }, { watchReporter }] = await Promise.all([
-      import("../watch/watch.js"),
-      import("./watch-reporter.js"),
-    ]);
-    const onEvent = reporter === "json" ? jsonReporter : watchReporter(await openScreen());
-    const watcher = await watch({ ...flags, paths, onEvent });
-    // Not `once`: execa and the lock end the process themselves when they find no other listener.
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => void watcher.close());
-    process.exitCode = await watcher.ended;
+withServingFlags(withBuildFlags(program.command("watch"), ["text", "json"]))
+  .description("build, then rebuild what changes at every save, with a live preview")
+  .addOption(new Option("--no-preview", "serve no preview").conflicts(SERVING_FLAGS))
+  .option("--end-with-input", "stop when standard input ends, for a program that runs the watch")
+  .action(async (paths: string[], flags: WatchFlags) => {
+    process.exitCode = await (await import("./watch.js")).watch(paths, flags);
   });
+
+withServingFlags(withProjectFlags(program.command("preview")))
+  .description("show what is published in a browser")
+  .option("--out <dir>", "where bundles are published (default: out)")
+  .addOption(new Option("--export <dir>", "write the preview as a static site").conflicts(SERVING_FLAGS))
+  .action(async (flags: PreviewFlags) => (await import("./preview.js")).preview(flags));
 
 withBuildFlags(program.command("check"))
   .description("check characters against the game's rules, and publish nothing")

@@ -36,6 +36,20 @@ export function withBuildFlags(command: Command, reporters: readonly string[] = 
     .addOption(new Option("--reporter <name>", "how to report; json prints one event to a line").choices(reporters));
 }
 
+export const SERVING_FLAGS = ["port", "host", "open"];
+
+export function withServingFlags(command: Command): Command {
+  return command
+    .option("--port <n>", "the preview's port, or the first free one after it (default: 5270)", portNumber)
+    .option("--host <address>", "the address to serve on (default: 127.0.0.1, this machine only)")
+    .option("--open", "open the preview in a browser");
+}
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("It must be from 0 to 65535.");
+  return Number(text);
+}
+
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number, from 1.");
   return Number(text);

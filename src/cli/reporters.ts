@@ -6,8 +6,12 @@ import type { Screen } from "./screen.js";
 import { diagnosticsText, printable, sizeText, tableText, timeText } from "./text.js";
 
 export const jsonReporter: Listener = (event) => {
-  if (event.event !== "progress") process.stdout.write(`${JSON.stringify(event)}\n`);
+  if (event.event !== "progress") printJson(event);
 };
+
+export function printJson(line: object): void {
+  process.stdout.write(`${JSON.stringify(line)}\n`);
+}
 
 /** Shows the events that read the same in every command. */
 export function showCommon(screen: Screen, event: BuildEvent): void {

@@ -1,7 +1,7 @@
 /** The schemas of what a build publishes. `format` holds the types, because the runtime cannot import zod. */
 
 import * as z from "zod";
-import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS } from "../format/character-data.js";
+import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
 import { FORMAT_VERSION, type Manifest } from "../format/manifest.js";
 
 const frame = z.int().min(1);
@@ -49,6 +49,7 @@ const stateData = z.looseObject({
       landingClip: z.string(),
       landingLag: index,
       startsBackward: yes,
+      scenery: z.object({ kind: z.enum(SCENERY_KINDS), box: z.string().optional() }),
     })
     .partial().shape,
 });

@@ -38,6 +38,19 @@ const blenderSchema = z
   })
   .partial();
 
+const origin = text.refine(
+  (value) => URL.canParse(value) && new URL(value).origin === value,
+  "An origin is a scheme, a host and a port, with no path, as in http://localhost:5173",
+);
+
+const previewSchema = z
+  .strictObject({
+    port: z.int().min(0).max(65_535).describe("If it is taken, the next free one is used. Default: 5270."),
+    host: text.describe("The address to serve on. Default: 127.0.0.1, this machine only."),
+    origins: z.array(origin).describe("The web pages that may read the bundles and follow their changes."),
+  })
+  .partial();
+
 export const projectSchema = z
   .strictObject({
     ...sharedFields,
@@ -74,6 +87,7 @@ export const projectSchema = z
     types: text
       .regex(/\.[cm]?ts$/, "It must end in .ts")
       .describe("A TypeScript file to write the characters' names to. Default: none."),
+    preview: previewSchema.describe("The preview's server."),
     limits: limitsSchema.describe("Sizes past which input is refused."),
   })
   .partial();

@@ -59,6 +59,7 @@ export interface Project {
   /** Each declared event's arguments, or true for any. Absent if any event is allowed. */
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
   readonly typesPath?: string;
+  readonly preview: Readonly<NonNullable<Config["preview"]>>;
   /** Of the code behind the project's own checks and passes. Empty if it has none. */
   readonly codeDigest: string;
 }
@@ -126,6 +127,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     passes,
     events: config.events && declaredEvents(config.events),
     typesPath: config.types && resolve(root, config.types),
+    preview: config.preview ?? {},
     codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
   };
 }

@@ -133,6 +133,17 @@ export interface StateData {
   landingLag?: number;
   /** The game flips the character's facing on entering the state. */
   startsBackward?: true;
+  scenery?: SceneryData;
+}
+
+export const SCENERY_KINDS = ["ledge", "edge", "wall", "ceiling"] as const;
+
+/** What a state is played against, where that is not a plain floor. */
+export interface SceneryData {
+  /** A ledge's platform is in front of the origin, and an edge's is behind it. */
+  kind: (typeof SCENERY_KINDS)[number];
+  /** The value whose box puts a wall at half its width, or a ceiling at its height. */
+  box?: string;
 }
 
 export interface WindowData {

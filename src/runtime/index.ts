@@ -2,6 +2,6 @@ export type { CharacterData, ClipData, EventData, JointData, StateData, WindowDa
 export type { PoseLayout } from "./bundle.js";
 export type { Character, Hit, Names } from "./character.js";
 export { RuntimeError } from "./errors.js";
-export { type Library, type LibraryOptions, openLibrary } from "./library.js";
+export { type FollowOptions, type Library, type LibraryOptions, openLibrary } from "./library.js";
 export { Player, type PlayerOptions, type PlayOptions } from "./player.js";
 export type { Reader } from "./source.js";

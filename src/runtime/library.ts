@@ -1,16 +1,25 @@
 import type { Decoder } from "../format/accessor-reader.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME, type Manifest } from "../format/manifest.js";
+import type { Change } from "../format/preview-status.js";
 import { Bundle } from "./bundle.js";
 import { Character, type Contents, type Names } from "./character.js";
 import { RuntimeError, unknownName } from "./errors.js";
-import { parseVersioned, type Reader, Source } from "./source.js";
+import { listenForChanges } from "./feed.js";
+import { absoluteUrl, parseVersioned, type Reader, Source } from "./source.js";
 
 export interface LibraryOptions {
   /** For the compact profile: `MeshoptDecoder` from meshoptimizer or three.js. */
   meshoptDecoder?: Decoder;
   /** Told when a character's last build failed, so that its files are an earlier build's. Default: a console warning. */
   onStale?(id: string): void;
+}
+
+export interface FollowOptions {
+  /** Told which of the loaded characters a rebuild has replaced. */
+  onReload?(ids: string[]): void;
+  /** Told when the server cannot be reached, or a rebuild cannot be read. Default: a console warning. */
+  onError?(error: RuntimeError): void;
 }
 
 // A build replaces a character's files one by one, and its manifest last.
@@ -58,6 +67,26 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     const refreshed = this.#refreshing.then(() => this.#refresh());
     this.#refreshing = refreshed.catch(() => {});
     return refreshed;
+  }
+
+  /**
+   * Hot reload: refreshes whenever `clipwright watch` publishes, and outlasts the watch being restarted.
+   * `server` is the address that the watch prints. Default: the manifest's own server. Returns a way to stop.
+   */
+  follow(server?: string | URL, { onReload, onError = warn }: FollowOptions = {}): () => void {
+    const address = server ?? this.#source.url;
+    if (address === undefined) throw new TypeError("A library that has a reader needs the watch's address to follow.");
+    const stopper = new AbortController();
+    const onChange = ({ event }: Change): void => {
+      if (event === "building") return;
+      this.refresh().then((ids) => ids.length > 0 && onReload?.(ids), onError);
+    };
+    const onLost = (cause: unknown): void => {
+      const message = `No change feed at ${address}. Is clipwright watch running, with this page in preview.origins?`;
+      onError(new RuntimeError("unreadable", message, { cause }));
+    };
+    void listenForChanges(absoluteUrl(address), stopper.signal, onChange, onLost);
+    return () => stopper.abort();
   }
 
   async #refresh(): Promise<string[]> {
@@ -127,6 +156,10 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     if (this.#options.onStale) this.#options.onStale(id);
     else console.warn(`Clipwright: the last build of ${id} failed, so this is an earlier one.`);
   }
+}
+
+function warn({ message }: Error): void {
+  console.warn(`Clipwright: ${message}`);
 }
 
 async function readManifest(source: Source): Promise<Manifest> {

@@ -7,10 +7,13 @@ export type Reader = (path: string) => Promise<Uint8Array | ArrayBuffer> | Uint8
 
 /** The files beside one manifest. */
 export class Source {
+  /** The manifest's. Absent with a reader. */
+  readonly url?: string | URL;
   readonly #read: Reader;
 
   constructor(from: string | URL | Reader) {
     this.#read = typeof from === "function" ? from : fetcher(from);
+    if (typeof from !== "function") this.url = from;
   }
 
   async bytes(path: string): Promise<Uint8Array> {
@@ -54,9 +57,13 @@ export function parseVersioned<Json>(bytes: Uint8Array, path: string): Json {
   throw new RuntimeError("format", `${path} ${problem}.`);
 }
 
+export function absoluteUrl(url: string | URL): URL {
+  return new URL(url, (globalThis as { location?: { href: string } }).location?.href);
+}
+
 function fetcher(url: string | URL): Reader {
   return async (path) => {
-    const manifest = new URL(url, (globalThis as { location?: { href: string } }).location?.href);
+    const manifest = absoluteUrl(url);
     const target =
       path === MANIFEST_NAME ? manifest : new URL(path.split("/").map(encodeURIComponent).join("/"), manifest);
     // With stable names, a cached file may be an older build's. This asks the server whether it is.

@@ -54,6 +54,7 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
       landingClip: existing(setting(state, "landing")),
       landingLag: setting(state, "landingLag"),
       startsBackward: setting(state, "startsBackward") || undefined,
+      scenery: sceneryOf(state),
     });
   }
   return { states: Object.fromEntries(states), diagnostics: [...diagnostics, ...coverage(states)] };
@@ -87,6 +88,11 @@ function* unknownClips(state: State, clips: ReadonlyMap<string, OwnClip>, names:
     const message = `The settings of ${state.name} say ${key}: ${name}, but the character has no such clip.`;
     yield report("unknown-clip", message, suggest(name, clips.keys()));
   }
+}
+
+function sceneryOf({ spec: { scenery, rules } }: State): StateData["scenery"] {
+  const kind = scenery ?? rules?.touches?.side;
+  return kind && { kind, box: rules?.touches?.box };
 }
 
 function coverage(states: ReadonlyMap<string, StateData>): Diagnostic[] {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { HIT_DIRECTIONS, PLAY_KINDS } from "../format/character-data.js";
+import { HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
 import { rulesSchema } from "./rules.js";
 
 const frames = z.int().min(1).max(1_000_000);
@@ -57,6 +57,7 @@ const specOnlyFields = {
     .strictObject({ to: name, times: z.number().positive().optional(), clipShare: z.number().gt(0).max(1).optional() })
     .describe("The length that the clip is scaled to."),
   lasts: z.strictObject({ min: frames.optional(), max: frames.optional() }).describe("Lengths that the game may give."),
+  scenery: z.enum(SCENERY_KINDS).describe("What it is played against. Default: what it touches, or a floor."),
   onLanding: z.array(name).describe("The states that landing leads to."),
   cues: z.record(name, frames).describe("Things that the game does on a fixed frame."),
   defaultWindows: z.boolean().describe("The windows are only a default, which a character's own replace."),

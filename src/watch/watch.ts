@@ -3,7 +3,7 @@ import { type BuildOptions, prepareOutput } from "../build/build.js";
 import { findCharacters, type Roster } from "../build/discover.js";
 import type { ExitStatus, Listener } from "../build/events.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
-import { isInside } from "../config/project.js";
+import { isInside, type Project } from "../config/project.js";
 import { EXIT_STATUS } from "../diagnostics/failure.js";
 import { Alarm } from "./alarm.js";
 import { WatchedCharacter } from "./watched-character.js";
@@ -14,6 +14,8 @@ export interface Watcher {
   readonly ended: Promise<ExitStatus>;
   /** Stops watching, and ends every Blender. */
   close(): Promise<void>;
+  /** @internal The last config that loaded. */
+  project(): Project | undefined;
 }
 
 // Version control and sync tools take a file away before they put its new version in place.
@@ -23,7 +25,7 @@ const WARM_WORKERS = 2;
 /** Builds, then rebuilds whatever a save changes. No bad save or broken config ends it. */
 export async function watch(options: BuildOptions = {}): Promise<Watcher> {
   const session = new WatchSession(options, options.onEvent ?? (() => {}));
-  return { ended: session.ended, close: () => session.close(0) };
+  return { ended: session.ended, close: () => session.close(0), project: () => session.project };
 }
 
 class WatchSession {
@@ -35,7 +37,7 @@ class WatchSession {
   #closing?: Promise<void>;
   #looking = Promise.resolve();
   #lookQueued = false;
-  #prepared = "";
+  #prepared?: string;
   #preparedBy?: Workshop;
   #vanishedAt?: number;
   #problem = "";
@@ -54,6 +56,10 @@ class WatchSession {
       (path) => this.#isIgnored(path),
     );
     this.#lookSoon();
+  }
+
+  get project(): Project | undefined {
+    return this.#project.workshop?.project;
   }
 
   close(status: ExitStatus): Promise<void> {
@@ -162,6 +168,8 @@ class WatchSession {
     const { fault, diagnostics, message } = asFailure(thrown);
     if (this.#closing || message === this.#problem) return;
     this.#problem = message;
+    // Getting past a fault in the roster is a new start, which tells listeners that the fault is gone.
+    if (endsAtStart) this.#prepared = undefined;
     for (const diagnostic of diagnostics) this.emit({ event: "diagnostic", ...diagnostic });
     if (endsAtStart && !this.#announced && !this.#preparedBy) void this.close(EXIT_STATUS[fault]);
   }
@@ -175,7 +183,7 @@ class WatchSession {
   }
 
   #isIgnored(path: string): boolean {
-    const { outDir, cacheDir } = this.#project.workshop?.project ?? {};
+    const { outDir, cacheDir } = this.project ?? {};
     return ["node_modules", ".git"].includes(basename(path)) || [outDir, cacheDir].includes(resolve(path));
   }
 }

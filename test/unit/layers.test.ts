@@ -14,7 +14,7 @@ const layerOf = (file: string) => LINES.flat().find((layer) => file.startsWith(`
 
 const files = readdirSync(join(REPO, "src"), { recursive: true, encoding: "utf8" })
   .map((file) => file.replaceAll("\\", "/"))
-  .filter((file) => file.endsWith(".ts") && file !== "index.ts");
+  .filter((file) => /\.tsx?$/.test(file) && file !== "index.ts");
 
 const imports = files.flatMap((file) => {
   const found = readFileSync(join(REPO, "src", file), "utf8").matchAll(

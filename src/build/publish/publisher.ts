@@ -111,6 +111,29 @@ export class Publisher {
     return published;
   }
 
+  /** Publishes a character as another folder has it, under the same names. */
+  async copyFrom(other: Publisher, id: string, entry: CharacterEntry): Promise<void> {
+    const write: Change["write"] = [];
+    for (const file of [entry.bundle, entry.data]) {
+      const bytes = await other.read(file);
+      if (!bytes || !isInside(this.out, resolve(this.out, file.path))) {
+        throw failure(
+          "content",
+          "damaged-output",
+          `${file.path} in ${other.out} is missing, or is not the file that its manifest lists.`,
+          "Build it again.",
+          { character: id },
+        );
+      }
+      if (!(await this.read(file))) write.push({ path: file.path, bytes });
+    }
+    await this.#change(async () => {
+      const entries = await this.entries();
+      const remove = pathsOf(entries.get(id)).filter((path) => !pathsOf(entry).includes(path));
+      return { write: [...write, manifestFile(entries.set(id, entry))], remove };
+    });
+  }
+
   /** Whether there were files to mark. */
   async markStale(id: string): Promise<boolean> {
     const listed = (await this.entries()).get(id);

@@ -1,0 +1,20 @@
+/** The findings of each character's last build, kept in the cache for a preview of `out`, which holds none. */
+
+import { digestOf } from "../cache/digest.js";
+import type { Store } from "../cache/store.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { CharacterEntry } from "../format/manifest.js";
+
+export async function keepFindings(store: Store, entry: CharacterEntry, findings: Diagnostic[]): Promise<void> {
+  if (digestOf(lastFindings(store, entry)) !== digestOf(findings)) await store.put(keyOf(entry), { meta: findings });
+}
+
+/** Empty if this cache has not seen the build that published the entry. */
+export function lastFindings(store: Store, entry: CharacterEntry): Diagnostic[] {
+  const kept = store.get<Diagnostic[]>(keyOf(entry));
+  return typeof kept === "string" ? [] : kept.meta;
+}
+
+function keyOf({ bundle, data, stale }: CharacterEntry): string {
+  return digestOf(["findings", bundle.sha256, data.sha256, stale === true]);
+}

@@ -1,0 +1,24 @@
+/** What the commands that serve the preview share. */
+
+import colors from "picocolors";
+
+export interface ServingFlags {
+  host?: string;
+  port?: number;
+  open?: boolean;
+}
+
+export function addressText(url: string): string {
+  return `${colors.bold("Preview")}  ${colors.cyan(url)}`;
+}
+
+/** Without a browser the printed address still serves, so a failure is no error. */
+export async function openBrowser(url: string): Promise<void> {
+  const { default: open } = await import("open");
+  await open(url).catch(() => {});
+}
+
+export function onStop(stop: () => void): void {
+  // Not `once`: execa and the lock end the process themselves when they find no other listener.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
+}

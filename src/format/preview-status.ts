@@ -1,0 +1,36 @@
+/** What the preview's server tells its page, beside the published files. */
+export interface PreviewStatus {
+  /** False in an exported site, which has no change feed. */
+  live: boolean;
+  /** Findings that belong to no character, such as a broken config. */
+  problems: Finding[];
+  characters: Record<string, CharacterStatus>;
+}
+
+export interface CharacterStatus {
+  outcome: "building" | "built" | "failed";
+  findings: Finding[];
+}
+
+/** As much of a diagnostic as the page shows. */
+export interface Finding {
+  severity: "error" | "warning" | "note";
+  code: string;
+  message: string;
+  fix: string;
+  clip?: string;
+  frame?: number;
+  blenderFrame?: number;
+  bone?: string;
+  file?: string;
+  line?: number;
+}
+
+/** Addresses, relative to the page. */
+export const STATUS_PATH = "status.json";
+export const OUT_PATH = "out/";
+export const FEED_PATH = "changes";
+
+/** One message of the change feed. */
+export type Change =
+  { event: "connected" | "status" } | { event: "building" | "built" | "failed" | "removed"; character: string };

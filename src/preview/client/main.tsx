@@ -1,0 +1,12 @@
+import { render } from "preact";
+import { followAddress } from "./model/address.js";
+import { followServer } from "./model/server.js";
+import { runClock } from "./model/transport.js";
+import { App } from "./parts/app.js";
+import { onKey } from "./parts/keys.js";
+
+followAddress();
+void followServer();
+runClock();
+document.addEventListener("keydown", onKey);
+render(<App />, document.body);

@@ -1,0 +1,43 @@
+/** The address holds the character, the state and the frame, so that it can be shared. */
+
+import { batch, effect } from "@preact/signals";
+import { characterId } from "./builds.js";
+import { chosen } from "./choices.js";
+import { givenLength, nextState, position, stateName } from "./showing.js";
+
+// Browsers refuse a page that changes its address at every step of a scrub.
+const SETTLE_MS = 150;
+
+export function followAddress(): void {
+  readAddress();
+  window.addEventListener("hashchange", readAddress);
+  effect(() => {
+    const [character, state] = [characterId.value, stateName.value];
+    if (character === undefined || state === undefined) return;
+    const fields = new URLSearchParams({ character, state });
+    if (!chosen.isPlaying.value) fields.set("frame", String(position.value + 1));
+    if (givenLength.value) fields.set("length", String(givenLength.value.value));
+    if (nextState.value) fields.set("next", nextState.value.state);
+    if (chosen.airborne.value) fields.set("air", "1");
+    document.title = `${state} · ${character} · Clipwright`;
+    const timer = setTimeout(() => history.replaceState(null, "", `#${fields}`), SETTLE_MS);
+    return () => clearTimeout(timer);
+  });
+}
+
+function readAddress(): void {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const count = (name: string): number | undefined =>
+    /^[1-9]\d*$/.test(fields.get(name) ?? "") ? Number(fields.get(name)) : undefined;
+  batch(() => {
+    chosen.character.value = fields.get("character") ?? undefined;
+    chosen.state.value = fields.get("state") ?? undefined;
+    chosen.frame.value = count("frame") ?? 1;
+    chosen.isPlaying.value = count("frame") === undefined;
+    chosen.length.value = count("length");
+    chosen.next.value = fields.get("next") ?? undefined;
+    chosen.joins.value = fields.has("next");
+    chosen.airborne.value = fields.has("air");
+    chosen.bone.value = undefined;
+  });
+}

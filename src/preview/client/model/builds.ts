@@ -1,0 +1,71 @@
+/** The chosen character, as it is published now and as it was before the last save that changed its bundle. */
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import { MeshoptDecoder } from "three/examples/jsm/libs/meshopt_decoder.module.js";
+import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+import { openLibrary } from "../../../runtime/library.js";
+import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
+import { chosen } from "./choices.js";
+import { characterIds, MANIFEST_URL, published, status } from "./server.js";
+
+export const characterId = computed(() => {
+  const wanted = chosen.character.value;
+  return wanted !== undefined && characterIds.value.includes(wanted) ? wanted : characterIds.value.at(0);
+});
+
+export const characterStatus = computed(() => ownValue(status.value?.characters, characterId.value));
+export const findings = computed(() => characterStatus.value?.findings ?? []);
+
+export const build = signal<ThreeCharacter | undefined>();
+export const previousBuild = signal<ThreeCharacter | undefined>();
+export const loadError = signal<string | undefined>();
+
+/** Changes only when there is something new to load. */
+const revision = computed(() => {
+  const entry = ownValue(published.value, characterId.value);
+  return entry && [characterId.value, entry.bundle.sha256, entry.data.sha256].join(" ");
+});
+
+effect(() => {
+  const [wanted, id] = [revision.value, characterId.value];
+  const isWanted = (): boolean => wanted === revision.peek();
+  if (build.peek()?.character.id !== id) build.value = previousBuild.value = undefined;
+  loadError.value = undefined;
+  if (wanted === undefined || id === undefined) return;
+  load(id).then(
+    (loaded) => isWanted() && adopt(loaded),
+    ({ message }: Error) => {
+      if (isWanted()) loadError.value = message;
+    },
+  );
+});
+
+export function ownValue<Value>(record: Record<string, Value> | undefined, key: string | undefined): Value | undefined {
+  return record && key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+export function bundleHash({ character }: ThreeCharacter): string {
+  return character.contents.entry.bundle.sha256;
+}
+
+/** Each build has a library of its own, so that the one before stays whole for the ghost. */
+async function load(id: string): Promise<ThreeCharacter> {
+  const library = await openLibrary(MANIFEST_URL, { meshoptDecoder: MeshoptDecoder, onStale: () => {} });
+  return loadCharacter(library, id, { configureLoader: leaveOutClips });
+}
+
+/** The runtime plays the clips, and three.js would take longer to read them than the build did to make them. */
+function leaveOutClips(loader: GLTFLoader): void {
+  loader.register((parser) => {
+    parser.json.animations = [];
+    return { name: "clipwright_no_clips" };
+  });
+}
+
+function adopt(loaded: ThreeCharacter): void {
+  const before = build.peek();
+  batch(() => {
+    if (before && bundleHash(before) !== bundleHash(loaded)) previousBuild.value = before;
+    build.value = loaded;
+  });
+}

@@ -1,0 +1,111 @@
+/** Plays a state through the runtime once, and keeps each frame so that any can be shown. */
+
+import type { StateData, WindowData } from "../../../format/character-data.js";
+import type { Character } from "../../../runtime/character.js";
+import { Player } from "../../../runtime/player.js";
+
+export interface Moment {
+  state: string;
+  frame: number;
+  clip?: string;
+  clipFrame: number;
+  window?: WindowData;
+  actionable?: boolean;
+  events: string[];
+  /** Where root motion and turning round have taken the character. */
+  place: Place;
+  snapshot: Float64Array;
+}
+
+export interface Place {
+  x: number;
+  y: number;
+  z: number;
+  yaw: number;
+}
+
+export interface Programme {
+  state: string;
+  length?: number;
+  airborne: boolean;
+  /** The state to play on into. */
+  next?: { state: string; frame?: number };
+}
+
+/** Clips that no state is named after play as states of their own. */
+export function stateData(character: Character, name: string): StateData {
+  return character.state(character.numberOf(name)).data;
+}
+
+export function canPlay({ data }: Character, name: string | undefined): name is string {
+  return name !== undefined && (Object.hasOwn(data.states, name) || Object.hasOwn(data.clips, name));
+}
+
+export function record(character: Character, { state, length, airborne, next }: Programme): Moment[] {
+  const moments: Moment[] = [];
+  const place: Place = { x: 0, y: 0, z: 0, yaw: 0 };
+  let events: string[] = [];
+  let hasLeft = false;
+  const player = new Player(character, {
+    onEvent: (name, argument) => events.push(argument === undefined ? name : `${name} ${argument}`),
+    onStateEnter: () => {
+      events = [];
+      hasLeft = true;
+    },
+  });
+
+  const playThrough = (name: string, options: { length?: number; frame?: number }): void => {
+    const data = stateData(character, name);
+    player.play(name, options);
+    hasLeft = false;
+    const frames = player.clip === undefined ? 1 : character.data.clips[player.clip].frames;
+    const last = data.play === "loop" || data.play === "none" ? player.frame + frames - 1 : Number.POSITIVE_INFINITY;
+    const branch = data.windows?.find(({ flags }) => flags?.includes("conditional"))?.first;
+    while (!hasLeft && !player.finished && player.frame <= last) {
+      const { frame, clip, clipFrame, window, actionable } = player;
+      const snapshot = player.save();
+      moments.push({ state: name, frame, clip, clipFrame, window, actionable, events, place: { ...place }, snapshot });
+      events = [];
+      // The game decides on conditional windows, and an animator wants to see them.
+      if (frame + 1 === branch) player.proceed();
+      else player.step();
+      travel(place, player);
+    }
+  };
+
+  player.airborne = airborne;
+  playThrough(state, { length });
+  if (next) {
+    if (stateData(character, next.state).startsBackward) place.yaw += Math.PI;
+    playThrough(next.state, { frame: next.frame });
+  }
+  return moments;
+}
+
+/** An additive clip is shown on its reference pose, since its differences alone are no pose. */
+export function createPoser(character: Character): (moment: Moment) => Float32Array {
+  const player = new Player(character);
+  const [pose, differences] = [character.createPose(), character.createPose()];
+  const rest = character.createPose();
+  return ({ snapshot, clip }) => {
+    player.restore(snapshot);
+    const reference = clip === undefined ? undefined : character.data.clips[clip].additive?.reference;
+    player.samplePose(reference ? differences : pose);
+    if (!reference) return pose;
+    if (reference === "rest" || character.data.clips[reference.clip].additive) pose.set(rest);
+    else character.sampleClip(reference.clip, reference.frame, pose);
+    character.add(pose, differences);
+    return pose;
+  };
+}
+
+function travel(place: Place, player: Player): void {
+  const moved = [0, 0, 0, 0];
+  player.takeRootMotion(moved);
+  const [x, y, z, yaw] = moved;
+  const [sin, cos] = [Math.sin(place.yaw), Math.cos(place.yaw)];
+  place.x += x * cos + z * sin;
+  place.y += y;
+  place.z += z * cos - x * sin;
+  place.yaw += yaw;
+}

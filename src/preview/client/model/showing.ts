@@ -1,0 +1,83 @@
+/** What is on show: the viewer's choices, applied to the present build. */
+
+import { computed } from "@preact/signals";
+import type { Finding } from "../../../format/preview-status.js";
+import { build, ownValue, previousBuild } from "./builds.js";
+import { chosen } from "./choices.js";
+import { canPlay, type Moment, type Programme, record, stateData } from "./sequence.js";
+
+export const character = computed(() => build.value?.character);
+
+export const stateName = computed(() => {
+  if (!character.value) return undefined;
+  const { states, clips, fidgets } = character.value.data;
+  const candidates = [chosen.state.value, fidgets?.during, ...Object.keys(states), ...Object.keys(clips)];
+  const own = character.value;
+  return candidates.find((name, index) => canPlay(own, name) && (index === 0 || stateData(own, name).clip !== null));
+});
+
+export const state = computed(() =>
+  character.value && stateName.value !== undefined ? stateData(character.value, stateName.value) : undefined,
+);
+
+/** The states that may follow, the usual one first. */
+export const nextStates = computed(() => {
+  const { next = [], landingClip, onLanding = [] } = state.value ?? {};
+  const landings = [...(landingClip ? [landingClip] : []), ...onLanding].map((name) => ({ state: name }));
+  const all: NonNullable<Programme["next"]>[] = [...next, ...landings];
+  return all.filter((item, index) => all.findIndex((other) => other.state === item.state) === index);
+});
+
+export const nextState = computed(() => {
+  const [own, wanted] = [character.value, chosen.next.value];
+  if (!own || !chosen.joins.value) return undefined;
+  const name = [wanted, nextStates.value[0]?.state, own.data.fidgets?.during, stateName.value].find((candidate) =>
+    canPlay(own, candidate),
+  );
+  return name === undefined ? undefined : (nextStates.value.find((next) => next.state === name) ?? { state: name });
+});
+
+const LONGEST_BY_DEFAULT = 120;
+
+/** For a state whose length the game supplies: what that is called, its range, and its value. */
+export const givenLength = computed(() => {
+  const { stretch, lasts, clip, frames } = state.value ?? {};
+  const name = stretch && stretch.to !== "frames" ? stretch.to : lasts && "length";
+  if (name === undefined) return undefined;
+  const clipFrames = ownValue(character.value?.data.clips, clip ?? undefined)?.frames ?? frames ?? 1;
+  const unstretched = Math.round((clipFrames * (stretch?.clipShare ?? 1)) / (stretch?.times ?? 1));
+  const { min = 1, max = Math.max(LONGEST_BY_DEFAULT, 2 * min, unstretched) } = lasts ?? {};
+  return { name, min, max, value: Math.min(max, Math.max(min, chosen.length.value ?? unstretched)) };
+});
+
+const programme = computed((): Programme | undefined =>
+  stateName.value === undefined
+    ? undefined
+    : {
+        state: stateName.value,
+        length: givenLength.value?.value,
+        airborne: chosen.airborne.value,
+        next: nextState.value,
+      },
+);
+
+export const moments = computed(() =>
+  character.value && programme.value ? record(character.value, programme.value) : [],
+);
+
+/** The same programme, as the previous save played it. */
+export const previousMoments = computed(() => {
+  const [before, wanted] = [previousBuild.value?.character, programme.value];
+  if (!before || !wanted || !canPlay(before, wanted.state)) return [];
+  return record(before, { ...wanted, next: canPlay(before, wanted.next?.state) ? wanted.next : undefined });
+});
+
+/** The place on the timeline, from 0. */
+export const position = computed(() => Math.max(0, Math.min(chosen.frame.value, moments.value.length) - 1));
+export const moment = computed((): Moment | undefined => moments.value[position.value]);
+
+/** Findings count clip frames, and a stretched state skips or repeats some. -1 if the clip is not in the sequence. */
+export function positionOf(sequence: readonly Moment[], { clip, frame = 1 }: Finding): number {
+  const found = sequence.findIndex((other) => other.clip === clip && other.clipFrame >= frame - 0.5);
+  return found >= 0 ? found : sequence.findLastIndex((other) => other.clip === clip);
+}

@@ -1,0 +1,93 @@
+/** Moving about: between characters and states, and along the timeline. */
+
+import { batch } from "@preact/signals";
+import type { Finding } from "../../../format/preview-status.js";
+import { chosen } from "./choices.js";
+import { canPlay, stateData } from "./sequence.js";
+import { character, moments, position, positionOf } from "./showing.js";
+
+export const SPEEDS = [0.1, 0.25, 0.5, 1];
+// After a hidden tab or a slow load, play goes on from where it was.
+const LONGEST_STEP_SECONDS = 0.25;
+
+export function runClock(): void {
+  let [before, owed] = [performance.now(), 0];
+  const tick = (now: number): void => {
+    const seconds = Math.min(Math.max(0, now - before) / 1000, LONGEST_STEP_SECONDS);
+    before = now;
+    requestAnimationFrame(tick);
+    if (!chosen.isPlaying.value || !character.value || moments.value.length === 0) return;
+    owed += seconds * chosen.speed.value * character.value.data.fps;
+    // Rounded, or a screen at the game's own rate would drop and repeat frames as its timing jitters.
+    const frames = Math.round(owed);
+    owed -= frames;
+    chosen.frame.value = 1 + wrapped(position.value + frames);
+  };
+  requestAnimationFrame(tick);
+}
+
+export function goTo(place: number): void {
+  batch(() => {
+    chosen.isPlaying.value = false;
+    chosen.frame.value = 1 + Math.max(0, Math.min(place, moments.value.length - 1));
+  });
+}
+
+export function stepBy(frames: number): void {
+  goTo(wrapped(position.value + frames));
+}
+
+/** To the next frame on which a window, an event, the actionable frame or another state begins. */
+export function stepToMark(direction: 1 | -1): void {
+  const marks = moments.value.flatMap((now, place, all) => {
+    const before = all[place - 1];
+    const isSame = now.window === before?.window && now.actionable === before?.actionable;
+    return !isSame || now.frame !== before?.frame + 1 || now.events.length > 0 ? [place] : [];
+  });
+  const here = position.value;
+  goTo((direction > 0 ? marks.find((mark) => mark > here) : marks.findLast((mark) => mark < here)) ?? here);
+}
+
+export function changeSpeed(steps: number): void {
+  chosen.speed.value = SPEEDS[SPEEDS.indexOf(chosen.speed.value) + steps] ?? chosen.speed.value;
+}
+
+export function showState(name: string | undefined): void {
+  batch(() => {
+    chosen.state.value = name;
+    chosen.frame.value = 1;
+    chosen.length.value = chosen.next.value = chosen.bone.value = undefined;
+  });
+}
+
+export function showCharacter(id: string): void {
+  batch(() => {
+    chosen.character.value = id;
+    chosen.bone.value = undefined;
+  });
+}
+
+/** The state, or failing that the plain clip, that shows a finding. Undefined if it is about no clip of this build. */
+export function stateShowing({ clip }: Finding): string | undefined {
+  const own = character.value;
+  if (!own || !canPlay(own, clip)) return undefined;
+  const users = Object.entries(own.data.states).filter(([, data]) => data.clip === clip && !data.fallback);
+  return stateData(own, clip).clip === clip && Object.hasOwn(own.data.states, clip) ? clip : (users[0]?.[0] ?? clip);
+}
+
+export function showFinding(finding: Finding): void {
+  const name = stateShowing(finding);
+  batch(() => {
+    if (name !== undefined) {
+      showState(name);
+      chosen.airborne.value = false;
+      goTo(positionOf(moments.value, finding));
+    }
+    chosen.bone.value = finding.bone;
+  });
+}
+
+function wrapped(place: number): number {
+  const { length } = moments.value;
+  return length === 0 ? 0 : ((place % length) + length) % length;
+}

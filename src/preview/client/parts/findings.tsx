@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import type { Finding } from "../../../format/preview-status.js";
+import { findings } from "../model/builds.js";
+import { stateName } from "../model/showing.js";
+import { showFinding, stateShowing } from "../model/transport.js";
+
+export function Findings(): JSX.Element {
+  return (
+    <section class="findings">
+      <h2>Findings</h2>
+      {findings.value.length === 0 && <p class="quiet">None.</p>}
+      {findings.value.map((finding) => (
+        <FindingCard key={finding} finding={finding} />
+      ))}
+    </section>
+  );
+}
+
+export function FindingCard({ finding }: { finding: Finding }): JSX.Element {
+  const { severity, code, message, fix, bone } = finding;
+  const shownBy = stateShowing(finding);
+  return (
+    <button
+      type="button"
+      class={`finding ${severity}`}
+      disabled={shownBy === undefined && bone === undefined}
+      aria-current={shownBy !== undefined && shownBy === stateName.value}
+      onClick={() => showFinding(finding)}
+    >
+      <span class="heading">
+        <b>{placeText(finding) || severity}</b>
+        <code>{code}</code>
+      </span>
+      <span>{message}</span>
+      <span class="fix">{fix}</span>
+    </button>
+  );
+}
+
+function placeText({ clip, frame, blenderFrame, file, line }: Finding): string {
+  const inBlender = blenderFrame === undefined || blenderFrame === frame ? "" : ` (Blender ${blenderFrame})`;
+  const where = clip ?? (file && line !== undefined ? `${file}:${line}` : file);
+  return [where, frame !== undefined && `frame ${frame}${inBlender}`].filter(Boolean).join(", ");
+}

@@ -1,0 +1,72 @@
+import type { Signal } from "@preact/signals";
+import { chosen, view } from "../model/choices.js";
+import { shownRows } from "../model/rows.js";
+import { stateName } from "../model/showing.js";
+import { changeSpeed, goTo, showState, stepBy, stepToMark } from "../model/transport.js";
+
+export const SEARCH_ID = "search";
+
+export function toggle(flag: Signal<boolean>): void {
+  flag.value = !flag.value;
+}
+
+export function stepThroughStates(steps: number): void {
+  const rows = shownRows.value;
+  const row = rows[rows.findIndex(({ name }) => name === stateName.value) + steps];
+  if (row) showState(row.name);
+}
+
+/** Blender's, where Blender has one. */
+const KEYS: Record<string, () => void> = {
+  " ": () => toggle(chosen.isPlaying),
+  arrowleft: () => stepBy(-1),
+  arrowright: () => stepBy(1),
+  "shift arrowleft": () => goTo(0),
+  "shift arrowright": () => goTo(Number.POSITIVE_INFINITY),
+  arrowup: () => stepToMark(1),
+  arrowdown: () => stepToMark(-1),
+  pageup: () => stepThroughStates(-1),
+  pagedown: () => stepThroughStates(1),
+  "-": () => changeSpeed(-1),
+  "+": () => changeSpeed(1),
+  "=": () => changeSpeed(1),
+  "/": () => document.getElementById(SEARCH_ID)?.focus(),
+  home: () => view.fittings.value++,
+  escape: () => {
+    chosen.bone.value = undefined;
+  },
+  c: () => toggle(view.isSideOn),
+  f: () => toggle(view.facesLeft),
+  s: () => toggle(view.skeleton),
+  k: () => toggle(view.sockets),
+  p: () => toggle(view.path),
+  o: () => toggle(view.neighbours),
+  g: () => toggle(view.ghost),
+  j: () => toggle(chosen.joins),
+};
+
+export const KEY_HELP = [
+  ["Space", "Play or pause"],
+  ["← →", "Step a frame"],
+  ["Shift ← →", "First or last frame"],
+  ["↑ ↓", "Next or previous window or event"],
+  ["− +", "Slower or faster"],
+  ["PgUp PgDn", "Previous or next state"],
+  ["/", "Search"],
+  ["Home", "Fit the view to the motion"],
+];
+
+export function onKey(event: KeyboardEvent): void {
+  const isField = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  if (isField || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const action = (event.shiftKey && KEYS[`shift ${key}`]) || KEYS[key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+/** A field that has been used gives the keys back to the timeline. */
+export function releaseFocus({ currentTarget }: { currentTarget: HTMLElement }): void {
+  currentTarget.blur();
+}

@@ -1,0 +1,136 @@
+import type { JSX } from "preact";
+import { findings } from "../model/builds.js";
+import { type Moment, stateData } from "../model/sequence.js";
+import { character, moment, moments, position, positionOf } from "../model/showing.js";
+import { goTo, showFinding } from "../model/transport.js";
+import { windowColour } from "./window-colour.js";
+
+const NUMBER_EVERY = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000];
+const MOST_NUMBERS = 32;
+const MOST_CELLS = 240;
+
+interface Run {
+  start: number;
+  count: number;
+  first: Moment;
+}
+
+export function Timeline(): JSX.Element {
+  const all = moments.value;
+  const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
+    const { left, width } = event.currentTarget.getBoundingClientRect();
+    if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
+    if (event.buttons === 1) goTo(Math.floor(((event.clientX - left) / width) * all.length));
+  };
+  const every = NUMBER_EVERY.find((step) => all.length / step <= MOST_NUMBERS) ?? all.length;
+  const plays = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.state === before.state);
+  const windows = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.window === before.window);
+  const locks = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.actionable === before.actionable);
+
+  return (
+    <div class="timeline" style={{ "--frames": all.length }}>
+      <div class="track" onPointerDown={scrub} onPointerMove={scrub}>
+        <div class="lane ruler">
+          {all.map(
+            ({ frame }, at) =>
+              (frame % every === 0 || frame === 1) && (
+                <span key={at} style={span(at)}>
+                  {frame}
+                </span>
+              ),
+          )}
+        </div>
+        <div class={`lane windows ${all.length <= MOST_CELLS ? "cells" : ""}`}>
+          {windows.map(
+            ({ start, count, first: { window } }) =>
+              window && (
+                <span
+                  key={start}
+                  class={window.flags?.includes("conditional") ? "conditional" : ""}
+                  title={[`${window.name} ${window.first}–${window.last}`, ...(window.flags ?? [])].join(", ")}
+                  style={{ ...span(start, count), backgroundColor: windowColour(window.name) }}
+                >
+                  {window.name}
+                </span>
+              ),
+          )}
+        </div>
+        <div class="lane actionable">
+          {locks.map(
+            ({ start, count, first }) =>
+              first.actionable && <span key={start} style={span(start, count)}>{`actionable ${first.frame}`}</span>,
+          )}
+        </div>
+        <div class="lane events">
+          {all.map((now, at) => {
+            const names = [...now.events, ...cuesOn(now)].join(", ");
+            return (
+              names && (
+                <span key={at} title={names} class={at > all.length * 0.85 ? "late" : ""} style={span(at)}>
+                  <i>{names}</i>
+                </span>
+              )
+            );
+          })}
+        </div>
+        {plays.slice(1).map(({ start, count, first }) => (
+          <span key={start} class="join" style={span(start, count)}>
+            {first.state}
+          </span>
+        ))}
+        <Playhead />
+      </div>
+      <FindingMarks />
+    </div>
+  );
+}
+
+function Playhead(): JSX.Element | null {
+  return moment.value ? (
+    <span class="playhead" style={span(position.value)}>
+      <b>{moment.value.frame}</b>
+    </span>
+  ) : null;
+}
+
+function FindingMarks(): JSX.Element {
+  const placed = findings.value
+    .filter(({ clip, frame }) => clip !== undefined && frame !== undefined)
+    .map((finding) => ({ finding, at: positionOf(moments.value, finding) }));
+  return (
+    <div class="lane marks">
+      {placed.map(
+        ({ finding, at }) =>
+          at >= 0 && (
+            <button
+              type="button"
+              key={finding}
+              class={finding.severity}
+              title={finding.message}
+              aria-label={finding.code}
+              style={span(at)}
+              onClick={() => showFinding(finding)}
+            />
+          ),
+      )}
+    </div>
+  );
+}
+
+function span(start: number, count = 1): Record<string, number> {
+  return { "--start": start, "--count": count };
+}
+
+function runsOf(all: readonly Moment[], goesOn: (now: Moment, before: Moment) => boolean): Run[] {
+  const runs: Run[] = [];
+  for (const [start, first] of all.entries()) {
+    if (start > 0 && goesOn(first, all[start - 1])) runs[runs.length - 1].count++;
+    else runs.push({ start, count: 1, first });
+  }
+  return runs;
+}
+
+function cuesOn({ state, frame }: Moment): string[] {
+  const cues = character.value && stateData(character.value, state).cues;
+  return cues?.filter((cue) => cue.frame === frame).map(({ name }) => name) ?? [];
+}

@@ -1,0 +1,66 @@
+import { type Box3, type Camera, MathUtils, MOUSE, OrthographicCamera, PerspectiveCamera, Vector3 } from "three";
+import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
+
+const FIELD_OF_VIEW = 30;
+const MARGIN = 1.45;
+// From the character's right, so that it faces the right of the screen.
+const SIDE_ON = new Vector3(-1, 0, 0);
+const THREE_QUARTERS = new Vector3(-1, 0.28, 0.75).normalize();
+
+/** A camera that orbits, and the game's, which only pans and zooms. Each keeps its place while the other is used. */
+export class Cameras {
+  readonly #orbit = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly #side = new OrthographicCamera();
+  readonly #controls: OrbitControls[];
+  #aspect = 1;
+
+  constructor(canvas: HTMLElement, onMove: () => void) {
+    this.#controls = [this.#orbit, this.#side].map((camera) => new OrbitControls(camera, canvas));
+    for (const controls of this.#controls) controls.addEventListener("change", onMove);
+    const [orbit, side] = this.#controls;
+    // The middle button orbits in Blender.
+    orbit.mouseButtons.MIDDLE = MOUSE.ROTATE;
+    side.mouseButtons.LEFT = side.mouseButtons.MIDDLE = MOUSE.PAN;
+    side.enableRotate = false;
+  }
+
+  get current(): Camera {
+    return this.#controls[1].enabled ? this.#side : this.#orbit;
+  }
+
+  use(isSideOn: boolean): void {
+    this.#controls[0].enabled = !isSideOn;
+    this.#controls[1].enabled = isSideOn;
+  }
+
+  resize(aspect: number): void {
+    this.#aspect = this.#orbit.aspect = aspect;
+    this.#side.right = this.#side.top * aspect;
+    this.#side.left = -this.#side.right;
+    for (const camera of [this.#orbit, this.#side]) camera.updateProjectionMatrix();
+  }
+
+  fit(box: Box3): void {
+    if (box.isEmpty()) return;
+    const [centre, size] = [box.getCenter(new Vector3()), box.getSize(new Vector3())];
+    const half = (MARGIN * Math.max(size.y, Math.max(size.x, size.z) / this.#aspect)) / 2;
+    const distance = half / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+    Object.assign(this.#side, { top: half, bottom: -half, zoom: 1 });
+    for (const [index, camera] of [this.#orbit, this.#side].entries()) {
+      camera.position.copy(centre).addScaledVector(index === 0 ? THREE_QUARTERS : SIDE_ON, distance);
+      [camera.near, camera.far] = [distance / 50, distance * 20];
+      this.#controls[index].target.copy(centre);
+      this.#controls[index].update();
+    }
+    this.resize(this.#aspect);
+  }
+
+  /** Slides both by the same amount, and keeps their angles. */
+  shift(by: Vector3): void {
+    for (const controls of this.#controls) {
+      controls.object.position.add(by);
+      controls.target.add(by);
+      controls.update();
+    }
+  }
+}

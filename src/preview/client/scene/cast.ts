@@ -1,0 +1,49 @@
+import { Group } from "three";
+import type { ThreeCharacter } from "../../../three/index.js";
+import type { Moment } from "../model/sequence.js";
+import { Figure, freeBuild, tintOf } from "./figure.js";
+
+const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];
+/** In frames at 60 a second. The colours are those of Blender's onion skins. */
+const NEIGHBOURS = [
+  { offset: -4, tint: tintOf(EARLIER, 0.12) },
+  { offset: -2, tint: tintOf(EARLIER, 0.25) },
+  { offset: 2, tint: tintOf(LATER, 0.25) },
+  { offset: 4, tint: tintOf(LATER, 0.12) },
+];
+const FREE_AFTER_MS = 2000;
+const GHOST = tintOf(0xff5fd2, 0.4);
+
+/** The character, its neighbouring frames, and the ghost of the previous save. */
+export class Cast extends Group {
+  #builds: (ThreeCharacter | undefined)[] = [];
+  #main?: Figure;
+  #ghost?: Figure;
+  #neighbours: Figure[] = [];
+
+  use(build: ThreeCharacter | undefined, previous: ThreeCharacter | undefined): void {
+    if (build === this.#builds[0] && previous === this.#builds[1]) return;
+    for (const figure of [this.#main, this.#ghost, ...this.#neighbours]) figure?.dispose();
+    const retired = this.#builds.filter((old) => old !== build && old !== previous);
+    this.#builds = [build, previous];
+    this.#main = build && new Figure(build);
+    this.#ghost = previous && new Figure(previous, GHOST);
+    this.#neighbours = build ? NEIGHBOURS.map(({ tint }) => new Figure(build, tint)) : [];
+    for (const figure of [this.#main, this.#ghost, ...this.#neighbours]) if (figure) this.add(figure.object);
+    // Later, so that the new build's first picture still finds their shaders compiled.
+    for (const old of retired) if (old) setTimeout(() => freeBuild(old), FREE_AFTER_MS);
+  }
+
+  /** Returns the character's pose. */
+  show(moment: Moment | undefined, ghost: Moment | undefined): Float32Array | undefined {
+    this.#ghost?.show(ghost);
+    return this.#main?.show(moment);
+  }
+
+  showNeighbours(moments: readonly Moment[], position: number): void {
+    for (const [index, figure] of this.#neighbours.entries()) {
+      const scale = Math.max(0.5, figure.character.data.fps / 60);
+      figure.show(moments[position + Math.round(NEIGHBOURS[index].offset * scale)]);
+    }
+  }
+}

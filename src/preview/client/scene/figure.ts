@@ -1,0 +1,61 @@
+import { type Material, type Mesh, MeshLambertMaterial, type Object3D, type Texture } from "three";
+import type { Character } from "../../../runtime/character.js";
+import type { Instance, ThreeCharacter } from "../../../three/index.js";
+import { createPoser, type Moment } from "../model/sequence.js";
+
+/** One copy of a character on the stage: itself, or a see-through one in a single colour. */
+export class Figure {
+  readonly character: Character;
+  readonly object: Object3D;
+  readonly #instance: Instance;
+  readonly #poseAt: (moment: Moment) => Float32Array;
+
+  constructor(build: ThreeCharacter, tint?: Material) {
+    this.character = build.character;
+    this.#instance = build.createInstance();
+    this.#poseAt = createPoser(build.character);
+    this.object = this.#instance.object;
+    for (const mesh of meshesIn(this.object)) {
+      if (tint) mesh.material = tint;
+      else mesh.castShadow = true;
+    }
+  }
+
+  /** With no moment it is hidden. */
+  show(moment: Moment | undefined): Float32Array | undefined {
+    this.object.visible = moment !== undefined;
+    if (!moment) return undefined;
+    const pose = this.#poseAt(moment);
+    const { x, y, z, yaw } = moment.place;
+    this.#instance.show(pose);
+    this.object.position.set(x, y, z);
+    this.object.rotation.y = yaw;
+    return pose;
+  }
+
+  dispose(): void {
+    this.object.removeFromParent();
+    this.#instance.dispose();
+  }
+}
+
+export function tintOf(color: number, opacity: number): Material {
+  // Pushed back, so that where nothing has moved the character itself shows.
+  const behind = { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 8 };
+  return new MeshLambertMaterial({ color, opacity, transparent: true, depthWrite: false, ...behind });
+}
+
+/** Frees what a build's copies share. A day of saves would otherwise fill the graphics card. */
+export function freeBuild(build: ThreeCharacter): void {
+  for (const { geometry, material } of meshesIn(build.createModel())) {
+    geometry.dispose();
+    for (const each of [material].flat()) {
+      for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
+      each.dispose();
+    }
+  }
+}
+
+function meshesIn(object: Object3D): Mesh[] {
+  return object.getObjectsByProperty("isMesh", true) as Mesh[];
+}

@@ -1,0 +1,25 @@
+import { Matrix4, Vector3 } from "three";
+import type { Character } from "../../../runtime/character.js";
+import { nodeMatrix } from "../../../runtime/matrices.js";
+import type { Place } from "../model/sequence.js";
+
+/** The joints that are bones in Blender. */
+export function bonesOf({ data }: Character): Character["data"]["joints"] {
+  return data.joints.filter(({ scaleOf }) => scaleOf === undefined);
+}
+
+/** On the stage, with the character standing at `place`. */
+export function matrixOf(character: Character, pose: Float32Array, node: number, { x, y, z, yaw }: Place): Matrix4 {
+  const matrix = new Matrix4();
+  const placement = new Matrix4().makeRotationY(yaw).setPosition(x, y, z);
+  nodeMatrix(character.layout, pose, node, matrix.elements, placement.elements);
+  return matrix;
+}
+
+export function pointOf(character: Character, pose: Float32Array, node: number, place: Place): Vector3 {
+  return new Vector3().setFromMatrixPosition(matrixOf(character, pose, node, place));
+}
+
+export function bonePoints(character: Character, pose: Float32Array, place: Place): Vector3[] {
+  return bonesOf(character).map(({ node }) => pointOf(character, pose, node, place));
+}

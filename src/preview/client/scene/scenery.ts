@@ -1,0 +1,79 @@
+import {
+  BoxGeometry,
+  DataTexture,
+  Group,
+  LinearMipmapLinearFilter,
+  Mesh,
+  MeshLambertMaterial,
+  RepeatWrapping,
+  SRGBColorSpace,
+  type Vector3,
+} from "three";
+import type { CharacterData, SceneryData } from "../../../format/character-data.js";
+
+type Span = [from: number, to: number];
+
+const CHECKS_PER_METRE = 2;
+const TEXELS = 64;
+const SHADES = [82, 90];
+
+/** The floor, ledge, wall or ceiling that a state is played against. */
+export class Scenery extends Group {
+  readonly #solid = new MeshLambertMaterial({ map: checks() });
+  // What the camera may have to look through.
+  readonly #glass = new MeshLambertMaterial({ color: 0x9db4d6, transparent: true, opacity: 0.3, depthWrite: false });
+
+  /** `height` is the character's, and `bones` are where they are on the state's first frame. */
+  arrange(scenery: SceneryData | undefined, values: CharacterData["values"], height: number, bones: Vector3[]): void {
+    for (const part of this.children.splice(0)) (part as Mesh).geometry.dispose();
+    const [far, wide, thick] = [20 * height, 0.7 * height, 0.06 * height];
+    const across: Span = [-wide, wide];
+    const box = scenery?.box === undefined ? undefined : values[scenery.box];
+    const size = typeof box === "object" ? box : undefined;
+    this.name = scenery?.kind ?? "floor";
+
+    if (scenery?.kind === "ledge") this.#addBlock(this.#solid, across, [-4 * thick, 0], [0, far]);
+    else if (scenery?.kind === "edge") this.#addBlock(this.#solid, across, [-4 * thick, 0], [-far, 2 * thick]);
+    else if (scenery?.kind === "wall") {
+      const reaches = [1, -1].map((side) => Math.max(...bones.map(({ z }) => z * side)));
+      const distance = size ? size.width / 2 : Math.max(...reaches);
+      // The wall may be in front or behind, and is where the pose touches.
+      const isInFront = Math.abs(reaches[0] - distance) <= Math.abs(reaches[1] - distance);
+      const depth: Span = isInFront ? [distance, distance + thick] : [-distance - thick, -distance];
+      this.#addBlock(this.#glass, across, [-height, 2 * height], depth);
+    } else if (scenery?.kind === "ceiling") {
+      const top = size?.height ?? Math.max(...bones.map(({ y }) => y));
+      this.#addBlock(this.#glass, across, [top, top + thick], [-2 * height, 2 * height]);
+    } else this.#addBlock(this.#solid, [-far, far], [-thick, 0], [-far, far]);
+  }
+
+  #addBlock(material: MeshLambertMaterial, ...spans: [Span, Span, Span]): void {
+    const [width, height, depth] = spans.map(([from, to]) => to - from);
+    const [x, y, z] = spans.map(([from, to]) => (from + to) / 2);
+    const geometry = new BoxGeometry(width, height, depth).translate(x, y, z);
+    // The checks are measured from the origin, so that they show how far a foot slides.
+    const { position, uv } = geometry.attributes;
+    for (let vertex = 0; vertex < uv.count; vertex++)
+      uv.setXY(vertex, (position.getX(vertex) * CHECKS_PER_METRE) / 2, (position.getZ(vertex) * CHECKS_PER_METRE) / 2);
+    const block = new Mesh(geometry, material);
+    block.receiveShadow = material === this.#solid;
+    this.add(block);
+  }
+}
+
+function checks(): DataTexture {
+  const texels = new Uint8Array(TEXELS * TEXELS * 4);
+  for (let texel = 0; texel < TEXELS * TEXELS; texel++) {
+    const shade = SHADES[Number(texel % TEXELS < TEXELS / 2) ^ Number(texel < (TEXELS * TEXELS) / 2)];
+    texels.set([shade - 4, shade, shade + 9, 255], texel * 4);
+  }
+  return Object.assign(new DataTexture(texels, TEXELS, TEXELS), {
+    wrapS: RepeatWrapping,
+    wrapT: RepeatWrapping,
+    minFilter: LinearMipmapLinearFilter,
+    generateMipmaps: true,
+    anisotropy: 4,
+    colorSpace: SRGBColorSpace,
+    needsUpdate: true,
+  });
+}

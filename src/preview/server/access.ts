@@ -1,0 +1,27 @@
+/** Who may talk to the server. Any web page can make a browser send requests to this machine. */
+
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+
+/**
+ * A page that points its own name at this machine still sends that name as the Host.
+ * So only addresses, and names that are this machine's, are answered.
+ */
+export function isOwnHost(header: string | undefined, boundTo: string): boolean {
+  if (!header || !URL.canParse(`http://${header}`)) return false;
+  const { hostname: name, username } = new URL(`http://${header}`);
+  if (username) return false;
+  const bare = name.replace(/^\[|\]$/g, "");
+  if (isLoopback(boundTo)) return isLoopback(bare);
+  const machine = hostname().toLowerCase();
+  return isIP(bare) !== 0 || ["localhost", boundTo.toLowerCase(), machine, `${machine}.local`].includes(bare);
+}
+
+/** Programs other than browsers send no origin. */
+export function isAllowedOrigin(origin: string | undefined, host: string, allowed: readonly string[]): boolean {
+  return origin === undefined || origin === `http://${host}` || allowed.includes(origin);
+}
+
+function isLoopback(host: string): boolean {
+  return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
+}

@@ -1,0 +1,39 @@
+import { existsSync, readdirSync } from "node:fs";
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Publisher } from "../../build/publish/publisher.js";
+import { isInside, type Project } from "../../config/project.js";
+import { failure, writeFailure } from "../../diagnostics/failure.js";
+import { OUT_PATH, STATUS_PATH } from "../../format/preview-status.js";
+import { publishedEntries, publishedStatus } from "./published.js";
+import { pageFiles, SCRIPT_NAME } from "./site.js";
+
+/** Writes the page and a copy of `out` into a folder that is empty, or holds an earlier export. Returns the ids. */
+export async function exportSite(project: Project, folder: string): Promise<string[]> {
+  const entries = await publishedEntries(project.outDir);
+  try {
+    refuseToOverwrite(project, folder);
+    await mkdir(folder, { recursive: true });
+    for (const [name, path] of pageFiles()) await copyFile(path, join(folder, name));
+    await writeFile(join(folder, STATUS_PATH), JSON.stringify(publishedStatus(project, entries, false)));
+  } catch (thrown) {
+    throw writeFailure(thrown, folder);
+  }
+  const copy = new Publisher(join(folder, OUT_PATH), project.hashedNames);
+  await copy.keepOnly([...entries.keys()]);
+  const source = new Publisher(project.outDir, project.hashedNames);
+  for (const [id, entry] of entries) await copy.copyFrom(source, id, entry);
+  return [...entries.keys()];
+}
+
+function refuseToOverwrite({ outDir }: Project, folder: string): void {
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const isUsed = names.length > 0 && !names.includes(SCRIPT_NAME);
+  if (!isUsed && !isInside(folder, outDir)) return;
+  throw failure(
+    "usage",
+    "export-folder",
+    `${folder} holds other files, which an export could overwrite.`,
+    "Give a new or empty folder to --export.",
+  );
+}

@@ -1,0 +1,63 @@
+/** The preview of an `out` that is already built. */
+
+import { existsSync, unwatchFile, watchFile } from "node:fs";
+import { join } from "node:path";
+import { lastFindings } from "../../build/last-findings.js";
+import { Publisher } from "../../build/publish/publisher.js";
+import { Store } from "../../cache/store.js";
+import type { Project } from "../../config/project.js";
+import { failure } from "../../diagnostics/failure.js";
+import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
+import type { CharacterStatus, PreviewStatus } from "../../format/preview-status.js";
+import { type PreviewServer, servePreview } from "./server.js";
+
+const POLL_MS = 250;
+
+/** It follows later builds into the same folder. */
+export async function servePublished(project: Project, address: Project["preview"]): Promise<PreviewServer> {
+  const { outDir } = project;
+  await publishedEntries(outDir);
+  const server = await servePreview(
+    {
+      outDir: () => outDir,
+      origins: () => project.preview.origins ?? [],
+      status: async () => publishedStatus(project, await new Publisher(outDir, false).entries(), true),
+    },
+    address,
+  );
+  const manifest = join(outDir, MANIFEST_NAME);
+  const announce = (): void => server.announce({ event: "status" });
+  watchFile(manifest, { interval: POLL_MS }, announce);
+  return {
+    ...server,
+    close() {
+      unwatchFile(manifest, announce);
+      return server.close();
+    },
+  };
+}
+
+export async function publishedEntries(outDir: string): Promise<Map<string, CharacterEntry>> {
+  const entries = await new Publisher(outDir, false).entries();
+  if (entries.size > 0) return entries;
+  const problem = existsSync(join(outDir, MANIFEST_NAME)) ? "lists no characters, or is damaged" : "is not there";
+  throw failure(
+    "usage",
+    "no-characters",
+    `${join(outDir, MANIFEST_NAME)} ${problem}.`,
+    "Run clipwright build first, or give the folder with --out.",
+  );
+}
+
+export function publishedStatus(
+  { cacheDir }: Project,
+  entries: ReadonlyMap<string, CharacterEntry>,
+  live: boolean,
+): PreviewStatus {
+  const store = new Store(cacheDir);
+  const characters = [...entries].map(([id, entry]): [string, CharacterStatus] => [
+    id,
+    { outcome: entry.stale ? "failed" : "built", findings: lastFindings(store, entry) },
+  ]);
+  return { live, problems: [], characters: Object.fromEntries(characters) };
+}

@@ -1,0 +1,32 @@
+/** The files of the preview. Only what is listed here can be served or exported. */
+
+import { readdirSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Publisher } from "../../build/publish/publisher.js";
+import { isInside } from "../../config/project.js";
+import { MANIFEST_NAME } from "../../format/manifest.js";
+
+// Through the package's root, so that it is the same folder from src and from dist.
+const PAGE_FOLDER = fileURLToPath(new URL("../../../dist/preview/page", import.meta.url));
+
+export const PAGE_NAME = "index.html";
+export const SCRIPT_NAME = "clipwright-preview.js";
+
+/** Each of the page's files by its name. */
+export function pageFiles(): Map<string, string> {
+  return new Map(readdirSync(PAGE_FOLDER).map((name) => [name, join(PAGE_FOLDER, name)]));
+}
+
+/** Where a file of `out` is, if it is the manifest or the manifest lists it. `out` may hold other things too. */
+export async function publishedFile(out: string, path: string): Promise<string | undefined> {
+  const entries = path === MANIFEST_NAME ? undefined : [...(await new Publisher(out, false).entries()).values()];
+  if (entries && !entries.some(({ bundle, data }) => bundle.path === path || data.path === path)) return undefined;
+  try {
+    const [folder, file] = await Promise.all([realpath(out), realpath(resolve(out, path))]);
+    return isInside(folder, file) ? file : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,36 @@
+import type { BuildEvent } from "../../build/events.js";
+import type { Project } from "../../config/project.js";
+import { Board } from "./board.js";
+import { type PreviewServer, servePreview } from "./server.js";
+
+/** The preview of a watch. It hears every event from the first, and serves once it is started. */
+export class WatchedPreview {
+  readonly #board = new Board();
+  #server?: PreviewServer;
+
+  /** `project` gives the last config that loaded. */
+  constructor(private readonly project: () => Project | undefined) {}
+
+  hear(event: BuildEvent): void {
+    const change = this.#board.take(event);
+    if (change) this.#server?.announce(change);
+  }
+
+  /** Returns the page's address. */
+  async start({ host, port }: Project["preview"]): Promise<string> {
+    const configured = this.project()?.preview;
+    this.#server = await servePreview(
+      {
+        outDir: () => this.project()?.outDir,
+        origins: () => this.project()?.preview.origins ?? [],
+        status: () => this.#board.status,
+      },
+      { host: host ?? configured?.host, port: port ?? configured?.port },
+    );
+    return this.#server.url;
+  }
+
+  async close(): Promise<void> {
+    await this.#server?.close();
+  }
+}
