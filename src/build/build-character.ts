@@ -5,6 +5,7 @@ import type { CharacterData } from "../format/character-data.js";
 import { compile } from "./compile.js";
 import type { Context } from "./context.js";
 import type { BuiltEvent } from "./events.js";
+import type { Workings } from "./outline.js";
 import { surprisingChanges } from "./publish/changes.js";
 import { dataText } from "./publish/data-text.js";
 import type { Publisher } from "./publish/publisher.js";
@@ -13,9 +14,14 @@ import { fails, judged } from "./verdict.js";
 export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
 
 /** Builds and publishes one character. Its findings go into the context, whether or not it throws. */
-export async function buildCharacter(context: Context, publisher: Publisher): Promise<BuildFigures> {
+export async function buildCharacter(
+  context: Context,
+  publisher: Publisher,
+  workings: Workings,
+): Promise<BuildFigures> {
   const { id } = context.character;
-  const { plan, bundler, summary, glb, data } = await compile(context, (hash) => publisher.hasBundle(id, hash));
+  const isPublished = (hash: string): Promise<boolean> => publisher.hasBundle(id, hash);
+  const { plan, bundler, summary, glb, data } = await compile(context, isPublished, workings);
   const text = dataText(data);
 
   const entry = (await publisher.entries()).get(id);

@@ -5,6 +5,7 @@ import { ClipwrightError, EXIT_STATUS, failure } from "../diagnostics/failure.js
 import { type BuildFigures, buildCharacter } from "./build-character.js";
 import { type Character, findCharacters, type Roster } from "./discover.js";
 import type { BuildEvent, ExitStatus, Listener } from "./events.js";
+import { outline, type Workings } from "./outline.js";
 import { type Attempt, Workshop } from "./workshop.js";
 
 export interface BuildOptions extends ProjectOptions {
@@ -32,7 +33,8 @@ const SHARED_FAULTS = ["no-blender", "blender-incomplete"];
 
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
 export function build(options: BuildOptions = {}): Promise<BuildResult> {
-  const task: Task = (workshop, character, settings) => buildAndReport(workshop, character, settings, options.explain);
+  const task: Task = (workshop, character, settings) =>
+    buildAndReport(workshop, character, settings, { explain: options.explain });
   return forEachCharacter(options, task, prepareOutput);
 }
 
@@ -53,11 +55,15 @@ export async function buildAndReport(
   workshop: Workshop,
   character: Character,
   settings: CharacterSettings,
-  explain = false,
+  report: { explain?: boolean; outline?: boolean },
 ): Promise<Attempt<BuildFigures>> {
   const { emit, publisher } = workshop;
   const start = performance.now();
-  const attempt = await workshop.attempt(character, settings, (context) => buildCharacter(context, publisher));
+  let workings: Workings = {};
+  const attempt = await workshop.attempt(character, settings, (context) => {
+    workings = {};
+    return buildCharacter(context, publisher, workings);
+  });
   const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
   if (shared.length > 0)
     throw new ClipwrightError(
@@ -69,7 +75,10 @@ export async function buildAndReport(
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await workshop.types?.update();
   const ms = Math.round(performance.now() - start);
-  if (explain) for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
+  if (report.outline)
+    emit({ event: "outlined", character: character.id, ...outline(workshop.project, character, workings) });
+  if (report.explain)
+    for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
   for (const diagnostic of attempt.diagnostics) emit({ event: "diagnostic", ...diagnostic });
   if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
   else emit({ event: "built", character: character.id, ...attempt.result, ms });

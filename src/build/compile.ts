@@ -3,6 +3,7 @@ import { Bundler, type BundleSummary } from "./bundle/bundler.js";
 import { bakeCharacterData } from "./character-data.js";
 import { runChecks } from "./checking/run-checks.js";
 import type { Context } from "./context.js";
+import type { Workings } from "./outline.js";
 import { type Plan, planCharacter } from "./plan.js";
 
 export interface Compiled {
@@ -18,13 +19,16 @@ export interface Compiled {
 export async function compile(
   context: Context,
   isPublished: (sha256: string) => Promise<boolean> = async () => true,
+  workings: Workings = {},
 ): Promise<Compiled> {
   context.progress(0, 0);
   const plan = await planCharacter(context);
+  workings.planned = { context, plan };
   const bundler = await Bundler.create(context, plan);
   const { summary, glb } = await bundler.bundle(isPublished);
   context.diagnostics.push(...summary.diagnostics);
   const data = bakeCharacterData(context, plan, summary);
+  workings.data = data;
   context.diagnostics.push(...(await runChecks(context, plan, bundler, data)));
   return { plan, bundler, summary, glb, data };
 }

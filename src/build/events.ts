@@ -1,5 +1,6 @@
 import type { Explanation } from "../cache/steps.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { Outline } from "./outline.js";
 
 /** What a build reports as it goes. `--reporter json` prints these, one to a line. */
 export type BuildEvent =
@@ -7,6 +8,7 @@ export type BuildEvent =
   | { event: "progress"; character: string; done: number; total: number }
   | ({ event: "diagnostic" } & Diagnostic)
   | ({ event: "explain"; character: string } & Explanation)
+  | ({ event: "outlined"; character: string } & Outline)
   | BuiltEvent
   | FailedEvent
   | { event: "checked"; character: string; passed: boolean; ms: number }

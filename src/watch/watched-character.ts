@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { buildAndReport } from "../build/build.js";
 import { type Character, listSources, settingsPaths } from "../build/discover.js";
+import { outline } from "../build/outline.js";
 import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
 import type { CharacterEntry, FileEntry } from "../format/manifest.js";
@@ -43,12 +44,14 @@ export class WatchedCharacter {
     this.inputs = undefined;
     const start = performance.now();
     try {
-      const attempt = await buildAndReport(workshop, character, await workshop.settingsOf(character), explain);
+      const report = { explain, outline: true };
+      const attempt = await buildAndReport(workshop, character, await workshop.settingsOf(character), report);
       this.inputs = attempt.inputs;
       this.#published = "result" in attempt;
     } catch (thrown) {
       if (workshop.closed) return;
       // Bad settings, or no Blender: nothing was built, and out is as it was.
+      workshop.emit({ event: "outlined", character: character.id, ...outline(workshop.project, character) });
       for (const diagnostic of asFailure(thrown).diagnostics)
         workshop.emit({ event: "diagnostic", character: character.id, ...diagnostic });
       workshop.emit({
