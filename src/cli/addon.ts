@@ -1,0 +1,65 @@
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+import colors from "picocolors";
+import { Blenders } from "../blender/blenders.js";
+import type { ExitStatus } from "../build/events.js";
+import { loadProject, type Project } from "../config/project.js";
+import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
+import type { Flags } from "./options.js";
+import { printable } from "./text.js";
+
+type Action = "install" | "remove";
+/** What `set_up.py` answers. */
+type Outcome = { done: string } | { problem: string };
+
+const inPackage = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const ANSWER = /^clipwright-answer (.*)$/m;
+const TIMEOUT_MS = 120_000;
+
+/** Puts the add-on into every Blender that the project may use, or takes it out. */
+export async function addon(action: Action, flags: Flags): Promise<ExitStatus> {
+  const outcomes: Outcome[] = [];
+  for (const { executable, version } of await usableBlenders(await loadProject(flags))) {
+    const outcome = await setUp(executable, action);
+    outcomes.push(outcome);
+    const [label, text] =
+      "done" in outcome ? [colors.green("ok     "), outcome.done] : [colors.red("problem"), outcome.problem];
+    console.log(`${label}  ${printable(`Blender ${version}: ${text}`)}`);
+  }
+  if (action === "install" && outcomes.some((outcome) => "done" in outcome))
+    console.log("Restart Blender, press N in the 3D Viewport, and open the Clipwright tab.");
+  return outcomes.length > 0 && outcomes.every((outcome) => "done" in outcome) ? 0 : EXIT_STATUS.machine;
+}
+
+async function usableBlenders({ blender: choice, scripts, limits }: Project) {
+  const store = { read: async () => undefined, write: async () => {} };
+  const blenders = new Blenders({ choice, scripts, addons: [], store, jobs: 1, timeoutSeconds: limits.jobSeconds });
+  const usable = [];
+  try {
+    for (const executable of blenders.installations.executables()) {
+      try {
+        usable.push(await blenders.installations.describe(executable));
+      } catch (thrown) {
+        if (!(thrown instanceof ClipwrightError)) throw thrown;
+        console.log(`${colors.yellow("skipped")}  ${printable(thrown.message)}`);
+      }
+    }
+  } finally {
+    await blenders.close();
+  }
+  return usable;
+}
+
+/** Not with `--factory-startup`: the preferences that Blender saves must be the user's own. */
+async function setUp(executable: string, action: Action): Promise<Outcome> {
+  const script = ["--python-exit-code", "1", "--python", inPackage("integrations/blender/set_up.py")];
+  const { all, shortMessage } = await execa(
+    executable,
+    ["--background", "-noaudio", ...script, "--", action, process.execPath, inPackage("dist/cli/main.js")],
+    { all: true, reject: false, stdin: "ignore", timeout: TIMEOUT_MS, windowsHide: true },
+  );
+  const answer = ANSWER.exec(all ?? "")?.[1];
+  if (answer) return JSON.parse(answer);
+  const lastWords = all?.trim().split(/\r?\n/).slice(-4).join(" ") || shortMessage;
+  return { problem: `it ended before the work was done. Its last words: ${lastWords}` };
+}
