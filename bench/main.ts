@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
+import { preview } from "./preview.js";
 import { runtime } from "./runtime.js";
 import { size } from "./size.js";
 import { accuracy, scale, speed } from "./speed.js";
@@ -17,6 +18,7 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   scale,
   accuracy,
   runtime,
+  preview,
   async size(folder, blender) {
     if (values.characters) await size(folder, blender, resolve(values.characters));
     else console.log("\nSize was skipped: give --characters, the folder of the public characters.");

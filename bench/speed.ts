@@ -6,16 +6,16 @@ import { readPublished, writeFiles } from "../test/support/cli.js";
 import { blenderScript, clipwright, medianOf, memoryOf, percentile, printTable, seconds } from "./measure.js";
 import { measureSaves } from "./saves.js";
 
-const CLIPS = 120;
+export const CLIPS = 120;
 const SAVES = 200;
-const FILE = "human.blend";
+export const FILE = "human.blend";
 
 function buildFromNothing(folder: string, blender: string, file = FILE) {
   for (const name of ["out", ".clipwright"]) rmSync(join(folder, name), { recursive: true, force: true });
   return clipwright(folder, blender, ["build", file]);
 }
 
-async function generate(folder: string, blender: string, file: string, clips: number): Promise<void> {
+export async function generate(folder: string, blender: string, file: string, clips: number): Promise<void> {
   await blenderScript(blender, "make_rigify.py", [join(folder, file), String(clips)]);
 }
 

@@ -5,6 +5,7 @@ import { ClipwrightError, EXIT_STATUS, failure } from "../diagnostics/failure.js
 import { type BuildFigures, buildCharacter } from "./build-character.js";
 import { type Character, findCharacters, type Roster } from "./discover.js";
 import type { BuildEvent, ExitStatus, Listener } from "./events.js";
+import { keepFindings } from "./last-findings.js";
 import { outline, type Workings } from "./outline.js";
 import { type Attempt, Workshop } from "./workshop.js";
 
@@ -74,6 +75,7 @@ export async function buildAndReport(
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await workshop.types?.update();
+  await keepFindings(workshop, character.id, attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)
     emit({ event: "outlined", character: character.id, ...outline(workshop.project, character, workings) });

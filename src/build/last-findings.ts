@@ -4,9 +4,13 @@ import { digestOf } from "../cache/digest.js";
 import type { Store } from "../cache/store.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { CharacterEntry } from "../format/manifest.js";
+import type { Workshop } from "./workshop.js";
 
-export async function keepFindings(store: Store, entry: CharacterEntry, findings: Diagnostic[]): Promise<void> {
-  if (digestOf(lastFindings(store, entry)) !== digestOf(findings)) await store.put(keyOf(entry), { meta: findings });
+export async function keepFindings({ store, publisher }: Workshop, id: string, findings: Diagnostic[]): Promise<void> {
+  const entry = (await publisher.entries()).get(id);
+  if (!entry || digestOf(lastFindings(store, entry)) === digestOf(findings)) return;
+  // They are only for show, so a cache that cannot be written does not fail a build that got by without writing.
+  await store.put(keyOf(entry), { meta: findings }).catch(() => {});
 }
 
 /** Empty if this cache has not seen the build that published the entry. */

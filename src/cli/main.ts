@@ -90,6 +90,13 @@ program
   .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES).default("none"))
   .action(async (folder: string, { spec }: { spec: string }) => (await import("./init.js")).init(folder, spec));
 
+withBlenderFlag(program.command("addon"))
+  .description("install Clipwright's panel in Blender, or remove it")
+  .addArgument(new Argument("[action]").choices(["install", "remove"]).default("install"))
+  .action(async (action: "install" | "remove", flags: Flags) => {
+    process.exitCode = await (await import("./addon.js")).addon(action, flags);
+  });
+
 withBlenderFlag(program.command("doctor"))
   .description("say which Blender is used, and what is missing")
   .action(async (flags: Flags) => {

@@ -13,7 +13,7 @@ const blender = trackedBlender(join(root, "blender"));
 let command: ReturnType<typeof clipwright> | undefined;
 
 function startWatch() {
-  const started = clipwright(root, ["watch", "--blender", blender.path, "--jobs", "1"]);
+  const started = clipwright(root, ["watch", "--blender", blender.path, "--jobs", "1", "--no-preview"]);
   command = started;
   let text = "";
   started.stdout.on("data", (chunk) => {

@@ -2,13 +2,11 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, launchChromium } from "../support/browser.js";
 import { run } from "../support/cli.js";
 
-const executablePath = resolveExecutable("chromium");
 const root = temporaryFolder();
 afterAll(() => removeFolder(root));
 
@@ -51,7 +49,7 @@ const PAGE = `<!doctype html>
   window.seen = { idle, jab: look(), window: fighter.player.window.name };
 </script>`;
 
-test.skipIf(!executablePath)(
+test.skipIf(!CHROMIUM)(
   "in Chromium, a compact bundle loads by URL, is drawn with its texture, and punches",
   async () => {
     const flags = ["--spec", "platform-fighter", "--profile", "compact"];
@@ -64,10 +62,7 @@ test.skipIf(!executablePath)(
         .end(body);
     });
     await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-    const browser = await chromium.launch({
-      executablePath,
-      args: ["--disable-background-networking", "--disable-component-update"],
-    });
+    const browser = await launchChromium();
     try {
       const page = await browser.newPage();
       const failed = new Promise((_, reject) => page.on("pageerror", reject));

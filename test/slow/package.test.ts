@@ -60,4 +60,8 @@ test.each([
   const { states } = readPublished(join(cwd, "out"), "hero").data;
   expect(states).toMatchObject({ Taunt: { clip: "Taunt" }, FullHop: { clip: "Jump" } });
   expect(existsSync(join(cwd, "node_modules/clipwright/schemas/character.schema.json"))).toBe(true);
+
+  await inProject`npx --no clipwright preview --export site`;
+  expect(existsSync(join(cwd, "site/clipwright-preview.js"))).toBe(true);
+  expect(existsSync(join(cwd, "node_modules/clipwright/integrations/blender/set_up.py"))).toBe(true);
 });

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import { findings } from "../model/builds.js";
 import { type Moment, stateData } from "../model/sequence.js";
-import { character, moment, moments, position, positionOf } from "../model/showing.js";
+import { character, moment, moments, position, positionOf, state } from "../model/showing.js";
 import { goTo, showFinding } from "../model/transport.js";
 import { windowColour } from "./window-colour.js";
 
 const NUMBER_EVERY = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000];
 const MOST_NUMBERS = 32;
+const FEWEST_CELLS = 12;
 const MOST_CELLS = 240;
 
 interface Run {
@@ -17,10 +18,14 @@ interface Run {
 
 export function Timeline(): JSX.Element {
   const all = moments.value;
+  // A state may be locked to its end, and then the actionable frame is the one after it.
+  const freeAt = state.value?.actionable;
+  const lockedFrames = Math.min((freeAt ?? 1) - 1, all.length);
+  const cells = Math.max(all.length, FEWEST_CELLS);
   const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
     const { left, width } = event.currentTarget.getBoundingClientRect();
     if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
-    if (event.buttons === 1) goTo(Math.floor(((event.clientX - left) / width) * all.length));
+    if (event.buttons === 1) goTo(Math.floor(((event.clientX - left) / width) * cells));
   };
   const every = NUMBER_EVERY.find((step) => all.length / step <= MOST_NUMBERS) ?? all.length;
   const plays = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.state === before.state);
@@ -28,7 +33,7 @@ export function Timeline(): JSX.Element {
   const locks = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.actionable === before.actionable);
 
   return (
-    <div class="timeline" style={{ "--frames": all.length }}>
+    <div class="timeline" style={{ "--frames": cells }}>
       <div class="track" onPointerDown={scrub} onPointerMove={scrub}>
         <div class="lane ruler">
           {all.map(
@@ -41,6 +46,7 @@ export function Timeline(): JSX.Element {
           )}
         </div>
         <div class={`lane windows ${all.length <= MOST_CELLS ? "cells" : ""}`}>
+          <span class="frames" style={span(0, all.length)} />
           {windows.map(
             ({ start, count, first: { window } }) =>
               window && (
@@ -56,6 +62,9 @@ export function Timeline(): JSX.Element {
           )}
         </div>
         <div class="lane actionable">
+          {freeAt !== undefined && !all.some(({ actionable }) => actionable) && (
+            <span class="afterwards" style={span(0, lockedFrames)}>{`actionable ${freeAt} →`}</span>
+          )}
           {locks.map(
             ({ start, count, first }) =>
               first.actionable && <span key={start} style={span(start, count)}>{`actionable ${first.frame}`}</span>,
@@ -130,7 +139,7 @@ function runsOf(all: readonly Moment[], goesOn: (now: Moment, before: Moment) =>
   return runs;
 }
 
-function cuesOn({ state, frame }: Moment): string[] {
-  const cues = character.value && stateData(character.value, state).cues;
+function cuesOn({ state: name, frame }: Moment): string[] {
+  const cues = character.value && stateData(character.value, name).cues;
   return cues?.filter((cue) => cue.frame === frame).map(({ name }) => name) ?? [];
 }

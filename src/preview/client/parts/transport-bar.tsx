@@ -67,7 +67,8 @@ function Readout(): JSX.Element {
   const inClip = clip !== undefined && clipFrame !== frame && `clip frame ${Number(clipFrame.toFixed(1))}`;
   return (
     <output>
-      <b>{frame}</b> {[window?.name, actionable && "actionable", ...events, inClip].filter(Boolean).join(" · ")}
+      <b class="frame-number">{frame}</b>{" "}
+      {[window?.name, actionable && "actionable", ...events, inClip].filter(Boolean).join(" · ")}
     </output>
   );
 }

@@ -3,7 +3,9 @@ import {
   DataTexture,
   Group,
   LinearMipmapLinearFilter,
+  type Material,
   Mesh,
+  MeshBasicMaterial,
   MeshLambertMaterial,
   RepeatWrapping,
   SRGBColorSpace,
@@ -19,7 +21,12 @@ const SHADES = [82, 90];
 
 /** The floor, ledge, wall or ceiling that a state is played against. */
 export class Scenery extends Group {
-  readonly #solid = new MeshLambertMaterial({ map: checks() });
+  readonly #top = new MeshLambertMaterial({ map: checks() });
+  // Unlit, so that it stands out from the background in the game's camera, which sees only a side.
+  readonly #side = new MeshBasicMaterial({ color: 0x636b7c, fog: false });
+  readonly #end = new MeshBasicMaterial({ color: 0x4d5462, fog: false });
+  /** In the order of a box's faces: ±X, ±Y, ±Z. */
+  readonly #solid = [this.#side, this.#side, this.#top, this.#end, this.#end, this.#end];
   // What the camera may have to look through.
   readonly #glass = new MeshLambertMaterial({ color: 0x9db4d6, transparent: true, opacity: 0.3, depthWrite: false });
 
@@ -32,8 +39,8 @@ export class Scenery extends Group {
     const size = typeof box === "object" ? box : undefined;
     this.name = scenery?.kind ?? "floor";
 
-    if (scenery?.kind === "ledge") this.#addBlock(this.#solid, across, [-4 * thick, 0], [0, far]);
-    else if (scenery?.kind === "edge") this.#addBlock(this.#solid, across, [-4 * thick, 0], [-far, 2 * thick]);
+    if (scenery?.kind === "ledge") this.#addBlock(this.#glass, [-wide / 2, wide / 2], [-2 * thick, 0], [0, far]);
+    else if (scenery?.kind === "edge") this.#addBlock(this.#solid, across, [-2 * thick, 0], [-far, 2 * thick]);
     else if (scenery?.kind === "wall") {
       const reaches = [1, -1].map((side) => Math.max(...bones.map(({ z }) => z * side)));
       const distance = size ? size.width / 2 : Math.max(...reaches);
@@ -44,10 +51,13 @@ export class Scenery extends Group {
     } else if (scenery?.kind === "ceiling") {
       const top = size?.height ?? Math.max(...bones.map(({ y }) => y));
       this.#addBlock(this.#glass, across, [top, top + thick], [-2 * height, 2 * height]);
-    } else this.#addBlock(this.#solid, [-far, far], [-thick, 0], [-far, far]);
+    } else {
+      this.#addBlock(this.#top, [-far, far], [-thick, 0], [-far, far]);
+      this.#addBlock([this.#side, this.#side], across, [-2 * thick, 0], [-far, far]);
+    }
   }
 
-  #addBlock(material: MeshLambertMaterial, ...spans: [Span, Span, Span]): void {
+  #addBlock(material: Material | Material[], ...spans: [Span, Span, Span]): void {
     const [width, height, depth] = spans.map(([from, to]) => to - from);
     const [x, y, z] = spans.map(([from, to]) => (from + to) / 2);
     const geometry = new BoxGeometry(width, height, depth).translate(x, y, z);
@@ -56,7 +66,7 @@ export class Scenery extends Group {
     for (let vertex = 0; vertex < uv.count; vertex++)
       uv.setXY(vertex, (position.getX(vertex) * CHECKS_PER_METRE) / 2, (position.getZ(vertex) * CHECKS_PER_METRE) / 2);
     const block = new Mesh(geometry, material);
-    block.receiveShadow = material === this.#solid;
+    block.receiveShadow = material !== this.#glass;
     this.add(block);
   }
 }

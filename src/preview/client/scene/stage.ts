@@ -14,7 +14,9 @@ import { Scenery } from "./scenery.js";
 
 const SMALLEST_METRES = 0.01;
 const FRAMES_FITTED = 30;
+// As shares of the character's height.
 const SOCKET_SIZE = 0.07;
+const HANGING_DROP = 0.7;
 
 const restBox = computed(() => (build.value ? new Box3().setFromObject(build.value.createModel()) : new Box3()));
 const height = computed(() => Math.max(SMALLEST_METRES, ...restBox.value.getSize(new Vector3())));
@@ -116,7 +118,7 @@ export class Stage {
   }
 
   #lowerFor(isHanging: boolean): void {
-    const metres = isHanging ? height.peek() / 2 : 0;
+    const metres = isHanging ? height.peek() * HANGING_DROP : 0;
     this.#cameras.shift(new Vector3(0, this.#lowered - metres, 0));
     this.#lowered = metres;
   }

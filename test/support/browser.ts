@@ -1,0 +1,15 @@
+import { type Browser, chromium, type Page } from "playwright-core";
+import { resolveExecutable } from "../../src/blender/find-executables.js";
+
+export const CHROMIUM = resolveExecutable("chromium");
+
+export function launchChromium(): Promise<Browser> {
+  const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+  return chromium.launch({ executablePath: CHROMIUM, args });
+}
+
+/** Waits until the preview's canvas shows this: `drawn` is the character, the state and the frame. */
+export async function onScreen(page: Page, wanted: { drawn?: string; bundle?: string; scenery?: string }) {
+  const attributes = Object.entries(wanted).map(([name, value]) => `[data-${name}=${JSON.stringify(value)}]`);
+  await page.waitForSelector(`canvas${attributes.join("")}`, { timeout: 120_000 });
+}
