@@ -1,4 +1,6 @@
 import { failure } from "../diagnostics/failure.js";
+import type { Release } from "./blend-header.js";
+import type { Crew } from "./crew.js";
 import {
   type BlenderChoice,
   type GreetingStore,
@@ -28,7 +30,7 @@ const DOING: Record<Job["kind"], string> = {
 };
 
 /** Runs jobs on the project's Blenders, and words whatever goes wrong. */
-export class Blenders {
+export class Blenders implements Crew {
   readonly installations: Installations;
   readonly #pool: Pool;
 
@@ -41,8 +43,16 @@ export class Blenders {
     return this.#pool.jobsSent;
   }
 
-  warm(executable: string, workers: number): void {
-    this.#pool.warm(executable, workers);
+  assertPresent(): void {
+    this.installations.executables();
+  }
+
+  warm(workers: number): void {
+    this.#pool.warm(this.installations.executables()[0], workers);
+  }
+
+  choose(release: Release, except: readonly string[]): Promise<Installation> {
+    return this.installations.choose(release, except);
   }
 
   close(): Promise<void> {

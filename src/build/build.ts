@@ -1,5 +1,5 @@
 import type { CharacterSettings } from "../config/character-settings.js";
-import { loadProject, type ProjectOptions } from "../config/project.js";
+import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, EXIT_STATUS, failure } from "../diagnostics/failure.js";
 import { type BuildFigures, buildCharacter } from "./build-character.js";
@@ -15,6 +15,8 @@ export interface BuildOptions extends ProjectOptions {
   /** Also report why each thing was rebuilt. */
   explain?: boolean;
   onEvent?: Listener;
+  /** @internal Gives a workshop whose work is done elsewhere, and how many characters to have under way in it. */
+  openWorkshop?(project: Project, emit: Listener): Promise<{ workshop: Workshop; lanes: number }>;
 }
 
 export interface BuildResult {
@@ -30,7 +32,7 @@ export interface BuildResult {
 export type Task = (workshop: Workshop, character: Character, settings: CharacterSettings) => Promise<Attempt<unknown>>;
 
 /** Faults that every character would meet alike. */
-const SHARED_FAULTS = ["no-blender", "blender-incomplete"];
+const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
 
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
 export function build(options: BuildOptions = {}): Promise<BuildResult> {
@@ -106,7 +108,10 @@ export async function forEachCharacter(
   let workshop: Workshop | undefined;
   try {
     const project = await loadProject(options);
-    const shop = new Workshop(project, emit);
+    const { workshop: shop, lanes } = (await options.openWorkshop?.(project, emit)) ?? {
+      workshop: new Workshop(project, emit),
+      lanes: project.jobs,
+    };
     workshop = shop;
     const roster = findCharacters(project, options.paths ?? []);
     const queue = await withSettings(shop, roster.characters);
@@ -118,10 +123,10 @@ export async function forEachCharacter(
         "Save a .blend file there, or in a folder of its own there.",
       );
     }
-    if (queue.length > 0) shop.blenders.installations.executables();
+    if (queue.length > 0) await shop.blenders.assertPresent();
     await prepare?.(shop, roster);
     emit({ event: "started", characters: roster.characters.map(({ id }) => id) });
-    await inParallel(queue, project.jobs, async ({ character, settings }) => {
+    await inParallel(queue, lanes, async ({ character, settings }) => {
       const attempt = await task(shop, character, settings);
       if ("fault" in attempt) worsen(EXIT_STATUS[attempt.fault]);
       result["fault" in attempt ? "failed" : "succeeded"].push(character.id);

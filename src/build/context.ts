@@ -1,4 +1,4 @@
-import type { Blenders } from "../blender/blenders.js";
+import type { Crew } from "../blender/crew.js";
 import type { Job, Results } from "../blender/jobs.js";
 import type { Steps } from "../cache/steps.js";
 import type { CharacterSettings } from "../config/character-settings.js";
@@ -14,7 +14,7 @@ export interface Context {
   readonly project: Project;
   readonly character: Character;
   readonly settings: CharacterSettings;
-  readonly blenders: Blenders;
+  readonly blenders: Crew;
   readonly steps: Steps;
   readonly inputs: Inputs;
   /** Findings so far, which are reported whether or not the build succeeds. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { Blenders, InputChanged } from "../blender/blenders.js";
+import type { Crew } from "../blender/crew.js";
 import type { GreetingStore, Remembered } from "../blender/installations.js";
 import { digestOf } from "../cache/digest.js";
 import { Steps } from "../cache/steps.js";
@@ -31,7 +32,7 @@ const TRIM_AFTER_SHARE = 0.05;
 /** What work on a project's characters shares: its Blenders, its cache and its output folder. */
 export class Workshop {
   readonly store: Store;
-  readonly blenders: Blenders;
+  readonly blenders: Crew;
   readonly publisher: Publisher;
   /** Absent unless the config asks for types. */
   readonly types?: TypesFile;
@@ -45,7 +46,7 @@ export class Workshop {
     readonly project: Project,
     readonly emit: Listener,
     private readonly watching = false,
-    blenders?: Blenders,
+    blenders?: Crew,
   ) {
     const { jobs, blender: choice, scripts, addons, limits } = project;
     this.store = new Store(project.cacheDir);
@@ -92,7 +93,7 @@ export class Workshop {
       const controller = new AbortController();
       try {
         // A character that the cache has never seen will keep a second Blender busy too.
-        if (steps.isNew) blenders.warm(blenders.installations.executables()[0], 2);
+        if (steps.isNew) blenders.warm(2);
         const result = await work({
           project,
           character,

@@ -74,6 +74,7 @@ export const sharedFields = {
     .enum(["duration", "frames"])
     .describe("For a file at another frame rate: keep its duration, or its frame numbers. Default: duration."),
   toleranceMm: z.number().min(0.01).max(1000).describe("How far a bone may be from Blender's. Default: 0.5."),
+  budgetMb: z.number().positive().describe("The most that its published files may weigh together. Default: no limit."),
   unkeyed: z
     .record(name, z.union([z.number(), z.boolean()]))
     .describe("Values for channels that only some actions key."),

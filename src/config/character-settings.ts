@@ -35,6 +35,7 @@ export interface CharacterSettings {
   /** Unset, it acts as `duration` and warns. */
   readonly retime: CharacterFile["retime"];
   readonly toleranceMetres: number;
+  readonly budgetBytes?: number;
   readonly unkeyed: Readonly<Record<string, number | boolean>>;
   readonly model?: string;
   readonly sources: readonly SourceSettings[];
@@ -78,6 +79,7 @@ export async function loadCharacterSettings(
   }
 
   const shared = project.defaults;
+  const budgetMb = own.budgetMb ?? shared.budgetMb;
   const body = { ...withoutUndefined(shared.body), ...own.body };
   const boneValues = Object.entries(values).filter(([name]) => project.spec.values?.[name]?.type === "bone");
   return {
@@ -92,6 +94,7 @@ export async function loadCharacterSettings(
     layout: own.layout ?? shared.layout ?? "auto",
     retime: own.retime ?? shared.retime,
     toleranceMetres: (own.toleranceMm ?? shared.toleranceMm ?? 0.5) / 1000,
+    budgetBytes: budgetMb && budgetMb * 1e6,
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),

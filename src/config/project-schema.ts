@@ -18,6 +18,7 @@ export const DEFAULT_LIMITS = {
   yamlBytes: 1_000_000,
   yamlAliases: 1_000,
   jobSeconds: 300,
+  workerWaitSeconds: 60,
 };
 
 const limitsSchema = z
@@ -28,6 +29,7 @@ const limitsSchema = z
     yamlBytes: amount,
     yamlAliases: amount,
     jobSeconds: z.number().positive().max(2_000_000),
+    workerWaitSeconds: z.number().positive().max(2_000_000),
   })
   .partial();
 

@@ -98,8 +98,7 @@ class WatchSession {
   async #look(workshop: Workshop): Promise<void> {
     const { project } = workshop;
     const roster = findCharacters(project, this.options.paths ?? []);
-    if (this.#preparedBy !== workshop)
-      workshop.blenders.warm(workshop.blenders.installations.executables()[0], WARM_WORKERS);
+    if (this.#preparedBy !== workshop) workshop.blenders.warm(WARM_WORKERS);
     if (roster.complete) this.#alarm.add(project.charactersDir, "deep");
     for (const { folder, isFolder } of roster.characters) {
       if (!roster.complete || !isInside(project.charactersDir, folder))

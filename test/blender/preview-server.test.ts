@@ -107,7 +107,9 @@ describe("the server of a watch", () => {
   test("shows a broken config until it is mended", async () => {
     writeConfig("export default { preview: { origins: ['http://localhost:5173/game'] } };");
     await eventually(async () =>
-      expect((await status()).problems).toMatchObject([{ code: "bad-config", message: expect.stringContaining("An origin is") }]),
+      expect((await status()).problems).toMatchObject([
+        { code: "bad-config", message: expect.stringContaining("An origin is") },
+      ]),
     );
     writeConfig(CONFIG);
     await eventually(async () => expect((await status()).problems).toEqual([]));

@@ -158,7 +158,9 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
   test("lists own clips, fallbacks and missing states", async () => {
     await open("character=sprout&state=Idle&frame=3", "sprout Idle 3");
     await page.getByPlaceholder("Search states").fill("hop");
-    expect((await textOf(".states > button")).map((row) => row.replace(/\s+/g, " "))).toContain("ShortHopBackward → ShortHop");
+    expect((await textOf(".states > button")).map((row) => row.replace(/\s+/g, " "))).toContain(
+      "ShortHopBackward → ShortHop",
+    );
     await page.getByPlaceholder("Search states").fill("dodge");
     expect((await textOf(".states > button")).map((row) => row.replace(/\s+/g, " "))).toEqual([
       "AirDodge missing",

@@ -72,8 +72,8 @@ async function surveyOnAnyBlender(
   crashed: readonly string[] = [],
 ): Promise<{ file: Unsurveyed; survey: Survey }> {
   const { path, name, release, libraries } = place;
-  const { installations } = context.blenders;
-  const blender = await placed({ file: name }, installations.choose(release, crashed));
+  const { blenders } = context;
+  const blender = await placed({ file: name }, blenders.choose(release, crashed));
   const { scripts, addons } = context.project;
   const keyInputs = {
     "the file": own.digest,
@@ -95,7 +95,7 @@ async function surveyOnAnyBlender(
 
   const others = [...crashed, blender.executable];
   const hasAnother = (): Promise<boolean> =>
-    installations.choose(release, others).then(
+    blenders.choose(release, others).then(
       () => true,
       () => false,
     );
