@@ -4,6 +4,7 @@ import { Blenders, InputChanged } from "../blender/blenders.js";
 import type { Crew } from "../blender/crew.js";
 import type { GreetingStore, Remembered } from "../blender/installations.js";
 import { digestOf } from "../cache/digest.js";
+import { SharedCache } from "../cache/shared-cache.js";
 import { Steps } from "../cache/steps.js";
 import { Store } from "../cache/store.js";
 import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
@@ -27,11 +28,14 @@ export type Attempt<Result> = { diagnostics: Diagnostic[]; inputs: Inputs; steps
 // A file that changes this often in a row is being written by something other than an artist.
 const MOST_RESTARTS = 25;
 const SETTLE_MS = 100;
+// Someone is waiting for a watch to start.
+const MOST_WATCH_TIMEOUT_SECONDS = 2;
 const TRIM_AFTER_SHARE = 0.05;
 
 /** What work on a project's characters shares: its Blenders, its cache and its output folder. */
 export class Workshop {
   readonly store: Store;
+  readonly sharedCache?: SharedCache;
   readonly blenders: Crew;
   readonly publisher: Publisher;
   /** Absent unless the config asks for types. */
@@ -50,6 +54,7 @@ export class Workshop {
   ) {
     const { jobs, blender: choice, scripts, addons, limits } = project;
     this.store = new Store(project.cacheDir);
+    this.sharedCache = openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
     if (project.typesPath) this.types = new TypesFile(project.typesPath, this.publisher);
     this.blenders =
@@ -80,7 +85,7 @@ export class Workshop {
     work: (context: Context) => Promise<Result>,
   ): Promise<Attempt<Result>> {
     const { project, blenders, emit } = this;
-    const steps = this.#steps.get(character.id) ?? new Steps(this.store, character.id);
+    const steps = this.#steps.get(character.id) ?? new Steps(this.store, character.id, this.sharedCache);
     if (this.watching) this.#steps.set(character.id, steps);
     steps.begin();
     const progress = (done: number, total: number): void =>
@@ -92,8 +97,8 @@ export class Workshop {
       const findings = (): Diagnostic[] => judged({ project, settings, character, diagnostics: found });
       const controller = new AbortController();
       try {
-        // A character that the cache has never seen will keep a second Blender busy too.
-        if (steps.isNew) blenders.warm(2);
+        // A character that the cache has never seen will keep a second Blender busy too, unless another machine has seen it.
+        if (steps.isNew && !this.sharedCache) blenders.warm(2);
         const result = await work({
           project,
           character,
@@ -134,6 +139,7 @@ export class Workshop {
   async close(): Promise<void> {
     this.closed = true;
     const closing = this.blenders.close();
+    await this.sharedCache?.close();
     if (this.store.bytesWritten > 0) this.store.trim(this.project.cacheLimitBytes);
     await closing;
   }
@@ -166,7 +172,22 @@ export function asFailure(thrown: unknown): ClipwrightError {
   ]);
 }
 
-function greetingStore(store: Store, addons: readonly string[]): GreetingStore {
+/** Its warning is about the machine and belongs to no character, so it fails none under `strict`. */
+function openSharedCache(
+  { sharedCache: settings, defaults }: Project,
+  store: Store,
+  emit: Listener,
+  watching: boolean,
+): SharedCache | undefined {
+  if (!settings) return undefined;
+  const timeoutSeconds = Math.min(settings.timeoutSeconds, watching ? MOST_WATCH_TIMEOUT_SECONDS : Infinity);
+  const level = defaults.checks?.["shared-cache"];
+  return new SharedCache({ ...settings, timeoutSeconds }, store, (warning) => {
+    if (level !== "off") emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
+  });
+}
+
+export function greetingStore(store: Store, addons: readonly string[]): GreetingStore {
   const keyOf = (executable: string): string => digestOf(["greeting", executable, addons]);
   return {
     async read(executable) {

@@ -16,9 +16,10 @@ export function codeDigest(): string {
   if (known === undefined) {
     const { resolve } = createRequire(import.meta.url);
     const own = [CODE_DIR, SCRIPTS_DIR].flatMap((folder) => {
-      const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => CODE_FILE.test(name));
+      const names = readdirSync(folder, { recursive: true, encoding: "utf8" });
       return names
         .map((name) => name.replaceAll(sep, "/"))
+        .filter((name) => CODE_FILE.test(name) && !name.startsWith("preview/"))
         .sort()
         .map((name) => join(folder, name));
     });

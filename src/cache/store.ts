@@ -41,7 +41,7 @@ export interface Entry<Meta> {
 }
 
 const DIGEST_BYTES = 32;
-const CONTENT_START = 2 * DIGEST_BYTES;
+export const CONTENT_START = 2 * DIGEST_BYTES;
 const HEADER_BYTES = CONTENT_START + 4;
 const SHARD_NAME = /^[0-9a-f]{2}$/;
 const ENTRY_NAME = /^[0-9a-f]{64}(\.[0-9a-f-]{36})?$/;
@@ -57,7 +57,7 @@ export class Store {
   get<Meta>(key: string): Entry<Meta> | "absent" | "damaged" {
     let bytes: Buffer;
     try {
-      bytes = readFileSync(this.#pathOf(key));
+      bytes = readFileSync(this.pathOf(key));
     } catch {
       return "absent";
     }
@@ -71,7 +71,7 @@ export class Store {
   peekDigest(key: string): string | undefined {
     const start = Buffer.alloc(CONTENT_START);
     try {
-      const file = openSync(this.#pathOf(key), "r");
+      const file = openSync(this.pathOf(key), "r");
       try {
         readSync(file, start);
       } finally {
@@ -93,8 +93,21 @@ export class Store {
     bytes.set(payload, payloadStart);
     const digest = sha256(bytes.subarray(CONTENT_START));
     bytes.write(digest + sha256(digest, key), "hex");
+    await this.#write(key, bytes);
+    // Read back from the bytes, so that a fresh result is exactly what a cached one would be.
+    return parse(bytes, digest);
+  }
 
-    const path = this.#pathOf(key);
+  /** Keeps an entry from another cache, unless it is damaged. */
+  async adopt<Meta>(key: string, bytes: Buffer): Promise<Entry<Meta> | undefined> {
+    const digest = sha256(bytes.subarray(CONTENT_START));
+    if (sealedDigest(bytes, key) !== digest) return undefined;
+    await this.#write(key, bytes);
+    return parse(bytes, digest);
+  }
+
+  async #write(key: string, bytes: Buffer): Promise<void> {
+    const path = this.pathOf(key);
     const temporary = `${path}.${randomUUID()}`;
     try {
       this.#makeFolder(dirname(path));
@@ -109,8 +122,6 @@ export class Store {
       if (existsSync(temporary)) rmSync(temporary, { force: true });
     }
     this.bytesWritten += bytes.length;
-    // Read back from the bytes, so that a fresh result is exactly what a cached one would be.
-    return parse(bytes, digest);
   }
 
   usage(): { entries: number; bytes: number } {
@@ -136,8 +147,8 @@ export class Store {
     }
   }
 
-  #pathOf(key: string): string {
-    return join(this.folder, key.slice(0, 2), key);
+  pathOf(key: string): string {
+    return join(this.folder, entryName(key));
   }
 
   #makeFolder(shard: string): void {
@@ -148,7 +159,7 @@ export class Store {
   #touch(key: string): void {
     try {
       const now = new Date();
-      utimesSync(this.#pathOf(key), now, now);
+      utimesSync(this.pathOf(key), now, now);
     } catch {
       // A read-only cache is still good for reading.
     }
@@ -170,7 +181,13 @@ export class Store {
   }
 }
 
-function sealedDigest(bytes: Buffer, key: string): string | undefined {
+/** Where an entry is within a cache, local or shared. */
+export function entryName(key: string): string {
+  return `${key.slice(0, 2)}/${key}`;
+}
+
+/** The digest that an entry starts with, if it was sealed for this key. */
+export function sealedDigest(bytes: Buffer, key: string): string | undefined {
   const digest = bytes.toString("hex", 0, DIGEST_BYTES);
   return bytes.toString("hex", DIGEST_BYTES, CONTENT_START) === sha256(digest, key) ? digest : undefined;
 }

@@ -19,8 +19,14 @@ export function withBlenderFlag(command: Command): Command {
   return withProjectFlags(command).option("--blender <exe>", "the Blender to use (or set CLIPWRIGHT_BLENDER)");
 }
 
+export function withSharedCacheFlags(command: Command): Command {
+  return command
+    .option("--shared-cache <location>", "a folder or s3://bucket/prefix (or set CLIPWRIGHT_SHARED_CACHE)")
+    .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it");
+}
+
 export function withSourceFlags(command: Command): Command {
-  return withBlenderFlag(command)
+  return withSharedCacheFlags(withBlenderFlag(command))
     .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
     .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES));
 }

@@ -40,6 +40,14 @@ const blenderSchema = z
   })
   .partial();
 
+const sharedCacheSchema = z
+  .strictObject({
+    location: text.describe("A folder, or s3://bucket/prefix."),
+    readOnly: z.boolean().describe("Take entries, and add none. Default: false."),
+    timeoutSeconds: z.number().positive().describe("How long it may go without answering. Default: 10."),
+  })
+  .partial();
+
 const origin = text.refine(
   (value) => URL.canParse(value) && new URL(value).origin === value,
   "An origin is a scheme, a host and a port, with no path, as in http://localhost:5173",
@@ -63,6 +71,7 @@ export const projectSchema = z
       .number()
       .positive()
       .describe("The least used entries go when the cache passes this. Default: 2048."),
+    sharedCache: z.union([text, sharedCacheSchema]).describe("A cache that machines share. Default: none."),
     spec: z.union([z.enum(SPEC_NAMES), specSchema]).describe("The game's states. Default: none."),
     profile: z.enum(PROFILES).describe("standard is core glTF, and compact uses meshopt. Default: standard."),
     strict: z.boolean().describe("Warnings fail a character. Default: false."),

@@ -3,6 +3,7 @@ import { availableParallelism, totalmem } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import validRange from "semver/ranges/valid.js";
 import type { BlenderChoice } from "../blender/installations.js";
+import type { SharedCacheSettings } from "../cache/remote.js";
 import type { CustomCheck } from "../checks/check.js";
 import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
@@ -18,6 +19,7 @@ import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
 import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
+import { chooseSharedCache } from "./shared-cache.js";
 
 /** What a command line, or a program, can say in place of the config. Paths are relative to `cwd`. */
 export interface ProjectOptions {
@@ -27,6 +29,9 @@ export interface ProjectOptions {
   config?: string;
   out?: string;
   cacheDir?: string;
+  /** A folder, or `s3://bucket/prefix`. */
+  sharedCache?: string;
+  sharedCacheReadOnly?: boolean;
   blender?: string;
   jobs?: number;
   spec?: Config["spec"];
@@ -42,6 +47,7 @@ export interface Project {
   readonly outDir: string;
   readonly cacheDir: string;
   readonly cacheLimitBytes: number;
+  readonly sharedCache?: SharedCacheSettings;
   readonly spec: Spec;
   readonly profile: Profile;
   readonly strict: boolean;
@@ -112,6 +118,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     outDir: folder(options.out, config.out ?? "out"),
     cacheDir: folder(options.cacheDir, config.cacheDir ?? join(".clipwright", "cache")),
     cacheLimitBytes: (config.cacheLimitMb ?? 2048) * 1e6,
+    sharedCache: chooseSharedCache(options, config.sharedCache, cwd, root),
     spec: spec === "none" ? NO_SPEC : spec === "platform-fighter" ? platformFighter : spec,
     profile: options.profile ?? config.profile ?? "standard",
     strict: options.strict ?? config.strict ?? false,
