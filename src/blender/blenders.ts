@@ -1,6 +1,6 @@
 import { failure } from "../diagnostics/failure.js";
 import type { Release } from "./blend-header.js";
-import type { Crew } from "./crew.js";
+import type { Crew, Order } from "./crew.js";
 import {
   type BlenderChoice,
   type GreetingStore,
@@ -62,7 +62,7 @@ export class Blenders implements Crew {
   async run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    signal?: AbortSignal,
+    { signal }: Partial<Order> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
     const { greeting, answer } = await this.#requestTwice(blender, job, signal);
     if (!(await this.installations.confirm(blender, greeting)) || !answer) throw new InputChanged(blender.executable);

@@ -2,6 +2,22 @@ import type { Release } from "./blend-header.js";
 import type { Installation } from "./installations.js";
 import type { Job, Results } from "./jobs.js";
 
+/** A file that a job reads. */
+export interface SourceFile {
+  path: string;
+  digest: string;
+  /** It is linked by its absolute path, so a copy somewhere else will not do. */
+  isFixed?: boolean;
+}
+
+/** What goes with a job. Blenders on this machine need only the signal. */
+export interface Order {
+  signal: AbortSignal;
+  reads: readonly SourceFile[];
+  /** The cache key, where the job's result is a step's as it stands. */
+  key?: string;
+}
+
 /** Whoever runs a build's Blender jobs: this machine's Blenders, or a farm's workers. */
 export interface Crew {
   /** How many jobs have gone to Blender. */
@@ -15,7 +31,7 @@ export interface Crew {
   run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    signal?: AbortSignal,
+    order: Order,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }>;
   close(): Promise<void>;
 }

@@ -55,10 +55,7 @@ export class Installations {
     return this.#executables;
   }
 
-  /**
-   * The first Blender that is at least as new as the file. Failing that, the newest of the same major
-   * version, which can open the file but may not know all that is in it.
-   */
+  /** What `fitting` gives, without starting more Blenders than it takes to find out. */
   async choose(release: Release, except: readonly string[] = []): Promise<Installation> {
     const usable: Installation[] = [];
     const faults: unknown[] = [];
@@ -71,18 +68,8 @@ export class Installations {
         faults.push(fault);
       }
     }
-    if (usable.length === 0)
-      throw faults[0] ?? failure("machine", "no-blender", "No other Blender was found.", GET_BLENDER);
-    const [newest] = usable.toSorted((a, b) => releaseOf(b.version) - releaseOf(a.version));
-    if (Math.floor(releaseOf(newest.version) / 100) === Math.floor(release / 100)) return newest;
-    const needed = releaseText(release);
-    const message = `It was saved by Blender ${needed}, which is too new for Blender ${list(usable.map(({ version }) => version))}.`;
-    throw failure(
-      "content",
-      "blender-too-old",
-      message,
-      `Install Blender ${needed} or later, and allow it with --blender or the blender setting.`,
-    );
+    if (usable.length === 0 && faults.length > 0) throw faults[0];
+    return fitting(release, usable);
   }
 
   /** Rejects, naming the cause, for an executable that this project cannot use. */
@@ -160,6 +147,25 @@ export class Installations {
       "Install it in that Blender, or take it out of addons.",
     );
   }
+}
+
+/**
+ * The first Blender that is at least as new as the file. Failing that, the newest of the same major
+ * version, which can open the file but may not know all that is in it.
+ */
+export function fitting(release: Release, usable: readonly Installation[]): Installation {
+  if (usable.length === 0) throw failure("machine", "no-blender", "No other Blender was found.", GET_BLENDER);
+  const [newest] = usable.toSorted((a, b) => releaseOf(b.version) - releaseOf(a.version));
+  const found = usable.find(({ version }) => releaseOf(version) >= release) ?? newest;
+  if (Math.floor(releaseOf(found.version) / 100) >= Math.floor(release / 100)) return found;
+  const needed = releaseText(release);
+  const message = `It was saved by Blender ${needed}, which is too new for Blender ${list(usable.map(({ version }) => version))}.`;
+  throw failure(
+    "content",
+    "blender-too-old",
+    message,
+    `Install Blender ${needed} or later, and allow it with --blender or the blender setting.`,
+  );
 }
 
 export function startFailure(thrown: unknown): unknown {

@@ -5,8 +5,10 @@ import type { CharacterSettings } from "../config/character-settings.js";
 import { displayPath, type Project } from "../config/project.js";
 import type { Diagnostic, Place } from "../diagnostics/diagnostic.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
+import type { ClipCrew } from "./bundle/clip-work.js";
 import type { Character } from "./discover.js";
 import type { Inputs } from "./sources/inputs.js";
+import { type Located, sourceFiles } from "./sources/links.js";
 import type { OpenedFile } from "./sources/open-file.js";
 
 /** What one attempt at building one character works with. */
@@ -14,7 +16,7 @@ export interface Context {
   readonly project: Project;
   readonly character: Character;
   readonly settings: CharacterSettings;
-  readonly blenders: Crew;
+  readonly blenders: Crew & Partial<ClipCrew>;
   readonly steps: Steps;
   readonly inputs: Inputs;
   /** Findings so far, which are reported whether or not the build succeeds. */
@@ -29,13 +31,17 @@ type JobFor<Kind extends Job["kind"]> = Omit<Extract<Job, { kind: Kind }>, "docu
 /** Runs a job on a file. Its result counts only if no input changed meanwhile. */
 export async function runJob<Kind extends Job["kind"]>(
   context: Context,
-  file: Pick<OpenedFile, "blender" | "document" | "name">,
+  file: Pick<OpenedFile, "blender" | "document" | "name" | "reads">,
   job: JobFor<Kind>,
-  place: Place = {},
+  { clip, key, images = [] }: { clip?: string; key?: string; images?: readonly Located[] } = {},
 ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
   const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
   try {
-    return await placed({ file: file.name, ...place }, context.blenders.run<Kind>(file.blender, whole, context.signal));
+    const order = { signal: context.signal, reads: [...file.reads, ...sourceFiles(images)], key };
+    return await placed(
+      { file: file.name, ...(clip && { clip }) },
+      context.blenders.run<Kind>(file.blender, whole, order),
+    );
   } finally {
     context.inputs.assertUnchanged();
   }

@@ -1,7 +1,7 @@
 import type { Project } from "../config/project.js";
 import type { CharacterData, StateData, WindowData } from "../format/character-data.js";
 import { bakeStates, wantedClip } from "../spec/bake-states.js";
-import { readMarkers } from "../spec/markers.js";
+import { PLAIN_WINDOWS, readMarkers } from "../spec/markers.js";
 import { type State, setting } from "../spec/state-table.js";
 import { bakeTiming } from "../spec/timing.js";
 import { type Context, nameOf } from "./context.js";
@@ -110,7 +110,7 @@ function rateOf({ settings }: Context, { fps }: Plan, { home }: Source): number 
 
 function markerForms({ events }: Project): MarkerForms {
   return {
-    windows: ["startup", "active", "recovery"],
+    windows: PLAIN_WINDOWS,
     iasa: "iasa",
     windowPrefix: "window:",
     eventPrefix: "event:",

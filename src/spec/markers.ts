@@ -18,7 +18,7 @@ export interface MarkedData {
 
 type Meaning = { kind: "window"; name: string } | { kind: "iasa" } | { kind: "event"; name: string; argument?: string };
 
-const PLAIN_WINDOWS = ["startup", "active", "recovery"];
+export const PLAIN_WINDOWS = ["startup", "active", "recovery"];
 
 /** Undefined for a marker that is the animator's own business. */
 export function markerMeaning(text: string): Meaning | undefined {

@@ -91,6 +91,7 @@ class WatchSession {
   async #reload(): Promise<void> {
     this.#problem = "";
     await this.#project.reload(() => this.#idle()).catch((thrown) => this.#report(thrown, false));
+    if (this.#closing) return;
     for (const file of this.#project.files) this.#alarm.add(dirname(file), "shallow");
   }
 

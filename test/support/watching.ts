@@ -17,7 +17,7 @@ export class Watching {
   #watcher?: Watcher;
 
   async start(options: BuildOptions): Promise<void> {
-    const onEvent = (event: BuildEvent) => event.event !== "progress" && this.events.push(event);
+    const onEvent = (event: BuildEvent) => !["progress", "outlined"].includes(event.event) && this.events.push(event);
     this.#watcher = await watch({ blender: BLENDER, ...options, onEvent });
   }
 

@@ -16,7 +16,8 @@ import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import { inOrder } from "../sources/sources.js";
 import { bundleFindings } from "./bundle-findings.js";
-import { type Analysis, ClipSteps, type Digested, digested, sampleTargets } from "./clip-steps.js";
+import { ClipSteps, type Digested, digested, sampleTargets } from "./clip-steps.js";
+import type { Analysis } from "./clip-work.js";
 import { type Binding, ModelSteps } from "./model-steps.js";
 import { probeSkin } from "./skin-probe.js";
 
@@ -49,6 +50,9 @@ export interface AnalysedClip {
 export interface ReducedClip extends AnalysedClip {
   reduced: Digested<EncodedClip>;
 }
+
+// Enough to hide a shared cache's round trips, and few enough that their poses fit in memory.
+const CLIPS_AT_ONCE = 8;
 
 /** Makes one character's .glb, through the cache. */
 export class Bundler {
@@ -113,7 +117,13 @@ export class Bundler {
 
   async reduce(frame: BundleFrame, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const reduced: ReducedClip[] = [];
-    for (const clip of clips) reduced.push({ ...clip, reduced: await this.#tracksOf(frame, clip.steps) });
+    const lanes =
+      this.context.blenders.delegate && this.context.project.passes.length === 0 ? clips.length : CLIPS_AT_ONCE;
+    for (let start = 0; start < clips.length; start += lanes) {
+      const some = clips.slice(start, start + lanes);
+      const tracks = await inOrder(some.map(({ steps }) => this.#tracksOf(frame, steps)));
+      reduced.push(...some.map((clip, index) => ({ ...clip, reduced: tracks[index] })));
+    }
     return reduced;
   }
 

@@ -1,40 +1,22 @@
 import type { Results, SampleTargets } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
 import type { Step } from "../../cache/steps.js";
-import type { Motion } from "../../clip/motion.js";
+import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
 import type { Profile } from "../../config/project-schema.js";
-import { failure } from "../../diagnostics/failure.js";
-import type { ClipData } from "../../format/character-data.js";
 import { compactPacker, standardPacker } from "../../gltf/packers.js";
-import { closeLoop } from "../../passes/close-loop.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
-import { findContacts } from "../../passes/find-contacts.js";
-import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
-import { findStretch, type Stretch } from "../../passes/find-stretch.js";
 import { makeAdditive } from "../../passes/make-additive.js";
-import { mirrorMotion } from "../../passes/mirror-motion.js";
-import { reduceClip } from "../../passes/reduce-clip.js";
-import { takeRootMotion } from "../../passes/take-root-motion.js";
-import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
+import type { SampleLayout } from "../../passes/to-game-space.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../sources/sources.js";
 import { type Baking, bakingOf } from "../takes/clip-baking.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
+import { type Analysis, type ClipTask, doClipTask, type Shaped, type Shaping, shape } from "./clip-work.js";
 import { restoreClip, type StoredClip, storeClip } from "./stored-clip.js";
-
-/** What the rest of the build needs to know of a clip's poses. */
-export type Analysis = Results["sample"] & {
-  frames: number;
-  /** How a loop's ends were keyed. */
-  ends?: "open" | "closed";
-  stretch: Stretch;
-  mostBent: BentPose;
-  baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
-};
 
 /** A value with its digest, worked out once for all the clips that key on it. */
 export interface Digested<Value> {
@@ -81,13 +63,23 @@ export class ClipSteps {
       inputs: {
         "its keys": [take.kind, found.recipe],
         "its range or rate": digestOf(frames),
-        "the rig": [inspection.motion.digest, cast.origin, found.source.shapingFiles],
+        "the rig": [
+          inspection.motion.digest,
+          cast.origin,
+          found.source.shapingImages.map((image) => image.found?.file.digest),
+        ],
         "the file, with a part that cannot be compared,": sure ? null : file.keyInputs,
         "a value that it does not key": take.held,
         "the choice of bones": targets.digest,
         Blender: file.keyInputs.Blender,
       },
-      make: () => runJob(context, file, { kind: "sample", ...playing(clip), ...targets.value }, { clip: name }),
+      make: (key) =>
+        runJob(
+          context,
+          file,
+          { kind: "sample", ...playing(clip), ...targets.value },
+          { clip: name, key, images: found.source.shapingImages },
+        ),
     };
   }
 
@@ -103,23 +95,7 @@ export class ClipSteps {
       kind: "analysis",
       subject: this.clip.name,
       inputs: await this.#motionInputs(rig),
-      make: async () => {
-        const { motion: travelling, ends, findings } = await this.motion(rig.value);
-        const { motion, rootMotion } = this.#inPlace(travelling, rig.value);
-        const { contacts } = this.#baking;
-        const end = motion.times[motion.times.length - 1];
-        const sampled = { ...motion, times: this.clip.times };
-        return {
-          meta: {
-            ...findings,
-            frames: ends ? Math.max(1, end) : end + 1,
-            ends,
-            stretch: findStretch(motion, rig.value, toleranceMetres),
-            mostBent: findMostBent(sampled, rig.value),
-            baked: { rootMotion, ...(contacts && findContacts(travelling, rig.value, contacts)) },
-          },
-        };
-      },
+      make: (key) => this.#work({ kind: "analysis", rig: rig.value, toleranceMetres }, key),
     });
     return meta;
   }
@@ -135,13 +111,8 @@ export class ClipSteps {
         "the skeleton": skeleton.digest,
         "the profile or rate": [profile, fps],
       },
-      make: async () => {
-        const packer = profile === "compact" ? await compactPacker() : standardPacker;
-        const { motion } = this.#inPlace((await this.motion(rig.value)).motion, rig.value);
-        return storeClip(
-          reduceClip(motion, { rig: rig.value, skeleton: skeleton.value, fps, toleranceMetres, packer }),
-        );
-      },
+      make: (key) =>
+        this.#work({ kind: "reduction", rig: rig.value, toleranceMetres, skeleton: skeleton.value, profile, fps }, key),
     });
     return { value: restoreClip(meta, payload), digest };
   }
@@ -174,9 +145,24 @@ export class ClipSteps {
     return { value: restoreClip(meta, payload), digest };
   }
 
-  #inPlace(motion: Motion, rig: Rig): ReturnType<typeof takeRootMotion> {
-    const { rootMotion } = this.#baking;
-    return rootMotion ? takeRootMotion(motion, rig, rootMotion) : { motion };
+  /** A farm's workers run no code of the project's, so a project with passes does this work itself. */
+  async #work<Meta>(task: ClipTask, key?: string): Promise<Content<Meta>> {
+    const { blenders, project, steps, signal } = this.context;
+    const shaping = this.#shapingOn(task.rig);
+    const samples = { key: steps.keyOf(this.sampled), prepare: () => steps.run(this.sampled) };
+    const { blender } = this.clip.found.source.file;
+    const delegated =
+      project.passes.length === 0 && key
+        ? await blenders.delegate?.(blender, { task, shaping, samples, key, signal })
+        : undefined;
+    return (delegated ?? (await doClipTask(task, shaping, await this.motion(task.rig)))) as Content<Meta>;
+  }
+
+  #shapingOn(rig: Rig): Shaping {
+    const { origin: name, found, times, blenderFrames, loop, mirrorings } = this.clip;
+    const layout = layoutOf(rig, found.source, this.targets.value);
+    const { metresPerUnit } = this.plan.rig;
+    return { name, layout, metresPerUnit, times, blenderFrames, loop, mirrorings, baking: this.#baking };
   }
 
   async #motionInputs(rig: Digested<Rig>): Promise<Record<string, unknown>> {
@@ -189,35 +175,13 @@ export class ClipSteps {
   }
 
   /** The clip's poses as the game is to show them, so with any root motion still in. */
-  async motion(rig: Rig): Promise<{ motion: Motion; ends?: "open" | "closed"; findings: Results["sample"] }> {
-    const { times, loop, found, origin: name, blenderFrames, mirrorings } = this.clip;
-    const { meta: findings, payload } = await this.context.steps.run(this.sampled);
-    const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
-    const layout = layoutOf(rig, found.source, this.targets.value);
-    const motion = toGameSpace(samples, { rig, layout, times, metresPerUnit: this.plan.rig.metresPerUnit });
-    runCustomPasses(this.context.project.passes, motion, rig, { name, character: this.context.character.id });
-    const broken = firstInvalid(motion.worlds);
-    if (broken >= 0) {
-      const matrix = Math.floor(broken / 12);
-      const [pose, bone] = [Math.floor(matrix / motion.nodeCount), rig.nodes[matrix % motion.nodeCount].name];
-      const place = { clip: name, bone, frame: Math.round(times[pose]) + 1, blenderFrame: blenderFrames[pose] };
-      throw failure(
-        "content",
-        "invalid-pose",
-        `The pose of ${bone} is not a number.`,
-        "Look for a broken key, driver, constraint or pass.",
-        place,
-      );
-    }
-    const shaped = loop ? closeLoop(motion, rig, loop) : { motion };
-    for (let done = 0; done < mirrorings; done++) shaped.motion = mirrorMotion(shaped.motion, rig);
-    return { ...shaped, findings };
+  async motion(rig: Rig): Promise<Shaped> {
+    const { steps, project, character } = this.context;
+    const names = { name: this.clip.origin, character: character.id };
+    return shape(await steps.run(this.sampled), rig, this.#shapingOn(rig), (motion) =>
+      runCustomPasses(project.passes, motion, rig, names),
+    );
   }
-}
-
-function firstInvalid(values: Float64Array): number {
-  for (let index = 0; index < values.length; index++) if (!Number.isFinite(values[index])) return index;
-  return -1;
 }
 
 /** What of the rig a file has. Objects are matched by name, since their ids tell which library they are from. */

@@ -14,7 +14,7 @@ import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
-import { locate, reportLink } from "../sources/links.js";
+import { locateImages, reportLink } from "../sources/links.js";
 
 /** The rig with its reach and morphs, and what is doubtful about each mesh. */
 export interface Binding {
@@ -159,8 +159,7 @@ async function exportStep(context: Context, { sources }: Plan): Promise<Step<Exp
   const { file, cast, inspection } = sources.model;
   const { modifiers, morphs, materials, textures, tangents, exporter } = context.settings.export;
   const used = materials && textures !== "none" ? inspection.model?.images : inspection.model?.shapingImages;
-  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && used?.includes(name));
-  const images = await Promise.all(links.map((link) => locate(context, link, file.path)));
+  const images = await locateImages(context, file, used);
   for (const image of images) reportLink(context, image, file.name);
 
   const options: ModelOptions = {
@@ -187,7 +186,7 @@ async function exportStep(context: Context, { sources }: Plan): Promise<Step<Exp
       "the export settings": { ...options, images: undefined },
       Blender: file.keyInputs.Blender,
     },
-    make: () => runJob(context, file, { kind: "model", cast, options }),
+    make: (key) => runJob(context, file, { kind: "model", cast, options }, { key, images }),
   };
 }
 

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { SourceFile } from "../../blender/crew.js";
 import type { Link } from "../../blender/jobs.js";
 import { isInside } from "../../config/project.js";
 import { warning } from "../../diagnostics/diagnostic.js";
@@ -7,6 +8,7 @@ import { failure } from "../../diagnostics/failure.js";
 import { compareText, list } from "../../diagnostics/wording.js";
 import { type Context, nameOf } from "../context.js";
 import type { InputFile } from "./inputs.js";
+import type { OpenedFile } from "./open-file.js";
 
 export interface Located {
   link: Link;
@@ -23,9 +25,18 @@ const WINDOWS_PATH = /^([A-Za-z]:|\\\\)/;
 /** A relative link is cached relative to its file, so that the cache survives a checkout at another path. */
 export function portableLink(link: Link, blendPath: string): Link {
   const path = link.stored.startsWith("//")
-    ? relative(dirname(blendPath), link.path).split(sep).join("/")
+    ? relative(dirname(blendPath), resolve(dirname(blendPath), link.path))
+        .split(sep)
+        .join("/")
     : link.stored;
   return { ...link, path };
+}
+
+export function sourceFiles(links: readonly Located[]): SourceFile[] {
+  return links.flatMap(({ link, found, moved }) => {
+    const isFixed = !moved && !link.stored.startsWith("//");
+    return found ? [{ path: found.path, digest: found.file.digest, isFixed }] : [];
+  });
 }
 
 /** Looks where the file says, and then by name among the project's files. */
@@ -55,6 +66,11 @@ export async function locate(context: Context, link: Link, blendPath: string): P
     if (files[0]) return { link, found: { path: best[0], file: files[0] }, moved: true };
   }
   return { link, moved: false };
+}
+
+export function locateImages(context: Context, file: OpenedFile, names: readonly string[] = []): Promise<Located[]> {
+  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && names.includes(name));
+  return Promise.all(links.map((link) => locate(context, link, file.path)));
 }
 
 const REPAIR = "In Blender, use File > External Data > Find Missing Files, then Make Paths Relative, and save.";

@@ -1,4 +1,5 @@
 import { type Release, releaseOf, releaseText } from "../../blender/blend-header.js";
+import type { SourceFile } from "../../blender/crew.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Document, Link, Survey } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
@@ -7,7 +8,7 @@ import { warning } from "../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type Context, nameOf, placed, runJob } from "../context.js";
 import { type InputFile, stampsOf } from "./inputs.js";
-import { type Located, locate, portableLink } from "./links.js";
+import { type Located, locate, portableLink, sourceFiles } from "./links.js";
 
 /** A .blend file with its libraries found, and a Blender that can open them all. */
 export interface OpenedFile {
@@ -20,6 +21,8 @@ export interface OpenedFile {
   /** The cache's view of the file: no part of it depends on where the project is. */
   keyInputs: Record<string, unknown>;
   libraries: Located[];
+  /** Every file that opening the document reads. */
+  reads: SourceFile[];
   survey: Survey;
 }
 
@@ -91,7 +94,13 @@ async function surveyOnAnyBlender(
     borrowFrom: null,
     scripts,
   };
-  const file = { ...place, blender, document, keyInputs };
+  const file = {
+    ...place,
+    blender,
+    document,
+    keyInputs,
+    reads: [{ path, digest: own.digest }, ...sourceFiles(libraries)],
+  };
 
   const others = [...crashed, blender.executable];
   const hasAnother = (): Promise<boolean> =>

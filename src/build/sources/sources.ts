@@ -16,7 +16,7 @@ import {
   chooseObjects,
   reportLeftOut,
 } from "./cast.js";
-import { locate, reportLink } from "./links.js";
+import { type Located, locateImages, reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
 import { type OpenedFile, openFile } from "./open-file.js";
 
@@ -30,8 +30,8 @@ export interface Source {
   objects: SurveyedObject[];
   cast: Cast;
   inspection: Inspection;
-  /** Digests of the images that shape what the rig follows. */
-  shapingFiles: (string | undefined)[];
+  /** The images that shape what the rig follows. */
+  shapingImages: Located[];
 }
 
 export interface Sources {
@@ -118,7 +118,7 @@ async function listedSources({ settings, character, inputs }: Context): Promise<
   return listed;
 }
 
-type Draft = Omit<Source, "cast" | "inspection" | "shapingFiles">;
+type Draft = Omit<Source, "cast" | "inspection" | "shapingImages">;
 
 /** Undefined for a file that has nothing of this character's. */
 function animationSource(context: Context, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
@@ -131,7 +131,8 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
     const digest = digestOf([model.file.document.digest, file.document.digest]);
     const document = { ...model.file.document, borrowFrom: file.path, digest };
     const blender = file.release > model.file.release ? file.blender : model.file.blender;
-    return { ...model, file: { ...model.file, name: file.name, blender, document, keyInputs }, home: file };
+    const reads = [...model.file.reads, ...file.reads];
+    return { ...model, file: { ...model.file, name: file.name, blender, document, keyInputs, reads }, home: file };
   }
 
   const armature = options.armature
@@ -165,7 +166,7 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
     kind: "rig and actions",
     subject: file.name,
     inputs: { ...file.keyInputs, "the choice of objects": [cast, withModel] },
-    make: () => runJob(context, file, { kind: "inspect", cast, withModel }),
+    make: (key) => runJob(context, file, { kind: "inspect", cast, withModel }, { key }),
   });
 
   const blocked = inspection.failedDrivers.filter(({ needsPython }) => needsPython && !scripts);
@@ -178,13 +179,8 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
       }),
     ),
   );
-  const shaping = file.survey.links.filter(
-    ({ kind, name }) => kind === "image" && inspection.motion.shapingImages.includes(name),
-  );
-  const shapingFiles = (await Promise.all(shaping.map((link) => locate(context, link, file.path)))).map(
-    ({ found }) => found?.file.digest,
-  );
-  return { ...draft, cast, inspection, shapingFiles };
+  const shapingImages = await locateImages(context, file, inspection.motion.shapingImages);
+  return { ...draft, cast, inspection, shapingImages };
 }
 
 function originOf({ file, armature }: Draft, { relativeTo }: Options): Cast["origin"] {

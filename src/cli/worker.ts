@@ -1,0 +1,34 @@
+import colors from "picocolors";
+import type { ExitStatus } from "../build/events.js";
+import { count, list } from "../diagnostics/wording.js";
+import { startWorker, type WorkerEvent } from "../farm/queue/worker.js";
+import type { Flags } from "./options.js";
+import { printJson } from "./reporters.js";
+import { onStop } from "./serving.js";
+import { printable, timeText } from "./text.js";
+
+export async function worker({ queue, reporter, ...options }: Flags & { queue: string }): Promise<ExitStatus> {
+  const stopped = new Promise<void>(onStop);
+  const running = await startWorker(queue, options, reporter === "json" ? printJson : printEvent);
+  await stopped;
+  await running.close();
+  return 0;
+}
+
+function printEvent(event: WorkerEvent): void {
+  if (event.event === "took") return;
+  if (event.event === "ready") {
+    console.log(
+      `Taking ${count(event.jobs, "job")} at a time from ${event.queue}, for Blender ${list(event.blenders)}.`,
+    );
+    return;
+  }
+  const what = printable(
+    [event.work, event.file, event.pieces > 1 && count(event.pieces, "clip")].filter(Boolean).join(", "),
+  );
+  const line =
+    event.event === "failed"
+      ? `${colors.red("failed")}  ${what}: ${printable(event.reason)}`
+      : `${event.refused > 0 ? colors.yellow("refused") : colors.green("done")}  ${what}  ${colors.dim(timeText(event.ms))}`;
+  console.log(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}`);
+}

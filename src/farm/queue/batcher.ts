@@ -1,0 +1,48 @@
+// A job should be long against opening a file and a round trip, and short enough that one character fills many workers.
+const FRAMES_PER_BATCH = 600;
+// A character's clips are asked for within moments of each other.
+const GATHER_MS = 4;
+
+interface Gathering<Item, Result> {
+  items: Item[];
+  frames: number;
+  results: Promise<Result[]>;
+  timer: NodeJS.Timeout;
+  start(): void;
+}
+
+/** Gathers items into batches by group. This is what splits a large character by clips. */
+export class Batcher<Item, Result> {
+  readonly #gathering = new Map<string, Gathering<Item, Result>>();
+
+  /** The `send` of a batch's first item sends them all, and gives a result for each. */
+  async add(group: string, item: Item, frames: number, send: (items: Item[]) => Promise<Result[]>): Promise<Result> {
+    const batch = this.#gathering.get(group) ?? this.#open(group, send);
+    const index = batch.items.push(item) - 1;
+    batch.frames += frames;
+    if (batch.frames >= FRAMES_PER_BATCH) batch.start();
+    else batch.timer.refresh();
+    return (await batch.results)[index];
+  }
+
+  #open(group: string, send: (items: Item[]) => Promise<Result[]>): Gathering<Item, Result> {
+    const items: Item[] = [];
+    let start = (): void => {};
+    const started = new Promise<void>((resolve) => {
+      start = () => {
+        clearTimeout(batch.timer);
+        this.#gathering.delete(group);
+        resolve();
+      };
+    });
+    const batch = {
+      items,
+      frames: 0,
+      results: started.then(() => send(items)),
+      timer: setTimeout(start, GATHER_MS),
+      start,
+    };
+    this.#gathering.set(group, batch);
+    return batch;
+  }
+}

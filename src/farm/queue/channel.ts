@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout } from "node:timers/promises";
+import type { JobsOptions, Queue, QueueEvents } from "bullmq";
+import type { Installation } from "../../blender/installations.js";
+import { failure } from "../../diagnostics/failure.js";
+import { type Connection, within } from "./connection.js";
+import type { Lookout } from "./lookout.js";
+import type { Batch, Outcome } from "./messages.js";
+
+const TRIES = 4;
+const KEPT = { age: 3600, count: 10_000 };
+const JOB_OPTIONS: JobsOptions = {
+  attempts: TRIES,
+  backoff: { type: "exponential", delay: 500 },
+  removeOnComplete: KEPT,
+  removeOnFail: KEPT,
+};
+const CHECK_MS = 2000;
+const CLOSING_SECONDS = 3;
+
+interface Waiting {
+  batch: Batch;
+  isAdded: boolean;
+  resolve(outcomes: Outcome[]): void;
+  reject(reason: unknown): void;
+}
+
+/** A build's end of one Blender's queue. */
+export class Channel {
+  readonly #queue: Queue<Batch, Outcome[]>;
+  readonly #events: QueueEvents;
+  readonly #waiting = new Map<string, Waiting>();
+  readonly #closing = new AbortController();
+  #failure?: unknown;
+
+  constructor(
+    { bullmq, redis: connection }: Connection,
+    private readonly lookout: Lookout,
+    name: string,
+    blender: Installation,
+  ) {
+    this.#queue = new bullmq.Queue<Batch, Outcome[]>(name, { connection, defaultJobOptions: JOB_OPTIONS });
+    this.#events = new bullmq.QueueEvents(name, { connection });
+    // An outage is met, and worded, by whoever asks Redis something.
+    this.#queue.on("error", () => {});
+    this.#events.on("error", () => {});
+    this.#events.on("completed", ({ jobId, returnvalue }) => this.#finish(jobId, returnvalue as unknown as Outcome[]));
+    this.#events.on("failed", ({ jobId, failedReason }) => this.#fail(jobId, failedReason));
+    this.#keepWatch(blender).catch((thrown) => {
+      this.#failure = thrown;
+      for (const { reject } of this.#waiting.values()) reject(thrown);
+    });
+  }
+
+  send(batch: Batch): Promise<Outcome[]> {
+    return new Promise((resolve, reject) => {
+      if (this.#failure) return reject(this.#failure);
+      const id = randomUUID();
+      const waiting = { batch, isAdded: false, resolve, reject };
+      this.#waiting.set(id, waiting);
+      this.#add(id, waiting).catch(reject);
+    });
+  }
+
+  /** Jobs that no worker has begun are taken back. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await within(CLOSING_SECONDS, Promise.allSettled([...this.#waiting.keys()].map((id) => this.#queue.remove(id))));
+    await within(CLOSING_SECONDS, Promise.allSettled([this.#events.close(), this.#queue.close()]));
+  }
+
+  async #add(jobId: string, waiting: Waiting): Promise<void> {
+    await this.lookout.ask(this.#queue.add(waiting.batch.kind, waiting.batch, { jobId }));
+    waiting.isAdded = true;
+  }
+
+  /** Events can be missed across an outage, and a Redis that restarts can lose jobs, so each is also asked after. */
+  async #keepWatch({ identity }: Installation): Promise<void> {
+    const { signal } = this.#closing;
+    for (;;) {
+      const slow = [...this.#waiting].filter(([, { isAdded }]) => isAdded);
+      await setTimeout(CHECK_MS, undefined, { signal });
+      if (this.#waiting.size === 0) continue;
+      await this.lookout.ask(Promise.all(slow.map(([id, waiting]) => this.#askAfter(id, waiting))));
+      if (this.#waiting.size > 0)
+        await this.lookout.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
+    }
+  }
+
+  async #askAfter(id: string, waiting: Waiting): Promise<void> {
+    const state = this.#waiting.has(id) ? await this.#queue.getJobState(id) : "settled";
+    if (state === "unknown" && this.#waiting.has(id)) await this.#add(id, waiting);
+    const job = state === "completed" || state === "failed" ? await this.#queue.getJob(id) : undefined;
+    if (job && state === "completed") this.#finish(id, job.returnvalue);
+    else if (job) this.#fail(id, job.failedReason);
+  }
+
+  #finish(id: string, outcomes: Outcome[]): void {
+    const waiting = this.#waiting.get(id);
+    if (!waiting) return;
+    this.#waiting.delete(id);
+    waiting.resolve(outcomes);
+    this.#queue.remove(id).catch(() => {});
+  }
+
+  #fail(id: string, reason: string): void {
+    const message = `Workers failed a job at every try. The last said: ${reason}`;
+    this.#waiting.get(id)?.reject(failure("machine", "worker-failed", message, "Look at the workers' output."));
+    this.#waiting.delete(id);
+  }
+}

@@ -1,0 +1,95 @@
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { mkdir, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { SourceFile } from "../../blender/crew.js";
+import { digestOf } from "../../cache/digest.js";
+import { systemCode } from "../../diagnostics/failure.js";
+
+const PREFIX = "clipwright-worker-";
+
+/** Where a file of the machine that started the build is on this one. */
+export type Locator = (path: string) => string;
+
+/** Copies of sources for Blender to open, laid out as they are where the build was started. */
+export class Checkouts {
+  readonly #folder: string;
+  /** The least recently used first. */
+  readonly #open = new Map<string, { written: Promise<void>; users: number }>();
+
+  /** `spare` is how many to keep that no job is using: a Blender that has one open need not open it again. */
+  constructor(private readonly spare: number) {
+    removeAbandoned();
+    this.#folder = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
+  }
+
+  async use<Result>(
+    files: readonly SourceFile[],
+    read: (file: SourceFile) => Promise<Uint8Array>,
+    work: (locate: Locator) => Promise<Result>,
+  ): Promise<Result> {
+    const name = digestOf(files).slice(0, 16);
+    const locate: Locator = (path) => join(this.#folder, name, ...plainSegments(path));
+    const checkout = this.#open.get(name) ?? { written: write(files, read, locate), users: 0 };
+    this.#open.delete(name);
+    this.#open.set(name, checkout);
+    checkout.users++;
+    try {
+      await checkout.written.catch((thrown) => {
+        this.#open.delete(name);
+        throw thrown;
+      });
+      return await work(locate);
+    } finally {
+      checkout.users--;
+      this.#trim();
+    }
+  }
+
+  close(): void {
+    remove(this.#folder);
+  }
+
+  #trim(): void {
+    const idle = [...this.#open].filter(([, { users }]) => users === 0);
+    for (const [name] of idle.slice(0, -this.spare)) {
+      this.#open.delete(name);
+      remove(join(this.#folder, name));
+    }
+  }
+}
+
+async function write(files: readonly SourceFile[], read: (file: SourceFile) => Promise<Uint8Array>, locate: Locator) {
+  for (const file of files) {
+    const bytes = await read(file);
+    await mkdir(dirname(locate(file.path)), { recursive: true });
+    await writeFile(locate(file.path), bytes);
+  }
+}
+
+/** From either kind of system, and with nothing that could lead out of the checkout. */
+function plainSegments(path: string): string[] {
+  return path
+    .replace(/^([A-Za-z]):/, "$1")
+    .split(/[\\/]/)
+    .map((segment) => (segment === ".." ? "_" : segment));
+}
+
+/** What killed workers have left. */
+function removeAbandoned(): void {
+  for (const name of readdirSync(tmpdir()).filter((other) => other.startsWith(PREFIX))) {
+    try {
+      process.kill(Number.parseInt(name.slice(PREFIX.length), 10), 0);
+    } catch (thrown) {
+      if (systemCode(thrown) === "ESRCH") remove(join(tmpdir(), name));
+    }
+  }
+}
+
+function remove(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // On Windows a Blender may still hold a file. The next worker to start clears it.
+  }
+}

@@ -1,0 +1,148 @@
+import { readFile } from "node:fs/promises";
+import type { Blenders } from "../../blender/blenders.js";
+import type { SourceFile } from "../../blender/crew.js";
+import type { Installation } from "../../blender/installations.js";
+import type { Job, Survey } from "../../blender/jobs.js";
+import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
+import { portableLink } from "../../build/sources/links.js";
+import { digestOf, sha256 } from "../../cache/digest.js";
+import type { SharedCacheSettings } from "../../cache/remote.js";
+import { SharedCache } from "../../cache/shared-cache.js";
+import type { Content, Entry, Store } from "../../cache/store.js";
+import type { Project } from "../../config/project.js";
+import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { Checkouts, type Locator } from "./checkouts.js";
+import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
+
+const TRIM_AFTER_SHARE = 0.05;
+
+/** The shared cache has no good copy of an input. */
+class Lacking extends Error {}
+
+/** Does a worker's jobs. Whatever it throws is this machine's fault, so that another try is worth making. */
+export class Executor {
+  readonly #checkouts: Checkouts;
+  readonly #sharedCaches = new Map<string, SharedCache>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly store: Store,
+    private readonly blenders: Blenders,
+  ) {
+    this.#checkouts = new Checkouts(2 * project.jobs);
+  }
+
+  async run(blender: Installation, batch: Batch): Promise<Outcome[]> {
+    const shared = this.#sharedCacheAt(batch.sharedCache);
+    try {
+      if (batch.kind === "clips") {
+        const task = batch.common;
+        return await this.#each(shared, batch.items, async ({ shaping, samples }) =>
+          doClipTask(task, shaping, shape(await this.#input<Samples["meta"]>(shared, samples), task.rig, shaping)),
+        );
+      }
+      const { common, items } = batch;
+      return await this.#withSources(shared, common.reads, (locate) =>
+        this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, locate)),
+      );
+    } catch (thrown) {
+      const outcome = outcomeOf(thrown);
+      return batch.items.map(() => outcome);
+    } finally {
+      const limit = this.project.cacheLimitBytes;
+      if (this.store.bytesWritten > limit * TRIM_AFTER_SHARE) this.store.trim(limit);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#checkouts.close();
+    await Promise.all([...this.#sharedCaches.values()].map((shared) => shared.close()));
+  }
+
+  /** One at a time, so that one Blender opens the file. Each result is uploaded while the next is made. */
+  async #each<Work>(
+    shared: SharedCache,
+    items: readonly Item<Work>[],
+    make: (work: Work) => Promise<Content<unknown>>,
+  ): Promise<Outcome[]> {
+    const outcomes: Promise<Outcome>[] = [];
+    for (const { key, work } of items) {
+      const made = await make(work).catch(outcomeOf);
+      if ("meta" in made) await this.store.put(checked(key), made);
+      const outcome =
+        "meta" in made ? shared.upload(key).then((): Outcome => ({ isDone: true })) : Promise.resolve(made);
+      outcome.catch(() => {});
+      outcomes.push(outcome);
+    }
+    return Promise.all(outcomes);
+  }
+
+  async #runInBlender(blender: Installation, opening: Opening, work: Omit<Job, "document">, locate: Locator) {
+    const { path, libraries, borrowFrom } = opening.document;
+    const located = (paths: Record<string, string>): Record<string, string> =>
+      Object.fromEntries(Object.entries(paths).map(([name, other]) => [name, locate(other)]));
+    const document = {
+      path: locate(path),
+      digest: digestOf(opening),
+      libraries: located(libraries),
+      borrowFrom: borrowFrom && locate(borrowFrom),
+      scripts: this.project.scripts,
+    };
+    const job = { ...work, document } as Job;
+    if (job.kind === "model") job.options = { ...job.options, images: located(job.options.images) };
+    const result = await this.blenders.run(blender, job);
+    if (job.kind !== "survey") return result;
+    const survey = result.meta as Survey;
+    return { meta: { ...survey, links: survey.links.map((link) => portableLink(link, document.path)) } };
+  }
+
+  async #withSources<Result>(
+    shared: SharedCache,
+    files: readonly SourceFile[],
+    work: (locate: Locator) => Promise<Result>,
+  ): Promise<Result> {
+    const fixed = files.find(({ isFixed }) => isFixed);
+    if (!fixed) {
+      const read = async (file: SourceFile) => (await this.#input(shared, sourceKey(file))).payload;
+      return this.#checkouts.use(files, read, work);
+    }
+    for (const { path, digest } of files) {
+      const bytes = await readFile(path).catch(() => undefined);
+      if (bytes && sha256(bytes) === digest) continue;
+      throw failure(
+        "content",
+        "absolute-link",
+        `It links ${fixed.path} by its absolute path, so a worker must have the same files at the same paths. One lacks ${path}.`,
+        "In Blender, use File > External Data > Make Paths Relative, and save.",
+      );
+    }
+    return work((path) => path);
+  }
+
+  async #input<Meta>(shared: SharedCache, key: string): Promise<Entry<Meta>> {
+    const local = this.store.get<Meta>(checked(key));
+    const entry = typeof local === "string" ? await shared.download<Meta>(key) : local;
+    if (!entry) throw new Lacking(key);
+    return entry;
+  }
+
+  /** The worker's own setting wins, since a network drive can be at another path here. */
+  #sharedCacheAt(named: SharedCacheSettings): SharedCache {
+    const settings = this.project.sharedCache ?? named;
+    const shared = this.#sharedCaches.get(settings.location) ?? new SharedCache(settings, this.store);
+    this.#sharedCaches.set(settings.location, shared);
+    return shared;
+  }
+}
+
+/** A key becomes a file's name. */
+function checked(key: string): string {
+  if (!/^[0-9a-f]{64}$/.test(key)) throw new Error("The job was not made by Clipwright.");
+  return key;
+}
+
+function outcomeOf(thrown: unknown): Outcome {
+  if (thrown instanceof Lacking) return { lacks: [thrown.message] };
+  if (thrown instanceof ClipwrightError && thrown.fault === "content") return { refused: thrown.diagnostics };
+  throw thrown;
+}

@@ -1,0 +1,58 @@
+import { setTimeout } from "node:timers/promises";
+import { digestOf } from "../../cache/digest.js";
+import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { list } from "../../diagnostics/wording.js";
+import { type Connection, within } from "./connection.js";
+import type { Offer, Terms } from "./messages.js";
+
+const LOOK_MS = 500;
+
+/** Finds workers, and puts a limit on how long a build waits for one, or for Redis. */
+export class Lookout {
+  constructor(
+    private readonly connection: Connection,
+    private readonly terms: Terms,
+    private readonly waitSeconds: number,
+  ) {}
+
+  /** The offers that fit, as soon as there are any. `wanted` words what fits, as in "Blender 4.3.2". */
+  async find(wanted: string, fits: (offer: Offer) => boolean, signal: AbortSignal): Promise<Offer[]> {
+    const deadline = performance.now() + this.waitSeconds * 1000;
+    for (;;) {
+      const offers = await this.ask(this.connection.offers());
+      const found = offers.filter((offer) => fits(offer) && this.#differences(offer).length === 0);
+      if (found.length > 0) return found;
+      if (performance.now() >= deadline) throw this.#noWorker(wanted, offers);
+      await setTimeout(LOOK_MS, undefined, { signal });
+    }
+  }
+
+  /** An answer from Redis, in bounded time. */
+  async ask<Answer extends object>(question: Promise<Answer>): Promise<Answer> {
+    const refusal = question.catch((thrown: Error) => thrown);
+    const answer = await within(this.waitSeconds, refusal);
+    if (answer === undefined) throw this.connection.unreachable();
+    if (!(answer instanceof Error)) return answer;
+    const message = `Redis at ${this.connection.address} refused a command: ${answer.message}`;
+    throw failure("machine", "no-queue", message, "Look at its memory limit and its access rules.");
+  }
+
+  #differences({ terms }: Offer): string[] {
+    const names = Object.keys(this.terms) as (keyof Terms)[];
+    return names.filter((name) => digestOf(terms[name]) !== digestOf(this.terms[name]));
+  }
+
+  #noWorker(wanted: string, offers: readonly Offer[]): ClipwrightError {
+    const others = offers.map((offer) => {
+      const differences = this.#differences(offer);
+      return `Blender ${offer.identity}${differences.length > 0 ? ` with other ${list(differences)}` : ""}`;
+    });
+    const instead = others.length > 0 ? ` The workers there have ${list(new Set(others))}.` : "";
+    return failure(
+      "machine",
+      "no-worker",
+      `No worker with ${wanted} was at ${this.connection.address} for ${this.waitSeconds} s.${instead}`,
+      "Run clipwright worker on a machine that has it. To use the workers' own Blender, set blender.version.",
+    );
+  }
+}

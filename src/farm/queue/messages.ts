@@ -1,0 +1,55 @@
+/** What travels through Redis. It is all data: sources and results go through the shared cache, by key. */
+
+import type { SourceFile } from "../../blender/crew.js";
+import type { Document, Job } from "../../blender/jobs.js";
+import type { ClipTask, Shaping } from "../../build/bundle/clip-work.js";
+import { codeDigest } from "../../cache/code-digest.js";
+import { digestOf } from "../../cache/digest.js";
+import type { SharedCacheSettings } from "../../cache/remote.js";
+import type { Project } from "../../config/project.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+
+/** One job of the queue: some pieces of work that have much in common. */
+export type Batch = { sharedCache: SharedCacheSettings } & (
+  | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
+  | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
+);
+
+/** Paths are those of the machine that started the build. */
+export interface Opening {
+  document: Omit<Document, "digest" | "scripts">;
+  reads: readonly SourceFile[];
+}
+
+export interface Item<Work> {
+  /** Where its result goes in the shared cache. */
+  key: string;
+  work: Work;
+}
+
+/** One for each item. Only a fault of the machine fails the job itself, and so is tried again. */
+export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacks: string[] };
+
+/** A Blender that a running worker has. */
+export interface Offer {
+  worker: string;
+  version: string;
+  identity: string;
+  terms: Terms;
+}
+
+/** What a worker must share with a build, beside the Blender, to give the bytes that the build would. */
+export type Terms = ReturnType<typeof termsOf>;
+
+export function termsOf({ scripts, addons }: Project) {
+  return { "Clipwright version": codeDigest(), scripts, addons };
+}
+
+/** Each Blender build has a queue of its own, so no worker sees a job that it cannot do. */
+export function queueName({ identity, terms }: Pick<Offer, "identity" | "terms">): string {
+  return `clipwright-${digestOf([identity, terms]).slice(0, 16)}`;
+}
+
+export function sourceKey({ digest }: SourceFile): string {
+  return digestOf(["source", digest]);
+}

@@ -1,0 +1,137 @@
+import compareVersions from "semver/functions/rcompare.js";
+import satisfies from "semver/functions/satisfies.js";
+import type { Release } from "../../blender/blend-header.js";
+import type { Crew, Order } from "../../blender/crew.js";
+import { fitting, type Installation } from "../../blender/installations.js";
+import type { Job, Results } from "../../blender/jobs.js";
+import type { ClipCrew } from "../../build/bundle/clip-work.js";
+import { digestOf } from "../../cache/digest.js";
+import type { StoredEntry } from "../../cache/steps.js";
+import type { Project } from "../../config/project.js";
+import { ClipwrightError } from "../../diagnostics/failure.js";
+import { compareText } from "../../diagnostics/wording.js";
+import { Batcher } from "./batcher.js";
+import { Channel } from "./channel.js";
+import type { Connection } from "./connection.js";
+import { Lookout } from "./lookout.js";
+import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
+import { lostInTransit, type Supplies, type Supply } from "./supplies.js";
+
+interface Piece {
+  blender: Installation;
+  batch: Pick<Batch, "kind" | "common">;
+  /** Pieces with the same group may go in one batch. */
+  group: unknown;
+  item: Item<unknown>;
+  frames: number;
+  needs: Supply[];
+  signal: AbortSignal;
+}
+
+/** Hands a build's work to a farm's workers. */
+export class QueueCrew implements Crew, ClipCrew {
+  jobsSent = 0;
+  readonly #lookout: Lookout;
+  readonly #channels = new Map<string, Channel>();
+  readonly #batcher = new Batcher<Item<unknown>, Outcome>();
+  readonly #closing = new AbortController();
+  #offered?: Promise<Installation[]>;
+
+  /** `own` are this machine's Blenders. They do no work, but say which Blender the workers must have. */
+  constructor(
+    private readonly project: Project,
+    private readonly connection: Connection,
+    private readonly supplies: Supplies,
+    private readonly own: Crew | undefined,
+  ) {
+    this.#lookout = new Lookout(connection, termsOf(project), project.limits.workerWaitSeconds);
+  }
+
+  async assertPresent(): Promise<void> {
+    await (this.own ? this.own.assertPresent() : this.#workersBlenders());
+  }
+
+  warm(): void {}
+
+  async choose(release: Release, except: readonly string[]): Promise<Installation> {
+    if (this.own) return this.own.choose(release, except);
+    return fitting(
+      release,
+      (await this.#workersBlenders()).filter(({ executable }) => !except.includes(executable)),
+    );
+  }
+
+  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, { reads, key, signal }: Order) {
+    const { document: whole, ...work } = job;
+    const { digest: _, scripts: __, ...document } = whole;
+    const common = { document, reads };
+    this.jobsSent++;
+    return this.#submit<Results[Kind]>({
+      blender,
+      batch: { kind: "blender", common },
+      group: [job.kind, common],
+      item: { key: key ?? digestOf(["job", blender.identity, termsOf(this.project), common, work]), work },
+      frames: (job as Job & { frames?: number[] }).frames?.length ?? Number.POSITIVE_INFINITY,
+      needs: reads.map((source) => this.supplies.ofSource(source)),
+      signal,
+    }).then((entry) => (key === undefined ? { meta: entry.meta, payload: entry.payload } : entry));
+  }
+
+  delegate: ClipCrew["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
+    this.#submit({
+      blender,
+      batch: { kind: "clips", common: task },
+      group: task,
+      item: { key, work: { shaping, samples: samples.key } },
+      frames: shaping.times.length,
+      needs: [samples],
+      signal,
+    });
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.all([this.own?.close(), ...[...this.#channels.values()].map((channel) => channel.close())]);
+    this.connection.close();
+    await this.supplies.close();
+  }
+
+  /** An entry can be damaged or evicted on its way, so a piece is sent once more before that is blamed. */
+  async #submit<Meta>(piece: Piece, isRepeat = false): Promise<StoredEntry<Meta>> {
+    const { blender, batch, group, item, frames, needs, signal } = piece;
+    await Promise.all(needs.map((supply) => this.supplies.provide(supply)));
+    signal.throwIfAborted();
+    const sharedCache = this.supplies.settings;
+    const outcome = await this.#batcher.add(digestOf([blender.identity, group]), item, frames, (items) =>
+      this.#channelTo(blender).send({ ...batch, sharedCache, items } as Batch),
+    );
+    if ("refused" in outcome) throw new ClipwrightError("content", outcome.refused);
+    const entry = "isDone" in outcome ? await this.supplies.collect<Meta>(item.key) : undefined;
+    if (entry) return { ...entry, stored: true };
+    if (isRepeat) throw lostInTransit();
+    const lacking = needs.filter(({ key }) => "lacks" in outcome && outcome.lacks.includes(key));
+    await Promise.all(lacking.map((supply) => this.supplies.provide(supply, true)));
+    return this.#submit(piece, true);
+  }
+
+  #channelTo(blender: Installation): Channel {
+    this.#closing.signal.throwIfAborted();
+    const name = queueName({ identity: blender.identity, terms: termsOf(this.project) });
+    const channel = this.#channels.get(name) ?? new Channel(this.connection, this.#lookout, name, blender);
+    this.#channels.set(name, channel);
+    return channel;
+  }
+
+  /** Newest first. They are asked for once, so that workers that come and go do not change the build's Blender. */
+  #workersBlenders(): Promise<Installation[]> {
+    const { version: range = "*" } = this.project.blender;
+    const wanted = range === "*" ? "a Blender" : `Blender ${range}`;
+    this.#offered ??= this.#lookout
+      .find(wanted, ({ version }) => satisfies(version, range), this.#closing.signal)
+      .then((offers) =>
+        offers
+          .map(({ identity, version }) => ({ executable: identity, identity, version }))
+          .sort((a, b) => compareVersions(a.version, b.version) || compareText(a.identity, b.identity)),
+      );
+    return this.#offered;
+  }
+}

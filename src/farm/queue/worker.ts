@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { basename } from "node:path";
+import type { Blenders } from "../../blender/blenders.js";
+import type { Installation } from "../../blender/installations.js";
+import { projectBlenders } from "../../build/project-blenders.js";
+import { Store } from "../../cache/store.js";
+import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
+import { Connection, OFFER_LIFE_SECONDS, within } from "./connection.js";
+import { Executor } from "./executor.js";
+import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
+
+export type WorkerEvent =
+  | { event: "ready"; queue: string; blenders: string[]; jobs: number }
+  | ({ event: "took" } & JobSummary)
+  | ({ event: "done"; ms: number; refused: number } & JobSummary)
+  | ({ event: "failed"; reason: string } & JobSummary);
+
+interface JobSummary {
+  work: string;
+  /** Absent for work that opens no file. */
+  file?: string;
+  pieces: number;
+}
+
+// A killed worker's job goes to another once its lock lapses. Reducing a very long clip must not outlast the lock.
+const RECOVERY = { lockDuration: 30_000, lockRenewTime: 5000, stalledInterval: 5000, maxStalledCount: 3 };
+const PARTING_SECONDS = 3;
+
+/** Takes jobs until it is closed. Closing lets those that it has begun finish. */
+export async function startWorker(
+  url: string,
+  options: ProjectOptions,
+  emit: (event: WorkerEvent) => void,
+): Promise<{ close(): Promise<void> }> {
+  const project = await loadProject(options);
+  const store = new Store(project.cacheDir);
+  const blenders = projectBlenders(project, store);
+  let connection: Connection | undefined;
+  try {
+    connection = await Connection.open(url, project.limits.workerWaitSeconds);
+    blenders.warm(project.jobs);
+    const installations = await usableBlenders(blenders);
+    const executor = new Executor(project, store, blenders);
+    const stop = await serve(project, connection, installations, executor, emit);
+    return {
+      async close() {
+        await stop();
+        connection?.close();
+        await blenders.close();
+        await executor.close();
+      },
+    };
+  } catch (thrown) {
+    connection?.close();
+    await blenders.close();
+    throw thrown;
+  }
+}
+
+async function serve(
+  project: Project,
+  connection: Connection,
+  installations: readonly Installation[],
+  executor: Executor,
+  emit: (event: WorkerEvent) => void,
+): Promise<() => Promise<void>> {
+  const [worker, terms] = [randomUUID(), termsOf(project)];
+  const offers = installations.map(({ version, identity }) => ({ worker, version, identity, terms }));
+  const underWay = new Set<Promise<unknown>>();
+  const takers = installations.map((blender, index) => {
+    const take = ({ data }: { data: Batch }): Promise<Outcome[]> => {
+      const running = reported(data, emit, () => executor.run(blender, data));
+      underWay.add(running);
+      return running.finally(() => underWay.delete(running));
+    };
+    const settings = { connection: connection.redis, concurrency: project.jobs, ...RECOVERY };
+    // It waits out an outage of Redis, which the builds report.
+    return new connection.bullmq.Worker(queueName(offers[index]), take, settings).on("error", () => {});
+  });
+
+  await connection.offer(offers);
+  const renew = (): void => void (connection.redis.status === "ready" && connection.offer(offers).catch(() => {}));
+  const renewal = setInterval(renew, (OFFER_LIFE_SECONDS * 1000) / 5);
+  emit({
+    event: "ready",
+    queue: connection.address,
+    blenders: offers.map(({ version }) => version),
+    jobs: project.jobs,
+  });
+
+  return async () => {
+    clearInterval(renewal);
+    const closed = Promise.all(takers.map((taker) => taker.close()));
+    await within(PARTING_SECONDS, connection.withdraw(offers));
+    await Promise.allSettled(underWay);
+    await within(PARTING_SECONDS, closed);
+  };
+}
+
+async function reported(
+  batch: Batch,
+  emit: (event: WorkerEvent) => void,
+  run: () => Promise<Outcome[]>,
+): Promise<Outcome[]> {
+  const pieces = batch.items.length;
+  const summary: JobSummary =
+    batch.kind === "clips"
+      ? { work: batch.common.kind, pieces }
+      : { work: batch.items[0].work.kind, file: basename(batch.common.document.path.replaceAll("\\", "/")), pieces };
+  const start = performance.now();
+  emit({ event: "took", ...summary });
+  try {
+    const outcomes = await run();
+    const refused = outcomes.filter((outcome) => "refused" in outcome).length;
+    emit({ event: "done", ...summary, refused, ms: Math.round(performance.now() - start) });
+    return outcomes;
+  } catch (thrown) {
+    emit({ event: "failed", ...summary, reason: thrown instanceof Error ? thrown.message : String(thrown) });
+    throw thrown;
+  }
+}
+
+/** One for each build. Fails as the first executable does, if none can be used. */
+async function usableBlenders({ installations }: Blenders): Promise<Installation[]> {
+  const described = await Promise.allSettled(installations.executables().map((path) => installations.describe(path)));
+  const usable = described.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
+  if (described[0].status === "rejected" && usable.length === 0) throw described[0].reason;
+  return usable.filter(({ identity }, index) => usable.findIndex((other) => other.identity === identity) === index);
+}
