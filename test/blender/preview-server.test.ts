@@ -144,6 +144,14 @@ describe("clipwright preview", () => {
     });
   });
 
+  test("serves an export from its own folder with its findings, though the cache is elsewhere", async () => {
+    const preview = await startServing(join(root, "site"), ["preview"]);
+    onTestFinished(async () => void (await preview.stop()));
+    expect(JSON.parse((await request(preview.url, "/status.json")).body).characters).toMatchObject({
+      [ID]: { findings: [{ clip: "Walk", severity: "warning" }] },
+    });
+  });
+
   test.each([
     [["--export", "characters"], "export-folder"],
     [["--export", "."], "export-folder"],

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
@@ -137,6 +137,47 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
     await page.keyboard.press("k");
   });
 
+  test("a climb from a ledge stays in view to its end", async () => {
+    await open("character=brawler&state=LedgeRoll&frame=45", "brawler LedgeRoll 45");
+    const { pixels, top } = await look();
+    expect(pixels).toBeGreaterThan(1000);
+    expect(top).toBeGreaterThan(0);
+  });
+
+  test("the keys work after a menu is closed unchanged", async () => {
+    await page.getByLabel("Speed").focus();
+    await page.keyboard.press("ArrowLeft");
+    await onScreen(page, { drawn: "brawler LedgeRoll 44" });
+    expect(await page.getByLabel("Speed").inputValue()).toBe("1");
+    await page.getByLabel("Speed").blur();
+  });
+
+  test("a new address wins over the page's own write of the old one", async () => {
+    await page.evaluate(`
+      const old = location.hash;
+      location.hash = "character=brawler&state=Jab&frame=2";
+      history.replaceState(null, "", old);`);
+    await onScreen(page, { drawn: "brawler Jab 2" });
+    await page.waitForURL(/state=Jab&frame=2$/);
+  });
+
+  test("half a screen leaves room for the view, and the ruler's numbers apart", async () => {
+    await page.setViewportSize({ width: 720, height: 800 });
+    await open("character=brawler&state=Grabbed&frame=1", "brawler Grabbed 1");
+    await eventually(async () => {
+      expect((await page.locator("canvas").boundingBox())?.width).toBeGreaterThan(500);
+      const numbers = await page.evaluate<{ left: number; right: number }[]>(`
+        [...document.querySelectorAll(".ruler > span")].map((number) => {
+          const text = new Range();
+          text.selectNodeContents(number);
+          return text.getBoundingClientRect().toJSON();
+        })`);
+      expect(numbers.length).toBeGreaterThan(5);
+      expect(numbers.slice(1).filter(({ left }, before) => left < numbers[before].right)).toEqual([]);
+    });
+    await page.setViewportSize({ width: 1200, height: 700 });
+  });
+
   test("stretches a state to its hitstun, and plays one into the next", async () => {
     await open("character=brawler&state=HitstunMedium&frame=1", "brawler HitstunMedium 1");
     await page.getByRole("slider").fill("25");
@@ -223,6 +264,29 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
     expect((await look("g - b > 60")).top).toBe(before.top);
     writeFileSync(file, good);
     await page.getByRole("alert").waitFor({ state: "detached" });
+  });
+
+  test("a new character does not take the view, and a bare armature is drawn", async () => {
+    await page.goto(watch.url);
+    await page.waitForSelector("canvas[data-drawn^='brawler Idle']");
+    await page.keyboard.press("Shift+ArrowLeft");
+    await inBlender(
+      join(root, "characters"),
+      `
+      load("sprout/sprout.blend")
+      bpy.data.batch_remove([*bpy.data.actions, *(item for item in bpy.data.objects if item.type == "MESH")])
+      save("armature.blend")`,
+    );
+    await eventually(() => expect(bundleOf("armature")).toBeDefined());
+    const row = page.locator(".roster > button", { hasText: "armature" });
+    await row.locator(".badge").waitFor();
+    expect(await textOf(".roster > [aria-current=true] .name")).toEqual(["brawler"]);
+
+    await row.click();
+    await onScreen(page, { bundle: bundleOf("armature") });
+    expect((await look("r === 127 && g === 227 && b === 255")).pixels).toBeGreaterThan(100);
+    rmSync(join(root, "characters/armature.blend"));
+    await page.getByText("There is no character armature.").waitFor();
   });
 
   test("says when the watch stops, and goes on when it is back", async () => {

@@ -1,15 +1,16 @@
 /** The preview of an `out` that is already built. */
 
-import { existsSync, unwatchFile, watchFile } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, unwatchFile, watchFile } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { lastFindings } from "../../build/last-findings.js";
 import { Publisher } from "../../build/publish/publisher.js";
 import { Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
-import type { CharacterStatus, PreviewStatus } from "../../format/preview-status.js";
+import { type CharacterStatus, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../format/preview-status.js";
 import { type PreviewServer, servePreview } from "./server.js";
+import { SCRIPT_NAME } from "./site.js";
 
 const POLL_MS = 250;
 
@@ -21,7 +22,8 @@ export async function servePublished(project: Project, address: Project["preview
     {
       outDir: () => outDir,
       origins: () => project.preview.origins ?? [],
-      status: async () => publishedStatus(project, await new Publisher(outDir, false).entries(), true),
+      status: async () =>
+        exportedStatus(outDir) ?? publishedStatus(project, await new Publisher(outDir, false).entries(), true),
     },
     address,
   );
@@ -35,6 +37,13 @@ export async function servePublished(project: Project, address: Project["preview
       return server.close();
     },
   };
+}
+
+/** An export carries its own findings, since the cache that had them may be on another machine. */
+function exportedStatus(outDir: string): PreviewStatus | undefined {
+  const site = dirname(outDir);
+  const isExport = basename(outDir) === basename(OUT_PATH) && existsSync(join(site, SCRIPT_NAME));
+  return isExport ? { ...JSON.parse(readFileSync(join(site, STATUS_PATH), "utf8")), live: true } : undefined;
 }
 
 export async function publishedEntries(outDir: string): Promise<Map<string, CharacterEntry>> {

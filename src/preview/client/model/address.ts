@@ -9,8 +9,9 @@ import { givenLength, nextState, position, stateName } from "./showing.js";
 const SETTLE_MS = 150;
 
 export function followAddress(): void {
-  readAddress();
-  window.addEventListener("hashchange", readAddress);
+  readAddress(location.href);
+  // From the event, since a write that was waiting may have replaced the new address by now.
+  window.addEventListener("hashchange", ({ newURL }) => readAddress(newURL));
   effect(() => {
     const [character, state] = [characterId.value, stateName.value];
     if (character === undefined || state === undefined) return;
@@ -25,8 +26,8 @@ export function followAddress(): void {
   });
 }
 
-function readAddress(): void {
-  const fields = new URLSearchParams(location.hash.slice(1));
+function readAddress(address: string): void {
+  const fields = new URLSearchParams(new URL(address).hash.slice(1));
   const count = (name: string): number | undefined =>
     /^[1-9]\d*$/.test(fields.get(name) ?? "") ? Number(fields.get(name)) : undefined;
   batch(() => {

@@ -13,6 +13,11 @@ export const characterId = computed(() => {
   return wanted !== undefined && characterIds.value.includes(wanted) ? wanted : characterIds.value.at(0);
 });
 
+// Or a new character that sorts first would take the view.
+effect(() => {
+  chosen.character.value ??= characterId.value;
+});
+
 export const characterStatus = computed(() => ownValue(status.value?.characters, characterId.value));
 export const findings = computed(() => characterStatus.value?.findings ?? []);
 

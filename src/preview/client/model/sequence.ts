@@ -82,6 +82,12 @@ export function record(character: Character, { state, length, airborne, next }: 
   return moments;
 }
 
+/** The rest pose, which is all that a character with no clips has. */
+export function atRest(character: Character): Moment {
+  const snapshot = new Player(character).save();
+  return { state: "", frame: 1, clipFrame: 1, events: [], place: { x: 0, y: 0, z: 0, yaw: 0 }, snapshot };
+}
+
 /** An additive clip is shown on its reference pose, since its differences alone are no pose. */
 export function createPoser(character: Character): (moment: Moment) => Float32Array {
   const player = new Player(character);

@@ -1,6 +1,6 @@
 /** What is on show: the viewer's choices, applied to the present build. */
 
-import { computed } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { build, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
@@ -8,12 +8,23 @@ import { canPlay, type Moment, type Programme, record, stateData } from "./seque
 
 export const character = computed(() => build.value?.character);
 
-export const stateName = computed(() => {
-  if (!character.value) return undefined;
-  const { states, clips, fidgets } = character.value.data;
-  const candidates = [chosen.state.value, fidgets?.during, ...Object.keys(states), ...Object.keys(clips)];
+/** What a character opens on: its idle, or else the first thing that has a clip. */
+export const openingState = computed(() => {
   const own = character.value;
-  return candidates.find((name, index) => canPlay(own, name) && (index === 0 || stateData(own, name).clip !== null));
+  if (!own) return undefined;
+  const { states, clips, fidgets } = own.data;
+  const names = [...Object.keys(states), ...Object.keys(clips)];
+  const candidates = [fidgets?.during, ...names.filter((name) => /idle/i.test(name)), ...names];
+  return candidates.find((name) => canPlay(own, name) && stateData(own, name).clip !== null);
+});
+
+export const stateName = computed(() =>
+  character.value && canPlay(character.value, chosen.state.value) ? chosen.state.value : openingState.value,
+);
+
+// Or a save that adds a clip could change what is on show.
+effect(() => {
+  if (character.value?.id === chosen.character.value) chosen.state.value ??= openingState.value;
 });
 
 export const state = computed(() =>

@@ -4,7 +4,7 @@ import { batch } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { chosen } from "./choices.js";
 import { canPlay, stateData } from "./sequence.js";
-import { character, moments, position, positionOf } from "./showing.js";
+import { character, moments, openingState, position, positionOf } from "./showing.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1];
 // After a hidden tab or a slow load, play goes on from where it was.
@@ -62,6 +62,8 @@ export function showState(name: string | undefined): void {
 
 export function showCharacter(id: string): void {
   batch(() => {
+    // Any other state is kept, to compare two characters in it.
+    if (chosen.state.value === openingState.value) chosen.state.value = undefined;
     chosen.character.value = id;
     chosen.bone.value = undefined;
   });

@@ -57,13 +57,18 @@ export const KEY_HELP = [
 ];
 
 export function onKey(event: KeyboardEvent): void {
-  const isField = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-  if (isField || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isForField(event) || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key.toLowerCase();
   const action = (event.shiftKey && KEYS[`shift ${key}`]) || KEYS[key];
   if (!action) return;
   event.preventDefault();
   action();
+}
+
+/** A menu that is closed unchanged keeps the focus, so it is given only the keys that it needs. */
+function isForField({ target, key }: KeyboardEvent): boolean {
+  if (target instanceof HTMLSelectElement) return key === "ArrowUp" || key === "ArrowDown";
+  return target instanceof HTMLInputElement && (target.type !== "range" || key.startsWith("Arrow"));
 }
 
 /** A field that has been used gives the keys back to the timeline. */

@@ -1,22 +1,24 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../../format/preview-status.js";
 import { characterId, ownValue } from "../model/builds.js";
-import { worstSeverity } from "../model/rows.js";
+import { filter, worstSeverity } from "../model/rows.js";
 import { characterIds, isConnected, status } from "../model/server.js";
 import { showCharacter } from "../model/transport.js";
+import { useCurrentInView } from "./current-in-view.js";
 
 export function Roster(): JSX.Element {
+  const list = useCurrentInView(characterId.value);
   const link = !isConnected.value ? "offline" : status.value?.live ? "live" : "";
   return (
     <>
       <h1>
         Clipwright <span class={`link ${link}`}>{link}</span>
       </h1>
-      <div class="list roster">
+      <div class="list roster" ref={list}>
         {characterIds.value.map((id) => {
           const { outcome = "built", findings = [] } = ownValue(status.value?.characters, id) ?? {};
           return (
-            <button type="button" key={id} aria-current={id === characterId.value} onClick={() => showCharacter(id)}>
+            <button type="button" key={id} aria-current={id === characterId.value} onClick={() => choose(id)}>
               <span class="name">{id}</span>
               <span class={`detail ${outcome}`}>{outcome === "built" ? "" : outcome}</span>
               <Badge findings={findings} />
@@ -26,6 +28,12 @@ export function Roster(): JSX.Element {
       </div>
     </>
   );
+}
+
+/** A character with no spec has no filter buttons, so a filter could hide its clips for good. */
+function choose(id: string): void {
+  filter.value = undefined;
+  showCharacter(id);
 }
 
 export function Badge({ findings }: { findings: readonly Finding[] }): JSX.Element | null {

@@ -1,19 +1,16 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
 import { filter, rows, search, shownRows } from "../model/rows.js";
 import { stateName } from "../model/showing.js";
 import { showState } from "../model/transport.js";
+import { useCurrentInView } from "./current-in-view.js";
 import { SEARCH_ID, stepThroughStates } from "./keys.js";
 import { Badge } from "./roster.js";
 
 const SOURCES = ["own", "fallback", "missing"] as const;
 
 export function States(): JSX.Element {
-  const list = useRef<HTMLDivElement>(null);
   const current = stateName.value;
-  useEffect(() => {
-    list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  }, [current]);
+  const list = useCurrentInView(current);
 
   return (
     <>

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { findings } from "../model/builds.js";
 import { type Moment, stateData } from "../model/sequence.js";
 import { character, moment, moments, position, positionOf, state } from "../model/showing.js";
@@ -6,9 +7,10 @@ import { goTo, showFinding } from "../model/transport.js";
 import { windowColour } from "./window-colour.js";
 
 const NUMBER_EVERY = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000];
-const MOST_NUMBERS = 32;
 const FEWEST_CELLS = 12;
-const MOST_CELLS = 240;
+const DIGIT_PIXELS = 7;
+const NUMBER_GAP_PIXELS = 10;
+const NARROWEST_CELL_PIXELS = 4;
 
 interface Run {
   start: number;
@@ -17,6 +19,12 @@ interface Run {
 }
 
 export function Timeline(): JSX.Element {
+  const [pixels, setPixels] = useState(0);
+  const track = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (track.current) new ResizeObserver(([{ contentRect }]) => setPixels(contentRect.width)).observe(track.current);
+  }, []);
+
   const all = moments.value;
   // A state may be locked to its end, and then the actionable frame is the one after it.
   const freeAt = state.value?.actionable;
@@ -27,25 +35,27 @@ export function Timeline(): JSX.Element {
     if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
     if (event.buttons === 1) goTo(Math.floor(((event.clientX - left) / width) * cells));
   };
-  const every = NUMBER_EVERY.find((step) => all.length / step <= MOST_NUMBERS) ?? all.length;
+  const cellPixels = pixels / cells;
+  const numberPixels = String(cells).length * DIGIT_PIXELS + NUMBER_GAP_PIXELS;
+  const every = NUMBER_EVERY.find((step) => step * cellPixels >= numberPixels) ?? all.length;
   const plays = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.state === before.state);
   const windows = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.window === before.window);
   const locks = runsOf(all, (now, before) => now.frame === before.frame + 1 && now.actionable === before.actionable);
 
   return (
     <div class="timeline" style={{ "--frames": cells }}>
-      <div class="track" onPointerDown={scrub} onPointerMove={scrub}>
+      <div class="track" ref={track} onPointerDown={scrub} onPointerMove={scrub}>
         <div class="lane ruler">
           {all.map(
             ({ frame }, at) =>
-              (frame % every === 0 || frame === 1) && (
+              (frame % every === 0 || (frame === 1 && every > 2)) && (
                 <span key={at} style={span(at)}>
                   {frame}
                 </span>
               ),
           )}
         </div>
-        <div class={`lane windows ${all.length <= MOST_CELLS ? "cells" : ""}`}>
+        <div class={`lane windows ${cellPixels >= NARROWEST_CELL_PIXELS ? "cells" : ""}`}>
           <span class="frames" style={span(0, all.length)} />
           {windows.map(
             ({ start, count, first: { window } }) =>

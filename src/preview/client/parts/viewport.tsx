@@ -88,6 +88,7 @@ function noticeText(): string | undefined {
   if (![undefined, characterId.value].includes(chosen.character.value))
     return `There is no character ${chosen.character.value}.`;
   if (wanted !== undefined && wanted !== stateName.value) return `${characterId.value} has no ${wanted}.`;
+  if (stateName.value === undefined) return `${characterId.value} has no clips. This is its rest pose.`;
   if (state.value?.missing) return `${stateName.value} has no clip yet. The game holds the last pose.`;
   if (state.value?.play === "none") return `The game shows nothing in ${stateName.value}.`;
   if (view.ghost.value && !previousBuild.value) return "The ghost appears after the next save.";

@@ -13,10 +13,20 @@ export class Cameras {
   readonly #side = new OrthographicCamera();
   readonly #controls: OrbitControls[];
   #aspect = 1;
+  /** Since the last fit. */
+  isPlacedByHand = false;
 
   constructor(canvas: HTMLElement, onMove: () => void) {
     this.#controls = [this.#orbit, this.#side].map((camera) => new OrbitControls(camera, canvas));
-    for (const controls of this.#controls) controls.addEventListener("change", onMove);
+    for (const controls of this.#controls) {
+      controls.addEventListener("start", () => {
+        this.isPlacedByHand = true;
+      });
+      controls.addEventListener("change", () => {
+        this.#keepDepthRange();
+        onMove();
+      });
+    }
     const [orbit, side] = this.#controls;
     // The middle button orbits in Blender.
     orbit.mouseButtons.MIDDLE = MOUSE.ROTATE;
@@ -26,6 +36,11 @@ export class Cameras {
 
   get current(): Camera {
     return this.#controls[1].enabled ? this.#side : this.#orbit;
+  }
+
+  /** From the current camera to what it looks at. */
+  get distance(): number {
+    return this.#controls[this.#controls[1].enabled ? 1 : 0].getDistance();
   }
 
   use(isSideOn: boolean): void {
@@ -42,16 +57,18 @@ export class Cameras {
 
   fit(box: Box3): void {
     if (box.isEmpty()) return;
+    this.isPlacedByHand = false;
     const [centre, size] = [box.getCenter(new Vector3()), box.getSize(new Vector3())];
     const half = (MARGIN * Math.max(size.y, Math.max(size.x, size.z) / this.#aspect)) / 2;
-    const distance = half / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2));
+    // The near side of a deep body looks larger than its middle.
+    const distance = half / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) + Math.min(size.x, size.z) / 2;
     Object.assign(this.#side, { top: half, bottom: -half, zoom: 1 });
     for (const [index, camera] of [this.#orbit, this.#side].entries()) {
       camera.position.copy(centre).addScaledVector(index === 0 ? THREE_QUARTERS : SIDE_ON, distance);
-      [camera.near, camera.far] = [distance / 50, distance * 20];
       this.#controls[index].target.copy(centre);
       this.#controls[index].update();
     }
+    this.#keepDepthRange();
     this.resize(this.#aspect);
   }
 
@@ -61,6 +78,15 @@ export class Cameras {
       controls.object.position.add(by);
       controls.target.add(by);
       controls.update();
+    }
+  }
+
+  /** So that no zoom clips the character away. */
+  #keepDepthRange(): void {
+    for (const [index, camera] of [this.#orbit, this.#side].entries()) {
+      const distance = this.#controls[index].getDistance();
+      [camera.near, camera.far] = [distance / 50, Math.max(distance, this.#side.top) * 20];
+      camera.updateProjectionMatrix();
     }
   }
 }

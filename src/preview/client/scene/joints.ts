@@ -1,7 +1,7 @@
 import { Matrix4, Vector3 } from "three";
 import type { Character } from "../../../runtime/character.js";
 import { nodeMatrix } from "../../../runtime/matrices.js";
-import type { Place } from "../model/sequence.js";
+import { createPoser, type Moment, type Place } from "../model/sequence.js";
 
 /** The joints that are bones in Blender. */
 export function bonesOf({ data }: Character): Character["data"]["joints"] {
@@ -20,6 +20,11 @@ export function pointOf(character: Character, pose: Float32Array, node: number, 
   return new Vector3().setFromMatrixPosition(matrixOf(character, pose, node, place));
 }
 
-export function bonePoints(character: Character, pose: Float32Array, place: Place): Vector3[] {
-  return bonesOf(character).map(({ node }) => pointOf(character, pose, node, place));
+/** Where every bone is at each of the moments. */
+export function bonePoints(character: Character, moments: readonly Moment[]): Vector3[] {
+  const [poseAt, bones] = [createPoser(character), bonesOf(character)];
+  return moments.flatMap((moment) => {
+    const pose = poseAt(moment);
+    return bones.map(({ node }) => pointOf(character, pose, node, moment.place));
+  });
 }

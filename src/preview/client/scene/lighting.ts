@@ -26,6 +26,11 @@ export function light(scene: Scene, renderer: WebGLRenderer): (height: number) =
     Object.assign(key.shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, far: 10 * height });
     key.shadow.camera.near = height / 10;
     key.shadow.camera.updateProjectionMatrix();
-    scene.fog = new Fog(BACKGROUND, 6 * height, 18 * height);
   };
+}
+
+/** The floor fades out behind what the camera looks at, however far away that is. */
+export function fadeBeyond(scene: Scene, distance: number, height: number): void {
+  const near = distance + 3 * height;
+  scene.fog = Object.assign(scene.fog ?? new Fog(BACKGROUND), { near, far: 3 * near });
 }

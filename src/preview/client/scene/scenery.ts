@@ -33,7 +33,7 @@ export class Scenery extends Group {
   /** `height` is the character's, and `bones` are where they are on the state's first frame. */
   arrange(scenery: SceneryData | undefined, values: CharacterData["values"], height: number, bones: Vector3[]): void {
     for (const part of this.children.splice(0)) (part as Mesh).geometry.dispose();
-    const [far, wide, thick] = [20 * height, 0.7 * height, 0.06 * height];
+    const [far, wide, thick] = [60 * height, 0.7 * height, 0.06 * height];
     const across: Span = [-wide, wide];
     const box = scenery?.box === undefined ? undefined : values[scenery.box];
     const size = typeof box === "object" ? box : undefined;

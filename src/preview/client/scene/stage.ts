@@ -1,28 +1,38 @@
-import { computed, effect } from "@preact/signals";
-import { Box3, Group, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
+import { computed, effect, untracked } from "@preact/signals";
+import { Group, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/examples/jsm/renderers/CSS2DRenderer.js";
 import { build, bundleHash, previousBuild } from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
-import { createPoser } from "../model/sequence.js";
-import { character, moment, moments, position, previousMoments, state } from "../model/showing.js";
+import { atRest } from "../model/sequence.js";
+import {
+  character,
+  moment,
+  moments,
+  nextState,
+  position,
+  previousMoments,
+  state,
+  stateName,
+} from "../model/showing.js";
 import { Cameras } from "./cameras.js";
 import { Cast } from "./cast.js";
+import { hasMesh, height, motionBox, restBox, travels } from "./extent.js";
 import { bonePoints } from "./joints.js";
-import { light } from "./lighting.js";
+import { fadeBeyond, light } from "./lighting.js";
 import { Overlays, rootPath } from "./overlays.js";
 import { Scenery } from "./scenery.js";
 
-const SMALLEST_METRES = 0.01;
-const FRAMES_FITTED = 30;
 // As shares of the character's height.
 const SOCKET_SIZE = 0.07;
 const HANGING_DROP = 0.7;
 
-const restBox = computed(() => (build.value ? new Box3().setFromObject(build.value.createModel()) : new Box3()));
-const height = computed(() => Math.max(SMALLEST_METRES, ...restBox.value.getSize(new Vector3())));
 const path = computed(() => (character.value ? rootPath(character.value, moments.value) : []));
 const shownId = computed(() => character.value?.id);
+const facingAngle = computed(() => (view.facesLeft.value ? Math.PI : 0));
 const hangs = computed(() => state.value?.scenery?.kind === "ledge");
+const drop = computed(() => (hangs.value ? height.peek() * HANGING_DROP : 0));
+/** Changes when the motion may be somewhere else. A save does not change it. */
+const framing = computed(() => stateName.value && [stateName.value, nextState.value?.state, facingAngle.value].join());
 
 /** The 3D view. It draws only when something has changed. Throws where there is no WebGL. */
 export class Stage {
@@ -51,14 +61,14 @@ export class Stage {
     effect(() => fitLights(height.value));
     effect(() => this.#arrangeScenery());
     effect(() => {
-      if (shownId.value === undefined) return;
-      this.#lowered = 0;
-      this.#cameras.fit(restBox.peek());
-      this.#lowerFor(hangs.peek());
+      if (shownId.value !== undefined) untracked(() => this.#frameState());
     });
-    effect(() => this.#lowerFor(hangs.value));
     effect(() => {
-      if (view.fittings.value > 0) this.#cameras.fit(this.#motionBox());
+      if (framing.value !== undefined && !this.#cameras.isPlacedByHand) untracked(() => this.#frameState());
+    });
+    effect(() => this.#lowerTo(drop.value));
+    effect(() => {
+      if (view.fittings.value > 0) untracked(() => this.#fitMotion());
     });
     effect(() => {
       this.#pose();
@@ -72,6 +82,7 @@ export class Stage {
     this.#isDrawDue = true;
     requestAnimationFrame(() => {
       this.#isDrawDue = false;
+      fadeBeyond(this.#scene, this.#cameras.distance, height.value);
       this.#renderer.render(this.#scene, this.#cameras.current);
       this.#labels.render(this.#scene, this.#cameras.current);
       // Says what is on the screen, for the tests and the benchmark.
@@ -84,41 +95,39 @@ export class Stage {
   }
 
   #pose(): void {
-    const [own, now] = [character.value, state.value?.play === "none" ? undefined : moment.value];
-    this.#turntable.rotation.y = view.facesLeft.value ? Math.PI : 0;
+    const own = character.value;
+    const now = own && state.value?.play !== "none" ? (moment.value ?? atRest(own)) : undefined;
+    this.#turntable.rotation.y = facingAngle.value;
     this.#cast.use(build.value, previousBuild.value);
     this.#cast.showNeighbours(view.neighbours.value ? moments.value : [], position.value);
     const before = view.ghost.value ? previousMoments.value : [];
     const pose = this.#cast.show(now, before[Math.min(position.value, before.length - 1)]);
     this.#overlays.wipe();
     if (!own || !now || !pose) return;
-    if (view.skeleton.value) this.#overlays.drawSkeleton(own, pose, now.place);
+    if (view.skeleton.value || !hasMesh.value) this.#overlays.drawSkeleton(own, pose, now.place);
     if (view.sockets.value) this.#overlays.drawSockets(own, pose, now.place, SOCKET_SIZE * height.value);
     if (view.path.value) this.#overlays.drawPath(path.value);
     if (chosen.bone.value !== undefined) this.#overlays.markBone(own, pose, now.place, chosen.bone.value);
   }
 
   #arrangeScenery(): void {
-    const [own, first] = [character.value, moments.value.at(0)];
-    const bones = own && first ? bonePoints(own, createPoser(own)(first), first.place) : [];
+    const own = character.value;
+    const bones = own ? bonePoints(own, moments.value.slice(0, 1)) : [];
     this.#scenery.arrange(state.value?.scenery, own?.data.values ?? {}, height.value, bones);
   }
 
-  #motionBox(): Box3 {
-    const [own, all] = [character.peek(), moments.peek()];
-    if (!own || all.length === 0) return restBox.peek();
-    const poseAt = createPoser(own);
-    const some = all.filter((_, index) => index % Math.ceil(all.length / FRAMES_FITTED) === 0);
-    const points = some.flatMap((each) => bonePoints(own, poseAt(each), each.place));
-    this.#turntable.updateMatrix();
-    return new Box3()
-      .setFromPoints(points)
-      .expandByScalar(height.peek() / 10)
-      .applyMatrix4(this.#turntable.matrix);
+  /** The same view for every state, so that they can be compared, unless the character would leave it. */
+  #frameState(): void {
+    if (travels.value || hangs.value) this.#fitMotion();
+    else this.#cameras.fit(restBox.value);
+    this.#lowered = drop.value;
   }
 
-  #lowerFor(isHanging: boolean): void {
-    const metres = isHanging ? height.peek() * HANGING_DROP : 0;
+  #fitMotion(): void {
+    this.#cameras.fit(motionBox.value.clone().applyMatrix4(new Matrix4().makeRotationY(facingAngle.value)));
+  }
+
+  #lowerTo(metres: number): void {
     this.#cameras.shift(new Vector3(0, this.#lowered - metres, 0));
     this.#lowered = metres;
   }
