@@ -1,10 +1,13 @@
-export { type BuildOptions, type BuildResult, build } from "./build/build.js";
 export { type CheckOptions, check } from "./build/check.js";
 export type { BuildEvent } from "./build/events.js";
+export type { BuildResult } from "./build/tally.js";
 export type { CheckedClip, CheckInput, CustomCheck, Finding } from "./checks/check.js";
 export * from "./config/config-api.js";
 export type { Config } from "./config/project-schema.js";
 export type { Diagnostic } from "./diagnostics/diagnostic.js";
+export { type BuildOptions, build } from "./farm/farm-build.js";
+export { type MergeOptions, merge } from "./farm/merge.js";
+export type { Report } from "./farm/report/report.js";
 export type { CharacterData, ClipData, EventData, JointData, StateData, WindowData } from "./format/character-data.js";
 export type { Manifest } from "./format/manifest.js";
 export type { CustomPass, EditableClip } from "./passes/custom-pass.js";

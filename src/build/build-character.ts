@@ -45,6 +45,7 @@ export async function buildCharacter(
     fallbacks: states.filter(({ fallback }) => fallback).length,
     missing: states.filter(({ missing }) => missing).length,
     bytes: summary.bytes + Buffer.byteLength(text),
+    errorMm: Math.max(0, ...summary.clips.map(({ errorMm }) => errorMm)),
     changed: {
       clips: changed.map(({ name }) => name),
       model: context.steps.wasMade(bundler.model.exported),

@@ -1,13 +1,17 @@
 import type { CharacterSettings } from "../config/character-settings.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { ClipwrightError, EXIT_STATUS, failure } from "../diagnostics/failure.js";
+import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import { type BuildFigures, buildCharacter } from "./build-character.js";
 import { type Character, findCharacters, type Roster } from "./discover.js";
-import type { BuildEvent, ExitStatus, Listener } from "./events.js";
+import type { Listener } from "./events.js";
 import { keepFindings } from "./last-findings.js";
 import { outline, type Workings } from "./outline.js";
+import type { Plan } from "./plan.js";
+import { type BuildResult, Tally } from "./tally.js";
 import { type Attempt, Workshop } from "./workshop.js";
+
+export type { BuildResult };
 
 export interface BuildOptions extends ProjectOptions {
   /** Each is one character: a .blend file or a folder. Default: all of the project's. */
@@ -17,19 +21,23 @@ export interface BuildOptions extends ProjectOptions {
   onEvent?: Listener;
   /** @internal Gives a workshop whose work is done elsewhere, and how many characters to have under way in it. */
   openWorkshop?(project: Project, emit: Listener): Promise<{ workshop: Workshop; lanes: number }>;
-}
-
-export interface BuildResult {
-  /** What the command line would exit with. */
-  status: ExitStatus;
-  diagnostics: Diagnostic[];
-  /** The ids of the characters that succeeded, and of those that did not. */
-  succeeded: string[];
-  failed: string[];
+  /** @internal Narrows the roster to the characters that this run is to work on. */
+  select?(workshop: Workshop, roster: Roster): Roster;
+  /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
+  beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
+  /** @internal Called for each character that is published. */
+  afterBuilt?(workshop: Workshop, plan: Plan): Promise<void>;
 }
 
 /** Works on one character, and says how that went. @internal */
 export type Task = (workshop: Workshop, character: Character, settings: CharacterSettings) => Promise<Attempt<unknown>>;
+
+/** What a command does besides its task. @internal */
+export interface Duties {
+  prepare?(workshop: Workshop, roster: Roster): Promise<void>;
+  /** Ends a character whose settings have a mistake, which has been reported. */
+  refuse?(workshop: Workshop, id: string, mistakes: Diagnostic[]): void | Promise<void>;
+}
 
 /** Faults that every character would meet alike. */
 const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
@@ -37,8 +45,22 @@ const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worke
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
 export function build(options: BuildOptions = {}): Promise<BuildResult> {
   const task: Task = (workshop, character, settings) =>
-    buildAndReport(workshop, character, settings, { explain: options.explain });
-  return forEachCharacter(options, task, prepareOutput);
+    buildAndReport(workshop, character, settings, { explain: options.explain, afterBuilt: options.afterBuilt });
+  return forEachCharacter(options, task, { prepare: prepareOutput, refuse: failUnbuilt });
+}
+
+/** @internal */
+export async function openLocalWorkshop(
+  project: Project,
+  emit: Listener,
+): Promise<{ workshop: Workshop; lanes: number }> {
+  return { workshop: new Workshop(project, emit), lanes: project.jobs };
+}
+
+async function failUnbuilt({ publisher, store, emit }: Workshop, id: string, mistakes: Diagnostic[]): Promise<void> {
+  const stale = await publisher.markStale(id);
+  await keepFindings(store, (await publisher.entries()).get(id), mistakes);
+  emit({ event: "failed", character: id, stale, ms: 0 });
 }
 
 /** @internal */
@@ -58,7 +80,7 @@ export async function buildAndReport(
   workshop: Workshop,
   character: Character,
   settings: CharacterSettings,
-  report: { explain?: boolean; outline?: boolean },
+  report: Pick<BuildOptions, "explain" | "afterBuilt"> & { outline?: boolean },
 ): Promise<Attempt<BuildFigures>> {
   const { emit, publisher } = workshop;
   const start = performance.now();
@@ -77,7 +99,8 @@ export async function buildAndReport(
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await workshop.types?.update();
-  await keepFindings(workshop, character.id, attempt.diagnostics);
+  if ("result" in attempt && workings.planned) await report.afterBuilt?.(workshop, workings.planned.plan);
+  await keepFindings(workshop.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)
     emit({ event: "outlined", character: character.id, ...outline(workshop.project, character, workings) });
@@ -93,74 +116,64 @@ export async function buildAndReport(
 export async function forEachCharacter(
   options: BuildOptions,
   task: Task,
-  prepare?: (workshop: Workshop, roster: Roster) => Promise<void>,
+  { prepare, refuse }: Duties = {},
 ): Promise<BuildResult> {
-  const start = performance.now();
-  const result: BuildResult = { status: 0, diagnostics: [], succeeded: [], failed: [] };
-  const emit = (event: BuildEvent): void => {
-    if (event.event === "diagnostic") result.diagnostics.push((({ event: _, ...diagnostic }) => diagnostic)(event));
-    options.onEvent?.(event);
-  };
-  const worsen = (status: ExitStatus): void => {
-    result.status = Math.max(result.status, status) as ExitStatus;
-  };
-
-  let workshop: Workshop | undefined;
-  try {
+  const tally = new Tally(options.onEvent);
+  await tally.guard(async () => {
     const project = await loadProject(options);
-    const { workshop: shop, lanes } = (await options.openWorkshop?.(project, emit)) ?? {
-      workshop: new Workshop(project, emit),
-      lanes: project.jobs,
-    };
-    workshop = shop;
-    const roster = findCharacters(project, options.paths ?? []);
-    const queue = await withSettings(shop, roster.characters);
-    if (queue.length === 0 && (await shop.publisher.entries()).size === 0) {
-      throw failure(
-        "usage",
-        "no-characters",
-        `There are no characters in ${project.charactersDir}.`,
-        "Save a .blend file there, or in a folder of its own there.",
-      );
+    const { workshop, lanes } = await (options.openWorkshop ?? openLocalWorkshop)(project, tally.emit);
+    try {
+      const roster = await chooseRoster(workshop, options);
+      const ids = roster.characters.map(({ id }) => id);
+      const { ready, mistaken } = await readSettings(workshop, roster.characters);
+      await options.beforeChanges?.(project, roster.complete ? undefined : ids);
+      if (ready.length > 0) await workshop.blenders.assertPresent();
+      await prepare?.(workshop, roster);
+      tally.emit({ event: "started", characters: ids });
+      for (const [id, { diagnostics }] of mistaken) {
+        for (const diagnostic of diagnostics) tally.emit({ event: "diagnostic", ...diagnostic });
+        await refuse?.(workshop, id, [...diagnostics]);
+        tally.count(id, "usage");
+      }
+      await inParallel(ready, lanes, async ({ character, settings }) => {
+        const attempt = await task(workshop, character, settings);
+        tally.count(character.id, "fault" in attempt ? attempt.fault : undefined);
+      });
+    } finally {
+      await workshop.close();
+      tally.blenderJobs = workshop.blenders.jobsSent;
     }
-    if (queue.length > 0) await shop.blenders.assertPresent();
-    await prepare?.(shop, roster);
-    emit({ event: "started", characters: roster.characters.map(({ id }) => id) });
-    await inParallel(queue, lanes, async ({ character, settings }) => {
-      const attempt = await task(shop, character, settings);
-      if ("fault" in attempt) worsen(EXIT_STATUS[attempt.fault]);
-      result["fault" in attempt ? "failed" : "succeeded"].push(character.id);
-    });
-  } catch (thrown) {
-    if (!(thrown instanceof ClipwrightError)) throw thrown;
-    for (const diagnostic of thrown.diagnostics) emit({ event: "diagnostic", ...diagnostic });
-    worsen(EXIT_STATUS[thrown.fault]);
-  } finally {
-    await workshop?.close();
-  }
-  emit({
-    event: "finished",
-    status: result.status,
-    ms: Math.round(performance.now() - start),
-    blenderJobs: workshop?.blenders.jobsSent ?? 0,
   });
-  return { ...result, succeeded: result.succeeded.sort(), failed: result.failed.sort() };
+  return tally.finish();
 }
 
-/** All settings are read before anything is built, so that a mistake in one leaves `out` untouched. */
-async function withSettings(workshop: Workshop, characters: readonly Character[]) {
-  const loaded: { character: Character; settings: CharacterSettings }[] = [];
-  const mistakes: Diagnostic[] = [];
+async function chooseRoster(workshop: Workshop, { paths = [], select }: BuildOptions): Promise<Roster> {
+  const { project, publisher } = workshop;
+  const roster = findCharacters(project, paths);
+  if (roster.characters.length === 0 && (await publisher.entries()).size === 0) {
+    throw failure(
+      "usage",
+      "no-characters",
+      `There are no characters in ${project.charactersDir}.`,
+      "Save a .blend file there, or in a folder of its own there.",
+    );
+  }
+  return select?.(workshop, roster) ?? roster;
+}
+
+/** All settings are read first, so that a mistake is told at once. It fails only its own character. */
+async function readSettings(workshop: Workshop, characters: readonly Character[]) {
+  const ready: { character: Character; settings: CharacterSettings }[] = [];
+  const mistaken = new Map<string, ClipwrightError>();
   for (const character of characters) {
     try {
-      loaded.push({ character, settings: await workshop.settingsOf(character) });
+      ready.push({ character, settings: await workshop.settingsOf(character) });
     } catch (thrown) {
       if (!(thrown instanceof ClipwrightError)) throw thrown;
-      mistakes.push(...thrown.diagnostics);
+      mistaken.set(character.id, thrown);
     }
   }
-  if (mistakes.length > 0) throw new ClipwrightError("usage", mistakes);
-  return loaded;
+  return { ready, mistaken };
 }
 
 /** After a failure no more items are started, and those under way are waited for. */

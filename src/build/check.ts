@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { identityOf } from "../checks/levels.js";
 import { type Baseline, baselineText } from "../config/baseline.js";
 import { writeFailure } from "../diagnostics/failure.js";
-import { type BuildOptions, type BuildResult, forEachCharacter } from "./build.js";
+import { type BuildOptions, type BuildResult, forEachCharacter, type Task } from "./build.js";
 import { compile } from "./compile.js";
 import { fails, judged } from "./verdict.js";
 import { ofCharacter } from "./workshop.js";
@@ -15,7 +15,7 @@ export interface CheckOptions extends BuildOptions {
 /** Finds what a build would, and publishes nothing. */
 export function check(options: CheckOptions = {}): Promise<BuildResult> {
   let baseline: Baseline | undefined;
-  return forEachCharacter(options, async (workshop, character, settings) => {
+  const task: Task = async (workshop, character, settings) => {
     const { emit, project } = workshop;
     const start = performance.now();
     const attempt = await workshop.attempt(character, settings, async (context) => {
@@ -38,6 +38,9 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
     for (const diagnostic of diagnostics) emit({ event: "diagnostic", ...diagnostic });
     emit({ event: "checked", character: character.id, passed, ms: Math.round(performance.now() - start) });
     return passed || "fault" in attempt ? attempt : { ...attempt, fault: "content" };
+  };
+  return forEachCharacter(options, task, {
+    refuse: ({ emit }, character) => emit({ event: "checked", character, passed: false, ms: 0 }),
   });
 }
 

@@ -5,6 +5,7 @@ import { runChecks } from "./checking/run-checks.js";
 import type { Context } from "./context.js";
 import type { Workings } from "./outline.js";
 import { type Plan, planCharacter } from "./plan.js";
+import { checkBudget } from "./size-budget.js";
 
 export interface Compiled {
   plan: Plan;
@@ -30,5 +31,6 @@ export async function compile(
   const data = bakeCharacterData(context, plan, summary);
   workings.data = data;
   context.diagnostics.push(...(await runChecks(context, plan, bundler, data)));
+  context.diagnostics.push(...(await checkBudget(context, bundler, summary.bytes, data)));
   return { plan, bundler, summary, glb, data };
 }

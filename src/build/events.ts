@@ -29,6 +29,8 @@ export interface BuiltEvent {
   missing: number;
   /** Of the bundle and the data file together. */
   bytes: number;
+  /** The largest of its clips' errors. */
+  errorMm: number;
   /** What Blender made again, and which of the published files differ from before. */
   changed: { clips: string[]; model: boolean; bundle: boolean; data: boolean };
 }

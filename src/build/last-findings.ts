@@ -4,10 +4,12 @@ import { digestOf } from "../cache/digest.js";
 import type { Store } from "../cache/store.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { CharacterEntry } from "../format/manifest.js";
-import type { Workshop } from "./workshop.js";
 
-export async function keepFindings({ store, publisher }: Workshop, id: string, findings: Diagnostic[]): Promise<void> {
-  const entry = (await publisher.entries()).get(id);
+export async function keepFindings(
+  store: Store,
+  entry: CharacterEntry | undefined,
+  findings: Diagnostic[],
+): Promise<void> {
   if (!entry || digestOf(lastFindings(store, entry)) === digestOf(findings)) return;
   // They are only for show, so a cache that cannot be written does not fail a build that got by without writing.
   await store.put(keyOf(entry), { meta: findings }).catch(() => {});

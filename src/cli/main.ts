@@ -11,9 +11,11 @@ import {
   withBuildFlags,
   withProjectFlags,
   withServingFlags,
+  withSharedCacheFlags,
   withSourceFlags,
 } from "./options.js";
 import type { PreviewFlags } from "./preview.js";
+import { withReportFlags } from "./report-flags.js";
 import { diagnosticText } from "./text.js";
 import type { WatchFlags } from "./watch.js";
 
@@ -21,12 +23,33 @@ const { version, description } = JSON.parse(readFileSync(new URL("../../package.
 const program = new Command("clipwright").description(description).version(version).exitOverride();
 
 // Each command loads its own code, so that none waits for the others'.
-withBuildFlags(program.command("build"))
+withReportFlags(withBuildFlags(program.command("build")))
   .description("build characters into bundles, and publish them with a manifest")
+  .option("--shard <i/n>", "build only one share of the characters, as in 2/5, for merge to join")
+  .option("--queue <url>", "hand the work to workers, through this Redis")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
-    const { build } = await import("../build/build.js");
+    const { build } = await import("../farm/farm-build.js");
     const onEvent = await openReporter(reporter, flags);
     process.exitCode = (await build({ ...flags, paths, onEvent })).status;
+  });
+
+withReportFlags(withProjectFlags(program.command("merge")))
+  .description("join the output folders of a run's shards")
+  .argument("<shards...>", "the folder of each shard")
+  .option("--out <dir>", "where bundles are published (default: out)")
+  .addOption(new Option("--reporter <name>", "how to report").choices(["text", "json", "junit", "github"]))
+  .action(async (shards: string[], { reporter, ...flags }: Flags) => {
+    const { merge } = await import("../farm/merge.js");
+    process.exitCode = (await merge({ ...flags, shards, onEvent: await openReporter(reporter, flags) })).status;
+  });
+
+withSharedCacheFlags(withBlenderFlag(program.command("worker")))
+  .description("do the work of builds that use a queue, until stopped")
+  .requiredOption("--queue <url>", "the Redis to take jobs from")
+  .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", Number)
+  .addOption(new Option("--reporter <name>", "how to report").choices(["text", "json"]))
+  .action(async (flags: Flags & { queue: string }) => {
+    process.exitCode = await (await import("./worker.js")).worker(flags);
   });
 
 withServingFlags(withBuildFlags(program.command("watch"), ["text", "json"]))

@@ -1,5 +1,8 @@
 import colors from "picocolors";
 import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
+import { placeText, printable } from "../diagnostics/display.js";
+
+export { placeText, printable, sizeText, timeText } from "../diagnostics/display.js";
 
 const WIDTH = 100;
 const PAINT: Record<Severity, (text: string) => string> = {
@@ -7,19 +10,6 @@ const PAINT: Record<Severity, (text: string) => string> = {
   warning: colors.yellow,
   note: colors.cyan,
 };
-
-/** Names come from other people's files, and must not be able to steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
-}
-
-export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
-  const inFile = file && (line ? `${file}:${line}` : file);
-  const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
-  const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
-  const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
-  return printable([where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", "));
-}
 
 /** `columns` is a terminal's width. Without one, lines stay whole, so that logs can be searched. */
 export function diagnosticText(diagnostic: Diagnostic, columns: number | undefined = process.stdout.columns): string {
@@ -34,15 +24,6 @@ export function diagnosticText(diagnostic: Diagnostic, columns: number | undefin
 
 function wrap(line: string, width: number): string[] {
   return line.match(new RegExp(`\\S.{0,${Math.max(0, width - 1)}}(?=\\s|$)|\\S+`, "g")) ?? [];
-}
-
-export function sizeText(bytes: number): string {
-  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(2)} GB`;
-  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(2)} MB` : `${Math.round(bytes / 1e3)} kB`;
-}
-
-export function timeText(ms: number): string {
-  return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms)} ms`;
 }
 
 /** The first row is the heading. Columns before `textColumns` are set left, and the rest, being numbers, right. */

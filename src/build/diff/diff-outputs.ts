@@ -27,36 +27,60 @@ export interface DataChange {
   new: unknown;
 }
 
+/** An output folder, as its manifest was when it was opened. */
+export interface Output {
+  entries: ReadonlyMap<string, CharacterEntry>;
+  load(entry: CharacterEntry): Promise<Side>;
+}
+
 /** What differs between two output folders. Characters whose files are the same are left out. */
 export async function diffOutputs(oldFolder: string, newFolder: string): Promise<CharacterDiff[]> {
-  const [before, after] = await Promise.all([open(oldFolder), open(newFolder)]);
+  const [before, after] = await Promise.all([oldFolder, newFolder].map((folder) => openOutput(published(folder))));
   const diffs: CharacterDiff[] = [];
-  for (const character of [...new Set([...before.entries.keys(), ...after.entries.keys()])].sort(compareText)) {
-    const [a, b] = [before.entries.get(character), after.entries.get(character)];
-    if (a && b && a.bundle.sha256 === b.bundle.sha256 && a.data.sha256 === b.data.sha256) continue;
-    const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
-    const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
-    diffs.push({
-      character,
-      change: old && now ? "changed" : now ? "added" : "removed",
-      bytes: { old: sizeOf(a), new: sizeOf(b) },
-      clipsAdded: newClips.filter((clip) => !oldClips.includes(clip)),
-      clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
-      clipsMoved: old && now ? movedClips(old, now) : [],
-      frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
-    });
+  for (const character of charactersOf(before, after)) {
+    const diff = await diffCharacter(character, before, after);
+    if (diff) diffs.push(diff);
   }
   return diffs;
 }
 
-async function open(folder: string) {
-  if (!existsSync(join(folder, MANIFEST_NAME)))
-    throw failure(
-      "usage",
-      "foreign-manifest",
-      `${folder} has no ${MANIFEST_NAME}.`,
-      "Name two folders that builds have published to.",
-    );
+export function charactersOf(...outputs: Output[]): string[] {
+  return [...new Set(outputs.flatMap(({ entries }) => [...entries.keys()]))].sort(compareText);
+}
+
+/** Undefined if its files are the same. */
+export async function diffCharacter(
+  character: string,
+  before: Output,
+  after: Output,
+): Promise<CharacterDiff | undefined> {
+  const [a, b] = [before.entries.get(character), after.entries.get(character)];
+  if (a?.bundle.sha256 === b?.bundle.sha256 && a?.data.sha256 === b?.data.sha256) return undefined;
+  const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
+  const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
+  return {
+    character,
+    change: old && now ? "changed" : now ? "added" : "removed",
+    bytes: { old: sizeOf(a), new: sizeOf(b) },
+    clipsAdded: newClips.filter((clip) => !oldClips.includes(clip)),
+    clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
+    clipsMoved: old && now ? movedClips(old, now) : [],
+    frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
+  };
+}
+
+function published(folder: string): string {
+  if (existsSync(join(folder, MANIFEST_NAME))) return folder;
+  throw failure(
+    "usage",
+    "foreign-manifest",
+    `${folder} has no ${MANIFEST_NAME}.`,
+    "Name two folders that builds have published to.",
+  );
+}
+
+/** A folder with no manifest is an empty one. */
+export async function openOutput(folder: string): Promise<Output> {
   const publisher = new Publisher(resolve(folder), false);
   const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
     const [glb, text] = await Promise.all([publisher.read(bundle), publisher.read(data)]);

@@ -16,6 +16,13 @@ export interface Release {
   data: string;
 }
 
+/** A character as another folder has it. */
+export interface Copy {
+  from: Publisher;
+  id: string;
+  entry: CharacterEntry;
+}
+
 type Entries = Map<string, CharacterEntry>;
 
 const HASH_IN_NAME = 16;
@@ -24,6 +31,8 @@ const HASH_IN_NAME = 16;
 export class Publisher {
   /** One change at a time from this process. The lock keeps other processes out. */
   #queue: Promise<unknown> = Promise.resolve();
+  /** The manifest is read several times for each character, and parsing a large roster's each time would be slow. */
+  #parsed?: { text: string; entries: Entries };
 
   constructor(
     private readonly out: string,
@@ -37,10 +46,14 @@ export class Publisher {
 
   /** A damaged manifest reads as empty, and is replaced. Someone else's is refused. */
   async entries(): Promise<Entries> {
+    const text = await readFile(join(this.out, MANIFEST_NAME), "utf8").catch(() => "");
+    if (this.#parsed?.text !== text) this.#parsed = { text, entries: this.#parse(text) };
+    return new Map(this.#parsed.entries);
+  }
+
+  #parse(text: string): Entries {
     const file = join(this.out, MANIFEST_NAME);
-    const json: unknown = await readFile(file, "utf8")
-      .then(JSON.parse)
-      .catch(() => undefined);
+    const json = jsonOrNothing(text);
     const version =
       typeof json === "object" && json !== null && "formatVersion" in json ? json.formatVersion : undefined;
     if (json !== undefined && version === undefined) {
@@ -106,32 +119,47 @@ export class Publisher {
       ];
       if (files.length === 0 && isListed(entries)) return { write: [], remove: [] };
       const replaced = pathsOf(before).filter((path) => !pathsOf(entry).includes(path));
-      return { write: [...files, manifestFile(entries.set(id, entry))], remove: replaced };
+      return { write: [...files, this.#manifestFile(entries.set(id, entry))], remove: replaced };
     });
     return published;
   }
 
   /** Publishes a character as another folder has it, under the same names. */
-  async copyFrom(other: Publisher, id: string, entry: CharacterEntry): Promise<void> {
-    const write: Change["write"] = [];
-    for (const file of [entry.bundle, entry.data]) {
-      const bytes = await other.read(file);
-      if (!bytes || !isInside(this.out, resolve(this.out, file.path))) {
-        throw failure(
-          "content",
-          "damaged-output",
-          `${file.path} in ${other.out} is missing, or is not the file that its manifest lists.`,
-          "Build it again.",
-          { character: id },
-        );
-      }
-      if (!(await this.read(file))) write.push({ path: file.path, bytes });
-    }
-    await this.#change(async () => {
+  copyFrom(from: Publisher, id: string, entry: CharacterEntry): Promise<void> {
+    return this.copyAll([{ from, id, entry }]);
+  }
+
+  /** The same for many, in one change, which also marks the `failed` stale. */
+  copyAll(copies: readonly Copy[], failed: readonly string[] = []): Promise<void> {
+    return this.#change(async () => {
       const entries = await this.entries();
-      const remove = pathsOf(entries.get(id)).filter((path) => !pathsOf(entry).includes(path));
-      return { write: [...write, manifestFile(entries.set(id, entry))], remove };
+      const change: Change = { write: [], remove: [] };
+      for (const copy of copies) {
+        const { id, entry } = copy;
+        for (const file of [entry.bundle, entry.data])
+          if (!(await this.read(file))) change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
+        change.remove.push(...pathsOf(entries.get(id)).filter((path) => !pathsOf(entry).includes(path)));
+        entries.set(id, entry);
+      }
+      for (const id of failed) {
+        const entry = entries.get(id);
+        if (entry) entries.set(id, { ...entry, stale: true });
+      }
+      if (entries.size > 0) change.write.push(this.#manifestFile(entries));
+      return change;
     });
+  }
+
+  async #fetch({ from, id }: Copy, file: FileEntry): Promise<Uint8Array> {
+    const bytes = await from.read(file);
+    if (bytes && isInside(this.out, resolve(this.out, file.path))) return bytes;
+    throw failure(
+      "content",
+      "damaged-output",
+      `${file.path} in ${from.out} is missing, or is not the file that its manifest lists.`,
+      "Build it again.",
+      { character: id },
+    );
   }
 
   /** Whether there were files to mark. */
@@ -141,14 +169,15 @@ export class Publisher {
     await this.#change(async () => {
       const entries = await this.entries();
       const entry = entries.get(id);
-      return { write: entry ? [manifestFile(entries.set(id, { ...entry, stale: true }))] : [], remove: [] };
+      return { write: entry ? [this.#manifestFile(entries.set(id, { ...entry, stale: true }))] : [], remove: [] };
     });
     return true;
   }
 
   /** Removes every other character, and only the files that the manifest lists for it. Returns their ids. */
   async keepOnly(ids: readonly string[]): Promise<string[]> {
-    const others = (entries: Entries): string[] => [...entries.keys()].filter((id) => !ids.includes(id));
+    const kept = new Set(ids);
+    const others = (entries: Entries): string[] => [...entries.keys()].filter((id) => !kept.has(id));
     let removed = others(await this.entries());
     if (removed.length === 0) return [];
     await this.#change(async () => {
@@ -156,13 +185,20 @@ export class Publisher {
       removed = others(entries);
       const remove = removed.flatMap((id) => pathsOf(entries.get(id)));
       for (const id of removed) entries.delete(id);
-      return { write: [manifestFile(entries)], remove };
+      return { write: [this.#manifestFile(entries)], remove };
     });
     return removed;
   }
 
   #pathOf(id: string, hash: string, suffix: string): string {
     return `${id}/${id}${this.hashedNames ? `.${hash.slice(0, HASH_IN_NAME)}` : ""}.${suffix}`;
+  }
+
+  #manifestFile(entries: Entries): Change["write"][number] {
+    const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
+    const text = `${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n`;
+    this.#parsed = { text, entries: new Map(Object.entries(characters)) };
+    return { path: MANIFEST_NAME, bytes: text };
   }
 
   #change(decide: () => Promise<Change>): Promise<void> {
@@ -176,7 +212,10 @@ function pathsOf(entry: CharacterEntry | undefined): string[] {
   return entry ? [entry.bundle.path, entry.data.path] : [];
 }
 
-function manifestFile(entries: Entries): Change["write"][number] {
-  const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
-  return { path: MANIFEST_NAME, bytes: `${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n` };
+function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -14,8 +14,8 @@ import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js"
 
 /** Paths are relative to `out`. */
 export interface Change {
-  /** In the order in which they are to appear. */
-  write: { path: string; bytes: Uint8Array | string }[];
+  /** In the order in which they are to appear. Bytes given by a function are fetched one file at a time. */
+  write: { path: string; bytes: Uint8Array | string | (() => Promise<Uint8Array>) }[];
   remove: string[];
 }
 
@@ -71,7 +71,8 @@ async function stage(out: string, { write, remove }: Change): Promise<void> {
   const staging = join(out, STAGING);
   try {
     await mkdir(staging);
-    for (const [index, { bytes }] of write.entries()) await writeFile(join(staging, String(index)), bytes);
+    for (const [index, { bytes }] of write.entries())
+      await writeFile(join(staging, String(index)), typeof bytes === "function" ? await bytes() : bytes);
     for (const { path } of write) await mkdir(dirname(join(out, path)), { recursive: true });
     const journal: Journal = { write: write.map(({ path }) => path), remove };
     await writeFile(join(staging, "draft"), JSON.stringify(journal));

@@ -1,0 +1,88 @@
+# Copy this to .github/workflows/. The project has clipwright among its packages, and its lock file is committed.
+name: Nightly characters
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  shard:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3]
+    env:
+      SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      # Install a Blender that is at least as new as your animators'.
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends blender python3-numpy
+      - uses: actions/cache/restore@v4
+        with:
+          path: .clipwright/cache
+          key: clipwright-cache-${{ env.SHARD }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: clipwright-cache-${{ env.SHARD }}-
+      - run: npx clipwright build --shard "$SHARD" --out shard --reporter github
+      # One broken character fails the step above. The rest are still worth keeping.
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: shard
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: .clipwright/cache
+          key: clipwright-cache-${{ env.SHARD }}-${{ github.run_id }}-${{ github.run_attempt }}
+
+  merge:
+    needs: shard
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      # Last night's output: the report compares with it, and a failed character keeps its bundle from it.
+      - uses: actions/cache/restore@v4
+        with:
+          path: out
+          key: clipwright-out-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: clipwright-out-
+      - run: npx clipwright merge shards/* --out out --report report
+      - if: ${{ !cancelled() }}
+        run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        run: npx clipwright preview --export preview
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: characters
+          path: |
+            out
+            report
+            preview
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: out
+          key: clipwright-out-${{ github.run_id }}-${{ github.run_attempt }}

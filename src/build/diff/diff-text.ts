@@ -1,0 +1,56 @@
+import { markdownTable, markdownText, sizeText } from "../../diagnostics/display.js";
+import { count, list, millimetres } from "../../diagnostics/wording.js";
+import type { CharacterDiff, DataChange } from "./diff-outputs.js";
+
+export function diffMarkdown(character: CharacterDiff, mostRows = Infinity): string {
+  const rows = diffRows(character);
+  return [
+    `### ${markdownText(diffHeading(character))}`,
+    ...(rows.length > 0 ? [markdownTable(["Change", "What", "How"], rows.slice(0, mostRows))] : []),
+    ...(rows.length > mostRows ? [`And ${count(rows.length - mostRows, "more change")}.`] : []),
+  ].join("\n\n");
+}
+
+export function diffHeading({ character, change, bytes, clipsAdded, clipsRemoved }: CharacterDiff): string {
+  if (change !== "changed")
+    return `${character}: ${change}, ${count(clipsAdded.length + clipsRemoved.length, "clip")}, ${sizeText(bytes.old + bytes.new)}`;
+  const grown = bytes.new - bytes.old;
+  return `${character}: ${sizeText(bytes.old)} → ${sizeText(bytes.new)} (${grown < 0 ? "−" : "+"}${count(Math.abs(grown), "byte")})`;
+}
+
+export function diffRows({ change, clipsAdded, clipsRemoved, clipsMoved, frameData }: CharacterDiff): string[][] {
+  if (change !== "changed") return [];
+  return [
+    ...clipsAdded.map((clip) => ["added", clip, ""]),
+    ...clipsRemoved.map((clip) => ["removed", clip, ""]),
+    ...clipsMoved.map(({ clip, distanceMm, bone, frame }) => [
+      "moved",
+      clip,
+      `${millimetres(distanceMm / 1000)}, ${bone} on frame ${frame}`,
+    ]),
+    ...frameData.map((item) => ["changed", item.path.join("."), changeText(item)]),
+  ];
+}
+
+function changeText({ path, old, new: now }: DataChange): string {
+  if (path.join() !== "joints" || !Array.isArray(old) || !Array.isArray(now))
+    return `${valueText(old)} → ${valueText(now)}`;
+  const marked = [
+    ...now.filter((name) => !old.includes(name)).map((name) => `+${name}`),
+    ...old.filter((name) => !now.includes(name)).map((name) => `−${name}`),
+  ];
+  return list(marked, 12) || "in another order";
+}
+
+/** Windows and events as a designer says them, and the rest as JSON. */
+function valueText(value: unknown): string {
+  if (value === null || (Array.isArray(value) && value.length === 0)) return "none";
+  if (Array.isArray(value)) return value.map(valueText).join(", ");
+  if (typeof value !== "object") return String(value);
+  return "play" in value
+    ? JSON.stringify(value)
+    : Object.values(value)
+        .flat()
+        .join(" ")
+        .replace(/ (\d+) (\d+)/, " $1–$2");
+}

@@ -1,0 +1,42 @@
+/** How names and figures are shown, in a terminal or a report. */
+
+import type { Diagnostic } from "./diagnostic.js";
+
+/** Names come from other people's files, and must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+}
+
+export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
+  const inFile = file && (line ? `${file}:${line}` : file);
+  const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
+  const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
+  const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
+  return printable([where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", "));
+}
+
+export function sizeText(bytes: number): string {
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(2)} GB`;
+  return bytes >= 1e6 ? `${(bytes / 1e6).toFixed(2)} MB` : `${Math.round(bytes / 1e3)} kB`;
+}
+
+export function timeText(ms: number): string {
+  return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms)} ms`;
+}
+
+/** Names stay text: nothing in one may open a tag, a link, a formula or a cell. */
+export function markdownText(text: string): string {
+  return printable(text)
+    .replace(/[\\`*_[\]<>|&#!~$]|:(?=\/\/)|(?<=www)\./gi, "\\$&")
+    .replaceAll("\n", " ");
+}
+
+/** Columns from `textColumns` on hold numbers, and are set right. */
+export function markdownTable(
+  heading: readonly string[],
+  rows: readonly string[][],
+  textColumns = heading.length,
+): string {
+  const rule = heading.map((_, column) => (column < textColumns ? "---" : "---:"));
+  return [heading, rule, ...rows.map((row) => row.map(markdownText))].map((row) => `| ${row.join(" | ")} |`).join("\n");
+}

@@ -1,0 +1,26 @@
+import { type BuildOptions as PlainOptions, build as plainBuild } from "../build/build.js";
+import type { BuildResult } from "../build/tally.js";
+import type { ReportOptions } from "./report/with-report.js";
+
+export interface BuildOptions extends PlainOptions, ReportOptions {
+  /** As in `"2/5"`: build only that share of the characters, for `merge` to join with the others. */
+  shard?: string;
+  /** The URL of a Redis, through which workers are handed the work. */
+  queue?: string;
+}
+
+/** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
+export async function build({ shard, queue, report, previous, ...options }: BuildOptions = {}): Promise<BuildResult> {
+  // A farm's code is loaded only if it is asked for, so that a plain build starts no later.
+  if (queue !== undefined) {
+    options.openWorkshop = async (project, emit) =>
+      (await import("./queue/open-queue.js")).openQueue(queue, project, emit, options.jobs);
+  }
+  const run = async (own: PlainOptions): Promise<BuildResult> =>
+    shard === undefined ? plainBuild(own) : (await import("./shards/build-shard.js")).buildShard(shard, own);
+  if (report === undefined && previous === undefined) return run(options);
+  const { withReport } = await import("./report/with-report.js");
+  return withReport({ ...options, report, previous }, ({ onEvent, beforeChanges }) =>
+    run({ ...options, onEvent, beforeChanges }),
+  );
+}

@@ -1,0 +1,71 @@
+import type { Listener } from "../build/events.js";
+import { keepFindings } from "../build/last-findings.js";
+import { Publisher } from "../build/publish/publisher.js";
+import { TypesFile } from "../build/publish/types-file.js";
+import { type BuildResult, Tally } from "../build/tally.js";
+import { Store } from "../cache/store.js";
+import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import { sortDiagnostics } from "../diagnostics/diagnostic.js";
+import { compareText } from "../diagnostics/wording.js";
+import { type ReportHooks, type ReportOptions, withReport } from "./report/with-report.js";
+import { gatherShards, type Shard } from "./shards/gather-shards.js";
+import { shareText } from "./shards/share.js";
+
+export interface MergeOptions extends Pick<ProjectOptions, "cwd" | "config" | "out" | "cacheDir">, ReportOptions {
+  /** The output folder of each shard, in any order. */
+  shards: readonly string[];
+  onEvent?: Listener;
+}
+
+/** Joins the shards of one run, and leaves `out` as a single build of them all would. It needs no Blender. */
+export function merge(options: MergeOptions): Promise<BuildResult> {
+  const run = async ({ onEvent, beforeChanges, onShards }: ReportHooks): Promise<BuildResult> => {
+    const tally = new Tally(onEvent);
+    await tally.guard(async () => {
+      const project = await loadProject(options);
+      const shards = await gatherShards(project, options.shards);
+      const { roster, complete } = shards[0].run;
+      onShards?.(shards.map(({ share, status, ms }) => ({ shard: shareText(share), status, ms })));
+      await beforeChanges?.(project, complete ? undefined : roster);
+      await publishShards(project, shards, tally);
+    });
+    return tally.finish();
+  };
+  return options.report === undefined && options.previous === undefined ? run(options) : withReport(options, run);
+}
+
+/** The shards' events are told again, as they would have been had the characters been built into `out`. */
+async function publishShards(project: Project, shards: readonly Shard[], tally: Tally): Promise<void> {
+  const { emit } = tally;
+  const { roster, complete } = shards[0].run;
+  const characters = shards
+    .flatMap(({ characters, publisher: from }) =>
+      characters.map((item) => ({ ...item, from, id: item.ended.character })),
+    )
+    .sort((a, b) => compareText(a.id, b.id));
+
+  const publisher = new Publisher(project.outDir, project.hashedNames);
+  const before = await publisher.entries();
+  await publisher.recover();
+  for (const character of complete ? await publisher.keepOnly(roster) : []) emit({ event: "removed", character });
+  emit({ event: "started", characters: roster });
+  await publisher.copyAll(
+    characters.filter((item) => "entry" in item),
+    characters.filter(({ ended }) => ended.event === "failed").map(({ id }) => id),
+  );
+
+  const [after, store] = [await publisher.entries(), new Store(project.cacheDir)];
+  for (const finding of sortDiagnostics(shards.flatMap(({ findings }) => findings)))
+    emit({ event: "diagnostic", ...finding });
+  for (const { id, ended, findings } of characters) {
+    await keepFindings(store, after.get(id), findings);
+    for (const finding of findings) emit({ event: "diagnostic", ...finding });
+    const differs = (file: "bundle" | "data"): boolean =>
+      before.get(id)?.[file].sha256 !== after.get(id)?.[file].sha256;
+    if (ended.event === "failed") emit({ ...ended, stale: after.has(id) });
+    else emit({ ...ended, changed: { ...ended.changed, bundle: differs("bundle"), data: differs("data") } });
+    tally.count(id, ended.event === "failed" ? "content" : undefined);
+  }
+  tally.blenderJobs = shards.reduce((sum, { blenderJobs }) => sum + blenderJobs, 0);
+  if (project.typesPath) await new TypesFile(project.typesPath, publisher).update();
+}

@@ -1,0 +1,47 @@
+import type { CharacterDiff } from "../../build/diff/diff-outputs.js";
+import type { ExitStatus } from "../../build/events.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { Outcome } from "../outcomes.js";
+
+/** It changes only when an older reader would misread a report. */
+export const REPORT_VERSION = 1;
+
+/** What `report.json` holds. */
+export interface Report {
+  formatVersion: typeof REPORT_VERSION;
+  status: ExitStatus;
+  /** In ISO 8601, UTC. */
+  startedAt: string;
+  ms: number;
+  blenderJobs: number;
+  /** In a merge's report. */
+  shards?: ShardReport[];
+  /** Those of the run as a whole. */
+  findings: Diagnostic[];
+  characters: CharacterReport[];
+  /** As `clipwright diff` gives them. */
+  changes: CharacterDiff[];
+  /** Why `changes` is not complete, if it is not. */
+  notCompared: string[];
+}
+
+export interface ShardReport {
+  /** As in `2/5`. */
+  shard: string;
+  status: ExitStatus;
+  ms: number;
+}
+
+export type CharacterReport = { character: string; findings: Diagnostic[] } & (
+  | { status: "built"; ms: number; clips: number; sampled: number; cached: number; bytes: number; errorMm: number }
+  | { status: "failed"; ms: number; stale: boolean }
+  | { status: "unfinished" }
+);
+
+/** @internal */
+export function characterReport(character: string, { ended, findings }: Outcome): CharacterReport {
+  if (!ended) return { character, status: "unfinished", findings };
+  if (ended.event === "failed") return { character, status: "failed", ms: ended.ms, stale: ended.stale, findings };
+  const { ms, clips, sampled, cached, bytes, errorMm } = ended;
+  return { character, status: "built", ms, clips, sampled, cached, bytes, errorMm, findings };
+}

@@ -1,0 +1,90 @@
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { BuildOptions } from "../../build/build.js";
+import { type BuildResult, Tally } from "../../build/tally.js";
+import { renameWithRetries } from "../../cache/rename.js";
+import { isInside } from "../../config/project.js";
+import { failure, writeFailure } from "../../diagnostics/failure.js";
+import { Outcomes } from "../outcomes.js";
+import { type Comparison, compare, compareWithGiven, discard, setAside } from "./comparison.js";
+import { characterReport, REPORT_VERSION, type Report, type ShardReport } from "./report.js";
+import { reportMarkdown } from "./report-markdown.js";
+
+export interface ReportOptions {
+  /** A folder to write `report.json` and `report.md` to. */
+  report?: string;
+  /** The output folder that the report compares with. Default: what `out` held before the run. */
+  previous?: string;
+}
+
+/** How a run tells the report what it needs. @internal */
+export interface ReportHooks extends Pick<BuildOptions, "onEvent" | "beforeChanges"> {
+  onShards?(shards: ShardReport[]): void;
+}
+
+const FILES: Record<string, (report: Report) => string> = {
+  "report.md": reportMarkdown,
+  "report.json": (report) => `${JSON.stringify(report, null, 2)}\n`,
+};
+const SET_ASIDE = ".clipwright-previous";
+
+/** Does a run, and writes its report however it ends. @internal */
+export async function withReport(
+  { cwd = ".", report, previous, onEvent }: ReportOptions & Pick<BuildOptions, "cwd" | "onEvent">,
+  run: (hooks: ReportHooks) => Promise<BuildResult>,
+): Promise<BuildResult> {
+  const startedAt = new Date().toISOString();
+  const outcomes = new Outcomes();
+  const tally = new Tally(outcomes.before(onEvent));
+
+  await tally.guard(async () => {
+    if (!report) throw failure("usage", "bad-config", "No folder is given for the report.", "Add --report DIR.");
+    const folder = resolve(cwd, report);
+    const aside = join(folder, SET_ASIDE);
+    const writing = (work: Promise<unknown>) =>
+      work.catch((thrown) => {
+        throw writeFailure(thrown, folder);
+      });
+    let shards: ShardReport[] | undefined;
+    let misplaced = false;
+    let comparing = async (): Promise<Comparison> => ({ changes: [], notCompared: ["The run did not get that far."] });
+
+    const beforeChanges: ReportHooks["beforeChanges"] = async ({ outDir }, only) => {
+      misplaced = isInside(outDir, folder);
+      if (misplaced) {
+        const message = `The report's folder, ${report}, is inside the output, which holds only what a game loads.`;
+        throw failure("usage", "bad-config", message, "Give another folder to --report.");
+      }
+      const given = previous === undefined ? outDir : resolve(cwd, previous);
+      if (given === outDir) await writing(setAside(outDir, aside, only));
+      comparing = () => (given === outDir ? compare(aside, outDir, only) : compareWithGiven(given, outDir, only));
+    };
+
+    // The last run's report must not pass for this one's, if this one is killed.
+    await writing(Promise.all(Object.keys(FILES).map((name) => rm(join(folder, name), { force: true }))));
+    await tally.include((onEvent) => run({ onEvent, beforeChanges, onShards: (all) => (shards = all) }));
+    const content: Report = {
+      formatVersion: REPORT_VERSION,
+      status: tally.result.status,
+      startedAt,
+      ms: tally.ms,
+      blenderJobs: tally.blenderJobs,
+      shards,
+      findings: outcomes.findings,
+      characters: [...outcomes.characters].map(([id, outcome]) => characterReport(id, outcome)),
+      ...(await comparing()),
+    };
+    await writing(discard(aside));
+    if (!misplaced) await writing(writeReport(folder, content));
+  });
+  return tally.finish();
+}
+
+async function writeReport(folder: string, report: Report): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  for (const [name, textOf] of Object.entries(FILES)) {
+    const draft = join(folder, `.${name}.draft`);
+    await writeFile(draft, textOf(report));
+    await renameWithRetries(draft, join(folder, name));
+  }
+}

@@ -1,0 +1,139 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { releaseOf } from "../../blender/blend-header.js";
+import { Publisher } from "../../build/publish/publisher.js";
+import { isInside, type Project } from "../../config/project.js";
+import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
+import { failure, throwIfErrors } from "../../diagnostics/failure.js";
+import { list, quoted } from "../../diagnostics/wording.js";
+import { RECORD_NAME, readRecord, type ShardRecord } from "./shard-record.js";
+import { isInShare, shareText } from "./share.js";
+
+export interface Shard extends ShardRecord {
+  /** As it was given. */
+  name: string;
+  folder: string;
+  publisher: Publisher;
+}
+
+const ONE_RUN = "Build every shard from the same files, with the same flags, Clipwright and Blender.";
+const AGAIN = "Build that shard again, and copy its folder whole.";
+
+/** Every shard of one run, in order and with its files verified. Anything less is refused. */
+export async function gatherShards(project: Project, names: readonly string[]): Promise<Shard[]> {
+  if (names.length === 0) throw failure("usage", "bad-shards", "No shards were given.", "Name each shard's folder.");
+  const opened = await Promise.all(names.map((name) => openShard(project, name)));
+  const shards = opened.filter((item) => "share" in item).sort((a, b) => a.share.index - b.share.index);
+  const mismatches = [...ofOtherRuns(shards), ...onOtherBlenders(shards)];
+  throwIfErrors("usage", [
+    ...opened.filter((item) => "severity" in item),
+    // Shards of different runs cannot be counted.
+    ...(mismatches.length > 0 ? mismatches : missingOrDoubled(shards)),
+  ]);
+  const damage: Diagnostic[] = [];
+  for (const shard of shards) damage.push(...(await damageTo(shard)));
+  throwIfErrors("usage", damage);
+  return shards;
+}
+
+async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard | Diagnostic> {
+  const folder = resolve(cwd, name);
+  if (folder === outDir)
+    return refusal(`${name} is both a shard and the folder to merge into.`, "Give another folder to --out.");
+  if (!existsSync(folder)) return refusal(`${name} does not exist.`, "Name the folder that each shard was built into.");
+  const record = await readRecord(folder);
+  if (record === "absent")
+    return refusal(`${name} has no ${RECORD_NAME}: its build did not finish, or had no --shard.`, AGAIN);
+  if (record === "unreadable")
+    return refusal(`${join(name, RECORD_NAME)} is damaged, or from another version of Clipwright.`, AGAIN);
+  return { ...record, name, folder, publisher: new Publisher(folder, false) };
+}
+
+/** Shards are held against the run that most of them are of, so that the odd one is named. */
+function ofOtherRuns(shards: readonly Shard[]): Diagnostic[] {
+  const runs = new Map<string, Shard[]>();
+  for (const shard of shards) {
+    const key = JSON.stringify([shard.share.count, shard.run]);
+    runs.set(key, [...(runs.get(key) ?? []), shard]);
+  }
+  const [usual, ...others] = [...runs.values()].sort((a, b) => b.length - a.length);
+  return others.flat().map((shard) => {
+    const how = list(differences(shard, usual[0]));
+    return refusal(`${label(shard)} is not of the same run as ${label(usual[0])}: it has ${how}.`, ONE_RUN);
+  });
+}
+
+function* differences({ share, run }: Shard, usual: Shard): Iterable<string> {
+  if (share.count !== usual.share.count) yield "another number of shards";
+  const [own, theirs] = [new Set(run.roster), new Set(usual.run.roster)];
+  const [extra, lacking] = [run.roster.filter((id) => !theirs.has(id)), usual.run.roster.filter((id) => !own.has(id))];
+  if (extra.length > 0) yield `a roster with ${list(quoted(extra))}`;
+  if (lacking.length > 0) yield `a roster without ${list(quoted(lacking))}`;
+  if (run.complete !== usual.run.complete) yield "other paths on its command line";
+  if (run.settings !== usual.run.settings) yield "other settings";
+  if (run.code !== usual.run.code) yield "another version of Clipwright";
+}
+
+/**
+ * A project may use several Blenders, and each file goes to the first that is new enough. So two shards
+ * disagree only where one's Blender would have been given a file that the other gave to a different one.
+ */
+function onOtherBlenders(shards: readonly Shard[]): Diagnostic[] {
+  const uses = shards.flatMap((shard) => shard.blenders.map((blender) => ({ shard, ...blender })));
+  type Use = (typeof uses)[number];
+  const wouldTake = (a: Use, b: Use): boolean =>
+    a.savedBy === b.savedBy || (a.savedBy < b.savedBy && b.savedBy <= releaseOf(a.version));
+  const clash = (a: Use, b: Use): boolean =>
+    a.shard !== b.shard && a.identity !== b.identity && (wouldTake(a, b) || wouldTake(b, a));
+  const users = (use: Use): number => uses.filter(({ identity }) => identity === use.identity).length;
+
+  const refusals = new Map<Shard, Diagnostic>();
+  for (const use of uses.toReversed()) {
+    const other = uses.find((item) => clash(use, item) && !refusals.has(item.shard) && users(item) >= users(use));
+    if (!other) continue;
+    const message = `${label(use.shard)} used Blender ${use.identity}, where ${label(other.shard)} used ${other.identity}.`;
+    refusals.set(use.shard, refusal(message, ONE_RUN));
+  }
+  return [...refusals.values()].reverse();
+}
+
+function missingOrDoubled(shards: readonly Shard[]): Diagnostic[] {
+  const count = shards[0]?.share.count ?? 0;
+  const places = Array.from({ length: count }, (_, index) => ({
+    text: shareText({ index: index + 1, count }),
+    names: shards.filter(({ share }) => share.index === index + 1).map(({ name }) => name),
+  }));
+  const missing = places.filter(({ names }) => names.length === 0).map(({ text }) => text);
+  const subject = missing.length === 1 ? `Shard ${missing[0]} is` : `Shards ${list(missing, 50)} are`;
+  return [
+    ...(missing.length > 0 ? [refusal(`${subject} missing.`, "Build every shard, and name all their folders.")] : []),
+    ...places
+      .filter(({ names }) => names.length > 1)
+      .map(({ text, names }) => refusal(`Shard ${text} is given more than once: ${list(names)}.`, "Name only one.")),
+  ];
+}
+
+async function damageTo(shard: Shard): Promise<Diagnostic[]> {
+  const { run, share, characters, folder, publisher } = shard;
+  const ids = characters.map(({ ended }) => ended.character);
+  if (JSON.stringify(ids) !== JSON.stringify(run.roster.filter((id) => isInShare(id, share))))
+    return [refusal(`${label(shard)} does not hold its share of the characters.`, AGAIN)];
+  const damaged: string[] = [];
+  for (const character of characters) {
+    if (!("entry" in character)) continue;
+    for (const file of [character.entry.bundle, character.entry.data]) {
+      const isOwn = isInside(join(folder, character.ended.character), resolve(folder, file.path));
+      if (!isOwn || (await publisher.read(file))?.length !== file.bytes) damaged.push(file.path);
+    }
+  }
+  if (damaged.length === 0) return [];
+  return [refusal(`${label(shard)} has files that are missing, or not as it built them: ${list(damaged)}.`, AGAIN)];
+}
+
+function label({ name, share }: Shard): string {
+  return `${name} (shard ${shareText(share)})`;
+}
+
+function refusal(message: string, fix: string): Diagnostic {
+  return error("bad-shards", message, fix);
+}

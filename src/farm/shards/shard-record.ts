@@ -1,0 +1,73 @@
+/** What a shard leaves beside its bundles. It is written last, so only a shard that ran to its end has one. */
+
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { transact } from "../../build/publish/transaction.js";
+import { manifestSchema } from "../../config/output-schemas.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { systemCode, writeFailure } from "../../diagnostics/failure.js";
+import type { CharacterEntry } from "../../format/manifest.js";
+import { MOST_SHARDS } from "./share.js";
+
+// No source's name starts with "_". A dot would hide the file from tools that carry artefacts.
+export const RECORD_NAME = "_shard.json";
+export const RECORD_VERSION = 1;
+
+const [text, figure] = [z.string(), z.number()];
+const shardNumber = z.int().min(1).max(MOST_SHARDS);
+const findings: z.ZodType<Diagnostic[]> = z.array(
+  z.looseObject({ severity: z.enum(["error", "warning", "note"]), code: text, message: text, fix: text }),
+);
+
+const entry: z.ZodType<CharacterEntry> = manifestSchema.shape.characters.valueType;
+
+const built = z.object({
+  event: z.literal("built"),
+  character: text,
+  sampled: figure,
+  cached: figure,
+  clips: figure,
+  fallbacks: figure,
+  missing: figure,
+  bytes: figure,
+  errorMm: figure,
+  changed: z.object({ clips: z.array(text), model: z.boolean(), bundle: z.boolean(), data: z.boolean() }),
+  ms: figure,
+});
+const failed = z.object({ event: z.literal("failed"), character: text, stale: z.boolean(), ms: figure });
+
+const recordSchema = z.object({
+  formatVersion: z.literal(RECORD_VERSION),
+  share: z.object({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
+  /** What every shard of one run has alike. `settings` and `code` are digests. */
+  run: z.object({ roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
+  /** The Blender that files went to, by the release that saved them. */
+  blenders: z.array(z.object({ savedBy: figure, version: text, identity: text })),
+  status: z.literal([0, 1, 2, 3]),
+  ms: figure,
+  blenderJobs: figure,
+  findings,
+  characters: z.array(z.union([z.object({ ended: built, findings, entry }), z.object({ ended: failed, findings })])),
+});
+
+export type ShardRecord = z.infer<typeof recordSchema>;
+
+export function writeRecord(out: string, record: ShardRecord): Promise<void> {
+  const bytes = `${JSON.stringify(record, null, 2)}\n`;
+  return transact(out, async () => ({ write: [{ path: RECORD_NAME, bytes }], remove: [] }));
+}
+
+export async function removeRecord(out: string): Promise<void> {
+  await rm(join(out, RECORD_NAME), { force: true, maxRetries: 5 }).catch((thrown) => {
+    throw writeFailure(thrown, out);
+  });
+}
+
+export async function readRecord(out: string): Promise<ShardRecord | "absent" | "unreadable"> {
+  try {
+    return recordSchema.parse(JSON.parse(await readFile(join(out, RECORD_NAME), "utf8")));
+  } catch (thrown) {
+    return ["ENOENT", "ENOTDIR"].includes(systemCode(thrown) ?? "") ? "absent" : "unreadable";
+  }
+}
