@@ -140,7 +140,7 @@ export class Steps {
     );
   }
 
-  /** After a watch's first build, what is missing comes of a save here. No other machine has it, so none is waited for. */
+  /** After a watch's first build, what is missing mostly comes of a save here, and is not worth a wait. */
   get #source(): SharedCache | undefined {
     return this.#builds > 1 ? undefined : this.sharedCache;
   }
