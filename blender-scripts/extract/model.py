@@ -140,6 +140,7 @@ def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> by
     for copy in copies:
         objects.link(copy)
     _drop_empty_node_groups()
+    versions.fix_exporter_order()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:
         bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | OURS_TO_SET, filepath=path)

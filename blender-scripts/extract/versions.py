@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import bpy
@@ -91,6 +93,18 @@ def mesh_fields_outside_attributes(mesh: Any) -> Iterator[tuple[Any, str, int, A
 
 def exporter_options() -> set[str]:
     return set(bpy.ops.export_scene.gltf.get_rna_type().properties.keys())
+
+
+class _SortedSet(set[Any]):
+    def __iter__(self) -> Iterator[Any]:
+        return iter(sorted(super().__iter__(), key=str))
+
+
+def fix_exporter_order() -> None:
+    """The exporter numbers attributes that serve as UV maps in the order of a set, which differs in each process."""
+    for name in ("primitive_extract", "gltf2_blender_gather_primitives_extract"):
+        with suppress(ModuleNotFoundError):
+            vars(import_module(f"io_scene_gltf2.blender.exp.{name}"))["set"] = _SortedSet
 
 
 def exporter_defaults() -> dict[str, Any]:
