@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
+import { farm } from "./farm.js";
 import { preview } from "./preview.js";
 import { runtime } from "./runtime.js";
 import { size } from "./size.js";
@@ -19,6 +20,7 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   accuracy,
   runtime,
   preview,
+  farm,
   async size(folder, blender) {
     if (values.characters) await size(folder, blender, resolve(values.characters));
     else console.log("\nSize was skipped: give --characters, the folder of the public characters.");
