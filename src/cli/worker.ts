@@ -1,5 +1,6 @@
 import colors from "picocolors";
 import type { ExitStatus } from "../build/events.js";
+import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
 import { count, list } from "../diagnostics/wording.js";
 import { startWorker, type WorkerEvent } from "../farm/queue/worker.js";
 import type { Flags } from "./options.js";
@@ -9,10 +10,16 @@ import { printable, timeText } from "./text.js";
 
 export async function worker({ queue, reporter, ...options }: Flags & { queue: string }): Promise<ExitStatus> {
   const stopped = new Promise<void>(onStop);
-  const running = await startWorker(queue, options, reporter === "json" ? printJson : printEvent);
-  await stopped;
-  await running.close();
-  return 0;
+  try {
+    const running = await startWorker(queue, options, reporter === "json" ? printJson : printEvent);
+    await stopped;
+    await running.close();
+    return 0;
+  } catch (thrown) {
+    if (reporter !== "json" || !(thrown instanceof ClipwrightError)) throw thrown;
+    for (const diagnostic of thrown.diagnostics) printJson({ event: "diagnostic", ...diagnostic });
+    return EXIT_STATUS[thrown.fault];
+  }
 }
 
 function printEvent(event: WorkerEvent): void {

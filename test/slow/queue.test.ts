@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { digestOf } from "../../src/cache/digest.js";
@@ -80,17 +80,15 @@ describe.skipIf(!REDIS)("the worker pool", () => {
   test("one broken character fails alone, and is not tried again", async () => {
     const project = join(root, "broken");
     cpSync(roster, project, { recursive: true });
-    const file = join(project, "characters/c007.blend");
-    await inBlender(project, `new_file()\nsave("characters/c007.blend", compress=False)`);
-    writeFileSync(file, readFileSync(file).subarray(0, 2000));
+    writeFiles(project, { "characters/c006/character.yaml": "export: { exporter: { export_nonsense: true } }" });
     const workers = await hire(2);
     const { out, queued } = afresh();
     const { status, of, findings } = await run(project, queued);
-    expect([status, of("failed").map(({ character }) => character)]).toEqual([1, ["c007"]]);
-    expect(findings("c007")).toMatchObject([{ file: "characters/c007.blend" }]);
+    expect([status, of("failed").map(({ character }) => character)]).toEqual([1, ["c006"]]);
+    expect(findings("c006")).toMatchObject([{ code: "exporter-option", file: "characters/c006/c006.blend" }]);
     expect(Object.keys(readManifest(out).characters)).toHaveLength(39);
     const tries = workers.flatMap(({ events }) =>
-      events.filter((event) => "file" in event && event.file === "c007.blend"),
+      events.filter((event) => "file" in event && event.file === "c006.blend" && event.work === "model"),
     );
     expect(tries).toMatchObject([{ event: "took" }, { event: "done", refused: 1 }]);
   });

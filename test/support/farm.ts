@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { kill } from "node:process";
 import { execa } from "execa";
 import { resolveExecutable } from "../../src/blender/find-executables.js";
 import type { WorkerEvent } from "../../src/farm/queue/worker.js";
@@ -44,7 +45,8 @@ export async function startWorker(parent: string, url: string, flags: string[] =
     onEvent: (_: WorkerEvent): void => {},
     /** Its exit status. */
     async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
-      process.kill(signal);
+      // By its id, since execa would not leave it the time to finish its jobs.
+      if (process.exitCode === null && process.signalCode === null) kill(process.pid ?? 0, signal);
       return (await process).exitCode;
     },
   };
@@ -53,7 +55,7 @@ export async function startWorker(parent: string, url: string, flags: string[] =
       for await (const line of process) {
         events.push(JSON.parse(line));
         worker.onEvent(events[events.length - 1]);
-        ready();
+        if (events[0].event === "ready") ready();
       }
       throw new Error((await process).all);
     };

@@ -73,7 +73,7 @@ test("every setting, field and flag is documented", () => {
 
 test("links lead somewhere", () => {
   for (const page of ["README.md", ...filesIn("docs", ".md")]) {
-    for (const [, path, anchor] of read(page).matchAll(/\]\(([^)#]*)(?:#([^)]+))?\)/g)) {
+    for (const [, path, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)) {
       const target = path ? join(dirname(page), path) : page;
       expect(existsSync(join(REPO, target)), `${page}: ${path}`).toBe(true);
       const headings = anchor ? read(target).match(/(?<=^#+ ).*/gm) : undefined;

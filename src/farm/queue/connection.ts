@@ -16,15 +16,17 @@ export class Connection {
       password: process.env.CLIPWRIGHT_QUEUE_PASSWORD,
       // BullMQ's blocking commands must outlast an outage. Whoever waits on one keeps their own time limit.
       maxRetriesPerRequest: null,
-      retryStrategy: () => RECONNECT_MS,
+      // BullMQ's copies of the connection share this, so they end with it.
+      retryStrategy: (): number | null => (connection.#isClosed ? null : RECONNECT_MS),
     });
-    const connection = new Connection(bullmq, redis, address);
+    const connection: Connection = new Connection(bullmq, redis, address);
     if (await within(Math.min(waitSeconds, FIRST_CONNECTION_SECONDS), redis.ping())) return connection;
-    redis.disconnect();
+    connection.close();
     throw connection.unreachable();
   }
 
   #lastError = "no answer";
+  #isClosed = false;
 
   private constructor(
     readonly bullmq: typeof import("bullmq"),
@@ -62,6 +64,7 @@ export class Connection {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.redis.disconnect();
   }
 

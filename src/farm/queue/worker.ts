@@ -24,7 +24,7 @@ interface JobSummary {
 
 // A killed worker's job goes to another once its lock lapses. Reducing a very long clip must not outlast the lock.
 const RECOVERY = { lockDuration: 30_000, lockRenewTime: 5000, stalledInterval: 5000, maxStalledCount: 3 };
-const PARTING_SECONDS = 3;
+const PARTING_SECONDS = 1.5;
 
 /** Takes jobs until it is closed. Closing lets those that it has begun finish. */
 export async function startWorker(
@@ -90,10 +90,12 @@ async function serve(
 
   return async () => {
     clearInterval(renewal);
-    const closed = Promise.all(takers.map((taker) => taker.close()));
+    const paused = Promise.all(takers.map((taker) => taker.pause()));
     await within(PARTING_SECONDS, connection.withdraw(offers));
     await Promise.allSettled(underWay);
-    await within(PARTING_SECONDS, closed);
+    // Without Redis, BullMQ would wait for ever to report them.
+    await within(PARTING_SECONDS, paused);
+    await within(PARTING_SECONDS, Promise.all(takers.map((taker) => taker.close(true))));
   };
 }
 
