@@ -1,9 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import { Blenders, InputChanged } from "../blender/blenders.js";
+import { InputChanged } from "../blender/blenders.js";
 import type { Crew } from "../blender/crew.js";
-import type { GreetingStore, Remembered } from "../blender/installations.js";
-import { digestOf } from "../cache/digest.js";
 import { SharedCache } from "../cache/shared-cache.js";
 import { Steps } from "../cache/steps.js";
 import { Store } from "../cache/store.js";
@@ -14,6 +12,7 @@ import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js"
 import type { Context } from "./context.js";
 import { type Character, settingsPaths } from "./discover.js";
 import type { Listener } from "./events.js";
+import { projectBlenders } from "./project-blenders.js";
 import { Publisher } from "./publish/publisher.js";
 import { TypesFile } from "./publish/types-file.js";
 import { type DigestMemo, Inputs } from "./sources/inputs.js";
@@ -52,21 +51,11 @@ export class Workshop {
     private readonly watching = false,
     blenders?: Crew,
   ) {
-    const { jobs, blender: choice, scripts, addons, limits } = project;
     this.store = new Store(project.cacheDir);
     this.sharedCache = openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
     if (project.typesPath) this.types = new TypesFile(project.typesPath, this.publisher);
-    this.blenders =
-      blenders ??
-      new Blenders({
-        choice,
-        jobs,
-        scripts,
-        addons,
-        timeoutSeconds: limits.jobSeconds,
-        store: greetingStore(this.store, addons),
-      });
+    this.blenders = blenders ?? projectBlenders(project, this.store);
   }
 
   settingsOf(character: Character): Promise<CharacterSettings> {
@@ -185,17 +174,4 @@ function openSharedCache(
   return new SharedCache({ ...settings, timeoutSeconds }, store, (warning) => {
     if (level !== "off") emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
   });
-}
-
-export function greetingStore(store: Store, addons: readonly string[]): GreetingStore {
-  const keyOf = (executable: string): string => digestOf(["greeting", executable, addons]);
-  return {
-    async read(executable) {
-      const entry = store.get<Remembered>(keyOf(executable));
-      return typeof entry === "string" ? undefined : entry.meta;
-    },
-    async write(executable, meta) {
-      await store.put(keyOf(executable), { meta });
-    },
-  };
 }

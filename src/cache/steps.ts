@@ -14,7 +14,7 @@ export interface Step<Meta> {
   inputs: Record<string, unknown>;
   /** Too big to keep in memory between builds. */
   bulky?: boolean;
-  make(key?: string): Promise<Content<Meta> | StoredEntry<Meta>>;
+  make(key: string): Promise<Content<Meta> | StoredEntry<Meta>>;
 }
 
 /** A result that is already under its step's key, in the local cache and the shared one. */

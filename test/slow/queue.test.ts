@@ -1,11 +1,12 @@
 import { cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { digestOf } from "../../src/cache/digest.js";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, run, sha256, snapshot, writeFiles } from "../support/cli.js";
 import { type FarmWorker, freePort, REDIS, REDIS_PASSWORD, startRedis, startWorker } from "../support/farm.js";
 import { writeRoster } from "../support/roster.js";
+import { startS3, WEED } from "../support/s3.js";
 
 const root = temporaryFolder();
 const roster = join(root, "roster");
@@ -103,6 +104,22 @@ describe.skipIf(!REDIS)("the worker pool", () => {
       expect(Math.min(...shares), work).toBeGreaterThan(10);
       expect(shares[0] + shares[1]).toBeLessThanOrEqual(built("brawler")?.clips ?? 0);
     }
+  });
+
+  test.skipIf(!WEED)("sources and results can travel through S3, with each machine's own credentials", async () => {
+    const s3 = await startS3();
+    onTestFinished(s3.stop);
+    const project = projectOf("bucket", ["c002", "c003"]);
+    await hire(1, [], s3.env);
+    const [first, second] = [afresh(), afresh()];
+    await run(project, first.alone);
+    const { status } = await run(
+      project,
+      [...second.alone, "--queue", redis.url, "--shared-cache", s3.location],
+      s3.env,
+    );
+    expect(status).toBe(0);
+    expect(snapshot(second.out)).toEqual(snapshot(first.out));
   });
 
   test("a project's own passes and checks run where the build was started", async () => {

@@ -89,7 +89,7 @@ export class Bundler {
     if (this.#glb) return { summary, glb: this.#glb };
     if (await isPublished(summary.sha256)) return { summary };
     // Made again, not just assembled: where entries were evicted, Blender may not give the same bytes twice.
-    return { summary: (await step.make()).meta, glb: this.#glb };
+    return { summary: (await step.make(this.context.steps.keyOf(step))).meta, glb: this.#glb };
   }
 
   async frame(profile: Profile): Promise<BundleFrame> {

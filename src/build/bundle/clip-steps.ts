@@ -146,13 +146,13 @@ export class ClipSteps {
   }
 
   /** A farm's workers run no code of the project's, so a project with passes does this work itself. */
-  async #work<Meta>(task: ClipTask, key?: string): Promise<Content<Meta>> {
+  async #work<Meta>(task: ClipTask, key: string): Promise<Content<Meta>> {
     const { blenders, project, steps, signal } = this.context;
     const shaping = this.#shapingOn(task.rig);
     const samples = { key: steps.keyOf(this.sampled), prepare: () => steps.run(this.sampled) };
     const { blender } = this.clip.found.source.file;
     const delegated =
-      project.passes.length === 0 && key
+      project.passes.length === 0
         ? await blenders.delegate?.(blender, { task, shaping, samples, key, signal })
         : undefined;
     return (delegated ?? (await doClipTask(task, shaping, await this.motion(task.rig)))) as Content<Meta>;

@@ -119,6 +119,7 @@ async function motionOutcomes(
     };
   });
   const outcomes: [string, Outcome][] = [];
+  await steps.prefetch(perClip);
   for (const step of perClip) outcomes.push([step.subject, (await steps.run(step)).meta]);
   return outcomes;
 }
