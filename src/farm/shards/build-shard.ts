@@ -44,7 +44,8 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
         },
       }),
     );
-    if (!started) return;
+    // An error that is no one character's stopped the run.
+    if (!started || outcomes.findings.some(({ severity }) => severity === "error")) return;
 
     const { project, publisher } = started.workshop;
     const roster = started.roster.characters.map(({ id }) => id);
@@ -71,7 +72,6 @@ async function finishedCharacters(
   outcomes: Outcomes,
   publisher: Workshop["publisher"],
 ): Promise<ShardRecord["characters"]> {
-  if (outcomes.characters.size === 0) return [];
   const entries = await publisher.entries();
   return ids.flatMap((id): ShardRecord["characters"] => {
     const { ended, findings = [] } = outcomes.characters.get(id) ?? {};
