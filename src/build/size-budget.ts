@@ -19,10 +19,11 @@ interface Part {
 }
 
 const MOST_NAMED = 3;
+const LEAST_NAMED_BYTES = 1000;
 
 /** An error, which says what weighs most, if the published files would pass the character's budget. */
 export async function checkBudget(
-  { settings }: Context,
+  { settings, project }: Context,
   bundler: Bundler,
   bundleBytes: number,
   data: CharacterData,
@@ -35,14 +36,17 @@ export async function checkBudget(
 
   const { glb } = await bundler.bundle(async () => false);
   const frameData: Part = { name: "frame data", bytes: dataBytes, fix: "Leave clips out with names.exclude" };
-  const parts = [...(glb ? partsOf(glb) : []), frameData].filter(({ bytes }) => bytes > 0).sort(heaviestFirst);
+  const parts = [...(glb ? partsOf(glb) : []), frameData]
+    .sort(heaviestFirst)
+    .filter(({ bytes }, index) => index === 0 || bytes >= LEAST_NAMED_BYTES);
   const [{ members = [], fix }] = parts;
   const message = [
     `Its files weigh ${sizeText(measured)}, which is ${count(measured - allowed, "byte")} over its budget:`,
     `${list(parts.map(({ name, bytes }) => `${name} ${sizeText(bytes)}`))}.`,
     ...(members.length > 0 ? [`Heaviest of the ${parts[0].name}: ${list(quoted(members.slice(0, MOST_NAMED)))}.`] : []),
   ].join(" ");
-  return [error("size-budget", message, `${fix}, or raise budgetMb.`, { measured, allowed, unit: "bytes" })];
+  const compact = project.profile === "compact" ? "" : " The compact profile makes meshes and clips smaller.";
+  return [error("size-budget", message, `${fix}, or raise budgetMb.${compact}`, { measured, allowed, unit: "bytes" })];
 }
 
 function partsOf(glb: Uint8Array): Part[] {
@@ -66,11 +70,11 @@ function partsOf(glb: Uint8Array): Part[] {
   }));
   return [
     { name: "textures", bytes: textureBytes, members: ranked(textures), fix: "Use smaller images" },
-    { name: "clips", bytes: clipBytes, members: ranked(clips), fix: "Use the compact profile or a larger toleranceMm" },
+    { name: "clips", bytes: clipBytes, members: ranked(clips), fix: "Allow a larger toleranceMm" },
     {
       name: "meshes and skeleton",
       bytes: glb.length - textureBytes - clipBytes,
-      fix: "Use the compact profile, or fewer vertices and shape keys",
+      fix: "Use fewer vertices or shape keys",
     },
   ];
 }

@@ -38,7 +38,13 @@ export async function withReport(
   const tally = new Tally(outcomes.before(onEvent));
 
   await tally.guard(async () => {
-    if (!report) throw failure("usage", "bad-config", "No folder is given for the report.", "Add --report DIR.");
+    if (!report)
+      throw failure(
+        "usage",
+        "bad-config",
+        "--previous needs a report, and no folder is given for one.",
+        "Add --report DIR.",
+      );
     const folder = resolve(cwd, report);
     const aside = join(folder, SET_ASIDE);
     const writing = (work: Promise<unknown>) =>
