@@ -107,7 +107,7 @@ test("a character over its budget fails, and is told what weighs most", async ()
   settings(`toleranceMm: 0.25\nbudgetMb: ${bytes / 1e6}`);
   expect(await check(only)).toMatchObject({ status: 0, diagnostics: [] });
   settings(`toleranceMm: 0.25\nbudgetMb: ${(bytes - 1) / 1e6}`);
-  const message = expect.stringMatching(/1 byte over its budget: (clips|meshes and skeleton) \d kB, /);
+  const message = expect.stringMatching(/1 byte over its budget: meshes and skeleton \d kB and clips \d kB/);
   const diagnostics = [{ code: "size-budget", measured: bytes, allowed: bytes - 1, message }];
   for (const command of [check, build]) expect(await command(only)).toMatchObject({ status: 1, diagnostics });
 });
