@@ -27,7 +27,7 @@ export interface DataChange {
   new: unknown;
 }
 
-/** An output folder, as its manifest was when it was opened. */
+/** An output folder, as its manifest was when it was opened. @internal */
 export interface Output {
   entries: ReadonlyMap<string, CharacterEntry>;
   load(entry: CharacterEntry): Promise<Side>;
@@ -44,11 +44,12 @@ export async function diffOutputs(oldFolder: string, newFolder: string): Promise
   return diffs;
 }
 
+/** @internal */
 export function charactersOf(...outputs: Output[]): string[] {
   return [...new Set(outputs.flatMap(({ entries }) => [...entries.keys()]))].sort(compareText);
 }
 
-/** Undefined if its files are the same. */
+/** Undefined if its files are the same. @internal */
 export async function diffCharacter(
   character: string,
   before: Output,
@@ -79,7 +80,7 @@ function published(folder: string): string {
   );
 }
 
-/** A folder with no manifest is an empty one. */
+/** A folder with no manifest is an empty one. @internal */
 export async function openOutput(folder: string): Promise<Output> {
   const publisher = new Publisher(resolve(folder), false);
   const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {

@@ -5,6 +5,7 @@ import type { BundlePlayer } from "../../gltf/bundle-player.js";
 import { bytesOf } from "../../gltf/packers.js";
 import { AFFINE } from "../../math/affine.js";
 
+/** @internal */
 export interface Side {
   data: CharacterData;
   player: BundlePlayer;
@@ -22,7 +23,7 @@ export interface MovedClip {
 // Two bundles of the same motion differ by their own errors, and by their floats' last bits.
 const NOISE_MM = 0.01;
 
-/** Compares the clips that both sides have, on the frames that both have. */
+/** Compares the clips that both sides have, on the frames that both have. @internal */
 export function movedClips(before: Side, after: Side): MovedClip[] {
   const [oldNodes, newNodes] = [before, after].map(carriers);
   const reaches = after.player.reaches();
