@@ -1,4 +1,3 @@
-import type { Explanation } from "../cache/steps.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Outline } from "./outline.js";
 
@@ -7,7 +6,7 @@ export type BuildEvent =
   | { event: "started"; characters: string[] }
   | { event: "progress"; character: string; done: number; total: number }
   | ({ event: "diagnostic" } & Diagnostic)
-  | ({ event: "explain"; character: string } & Explanation)
+  | { event: "explain"; character: string; kind: string; subject?: string; reason: string }
   | ({ event: "outlined"; character: string } & Outline)
   | BuiltEvent
   | FailedEvent
