@@ -13,8 +13,8 @@ import type { Context } from "./context.js";
 import { type Character, settingsPaths } from "./discover.js";
 import type { Listener } from "./events.js";
 import { projectBlenders } from "./project-blenders.js";
+import { GeneratedCode } from "./publish/generated-code.js";
 import { Publisher } from "./publish/publisher.js";
-import { TypesFile } from "./publish/types-file.js";
 import { type DigestMemo, Inputs } from "./sources/inputs.js";
 import { judged } from "./verdict.js";
 
@@ -37,8 +37,7 @@ export class Workshop {
   readonly sharedCache?: SharedCache;
   readonly blenders: Crew;
   readonly publisher: Publisher;
-  /** Absent unless the config asks for types. */
-  readonly types?: TypesFile;
+  readonly types: GeneratedCode;
   readonly #memo: DigestMemo = new Map();
   readonly #steps = new Map<string, Steps>();
 
@@ -54,7 +53,7 @@ export class Workshop {
     this.store = new Store(project.cacheDir);
     this.sharedCache = openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
-    if (project.typesPath) this.types = new TypesFile(project.typesPath, this.publisher);
+    this.types = new GeneratedCode(project.generated, this.publisher);
     this.blenders = blenders ?? projectBlenders(project, this.store);
   }
 

@@ -61,6 +61,16 @@ const previewSchema = z
   })
   .partial();
 
+const csharpFile = text.regex(/\.cs$/, "It must end in .cs");
+
+const csharpSchema = z.strictObject({
+  file: csharpFile,
+  namespace: text
+    .regex(/^[A-Za-z]\w*(\.[A-Za-z]\w*)*$/, "A namespace is words joined by dots, as in Game.Animation")
+    .optional()
+    .describe("Default: Clipwright."),
+});
+
 export const projectSchema = z
   .strictObject({
     ...sharedFields,
@@ -98,6 +108,7 @@ export const projectSchema = z
     types: text
       .regex(/\.[cm]?ts$/, "It must end in .ts")
       .describe("A TypeScript file to write the characters' names to. Default: none."),
+    csharp: z.union([csharpFile, csharpSchema]).describe("A C# file to write names and frame data to. Default: none."),
     preview: previewSchema.describe("The preview's server."),
     limits: limitsSchema.describe("Sizes past which input is refused."),
   })

@@ -64,7 +64,8 @@ export interface Project {
   readonly passes: readonly CustomPass[];
   /** Each declared event's arguments, or true for any. Absent if any event is allowed. */
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
-  readonly typesPath?: string;
+  /** The source files to write from what is published. */
+  readonly generated: { readonly typesPath?: string; readonly csharp?: { path: string; namespace: string } };
   readonly preview: Readonly<NonNullable<Config["preview"]>>;
   /** Of the code behind the project's own checks and passes. Empty if it has none. */
   readonly codeDigest: string;
@@ -134,7 +135,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     customChecks,
     passes,
     events: config.events && declaredEvents(config.events),
-    typesPath: config.types && resolve(root, config.types),
+    generated: generatedFiles(config, root),
     preview: config.preview ?? {},
     codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
   };
@@ -192,6 +193,14 @@ function refuse(
 function declaredEvents(events: NonNullable<Config["events"]>): Project["events"] {
   if (Array.isArray(events)) return new Map(events.map((name) => [name, true]));
   return new Map(Object.entries(events).map(([name, allowed]) => [name, allowed === true || allowed.map(String)]));
+}
+
+function generatedFiles({ types, csharp }: Config, root: string): Project["generated"] {
+  const { file, namespace = "Clipwright" } = typeof csharp === "object" ? csharp : { file: csharp };
+  return {
+    typesPath: types && resolve(root, types),
+    csharp: file === undefined ? undefined : { path: resolve(root, file), namespace },
+  };
 }
 
 function defaultJobs(): number {

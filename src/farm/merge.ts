@@ -1,7 +1,7 @@
 import type { Listener } from "../build/events.js";
 import { keepFindings } from "../build/last-findings.js";
+import { GeneratedCode } from "../build/publish/generated-code.js";
 import { Publisher } from "../build/publish/publisher.js";
-import { TypesFile } from "../build/publish/types-file.js";
 import { type BuildResult, Tally } from "../build/tally.js";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
@@ -67,5 +67,5 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
     tally.count(id, ended.event === "failed" ? "content" : undefined);
   }
   tally.blenderJobs = shards.reduce((sum, { blenderJobs }) => sum + blenderJobs, 0);
-  if (project.typesPath) await new TypesFile(project.typesPath, publisher).update();
+  await new GeneratedCode(project.generated, publisher).update();
 }

@@ -28,7 +28,7 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
         async openWorkshop(project, emit) {
           await removeRecord(project.outDir);
           // Types name every character, so they are left to the merge.
-          return (options.openWorkshop ?? openLocalWorkshop)({ ...project, typesPath: undefined }, emit);
+          return (options.openWorkshop ?? openLocalWorkshop)({ ...project, generated: {} }, emit);
         },
         select(workshop, roster) {
           started = { workshop, roster };
