@@ -7,6 +7,7 @@ import { type MarkedData, readMarkers } from "../spec/markers.js";
 import type { OwnClip } from "../spec/timing.js";
 import type { BundleSummary } from "./bundle/bundler.js";
 import type { Context } from "./context.js";
+import { bakeController } from "./controller/bake-controller.js";
 import type { Plan } from "./plan.js";
 import { bakeRigData } from "./rig-data.js";
 import type { PlannedClip } from "./takes/plan-clips.js";
@@ -59,7 +60,7 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
   }
   const { states, diagnostics } = bakeStates(context.settings.states, ownClips, plan.names);
   context.diagnostics.push(...diagnostics);
-  return {
+  const data: CharacterData = {
     formatVersion: FORMAT_VERSION,
     id: context.character.id,
     fps: plan.fps,
@@ -71,6 +72,7 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
     clips: Object.fromEntries(clips),
     states,
   };
+  return { ...data, controller: bakeController(context, plan, data) };
 }
 
 function inherited({ settings, reference }: PlannedClip, source: MarkedData, frames: number): MarkedData {

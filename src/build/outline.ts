@@ -77,12 +77,13 @@ interface MarkerForms {
   events?: { name: string; arguments?: readonly string[] }[];
 }
 
-/** What a build has worked out so far. It outlasts a failure. */
+/** What a build has worked out so far. It outlasts a failure. @internal */
 export interface Workings {
   planned?: { context: Context; plan: Plan };
   data?: CharacterData;
 }
 
+/** @internal */
 export function outline(project: Project, character: Character, { planned, data }: Workings = {}): Outline {
   const own = listSources(character);
   const sources = planned?.plan.sources.all ?? [];

@@ -11,7 +11,7 @@ export const BUILD_CODES = `
   marker-clash marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file
   no-clips no-mesh not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs
   scene-marker shared-cache short-loop short-strip skin-differs stray-key unkeyed-channel unknown-clip unknown-name
-  unpaired-marker unpaired-throw
+  unpaired-marker unpaired-throw unreachable-state
 `
   .trim()
   .split(/\s+/);

@@ -15,6 +15,8 @@ import {
   VALUE_SCHEMAS,
 } from "./character-schema.js";
 import { unknownCodes } from "./check-settings.js";
+import type { ControllerSettings } from "./controller-schema.js";
+import { mirroredClips, resolveController } from "./controller-settings.js";
 import { displayPath, type Project, withoutUndefined } from "./project.js";
 import { validate } from "./schema-issues.js";
 
@@ -46,6 +48,7 @@ export interface CharacterSettings {
   /** Bones that settings name, by the setting. */
   readonly namedBones: Readonly<Record<string, string>>;
   readonly states: StateTable;
+  readonly controller?: ControllerSettings;
   readonly masks: NonNullable<CharacterFile["masks"]>;
   /** With the spec's values that are bones. */
   readonly sockets: Readonly<Record<string, string>>;
@@ -71,6 +74,8 @@ export async function loadCharacterSettings(
   issues.push(...unknownCodes(own.checks, ["checks"], project.customChecks));
   for (const [clip, { checks }] of Object.entries(own.clips ?? {}))
     issues.push(...unknownCodes(checks, ["clips", clip, "checks"], project.customChecks));
+  const { controller, issues: controllerIssues } = resolveController(own.controller, project.controllers);
+  issues.push(...controllerIssues);
   if (issues.length > 0) {
     const diagnostics = issues.map(({ path, message, fix }) =>
       error("bad-settings", message, fix, { file, line: yaml?.lineOf(path) }),
@@ -98,7 +103,8 @@ export async function loadCharacterSettings(
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
-    clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
+    clips: withStateEvents({ ...mirroredClips(controller), ...own.clips }, { ...states, ...attacks }),
+    controller,
     values,
     checks: { ...shared.checks, ...own.checks },
     body,

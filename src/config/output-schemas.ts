@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
 import { FORMAT_VERSION, type Manifest } from "../format/manifest.js";
+import { controllerDataSchema } from "./controller-data-schema.js";
 
 const frame = z.int().min(1);
 const index = z.int().min(0);
@@ -103,6 +104,7 @@ export const characterDataSchema = z.looseObject({
   masks: z.record(z.string(), z.array(z.number().min(0).max(1))).optional(),
   sockets: z.record(z.string(), z.looseObject({ node: index })).optional(),
   limbs: z.record(z.string(), z.looseObject({ nodes: z.array(index), reach: z.number().min(0) })).optional(),
+  controller: controllerDataSchema.optional(),
   clips: z.record(z.string(), clipData),
   states: z.record(z.string(), stateData),
 }) satisfies z.ZodType<CharacterData>;

@@ -3,6 +3,7 @@ import type { CustomCheck } from "../checks/check.js";
 import type { CustomPass } from "../passes/custom-pass.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
+import { controllerSchema } from "./controller-schema.js";
 
 const text = z.string().min(1);
 const code = <Run>() => z.custom<Run>((value) => typeof value === "function", "It must be a function");
@@ -102,6 +103,7 @@ export const projectSchema = z
     passes: z
       .array(z.strictObject({ name: text, run: code<CustomPass["run"]>() }))
       .describe("The project's own passes, in order."),
+    controllers: z.record(text, controllerSchema).describe("Controllers that characters share, by name."),
     events: z
       .union([z.array(text), z.record(text, z.union([z.literal(true), z.array(z.union([text, z.number()]))]))])
       .describe("The events that clips may have, each with its arguments or true for any. Default: any event."),

@@ -16,6 +16,7 @@ import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/st
 import { type Baseline, readBaseline } from "./baseline.js";
 import type { SharedSettings } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
+import type { ControllerSettings } from "./controller-schema.js";
 import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
 import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
@@ -62,6 +63,7 @@ export interface Project {
   readonly baseline: Baseline;
   readonly customChecks: readonly CustomCheck[];
   readonly passes: readonly CustomPass[];
+  readonly controllers: Readonly<Record<string, ControllerSettings>>;
   /** Each declared event's arguments, or true for any. Absent if any event is allowed. */
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
   /** The source files to write from what is published. */
@@ -134,6 +136,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     baseline: readBaseline(baselinePath, displayPath(root, baselinePath)),
     customChecks,
     passes,
+    controllers: config.controllers ?? {},
     events: config.events && declaredEvents(config.events),
     generated: generatedFiles(config, root),
     preview: config.preview ?? {},

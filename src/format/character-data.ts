@@ -1,3 +1,4 @@
+import type { ControllerData } from "./controller-data.js";
 import type { FORMAT_VERSION } from "./manifest.js";
 
 /** A character's data file. Frames count from 1; distances are in metres, on glTF's axes. */
@@ -17,6 +18,7 @@ export interface CharacterData {
   /** The first that fits a hit is its reaction. */
   hitReactions?: HitReactionData[];
   fidgets?: FidgetData;
+  controller?: ControllerData;
 }
 
 export interface LimbData {

@@ -65,9 +65,11 @@ test("every setting, field and flag is documented", () => {
       "checks",
       "format",
       "platform-fighter",
+      "controllers",
+      "body",
     ),
   ).toEqual([]);
-  expect(undocumented(keysOf(characterDataSchema), "format", "platform-fighter")).toEqual([]);
+  expect(undocumented(keysOf(characterDataSchema), "format", "platform-fighter", "controllers", "body")).toEqual([]);
   expect(undocumented(codesOf(/[oO]ption\(\s*"(--[a-z-]+)/g), "commands")).toEqual([]);
 });
 

@@ -8,7 +8,7 @@ const TOOL =
   "format math diagnostics clip spec passes checks gltf blender cache config build watch farm preview/server cli";
 const GAME = "format math runtime controller three preview/client";
 const LINES = [TOOL, GAME].map((line) => line.split(" "));
-const SELF_CONTAINED = ["format", "math", "runtime"];
+const SELF_CONTAINED = ["format", "math", "runtime", "controller"];
 
 const layerOf = (file: string) => LINES.flat().find((layer) => file.startsWith(`${layer}/`));
 

@@ -1,0 +1,39 @@
+import { suggest } from "../diagnostics/wording.js";
+import type { SettingsIssue } from "../spec/state-table.js";
+import type { CharacterFile, ClipSettings } from "./character-schema.js";
+import type { ControllerSettings, MotionFields } from "./controller-schema.js";
+
+/** A character's controller over the shared one that it names. Parameters, layers and other named parts replace one by one. */
+export function resolveController(
+  own: CharacterFile["controller"],
+  shared: Readonly<Record<string, ControllerSettings>>,
+): { controller?: ControllerSettings; issues: SettingsIssue[] } {
+  if (own === undefined) return { issues: [] };
+  const { extends: name, ...changes } = typeof own === "string" ? { extends: own } : own;
+  if (name === undefined) return { controller: changes, issues: [] };
+  if (!Object.hasOwn(shared, name)) {
+    const message = `The config's controllers have no "${name}".`;
+    return { issues: [{ path: ["controller"], message, fix: suggest(name, Object.keys(shared)) }] };
+  }
+  const base: Record<string, object | undefined> = shared[name];
+  const merged = Object.entries<object>(changes).map(([key, part]) => [key, { ...base[key], ...part }]);
+  return { controller: { ...base, ...Object.fromEntries(merged) }, issues: [] };
+}
+
+export function mirrorName(clip: string): string {
+  return `${clip}_Mirror`;
+}
+
+/** A motion's mirror image is baked as a clip, so it costs a game nothing. */
+export function mirroredClips({ layers = {} }: ControllerSettings = {}): Record<string, ClipSettings> {
+  const clipsOf = (motion: string | MotionFields, inherited: boolean): string[] => {
+    const { clip, mirror = false, motions = [], tiers = {} } = typeof motion === "string" ? { clip: motion } : motion;
+    const isMirrored = inherited !== mirror;
+    const inner = [...motions, ...Object.values(tiers)].flatMap((child) => clipsOf(child, isMirrored));
+    return clip !== undefined && isMirrored ? [clip, ...inner] : inner;
+  };
+  const clips = Object.values(layers).flatMap(({ states }) =>
+    Object.values(states).flatMap((state) => clipsOf(state, false)),
+  );
+  return Object.fromEntries(clips.map((from) => [mirrorName(from), { from, mirror: true }]));
+}

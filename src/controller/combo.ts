@@ -1,0 +1,45 @@
+export interface ComboOptions {
+  /** How many attacks the chain has. */
+  length: number;
+  /** How long a press waits for its chance. */
+  bufferSeconds: number;
+  /** How long after an attack the chain may still go on. */
+  resetSeconds: number;
+}
+
+const [LINK, BUFFERED, IDLE] = [0, 1, 2];
+
+/** Decides which attack of a chain a press starts, and when. It knows nothing of clips. */
+export class Combo {
+  /** All that changes. Copy it to save, and write it back to restore. */
+  readonly memory = Float64Array.of(-1, -1, 0);
+
+  constructor(private readonly options: ComboOptions) {}
+
+  /** The attack that was started last, from 0, or -1 once the chain has reset. */
+  get link(): number {
+    return this.memory[LINK];
+  }
+
+  press(): void {
+    this.memory[BUFFERED] = this.options.bufferSeconds;
+  }
+
+  advance(seconds: number, isAttacking: boolean): void {
+    const { memory } = this;
+    memory[BUFFERED] = Math.max(-1, memory[BUFFERED] - seconds);
+    memory[IDLE] = isAttacking ? 0 : memory[IDLE] + seconds;
+    if (memory[IDLE] > this.options.resetSeconds) memory[LINK] = -1;
+  }
+
+  /** Call it when an attack may start. Gives the one that does, or -1. The last attack is never cut short by the first. */
+  take(isAttacking: boolean): number {
+    const { memory } = this;
+    const isLast = memory[LINK] === this.options.length - 1;
+    if (memory[BUFFERED] < 0 || (isLast && isAttacking)) return -1;
+    memory[BUFFERED] = -1;
+    memory[IDLE] = 0;
+    memory[LINK] = isLast ? 0 : memory[LINK] + 1;
+    return memory[LINK];
+  }
+}

@@ -1,0 +1,74 @@
+import type { ControllerStateData } from "../../format/controller-data.js";
+import { TRAVEL } from "../../runtime/root-motion.js";
+import { Playback } from "./playback.js";
+import type { Tree } from "./tree.js";
+
+// A fade that is interrupted goes on under the next one, so that nothing jumps.
+const MOST_PLAYBACKS = 4;
+
+const since = new Float64Array(1);
+const own = new Float64Array(2);
+const travelled = new Float64Array(TRAVEL);
+
+/** The states that a layer is showing: the present one, and under it those that it is fading from. */
+export class Fader {
+  /** The oldest first. Only `count` are in use. */
+  readonly playbacks: readonly Playback[];
+  readonly memory = new Float64Array(1);
+
+  constructor(states: readonly ControllerStateData[], trees: readonly Tree[]) {
+    this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
+  }
+
+  get count(): number {
+    return this.memory[0] | 0;
+  }
+
+  get present(): Playback {
+    return this.playbacks[this.count - 1];
+  }
+
+  /** The state that is being faded from, if any. */
+  get source(): Playback | undefined {
+    return this.count > 1 ? this.playbacks[this.count - 2] : undefined;
+  }
+
+  /** Returns whether the oldest had to go before its time. */
+  push(state: number, phase: number, fadeSeconds: number, parameters: Float64Array): boolean {
+    const isFull = fadeSeconds > 0 && this.count === MOST_PLAYBACKS;
+    this.#drop(fadeSeconds > 0 ? Number(isFull) : this.count);
+    this.playbacks[this.memory[0]++].start(state, phase, fadeSeconds, parameters);
+    return isFull;
+  }
+
+  /** A playback's share of the layer. */
+  share(index: number): number {
+    let share = index === 0 ? 1 : this.playbacks[index].fade;
+    for (let later = index + 1; later < this.count; later++) share *= 1 - this.playbacks[later].fade;
+    return share;
+  }
+
+  /** As `Playback.advance`, for the present state and then the others. Adds their root motion to `travel`. */
+  advance(clock: Float64Array, parameters: Float64Array, travel: Float64Array): void {
+    for (let index = this.count - 1; index >= 0; index--) {
+      const playback = this.playbacks[index];
+      own[0] = clock[0];
+      own[1] = Number.POSITIVE_INFINITY;
+      since[0] = playback.phase;
+      playback.advance(index === this.count - 1 ? clock : own, parameters);
+      playback.travel(since, travelled);
+      const share = this.share(index);
+      for (let axis = 0; axis < TRAVEL; axis++) travel[axis] += travelled[axis] * share;
+    }
+    let hidden = this.count - 1;
+    while (hidden > 0 && this.playbacks[hidden].fade < 1) hidden--;
+    this.#drop(hidden);
+  }
+
+  #drop(oldest: number): void {
+    if (oldest === 0) return;
+    for (let index = oldest; index < this.count; index++)
+      this.playbacks[index - oldest].memory.set(this.playbacks[index].memory);
+    this.memory[0] -= oldest;
+  }
+}

@@ -1,0 +1,270 @@
+import type { CharacterData, WindowData } from "../../format/character-data.js";
+import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
+import { unknownName } from "../../runtime/errors.js";
+import { TRAVEL } from "../../runtime/root-motion.js";
+import { Combo } from "../combo.js";
+import type { Playhead } from "../playhead.js";
+import { isExitDue, stopAtExits, windowPhase } from "./exits.js";
+import { Fader } from "./fader.js";
+import type { Leaf } from "./leaf.js";
+import type { Parameters } from "./parameters.js";
+import { type Playback, SLACK } from "./playback.js";
+import { Tree } from "./tree.js";
+
+/** Each may set parameters and call `play`. Every entry is followed by exactly one exit. */
+export interface LayerCallbacks {
+  onEnter?(state: string, layer: Layer): void;
+  /** After each step. */
+  onUpdate?(state: string, layer: Layer): void;
+  /** Comes as the state starts to fade, before the next one's entry. */
+  onExit?(state: string, layer: Layer): void;
+  /** Of a blend, only the clip with most weight has its events called. */
+  onEvent?(name: string, argument: string | undefined, layer: Layer): void;
+}
+
+/** What a layer needs of its controller. @internal */
+export interface LayerHost {
+  data: CharacterData;
+  parameters: Parameters;
+  callbacks: LayerCallbacks;
+  inertialize(seconds: number): void;
+}
+
+const Slot = { factor: 0, interruptedBy: 1, isEntered: 2 } as const;
+// States that lead to each other at once would otherwise never let time pass.
+const MOST_INSTANT_CHANGES = 8;
+const VARIANT_CHANGE_SECONDS = 0.2;
+
+/** One state machine of a controller. */
+export class Layer implements Playhead {
+  readonly name: string;
+  /** @internal */
+  readonly fader: Fader;
+  /** @internal All that changes. */
+  readonly memories: Float64Array[];
+  /** @internal The root motion of the last step. */
+  readonly travel = new Float64Array(TRAVEL);
+  readonly #memory = Float64Array.of(1, 0, 0);
+  readonly #clock = new Float64Array(2);
+  readonly #times = new Float64Array(2);
+  readonly #combos: Combo[];
+  readonly #host: LayerHost;
+  readonly #bit: number;
+  /** Changes whenever the state does, so that what a callback has overtaken stops. */
+  #generation = 0;
+
+  /** @internal */
+  constructor(
+    /** @internal */
+    readonly data: LayerData,
+    index: number,
+    host: LayerHost,
+  ) {
+    this.name = data.name;
+    this.#host = host;
+    this.#bit = 1 << index;
+    this.fader = new Fader(
+      data.states,
+      data.states.map((state) => Tree.of(host.data, state)),
+    );
+    this.#combos = data.combos.map((combo) => new Combo({ ...combo, length: combo.chain.length }));
+    const parts = [this.fader, ...this.fader.playbacks, ...this.#combos];
+    this.memories = [this.#memory, ...parts.map(({ memory }) => memory)];
+    this.fader.push(data.start, 0, 0, host.parameters.memory);
+  }
+
+  get state(): string {
+    return this.fader.present.state.name;
+  }
+
+  /** How much of the state has played: 1 at its end, or for a loop at the end of its first cycle. */
+  get phase(): number {
+    return this.fader.present.phase;
+  }
+
+  get isFading(): boolean {
+    return this.fader.count > 1;
+  }
+
+  get clip(): string | undefined {
+    return this.fader.present.lead.name;
+  }
+
+  get clipFrame(): number {
+    const { lead, phase } = this.fader.present;
+    this.#times[0] = phase;
+    lead.toTime(this.#times, 0);
+    lead.wrap(this.#times);
+    return this.#times[0] + 1;
+  }
+
+  get windows(): readonly WindowData[] {
+    return this.fader.present.lead.windows;
+  }
+
+  /** The window that the clip is in. */
+  get window(): WindowData | undefined {
+    const { windows } = this;
+    const frame = Math.floor(this.clipFrame + SLACK);
+    for (let k = 0; k < windows.length; k++)
+      if (frame >= windows[k].first && frame <= windows[k].last) return windows[k];
+    return undefined;
+  }
+
+  /** The weight that its settings give it, times `factor`. */
+  get weight(): number {
+    return this.#memory[Slot.factor] * this.#host.parameters.amount(this.data.weight);
+  }
+
+  /** The game's own share in the weight, from 0 to 1. It starts at 1. */
+  get factor(): number {
+    return this.#memory[Slot.factor];
+  }
+
+  set factor(factor: number) {
+    if (!(factor >= 0 && factor <= 1)) throw new RangeError(`A layer's factor is from 0 to 1, not ${factor}.`);
+    this.#memory[Slot.factor] = factor;
+  }
+
+  /** Goes to a state, whatever the transitions say. */
+  play(state: string, fadeSeconds = 0): void {
+    const names = this.data.states.map(({ name }) => name);
+    if (!names.includes(state)) throw unknownName(`The layer ${this.name}`, "state", state, names);
+    this.#change(names.indexOf(state), { duration: fadeSeconds, interruptedBy: "destination" });
+  }
+
+  /** @internal */
+  step(seconds: number): void {
+    const { parameters, callbacks } = this.#host;
+    const { fader } = this;
+    this.travel.fill(0);
+    this.#enter();
+    // An attack keeps the variant that it began with, and a stance follows its parameter.
+    if (fader.present.tree.loops && fader.present.choose(parameters.memory))
+      this.#host.inertialize(VARIANT_CHANGE_SECONDS);
+    for (let index = 0; index < fader.count; index++) fader.playbacks[index].weigh(parameters.memory);
+    for (let k = 0; k < this.#combos.length; k++)
+      if (parameters.use(this.data.combos[k].on, this.#bit)) this.#combos[k].press();
+
+    this.#clock[0] = 0;
+    for (let left = seconds; ; left -= this.#clock[0]) {
+      for (let changes = 0; changes < MOST_INSTANT_CHANGES && this.#changeIfDue(); changes++);
+      if (left <= SLACK) break;
+      this.#clock[0] = left;
+      this.#playOn();
+    }
+    callbacks.onUpdate?.(this.state, this);
+  }
+
+  /** @internal Calls the exit that is owed. */
+  leave(): void {
+    if (this.#memory[Slot.isEntered] === 0) return;
+    this.#memory[Slot.isEntered] = 0;
+    this.#host.callbacks.onExit?.(this.state, this);
+  }
+
+  /** @internal Takes over from this layer of an earlier build. One whose state is gone starts again. */
+  continueFrom(old: Layer): void {
+    const state = this.data.states.findIndex(({ name }) => name === old.state);
+    if (state < 0) old.leave();
+    else this.fader.push(state, old.phase, 0, this.#host.parameters.memory);
+    this.#memory.set(old.#memory);
+  }
+
+  #enter(): void {
+    if (this.#memory[Slot.isEntered] === 1) return;
+    this.#memory[Slot.isEntered] = 1;
+    this.#host.callbacks.onEnter?.(this.state, this);
+  }
+
+  /** Plays for the seconds in the clock, or until the state may next be left, and leaves there the seconds that it took. */
+  #playOn(): void {
+    const { fader, data } = this;
+    const clock = this.#clock;
+    const { index, lead, phase, state } = fader.present;
+    clock[1] = Number.POSITIVE_INFINITY;
+    stopAtExits(clock, data.any, fader.present);
+    stopAtExits(clock, state.transitions, fader.present);
+    for (let k = 0; k < data.combos.length; k++) {
+      const opens = data.combos[k].chain.includes(index) ? windowPhase(data.combos[k], fader.present) : 0;
+      if (opens > phase + SLACK) clock[1] = Math.min(clock[1], opens);
+    }
+    this.#times[0] = phase;
+    fader.advance(clock, this.#host.parameters.memory, this.travel);
+    for (let k = 0; k < data.combos.length; k++)
+      this.#combos[k].advance(clock[0], data.combos[k].chain.includes(index));
+    if (this.#host.callbacks.onEvent && lead.clip.events.length > 0 && this.weight > 0) this.#callEvents(lead);
+  }
+
+  /** Those from the phase in `#times[0]` up to, but not at, the present one. */
+  #callEvents(leaf: Leaf): void {
+    const times = this.#times;
+    const generation = this.#generation;
+    const { events, frames } = leaf.clip;
+    times[1] = this.phase;
+    leaf.toTime(times, 0);
+    leaf.toTime(times, 1);
+    const until = Math.ceil(Math.min(times[1], leaf.loopStart < 0 ? frames : times[1]) - 1e-6);
+    for (let time = Math.ceil(times[0] - 1e-6); time < until; time++) {
+      const frame = 1 + (time < frames ? time : leaf.loopStart + ((time - leaf.loopStart) % (frames - leaf.loopStart)));
+      for (let k = 0; k < events.length && generation === this.#generation; k++)
+        if (events[k].frame === frame) this.#host.callbacks.onEvent?.(events[k].name, events[k].argument, this);
+    }
+  }
+
+  #changeIfDue(): boolean {
+    const { present, source } = this.fader;
+    const by = source ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
+    if (by === "none") return false;
+    return (
+      this.#takeFirst(this.data.any, present, true) ||
+      this.#goOnWithCombo() ||
+      (by !== "source" && this.#takeFirst(present.state.transitions, present, false)) ||
+      (by !== "destination" && source !== undefined && this.#takeFirst(source.state.transitions, source, true))
+    );
+  }
+
+  /** `isFromOutside`: they are not the present state's own, so they restart it only for a trigger. */
+  #takeFirst(transitions: readonly TransitionData[], from: Playback, isFromOutside: boolean): boolean {
+    const { parameters } = this.#host;
+    for (let k = 0; k < transitions.length; k++) {
+      const { to, when } = transitions[k];
+      if (!isExitDue(transitions[k], from) || !parameters.hold(when, this.#bit)) continue;
+      let isTriggered = false;
+      for (let c = 0; c < when.length; c++) isTriggered = parameters.use(when[c].parameter, this.#bit) || isTriggered;
+      if (isFromOutside && to === this.fader.present.index && !isTriggered) continue;
+      this.#change(to, transitions[k]);
+      return true;
+    }
+    return false;
+  }
+
+  #goOnWithCombo(): boolean {
+    const { present } = this.fader;
+    for (let k = 0; k < this.#combos.length; k++) {
+      const combo = this.data.combos[k];
+      const isAttacking = combo.chain.includes(present.index);
+      const isOpen = isAttacking
+        ? present.phase >= windowPhase(combo, present) - SLACK
+        : combo.from.includes(present.index);
+      const link = isOpen ? this.#combos[k].take(isAttacking) : -1;
+      if (link < 0) continue;
+      this.#change(combo.chain[link], combo);
+      return true;
+    }
+    return false;
+  }
+
+  #change(to: number, { duration, normalised, inertial, keepPhase, interruptedBy }: FadeData): void {
+    const generation = ++this.#generation;
+    this.leave();
+    if (generation !== this.#generation) return;
+    const { present } = this.fader;
+    const seconds = normalised ? duration * present.cycleSeconds() : duration;
+    const phase = keepPhase ? present.phase % 1 : 0;
+    const wasFull = this.fader.push(to, phase, inertial ? 0 : seconds, this.#host.parameters.memory);
+    if (inertial || wasFull) this.#host.inertialize(seconds);
+    this.#memory[Slot.interruptedBy] = INTERRUPTERS.indexOf(interruptedBy);
+    this.#enter();
+  }
+}

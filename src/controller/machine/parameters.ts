@@ -1,0 +1,74 @@
+import type { Amount, ConditionData, ParameterData } from "../../format/controller-data.js";
+
+// After three time constants, 5% of a step is left.
+const TIME_CONSTANTS = 3;
+
+/** The numbers that a game gives a controller. */
+export class Parameters {
+  /** Each one's value. Then for each, what a smoothed float is heading for, or how long a trigger has left. */
+  readonly memory: Float64Array;
+  /** For each trigger, the bit of each layer that has used it in this step. */
+  readonly #usedBy: Uint32Array;
+
+  constructor(readonly data: readonly ParameterData[]) {
+    this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
+    this.#usedBy = new Uint32Array(data.length);
+  }
+
+  set(index: number, value: number): void {
+    const { name, type, smoothSeconds, bufferSeconds = Number.POSITIVE_INFINITY } = this.data[index];
+    const fits =
+      type === "float" ? Number.isFinite(value) : type === "int" ? Number.isInteger(value) : value === 0 || value === 1;
+    if (!fits) throw new RangeError(`${name} is a ${type} parameter, and cannot be ${value}.`);
+    if (!smoothSeconds) this.memory[index] = value;
+    this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
+    // A callback may set a trigger again in the step that used it.
+    this.#usedBy[index] = 0;
+  }
+
+  amount(amount: Amount): number {
+    if (typeof amount === "number") return amount;
+    return Math.min(1, Math.max(0, (this.memory[amount.parameter] - amount.from) / (amount.to - amount.from)));
+  }
+
+  /** Every layer sees a trigger for the whole step, and each can use it once. */
+  hold(conditions: readonly ConditionData[], layerBit: number): boolean {
+    for (let k = 0; k < conditions.length; k++) {
+      const { parameter, is, value } = conditions[k];
+      const now = this.#usedBy[parameter] & layerBit ? 0 : this.memory[parameter];
+      const holds =
+        now === value ? is === "==" || is === "<=" || is === ">=" : is === "!=" || is[0] === (now < value ? "<" : ">");
+      if (!holds) return false;
+    }
+    return true;
+  }
+
+  /** Whether it is a trigger that was there to be used. */
+  use(index: number, layerBit: number): boolean {
+    if (this.data[index].type !== "trigger" || this.memory[index] === 0 || this.#usedBy[index] & layerBit) return false;
+    this.#usedBy[index] |= layerBit;
+    return true;
+  }
+
+  beginStep(seconds: number): void {
+    const { data, memory } = this;
+    for (let index = 0; index < data.length; index++) {
+      const { smoothSeconds } = data[index];
+      if (!smoothSeconds) continue;
+      const target = memory[data.length + index];
+      const gap = (memory[index] - target) * Math.exp((-TIME_CONSTANTS * seconds) / smoothSeconds);
+      // It has to arrive, or a blend would for ever sample a clip that has no visible weight.
+      memory[index] = Math.abs(gap) < 1e-4 ? target : target + gap;
+    }
+  }
+
+  endStep(seconds: number): void {
+    const { data, memory } = this;
+    for (let index = 0; index < data.length; index++) {
+      if (data[index].type !== "trigger" || memory[index] === 0) continue;
+      memory[data.length + index] -= seconds;
+      if (this.#usedBy[index] !== 0 || memory[data.length + index] < 0) memory[index] = 0;
+      this.#usedBy[index] = 0;
+    }
+  }
+}

@@ -1,0 +1,151 @@
+import type { ControllerStateData } from "../../format/controller-data.js";
+import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
+import type { Leaf } from "./leaf.js";
+import type { Tree } from "./tree.js";
+
+const Slot = { state: 0, phase: 1, fade: 2, fadeRate: 3, footIk: 4, cover: 5, lead: 6, choices: 7 } as const;
+// A state with no length, such as an empty one, still needs its exit times to come.
+const TIMELESS_SECONDS = 1;
+/** Sixty steps of 1/60 must make 1, though their sum is a little short of it. */
+export const SLACK = 1e-9;
+
+const times = new Float64Array(2);
+const step = new Float64Array(TRAVEL);
+
+/** One state being played. A layer has several while it fades between them. */
+export class Playback {
+  readonly memory: Float64Array;
+  /** Of each leaf of the tree. */
+  readonly weights: Float64Array;
+  readonly #choices: Float64Array;
+
+  constructor(
+    private readonly states: readonly ControllerStateData[],
+    private readonly trees: readonly Tree[],
+  ) {
+    const weightsStart = Slot.choices + Math.max(...trees.map(({ choices }) => choices));
+    this.memory = new Float64Array(weightsStart + Math.max(...trees.map(({ leaves }) => leaves.length)));
+    this.#choices = this.memory.subarray(Slot.choices, weightsStart);
+    this.weights = this.memory.subarray(weightsStart);
+  }
+
+  get index(): number {
+    return this.memory[Slot.state] | 0;
+  }
+
+  get state(): ControllerStateData {
+    return this.states[this.index];
+  }
+
+  get tree(): Tree {
+    return this.trees[this.index];
+  }
+
+  get phase(): number {
+    return this.memory[Slot.phase];
+  }
+
+  /** How far it has faded in over those before it, from 0 to 1. */
+  get fade(): number {
+    return this.memory[Slot.fade];
+  }
+
+  /** The share of its weight that is clips, and not the layers below. */
+  get cover(): number {
+    return this.memory[Slot.cover];
+  }
+
+  /** Weighted, so at most `cover`. */
+  get footIk(): number {
+    return this.memory[Slot.footIk];
+  }
+
+  /** The leaf with most weight. */
+  get lead(): Leaf {
+    return this.tree.leaves[this.memory[Slot.lead] | 0];
+  }
+
+  start(state: number, phase: number, fadeSeconds: number, parameters: Float64Array): void {
+    const { memory } = this;
+    memory.fill(0);
+    memory[Slot.state] = state;
+    memory[Slot.phase] = phase;
+    memory[fadeSeconds > 0 ? Slot.fadeRate : Slot.fade] = fadeSeconds > 0 ? 1 / fadeSeconds : 1;
+    this.choose(parameters);
+    this.weigh(parameters);
+  }
+
+  /** Whether it now plays another variant. */
+  choose(parameters: Float64Array): boolean {
+    return this.tree.choose(parameters, this.#choices);
+  }
+
+  weigh(parameters: Float64Array): void {
+    const { memory, weights, tree } = this;
+    tree.weigh(parameters, this.#choices, weights);
+    let lead = 0;
+    memory[Slot.cover] = memory[Slot.footIk] = 0;
+    for (let k = 0; k < tree.leaves.length; k++) {
+      if (weights[k] > weights[lead]) lead = k;
+      if (tree.leaves[k].name === undefined) continue;
+      memory[Slot.cover] += weights[k];
+      memory[Slot.footIk] += weights[k] * tree.leaves[k].footIk;
+    }
+    memory[Slot.lead] = lead;
+  }
+
+  /** How long one cycle takes at the present weights. */
+  cycleSeconds(): number {
+    let seconds = 0;
+    for (let span = 0; span < this.tree.spans; span++) seconds += this.#spanSeconds(span);
+    return seconds;
+  }
+
+  /** Plays for the seconds in `clock[0]`, but not past the phase in `clock[1]`. Leaves in `clock[0]` the seconds that it took. */
+  advance(clock: Float64Array, parameters: Float64Array): void {
+    const { memory } = this;
+    const { spans } = this.tree;
+    const { speedBy } = this.state;
+    const speed = speedBy === undefined ? 1 : Math.max(0, parameters[speedBy]);
+    let left = speed > 0 ? clock[0] : 0;
+    while (left > 0 && memory[Slot.phase] < clock[1]) {
+      const span = Math.floor(memory[Slot.phase] * spans + SLACK);
+      const cycleSeconds = (this.#spanSeconds(span % spans) * spans) / speed;
+      const end = Math.min(clock[1], (span + 1) / spans);
+      const needed = (end - memory[Slot.phase]) * cycleSeconds;
+      const arrives = needed <= left + SLACK;
+      memory[Slot.phase] = arrives ? end : memory[Slot.phase] + left / cycleSeconds;
+      left = arrives ? Math.max(0, left - needed) : 0;
+    }
+    clock[0] -= left;
+    const fade = memory[Slot.fade] + clock[0] * memory[Slot.fadeRate];
+    memory[Slot.fade] = fade > 1 - SLACK ? 1 : fade;
+  }
+
+  /** Writes the root motion of its clips, weighted, since the phase in `since[0]`. */
+  travel(since: Float64Array, out: Float64Array): void {
+    const { leaves } = this.tree;
+    out.fill(0);
+    for (let k = 0; k < leaves.length; k++) {
+      const { clip, loopStart } = leaves[k];
+      if (this.weights[k] === 0 || !clip.rootMotion) continue;
+      times[0] = since[0];
+      times[1] = this.memory[Slot.phase];
+      leaves[k].toTime(times, 0);
+      leaves[k].toTime(times, 1);
+      addTravel(step.fill(0), 0, clip.rootMotion, times, clip.frames, loopStart);
+      for (let axis = 0; axis < TRAVEL; axis++) out[axis] += step[axis] * this.weights[k];
+    }
+  }
+
+  #spanSeconds(span: number): number {
+    const { leaves, spans } = this.tree;
+    let seconds = 0;
+    let counted = 0;
+    for (let k = 0; k < leaves.length; k++) {
+      seconds += this.weights[k] * leaves[k].spanSeconds[span];
+      if (leaves[k].spanSeconds[span] > 0) counted += this.weights[k];
+    }
+    return counted > 0 ? seconds / counted : TIMELESS_SECONDS / spans;
+  }
+}

@@ -1,0 +1,91 @@
+import type { CharacterData } from "../../format/character-data.js";
+import type { ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
+import { blendWeights } from "../blend-weights.js";
+import { Leaf } from "./leaf.js";
+
+interface Branch {
+  data: TreeData;
+  /** A number is a leaf's index. */
+  children: (Branch | number)[];
+  /** Where a choice is remembered, or -1 for a blend. */
+  choice: number;
+  shares: Float64Array;
+  /** Its share of the whole tree, while that is being weighed. */
+  weight: number;
+}
+
+const at = new Float64Array(2);
+const trees = new WeakMap<ControllerStateData, Tree>();
+
+/** A state's motion, laid out for playing. It is shared by every controller of the character. */
+export class Tree {
+  static of(data: CharacterData, state: ControllerStateData): Tree {
+    const tree = trees.get(state) ?? new Tree(data, state);
+    trees.set(state, tree);
+    return tree;
+  }
+
+  readonly leaves: Leaf[] = [];
+  readonly spans: number;
+  readonly loops: boolean;
+  choices = 0;
+  /** Parents first. */
+  readonly #branches: Branch[] = [];
+
+  private constructor(data: CharacterData, { motion, syncsFeet }: ControllerStateData) {
+    const clips: ClipMotionData[] = [];
+    this.#add(motion, clips);
+    const footfalls = clips.map(({ clip }) => (clip === null ? 0 : (data.clips[clip].sync?.length ?? 0)));
+    this.spans = syncsFeet ? Math.max(1, ...footfalls) : 1;
+    this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, syncsFeet === true));
+    this.loops = this.leaves.some(({ loopStart }) => loopStart >= 0);
+  }
+
+  /** Makes each choice from the parameters. Returns whether any is other than it was. */
+  choose(parameters: Float64Array, choices: Float64Array): boolean {
+    let hasChanged = false;
+    for (let b = 0; b < this.#branches.length; b++) {
+      const { choice, data } = this.#branches[b];
+      if (choice < 0) continue;
+      let chosen = data.points.length - 1;
+      while (chosen > 0 && data.points[chosen][0] > parameters[data.by[0]]) chosen--;
+      hasChanged ||= choices[choice] !== chosen;
+      choices[choice] = chosen;
+    }
+    return hasChanged;
+  }
+
+  /** Writes each leaf's weight. */
+  weigh(parameters: Float64Array, choices: Float64Array, weights: Float64Array): void {
+    weights[0] = 1;
+    for (let b = 0; b < this.#branches.length; b++) {
+      const { data, children, choice, shares, weight } = this.#branches[b];
+      if (data.blend === "choice" || weight === 0) {
+        for (let k = 0; k < shares.length; k++) shares[k] = choice >= 0 && k === choices[choice] ? 1 : 0;
+      } else {
+        for (let k = 0; k < data.by.length; k++) at[k] = parameters[data.by[k]];
+        blendWeights(data.blend, data.points, at, shares);
+      }
+      for (let k = 0; k < children.length; k++) {
+        const child = children[k];
+        if (typeof child === "number") weights[child] = weight * shares[k];
+        else child.weight = weight * shares[k];
+      }
+    }
+  }
+
+  #add(motion: MotionData, clips: ClipMotionData[]): Branch | number {
+    if ("clip" in motion) return clips.push(motion) - 1;
+    const choice = motion.blend === "choice" ? this.choices++ : -1;
+    const branch: Branch = {
+      data: motion,
+      children: [],
+      choice,
+      shares: new Float64Array(motion.motions.length),
+      weight: 1,
+    };
+    this.#branches.push(branch);
+    branch.children = motion.motions.map((child) => this.#add(child, clips));
+    return branch;
+  }
+}

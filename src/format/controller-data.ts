@@ -1,0 +1,125 @@
+import type { BodyData } from "./body-data.js";
+
+/** A controller as it is baked. Parameters and states are referred to by their place in their list. */
+export interface ControllerData {
+  parameters: ParameterData[];
+  /** From the bottom up. */
+  layers: LayerData[];
+  damageTiers?: DamageTiersData;
+  body: BodyData;
+}
+
+export const PARAMETER_TYPES = ["float", "int", "bool", "trigger"] as const;
+
+export interface ParameterData {
+  name: string;
+  type: (typeof PARAMETER_TYPES)[number];
+  /** A bool is 0 or 1. */
+  default: number;
+  /** For a float: the time in which it goes 95% of the way to a new value. */
+  smoothSeconds?: number;
+  /** For a trigger: how long it waits to be used. Absent for as long as it takes. */
+  bufferSeconds?: number;
+}
+
+export const DAMAGE_TIERS = ["ineffective", "light", "normal", "hard", "dramatic"] as const;
+export type DamageTier = (typeof DAMAGE_TIERS)[number];
+
+export interface DamageTiersData {
+  parameter: number;
+  /** The least damage of each tier after the first. */
+  thresholds: number[];
+}
+
+/** A weight: fixed, or going from 0 to 1 as a parameter goes from `from` to `to`. */
+export type Amount = number | { parameter: number; from: number; to: number };
+
+export interface LayerData {
+  name: string;
+  additive?: true;
+  weight: Amount;
+  mask?: string;
+  /** How far it also covers what its mask leaves out. */
+  wholeBody?: Amount;
+  start: number;
+  states: ControllerStateData[];
+  /** Transitions from any state. They come before a state's own. */
+  any: TransitionData[];
+  combos: ComboData[];
+}
+
+export interface ControllerStateData {
+  name: string;
+  motion: MotionData;
+  /** A parameter that multiplies its speed. */
+  speedBy?: number;
+  /** Keep its clips in step by their sync markers, and not by their lengths alone. */
+  syncsFeet?: true;
+  /** Additive clips over its motion. */
+  postures: { clip: string; weight: Amount }[];
+  transitions: TransitionData[];
+}
+
+export type MotionData = ClipMotionData | TreeData;
+
+export interface ClipMotionData {
+  /** Null lets the layers below show. */
+  clip: string | null;
+  speed: number;
+  footIk: number;
+}
+
+export const BLEND_KINDS = ["1d", "simpleDirectional", "freeformDirectional", "freeformCartesian"] as const;
+export type BlendKind = (typeof BLEND_KINDS)[number];
+
+export interface TreeData {
+  /** `choice` plays the last motion whose point is at or below the parameter, or else the first. */
+  blend: BlendKind | "choice";
+  /** One parameter, or two. */
+  by: number[];
+  /** For each motion, a value of each parameter. With one parameter they rise. */
+  points: number[][];
+  motions: MotionData[];
+}
+
+export const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="] as const;
+
+export interface ConditionData {
+  parameter: number;
+  /** A trigger that is set counts as 1. */
+  is: (typeof COMPARISONS)[number];
+  value: number;
+}
+
+export const INTERRUPTERS = ["destination", "source", "both", "none"] as const;
+
+/** How one state gives way to another. */
+export interface FadeData {
+  /** In seconds, or with `normalised` in lengths of the state that is left. */
+  duration: number;
+  normalised?: true;
+  inertial?: true;
+  /** The new state starts as far through its cycle as the old one is. */
+  keepPhase?: true;
+  /** Whose transitions may begin while this one is under way. */
+  interruptedBy: (typeof INTERRUPTERS)[number];
+}
+
+export interface TransitionData extends FadeData {
+  to: number;
+  /** All must hold. */
+  when: ConditionData[];
+  /** In lengths of the state. */
+  exitTime?: number;
+}
+
+export interface ComboData extends FadeData {
+  /** A trigger. */
+  on: number;
+  from: number[];
+  chain: number[];
+  /** The next attack may start once this window of the present one has begun. */
+  window: string;
+  bufferSeconds: number;
+  resetSeconds: number;
+}
