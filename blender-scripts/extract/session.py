@@ -26,8 +26,13 @@ class Session:
         self._opened: OpenFile | None = None
         self._stage: Stage | None = None
 
-    def run(self, job: Json) -> tuple[Json, bytes]:
+    def run(self, job: Json) -> tuple[Json | None, bytes]:
         kind = job["kind"]
+        if kind == "fbx":
+            from .fbx_export import export_fbx  # Slow to load, and most builds have no use for it.
+
+            self._steps = []
+            return None, export_fbx(job["scene"])
         steps = [job["document"]] if kind == "survey" else [job["document"], job["cast"]]
         if kind in ("sample", "skin"):
             steps.append((kind, job["take"]["kind"] == "actions", [job.get(key) for key in ALTERED_FOR]))

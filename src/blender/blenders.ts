@@ -1,6 +1,7 @@
 import { failure } from "../diagnostics/failure.js";
 import type { Release } from "./blend-header.js";
 import type { Crew, Order } from "./crew.js";
+import type { FbxJob, FbxScene } from "./fbx-job.js";
 import {
   type BlenderChoice,
   type GreetingStore,
@@ -21,12 +22,13 @@ export interface BlendersOptions extends WorkerOptions {
 /** An input changed under a build, so what was keyed on it is void, and the build starts again. */
 export class InputChanged extends Error {}
 
-const DOING: Record<Job["kind"], string> = {
+const DOING: Record<(Job | FbxJob)["kind"], string> = {
   survey: "opening the file",
   inspect: "reading the rig",
   model: "exporting the model",
   sample: "playing a clip",
   skin: "deforming the mesh",
+  fbx: "writing an FBX file",
 };
 
 /** Runs jobs on the project's Blenders, and words whatever goes wrong. */
@@ -59,14 +61,26 @@ export class Blenders implements Crew {
     return this.#pool.close();
   }
 
-  async run<Kind extends Job["kind"]>(
+  run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
     { signal }: Partial<Order> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
+    return this.#answer(blender, job, signal);
+  }
+
+  writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<Order> = {}) {
+    return this.#answer<null>(blender, { kind: "fbx", scene }, signal);
+  }
+
+  async #answer<Meta>(
+    blender: Installation,
+    job: Job | FbxJob,
+    signal?: AbortSignal,
+  ): Promise<{ meta: Meta; payload: Uint8Array }> {
     const { greeting, answer } = await this.#requestTwice(blender, job, signal);
     if (!(await this.installations.confirm(blender, greeting)) || !answer) throw new InputChanged(blender.executable);
-    if ("result" in answer) return { meta: answer.result as Results[Kind], payload: answer.payload };
+    if ("result" in answer) return { meta: answer.result as Meta, payload: answer.payload };
     if ("refusal" in answer) throw failure("content", answer.refusal.code, answer.refusal.message, answer.refusal.fix);
     if (answer.diskFull)
       throw failure(
@@ -85,7 +99,7 @@ export class Blenders implements Crew {
   }
 
   /** A worker may die of something other than the job, so a job gets one more worker before it is blamed. */
-  async #requestTwice(blender: Installation, job: Job, signal?: AbortSignal): Promise<Reply> {
+  async #requestTwice(blender: Installation, job: Job | FbxJob, signal?: AbortSignal): Promise<Reply> {
     const request = (): Promise<Reply> => this.#pool.request(blender.executable, job, signal);
     try {
       return await request().catch((thrown) => {
@@ -99,7 +113,7 @@ export class Blenders implements Crew {
   }
 }
 
-function lostFailure({ reason, how, lastLines }: WorkerLost, { version }: Installation, job: Job): Error {
+function lostFailure({ reason, how, lastLines }: WorkerLost, { version }: Installation, job: Job | FbxJob): Error {
   const doing = DOING[job.kind];
   if (reason === "timeout") {
     const fix = "Look for a heavy modifier or a script that never ends, or raise limits.jobSeconds.";

@@ -1,4 +1,5 @@
 import type { Release } from "./blend-header.js";
+import type { FbxScene } from "./fbx-job.js";
 import type { Installation } from "./installations.js";
 import type { Job, Results } from "./jobs.js";
 
@@ -33,5 +34,10 @@ export interface Crew {
     job: Job & { kind: Kind },
     order: Order,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }>;
+  writeFbx(
+    blender: Installation,
+    scene: FbxScene,
+    order: Required<Omit<Order, "reads">>,
+  ): Promise<{ meta: null; payload: Uint8Array }>;
   close(): Promise<void>;
 }

@@ -1,10 +1,11 @@
+import type { FbxJob } from "./fbx-job.js";
 import type { Greeting, Job } from "./jobs.js";
 import { type Answer, Worker, type WorkerOptions } from "./worker.js";
 
 interface Task {
   executable: string;
   /** Absent for a task that only asks who the worker is. */
-  job?: Job;
+  job?: Job | FbxJob;
   signal?: AbortSignal;
   resolve(reply: Reply): void;
   reject(reason: unknown): void;
@@ -44,7 +45,7 @@ export class Pool {
     private readonly options: WorkerOptions,
   ) {}
 
-  request(executable: string, job?: Job, signal?: AbortSignal): Promise<Reply> {
+  request(executable: string, job?: Job | FbxJob, signal?: AbortSignal): Promise<Reply> {
     return new Promise((resolve, reject) => {
       this.#queue.push({ executable, job, signal, resolve, reject });
       this.#dispatch();
@@ -86,7 +87,7 @@ export class Pool {
         return;
       }
       const fitting = idle.filter((slot) => slot.executable === task.executable);
-      const slot = fitting.find(({ digest }) => digest === task.job?.document.digest) ?? fitting[0];
+      const slot = fitting.find(({ digest }) => digest === task.job?.document?.digest) ?? fitting[0];
       if (slot) {
         void this.#run(slot, task);
         continue;
@@ -129,8 +130,8 @@ export class Pool {
       const greeting = await worker.greeting;
       if (task.job) {
         this.jobsSent++;
-        if (slot.digest !== task.job.document.digest) slot.opens++;
-        slot.digest = task.job.document.digest;
+        if (slot.digest !== task.job.document?.digest) slot.opens++;
+        slot.digest = task.job.document?.digest;
       }
       task.resolve({ greeting, answer: task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined });
     } catch (lost) {

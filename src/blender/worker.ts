@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
+import type { FbxJob } from "./fbx-job.js";
 import { MessageReader } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
 
@@ -87,7 +88,7 @@ export class Worker {
     this.greeting = this.#answer(START_SECONDS).then((answer) => (answer as { result: Greeting }).result);
   }
 
-  run(job: Job): Promise<Answer> {
+  run(job: Job | FbxJob): Promise<Answer> {
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds);
     this.#process.stdin?.write(`${JSON.stringify(job)}\n`);

@@ -8,7 +8,7 @@ import type { BuiltEvent } from "./events.js";
 import type { Workings } from "./outline.js";
 import { surprisingChanges } from "./publish/changes.js";
 import { dataText } from "./publish/data-text.js";
-import type { Publisher } from "./publish/publisher.js";
+import type { FbxRelease, Publisher } from "./publish/publisher.js";
 import { fails, judged } from "./verdict.js";
 
 export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
@@ -31,8 +31,14 @@ export async function buildCharacter(
     context.diagnostics.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, context));
   if (fails(judged(context), context.project.strict)) throw new ClipwrightError("content", []);
 
+  const { fbx: settings } = context.project;
+  const arePublished = (files: FbxRelease): Promise<boolean> => publisher.hasFbx(id, files);
+  const fbx =
+    settings &&
+    (await (await import("./fbx/fbx-files.js")).fbxFiles(context, { plan, bundler }, settings, arePublished));
+
   context.inputs.assertUnchanged();
-  if (!(await publisher.publish({ id, bundle: summary, glb, data: text })))
+  if (!(await publisher.publish({ id, bundle: summary, glb, data: text, fbx })))
     throw new InputChanged("the published bundle");
 
   const changed = bundler.clips.filter((steps) => context.steps.wasMade(steps.sampled)).map(({ clip }) => clip);

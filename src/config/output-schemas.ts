@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
-import { FORMAT_VERSION, type Manifest } from "../format/manifest.js";
+import { FBX_ENGINES, FORMAT_VERSION, type Manifest } from "../format/manifest.js";
 import { controllerDataSchema } from "./controller-data-schema.js";
 
 const frame = z.int().min(1);
@@ -13,9 +13,18 @@ const yes = z.literal(true);
 // Objects are loose, because later releases may add fields without a new format version.
 const fileEntry = z.looseObject({ path: z.string(), sha256: z.string().regex(/^[0-9a-f]{64}$/), bytes: index });
 
+const fbxEntry = z.looseObject({
+  engine: z.enum(FBX_ENGINES),
+  mesh: fileEntry,
+  clips: z.record(z.string(), fileEntry),
+});
+
 export const manifestSchema = z.looseObject({
   formatVersion: z.literal(FORMAT_VERSION),
-  characters: z.record(z.string(), z.looseObject({ bundle: fileEntry, data: fileEntry, stale: yes.optional() })),
+  characters: z.record(
+    z.string(),
+    z.looseObject({ bundle: fileEntry, data: fileEntry, fbx: fbxEntry.optional(), stale: yes.optional() }),
+  ),
 }) satisfies z.ZodType<Manifest>;
 
 const windowData = z.looseObject({

@@ -4,6 +4,7 @@ import type { CustomPass } from "../passes/custom-pass.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
 import { controllerSchema } from "./controller-schema.js";
+import { fbxSchema } from "./fbx-schema.js";
 
 const text = z.string().min(1);
 const code = <Run>() => z.custom<Run>((value) => typeof value === "function", "It must be a function");
@@ -87,6 +88,7 @@ export const projectSchema = z
     profile: z.enum(PROFILES).describe("standard is core glTF, and compact uses meshopt. Default: standard."),
     strict: z.boolean().describe("Warnings fail a character. Default: false."),
     hashedNames: z.boolean().describe("Put each file's hash in its name. Default: false."),
+    fbx: fbxSchema.describe("Also write FBX files, for Unreal or Unity. Default: none."),
     jobs: amount.max(256).describe("Blenders to run at once. Default: one for each core, up to 8."),
     blender: z.union([text, z.array(text).min(1), blenderSchema]).describe("Which Blender to use."),
     scripts: z.boolean().describe("Run the scripts and Python drivers inside .blend files. Default: false."),

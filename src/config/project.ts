@@ -17,6 +17,7 @@ import { type Baseline, readBaseline } from "./baseline.js";
 import type { SharedSettings } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
+import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
 import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
@@ -53,6 +54,7 @@ export interface Project {
   readonly profile: Profile;
   readonly strict: boolean;
   readonly hashedNames: boolean;
+  readonly fbx?: FbxSettings;
   readonly jobs: number;
   readonly blender: BlenderChoice;
   readonly scripts: boolean;
@@ -126,6 +128,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     profile: options.profile ?? config.profile ?? "standard",
     strict: options.strict ?? config.strict ?? false,
     hashedNames: config.hashedNames ?? false,
+    fbx: config.fbx && resolveFbx(config.fbx),
     jobs: options.jobs ?? config.jobs ?? defaultJobs(),
     blender: chooseBlender(options.blender, config.blender, cwd, root),
     scripts: config.scripts ?? false,

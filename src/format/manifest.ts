@@ -10,9 +10,22 @@ export interface FileEntry {
   bytes: number;
 }
 
+export const FBX_ENGINES = ["unreal", "unity"] as const;
+
+export type FbxEngine = (typeof FBX_ENGINES)[number];
+
+export interface FbxEntry {
+  /** Whose axes and units the files are in. */
+  engine: FbxEngine;
+  mesh: FileEntry;
+  /** By the clip's name. */
+  clips: Record<string, FileEntry>;
+}
+
 export interface CharacterEntry {
   bundle: FileEntry;
   data: FileEntry;
+  fbx?: FbxEntry;
   /** The last build failed, and these are the files of the last good one. */
   stale?: true;
 }
@@ -20,4 +33,8 @@ export interface CharacterEntry {
 export interface Manifest {
   formatVersion: typeof FORMAT_VERSION;
   characters: Record<string, CharacterEntry>;
+}
+
+export function filesOf({ bundle, data, fbx }: CharacterEntry): FileEntry[] {
+  return [bundle, data, ...(fbx ? [fbx.mesh, ...Object.values(fbx.clips)] : [])];
 }

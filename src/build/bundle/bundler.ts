@@ -77,6 +77,11 @@ export class Bundler {
     });
   }
 
+  /** Of all that the bundle is made from. */
+  get key(): string {
+    return this.context.steps.keyOf(this.#summaryStep());
+  }
+
   /**
    * The bundle's summary, and its bytes unless `isPublished` says that they are already in place.
    * That is what makes a build with nothing to do so quick.

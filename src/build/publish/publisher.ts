@@ -5,7 +5,15 @@ import { manifestSchema } from "../../config/output-schemas.js";
 import { isInside } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import { type CharacterEntry, type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../../format/manifest.js";
+import {
+  type CharacterEntry,
+  type FbxEngine,
+  type FbxEntry,
+  type FileEntry,
+  FORMAT_VERSION,
+  filesOf,
+  MANIFEST_NAME,
+} from "../../format/manifest.js";
 import { type Change, isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
@@ -14,7 +22,24 @@ export interface Release {
   /** Absent if the bundle is known to be published already. */
   glb?: Uint8Array;
   data: string;
+  fbx?: FbxRelease;
 }
+
+export interface Made extends Omit<FileEntry, "path"> {
+  /** Absent if the file is known to be published already. */
+  content?: Uint8Array;
+}
+
+/** `name` has no folder and no suffix. */
+export type NamedFile = Made & { name: string };
+
+export interface FbxRelease {
+  engine: FbxEngine;
+  mesh: NamedFile;
+  clips: [clip: string, file: NamedFile][];
+}
+
+type PlacedFile = FileEntry & { content?: Uint8Array | string };
 
 /** A character as another folder has it. */
 export interface Copy {
@@ -86,15 +111,23 @@ export class Publisher {
     return (await this.read({ path: this.#pathOf(id, hash, "glb"), sha256: hash })) !== undefined;
   }
 
-  /** False, with nothing changed, if the bundle was thought to be in place and another build has replaced it. */
-  async publish({ id, bundle, glb, data }: Release): Promise<boolean> {
+  async hasFbx(id: string, release: FbxRelease): Promise<boolean> {
+    const { entry, files } = this.#placeFbx(id, release);
+    const listed = (await this.entries()).get(id)?.fbx;
+    return JSON.stringify(listed) === JSON.stringify(entry) && (await this.#lacking(files)).length === 0;
+  }
+
+  /** False, with nothing changed, if a file was thought to be in place and another build has replaced it. */
+  async publish({ id, bundle, glb, data, fbx: release }: Release): Promise<boolean> {
     const dataHash = sha256(data);
+    const fbx = release && this.#placeFbx(id, release);
     const entry: CharacterEntry = {
       bundle: { path: this.#pathOf(id, bundle.sha256, "glb"), sha256: bundle.sha256, bytes: bundle.bytes },
       data: { path: this.#pathOf(id, dataHash, "json"), sha256: dataHash, bytes: Buffer.byteLength(data) },
+      ...(fbx && { fbx: fbx.entry }),
     };
     const isListed = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
-    if (!glb && isListed(await this.entries()) && (await this.read(entry.data))) return true;
+    if (!glb && !release?.mesh.content && isListed(await this.entries()) && (await this.read(entry.data))) return true;
 
     let published = true;
     await this.#change(async () => {
@@ -108,20 +141,41 @@ export class Publisher {
           `"${twin}" is already published, and differs from "${id}" only by case.`,
           "Rename one, then build all characters.",
         );
-      // Reading a file back to spare a write is only worth it where it is likely to be the same.
-      const hasBundle =
-        (!glb || before?.bundle.sha256 === bundle.sha256) && (await this.read(entry.bundle)) !== undefined;
-      published = hasBundle || glb !== undefined;
+      const all = [{ ...entry.bundle, content: glb }, { ...entry.data, content: data }, ...(fbx?.files ?? [])];
+      const lacking = await this.#lacking(all, before ? filesOf(before) : []);
+      const files = lacking.flatMap(({ path, content }) => (content === undefined ? [] : [{ path, bytes: content }]));
+      published = files.length === lacking.length;
       if (!published) return { write: [], remove: [] };
-      const files = [
-        ...(hasBundle || !glb ? [] : [{ path: entry.bundle.path, bytes: glb }]),
-        ...((await this.read(entry.data)) ? [] : [{ path: entry.data.path, bytes: data }]),
-      ];
       if (files.length === 0 && isListed(entries)) return { write: [], remove: [] };
-      const replaced = pathsOf(before).filter((path) => !pathsOf(entry).includes(path));
-      return { write: [...files, this.#manifestFile(entries.set(id, entry))], remove: replaced };
+      return { write: [...files, this.#manifestFile(entries.set(id, entry))], remove: replacedPaths(before, entry) };
     });
     return published;
+  }
+
+  #placeFbx(id: string, { engine, mesh, clips }: FbxRelease): { entry: FbxEntry; files: PlacedFile[] } {
+    const files: PlacedFile[] = [];
+    const place = ({ name, sha256, bytes, content }: NamedFile): FileEntry => {
+      const entry = { path: this.#pathOf(id, sha256, "fbx", name), sha256, bytes };
+      files.push({ ...entry, content });
+      return entry;
+    };
+    const entry = {
+      engine,
+      mesh: place(mesh),
+      clips: Object.fromEntries(clips.map(([clip, file]) => [clip, place(file)])),
+    };
+    return { entry, files };
+  }
+
+  /** Those that are not in place. Reading a file back to spare a write is only worth it if it is `listed` as the same. */
+  async #lacking(files: readonly PlacedFile[], listed: readonly FileEntry[] = []): Promise<PlacedFile[]> {
+    const hashes = new Map(listed.map(({ path, sha256 }) => [path, sha256]));
+    const lacking: PlacedFile[] = [];
+    for (const file of files) {
+      const mayBeThere = file.content === undefined || hashes.get(file.path) === file.sha256;
+      if (!mayBeThere || !(await this.read(file))) lacking.push(file);
+    }
+    return lacking;
   }
 
   /** Publishes a character as another folder has it, under the same names. */
@@ -136,9 +190,12 @@ export class Publisher {
       const change: Change = { write: [], remove: [] };
       for (const copy of copies) {
         const { id, entry } = copy;
-        for (const file of [entry.bundle, entry.data])
-          if (!(await this.read(file))) change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
-        change.remove.push(...pathsOf(entries.get(id)).filter((path) => !pathsOf(entry).includes(path)));
+        const listed = pathsOf(entries.get(id));
+        // A file that is not listed may be found under a name that differs by case, and is about to be removed.
+        for (const file of filesOf(entry))
+          if (!listed.includes(file.path) || !(await this.read(file)))
+            change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
+        change.remove.push(...replacedPaths(entries.get(id), entry));
         entries.set(id, entry);
       }
       for (const id of failed) {
@@ -190,8 +247,8 @@ export class Publisher {
     return removed;
   }
 
-  #pathOf(id: string, hash: string, suffix: string): string {
-    return `${id}/${id}${this.hashedNames ? `.${hash.slice(0, HASH_IN_NAME)}` : ""}.${suffix}`;
+  #pathOf(id: string, hash: string, suffix: string, name = id): string {
+    return `${id}/${name}${this.hashedNames ? `.${hash.slice(0, HASH_IN_NAME)}` : ""}.${suffix}`;
   }
 
   #manifestFile(entries: Entries): Change["write"][number] {
@@ -209,7 +266,12 @@ export class Publisher {
 }
 
 function pathsOf(entry: CharacterEntry | undefined): string[] {
-  return entry ? [entry.bundle.path, entry.data.path] : [];
+  return entry ? filesOf(entry).map(({ path }) => path) : [];
+}
+
+function replacedPaths(before: CharacterEntry | undefined, after: CharacterEntry): string[] {
+  const kept = new Set(pathsOf(after));
+  return pathsOf(before).filter((path) => !kept.has(path));
 }
 
 function jsonOrNothing(text: string): unknown {

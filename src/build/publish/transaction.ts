@@ -6,7 +6,7 @@
  */
 
 import { existsSync } from "node:fs";
-import { mkdir, readFile, rm, rmdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, realpath, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/project.js";
@@ -97,7 +97,11 @@ async function finish(out: string): Promise<void> {
     await mkdir(dirname(resolve(out, path)), { recursive: true });
     await renameWithRetries(staged, resolve(out, path));
   }
+  // Where case does not count, a name that is to go can lead to a file that has just been written.
+  const realPathOf = (path: string): Promise<string> => realpath(resolve(out, path)).catch(() => resolve(out, path));
+  const written = new Set(remove.length > 0 ? await Promise.all(write.map(realPathOf)) : []);
   for (const path of remove.filter(isOurs).map((item) => resolve(out, item))) {
+    if (written.has(await realPathOf(path))) continue;
     await rm(path, { force: true, maxRetries: 5 }).catch(() => {});
     // This fails, as it should, if the folder holds anything else.
     if (dirname(path) !== out) await rmdir(dirname(path)).catch(() => {});

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import type { Blenders } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/crew.js";
+import type { FbxScene } from "../../blender/fbx-job.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Job, Survey } from "../../blender/jobs.js";
 import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
@@ -39,6 +40,11 @@ export class Executor {
         const task = batch.common;
         return await this.#each(shared, batch.items, async ({ shaping, samples }) =>
           doClipTask(task, shaping, shape(await this.#input<Samples["meta"]>(shared, samples), task.rig, shaping)),
+        );
+      }
+      if (batch.kind === "fbx") {
+        return await this.#each(shared, batch.items, async ({ scene }) =>
+          this.blenders.writeFbx(blender, (await this.#input<FbxScene>(shared, scene)).meta),
         );
       }
       const { common, items } = batch;

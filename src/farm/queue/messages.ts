@@ -13,6 +13,7 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 export type Batch = { sharedCache: SharedCacheSettings } & (
   | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
+  | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
 
 /** Paths are those of the machine that started the build. */

@@ -77,6 +77,20 @@ export class QueueCrew implements Crew, ClipCrew {
     }).then((entry) => (key === undefined ? { meta: entry.meta, payload: entry.payload } : entry));
   }
 
+  writeFbx: Crew["writeFbx"] = (blender, scene, { key, signal }) => {
+    const supply = this.supplies.ofData(scene);
+    this.jobsSent++;
+    return this.#submit({
+      blender,
+      batch: { kind: "fbx", common: null },
+      group: "fbx",
+      item: { key, work: { scene: supply.key } },
+      frames: scene.frameCount || Number.POSITIVE_INFINITY,
+      needs: [supply],
+      signal,
+    });
+  };
+
   delegate: ClipCrew["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
     this.#submit({
       blender,

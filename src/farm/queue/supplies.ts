@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/crew.js";
-import { sha256 } from "../../cache/digest.js";
+import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import { SharedCache } from "../../cache/shared-cache.js";
 import type { Entry, Store } from "../../cache/store.js";
@@ -33,6 +33,11 @@ export class Supplies {
   ofSource(source: SourceFile): Supply {
     const key = sourceKey(source);
     return { key, prepare: async () => this.store.put(key, { meta: null, payload: await readUnchanged(source) }) };
+  }
+
+  ofData(data: unknown): Supply {
+    const key = digestOf(["data", data]);
+    return { key, prepare: () => this.store.put(key, { meta: data }) };
   }
 
   /** `isLacking` says that a worker found it absent or damaged. */

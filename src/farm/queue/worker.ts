@@ -106,8 +106,8 @@ async function reported(
 ): Promise<Outcome[]> {
   const pieces = batch.items.length;
   const summary: JobSummary =
-    batch.kind === "clips"
-      ? { work: batch.common.kind, pieces }
+    batch.kind !== "blender"
+      ? { work: batch.common?.kind ?? "fbx", pieces }
       : { work: batch.items[0].work.kind, file: basename(batch.common.document.path.replaceAll("\\", "/")), pieces };
   const start = performance.now();
   emit({ event: "took", ...summary });

@@ -83,7 +83,7 @@ async function finishedCharacters(
 
 /** Of all that decides a character's bytes or its verdict, and nothing that may differ between machines. */
 function settingsDigest(project: Project): string {
-  const { spec, profile, strict, hashedNames, scripts, addons, defaults, baseline, events } = project;
+  const { spec, profile, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
   const tables = [[...baseline], events && [...events]];
-  return digestOf([spec, profile, strict, hashedNames, scripts, addons, defaults, tables, project.codeDigest]);
+  return digestOf([spec, profile, strict, hashedNames, fbx, scripts, addons, defaults, tables, project.codeDigest]);
 }

@@ -6,6 +6,7 @@ import { isInside, type Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
+import { filesOf } from "../../format/manifest.js";
 import { RECORD_NAME, readRecord, type ShardRecord } from "./shard-record.js";
 import { isInShare, shareText } from "./share.js";
 
@@ -121,7 +122,7 @@ async function damageTo(shard: Shard): Promise<Diagnostic[]> {
   const damaged: string[] = [];
   for (const character of characters) {
     if (!("entry" in character)) continue;
-    for (const file of [character.entry.bundle, character.entry.data]) {
+    for (const file of filesOf(character.entry)) {
       const isOwn = isInside(join(folder, character.ended.character), resolve(folder, file.path));
       if (!isOwn || (await publisher.read(file))?.length !== file.bytes) damaged.push(file.path);
     }

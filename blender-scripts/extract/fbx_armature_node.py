@@ -1,0 +1,52 @@
+"""Takes the armature object's node out of the exporter's tree of elements, since engines read it as a second root.
+
+An element has an `id`, child `elems`, and `props` that are already packed as bytes.
+"""
+
+import struct
+from collections import Counter
+from typing import Any
+
+SCENE_ROOT = struct.pack("<q", 0)
+
+
+def remove_armature_node(root: Any, uuid: int) -> None:
+    armature = struct.pack("<q", uuid)
+    objects, connections = _child(root, b"Objects"), _child(root, b"Connections")
+    kinds = {element.props[0]: element.id for element in objects.elems}
+
+    # Its attribute and its curve nodes go with it, then their curves.
+    removed = {armature}
+    for _ in range(2):
+        links = (link.props[1:3] for link in connections.elems)
+        removed |= {child for child, parent in links if parent in removed and kinds[child] != b"Model"}
+
+    objects.elems[:] = [element for element in objects.elems if element.props[0] not in removed]
+    connections.elems[:] = [link for link in connections.elems if link.props[1] not in removed]
+    for link in connections.elems:
+        if link.props[2] == armature:
+            link.props[2] = SCENE_ROOT
+    for pose in _children(objects, b"Pose"):
+        for entry in _children(pose, b"PoseNode"):
+            if _child(entry, b"Node").props[0] == armature:
+                pose.elems.remove(entry)
+                _lower(_child(pose, b"NbPoseNodes"), 1)
+
+    definitions = _child(root, b"Definitions")
+    counts = Counter(kinds[identifier] for identifier in removed)
+    _lower(_child(definitions, b"Count"), len(removed))
+    for definition in _children(definitions, b"ObjectType"):
+        kind = definition.props[0][struct.calcsize("<I") :]
+        _lower(_child(definition, b"Count"), counts[kind])
+
+
+def _children(element: Any, name: bytes) -> list[Any]:
+    return [child for child in element.elems if child.id == name]
+
+
+def _child(element: Any, name: bytes) -> Any:
+    return _children(element, name)[0]
+
+
+def _lower(count: Any, by: int) -> None:
+    count.props[0] = struct.pack("<i", struct.unpack("<i", count.props[0])[0] - by)

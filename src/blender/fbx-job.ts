@@ -1,0 +1,81 @@
+/** All that goes into one FBX file. `blender-scripts/extract/fbx_job.py` is the other side. */
+
+/** It opens no file, and its answer's payload is the one that it makes. */
+export interface FbxJob {
+  kind: "fbx";
+  scene: FbxScene;
+  document?: undefined;
+}
+
+/** Little-endian numbers in base64: 32-bit floats, unless the field says otherwise. */
+export type Packed = string;
+
+/** Its numbers are in the axes and the unit that it declares. */
+export interface FbxScene {
+  /** Of the take. */
+  name: string;
+  fps: number;
+  up: "Y" | "Z";
+  unitsPerMetre: number;
+  /** Parents come before their children. */
+  nodes: FbxNode[];
+  materials: FbxMaterial[];
+  /** `name` is a file's name. */
+  images: { name: string; bytes: Packed }[];
+  /** 0 for a file with no animation. */
+  frameCount: number;
+  /** Doubles. For each frame and then for the rest pose, each node's translation, XYZ angles in radians, and scale. */
+  transforms: Packed;
+  /** Doubles. For the same poses, the weight of each morph of each node. */
+  weights: Packed;
+}
+
+export interface FbxNode {
+  name: string;
+  /** -1 for the root joint and for skinned meshes. */
+  parent: number;
+  isJoint: boolean;
+  /** The world matrix at rest, as four columns of three. */
+  bind: number[];
+  mesh: FbxMesh | null;
+}
+
+export interface FbxMesh {
+  positions: Packed;
+  /** 32-bit integers: the vertex at each corner. */
+  triangles: Packed;
+  /** These three are for each corner. */
+  normals: Packed | null;
+  uvs: Packed[];
+  colors: Packed | null;
+  /** For each slot, one of the scene's materials. */
+  materials: (number | null)[];
+  /** 32-bit integers: each triangle's slot. */
+  slots: Packed;
+  /** Empty for a mesh that is not skinned. */
+  influences: { node: number; vertices: number[]; weights: number[] }[];
+  morphs: { name: string; positions: Packed }[];
+}
+
+export interface FbxMaterial {
+  name: string;
+  /** With alpha. */
+  color: number[];
+  emission: number[];
+  metallic: number;
+  roughness: number;
+  textures: Partial<Record<"color" | "alpha" | "normal" | "emission", FbxTexture>>;
+}
+
+/** Placed as by Blender's Mapping node. */
+export interface FbxTexture {
+  image: number;
+  repeats: boolean;
+  offset: number[];
+  rotation: number;
+  scale: number[];
+}
+
+export function packed({ buffer, byteOffset, byteLength }: ArrayBufferView): Packed {
+  return Buffer.from(buffer, byteOffset, byteLength).toString("base64");
+}

@@ -1,0 +1,41 @@
+import { inBlender } from "./blender.js";
+import { writeFiles } from "./cli.js";
+
+const SETTINGS = `
+clips:
+  Walk: { loop: true, rootMotion: extract }
+  Nod: { additive: rest }
+`;
+
+/**
+ * Saves `characters/hero/hero.blend`, at 29.97 fps, with all that an FBX file has to carry. `edited.blend` is the same
+ * but for the clip Spin, and `fewer.blend` has lost Spin.
+ */
+export async function writeFbxCharacter(root: string): Promise<void> {
+  writeFiles(root, { "characters/hero/character.yaml": SETTINGS });
+  await inBlender(
+    root,
+    `
+    import math
+    def character(turn):
+        rig, body = new_character(fps=30)
+        bpy.context.scene.render.fps_base = 1.001
+        add_texture(body, "./skin.png")
+        bpy.data.images[0].pack()
+        add_shape_key(body, "Smile", (0, 0, 0.25))
+        parent_to_bone(add_boxes("Sword", [(0, 0.5, 0)]), rig, "hand")
+        for bone in rig.pose.bones:
+            bone.rotation_mode = "XYZ"
+        add_action(rig, "Walk", {"root:location": {1: (0, 0, 0), 9: (0, 0, 2)}, "hand:location": {1: (0, 0, 0), 5: (1, 0, 0), 9: (0, 0, 0)}})
+        for name in ("Nod", "Whole nod"):
+            add_action(rig, name, {"hand:rotation_euler": {1: (0, 0, 0), 4: (1, 0, 0)}})
+        add_action(rig, "Pose", {"arm:location": {1: (0.5, 0, 0)}})
+        add_action(rig, "Vanish", {"arm:scale": {1: (1, 1, 1), 3: (0, 0, 0), 5: (1, 1, 1)}}, "CONSTANT")
+        if turn:
+            add_action(rig, "Spin", {"arm:rotation_euler": {1: (0, 0, 0), 9: (0, turn * math.pi, 0)}, "arm:location": {1: (0, 0, 0), 9: (turn, 0, 0)}})
+        add_driver(body.data.shape_keys, 'key_blocks["Smile"].value', "x / 2", rig)
+    for turn, path in ((2, "characters/hero/hero.blend"), (1, "edited.blend"), (0, "fewer.blend")):
+        character(turn)
+        save(path)`,
+  );
+}
