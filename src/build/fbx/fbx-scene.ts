@@ -30,6 +30,8 @@ interface Pose {
 }
 
 const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
+// Rounding in Blender leaves some bones with a scale this near to 1, which an engine would take for a real one.
+const SCALE_NOISE = 5e-5;
 
 export function modelScene(figure: Figure, name: string, model: Model): FbxScene {
   return sceneOf(figure, name, model, []);
@@ -57,7 +59,7 @@ function sceneOf(figure: Figure, name: string, { meshes, materials, images }: Mo
   const transformsOf = ({ locals }: Pose): number[] =>
     nodes.flatMap((_, node) => {
       if (node >= skeleton.joints.length) return UNMOVED;
-      const trs = locals.slice(node * TRS, (node + 1) * TRS);
+      const trs = withoutNoise(locals.subarray(node * TRS, (node + 1) * TRS));
       const scale = [...trs.subarray(SCALE)];
       const rigid = localMatrix(trs.fill(1, SCALE), skeleton.joints[node].parent, space);
       angles[node] = eulerAngles(rigid, angles[node]);
@@ -82,7 +84,7 @@ function sceneOf(figure: Figure, name: string, { meshes, materials, images }: Mo
 function jointNodes({ rig, skeleton, space }: Figure): FbxNode[] {
   const nodes: FbxNode[] = [];
   for (const { name, parent, node, rest } of skeleton.joints) {
-    const bind = product(affine(nodes[parent]?.bind), localMatrix(Float64Array.from(rest), parent, space));
+    const bind = product(affine(nodes[parent]?.bind), localMatrix(withoutNoise(rest), parent, space));
     nodes.push({ name, parent, isJoint: rig.nodes[node].kind !== "object", bind: [...bind], mesh: null });
   }
   return nodes;
@@ -94,6 +96,10 @@ function localMatrix(trs: Float64Array, parent: number, { turn, unitsPerMetre }:
   compose(matrix, 0, trs, 0, true);
   for (let axis = 0; axis < 3; axis++) matrix[POSITION + axis] *= unitsPerMetre;
   return parent < 0 ? product(turn, matrix) : matrix;
+}
+
+function withoutNoise(trs: Iterable<number>): Float64Array {
+  return Float64Array.from(trs, (value, at) => (at >= SCALE && Math.abs(value - 1) < SCALE_NOISE ? 1 : value));
 }
 
 function restPose({ rig, skeleton }: Figure): Pose {
