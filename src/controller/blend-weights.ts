@@ -62,16 +62,15 @@ function betweenDirections(points: Points, at: ArrayLike<number>, weights: Float
     const a = points[right];
     const b = points[left];
     const area = a[0] * b[1] - a[1] * b[0];
-    // Points that are half a turn or more apart make no triangle, and each then takes what lies along it.
-    const isTriangle = area > 0;
-    weights[right] = Math.max(
-      0,
-      isTriangle ? (x * b[1] - y * b[0]) / area : (x * a[0] + y * a[1]) / (a[0] ** 2 + a[1] ** 2),
-    );
-    weights[left] = Math.max(
-      0,
-      isTriangle ? (a[0] * y - a[1] * x) / area : (x * b[0] + y * b[1]) / (b[0] ** 2 + b[1] ** 2),
-    );
+    if (area > 0) {
+      weights[right] = Math.max(0, (x * b[1] - y * b[0]) / area);
+      weights[left] = Math.max(0, (a[0] * y - a[1] * x) / area);
+    } else {
+      // Half a turn or more apart, they make no triangle. Each takes what lies along it, fading out toward the other.
+      const across = left === right ? 0.5 : (TURN - most) / (TURN - most + least);
+      weights[right] = Math.min(1, 2 - 2 * across) * Math.max(0, (x * a[0] + y * a[1]) / (a[0] * a[0] + a[1] * a[1]));
+      weights[left] = Math.min(1, 2 * across) * Math.max(0, (x * b[0] + y * b[1]) / (b[0] * b[0] + b[1] * b[1]));
+    }
   }
   const rest = Math.max(0, 1 - weights[left] - (left === right ? 0 : weights[right]));
   if (centre >= 0) weights[centre] = rest;

@@ -129,7 +129,7 @@ export class Controller<Own extends Names = Names> {
 
   /** Calls each layer's exit, for a character that is being removed. A later update enters those states again. */
   stop(): void {
-    for (const layer of this.layers) layer.leave();
+    for (const layer of this.layers) layer.stop();
   }
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */

@@ -113,12 +113,12 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     await hire(1, [], s3.env);
     const [first, second] = [afresh(), afresh()];
     await run(project, first.alone);
-    const { status } = await run(
+    const { status, findings } = await run(
       project,
       [...second.alone, "--queue", redis.url, "--shared-cache", s3.location],
       s3.env,
     );
-    expect(status).toBe(0);
+    expect([status, findings()]).toEqual([0, []]);
     expect(snapshot(second.out)).toEqual(snapshot(first.out));
   });
 

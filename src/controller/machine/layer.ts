@@ -52,6 +52,7 @@ export class Layer implements Playhead {
   readonly #bit: number;
   /** Changes whenever the state does, so that what a callback has overtaken stops. */
   #generation = 0;
+  #isStopping = false;
 
   /** @internal */
   constructor(
@@ -156,8 +157,17 @@ export class Layer implements Playhead {
     callbacks.onUpdate?.(this.state, this);
   }
 
-  /** @internal Calls the exit that is owed. */
-  leave(): void {
+  /** @internal Calls the exit that is owed. A state that the callback plays is entered at the next step. */
+  stop(): void {
+    this.#isStopping = true;
+    try {
+      this.#leave();
+    } finally {
+      this.#isStopping = false;
+    }
+  }
+
+  #leave(): void {
     if (this.#memory[Slot.isEntered] === 0) return;
     this.#memory[Slot.isEntered] = 0;
     this.#host.callbacks.onExit?.(this.state, this);
@@ -166,13 +176,13 @@ export class Layer implements Playhead {
   /** @internal Takes over from this layer of an earlier build. One whose state is gone starts again. */
   continueFrom(old: Layer): void {
     const state = this.data.states.findIndex(({ name }) => name === old.state);
-    if (state < 0) old.leave();
+    if (state < 0) old.stop();
     else this.fader.push(state, old.phase, 0, this.#host.parameters.memory);
     this.#memory.set(old.#memory);
   }
 
   #enter(): void {
-    if (this.#memory[Slot.isEntered] === 1) return;
+    if (this.#memory[Slot.isEntered] === 1 || this.#isStopping) return;
     this.#memory[Slot.isEntered] = 1;
     this.#host.callbacks.onEnter?.(this.state, this);
   }
@@ -257,7 +267,7 @@ export class Layer implements Playhead {
 
   #change(to: number, { duration, normalised, inertial, keepPhase, interruptedBy }: FadeData): void {
     const generation = ++this.#generation;
-    this.leave();
+    this.#leave();
     if (generation !== this.#generation) return;
     const { present } = this.fader;
     const seconds = normalised ? duration * present.cycleSeconds() : duration;

@@ -44,7 +44,7 @@ export class Machine {
     for (const before of old.layers) {
       const layer = this.layers.find(({ name }) => name === before.name);
       if (layer) layer.continueFrom(before);
-      else before.leave();
+      else before.stop();
     }
   }
 

@@ -19,7 +19,7 @@ export class Parameters {
     const { name, type, smoothSeconds, bufferSeconds = Number.POSITIVE_INFINITY } = this.data[index];
     const fits =
       type === "float" ? Number.isFinite(value) : type === "int" ? Number.isInteger(value) : value === 0 || value === 1;
-    if (!fits) throw new RangeError(`${name} is a ${type} parameter, and cannot be ${value}.`);
+    if (!fits) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
     if (!smoothSeconds) this.memory[index] = value;
     this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
     // A callback may set a trigger again in the step that used it.
