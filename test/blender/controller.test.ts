@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Ajv } from "ajv";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { Controller, type ControllerOptions } from "../../src/controller/index.js";
 import { openLibrary } from "../../src/runtime/index.js";
@@ -45,6 +47,16 @@ const misspelt = scene(
   "controller:\n  layers:\n    base:\n      states:\n        A: East\n        B: { clip: Nort }\n",
 );
 
+const [manualYaml, manualCode] = ["yaml", "js"].map(
+  (language) => readFileSync(join(REPO, "docs/controllers.md"), "utf8").split(`\`\`\`${language}\n`)[1].split("```")[0],
+);
+const manual = scene(
+  "hero",
+  `for name in ("Idle", "Walk", "Run", "Jab", "ForwardTilt"):
+      slide(rig, name, markers=[("recovery", 5)] if name == "Jab" else [])`,
+  `body: { hips: root, chest: arm }\n${manualYaml}`,
+);
+
 const motions = [
   { at: [1, 0], clip: "East" },
   { at: [-1, 0], clip: "East", mirror: true },
@@ -77,6 +89,17 @@ test("the baked controller fits the shipped schema", async () => {
     JSON.parse(readFileSync(join(REPO, "schemas/data.schema.json"), "utf8")),
   );
   expect([validate(data), data.controller?.layers.map(({ name }) => name)]).toEqual([true, ["base", "arms", "tremor"]]);
+});
+
+test("the manual's example builds and runs", async () => {
+  await manual.open();
+  const reader = `const manifestUrl = (path) => import("node:fs/promises").then((fs) => fs.readFile("out/" + path));`;
+  const code = manualCode.replace(
+    /"clipwright\/(\w+)"/g,
+    (_, part) => `"${pathToFileURL(join(REPO, `dist/${part}/index.js`))}"`,
+  );
+  writeFiles(root, { "example.mjs": reader + code });
+  expect((await execa(process.execPath, ["example.mjs"], { cwd: root })).stdout).toBe("Jab");
 });
 
 test("a wrong name fails its character, with the line", () => {
