@@ -117,6 +117,7 @@ export async function loadCharacterSettings(
       ...Object.entries(limbs).flatMap(([name, limb]) =>
         Object.entries(limb).map(([end, bone]) => [`limbs.${name}.${end}`, bone]),
       ),
+      ...(controller?.lookAt?.eyes ?? []).map((bone, index) => [`controller.lookAt.eyes.${index}`, bone]),
     ]),
     states: table.table,
     masks,

@@ -1,2 +1,78 @@
-/** What a controller does to the pose after its layers. */
-export type BodyData = Record<never, never>;
+import type { DamageTier } from "./controller-data.js";
+
+/** What a controller does to the pose after its layers. Bones and sockets are nodes of the .glb. */
+export interface BodyData {
+  hits?: HitsData;
+  feet?: FeetData;
+  lookAt?: LookAtData;
+  reaches?: ReachData[];
+  connections?: ConnectionData[];
+}
+
+/** A quarter turn apart, from +Z toward +X. */
+export const SIDES = ["front", "left", "back", "right"] as const;
+export type Side = (typeof SIDES)[number];
+
+export interface HitsData {
+  /** An additive clip for each of `SIDES`. */
+  clips: string[];
+  mask?: string;
+  attackSeconds: number;
+  decaySeconds: number;
+  /** Multiplies the mask at `hips`. */
+  pelvis: number;
+  hips?: number;
+  strengths: Record<DamageTier, number>;
+}
+
+/** Each node is below the one before it. There may be twist bones between them. */
+export interface TwoBoneData {
+  upper: number;
+  middle: number;
+  end: number;
+  /** The way that the middle joint goes when a straight limb bends, in the upper node's space. */
+  bend: number[];
+}
+
+export interface FeetData {
+  hips: number;
+  legs: TwoBoneData[];
+  maxStepMetres: number;
+  maxTiltDegrees: number;
+}
+
+export interface LookAtData {
+  /** From the spine up to the head. Each takes its share of the turn that is still to be made. */
+  turns: { node: number; share: number }[];
+  eyes: number[];
+  maxDegrees: number;
+  seconds: number;
+}
+
+/** In metres from the middle. */
+export type RangeData = { sphere: number } | { disc: number } | { box: number[] };
+
+export interface ReachData {
+  name: string;
+  limb: TwoBoneData;
+  socket: number;
+  range: RangeData;
+  beyond: "edge" | "authored";
+  seconds: number;
+}
+
+export interface ConnectionData {
+  name: string;
+  clip: string;
+  /** In clip frames, inclusive. */
+  first: number;
+  last: number;
+  limb: TwoBoneData;
+  socket: number;
+  /** The other character's sockets, in turn. */
+  to: string[];
+  withinMetres: number;
+  side?: Side;
+  sideDegrees: number;
+  seconds: number;
+}
