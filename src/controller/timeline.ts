@@ -1,0 +1,202 @@
+import { unknownName } from "../runtime/errors.js";
+import { TRAVEL } from "../runtime/root-motion.js";
+import { Actor, type ActorOptions } from "./timeline-actor.js";
+import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./timeline-spans.js";
+
+export type { Actor, ActorOptions } from "./timeline-actor.js";
+export type { TimelineClip, TimelineTrack } from "./timeline-track.js";
+
+export interface TimelineOptions {
+  actors?: Readonly<Record<string, ActorOptions>>;
+  /** `at` is in seconds. */
+  signals?: readonly { at: number; name: string }[];
+  /** Tracks of the game's own, for a camera, a light or a sound. */
+  customTracks?: readonly { clips: readonly CustomClip[] }[];
+  onSignal?(name: string): void;
+  /** For the events of clips. */
+  onEvent?(name: string, argument: string | undefined, actor: Actor): void;
+}
+
+export interface CustomClip extends SpanOptions {
+  seconds: number;
+  /** Called at every update and seek. Outside the clip its weight is 0, and its own time stays at the nearer end. */
+  update(now: { readonly time: number; readonly weight: number }): void;
+}
+
+/** A signal, or with an actor a clip's event. */
+interface Cue {
+  at: number;
+  name: string;
+  argument?: string;
+  actor?: Actor;
+}
+
+/** `hasPlayed`: the time was reached by playing, so the cues that are exactly at it have been called. */
+const Slot = { time: 0, hasPlayed: 1, origins: 2 } as const;
+
+/** A scene of clips for several characters. All that it shows depends on its time alone. */
+export class Timeline {
+  readonly actors: readonly Actor[];
+  readonly #options: TimelineOptions;
+  readonly #custom: { clips: readonly CustomClip[]; spans: Span[] }[];
+  readonly #memory = new Float64Array(Slot.origins);
+  readonly #clock = new Float64Array(2);
+  readonly #now = { time: 0, weight: 0 };
+  #duration = 0;
+  #cues: Cue[] = [];
+  #nextCue = 0;
+
+  constructor(options: TimelineOptions) {
+    const { actors = {}, signals = [], customTracks = [] } = options;
+    for (const { at, name } of signals) checkSeconds(`The signal ${name}`, "at", at);
+    this.#options = options;
+    this.actors = Object.entries(actors).map(([name, actor]) => new Actor(name, actor));
+    this.#custom = customTracks.map(({ clips }, track) => ({
+      clips,
+      spans: layOut(clips.map((clip, index) => ({ ...clip, label: `customTracks[${track}].clips[${index}]` }))),
+    }));
+    this.#schedule();
+    this.#showActors();
+  }
+
+  /** In seconds, from 0 to `duration`. */
+  get time(): number {
+    return this.#memory[Slot.time];
+  }
+
+  /** When its last clip ends, or its last signal comes. */
+  get duration(): number {
+    this.#refresh();
+    return this.#duration;
+  }
+
+  get finished(): boolean {
+    return this.duration <= this.time;
+  }
+
+  actor(name: string): Actor {
+    for (let k = 0; k < this.actors.length; k++) if (this.actors[k].name === name) return this.actors[k];
+    throw unknownName("The timeline", "actor", name, Object.keys(this.#options.actors ?? {}));
+  }
+
+  /** Plays on, then calls the signals and events that it has reached, in order. */
+  update(seconds: number): void {
+    if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
+      throw new RangeError(`Cannot update by ${seconds} seconds.`);
+    this.#refresh();
+    const memory = this.#memory;
+    const time = memory[Slot.time] + seconds;
+    memory[Slot.time] = time < this.#duration - SLACK_SECONDS ? time : this.#duration;
+    if (seconds > 0) memory[Slot.hasPlayed] = 1;
+    this.#show();
+    // A callback may seek, which ends this.
+    while (this.#isCueDue()) {
+      const { name, argument, actor } = this.#cues[this.#nextCue++];
+      if (actor) this.#options.onEvent?.(name, argument, actor);
+      else this.#options.onSignal?.(name);
+    }
+  }
+
+  /** Shows a time, and calls no signal or event. Those exactly at it come when it plays on. */
+  seek(time: number): void {
+    if (Number.isNaN(time + 0)) throw new RangeError(`Cannot seek to ${time} seconds.`);
+    this.#goTo(time, 0);
+  }
+
+  /** Pass an earlier snapshot to write over it, and nothing is allocated. */
+  save(snapshot: Float64Array = new Float64Array(this.#snapshotLength)): Float64Array {
+    this.#check(snapshot);
+    snapshot.set(this.#memory);
+    for (let k = 0, at = Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
+      const { origin } = this.actors[k];
+      snapshot[at] = origin.x;
+      snapshot[at + 1] = origin.y;
+      snapshot[at + 2] = origin.z;
+      snapshot[at + 3] = origin.yaw;
+    }
+    return snapshot;
+  }
+
+  /** Goes back to a snapshot of any timeline with these options, and shows it. No signal or event is called. */
+  restore(snapshot: ArrayLike<number>): void {
+    this.#check(snapshot);
+    for (let k = 0, at = Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
+      const { origin } = this.actors[k];
+      origin.x = snapshot[at];
+      origin.y = snapshot[at + 1];
+      origin.z = snapshot[at + 2];
+      origin.yaw = snapshot[at + 3];
+    }
+    this.#goTo(snapshot[Slot.time], snapshot[Slot.hasPlayed]);
+  }
+
+  #goTo(time: number, hasPlayed: number): void {
+    this.#refresh();
+    this.#memory[Slot.time] = Math.max(0, Math.min(time, this.#duration));
+    this.#memory[Slot.hasPlayed] = hasPlayed;
+    this.#findNextCue();
+    this.#show();
+  }
+
+  #show(): void {
+    this.#showActors();
+    const clock = this.#clock;
+    const now = this.#now;
+    for (let track = 0; track < this.#custom.length; track++) {
+      const { clips, spans } = this.#custom[track];
+      weigh(spans, clock);
+      for (let k = 0; k < clips.length; k++) {
+        now.time = Math.max(0, Math.min(clock[0] - spans[k].start, clips[k].seconds));
+        now.weight = spans[k].weight;
+        clips[k].update(now);
+      }
+    }
+  }
+
+  #showActors(): void {
+    this.#clock[0] = this.#memory[Slot.time];
+    for (let k = 0; k < this.actors.length; k++) this.actors[k].show(this.#clock);
+  }
+
+  #isCueDue(): boolean {
+    const memory = this.#memory;
+    if (memory[Slot.hasPlayed] === 0 || this.#nextCue === this.#cues.length) return false;
+    return this.#cues[this.#nextCue].at <= memory[Slot.time] + SLACK_SECONDS;
+  }
+
+  #findNextCue(): void {
+    const cues = this.#cues;
+    const calledTo = this.#memory[Slot.time] + (this.#memory[Slot.hasPlayed] === 1 ? SLACK_SECONDS : -SLACK_SECONDS);
+    for (this.#nextCue = 0; this.#nextCue < cues.length && cues[this.#nextCue].at <= calledTo; ) this.#nextCue++;
+  }
+
+  #refresh(): void {
+    let isRebuilt = false;
+    for (let k = 0; k < this.actors.length; k++) isRebuilt = this.actors[k].refresh() || isRebuilt;
+    if (!isRebuilt) return;
+    this.#schedule();
+    this.#showActors();
+  }
+
+  #schedule(): void {
+    const events = this.actors.flatMap((actor) =>
+      actor.tracks
+        .flatMap((track) => [...track.events()])
+        .map(({ at, event }) => ({ at, name: event.name, argument: event.argument, actor })),
+    );
+    const signals = (this.#options.signals ?? []).map(({ at, name }) => ({ at, name }));
+    this.#cues = [...signals, ...events].sort((a, b) => a.at - b.at);
+    const spans = [...this.actors.flatMap(({ tracks }) => tracks), ...this.#custom].flatMap((track) => track.spans);
+    this.#duration = Math.max(this.#cues.at(-1)?.at ?? 0, ...spans.map(({ end }) => end));
+    this.#memory[Slot.time] = Math.min(this.#memory[Slot.time], this.#duration);
+    this.#findNextCue();
+  }
+
+  get #snapshotLength(): number {
+    return Slot.origins + this.actors.length * TRAVEL;
+  }
+
+  #check(snapshot: ArrayLike<number>): void {
+    if (snapshot.length !== this.#snapshotLength) throw new RangeError("That is not a snapshot of this timeline.");
+  }
+}
