@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 from mathutils import Euler
 
-from . import brawler_body, sprout_body
+from . import brawler_body, knight_body, sprout_body
 from .actions import make_action
-from .clips import air, attacks, defence, grabs, ground, hurt, items, ledge, sprout, thrown
+from .clips import air, attacks, defence, grabs, ground, hurt, items, knight, ledge, sprout, thrown
 from .pose import Clip
 from .rig import Build, make_rig
 
@@ -29,6 +29,14 @@ def make_sprout(path: Path) -> None:
     rig = make_rig("Sprout", sprout_body.BUILD)
     sprout_body.make_body(rig)
     _animate(rig, sprout_body.BUILD, sprout.CLIPS)
+    _save(path)
+
+
+def make_knight(path: Path) -> None:
+    _start_file()
+    rig = make_rig("Knight", knight_body.BUILD)
+    knight_body.make_body(rig)
+    _animate(rig, knight_body.BUILD, knight.CLIPS)
     _save(path)
 
 

@@ -47,6 +47,13 @@ def solve(rig: Any, build: Build, pose: Pose) -> Controls:
     }
     if build.grab:
         offsets["grab"] = _offset(pose.grab)
+    if build.travels:
+        offsets["root"] = _offset(pose.travel)
+    if build.gear:
+        for side, rest, wanted in (("L", build.gear.shield, pose.shield), ("R", build.gear.blade, pose.blade)):
+            arm = chest @ rotations[f"shoulder.{side}"] @ rotations[f"upper_arm.{side}"] @ rotations[f"forearm.{side}"]
+            wrist = Vector(rest).rotation_difference(arm.inverted() @ _offset(wanted))
+            rotations[f"hand.{side}"] = Quaternion().slerp(wrist, min(max(pose.aim, 0), 1))
     if build.leaf:
         rotations["leaf"] = _rotation((pose.leaf, 0, 0))
     if "blink" in rig.pose.bones["head"]:

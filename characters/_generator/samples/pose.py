@@ -17,6 +17,7 @@ class Pose:
     """
 
     turn: float = 0  # the root, about the vertical
+    travel: Triple = (0, 0, 0)  # the root, for root motion; knight only
     grab: Triple = (0, 0, 0)  # the grab bone, from its rest position
     move: Triple = (0, 0, 0)
     spin: Triple = (0, 0, 0)
@@ -32,6 +33,10 @@ class Pose:
     foot_r: Foot = (0.13, 0, 0, 0)
     leaf: float = 0  # degrees forward; sprout only
     blink: float = 0  # 0 open, 1 shut; sprout only
+    # Knight only: where the blade points and the shield faces, as (left, forward, up), and how far the wrists obey.
+    blade: Triple = (0, 1, 0)
+    shield: Triple = (0, 1, 0)
+    aim: float = 0
 
     def but(self, **changes: Any) -> Pose:
         return replace(self, **changes)

@@ -14,6 +14,16 @@ POLE_DISTANCE = 0.6  # metres in front of the knee
 
 
 @dataclass(frozen=True)
+class Gear:
+    """A sword in the right hand and a shield in the left, at rest and in Blender's axes."""
+
+    grip: Triple  # the middle of the left fist
+    blade: Triple  # the way that it points
+    shield: Triple  # the way that it faces
+    sockets: dict[str, tuple[str, Triple]]  # a bone's name, to its parent and its position
+
+
+@dataclass(frozen=True)
 class Build:
     """Joint positions in metres, in Blender's axes. Limbs are the left ones."""
 
@@ -27,6 +37,8 @@ class Build:
     pose_scale: float = 1  # for the offsets in a Pose, which are written for the brawler's legs
     grab: Triple | None = None
     leaf: Triple | None = None  # tip of a bone that grows from the crown
+    gear: Gear | None = None
+    travels: bool = False  # whether clips move the root
 
 
 def on_side(point: Any, sign: int) -> Any:
@@ -45,6 +57,8 @@ def make_rig(name: str, build: Build) -> Any:
     for side, sign in SIDES:
         _add_arm(rig, build, side, sign)
         _add_leg(rig, build, side, sign)
+    if build.gear:
+        _add_gear(rig, build.gear)
     bpy.ops.object.mode_set(mode="OBJECT")
 
     # Euler angles let two keys describe a whole turn.
@@ -102,6 +116,14 @@ def _add_leg(rig: Any, build: Build, side: str, sign: int) -> None:
     _add_bone(rig, f"foot.{side}", ankle, toe, f"shin.{side}")
     _add_bone(rig, f"foot_ik.{side}", ankle, toe, "pivot", deform=False)
     _add_control(rig, f"knee_pole.{side}", knee + Vector((0, -POLE_DISTANCE, 0)), "pivot")
+
+
+def _add_gear(rig: Any, gear: Gear) -> None:
+    for name, direction, (side, sign) in zip(("shield", "sword"), (gear.shield, gear.blade), SIDES, strict=True):
+        grip = on_side(gear.grip, sign)
+        _add_bone(rig, name, grip, grip + Vector(direction) * 0.15, f"hand.{side}")
+    for name, (parent, position) in gear.sockets.items():
+        _add_control(rig, name, position, parent)
 
 
 def _constrain_leg(rig: Any, side: str) -> None:

@@ -15,6 +15,15 @@ Weights = dict[str, float]
 # One bone, or weights by position.
 Skin = str | Callable[[Any], Weights]
 
+# Profiles for tubes.
+BAND = ((0, 0.9), (0.15, 1), (0.85, 1), (1, 0.9))
+SPIKE = ((0, 0.7), (0.2, 1), (0.5, 0.8), (0.8, 0.38), (1, 0))
+RIBBON = ((0, 0.4), (0.3, 0.75), (0.7, 1), (0.9, 0.7), (1, 0))
+
+
+def sized(profile: tuple[tuple[float, float], ...], radius: float) -> list[tuple[float, float]]:
+    return [(share, size * radius) for share, size in profile]
+
 
 def chain(direction: Any, bones: Sequence[str], joints: Sequence[Any], blend: float) -> Skin:
     """Hands a vertex from each bone to the next, over `blend` metres either side of the joint between them."""
