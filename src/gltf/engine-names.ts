@@ -7,8 +7,12 @@ const RESPELLINGS: Record<string, (name: string) => string> = {
   Godot: (name) => name.replace(/[:/]/g, "_"),
 };
 
-// Godot's own test is case-blind, and needs no separator.
-const GODOT_LOOPS = /^(loop|cycle)|(loop|cycle)$/i;
+/** Clips that Godot loops for their names. The first rule is its glTF reader's, and the others are its editor's. */
+const GODOT_LOOPS = [
+  /^(loop|cycle)|(loop|cycle)$/i,
+  /[-_.:@/"%,[](loop|loop_mode|cycle)[\d\s_.:@/"%,[]*$/i,
+  /\$(loop|cycle)/i,
+];
 
 /** Names that an engine would change or misread. The data file goes by index, so only lookups by name are at risk. */
 export function engineNameFindings(
@@ -35,11 +39,11 @@ export function engineNameFindings(
       ? [warning("engine-name", message, "Rename them in Blender, or find nodes by the indices in the data file.")]
       : [];
   const looped = clips
-    .filter(({ name, loops }) => !loops && GODOT_LOOPS.test(name))
+    .filter(({ name, loops }) => !loops && GODOT_LOOPS.some((rule) => rule.test(name)))
     .map(({ name }) =>
       warning(
         "engine-name",
-        `Godot will loop "${name}", because its name starts or ends with "loop" or "cycle".`,
+        `Godot will loop "${name}", because of the "loop" or "cycle" in its name, unless the add-on loads it.`,
         "Rename the action, or make it a loop.",
         { clip: name },
       ),

@@ -1,0 +1,64 @@
+@tool
+extends RefCounted
+## A .glb in the standard profile.
+
+const MAGIC: int = 0x46546c67
+const JSON_CHUNK: int = 0x4e4f534a
+const FILE_HEADER: int = 12
+const CHUNK_HEADER: int = 8
+const SHORT: int = 5122
+const SHORT_UNIT: float = 32767.0
+const COMPONENT_BYTES: Dictionary[int, int] = {5120: 1, 5121: 1, SHORT: 2, 5123: 2, 5125: 4, 5126: 4}
+const WIDTHS: Dictionary[String, int] = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+
+var json: Dictionary
+
+## With its header.
+var _binary_chunk: PackedByteArray
+var _decoded: Dictionary[int, PackedFloat32Array] = {}
+
+
+func _init(bytes: PackedByteArray) -> void:
+	var json_end: int = FILE_HEADER + CHUNK_HEADER + bytes.decode_u32(FILE_HEADER)
+	json = JSON.parse_string(bytes.slice(FILE_HEADER + CHUNK_HEADER, json_end).get_string_from_utf8())
+	_binary_chunk = bytes.slice(json_end)
+
+
+## An accessor of keys. Clipwright packs these tightly, as floats or as normalised shorts.
+func read_keys(index: int) -> PackedFloat32Array:
+	if not _decoded.has(index):
+		var accessor: Dictionary = json.accessors[index]
+		var view: Dictionary = json.bufferViews[accessor.bufferView]
+		var start: int = CHUNK_HEADER + view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
+		var count: int = accessor.count * WIDTHS[accessor.type]
+		var values: PackedFloat32Array = []
+		if accessor.componentType == SHORT:
+			for at: int in count:
+				values.append(_binary_chunk.decode_s16(start + at * 2) / SHORT_UNIT)
+		else:
+			values = _binary_chunk.slice(start, start + count * 4).to_float32_array()
+		_decoded[index] = values
+	return _decoded[index]
+
+
+## The file as `json` now has it, with no clips, which Godot would resample.
+func model_bytes() -> PackedByteArray:
+	for accessor: Dictionary in json.get("accessors", []):
+		if accessor.has("sparse"):
+			var sparse: Dictionary = accessor.sparse
+			_give_own_view(sparse.indices, sparse.count, sparse.indices.componentType)
+			_give_own_view(sparse["values"], sparse.count * WIDTHS[accessor.type], accessor.componentType)
+	var model: Dictionary = json.duplicate()
+	model.erase("animations")
+	var text: PackedByteArray = JSON.stringify(model, "", false, true).to_utf8_buffer()
+	text.append_array(" ".repeat(posmod(-text.size(), 4)).to_utf8_buffer())
+	var length: int = FILE_HEADER + CHUNK_HEADER + text.size() + _binary_chunk.size()
+	return PackedInt32Array([MAGIC, 2, length, text.size(), JSON_CHUNK]).to_byte_array() + text + _binary_chunk
+
+
+## Godot refuses a part of a sparse accessor, as morphs have, unless it fills its buffer view.
+func _give_own_view(part: Dictionary, components: int, component_type: int) -> void:
+	var start: int = json.bufferViews[part.bufferView].get("byteOffset", 0) + part.get("byteOffset", 0)
+	part.bufferView = json.bufferViews.size()
+	part.byteOffset = 0
+	json.bufferViews.append({"buffer": 0, "byteOffset": start, "byteLength": components * COMPONENT_BYTES[component_type]})

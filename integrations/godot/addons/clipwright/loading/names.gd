@@ -1,0 +1,18 @@
+@tool
+extends RefCounted
+
+const MOST_NAMES: int = 12
+
+
+static func unknown(holder: String, kind: String, name: String, known: Array) -> String:
+	var some: String = ", ".join(known.slice(0, MOST_NAMES)) if known else "none"
+	if known.size() > MOST_NAMES:
+		some += " and %d more" % (known.size() - MOST_NAMES)
+	return '%s has no %s "%s". It has: %s.' % [holder, kind, name, some]
+
+
+## Whether the name is a key of `known`. If it is not, that is reported as an error.
+static func check(holder: String, kind: String, name: String, known: Dictionary) -> bool:
+	if not known.has(name):
+		push_error("Clipwright: " + unknown(holder, kind, name, known.keys()))
+	return known.has(name)

@@ -1,0 +1,79 @@
+@tool
+extends RefCounted
+## Has Godot make a .glb's scene, and finds what became of each node, whatever Godot has named it.
+
+const Glb = preload("glb.gd")
+
+## Godot keeps a node's extras as metadata, on a bone as on an object.
+const INDEX: String = "clipwright_node"
+
+## Null if Godot could not read the file. It is the caller's to free.
+var root: Node3D
+## By glTF node: its path from the root. A bone's is its skeleton's, with the bone as a subname.
+var paths: Dictionary[int, NodePath] = {}
+
+var _json: Dictionary
+
+
+func _init(glb: Glb) -> void:
+	_json = glb.json
+	for index: int in _json.nodes.size():
+		_json.nodes[index].get_or_add("extras", {})[INDEX] = index
+	for mesh: Dictionary in _json.get("meshes", []):
+		# A colon would split a track's path.
+		var names: Array = mesh.get("extras", {}).get("targetNames", [])
+		names.assign(names.map(func(name: String) -> String: return name.replace(":", "_")))
+	root = _generate(glb.model_bytes())
+	if root:
+		for node: Node in root.find_children("*", "Node3D", true, false):
+			_find_nodes_in(node)
+
+
+## A node's default "translation", "rotation" or "scale".
+func rest(index: int, property: String) -> Variant:
+	var node: Dictionary = _json.nodes[index]
+	if property == "rotation":
+		var turn: Array = node.get(property, [0, 0, 0, 1])
+		return Quaternion(turn[0], turn[1], turn[2], turn[3]).normalized()
+	var vector: Array = node.get(property, [1, 1, 1] if property == "scale" else [0, 0, 0])
+	return Vector3(vector[0], vector[1], vector[2])
+
+
+func rest_weights(index: int) -> Array:
+	var node: Dictionary = _json.nodes[index]
+	return _json.meshes[node.mesh].get("weights", []) if node.has("mesh") else []
+
+
+func _generate(bytes: PackedByteArray) -> Node3D:
+	var document: GLTFDocument = GLTFDocument.new()
+	var state: GLTFState = GLTFState.new()
+	# Left to itself, the editor writes textures into the project, and makes meshes that only its importer can use.
+	state.handle_binary_image_mode = GLTFState.HANDLE_BINARY_IMAGE_MODE_EMBED_AS_UNCOMPRESSED
+	var converter: GLTFDocumentExtension = GLTFDocumentExtensionConvertImporterMesh.new()
+	GLTFDocument.register_gltf_document_extension(converter)
+	var scene: Node3D = document.generate_scene(state) if document.append_from_buffer(bytes, "", state) == OK else null
+	GLTFDocument.unregister_gltf_document_extension(converter)
+	return scene
+
+
+## It also sets rest poses again: Godot takes them through a matrix, which moves a negative scale to other axes.
+func _find_nodes_in(node: Node3D) -> void:
+	if node is Skeleton3D:
+		var skeleton: Skeleton3D = node
+		for bone: int in skeleton.get_bone_count():
+			var joint: int = skeleton.get_bone_meta(bone, "extras")[INDEX]
+			paths[joint] = NodePath("%s:%s" % [root.get_path_to(skeleton), skeleton.get_bone_name(bone)])
+			skeleton.set_bone_pose_rotation(bone, rest(joint, "rotation"))
+			skeleton.set_bone_pose_scale(bone, rest(joint, "scale"))
+		return
+	var index: int = node.get_meta("extras", {}).get(INDEX, -1)
+	if index < 0 or node is BoneAttachment3D:
+		return
+	if not paths.has(index):
+		paths[index] = root.get_path_to(node)
+		node.quaternion = rest(index, "rotation")
+		node.scale = rest(index, "scale")
+	if node is MeshInstance3D:
+		var weights: Array = rest_weights(index)
+		for morph: int in weights.size():
+			(node as MeshInstance3D).set_blend_shape_value(morph, weights[morph])
