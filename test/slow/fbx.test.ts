@@ -5,9 +5,10 @@ import { distanceFromBundle, importInGodot } from "../support/against-godot-fbx.
 import { REPO, removeFolder, runScript, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
 import { REDIS, startRedis, startWorker } from "../support/farm.js";
-import { writeFbxCharacter } from "../support/fbx-character.js";
+import { LONG_BONE, writeFbxCharacter, writeOddFbxCharacters } from "../support/fbx-character.js";
 import { GODOT } from "../support/godot.js";
 import { readFbx } from "../support/read-fbx.js";
+import { loadInThree } from "../support/three-player.js";
 
 const root = temporaryFolder();
 const DECLARED = {
@@ -26,6 +27,7 @@ beforeAll(async () => {
 afterAll(() => removeFolder(root));
 
 describe.skipIf(!GODOT)("FBX files, read back by Godot's importer", () => {
+  beforeAll(() => writeOddFbxCharacters(root));
   beforeAll(() => runScript(join(REPO, "bench/blender/make_rigify.py"), [join(root, "human.blend"), "4", "plain"]));
 
   async function expectAsBundle(engine: Engine, id: string, flags: string[], plays?: Record<string, string>) {
@@ -44,10 +46,9 @@ describe.skipIf(!GODOT)("FBX files, read back by Godot's importer", () => {
     const imported = await importInGodot(out, id);
     expect([...imported.clips.keys()].sort()).toEqual(Object.keys(data.clips).sort());
     const distance = await distanceFromBundle(out, id, imported, plays);
-    console.log(engine, id, distance);
     expect(distance.jointsMm).toBeLessThan(1);
     expect(distance.skinMm).toBeLessThan(1);
-    return { ...imported, ...distance, data };
+    return { ...imported, ...distance, data, nodes, out };
   }
 
   describe.each(["unreal", "unity"] as const)("for %s", (engine) => {
@@ -56,6 +57,30 @@ describe.skipIf(!GODOT)("FBX files, read back by Godot's importer", () => {
       expect(frames).toBe(9 + 4 + 4 + 2 + 5 + 9);
       const [body] = mesh.meshes.filter(({ name }) => name === "Body");
       expect(body.surfaces).toMatchObject([{ material: "Skin", textureWidth: 4 }]);
+    });
+
+    test("two top bones, a long name, a socket, and a thrown ball with its normals, UVs and materials", async () => {
+      const { mesh, clips, nodes, out } = await expectAsBundle(engine, "odd", ["odd"]);
+      expect(nodes).toContainEqual(expect.objectContaining({ name: "Tip", kind: "Null", parent: "hand" }));
+      expect(mesh.bones).toContain(`${LONG_BONE}_scale`);
+      const heldAt = (frame: number) => clips.get("Throw")?.frames[frame].meshes.Ball.world[12] ?? 0;
+      // The arm goes a metre, and the ball a metre more.
+      expect(heldAt(10) - heldAt(0)).toBeCloseTo(2, 3);
+
+      const [{ surfaces }] = mesh.meshes.filter(({ name }) => name === "Ball");
+      const three = await loadInThree(readPublished(out, "odd").glb);
+      expect(surfaces.map(({ material }) => material)).toEqual(["Skin", "Plain"]);
+      for (const [index, { geometry }] of three.meshesOf("Ball").entries()) {
+        const { positions, normals, uvs } = surfaces[index];
+        const rows = positions.map((position, row) => [...position, ...normals[row], ...uvs[row]]);
+        const { position, normal, uv } = geometry.attributes;
+        for (let row = 0; row < position.count; row++) {
+          const wanted = [position, normal, uv].flatMap((values) =>
+            Array.from({ length: values.itemSize }, (_, k) => expect.closeTo(values.getComponent(row, k), 2)),
+          );
+          expect(rows).toContainEqual(wanted);
+        }
+      }
     });
 
     test("a Rigify human with stretching limbs", async () => {
@@ -69,6 +94,20 @@ describe.skipIf(!GODOT)("FBX files, read back by Godot's importer", () => {
       const { frames } = await expectAsBundle(engine, id, [join(REPO, "characters", id), "--spec", "platform-fighter"]);
       expect(frames).toBeGreaterThan(100);
     });
+  });
+
+  test("a skeleton with no mesh", async () => {
+    expect((await expectAsBundle("unity", "bare", ["bare.blend"])).frames).toBe(11);
+  });
+
+  test("meshes that are named as bones are get names of their own", async () => {
+    await run(root, ["build", "namesakes.blend", "--config", "unreal.config.ts"]);
+    const { mesh, clips } = await importInGodot(join(root, "out"), "namesakes");
+    for (const { bones, meshes } of [mesh, ...clips.values()])
+      expect([bones, meshes.map(({ name }) => name).sort()]).toEqual([
+        ["root", "arm", "hand"],
+        ["arm_", "hand_"],
+      ]);
   });
 });
 

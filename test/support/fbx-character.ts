@@ -39,3 +39,46 @@ export async function writeFbxCharacter(root: string): Promise<void> {
         save(path)`,
   );
 }
+
+/** Blender's longest name, which its `_scale` joint then passes. */
+export const LONG_BONE = "b".repeat(63);
+
+/**
+ * Saves `odd/odd.blend`, with two top bones, a socket and a painted ball that is thrown, `bare.blend` with no mesh, and
+ * `namesakes.blend`, whose meshes are named as bones are.
+ */
+export async function writeOddFbxCharacters(root: string): Promise<void> {
+  writeFiles(root, { "odd/character.yaml": "sockets: { tip: Tip }" });
+  await inBlender(
+    root,
+    `
+    long = "${LONG_BONE}"
+    rig, body = new_character(fps=25, bones=[
+        *THREE_BONES,
+        (long, None, (1, 0, 0), (1, 0, 1)),
+        ("end", long, (1, 0, 1), (2, 0, 2)),
+    ])
+    rig.data.bones["end"].inherit_scale = "NONE"
+    parent_to_bone(add_object("Tip"), rig, "hand")
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=8, ring_count=4, radius=0.3)
+    ball = bpy.context.object
+    ball.name = "Ball"
+    parent_to_bone(ball, rig, "arm")
+    add_texture(ball, "./ball.png")
+    ball.data.materials.append(bpy.data.materials.new("Plain"))
+    for face in ball.data.polygons:
+        face.use_smooth, face.material_index = face.index > 5, face.index % 2
+    add_action(rig, "Stretch", {f"{long}:scale": {1: (1, 1, 1), 5: (1, 2, 1)}, "end:location": {1: (0, 0, 0), 5: (1, 0, 0)}})
+    add_track(rig, "Throw", slide(rig, "Reach"))
+    add_track(ball, "Throw", slide(ball, "Fly", path="location"))
+    save("odd/odd.blend")
+    new_file()
+    slide(add_rig(), "Walk")
+    save("bare.blend")
+    rig, body = new_character()
+    body.name = "arm"
+    parent_to_bone(add_boxes("hand", [(0, 0, 0)]), rig, "hand")
+    slide(rig, "Walk")
+    save("namesakes.blend")`,
+  );
+}

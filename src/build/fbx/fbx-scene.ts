@@ -8,6 +8,7 @@ import { affine, POSITION, product, type Vector3 } from "../../math/affine.js";
 import { JOINT_PATHS, sampleCurve } from "../../math/curve.js";
 import { eulerAngles } from "../../math/euler.js";
 import { compose, SCALE, TRS } from "../../math/trs.js";
+import { freeName } from "../../passes/make-skeleton.js";
 import type { EngineSpace } from "./engine-space.js";
 
 /** What all of a character's files have alike. */
@@ -72,7 +73,7 @@ function sceneOf(figure: Figure, name: string, { meshes, materials, images }: Mo
     fps,
     up: space.up,
     unitsPerMetre: space.unitsPerMetre,
-    nodes,
+    nodes: withDistinctNames(nodes),
     materials,
     images,
     frameCount: frames.length,
@@ -96,6 +97,16 @@ function localMatrix(trs: Float64Array, parent: number, { turn, unitsPerMetre }:
   compose(matrix, 0, trs, 0, true);
   for (let axis = 0; axis < 3; axis++) matrix[POSITION + axis] *= unitsPerMetre;
   return parent < 0 ? product(turn, matrix) : matrix;
+}
+
+/** Engines rename one of two nodes with the same name, and might choose the joint. */
+function withDistinctNames(nodes: readonly FbxNode[]): FbxNode[] {
+  const taken = new Set(nodes.filter(({ isJoint }) => isJoint).map(({ name }) => name));
+  return nodes.map((node) => {
+    const name = node.isJoint ? node.name : freeName(node.name, taken);
+    taken.add(name);
+    return { ...node, name };
+  });
 }
 
 function withoutNoise(trs: Iterable<number>): Float64Array {
