@@ -14,7 +14,7 @@ import bpy
 from io_scene_fbx import encode_bin, export_fbx_bin, fbx_utils
 from mathutils import Matrix
 
-from .fbx_armature_node import remove_armature_node
+from .fbx_elements import remove_armature_node, replace_normals
 from .fbx_job import Scene, numbers
 from .fbx_objects import NODE, add_objects
 
@@ -33,7 +33,7 @@ def export_fbx(source: Scene) -> bytes:
     armature, shape_keys = add_objects(source)
 
     path = os.path.join(bpy.app.tempdir, "export.fbx")
-    with _reproducible(), _posed(source, shape_keys), _without_node_of(armature):
+    with _reproducible(), _posed(source, shape_keys), _amended(source, armature):
         # The rest pose follows the last frame. The exporter comes back here to write each node's own transform.
         scene.frame_set(source["frameCount"])
         export_fbx_bin.save_single(
@@ -116,11 +116,16 @@ def _posed(source: Scene, shape_keys: list[Any]) -> Iterator[None]:
         yield
 
 
-def _without_node_of(armature: Any) -> Any:
+def _amended(source: Scene, armature: Any) -> Any:
     write = encode_bin.write
 
-    def write_without(path: str, root: Any, version: int) -> None:
+    def write_amended(path: str, root: Any, version: int) -> None:
         remove_armature_node(root, fbx_utils.ObjectWrapper(armature).fbx_uuid)
+        for item in bpy.context.scene.objects:
+            mesh = source["nodes"][item[NODE]]["mesh"] if NODE in item else None
+            if mesh and mesh["normals"]:
+                uuid = fbx_utils.get_fbx_uuid_from_key(fbx_utils.get_blenderID_key(item.data))
+                replace_normals(root, uuid, numbers(mesh["normals"]))
         write(path, root, version)
 
-    return patch.object(encode_bin, "write", write_without)
+    return patch.object(encode_bin, "write", write_amended)

@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 
-from . import versions
 from .fbx_job import Mesh, Node, Scene, numbers
 from .fbx_materials import add_materials
 
@@ -71,8 +70,6 @@ def _add_mesh(name: str, source: Mesh, materials: list[Any]) -> Any:
         mesh.uv_layers.new(name=f"UV{index}").data.foreach_set("uv", numbers(uvs))
     if source["colors"]:
         mesh.color_attributes.new("Color", "FLOAT_COLOR", "CORNER").data.foreach_set("color", numbers(source["colors"]))
-    if source["normals"]:
-        versions.set_custom_normals(mesh, numbers(source["normals"]).reshape(-1, 3).tolist())
     return mesh
 
 

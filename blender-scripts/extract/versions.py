@@ -114,13 +114,6 @@ def exporter_defaults() -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if name in known}
 
 
-def set_custom_normals(mesh: Any, normals: list[list[float]]) -> None:
-    """Before 4.1 they count only with Auto Smooth on."""
-    if bpy.app.version < (4, 1, 0):
-        mesh.use_auto_smooth = True
-    mesh.normals_split_custom_set(normals)
-
-
 def new_node_material(name: str) -> Any:
     """From 5.0 every material has nodes."""
     material = bpy.data.materials.new(name)

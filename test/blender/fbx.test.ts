@@ -57,12 +57,16 @@ test.each(["SK_hero", "AN_hero_Spin"])("%s has Unreal's axes, the rate, one root
   expect(models.children[0].values).toEqual([nodes.length]);
 });
 
-test("the mesh has its texture inside, and its morph, in centimetres", () => {
+test("the mesh has its texture inside, its colours, and its morph in centimetres", () => {
   const { all, names } = open("SK_hero");
   expect(all("Objects", "Video", "Content").map(({ values }) => values[0])).toEqual([
     readFileSync(join(root, "skin.png")),
   ]);
   expect(all("Objects", "Video", "Filename")[0].values[0]).toMatch(/^skin_[\da-f]{8}\.png$/);
+  const wired = all("Connections", "C").flatMap(({ values }) => values.slice(3));
+  expect(wired.sort()).toEqual(["DiffuseColor", "EmissiveColor", "NormalMap"]);
+  const [colors] = all("Objects", "Geometry", "LayerElementColor", "Colors");
+  expect(colors.values[0]).toEqual([1, 0, 0, 1].map((value) => expect.closeTo(value, 4)));
   const [smile] = all("Objects", "Geometry").filter(({ values }) => values[2] === "Shape");
   const offsets = smile.children.find(({ id }) => id === "Vertices")?.values[0] as number[];
   expect(offsets.map((value) => Math.round(value) + 0)).toEqual(Array(24).fill([0, 0, 25]).flat());

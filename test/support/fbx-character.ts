@@ -23,7 +23,18 @@ export async function writeFbxCharacter(root: string): Promise<void> {
         add_texture(body, "./skin.png")
         bpy.data.images[0].pack()
         add_shape_key(body, "Smile", (0, 0, 0.25))
-        parent_to_bone(add_boxes("Sword", [(0, 0.5, 0)]), rig, "hand")
+        tree = body.data.materials[0].node_tree
+        image, shader = tree.nodes["Image Texture"].outputs["Color"], tree.nodes["Principled BSDF"].inputs
+        bumps = tree.nodes.new("ShaderNodeNormalMap")
+        tree.links.new(image, bumps.inputs["Color"])
+        tree.links.new(bumps.outputs["Normal"], shader["Normal"])
+        tree.links.new(image, shader.get("Emission Color") or shader["Emission"])
+        shader["Emission Strength"].default_value = 1
+        sword = add_boxes("Sword", [(0, 0.5, 0)])
+        parent_to_bone(sword, rig, "hand")
+        paint = sword.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
+        paint.data.foreach_set("color", [1, 0, 0, 1] * 8)
+        sword.data.color_attributes.active_color_index = sword.data.color_attributes.render_color_index = 0
         for bone in rig.pose.bones:
             bone.rotation_mode = "XYZ"
         add_action(rig, "Walk", {"root:location": {1: (0, 0, 0), 9: (0, 0, 2)}, "hand:location": {1: (0, 0, 0), 5: (1, 0, 0), 9: (0, 0, 0)}})
@@ -48,7 +59,7 @@ export const LONG_BONE = "b".repeat(63);
  * `namesakes.blend`, whose meshes are named as bones are.
  */
 export async function writeOddFbxCharacters(root: string): Promise<void> {
-  writeFiles(root, { "odd/character.yaml": "sockets: { tip: Tip }" });
+  writeFiles(root, { "odd/character.yaml": "sockets: { tip: Tip }\nclips: { Throw: { tracks: [Throw] } }" });
   await inBlender(
     root,
     `

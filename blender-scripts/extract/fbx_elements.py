@@ -1,4 +1,4 @@
-"""Takes the armature object's node out of the exporter's tree of elements, since engines read it as a second root.
+"""Changes to the exporter's tree of elements, just before it is written.
 
 An element has an `id`, child `elems`, and `props` that are already packed as bytes.
 """
@@ -7,10 +7,13 @@ import struct
 from collections import Counter
 from typing import Any
 
+from io_scene_fbx import fbx_utils
+
 SCENE_ROOT = struct.pack("<q", 0)
 
 
 def remove_armature_node(root: Any, uuid: int) -> None:
+    """Engines would read it as a bone above the root."""
     armature = struct.pack("<q", uuid)
     objects, connections = _child(root, b"Objects"), _child(root, b"Connections")
     kinds = {element.props[0]: element.id for element in objects.elems}
@@ -38,6 +41,17 @@ def remove_armature_node(root: Any, uuid: int) -> None:
     for definition in _children(definitions, b"ObjectType"):
         kind = definition.props[0][struct.calcsize("<I") :]
         _lower(_child(definition, b"Count"), counts[kind])
+
+
+def replace_normals(root: Any, uuid: int, normals: Any) -> None:
+    """Gives a mesh a normal for each corner. As custom normals in Blender, some would turn by over a degree."""
+    geometries = _children(_child(root, b"Objects"), b"Geometry")
+    [geometry] = [element for element in geometries if element.props[0] == struct.pack("<q", uuid)]
+    layer = _child(geometry, b"LayerElementNormal")
+    layer.elems[:] = [_child(layer, b"Version"), _child(layer, b"Name")]
+    fbx_utils.elem_data_single_string(layer, b"MappingInformationType", b"ByPolygonVertex")
+    fbx_utils.elem_data_single_string(layer, b"ReferenceInformationType", b"Direct")
+    fbx_utils.elem_data_single_float64_array(layer, b"Normals", normals.astype(float))
 
 
 def _children(element: Any, name: bytes) -> list[Any]:
