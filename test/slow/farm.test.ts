@@ -52,6 +52,26 @@ test("40 characters are the same bytes alone and as three shards, elsewhere and 
   expect(snapshot(join(farm, "out"))).toEqual(snapshot(join(alone, "out")));
 });
 
+test("last night's shard does not pass for tonight's", async () => {
+  const night = (id: string) => ({ CLIPWRIGHT_RUN_ID: id });
+  const shard = (n: number, id: string) =>
+    run(alone, ["build", "characters/c000.blend", "--shard", `${n}/2`, "--out", `../night${n}`], night(id));
+  const merged = async (id: string) => {
+    const { status, findings } = await run(root, ["merge", "night1", "night2", "--out", "nights"], night(id));
+    return [status, ...findings().map(({ message }) => message)];
+  };
+  await Promise.all([shard(1, "tuesday"), shard(2, "monday")]);
+  expect(await merged("tuesday")).toEqual([
+    2,
+    'night2 is not of the run "tuesday": it has the run id "monday".',
+    "Shard 2/2 is missing.",
+  ]);
+  expect(await merged("")).toEqual([2, expect.stringMatching(/^night2 .* it has the run id "monday"/)]);
+  await shard(2, "tuesday");
+  expect(await merged("tuesday")).toEqual([0]);
+  expect((await merged("wednesday"))[0]).toBe(2);
+});
+
 test("a shard that is killed does not pass for the whole one that was there", async () => {
   const args = ["build", "--shard", "1/3", "--out", "s1", "--cache-dir", "empty", "--reporter", "json"];
   const shard = execa(process.execPath, [CLI, ...args], {

@@ -7,7 +7,7 @@ import { codeDigest } from "../../cache/code-digest.js";
 import { digestOf } from "../../cache/digest.js";
 import type { Project } from "../../config/project.js";
 import { Outcomes } from "../outcomes.js";
-import { RECORD_VERSION, removeRecord, type ShardRecord, writeRecord } from "./shard-record.js";
+import { RECORD_VERSION, removeRecord, runId, type ShardRecord, writeRecord } from "./shard-record.js";
 import { isInShare, parseShare } from "./share.js";
 
 /** Builds one share of the characters, then records in `out` which shard of which run it holds. */
@@ -55,7 +55,13 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
     await writeRecord(project.outDir, {
       formatVersion: RECORD_VERSION,
       share,
-      run: { roster, complete: started.roster.complete, settings: settingsDigest(project), code: codeDigest() },
+      run: {
+        id: runId(),
+        roster,
+        complete: started.roster.complete,
+        settings: settingsDigest(project),
+        code: codeDigest(),
+      },
       blenders: [...blenders.values()].sort((a, b) => a.savedBy - b.savedBy),
       status: tally.result.status,
       ms: tally.ms,

@@ -7,7 +7,7 @@ import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
 import { filesOf } from "../../format/manifest.js";
-import { RECORD_NAME, readRecord, type ShardRecord } from "./shard-record.js";
+import { RECORD_NAME, readRecord, runId, type ShardRecord } from "./shard-record.js";
 import { isInShare, shareText } from "./share.js";
 
 export interface Shard extends ShardRecord {
@@ -47,6 +47,9 @@ async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard 
     return refusal(`${name} has no ${RECORD_NAME}: its build did not finish, or had no --shard.`, AGAIN);
   if (record === "unreadable")
     return refusal(`${join(name, RECORD_NAME)} is damaged, or from another version of Clipwright.`, AGAIN);
+  const id = runId();
+  if (id !== undefined && record.run.id !== id)
+    return refusal(`${name} is not of the run "${id}": it has ${idText(record)}.`, AGAIN);
   return { ...record, name, folder, publisher: new Publisher(folder, false) };
 }
 
@@ -65,6 +68,7 @@ function ofOtherRuns(shards: readonly Shard[]): Diagnostic[] {
 }
 
 function* differences({ share, run }: Shard, usual: Shard): Iterable<string> {
+  if (run.id !== usual.run.id) yield idText({ run });
   if (share.count !== usual.share.count) yield "another number of shards";
   const [own, theirs] = [new Set(run.roster), new Set(usual.run.roster)];
   const [extra, lacking] = [run.roster.filter((id) => !theirs.has(id)), usual.run.roster.filter((id) => !own.has(id))];
@@ -129,6 +133,10 @@ async function damageTo(shard: Shard): Promise<Diagnostic[]> {
   }
   if (damaged.length === 0) return [];
   return [refusal(`${label(shard)} has files that are missing, or not as it built them: ${list(damaged)}.`, AGAIN)];
+}
+
+function idText({ run }: Pick<ShardRecord, "run">): string {
+  return run.id === undefined ? "no run id" : `the run id "${run.id}"`;
 }
 
 function label({ name, share }: Shard): string {

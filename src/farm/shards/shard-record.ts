@@ -41,7 +41,7 @@ const recordSchema = z.object({
   formatVersion: z.literal(RECORD_VERSION),
   share: z.object({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
   /** What every shard of one run has alike. `settings` and `code` are digests. */
-  run: z.object({ roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
+  run: z.object({ id: text.optional(), roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
   /** The Blender that files went to, by the release that saved them. */
   blenders: z.array(z.object({ savedBy: figure, version: text, identity: text })),
   status: z.literal([0, 1, 2, 3]),
@@ -52,6 +52,11 @@ const recordSchema = z.object({
 });
 
 export type ShardRecord = z.infer<typeof recordSchema>;
+
+/** The name that whoever starts a run has given it. Nothing else tells tonight's shards from last night's. */
+export function runId(): string | undefined {
+  return process.env.CLIPWRIGHT_RUN_ID || undefined;
+}
 
 export function writeRecord(out: string, record: ShardRecord): Promise<void> {
   const bytes = `${JSON.stringify(record, null, 2)}\n`;
