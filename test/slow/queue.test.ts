@@ -1,15 +1,19 @@
 import { cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { digestOf } from "../../src/cache/digest.js";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, run, sha256, snapshot, writeFiles } from "../support/cli.js";
 import { type FarmWorker, freePort, REDIS, REDIS_PASSWORD, startRedis, startWorker } from "../support/farm.js";
 import { writeRoster } from "../support/roster.js";
-import { startS3, WEED } from "../support/s3.js";
+import { s3Environment, startS3, WEED } from "../support/s3.js";
+import { serveOnLoopback } from "../support/serving.js";
 
 const root = temporaryFolder();
 const roster = join(root, "roster");
+/** Shared by the two builds of all 40, so that the second has little left to do. */
+const rosterCache = join(root, "roster-cache");
 let redis: Awaited<ReturnType<typeof startRedis>>;
 let hired: FarmWorker[] = [];
 let runs = 0;
@@ -30,17 +34,18 @@ function projectOf(name: string, files: string[], config = "{}"): string {
 }
 
 /** Flags for a build that starts from nothing. */
-function afresh(): { out: string; shared: string; alone: string[]; queued: string[] } {
-  const [out, cache, shared] = ["out", "cache", "shared"].map((name) => join(root, `run-${runs}`, name));
+function afresh(sharedCache?: string): { out: string; shared: string; alone: string[]; queued: string[] } {
+  const [out, cache, empty] = ["out", "cache", "shared"].map((name) => join(root, `run-${runs}`, name));
+  const shared = sharedCache ?? empty;
   runs++;
   mkdirSync(shared, { recursive: true });
   const alone = ["build", "--out", out, "--cache-dir", cache];
   return { out, shared, alone, queued: [...alone, "--queue", redis.url, "--shared-cache", shared] };
 }
 
-async function expectSameAsAlone(project: string) {
-  const [first, second] = [afresh(), afresh()];
-  const [alone, queued] = [await run(project, first.alone), await run(project, second.queued)];
+async function expectSameAsAlone(project: string, sharedCache?: string) {
+  const [first, second] = [afresh(), afresh(sharedCache)];
+  const [alone, queued] = await Promise.all([run(project, first.alone), run(project, second.queued)]);
   const sorted = (findings: object[]) => findings.map((finding) => JSON.stringify(finding)).sort();
   expect(sorted(queued.findings())).toEqual(sorted(alone.findings()));
   expect([alone.status, queued.status]).toEqual([0, 0]);
@@ -71,7 +76,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
       if (event.event === "took" && event.work === "sample" && done(victim, "model").length > 1)
         void victim.stop("SIGKILL");
     };
-    const queued = await expectSameAsAlone(roster);
+    const queued = await expectSameAsAlone(roster, rosterCache);
     expect(queued.of("built")).toHaveLength(40);
     const count = (name: string): number => victim.events.filter(({ event }) => event === name).length;
     expect(count("took") - count("done")).toBe(1);
@@ -83,7 +88,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     cpSync(roster, project, { recursive: true });
     writeFiles(project, { "characters/c006/character.yaml": "export: { exporter: { export_nonsense: true } }" });
     const workers = await hire(2);
-    const { out, queued } = afresh();
+    const { out, queued } = afresh(rosterCache);
     const { status, of, findings } = await run(project, queued);
     expect([status, of("failed").map(({ character }) => character)]).toEqual([1, ["c006"]]);
     expect(findings("c006")).toMatchObject([{ code: "exporter-option", file: "characters/c006/c006.blend" }]);
@@ -120,6 +125,25 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     );
     expect([status, findings()]).toEqual([0, []]);
     expect(snapshot(second.out)).toEqual(snapshot(first.out));
+  });
+
+  test("a build outlasts a store that answers 500 for a moment", async () => {
+    const objects = new Map<string | undefined, Buffer>();
+    // Enough for the cache to give up, and for the queue's first transfer to fail too.
+    let failures = 6;
+    const store = await serveOnLoopback(async (request, response) => {
+      const body = await buffer(request);
+      if (failures-- > 0) response.statusCode = 500;
+      else if (request.method === "PUT") objects.set(request.url, body);
+      else if (!objects.has(request.url)) response.statusCode = 404;
+      response.end(request.method === "GET" ? objects.get(request.url) : undefined);
+    });
+    onTestFinished(store.close);
+    const env = s3Environment(store.origin);
+    await hire(1, [], env);
+    const flags = [...afresh().alone, "--queue", redis.url, "--shared-cache", "s3://cache"];
+    const { status, findings } = await run(projectOf("hiccup", ["c000.blend"]), flags, env);
+    expect([status, findings()]).toMatchObject([0, [{ code: "shared-cache", severity: "warning" }]]);
   });
 
   test("a project's own passes and checks run where the build was started", async () => {
@@ -178,6 +202,13 @@ describe.skipIf(!REDIS)("the worker pool", () => {
       [{ code: "worker-failed", message: expect.stringContaining("read-only") }],
     ]);
     expect(worker.events.filter(({ event }) => event === "failed")).toHaveLength(4);
+  });
+
+  test("a broken worker leaves the jobs to a sound one", async () => {
+    const { shared, queued } = afresh();
+    const [[broken]] = await Promise.all([hire(1, ["--shared-cache", shared, "--shared-cache-read-only"]), hire(1)]);
+    const { status } = await run(projectOf("uneven", ["c000.blend", "c001", "c002", "c003", "c004.blend"]), queued);
+    expect([status, broken.events.some(({ event }) => event === "failed")]).toEqual([0, true]);
   });
 
   test("a build outlasts a Redis that restarts and forgets its jobs", async () => {

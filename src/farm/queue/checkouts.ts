@@ -1,12 +1,14 @@
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { SourceFile } from "../../blender/crew.js";
 import { digestOf } from "../../cache/digest.js";
+import { renameWithRetries } from "../../cache/rename.js";
 import { systemCode } from "../../diagnostics/failure.js";
 
 const PREFIX = "clipwright-worker-";
+const NAME_LENGTH = 16;
 
 /** Where a file of the machine that started the build is on this one. */
 export type Locator = (path: string) => string;
@@ -28,22 +30,27 @@ export class Checkouts {
     read: (file: SourceFile) => Promise<Uint8Array>,
     work: (locate: Locator) => Promise<Result>,
   ): Promise<Result> {
-    const name = digestOf(files).slice(0, 16);
+    const name = digestOf(files).slice(0, NAME_LENGTH);
     const locate: Locator = (path) => join(this.#folder, name, ...plainSegments(path));
-    const checkout = this.#open.get(name) ?? { written: write(files, read, locate), users: 0 };
+    const checkout = this.#open.get(name) ?? { written: Promise.resolve(), users: 0 };
+    const fill = (): Promise<void> => writeMissing(files, read, locate);
+    checkout.written = checkout.written.then(fill, fill);
     this.#open.delete(name);
     this.#open.set(name, checkout);
     checkout.users++;
     try {
-      await checkout.written.catch((thrown) => {
-        this.#open.delete(name);
-        throw thrown;
-      });
+      await checkout.written;
       return await work(locate);
     } finally {
       checkout.users--;
       this.#trim();
     }
+  }
+
+  /** The text with each path in a checkout as it is where the build was started. */
+  unlocate(text: string): string {
+    const [first, ...rest] = text.split(this.#folder);
+    return first + rest.map((part) => part.slice(1 + NAME_LENGTH)).join("");
   }
 
   close(): void {
@@ -59,11 +66,20 @@ export class Checkouts {
   }
 }
 
-async function write(files: readonly SourceFile[], read: (file: SourceFile) => Promise<Uint8Array>, locate: Locator) {
+/** At each use, since systems clear old temporary files, and Blender exports without a texture that it cannot find. */
+async function writeMissing(
+  files: readonly SourceFile[],
+  read: (file: SourceFile) => Promise<Uint8Array>,
+  locate: Locator,
+) {
   for (const file of files) {
+    const path = locate(file.path);
+    if (existsSync(path)) continue;
     const bytes = await read(file);
-    await mkdir(dirname(locate(file.path)), { recursive: true });
-    await writeFile(locate(file.path), bytes);
+    await mkdir(dirname(path), { recursive: true });
+    // A full disk must not leave half a file under its name.
+    await writeFile(`${path}.part`, bytes);
+    await renameWithRetries(`${path}.part`, path);
   }
 }
 

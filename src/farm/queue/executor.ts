@@ -5,6 +5,7 @@ import type { FbxScene } from "../../blender/fbx-job.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Job, Survey } from "../../blender/jobs.js";
 import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
+import { stampsOf } from "../../build/sources/inputs.js";
 import { portableLink } from "../../build/sources/links.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
@@ -19,6 +20,12 @@ const TRIM_AFTER_SHARE = 0.05;
 
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
+
+/** A job's files on this machine, and their stamps from when they were known to be right. */
+interface Sources {
+  locate: Locator;
+  stamps: string;
+}
 
 /** Does a worker's jobs. Whatever it throws is this machine's fault, so that another try is worth making. */
 export class Executor {
@@ -48,11 +55,11 @@ export class Executor {
         );
       }
       const { common, items } = batch;
-      return await this.#withSources(shared, common.reads, (locate) =>
-        this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, locate)),
+      return await this.#withSources(shared, common.reads, (sources) =>
+        this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, sources)),
       );
     } catch (thrown) {
-      const outcome = outcomeOf(thrown);
+      const outcome = this.#outcomeOf(thrown);
       return batch.items.map(() => outcome);
     } finally {
       const limit = this.project.cacheLimitBytes;
@@ -73,7 +80,7 @@ export class Executor {
   ): Promise<Outcome[]> {
     const outcomes: Promise<Outcome>[] = [];
     for (const { key, work } of items) {
-      const made = await make(work).catch(outcomeOf);
+      const made = await make(work).catch((thrown) => this.#outcomeOf(thrown));
       if ("meta" in made) await this.store.put(checked(key), made);
       const outcome =
         "meta" in made ? shared.upload(key).then((): Outcome => ({ isDone: true })) : Promise.resolve(made);
@@ -83,20 +90,28 @@ export class Executor {
     return Promise.all(outcomes);
   }
 
-  async #runInBlender(blender: Installation, opening: Opening, work: Omit<Job, "document">, locate: Locator) {
+  async #runInBlender(
+    blender: Installation,
+    opening: Opening,
+    work: Omit<Job, "document">,
+    { locate, stamps }: Sources,
+  ) {
     const { path, libraries, borrowFrom } = opening.document;
     const located = (paths: Record<string, string>): Record<string, string> =>
       Object.fromEntries(Object.entries(paths).map(([name, other]) => [name, locate(other)]));
     const document = {
       path: locate(path),
-      digest: digestOf(opening),
+      digest: digestOf([opening, stamps]),
       libraries: located(libraries),
       borrowFrom: borrowFrom && locate(borrowFrom),
       scripts: this.project.scripts,
     };
     const job = { ...work, document } as Job;
     if (job.kind === "model") job.options = { ...job.options, images: located(job.options.images) };
-    const result = await this.blenders.run(blender, job);
+    const result = await this.blenders.run(blender, job).finally(() => {
+      // The result would be shared under the key of other content than it was made from.
+      if (stampsAt(opening.reads, locate) !== stamps) throw new Error("A source changed while Blender was reading it.");
+    });
     if (job.kind !== "survey") return result;
     const survey = result.meta as Survey;
     return { meta: { ...survey, links: survey.links.map((link) => portableLink(link, document.path)) } };
@@ -105,13 +120,15 @@ export class Executor {
   async #withSources<Result>(
     shared: SharedCache,
     files: readonly SourceFile[],
-    work: (locate: Locator) => Promise<Result>,
+    work: (sources: Sources) => Promise<Result>,
   ): Promise<Result> {
     const fixed = files.find(({ isFixed }) => isFixed);
     if (!fixed) {
       const read = async (file: SourceFile) => (await this.#input(shared, sourceKey(file))).payload;
-      return this.#checkouts.use(files, read, work);
+      return this.#checkouts.use(files, read, (locate) => work({ locate, stamps: stampsAt(files, locate) }));
     }
+    const locate: Locator = (path) => path;
+    const stamps = stampsAt(files, locate);
     for (const { path, digest } of files) {
       const bytes = await readFile(path).catch(() => undefined);
       if (bytes && sha256(bytes) === digest) continue;
@@ -122,14 +139,22 @@ export class Executor {
         "In Blender, use File > External Data > Make Paths Relative, and save.",
       );
     }
-    return work((path) => path);
+    return work({ locate, stamps });
   }
 
   async #input<Meta>(shared: SharedCache, key: string): Promise<Entry<Meta>> {
     const local = this.store.get<Meta>(checked(key));
     const entry = typeof local === "string" ? await shared.download<Meta>(key) : local;
-    if (!entry) throw new Lacking(key);
+    if (!entry) throw new Lacking();
     return entry;
+  }
+
+  #outcomeOf(thrown: unknown): Outcome {
+    if (thrown instanceof Lacking) return { lacksInput: true };
+    if (!(thrown instanceof ClipwrightError) || thrown.fault !== "content") throw thrown;
+    return {
+      refused: thrown.diagnostics.map((item) => ({ ...item, message: this.#checkouts.unlocate(item.message) })),
+    };
   }
 
   /** The worker's own setting wins, since a network drive can be at another path here. */
@@ -147,8 +172,6 @@ function checked(key: string): string {
   return key;
 }
 
-function outcomeOf(thrown: unknown): Outcome {
-  if (thrown instanceof Lacking) return { lacks: [thrown.message] };
-  if (thrown instanceof ClipwrightError && thrown.fault === "content") return { refused: thrown.diagnostics };
-  throw thrown;
+function stampsAt(files: readonly SourceFile[], locate: Locator): string {
+  return stampsOf(files.map(({ path }) => locate(path)));
 }

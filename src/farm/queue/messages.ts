@@ -29,7 +29,7 @@ export interface Item<Work> {
 }
 
 /** One for each item. Only a fault of the machine fails the job itself, and so is tried again. */
-export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacks: string[] };
+export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacksInput: true };
 
 /** A Blender that a running worker has. */
 export interface Offer {

@@ -122,8 +122,8 @@ export class QueueCrew implements Crew, ClipCrew {
     const entry = "isDone" in outcome ? await this.supplies.collect<Meta>(item.key) : undefined;
     if (entry) return { ...entry, stored: true };
     if (isRepeat) throw lostInTransit();
-    const lacking = needs.filter(({ key }) => "lacks" in outcome && outcome.lacks.includes(key));
-    await Promise.all(lacking.map((supply) => this.supplies.provide(supply, true)));
+    // All of them, since a worker stops at the first that it lacks.
+    if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.supplies.replace(supply)));
     return this.#submit(piece, true);
   }
 

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { setTimeout } from "node:timers/promises";
 import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/crew.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
@@ -15,6 +16,8 @@ export interface Supply {
   prepare(): Promise<unknown>;
 }
 
+// A moment's trouble with the store must not end a night's build.
+const RETRY_PAUSES_MS = [500, 1500, 4000];
 const CHECK_THE_CACHE = "See that this machine and every worker can read and write the same shared cache.";
 
 /** A build's side of the shared cache. Unlike a cache, a queue cannot carry on without it. */
@@ -22,6 +25,9 @@ export class Supplies {
   readonly #shared: SharedCache;
   /** Entries that are in the shared cache, or on their way. */
   readonly #provided = new Map<string, Promise<void>>();
+  /** Those that are being sent again. Many pieces learn of one loss together. */
+  readonly #replacing = new Map<string, Promise<void>>();
+  readonly #closing = new AbortController();
 
   constructor(
     private readonly store: Store,
@@ -40,29 +46,54 @@ export class Supplies {
     return { key, prepare: () => this.store.put(key, { meta: data }) };
   }
 
-  /** `isLacking` says that a worker found it absent or damaged. */
-  provide({ key, prepare }: Supply, isLacking = false): Promise<void> {
-    const known = isLacking ? undefined : this.#provided.get(key);
+  provide(supply: Supply): Promise<void> {
+    const { key } = supply;
+    const known = this.#provided.get(key);
     if (known) return known;
-    const providing = needingTheCache(async () => {
-      if (!isLacking && (await this.#shared.has(key))) return;
-      await prepare();
-      await this.#shared.upload(key);
-    });
+    const providing = this.#insist(() => this.#shared.has(key)).then((isThere) =>
+      isThere ? undefined : this.#send(supply),
+    );
     this.#provided.set(key, providing);
     providing.catch(() => this.#provided.delete(key));
     return providing;
   }
 
+  /** For an entry that a worker may have found absent or damaged. */
+  replace(supply: Supply): Promise<void> {
+    const { key } = supply;
+    const replacing = this.#replacing.get(key) ?? this.#send(supply).finally(() => this.#replacing.delete(key));
+    this.#replacing.set(key, replacing);
+    return replacing;
+  }
+
   /** Undefined if it is absent or damaged. */
   async collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
-    const entry = await needingTheCache(() => this.#shared.download<Meta>(key));
+    const entry = await this.#insist(() => this.#shared.download<Meta>(key));
     if (entry) this.#provided.set(key, Promise.resolve());
     return entry;
   }
 
   close(): Promise<void> {
+    this.#closing.abort();
     return this.#shared.close();
+  }
+
+  async #send({ key, prepare }: Supply): Promise<void> {
+    await prepare();
+    await this.#insist(() => this.#shared.upload(key));
+  }
+
+  async #insist<Result>(transfer: () => Promise<Result>): Promise<Result> {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await transfer();
+      } catch (thrown) {
+        if (thrown instanceof ClipwrightError || !(thrown instanceof Error)) throw thrown;
+        if (tries === RETRY_PAUSES_MS.length)
+          throw failure("machine", "no-queue", `${thrown.message} The queue cannot do without it.`, CHECK_THE_CACHE);
+        await setTimeout(RETRY_PAUSES_MS[tries], undefined, { signal: this.#closing.signal });
+      }
+    }
   }
 }
 
@@ -73,15 +104,6 @@ export function lostInTransit(): ClipwrightError {
     "What was put in the shared cache did not reach the other side.",
     CHECK_THE_CACHE,
   );
-}
-
-async function needingTheCache<Result>(work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (thrown) {
-    if (thrown instanceof InputChanged || thrown instanceof ClipwrightError || !(thrown instanceof Error)) throw thrown;
-    throw failure("machine", "no-queue", `${thrown.message} The queue cannot do without it.`, CHECK_THE_CACHE);
-  }
 }
 
 async function readUnchanged({ path, digest }: SourceFile): Promise<Buffer> {

@@ -3,11 +3,13 @@ import { basename } from "node:path";
 import type { Blenders } from "../../blender/blenders.js";
 import type { Installation } from "../../blender/installations.js";
 import { projectBlenders } from "../../build/project-blenders.js";
+import { Lanes } from "../../cache/lanes.js";
 import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
 import { Connection, OFFER_LIFE_SECONDS, within } from "./connection.js";
 import { Executor } from "./executor.js";
 import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
+import { Rest } from "./rest.js";
 
 export type WorkerEvent =
   | { event: "ready"; queue: string; blenders: string[]; jobs: number }
@@ -67,16 +69,23 @@ async function serve(
   const [worker, terms] = [randomUUID(), termsOf(project)];
   const offers = installations.map(({ version, identity }) => ({ worker, version, identity, terms }));
   const underWay = new Set<Promise<unknown>>();
+  // Each Blender's queue may hand over this many. Run together, they would stop each other's Blenders at every clip.
+  const lanes = new Lanes(project.jobs);
   const takers = installations.map((blender, index) => {
     const take = ({ data }: { data: Batch }): Promise<Outcome[]> => {
-      const running = reported(data, emit, () => executor.run(blender, data));
+      const running = lanes.run(() => reported(data, emit, () => executor.run(blender, data)));
       underWay.add(running);
+      running.then(
+        () => rest.afterSuccess(),
+        () => rest.afterFailure(),
+      );
       return running.finally(() => underWay.delete(running));
     };
     const settings = { connection: connection.redis, concurrency: project.jobs, ...RECOVERY };
     // It waits out an outage of Redis, which the builds report.
     return new connection.bullmq.Worker(queueName(offers[index]), take, settings).on("error", () => {});
   });
+  const rest: Rest = new Rest(takers);
 
   await connection.offer(offers);
   const renew = (): void => void (connection.redis.status === "ready" && connection.offer(offers).catch(() => {}));
@@ -90,9 +99,10 @@ async function serve(
 
   return async () => {
     clearInterval(renewal);
+    rest.close();
     const paused = Promise.all(takers.map((taker) => taker.pause()));
     await within(PARTING_SECONDS, connection.withdraw(offers));
-    await Promise.allSettled(underWay);
+    while (underWay.size > 0) await Promise.allSettled(underWay);
     // Without Redis, BullMQ would wait for ever to report them.
     await within(PARTING_SECONDS, paused);
     await within(PARTING_SECONDS, Promise.all(takers.map((taker) => taker.close(true))));
