@@ -1,22 +1,135 @@
 import type { BodyData } from "../../format/body-data.js";
+import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
+import { RuntimeError, unknownName } from "../../runtime/errors.js";
 import type { Place } from "../place.js";
 import type { Playhead } from "../playhead.js";
+import { Connection } from "./connection.js";
+import { Feet, type Ground } from "./feet.js";
+import { HitReaction } from "./hit-reaction.js";
+import { Inertializer } from "./inertializer.js";
+import { LookAt } from "./look-at.js";
+import { Party } from "./meeting.js";
+import { Reach } from "./reach.js";
+import type { Point } from "./space.js";
+
+/** By the controller's place, which outlasts the body of any one build. */
+const grounds = new WeakMap<Place, Ground | undefined>();
 
 /** All that is done to a pose after the layers. */
 export class Body {
   /** @internal All that changes. */
-  readonly memories: Float64Array[] = [];
+  readonly memories: Float64Array[];
+  readonly #id: string;
+  readonly #data: BodyData;
+  readonly #place: Place;
+  readonly #layers: readonly Playhead[];
+  readonly #inertializer: Inertializer;
+  readonly #hits?: HitReaction;
+  readonly #feet?: Feet;
+  readonly #look?: LookAt;
+  readonly #reaches: Reach[];
+  readonly #connections: Connection[];
+  readonly #party: Party;
 
   /** @internal */
-  constructor(_character: Character, _data: BodyData, _place: Place, _layers: readonly Playhead[]) {}
+  constructor(character: Character, data: BodyData, place: Place, layers: readonly Playhead[]) {
+    const { hits, feet, lookAt, reaches = [], connections = [] } = data;
+    this.#id = character.id;
+    this.#data = data;
+    this.#place = place;
+    this.#layers = layers;
+    this.#inertializer = new Inertializer(character);
+    this.#hits = hits && new HitReaction(character, hits);
+    this.#feet = feet && new Feet(character, feet);
+    this.#look = lookAt && new LookAt(character, lookAt);
+    this.#reaches = reaches.map((reach) => new Reach(character, reach));
+    this.#connections = connections.map((connection) => new Connection(character, connection));
+    this.#party = new Party(character, place, this.#connections);
+    const parts = [this.#inertializer, this.#hits, this.#feet, this.#look, ...this.#reaches, ...this.#connections];
+    this.memories = parts.flatMap((part) => (part ? [part.memory] : []));
+  }
+
+  /** Whether the controller's settings have that part. */
+  has(part: keyof BodyData): boolean {
+    return this.#data[part] !== undefined;
+  }
+
+  /** What the feet are planted on. Without it, the ground is level. */
+  get ground(): Ground | undefined {
+    return grounds.get(this.#place);
+  }
+
+  set ground(ground: Ground | undefined) {
+    if (ground && !this.#feet) this.#lacks("feet");
+    grounds.set(this.#place, ground);
+  }
+
+  /** `degrees` is where the blow comes from: 0 is the front, 90 the character's left and -90 its right. */
+  hit(degrees: number, strength: number | DamageTier = 1): void {
+    (this.#hits ?? this.#lacks("hits")).hit(degrees, strength);
+  }
+
+  /** Ends a hit reaction early, over this long. */
+  endHit(seconds = 0.15): void {
+    (this.#hits ?? this.#lacks("hits")).end(seconds);
+  }
+
+  get hitWeight(): number {
+    return this.#hits?.weight ?? 0;
+  }
+
+  /** With no point, it lets go. */
+  lookAt(point: Point | undefined, weight = 1): void {
+    (this.#look ?? this.#lacks("lookAt")).aim(point, weight);
+  }
+
+  reach(name: string): Reach {
+    return this.#reaches[this.#indexOf(this.#data.reaches, "reach", name)];
+  }
+
+  connection(name: string): Connection {
+    return this.#connections[this.#indexOf(this.#data.connections, "connection", name)];
+  }
+
+  /** Brings each character's connections to the other's sockets. Call it after both have been updated. */
+  meet(other: Body): void {
+    if (other === this) throw new RangeError("A character cannot meet itself.");
+    this.#party.meet(other.#party);
+  }
 
   /** @internal The layers' next pose jumps, and the jump is to be smoothed away over this long. */
-  inertialize(_seconds: number): void {}
+  inertialize(seconds: number): void {
+    this.#inertializer.start(seconds);
+  }
 
   /** @internal At every step, whether or not a pose is made. */
-  advance(_seconds: number): void {}
+  advance(seconds: number): void {
+    this.#hits?.advance(seconds);
+  }
 
   /** @internal `seconds` have passed since the last pose. */
-  apply(_pose: Float32Array, _seconds: number, _footIk: number): void {}
+  apply(pose: Float32Array, seconds: number, footIk: number): void {
+    const place = this.#place;
+    this.#inertializer.apply(pose, seconds);
+    const ground = this.#feet && this.ground;
+    if (ground) this.#feet?.plant(pose, place, ground, seconds, footIk);
+    // Before the hit, or it would undo the head's part in that.
+    this.#look?.apply(pose, place, seconds);
+    const heldFeet = this.#hits?.isActive ? this.#feet : undefined;
+    heldFeet?.note(pose);
+    this.#hits?.apply(pose, seconds);
+    heldFeet?.hold(pose, footIk);
+    for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
+    this.#party.begin(pose, this.#layers, seconds);
+  }
+
+  #indexOf(parts: readonly { name: string }[] | undefined, kind: string, name: string): number {
+    for (let k = 0; parts && k < parts.length; k++) if (parts[k].name === name) return k;
+    throw unknownName(this.#id, kind, name, parts?.map((part) => part.name) ?? []);
+  }
+
+  #lacks(part: keyof BodyData): never {
+    throw new RuntimeError("unknown-name", `${this.#id}'s controller has no ${part}. Add that to its settings.`);
+  }
 }

@@ -1,0 +1,97 @@
+import type { BodyPart } from "../../clip/body-parts.js";
+import { ancestorsOf, type RigNode } from "../../clip/rig.js";
+import type { TwoBoneData } from "../../format/body-data.js";
+import { POSITION, type Vector3 } from "../../math/affine.js";
+import { distance, dot, length, scale, subtract } from "../../math/vector.js";
+import type { Context } from "../context.js";
+import { bodyNode } from "../takes/clip-baking.js";
+import type { Scope } from "./scope.js";
+
+// A joint that is nearer the line than this share of the limb's length says nothing of how the limb bends.
+const LEAST_BEND = 0.005;
+
+/** Finds the bones that the body's settings need. A bone is an index into the rig, and a node one into the .glb. */
+export class BodyRig {
+  constructor(
+    private readonly context: Context,
+    private readonly bones: readonly RigNode[],
+    private readonly scope: Scope,
+  ) {}
+
+  part(part: BodyPart, setting: string): number {
+    return bodyNode(this.context, this.bones, part, `controller.${setting}`);
+  }
+
+  /** A bone before an object of the same name. */
+  named(name: string): number {
+    const bone = this.bones.findIndex((other) => other.name === name && other.kind === "bone");
+    return bone >= 0 ? bone : this.bones.findIndex((other) => other.name === name);
+  }
+
+  nodeOf(bone: number): number {
+    const { joints } = this.scope.known.data;
+    return joints.find(({ name, scaleOf }) => name === this.bones[bone].name && scaleOf === undefined)?.node ?? -1;
+  }
+
+  /** The bones below `top`, down to `end`. None if `end` is not below it. */
+  below(top: number, end: number): number[] {
+    const line = [end, ...ancestorsOf(this.bones, end)];
+    return line.slice(0, Math.max(0, line.indexOf(top))).reverse();
+  }
+
+  /** From the thigh. Some rigs have a bone that goes sideways from the hips to it. */
+  leg(hips: number, foot: number): number[] {
+    const chain = this.below(hips, foot);
+    const goesDown = (from: number, to: number): boolean =>
+      this.#at(from)[1] - this.#at(to)[1] > distance(this.#at(from), this.#at(to)) * Math.SQRT1_2;
+    while (chain.length > 3 && !goesDown(chain[0], chain[1])) chain.shift();
+    return chain;
+  }
+
+  /** The bones of one of the character's limbs. Undefined if there is none of that name. */
+  limb(scope: Scope, name: string): number[] | undefined {
+    const { limbs } = this.context.settings;
+    if (scope.indexIn(Object.keys(limbs), "limb", name) < 0) return undefined;
+    const top = this.named(limbs[name].from);
+    return [top, ...this.below(top, this.named(limbs[name].to))];
+  }
+
+  /** It bends at the joint nearest its middle, which passes over twist bones. */
+  twoBones(scope: Scope, chain: readonly number[]): TwoBoneData | undefined {
+    if (chain.length < 3 || chain.some((bone) => this.nodeOf(bone) < 0)) {
+      const fix = "It must be three bones or more, each below the last, as from upper arm to hand.";
+      scope.refuse("has no elbow or knee to bend.", fix);
+      return undefined;
+    }
+    const [upper, end] = [chain[0], chain[chain.length - 1]];
+    const lopsided = (bone: number): number =>
+      Math.abs(distance(this.#at(bone), this.#at(upper)) - distance(this.#at(bone), this.#at(end)));
+    const middle = chain.slice(1, -1).reduce((best, bone) => (lopsided(bone) < lopsided(best) ? bone : best));
+    const bend = this.#bend(upper, middle, end);
+    return { upper: this.nodeOf(upper), middle: this.nodeOf(middle), end: this.nodeOf(end), bend };
+  }
+
+  /** The node of a socket that the limb can move. */
+  socket(scope: Scope, name: string, limb: TwoBoneData): number {
+    const { sockets = {} } = scope.known.data;
+    if (scope.indexIn(Object.keys(sockets), "socket", name) < 0) return -1;
+    const above = ancestorsOf(this.bones, this.named(this.context.settings.sockets[name]));
+    if (!above.some((bone) => this.nodeOf(bone) === limb.middle))
+      scope.refuse(`names "${name}", which is not below the limb's elbow or knee.`, "Name the limb that carries it.");
+    return sockets[name].node;
+  }
+
+  #at(bone: number, column = POSITION): Vector3 {
+    return this.bones[bone].rest.slice(column, column + 3) as Vector3;
+  }
+
+  /** As it is bent at rest. If it is straight, a knee goes forward and an elbow back. */
+  #bend(upper: number, middle: number, end: number): number[] {
+    const [line, joint] = [end, middle].map((bone) => subtract(this.#at(bone), this.#at(upper)));
+    const aside = subtract(joint, scale(line, dot(joint, line) / (dot(line, line) || 1)));
+    const isLeg = this.#at(end)[1] < this.#at(upper)[1] / 3;
+    const way: Vector3 =
+      length(aside) > LEAST_BEND * length(line) ? scale(aside, 1 / length(aside)) : [0, 0, isLeg ? 1 : -1];
+    return [0, 3, 6].map((column) => Math.round(dot(way, this.#at(upper, column)) * 1e4) / 1e4 + 0);
+  }
+}

@@ -1,0 +1,185 @@
+import { type ConnectionData, SIDES } from "../../format/body-data.js";
+import { ROTATION, TRS } from "../../math/trs.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import type { Playhead } from "../playhead.js";
+import { Glide } from "./glide.js";
+import { hitAngle } from "./hit-reaction.js";
+import { Skeleton } from "./skeleton.js";
+import { clamp, Rotation, Vector } from "./space.js";
+import { TwoBoneIk } from "./two-bone-ik.js";
+
+const STATUSES = ["idle", "nearing", "connected", "tooFar", "refused", "noSocket"] as const;
+export type ConnectionStatus = (typeof STATUSES)[number];
+const [IDLE, NEARING, CONNECTED, TOO_FAR, REFUSED, NO_SOCKET] = STATUSES.keys();
+
+const GLIDE = Glide.memoryLength(3);
+const Slot = {
+  status: 0,
+  /** Which of `to` it seeks, from 1, or 0 for none. */
+  turn: 1,
+  frame: 2,
+  /** How much of an easing has passed since the last pose. */
+  share: 3,
+  /** How far the clip will move the socket, and change the limb's span, by the time that they are due to meet. */
+  socketAhead: 4,
+  spanAhead: 7,
+  /** The rotations of the limb's three joints, as the pose came. */
+  animated: 10,
+  glide: 22,
+  glideBefore: 22 + GLIDE,
+  count: 22 + 2 * GLIDE,
+} as const;
+const PATH = 6;
+const MET_METRES = 5e-4;
+
+const [point, other] = [new Vector(), new Vector()];
+const rotation = new Rotation();
+const paths = new WeakMap<ConnectionData, Float64Array>();
+
+/** A socket that seeks another character's during a window. */
+export class Connection {
+  /** @internal All that changes. */
+  readonly memory = new Float64Array(Slot.count);
+  /** @internal */
+  readonly data: ConnectionData;
+  readonly #glide = new Glide(this.memory.subarray(Slot.glide, Slot.glideBefore));
+  readonly #fps: number;
+  readonly #skeleton: Skeleton;
+  readonly #ik: TwoBoneIk;
+  readonly #joints: number[];
+  /** The socket and the limb's span, on each frame of the clip alone. */
+  readonly #path: Float64Array;
+  readonly #targetNodes = new WeakMap<object, number[]>();
+
+  /** @internal */
+  constructor(character: Character, data: ConnectionData) {
+    this.data = data;
+    this.#fps = character.data.fps;
+    this.#skeleton = Skeleton.of(character);
+    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
+    this.#joints = [data.limb.upper, data.limb.middle, data.limb.end];
+    this.#path = paths.get(data) ?? tracePath(character, data, this.#ik);
+    paths.set(data, this.#path);
+  }
+
+  /** As of the last `meet`. */
+  get status(): ConnectionStatus {
+    return STATUSES[this.memory[Slot.status]];
+  }
+
+  /** The other character's socket that it seeks, during its window and on the way in. */
+  get target(): string | undefined {
+    return this.memory[Slot.turn] > 0 ? this.data.to[this.memory[Slot.turn] - 1] : undefined;
+  }
+
+  /** @internal It has a socket to seek, and has not found one in this pose. */
+  get isSeeking(): boolean {
+    const status = this.memory[Slot.status];
+    return this.memory[Slot.turn] > 0 && status !== NEARING && status !== CONNECTED;
+  }
+
+  /** @internal */
+  get isAtRest(): boolean {
+    return this.memory[Slot.turn] === 0 && this.#glide.isAtRest;
+  }
+
+  /** @internal Starts on a new pose. Unless it is then told to `follow`, it is on its way back to the clip. */
+  begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
+    const { memory, data } = this;
+    let frame = 0;
+    for (let k = 0; k < layers.length; k++) if (layers[k].clip === data.clip) frame = layers[k].clipFrame;
+    // A clip that is played fast must still be there on time.
+    const played = memory[Slot.frame] > 0 ? (frame - memory[Slot.frame]) / this.#fps : 0;
+    memory[Slot.frame] = frame;
+    memory[Slot.status] = IDLE;
+
+    const span = (data.last + 1 - data.first) / data.to.length;
+    const lead = data.seconds * this.#fps;
+    const hop = Math.min(lead, span / 2);
+    const turn = clamp(Math.floor((frame + hop - data.first) / span), 0, data.to.length - 1);
+    const isOpen = frame > 0 && frame >= data.first - lead && frame < data.last + 1;
+    memory[Slot.turn] = isOpen ? turn + 1 : 0;
+    if (this.isAtRest) return;
+    memory[Slot.share] = (Math.max(seconds, played) * this.#fps) / (isOpen && turn > 0 ? hop : lead);
+    const due = Math.max(frame, data.first + turn * span);
+    for (let k = 0; isOpen && k < PATH; k++)
+      memory[Slot.socketAhead + k] = this.#onPath(due, k) - this.#onPath(frame, k);
+    for (let k = 0; k < this.#joints.length; k++)
+      rotation.read(pose, this.#joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
+    memory.copyWithin(Slot.glideBefore, Slot.glide, Slot.glideBefore);
+    this.#glide.step(0, memory[Slot.share]);
+  }
+
+  /** @internal Puts the limb back as it was at `begin`. */
+  undo(pose: Float32Array): void {
+    if (this.isAtRest) return;
+    for (let k = 0; k < this.#joints.length; k++)
+      rotation.read(this.memory, Slot.animated + k * 4).write(pose, this.#joints[k] * TRS + ROTATION);
+  }
+
+  /** @internal Moves the socket by the eased offset. */
+  show(pose: Float32Array): void {
+    if (this.#glide.isAtRest) return;
+    this.#skeleton.position(pose, this.data.socket, point).add(other.read(this.#glide.value, 0));
+    this.#ik.moveTo(pose, point);
+  }
+
+  /** @internal The node that it seeks on that character, or -1 if it may not, with the reason in `status`. */
+  targetOn({ data }: Character, theirs: Place, own: Place): number {
+    const { to, side, sideDegrees } = this.data;
+    const nodes = this.#targetNodes.get(data) ?? to.map((name) => data.sockets?.[name]?.node ?? -1);
+    this.#targetNodes.set(data, nodes);
+    const node = nodes[this.memory[Slot.turn] - 1];
+    const off = side ? Math.abs(((hitAngle(theirs, own) - SIDES.indexOf(side) * 90 + 900) % 360) - 180) : 0;
+    this.memory[Slot.status] = node < 0 ? NO_SOCKET : off > sideDegrees ? REFUSED : TOO_FAR;
+    return off > sideDegrees ? -1 : node;
+  }
+
+  /** @internal Where the socket will be when it is due to meet, in the world. */
+  due(pose: Float32Array, place: Place, out: Vector): Vector {
+    return this.#skeleton
+      .position(pose, this.data.socket, out)
+      .add(other.read(this.memory, Slot.socketAhead))
+      .toWorld(place);
+  }
+
+  /** @internal Shortens an offset of the socket, in the world, to as much as the range and the limb allow. */
+  limit(pose: Float32Array, place: Place, offset: Vector): Vector {
+    if (offset.length > this.data.withinMetres) offset.scale(this.data.withinMetres / offset.length);
+    this.#ik.limit(pose, offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
+    return offset.turnAboutY(place.yaw);
+  }
+
+  /** @internal Takes up an offset that `limit` has allowed. A socket that is met half-way has a different goal. */
+  follow(place: Place, offset: Vector, isShared: boolean): void {
+    const { memory } = this;
+    const glide = this.#glide;
+    memory.copyWithin(Slot.glide, Slot.glideBefore, Slot.count);
+    point.copy(offset).turnAboutY(-place.yaw).write(glide.goal, 0);
+    glide.step(memory[Slot.turn] * (isShared ? -1 : 1), memory[Slot.share]);
+    memory[Slot.status] = NEARING;
+  }
+
+  /** @internal Once both characters' poses are final. `target` is in the world. */
+  judge(pose: Float32Array, place: Place, target: Vector): void {
+    const metres = this.#skeleton.position(pose, this.data.socket, point).toWorld(place).distanceTo(target);
+    this.memory[Slot.status] = metres < MET_METRES ? CONNECTED : NEARING;
+  }
+
+  #onPath(frame: number, column: number): number {
+    const at = Math.floor(frame - 1) * PATH + column;
+    return this.#path[at] + (this.#path[at + PATH] - this.#path[at]) * (frame % 1);
+  }
+}
+
+function tracePath(character: Character, { clip, last, socket }: ConnectionData, ik: TwoBoneIk): Float64Array {
+  const pose = character.createPose();
+  const path = new Float64Array((Math.ceil(last) + 1) * PATH);
+  for (let at = 0; at < path.length; at += PATH) {
+    character.sampleClip(clip, at / PATH + 1, pose);
+    Skeleton.of(character).position(pose, socket, point).write(path, at);
+    ik.span(pose, point).write(path, at + 3);
+  }
+  return path;
+}

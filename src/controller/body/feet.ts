@@ -1,0 +1,121 @@
+import type { FeetData } from "../../format/body-data.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import { Skeleton } from "./skeleton.js";
+import { assertFinite, clamp, ease, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
+import { TwoBoneIk } from "./two-bone-ik.js";
+
+/** Moves `point` up or down to the ground, and may write the ground's `normal`, which starts as straight up. */
+export type Ground = (point: Point, normal: Point) => void;
+
+/** For each foot: the ground that it last stood over, in the world, and that ground's tilt as a rotation vector. */
+const Slot = { isKnown: 0, ground: 1, tilt: 4, count: 7 } as const;
+const STEP_METRES_PER_SECOND = 2;
+const TILT_RADIANS_PER_SECOND = 8;
+// A foot that is lifted by this many times its ankle's height no longer tilts with the ground.
+const LIFTED = 2;
+const UP = new Vector(0, 1, 0);
+
+const [point, normal, known, tilt, target] = Array.from({ length: 5 }, () => new Vector());
+const [turn, present] = [new Rotation(), new Rotation()];
+
+interface Leg {
+  ik: TwoBoneIk;
+  foot: number;
+  ankleMetres: number;
+  /** Where it is to be held. They last only from `note` to `hold`. */
+  position: Vector;
+  rotation: Rotation;
+}
+
+/** Puts the feet on uneven ground, and holds them still while the body above is moved. */
+export class Feet {
+  /** All that changes. Copy it to save, and write it back to restore. */
+  readonly memory: Float64Array;
+  readonly #data: FeetData;
+  readonly #skeleton: Skeleton;
+  readonly #legs: Leg[];
+
+  constructor(character: Character, data: FeetData) {
+    this.#data = data;
+    this.#skeleton = Skeleton.of(character);
+    this.memory = new Float64Array(data.legs.length * Slot.count);
+    this.#legs = data.legs.map((limb) => ({
+      ik: new TwoBoneIk(character, limb),
+      foot: limb.end,
+      ankleMetres: Math.max(0.01, this.#skeleton.position(character.bundle.rest, limb.end, point).y),
+      position: new Vector(),
+      rotation: new Rotation(),
+    }));
+  }
+
+  /** Each foot ends as far above the ground as the pose has it above `place`. `seconds` have passed since the last pose. */
+  plant(pose: Float32Array, place: Place, ground: Ground, seconds: number, weight = 1): void {
+    this.note(pose);
+    let lowest = Number.POSITIVE_INFINITY;
+    for (let k = 0; k < this.#legs.length; k++) {
+      const { position, rotation, ankleMetres } = this.#legs[k];
+      point.copy(position).toWorld(place).y = place.y;
+      ground(point, normal.copy(UP));
+      assertFinite(point, "The ground");
+      assertFinite(normal, "The ground's normal");
+      this.#follow(k * Slot.count, place, seconds);
+      const rise = (point.y - place.y) * weight;
+      lowest = Math.min(lowest, rise);
+      tilt.turnAboutY(-place.yaw).scale(weight * (1 - ease((position.y / ankleMetres - 1) / LIFTED)));
+      rotation.product(turn.fromVector(tilt), rotation);
+      // On a slope, the ankle is higher above the point under it than it is above the sole.
+      position.y += rise + ankleMetres * (1 / Math.cos(tilt.length) - 1);
+    }
+    if (weight === 0) return;
+    this.#skeleton.raise(pose, this.#data.hips, lowest);
+    this.hold(pose);
+  }
+
+  /** Notes where the feet are. */
+  note(pose: Float32Array): void {
+    for (let k = 0; k < this.#legs.length; k++) {
+      const { foot, position, rotation } = this.#legs[k];
+      this.#skeleton.position(pose, foot, position);
+      this.#skeleton.rotation(pose, foot, rotation);
+    }
+  }
+
+  /** Puts them back where they were noted, and lowers the hips if the legs are too short for that. */
+  hold(pose: Float32Array, weight = 1): void {
+    if (weight === 0) return;
+    const skeleton = this.#skeleton;
+    let drop = 0;
+    for (let k = 0; k < this.#legs.length; k++) {
+      const { ik, foot, position } = this.#legs[k];
+      if (weight < 1) position.scale(weight).add(skeleton.position(pose, foot, target), 1 - weight);
+      drop = Math.max(drop, ik.dropToReach(pose, position));
+    }
+    if (drop > 0) skeleton.raise(pose, this.#data.hips, -Math.min(drop, this.#data.maxStepMetres));
+    for (let k = 0; k < this.#legs.length; k++) {
+      const { ik, foot, position, rotation } = this.#legs[k];
+      ik.moveTo(pose, position);
+      turn.product(rotation, skeleton.rotation(pose, foot, present).invert());
+      skeleton.turn(pose, foot, turn.scale(weight));
+    }
+  }
+
+  /** Limits `point` and the `tilt` of `normal`, and how fast they change, so that the edge of a step does not jerk the leg. */
+  #follow(at: number, place: Place, seconds: number): void {
+    const { memory } = this;
+    const { maxStepMetres, maxTiltDegrees } = this.#data;
+    const radians = turn.between(UP, normal).toVector(tilt).length;
+    if (radians > 0) tilt.scale(Math.min(1, (maxTiltDegrees * RADIANS_PER_DEGREE) / radians));
+    if (memory[at + Slot.isKnown]) {
+      known.read(memory, at + Slot.ground);
+      const most = Math.sqrt((point.x - known.x) ** 2 + (point.z - known.z) ** 2) + STEP_METRES_PER_SECOND * seconds;
+      point.y = clamp(point.y, known.y - most, known.y + most);
+      const change = known.read(memory, at + Slot.tilt).subtract(tilt).length;
+      if (change > 0) tilt.add(known, Math.max(0, 1 - (TILT_RADIANS_PER_SECOND * seconds) / change));
+    }
+    point.y = clamp(point.y, place.y - maxStepMetres, place.y + maxStepMetres);
+    memory[at + Slot.isKnown] = 1;
+    point.write(memory, at + Slot.ground);
+    tilt.write(memory, at + Slot.tilt);
+  }
+}

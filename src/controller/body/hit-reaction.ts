@@ -1,0 +1,121 @@
+import { type HitsData, SIDES } from "../../format/body-data.js";
+import type { DamageTier } from "../../format/controller-data.js";
+import { identityTrs, TRS } from "../../math/trs.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import { Inertializer } from "./inertializer.js";
+import { Skeleton } from "./skeleton.js";
+import { ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";
+
+const Slot = { age: 0, quarterTurns: 1, strength: 2, quietPoses: 3, count: 4 } as const;
+// After this many poses with no hit, the inertializer knows of nothing else, and can be left alone.
+const QUIET = 2;
+
+const clock = new Float64Array(1);
+const away = new Vector();
+const buffers = new WeakMap<HitsData, Buffers>();
+
+/** The side of the character at `place` that a point is on, in degrees: 0 in front, 90 to its left, -90 to its right. */
+export function hitAngle(place: Place, point: Point): number {
+  away.copy(point).fromWorld(place);
+  return Math.atan2(away.x, away.z) / RADIANS_PER_DEGREE;
+}
+
+/** Adds the reaction to a blow from any side over a pose. */
+export class HitReaction {
+  /** All that changes. Copy it to save, and write it back to restore. */
+  readonly memory: Float64Array;
+  readonly #character: Character;
+  readonly #data: HitsData;
+  readonly #buffers: Buffers;
+  /** It works on the difference that the hit makes, so the motion underneath is never held back. */
+  readonly #inertializer: Inertializer;
+
+  constructor(character: Character, data: HitsData) {
+    this.#character = character;
+    this.#data = data;
+    this.#buffers = buffers.get(data) ?? makeBuffers(character, data);
+    buffers.set(data, this.#buffers);
+    this.memory = new Float64Array(Slot.count + Inertializer.memoryLength(character));
+    this.#inertializer = new Inertializer(character, this.memory.subarray(Slot.count));
+    this.#inertializer.apply(this.#buffers.none, 0);
+  }
+
+  /** The strength, times how far the reaction has risen or fallen. */
+  get weight(): number {
+    const { attackSeconds, decaySeconds } = this.#data;
+    const age = this.memory[Slot.age];
+    return this.memory[Slot.strength] * (ease(age / attackSeconds) - ease((age - attackSeconds) / decaySeconds));
+  }
+
+  /** Whether `apply` may change a pose. */
+  get isActive(): boolean {
+    return this.memory[Slot.strength] > 0 || this.#inertializer.isActive;
+  }
+
+  /** `degrees` is where the blow comes from, as `hitAngle` gives it. */
+  hit(degrees: number, strength: number | DamageTier = 1): void {
+    const { attackSeconds, decaySeconds, strengths } = this.#data;
+    const amount = typeof strength === "number" ? strength : strengths[strength];
+    if (!Number.isFinite(degrees + amount) || amount < 0)
+      throw new RangeError(`A hit cannot come from ${degrees}° with a strength of ${strength}.`);
+    if (amount === 0) return;
+    const { memory, weight } = this;
+    if (this.isActive) {
+      // A blow as strong as what is showing takes over as it rises. A weaker one lets that die away.
+      const takeOver = Math.min(1, amount / weight);
+      this.#inertializer.start(2 * attackSeconds * takeOver + decaySeconds * (1 - takeOver));
+    }
+    // Blows that come faster than the rise would otherwise never let it begin.
+    if (memory[Slot.strength] === 0 || memory[Slot.age] >= attackSeconds) memory[Slot.age] = 0;
+    memory[Slot.quarterTurns] = (((degrees / 90) % SIDES.length) + SIDES.length) % SIDES.length;
+    memory[Slot.strength] = amount;
+  }
+
+  /** Ends the reaction early, over this long. */
+  end(seconds: number): void {
+    if (this.isActive) this.#inertializer.start(seconds);
+    this.memory[Slot.strength] = 0;
+  }
+
+  advance(seconds: number): void {
+    const { memory } = this;
+    if (memory[Slot.strength] === 0) return;
+    memory[Slot.age] += seconds;
+    if (memory[Slot.age] >= this.#data.attackSeconds + this.#data.decaySeconds) memory[Slot.strength] = 0;
+  }
+
+  /** `seconds` have passed since the last pose. */
+  apply(pose: Float32Array, seconds: number): void {
+    const { memory, isActive } = this;
+    if (!isActive && memory[Slot.quietPoses] >= QUIET) return;
+    memory[Slot.quietPoses] = isActive ? 0 : memory[Slot.quietPoses] + Math.sign(seconds);
+    const character = this.#character;
+    const { none, difference, first, second, mask } = this.#buffers;
+    difference.set(none);
+    if (memory[Slot.strength] > 0) {
+      const side = Math.floor(memory[Slot.quarterTurns]);
+      clock[0] = memory[Slot.age];
+      character.sampleAt(this.#data.clips[side], clock, first);
+      character.sampleAt(this.#data.clips[(side + 1) % SIDES.length], clock, second);
+      character.blend(first, second, memory[Slot.quarterTurns] - side);
+      character.add(difference, first, this.weight, mask);
+    }
+    this.#inertializer.apply(difference, seconds);
+    if (isActive) character.add(pose, difference);
+  }
+}
+
+/** They hold nothing between calls, so all of a character's reactions share them. */
+type Buffers = Record<"none" | "difference" | "first" | "second" | "mask", Float32Array>;
+
+function makeBuffers(character: Character, { mask: name, hips, pelvis }: HitsData): Buffers {
+  const { nodes } = character.layout;
+  const none = character.createPose().fill(0);
+  for (const node of nodes.keys()) none.set(identityTrs(), node * TRS);
+  const mask = name === undefined ? new Float32Array(nodes.length).fill(1) : character.createMask(name);
+  // A bone above the hips moves them too.
+  for (const node of nodes.keys())
+    if (hips !== undefined && Skeleton.of(character).carries(node, hips)) mask[node] *= pelvis;
+  return { none, difference: none.slice(), first: none.slice(), second: none.slice(), mask };
+}

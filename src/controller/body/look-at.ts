@@ -1,0 +1,104 @@
+import type { LookAtData } from "../../format/body-data.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import { Glide } from "./glide.js";
+import { Skeleton } from "./skeleton.js";
+import { assertFinite, clamp, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
+
+const Slot = { target: 0, weight: 3, key: 4, lastGoal: 5, glide: 8 } as const;
+/** What is eased: the turn from the animated face, the weight, and 1 over the distance, which is 0 for no target. */
+const [YAW, PITCH, WEIGHT, NEARNESS, WIDTH] = [0, 1, 2, 3, 4];
+// A gaze that would jump by more than this between two poses has a new target, and is eased there.
+const JUMP_RADIANS = 0.25;
+const NEAREST_METRES = 0.2;
+
+const [origin, face, gaze, from, toward] = Array.from({ length: 5 }, () => new Vector());
+const turn = new Rotation();
+
+/** Turns the spine, head and eyes toward a point. */
+export class LookAt {
+  /** All that changes. Copy it to save, and write it back to restore. */
+  readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(WIDTH));
+  readonly #glide = new Glide(this.memory.subarray(Slot.glide));
+  readonly #data: LookAtData;
+  readonly #skeleton: Skeleton;
+  /** The head, then the eyes, each with the way that it looks in its own space. */
+  readonly #lookers: { node: number; forward: Vector }[];
+
+  constructor(character: Character, data: LookAtData) {
+    this.#data = data;
+    this.#skeleton = Skeleton.of(character);
+    this.#lookers = [data.turns[data.turns.length - 1].node, ...data.eyes].map((node) => ({
+      node,
+      forward: new Vector(0, 0, 1).turn(this.#skeleton.rotation(character.bundle.rest, node, turn).invert()),
+    }));
+  }
+
+  /** With no point, it lets go. */
+  aim(point: Point | undefined, weight = 1): void {
+    if (!(weight >= 0 && weight <= 1)) throw new RangeError(`A look's weight is from 0 to 1, not ${weight}.`);
+    if (point) {
+      assertFinite(point, "A target");
+      toward.copy(point).write(this.memory, Slot.target);
+    }
+    this.memory[Slot.weight] = point ? weight : 0;
+  }
+
+  /** `seconds` have passed since the last pose. */
+  apply(pose: Float32Array, place: Place, seconds: number): void {
+    const isAiming = this.memory[Slot.weight] > 0;
+    if (!isAiming && this.#glide.isAtRest) return;
+    const { turns, eyes } = this.#data;
+    this.#skeleton.position(pose, this.#lookers[0].node, origin);
+    this.#face(pose, 0);
+    if (isAiming) this.#chooseGoal(place);
+    this.#glide.step(isAiming ? this.memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
+
+    const { value } = this.#glide;
+    const yaw = Math.atan2(face.x, face.z) + value[YAW];
+    const pitch = Math.asin(clamp(face.y, -1, 1)) + value[PITCH];
+    gaze.set(0, Math.sin(pitch), Math.cos(pitch)).turnAboutY(yaw);
+    for (let k = 0; k < turns.length; k++) {
+      turn.between(this.#face(pose, 0), this.#sightLine(pose, 0));
+      this.#skeleton.turn(pose, turns[k].node, turn.scale(turns[k].share));
+    }
+    for (let k = 0; k < eyes.length; k++) {
+      // At less than full weight, an eye keeps some of the glance that it is animated with.
+      from.copy(this.#face(pose, 0)).scale(1 - value[WEIGHT]);
+      from.add(this.#face(pose, k + 1), value[WEIGHT]);
+      this.#skeleton.turn(pose, eyes[k], turn.between(from, this.#sightLine(pose, k + 1)));
+    }
+  }
+
+  #face(pose: Float32Array, looker: number): Vector {
+    const { node, forward } = this.#lookers[looker];
+    return face.copy(forward).turn(this.#skeleton.rotation(pose, node, turn));
+  }
+
+  #chooseGoal(place: Place): void {
+    const { memory } = this;
+    const { goal } = this.#glide;
+    const most = this.#data.maxDegrees * RADIANS_PER_DEGREE;
+    const weight = memory[Slot.weight];
+    const distance = toward.read(memory, Slot.target).fromWorld(place).subtract(origin).length;
+    toward.normalise();
+    const yaw = Math.atan2(face.z * toward.x - face.x * toward.z, face.x * toward.x + face.z * toward.z);
+    const pitch = Math.asin(clamp(toward.y, -1, 1)) - Math.asin(clamp(face.y, -1, 1));
+    goal[YAW] = clamp(yaw, -most, most) * weight;
+    goal[PITCH] = clamp(pitch, -most, most) * weight;
+    goal[WEIGHT] = weight;
+    goal[NEARNESS] = weight / Math.max(distance, NEAREST_METRES);
+    let jump = 0;
+    for (let k = YAW; k <= WEIGHT; k++) {
+      jump = Math.max(jump, Math.abs(goal[k] - memory[Slot.lastGoal + k]));
+      memory[Slot.lastGoal + k] = goal[k];
+    }
+    if (jump > JUMP_RADIANS) memory[Slot.key]++;
+  }
+
+  /** The head moves as the spine turns, and the eyes are not at its pivot, so each sees the point from where it is. */
+  #sightLine(pose: Float32Array, looker: number): Vector {
+    this.#skeleton.position(pose, this.#lookers[looker].node, toward).subtract(origin);
+    return toward.scale(-this.#glide.value[NEARNESS]).add(gaze);
+  }
+}

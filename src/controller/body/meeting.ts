@@ -1,0 +1,134 @@
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import type { Playhead } from "../playhead.js";
+import type { Connection } from "./connection.js";
+import { Skeleton } from "./skeleton.js";
+import { Vector } from "./space.js";
+
+// Each of two limbs takes up what the other could not, in turn, until they meet.
+const MOST_ROUNDS = 8;
+const NEAR_ENOUGH_METRES = 1e-4;
+
+const [gap, target, offset, theirOffset] = Array.from({ length: 4 }, () => new Vector());
+
+/** One character's connections, as one side of a meeting. */
+export class Party {
+  readonly #skeleton: Skeleton;
+  /** For each connection, the other character's node that it seeks in this meeting, or -1. */
+  readonly #targets: Int32Array;
+  /** Empty until the first pose is made. */
+  private pose: Float32Array = new Float32Array();
+
+  constructor(
+    private readonly character: Character,
+    private readonly place: Place,
+    private readonly connections: readonly Connection[],
+  ) {
+    this.#skeleton = Skeleton.of(character);
+    this.#targets = new Int32Array(connections.length);
+  }
+
+  /** For each new pose. */
+  begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
+    this.pose = pose;
+    for (let k = 0; k < this.connections.length; k++) this.connections[k].begin(this.pose, layers, seconds);
+    this.#show();
+  }
+
+  meet(other: Party): void {
+    if (this.pose.length === 0 || other.pose.length === 0) return;
+    const seekers = this.#chooseTargets(other) + other.#chooseTargets(this);
+    if (seekers === 0) return;
+    this.#undo();
+    other.#undo();
+    this.#share(other);
+    // A socket that is about to be moved is sought afterwards.
+    const first = this.#waitsFor(other) ? other : this;
+    const second = first === this ? other : this;
+    first.#seek(second);
+    first.#show();
+    second.#seek(first);
+    second.#show();
+    this.#judge(other);
+    other.#judge(this);
+  }
+
+  #chooseTargets(other: Party): number {
+    let count = 0;
+    for (let k = 0; k < this.connections.length; k++) {
+      const connection = this.connections[k];
+      this.#targets[k] = connection.isSeeking ? connection.targetOn(other.character, other.place, this.place) : -1;
+      if (this.#targets[k] >= 0) count++;
+    }
+    return count;
+  }
+
+  /** The other's connection that seeks the socket of this one, and is sought by it. */
+  #partnerOf(k: number, other: Party): Connection | undefined {
+    for (let j = 0; j < other.connections.length; j++) {
+      const partner = other.connections[j];
+      if (this.#targets[k] === partner.data.socket && other.#targets[j] === this.connections[k].data.socket)
+        return partner;
+    }
+    return undefined;
+  }
+
+  /** Sockets that seek each other each go a part of the way, in proportion to their ranges. */
+  #share(other: Party): void {
+    for (let k = 0; k < this.connections.length; k++) {
+      const own = this.connections[k];
+      const theirs = this.#partnerOf(k, other);
+      if (!theirs) continue;
+      theirs.due(other.pose, other.place, gap).subtract(own.due(this.pose, this.place, target));
+      theirOffset.copy(gap).scale(-theirs.data.withinMetres / (own.data.withinMetres + theirs.data.withinMetres));
+      for (let round = 0; round < MOST_ROUNDS; round++) {
+        own.limit(this.pose, this.place, offset.copy(gap).add(theirOffset));
+        theirs.limit(other.pose, other.place, theirOffset.copy(offset).subtract(gap));
+        if (target.copy(gap).add(theirOffset).distanceTo(offset) > NEAR_ENOUGH_METRES) continue;
+        own.follow(this.place, offset, true);
+        theirs.follow(other.place, theirOffset, true);
+        break;
+      }
+    }
+  }
+
+  #waitsFor(other: Party): boolean {
+    for (let k = 0; k < this.connections.length; k++) {
+      if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
+      for (let j = 0; j < other.connections.length; j++) {
+        const { isAtRest, data } = other.connections[j];
+        if (!isAtRest && other.#skeleton.carries(data.limb.upper, this.#targets[k])) return true;
+      }
+    }
+    return false;
+  }
+
+  #seek(other: Party): void {
+    for (let k = 0; k < this.connections.length; k++) {
+      if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
+      const connection = this.connections[k];
+      other.#locate(this.#targets[k], gap).subtract(connection.due(this.pose, this.place, target));
+      if (connection.limit(this.pose, this.place, offset.copy(gap)).distanceTo(gap) <= NEAR_ENOUGH_METRES)
+        connection.follow(this.place, offset, false);
+    }
+  }
+
+  #judge(other: Party): void {
+    for (let k = 0; k < this.connections.length; k++) {
+      if (this.#targets[k] >= 0 && !this.connections[k].isSeeking)
+        this.connections[k].judge(this.pose, this.place, other.#locate(this.#targets[k], target));
+    }
+  }
+
+  #locate(node: number, out: Vector): Vector {
+    return this.#skeleton.position(this.pose, node, out).toWorld(this.place);
+  }
+
+  #undo(): void {
+    for (let k = 0; k < this.connections.length; k++) this.connections[k].undo(this.pose);
+  }
+
+  #show(): void {
+    for (let k = 0; k < this.connections.length; k++) this.connections[k].show(this.pose);
+  }
+}

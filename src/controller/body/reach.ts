@@ -1,0 +1,77 @@
+import type { RangeData, ReachData } from "../../format/body-data.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import { Glide } from "./glide.js";
+import { Skeleton } from "./skeleton.js";
+import { assertFinite, clamp, type Point, Vector } from "./space.js";
+import { TwoBoneIk } from "./two-bone-ik.js";
+
+const Slot = { target: 0, isAiming: 3, isInRange: 4, key: 5, lastGoal: 6, glide: 9 } as const;
+// A socket that would jump by more than this between two poses has a new target, and is eased there.
+const JUMP_METRES = 0.1;
+
+const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
+
+/** Moves a limb toward a point, within a range about the animated pose. */
+export class Reach {
+  /** All that changes. Copy it to save, and write it back to restore. */
+  readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(3));
+  readonly #glide = new Glide(this.memory.subarray(Slot.glide));
+  readonly #data: ReachData;
+  readonly #skeleton: Skeleton;
+  readonly #ik: TwoBoneIk;
+
+  constructor(character: Character, data: ReachData) {
+    this.#data = data;
+    this.#skeleton = Skeleton.of(character);
+    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
+  }
+
+  /** Whether there was a point in range at the last pose. */
+  get isInRange(): boolean {
+    return this.memory[Slot.isInRange] === 1;
+  }
+
+  /** With no point, it lets go. */
+  aim(point: Point | undefined): void {
+    if (point) {
+      assertFinite(point, "A target");
+      offset.copy(point).write(this.memory, Slot.target);
+    }
+    this.memory[Slot.isAiming] = point ? 1 : 0;
+  }
+
+  /** `seconds` have passed since the last pose. */
+  apply(pose: Float32Array, place: Place, seconds: number): void {
+    const { memory } = this;
+    const glide = this.#glide;
+    memory[Slot.isInRange] = 0;
+    if (!memory[Slot.isAiming] && glide.isAtRest) return;
+    this.#skeleton.position(pose, this.#data.socket, socket);
+    if (memory[Slot.isAiming]) {
+      offset.read(memory, Slot.target).fromWorld(place).subtract(socket);
+      memory[Slot.isInRange] = Number(keepWithin(this.#data.range, offset));
+      if (offset.distanceTo(last.read(memory, Slot.lastGoal)) > JUMP_METRES) memory[Slot.key]++;
+      offset.write(memory, Slot.lastGoal);
+      offset.write(glide.goal, 0);
+    }
+    const follows = memory[Slot.isAiming] && (this.isInRange || this.#data.beyond === "edge");
+    glide.step(follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
+    this.#ik.moveTo(pose, socket.add(offset.read(glide.value, 0)));
+  }
+}
+
+/** Moves `point` to the nearest in the range, and says whether it was in it already. A disc takes no notice of depth. */
+function keepWithin(range: RangeData, point: Vector): boolean {
+  if ("box" in range) {
+    const { box } = range;
+    const { x, y, z } = point;
+    point.set(clamp(x, -box[0], box[0]), clamp(y, -box[1], box[1]), clamp(z, -box[2], box[2]));
+    return point.x === x && point.y === y && point.z === z;
+  }
+  if ("disc" in range) point.z = 0;
+  const radius = "disc" in range ? range.disc : range.sphere;
+  if (point.length <= radius) return true;
+  point.scale(radius / point.length);
+  return false;
+}

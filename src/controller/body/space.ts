@@ -1,0 +1,208 @@
+/** Vectors and rotations that are changed in place, so that a tick makes no objects. */
+
+import type { Place } from "../place.js";
+
+/** A three.js `Vector3` is one. */
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+/** Shorter than this, a vector has no direction. */
+export const TINY = 1e-9;
+export const RADIANS_PER_DEGREE = Math.PI / 180;
+
+export class Vector implements Point {
+  constructor(
+    public x = 0,
+    public y = 0,
+    public z = 0,
+  ) {}
+
+  set(x: number, y: number, z: number): this {
+    this.x = x;
+    this.y = y;
+    this.z = z;
+    return this;
+  }
+
+  copy(other: Point): this {
+    return this.set(other.x, other.y, other.z);
+  }
+
+  read(numbers: ArrayLike<number>, at: number): this {
+    return this.set(numbers[at], numbers[at + 1], numbers[at + 2]);
+  }
+
+  write(numbers: Float32Array | Float64Array, at: number): void {
+    numbers[at] = this.x;
+    numbers[at + 1] = this.y;
+    numbers[at + 2] = this.z;
+  }
+
+  add(other: Point, times = 1): this {
+    return this.set(this.x + other.x * times, this.y + other.y * times, this.z + other.z * times);
+  }
+
+  subtract(other: Point): this {
+    return this.set(this.x - other.x, this.y - other.y, this.z - other.z);
+  }
+
+  scale(factor: number): this {
+    return this.set(this.x * factor, this.y * factor, this.z * factor);
+  }
+
+  dot(other: Point): number {
+    return this.x * other.x + this.y * other.y + this.z * other.z;
+  }
+
+  cross({ x, y, z }: Point): this {
+    return this.set(this.y * z - this.z * y, this.z * x - this.x * z, this.x * y - this.y * x);
+  }
+
+  get length(): number {
+    return Math.sqrt(this.dot(this));
+  }
+
+  distanceTo({ x, y, z }: Point): number {
+    return Math.sqrt((this.x - x) ** 2 + (this.y - y) ** 2 + (this.z - z) ** 2);
+  }
+
+  /** One that has no direction becomes 0. */
+  normalise(): this {
+    const { length } = this;
+    return this.scale(length > TINY ? 1 / length : 0);
+  }
+
+  /** Leaves the part that is square to a unit vector. */
+  flatten(axis: Point): this {
+    return this.add(axis, -this.dot(axis));
+  }
+
+  /** Becomes some unit vector that is square to `other`. */
+  squareTo({ x, y, z }: Point): this {
+    return (Math.abs(x) > Math.abs(z) ? this.set(-y, x, 0) : this.set(0, -z, y)).normalise();
+  }
+
+  turn({ x, y, z, w }: Rotation): this {
+    const tx = 2 * (y * this.z - z * this.y);
+    const ty = 2 * (z * this.x - x * this.z);
+    const tz = 2 * (x * this.y - y * this.x);
+    return this.set(
+      this.x + w * tx + y * tz - z * ty,
+      this.y + w * ty + z * tx - x * tz,
+      this.z + w * tz + x * ty - y * tx,
+    );
+  }
+
+  turnAboutY(radians: number): this {
+    const sin = Math.sin(radians);
+    const cos = Math.cos(radians);
+    return this.set(this.x * cos + this.z * sin, this.y, this.z * cos - this.x * sin);
+  }
+
+  /** From the space of the character that stands at `place`. */
+  toWorld(place: Place): this {
+    return this.turnAboutY(place.yaw).add(place);
+  }
+
+  fromWorld(place: Place): this {
+    return this.subtract(place).turnAboutY(-place.yaw);
+  }
+}
+
+const axis = new Vector();
+
+/** A quaternion. */
+export class Rotation {
+  x = 0;
+  y = 0;
+  z = 0;
+  w = 1;
+
+  set(x: number, y: number, z: number, w: number): this {
+    this.x = x;
+    this.y = y;
+    this.z = z;
+    this.w = w;
+    return this;
+  }
+
+  copy({ x, y, z, w }: Rotation): this {
+    return this.set(x, y, z, w);
+  }
+
+  read(numbers: ArrayLike<number>, at: number): this {
+    return this.set(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]);
+  }
+
+  write(numbers: Float32Array | Float64Array, at: number): void {
+    numbers[at] = this.x;
+    numbers[at + 1] = this.y;
+    numbers[at + 2] = this.z;
+    numbers[at + 3] = this.w;
+  }
+
+  invert(): this {
+    return this.set(-this.x, -this.y, -this.z, this.w);
+  }
+
+  normalise(): this {
+    const unit = 1 / Math.sqrt(this.x ** 2 + this.y ** 2 + this.z ** 2 + this.w ** 2);
+    return this.set(this.x * unit, this.y * unit, this.z * unit, this.w * unit);
+  }
+
+  /** `b`, then `a`. Either may be this one. */
+  product(a: Rotation, b: Rotation): this {
+    return this.set(
+      a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+      a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
+      a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x,
+      a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+    );
+  }
+
+  /** The shortest turn from one direction to another, or none if either is 0. */
+  between(from: Vector, to: Vector): this {
+    const lengths = from.length * to.length;
+    if (lengths < TINY * TINY) return this.set(0, 0, 0, 1);
+    const w = lengths + from.dot(to);
+    if (w < lengths * TINY) axis.squareTo(from);
+    else axis.copy(from).cross(to);
+    return this.set(axis.x, axis.y, axis.z, w < lengths * TINY ? 0 : w).normalise();
+  }
+
+  /** About the vector, by its length in radians. */
+  fromVector(vector: Vector): this {
+    const radians = vector.length;
+    const factor = radians > TINY ? Math.sin(radians / 2) / radians : 0.5;
+    return this.set(vector.x * factor, vector.y * factor, vector.z * factor, Math.cos(radians / 2));
+  }
+
+  /** The reverse of `fromVector`, the short way round. */
+  toVector(out: Vector): Vector {
+    const sin = out.copy(this).length;
+    return out.scale((sin > TINY ? (2 * Math.atan2(sin, Math.abs(this.w))) / sin : 2) * (this.w < 0 ? -1 : 1));
+  }
+
+  /** Leaves that share of the turn. */
+  scale(share: number): this {
+    return share === 1 ? this : this.fromVector(this.toVector(axis).scale(share));
+  }
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}
+
+/** From 0 to 1, starting and ending at a standstill. */
+export function ease(share: number): number {
+  const t = clamp(share, 0, 1);
+  return t * t * (3 - 2 * t);
+}
+
+/** One bad number would stay in a part's memory for good. */
+export function assertFinite({ x, y, z }: Point, what: string): void {
+  if (!Number.isFinite(x + y + z)) throw new RangeError(`${what} cannot be at ${x}, ${y}, ${z}.`);
+}

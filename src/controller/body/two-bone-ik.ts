@@ -1,0 +1,127 @@
+import type { TwoBoneData } from "../../format/body-data.js";
+import type { Character } from "../../runtime/character.js";
+import type { Place } from "../place.js";
+import { Skeleton } from "./skeleton.js";
+import { assertFinite, clamp, type Point, Rotation, TINY, Vector } from "./space.js";
+
+// One pass is exact, unless an uneven scale above the limb changes its lengths as it turns.
+const MOST_PASSES = 6;
+const NEAR_ENOUGH_METRES = 1e-5;
+// With its joint nearer the line than this share of its length, a limb does not show which way it bends.
+const NEARLY_STRAIGHT = 0.05;
+
+const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length: 9 }, () => new Vector());
+const [turn, kept] = [new Rotation(), new Rotation()];
+
+/** Bends and swings a limb, so that its end comes to a target. The end keeps its rotation, and no bone changes length. */
+export class TwoBoneIk {
+  readonly #skeleton: Skeleton;
+  readonly #limb: TwoBoneData;
+  /** A socket on the forearm turns with it, so it stands in for the limb's end. */
+  readonly #tip: number;
+  readonly #socket: number;
+
+  /** `socket` is a node below the limb's middle, which goes to the target in place of its end. */
+  constructor(character: Character, limb: TwoBoneData, socket = limb.end) {
+    this.#skeleton = Skeleton.of(character);
+    this.#limb = limb;
+    this.#socket = socket;
+    this.#tip = this.#skeleton.carries(limb.end, socket) ? limb.end : socket;
+  }
+
+  /** Out of reach, the limb points at the target. Without a pole, it bends the way that it already does. */
+  solve(pose: Float32Array, place: Place, target: Point, pole?: Point): void {
+    assertFinite(target, "A target");
+    if (pole) assertFinite(pole, "A pole");
+    this.moveTo(pose, point.copy(target).fromWorld(place));
+    if (pole) this.#face(pose, point.copy(pole).fromWorld(place));
+  }
+
+  /** @internal In the character's space. */
+  moveTo(pose: Float32Array, target: Vector): void {
+    const skeleton = this.#skeleton;
+    const { end } = this.#limb;
+    for (let pass = 0; pass < MOST_PASSES; pass++) {
+      goal.copy(target).subtract(skeleton.position(pose, this.#socket, tip));
+      if (goal.length < NEAR_ENOUGH_METRES) return;
+      this.#locate(pose);
+      goal.add(tip);
+      skeleton.rotation(pose, end, kept);
+      const isInReach = this.#bendAndSwing(pose);
+      if (this.#tip === end) skeleton.setRotation(pose, end, kept);
+      if (!isInReach) return;
+    }
+  }
+
+  /** @internal How far the limb's top must come down for its end to reach the target. */
+  dropToReach(pose: Float32Array, target: Vector): number {
+    this.#locate(pose);
+    const length = joint.length + joint.distanceTo(tip);
+    goal.copy(target).subtract(top);
+    return -goal.y - Math.sqrt(Math.max(0, length ** 2 - goal.x ** 2 - goal.z ** 2));
+  }
+
+  /** @internal From the limb's top to its end. */
+  span(pose: Float32Array, out: Vector): Vector {
+    this.#locate(pose);
+    return out.copy(tip);
+  }
+
+  /** @internal Changes an offset of the socket to the nearest that the limb can make, once its span has changed by `ahead`. */
+  limit(pose: Float32Array, offset: Vector, ahead: Vector): void {
+    this.#locate(pose);
+    const first = joint.length;
+    const second = joint.distanceTo(tip);
+    const span = clamp(offset.add(tip.add(ahead)).length, Math.abs(first - second), first + second);
+    offset.normalise().scale(span).subtract(tip);
+  }
+
+  /** `joint` and `tip` are measured from `top`. */
+  #locate(pose: Float32Array): void {
+    this.#skeleton.position(pose, this.#limb.upper, top);
+    this.#skeleton.position(pose, this.#limb.middle, joint).subtract(top);
+    this.#skeleton.position(pose, this.#tip, tip).subtract(top);
+  }
+
+  #bendAndSwing(pose: Float32Array): boolean {
+    const skeleton = this.#skeleton;
+    const { upper, middle, bend } = this.#limb;
+    const first = joint.length;
+    const second = joint.distanceTo(tip);
+    const span = Math.max(TINY, clamp(goal.length, Math.abs(first - second), first + second));
+    const along = (first ** 2 - second ** 2 + span ** 2) / (2 * span);
+    const height = Math.sqrt(Math.max(0, first ** 2 - along ** 2));
+
+    line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
+    const oldHeight = side.copy(joint).flatten(line).length;
+    const straightness = Math.max(0, 1 - oldHeight / (NEARLY_STRAIGHT * (first + second) + TINY));
+    from.read(bend, 0).turn(skeleton.rotation(pose, upper, turn));
+    side.add(from.flatten(line), straightness * Math.max(0, height - oldHeight));
+    if (side.normalise().length === 0) side.squareTo(line);
+
+    // Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings.
+    to.copy(line).scale(along).add(side, height);
+    skeleton.turn(pose, upper, turn.between(joint, to));
+    from.copy(tip).subtract(joint).turn(turn);
+    skeleton.turn(pose, middle, turn.between(from, to.scale(-1).add(line, span)));
+    skeleton.turn(pose, upper, turn.between(line, goal));
+    return Math.abs(span - goal.length) < NEAR_ENOUGH_METRES;
+  }
+
+  #face(pose: Float32Array, pole: Vector): void {
+    const skeleton = this.#skeleton;
+    const { upper, end, bend } = this.#limb;
+    this.#locate(pose);
+    line.copy(tip).normalise();
+    if (from.copy(joint).flatten(line).length < NEAR_ENOUGH_METRES)
+      from
+        .read(bend, 0)
+        .turn(skeleton.rotation(pose, upper, turn))
+        .flatten(line);
+    to.copy(pole).subtract(top).flatten(line);
+    const radians = Math.atan2(side.copy(from).cross(to).dot(line), from.dot(to));
+    skeleton.rotation(pose, end, kept);
+    skeleton.turn(pose, upper, turn.fromVector(line.scale(radians)));
+    if (this.#tip === end) skeleton.setRotation(pose, end, kept);
+  }
+}
