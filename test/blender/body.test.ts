@@ -7,7 +7,7 @@ import { sceneProject } from "../support/scenes.js";
 
 const { root, scene } = sceneProject();
 
-// Limbs are straight at rest, rolled, and halved by twist bones. The clip stretches them, which shears what is below.
+// Limbs are straight at rest, rolled, and halved by twist bones. The clip stretches single bones.
 const stretchy = scene(
   "stretchy",
   `
@@ -27,13 +27,14 @@ const stretchy = scene(
   bpy.context.view_layer.objects.active = rig
   bpy.ops.object.mode_set(mode="EDIT")
   for k, bone in enumerate(rig.data.edit_bones):
-      bone.roll = 0.9 * k
+      bone.roll, bone.inherit_scale = 0.9 * k, "NONE"
   bpy.ops.object.mode_set(mode="OBJECT")
   held = lambda value: {1: value, 30: value}
   add_action(rig, "Stand", {
-      "thigh.L:scale": held((0.9, 1.04, 0.9)),
+      "thigh.L:scale": held((0.9, 1.04, 0.7)),
+      "thigh.R:scale": held((0.9, 1, 0.9)),
       "shin.L:rotation_quaternion": held((0.999, 0.04, 0, 0)),
-      "upper_arm.R:scale": held((0.8, 1.3, 0.8)),
+      "upper_arm.R:scale": held((0.8, 1.3, 0.6)),
       "forearm.R:rotation_quaternion": held((0.8, 0.6, 0, 0)),
   }, markers=[("startup", 1), ("active", 15), ("recovery", 25)])
   add_action(rig, "Hit", {"hips:location": held((0.1, 0.05, 0.1)), "hips:rotation_quaternion": held((0.98, 0.2, 0, 0))})
