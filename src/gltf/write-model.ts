@@ -8,6 +8,7 @@ import { ROTATION, SCALE } from "../math/trs.js";
 import { Z_UP_TO_Y_UP } from "../passes/to-game-space.js";
 import type { Encoder } from "./key-buffers.js";
 import { packPrimitive } from "./pack-primitive.js";
+import { withOwnSparseViews } from "./sparse-views.js";
 import { Placement } from "./vertex-columns.js";
 
 export interface ModelInput {
@@ -76,7 +77,7 @@ export async function writeModel(input: ModelInput): Promise<WrittenModel> {
   root.getAsset().generator = "Clipwright";
   const nodeOf = (object: string): number => meshes[input.meshes.findIndex(({ mesh }) => mesh.name === object)].node;
   return {
-    glb: await io.writeBinary(document),
+    glb: withOwnSparseViews(await io.writeBinary(document)),
     meshes,
     morphNodes: morphGroups(rig.morphs).map(({ object }) => nodeOf(object)),
   };

@@ -53,13 +53,20 @@ afterAll(() => removeFolder(root));
 
 describe.skipIf(!GODOT)("Godot's own importer, with no add-on", () => {
   beforeAll(async () => {
-    await run(root, ["build", join(REPO, "characters/brawler"), "--spec", "platform-fighter"]);
+    await run(root, [
+      "build",
+      join(REPO, "characters/brawler"),
+      join(REPO, "characters/sprout"),
+      "--spec",
+      "platform-fighter",
+    ]);
     const { glb } = readPublished(join(root, "out"), "brawler");
     const settings = /```ini\n([\s\S]*?)```/.exec(readFileSync(join(REPO, "docs/godot.md"), "utf8"))?.[1];
     writeFiles(game, {
       "project.godot": "config_version=5\n",
       "names.glb": await namesFile(),
       "default.glb": glb,
+      "morphs.glb": readPublished(join(root, "out"), "sprout").glb,
       "advised.glb": glb,
       "advised.glb.import": `[remap]\nimporter="scene"\nimporter_version=1\n\n${settings}`,
     });
@@ -75,6 +82,12 @@ describe.skipIf(!GODOT)("Godot's own importer, with no add-on", () => {
     const clashing = BONE_PAIRS.filter((pair) => engineNameFindings(pair, [])[0]?.message.includes("Godot"));
     expect(clashing).toEqual(BONE_PAIRS.filter(([, plain]) => bones.includes(`${plain}_2`)));
     expect(clashing).toHaveLength(2);
+  });
+
+  test("reads sparse morph targets", async () => {
+    expect(readPublished(join(root, "out"), "sprout").glb.includes('"sparse"')).toBe(true);
+    const [{ bones }] = await ask(["morphs.glb"]);
+    expect(bones.length).toBeGreaterThan(5);
   });
 
   test("is within 1 mm on every frame with the settings in the docs, and far off without", async () => {

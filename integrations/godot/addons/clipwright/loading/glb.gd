@@ -8,7 +8,6 @@ const FILE_HEADER: int = 12
 const CHUNK_HEADER: int = 8
 const SHORT: int = 5122
 const SHORT_UNIT: float = 32767.0
-const COMPONENT_BYTES: Dictionary[int, int] = {5120: 1, 5121: 1, SHORT: 2, 5123: 2, 5125: 4, 5126: 4}
 const WIDTHS: Dictionary[String, int] = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 
 var json: Dictionary
@@ -43,22 +42,9 @@ func read_keys(index: int) -> PackedFloat32Array:
 
 ## The file as `json` now has it, with no clips, which Godot would resample.
 func model_bytes() -> PackedByteArray:
-	for accessor: Dictionary in json.get("accessors", []):
-		if accessor.has("sparse"):
-			var sparse: Dictionary = accessor.sparse
-			_give_own_view(sparse.indices, sparse.count, sparse.indices.componentType)
-			_give_own_view(sparse["values"], sparse.count * WIDTHS[accessor.type], accessor.componentType)
 	var model: Dictionary = json.duplicate()
 	model.erase("animations")
 	var text: PackedByteArray = JSON.stringify(model, "", false, true).to_utf8_buffer()
 	text.append_array(" ".repeat(posmod(-text.size(), 4)).to_utf8_buffer())
 	var length: int = FILE_HEADER + CHUNK_HEADER + text.size() + _binary_chunk.size()
 	return PackedInt32Array([MAGIC, 2, length, text.size(), JSON_CHUNK]).to_byte_array() + text + _binary_chunk
-
-
-## Godot refuses a part of a sparse accessor, as morphs have, unless it fills its buffer view.
-func _give_own_view(part: Dictionary, components: int, component_type: int) -> void:
-	var start: int = json.bufferViews[part.bufferView].get("byteOffset", 0) + part.get("byteOffset", 0)
-	part.bufferView = json.bufferViews.size()
-	part.byteOffset = 0
-	json.bufferViews.append({"buffer": 0, "byteOffset": start, "byteLength": components * COMPONENT_BYTES[component_type]})

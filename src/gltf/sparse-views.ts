@@ -1,0 +1,30 @@
+import { readGlb, writeGlb } from "../format/glb.js";
+import { ComponentType, type GltfJson, WIDTH_OF_TYPE } from "../format/gltf-json.js";
+
+/** glTF-Transform puts all sparse accessors in two buffer views, and Godot refuses one that does not fill its view. */
+export function withOwnSparseViews(glb: Uint8Array): Uint8Array {
+  const { json, binary } = readGlb<GltfJson>(glb);
+  const parts = (json.accessors ?? []).flatMap(({ sparse, type, componentType }) =>
+    sparse
+      ? [
+          { part: sparse.indices, byteLength: sparse.count * bytesOf(sparse.indices.componentType) },
+          { part: sparse.values, byteLength: sparse.count * WIDTH_OF_TYPE[type] * bytesOf(componentType) },
+        ]
+      : [],
+  );
+  if (parts.length === 0) return glb;
+  const shared = [...json.bufferViews];
+  for (const { part, byteLength } of parts) {
+    const { buffer, byteOffset = 0 } = shared[part.bufferView];
+    const own = { buffer, byteOffset: byteOffset + (part.byteOffset ?? 0), byteLength };
+    // The first takes the shared view's place, so that no view is left unused.
+    if (json.bufferViews[part.bufferView] !== shared[part.bufferView]) part.bufferView = json.bufferViews.length;
+    json.bufferViews[part.bufferView] = own;
+    part.byteOffset = undefined;
+  }
+  return writeGlb(JSON.stringify(json), [binary]);
+}
+
+function bytesOf(componentType: number): number {
+  return componentType >= ComponentType.unsignedInt ? 4 : componentType >= ComponentType.short ? 2 : 1;
+}
