@@ -65,14 +65,14 @@ async function failUnbuilt({ publisher, store, emit }: Workshop, id: string, mis
 
 /** @internal */
 export async function prepareOutput(
-  { publisher, types, emit }: Workshop,
+  { publisher, generatedCode, emit }: Workshop,
   { characters, complete }: Roster,
 ): Promise<void> {
   await publisher.entries();
   await publisher.recover();
   const removed = complete ? await publisher.keepOnly(characters.map(({ id }) => id)) : [];
   for (const character of removed) emit({ event: "removed", character });
-  if (removed.length > 0) await types.update();
+  if (removed.length > 0) await generatedCode.update();
 }
 
 /** @internal */
@@ -98,7 +98,7 @@ export async function buildAndReport(
 
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
-  if ("result" in attempt || stale) await workshop.types.update();
+  if ("result" in attempt || stale) await workshop.generatedCode.update();
   if ("result" in attempt && workings.planned) await report.afterBuilt?.(workshop, workings.planned.plan);
   await keepFindings(workshop.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);

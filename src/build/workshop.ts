@@ -37,7 +37,7 @@ export class Workshop {
   readonly sharedCache?: SharedCache;
   readonly blenders: Crew;
   readonly publisher: Publisher;
-  readonly types: GeneratedCode;
+  readonly generatedCode: GeneratedCode;
   readonly #memo: DigestMemo = new Map();
   readonly #steps = new Map<string, Steps>();
 
@@ -53,7 +53,7 @@ export class Workshop {
     this.store = new Store(project.cacheDir);
     this.sharedCache = openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
-    this.types = new GeneratedCode(project.generated, this.publisher);
+    this.generatedCode = new GeneratedCode(project.generated, this.publisher);
     this.blenders = blenders ?? projectBlenders(project, this.store);
   }
 

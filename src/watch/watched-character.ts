@@ -5,7 +5,7 @@ import { type Character, listSources, settingsPaths } from "../build/discover.js
 import { outline } from "../build/outline.js";
 import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
-import type { CharacterEntry, FileEntry } from "../format/manifest.js";
+import { type CharacterEntry, type FileEntry, filesOf } from "../format/manifest.js";
 
 /** One character, with what its last build read. */
 export class WatchedCharacter {
@@ -24,7 +24,7 @@ export class WatchedCharacter {
     const last = this.#last;
     if (last?.workshop !== workshop || last.path !== character.path) return true;
     const isThere = ({ path }: FileEntry): boolean => existsSync(join(workshop.project.outDir, path));
-    if (this.#published && !(entry && isThere(entry.bundle) && isThere(entry.data))) return true;
+    if (this.#published && !(entry && filesOf(entry).every(isThere))) return true;
     if (last.settings !== stampsOf(settingsPaths(workshop.project, character))) return true;
     return inputs
       ? inputs.changedPath() !== undefined || inputs.listingChanged() || inputs.searchChanged()

@@ -178,12 +178,7 @@ export class Publisher {
     return lacking;
   }
 
-  /** Publishes a character as another folder has it, under the same names. */
-  copyFrom(from: Publisher, id: string, entry: CharacterEntry): Promise<void> {
-    return this.copyAll([{ from, id, entry }]);
-  }
-
-  /** The same for many, in one change, which also marks the `failed` stale. */
+  /** Publishes characters as other folders have them, in one change, which also marks the `failed` stale. */
   copyAll(copies: readonly Copy[], failed: readonly string[] = []): Promise<void> {
     return this.#change(async () => {
       const entries = await this.entries();

@@ -8,7 +8,7 @@ import { OUT_PATH, STATUS_PATH } from "../../format/preview-status.js";
 import { publishedEntries, publishedStatus } from "./published.js";
 import { pageFiles, SCRIPT_NAME } from "./site.js";
 
-/** Writes the page and a copy of `out`, less its FBX files, into a folder that is empty, or holds an earlier export. Returns the ids. */
+/** Writes the page and the bundles into a folder that is empty, or holds an earlier export. Returns the ids. */
 export async function exportSite(project: Project, folder: string): Promise<string[]> {
   const entries = await publishedEntries(project.outDir);
   try {
@@ -22,7 +22,7 @@ export async function exportSite(project: Project, folder: string): Promise<stri
   const copy = new Publisher(join(folder, OUT_PATH), project.hashedNames);
   await copy.keepOnly([...entries.keys()]);
   const source = new Publisher(project.outDir, project.hashedNames);
-  for (const [id, { fbx: _, ...entry }] of entries) await copy.copyFrom(source, id, entry);
+  await copy.copyAll([...entries].map(([id, { fbx: _, ...entry }]) => ({ from: source, id, entry })));
   return [...entries.keys()];
 }
 
