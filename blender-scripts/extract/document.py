@@ -57,6 +57,12 @@ def absolute_path(stored: str, library: Any = None) -> str:
     return os.path.normpath(bpy.path.abspath(stored.replace("\\", "/"), library=library))
 
 
+def cache_readers() -> list[Any]:
+    """What reads baked motion from a `filepath`: Mesh Cache modifiers, and Alembic or USD caches."""
+    modifiers = (modifier for item in bpy.data.objects for modifier in item.modifiers)
+    return [*getattr(bpy.data, "cache_files", ()), *(each for each in modifiers if each.type == "MESH_CACHE")]
+
+
 def _relocate_libraries(found: dict[str, str], opened: OpenFile) -> None:
     """Reloading one library can bring in another, so this goes on until none is new."""
     while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:

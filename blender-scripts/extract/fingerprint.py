@@ -75,6 +75,9 @@ class Fingerprint:
 
     def _visit(self, struct: Any, skip: frozenset[str] = frozenset()) -> None:
         values = self._values
+        if type(struct).__name__ in ("CacheFile", "MeshCacheModifier"):
+            self.images.append(struct.filepath)
+            self.shaping_images.append(struct.filepath)
         if isinstance(struct, bpy.types.ID):
             values.append(_custom_properties(struct))
             if self._visit_special_block(struct, skip):

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from . import versions
+from .document import cache_readers
 from .geometry import read_array, vertex_weights
 from .hazards import SIMULATIONS, hazards_of
 from .inspection import morph_targets
@@ -34,6 +35,9 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
     for image in (*bpy.data.images, *bpy.data.fonts):
         if image.name_full in options["images"]:
             image.filepath = options["images"][image.name_full]
+    for reader in cache_readers():
+        if reader.filepath in options["images"]:
+            reader.filepath = options["images"][reader.filepath]
 
     sources = [item for item in stage.objects if item.type != "EMPTY"]
     hazards = {item: hazards_of(stage, item) for item in sources}

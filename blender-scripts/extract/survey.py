@@ -6,7 +6,7 @@ import bpy
 
 from . import versions
 from .dependencies import driver_targets
-from .document import OpenFile, absolute_path
+from .document import OpenFile, absolute_path, cache_readers
 from .messages import Json
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
@@ -27,7 +27,7 @@ def survey(opened: OpenFile) -> Json:
         "metresPerUnit": 1.0 if units.system == "NONE" else units.scale_length,
         "markers": [{"name": marker.name, "frame": marker.frame} for marker in scene.timeline_markers],
         "actionCount": len(bpy.data.actions),
-        "links": _library_links(opened) + _image_links(),
+        "links": _library_links(opened) + _image_links() + _cache_links(),
         "placeholders": sorted({block.name for block in linkable if versions.is_placeholder(block)}),
         "armatures": [_describe_armature(item, opened) for item in armatures],
         "objects": [
@@ -63,6 +63,16 @@ def _image_links() -> list[Json]:
         if getattr(image, "source", None) != "GENERATED" and image.filepath not in ("", "<builtin>")
         if not image.packed_file
         for stored in _image_files(image)
+    ]
+
+
+def _cache_links() -> list[Json]:
+    """Baked motion shapes a character as a displacement image does. Each file is named by its path."""
+    files = [(reader.filepath, reader.id_data.library) for reader in cache_readers()]
+    return [
+        {"kind": "image", "name": stored, "stored": stored, "path": absolute_path(stored, library)}
+        for stored, library in dict.fromkeys(files)
+        if stored
     ]
 
 

@@ -97,7 +97,8 @@ export function reportLink(
 }
 
 function nounOf(link: Link): string {
-  return link.kind === "library" ? "library" : "texture";
+  if (link.kind === "library") return "library";
+  return /\.(pc2|mdd|abc|usd[acz]?)$/i.test(link.stored) ? "cache file" : "texture";
 }
 
 /** Last first. Paths made on Windows may differ from the files in case. */
