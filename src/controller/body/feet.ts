@@ -14,7 +14,7 @@ const STEP_METRES_PER_SECOND = 2;
 const TILT_RADIANS_PER_SECOND = 8;
 // A foot that is lifted by this many times its ankle's height no longer tilts with the ground.
 const LIFTED = 2;
-const UP = new Vector(0, 1, 0);
+const UP = new Vector().set(0, 1, 0);
 
 const [point, normal, known, tilt, target] = Array.from({ length: 5 }, () => new Vector());
 const [turn, present] = [new Rotation(), new Rotation()];

@@ -30,7 +30,7 @@ export class LookAt {
     this.#skeleton = Skeleton.of(character);
     this.#lookers = [data.turns[data.turns.length - 1].node, ...data.eyes].map((node) => ({
       node,
-      forward: new Vector(0, 0, 1).turn(this.#skeleton.rotation(character.bundle.rest, node, turn).invert()),
+      forward: new Vector().set(0, 0, 1).turn(this.#skeleton.rotation(character.bundle.rest, node, turn).invert()),
     }));
   }
 

@@ -27,7 +27,9 @@ export class Skeleton {
     out.read(pose, node * TRS);
     for (let parent = this.parents[node]; parent >= 0; parent = this.parents[parent]) {
       const at = parent * TRS;
-      out.set(out.x * pose[at + SCALE], out.y * pose[at + SCALE + 1], out.z * pose[at + SCALE + 2]);
+      out.x *= pose[at + SCALE];
+      out.y *= pose[at + SCALE + 1];
+      out.z *= pose[at + SCALE + 2];
       out.turn(local.read(pose, at + ROTATION)).add(part.read(pose, at));
     }
     return out;

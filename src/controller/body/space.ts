@@ -1,4 +1,7 @@
-/** Vectors and rotations that are changed in place, so that a tick makes no objects. */
+/**
+ * Vectors and rotations that are changed in place, so that a tick makes no objects. They write their own fields and
+ * do not call `set`, because a number that is passed to a call may be allocated.
+ */
 
 import type { Place } from "../place.js";
 
@@ -14,11 +17,10 @@ export const TINY = 1e-9;
 export const RADIANS_PER_DEGREE = Math.PI / 180;
 
 export class Vector implements Point {
-  constructor(
-    public x = 0,
-    public y = 0,
-    public z = 0,
-  ) {}
+  // Fields that never hold anything but numbers are written in place. Parameter properties would start as undefined.
+  x = 0;
+  y = 0;
+  z = 0;
 
   set(x: number, y: number, z: number): this {
     this.x = x;
@@ -28,11 +30,17 @@ export class Vector implements Point {
   }
 
   copy(other: Point): this {
-    return this.set(other.x, other.y, other.z);
+    this.x = other.x;
+    this.y = other.y;
+    this.z = other.z;
+    return this;
   }
 
   read(numbers: ArrayLike<number>, at: number): this {
-    return this.set(numbers[at], numbers[at + 1], numbers[at + 2]);
+    this.x = numbers[at];
+    this.y = numbers[at + 1];
+    this.z = numbers[at + 2];
+    return this;
   }
 
   write(numbers: Float32Array | Float64Array, at: number): void {
@@ -42,15 +50,24 @@ export class Vector implements Point {
   }
 
   add(other: Point, times = 1): this {
-    return this.set(this.x + other.x * times, this.y + other.y * times, this.z + other.z * times);
+    this.x += other.x * times;
+    this.y += other.y * times;
+    this.z += other.z * times;
+    return this;
   }
 
   subtract(other: Point): this {
-    return this.set(this.x - other.x, this.y - other.y, this.z - other.z);
+    this.x -= other.x;
+    this.y -= other.y;
+    this.z -= other.z;
+    return this;
   }
 
   scale(factor: number): this {
-    return this.set(this.x * factor, this.y * factor, this.z * factor);
+    this.x *= factor;
+    this.y *= factor;
+    this.z *= factor;
+    return this;
   }
 
   dot(other: Point): number {
@@ -58,11 +75,16 @@ export class Vector implements Point {
   }
 
   cross({ x, y, z }: Point): this {
-    return this.set(this.y * z - this.z * y, this.z * x - this.x * z, this.x * y - this.y * x);
+    const newX = this.y * z - this.z * y;
+    const newY = this.z * x - this.x * z;
+    this.z = this.x * y - this.y * x;
+    this.x = newX;
+    this.y = newY;
+    return this;
   }
 
   get length(): number {
-    return Math.sqrt(this.dot(this));
+    return Math.sqrt(this.x ** 2 + this.y ** 2 + this.z ** 2);
   }
 
   distanceTo({ x, y, z }: Point): number {
@@ -89,17 +111,19 @@ export class Vector implements Point {
     const tx = 2 * (y * this.z - z * this.y);
     const ty = 2 * (z * this.x - x * this.z);
     const tz = 2 * (x * this.y - y * this.x);
-    return this.set(
-      this.x + w * tx + y * tz - z * ty,
-      this.y + w * ty + z * tx - x * tz,
-      this.z + w * tz + x * ty - y * tx,
-    );
+    this.x += w * tx + y * tz - z * ty;
+    this.y += w * ty + z * tx - x * tz;
+    this.z += w * tz + x * ty - y * tx;
+    return this;
   }
 
   turnAboutY(radians: number): this {
     const sin = Math.sin(radians);
     const cos = Math.cos(radians);
-    return this.set(this.x * cos + this.z * sin, this.y, this.z * cos - this.x * sin);
+    const newX = this.x * cos + this.z * sin;
+    this.z = this.z * cos - this.x * sin;
+    this.x = newX;
+    return this;
   }
 
   /** From the space of the character that stands at `place`. */
@@ -130,11 +154,19 @@ export class Rotation {
   }
 
   copy({ x, y, z, w }: Rotation): this {
-    return this.set(x, y, z, w);
+    this.x = x;
+    this.y = y;
+    this.z = z;
+    this.w = w;
+    return this;
   }
 
   read(numbers: ArrayLike<number>, at: number): this {
-    return this.set(numbers[at], numbers[at + 1], numbers[at + 2], numbers[at + 3]);
+    this.x = numbers[at];
+    this.y = numbers[at + 1];
+    this.z = numbers[at + 2];
+    this.w = numbers[at + 3];
+    return this;
   }
 
   write(numbers: Float32Array | Float64Array, at: number): void {
@@ -145,22 +177,31 @@ export class Rotation {
   }
 
   invert(): this {
-    return this.set(-this.x, -this.y, -this.z, this.w);
+    this.x = -this.x;
+    this.y = -this.y;
+    this.z = -this.z;
+    return this;
   }
 
   normalise(): this {
     const unit = 1 / Math.sqrt(this.x ** 2 + this.y ** 2 + this.z ** 2 + this.w ** 2);
-    return this.set(this.x * unit, this.y * unit, this.z * unit, this.w * unit);
+    this.x *= unit;
+    this.y *= unit;
+    this.z *= unit;
+    this.w *= unit;
+    return this;
   }
 
   /** `b`, then `a`. Either may be this one. */
   product(a: Rotation, b: Rotation): this {
-    return this.set(
-      a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-      a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z,
-      a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x,
-      a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
-    );
+    const newX = a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y;
+    const newY = a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z;
+    const newZ = a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x;
+    this.w = a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z;
+    this.x = newX;
+    this.y = newY;
+    this.z = newZ;
+    return this;
   }
 
   /** The shortest turn from one direction to another, or none if either is 0. */
@@ -177,7 +218,11 @@ export class Rotation {
   fromVector(vector: Vector): this {
     const radians = vector.length;
     const factor = radians > TINY ? Math.sin(radians / 2) / radians : 0.5;
-    return this.set(vector.x * factor, vector.y * factor, vector.z * factor, Math.cos(radians / 2));
+    this.x = vector.x * factor;
+    this.y = vector.y * factor;
+    this.z = vector.z * factor;
+    this.w = Math.cos(radians / 2);
+    return this;
   }
 
   /** The reverse of `fromVector`, the short way round. */
