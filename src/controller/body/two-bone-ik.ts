@@ -11,6 +11,9 @@ const NEAR_ENOUGH_METRES = 1e-5;
 const NEARLY_STRAIGHT = 0.05;
 
 const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length: 9 }, () => new Vector());
+const [newJoint, newTip] = [new Vector(), new Vector()];
+/** The limb as it is to be: how far its end is from its top, and how far along that line and off it its joint is. */
+const triangle = { length: 0, span: 0, along: 0, height: 0, isInReach: false };
 const [turn, kept] = [new Rotation(), new Rotation()];
 
 /** Bends and swings a limb, so that its end comes to a target. The end keeps its rotation, and no bone changes length. */
@@ -47,9 +50,9 @@ export class TwoBoneIk {
       this.#locate(pose);
       goal.add(tip);
       skeleton.rotation(pose, end, kept);
-      const isInReach = this.#bendAndSwing(pose);
+      this.#bendAndSwing(pose);
       if (this.#tip === end) skeleton.setRotation(pose, end, kept);
-      if (!isInReach) return;
+      if (!triangle.isInReach) return;
     }
   }
 
@@ -83,29 +86,17 @@ export class TwoBoneIk {
     this.#skeleton.position(pose, this.#tip, tip).subtract(top);
   }
 
-  #bendAndSwing(pose: Float32Array): boolean {
+  /** Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings. */
+  #bendAndSwing(pose: Float32Array): void {
     const skeleton = this.#skeleton;
-    const { upper, middle, bend } = this.#limb;
-    const first = joint.length;
-    const second = joint.distanceTo(tip);
-    const span = Math.max(TINY, clamp(goal.length, Math.abs(first - second), first + second));
-    const along = (first ** 2 - second ** 2 + span ** 2) / (2 * span);
-    const height = Math.sqrt(Math.max(0, first ** 2 - along ** 2));
-
-    line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
-    const oldHeight = side.copy(joint).flatten(line).length;
-    const straightness = Math.max(0, 1 - oldHeight / (NEARLY_STRAIGHT * (first + second) + TINY));
-    from.read(bend, 0).turn(skeleton.rotation(pose, upper, turn));
-    side.add(from.flatten(line), straightness * Math.max(0, height - oldHeight));
-    if (side.normalise().length === 0) side.squareTo(line);
-
-    // Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings.
-    to.copy(line).scale(along).add(side, height);
-    skeleton.turn(pose, upper, turn.between(joint, to));
+    const { upper, middle } = this.#limb;
+    measureTriangle();
+    from.read(this.#limb.bend, 0).turn(skeleton.rotation(pose, upper, turn));
+    choosePlane(from);
+    skeleton.turn(pose, upper, turn.between(joint, newJoint));
     from.copy(tip).subtract(joint).turn(turn);
-    skeleton.turn(pose, middle, turn.between(from, to.scale(-1).add(line, span)));
+    skeleton.turn(pose, middle, turn.between(from, newTip.subtract(newJoint)));
     skeleton.turn(pose, upper, turn.between(line, goal));
-    return Math.abs(span - goal.length) < NEAR_ENOUGH_METRES;
   }
 
   #face(pose: Float32Array, pole: Vector): void {
@@ -124,4 +115,27 @@ export class TwoBoneIk {
     skeleton.turn(pose, upper, turn.fromVector(line.scale(radians)));
     if (this.#tip === end) skeleton.setRotation(pose, end, kept);
   }
+}
+
+function measureTriangle(): void {
+  const first = joint.length;
+  const second = joint.distanceTo(tip);
+  const wanted = goal.length;
+  const span = Math.max(TINY, Math.abs(first - second), Math.min(wanted, first + second));
+  triangle.length = first + second;
+  triangle.span = span;
+  triangle.along = (first ** 2 - second ** 2 + span ** 2) / (2 * span);
+  triangle.height = Math.sqrt(Math.max(0, first ** 2 - triangle.along ** 2));
+  triangle.isInReach = Math.abs(span - wanted) < NEAR_ENOUGH_METRES;
+}
+
+/** Lays the triangle along the limb's present line, on the side that it is bent to, or toward `bend` if it is straight. */
+function choosePlane(bend: Vector): void {
+  line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
+  const oldHeight = side.copy(joint).flatten(line).length;
+  const straightness = Math.max(0, 1 - oldHeight / (NEARLY_STRAIGHT * triangle.length + TINY));
+  side.add(bend.flatten(line), straightness * Math.max(0, triangle.height - oldHeight));
+  if (side.normalise().length === 0) side.squareTo(line);
+  newJoint.copy(line).scale(triangle.along).add(side, triangle.height);
+  newTip.copy(line).scale(triangle.span);
 }
