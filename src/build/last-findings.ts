@@ -15,10 +15,10 @@ export async function keepFindings(
   await store.put(keyOf(entry), { meta: findings }).catch(() => {});
 }
 
-/** Empty if this cache has not seen the build that published the entry. */
-export function lastFindings(store: Store, entry: CharacterEntry): Diagnostic[] {
+/** Undefined if this cache has not seen the build that published the entry. */
+export function lastFindings(store: Store, entry: CharacterEntry): Diagnostic[] | undefined {
   const kept = store.get<Diagnostic[]>(keyOf(entry));
-  return typeof kept === "string" ? [] : kept.meta;
+  return typeof kept === "string" ? undefined : kept.meta;
 }
 
 function keyOf({ bundle, data, stale }: CharacterEntry): string {

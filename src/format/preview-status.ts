@@ -9,7 +9,8 @@ export interface PreviewStatus {
 
 export interface CharacterStatus {
   outcome: "building" | "built" | "failed";
-  findings: Finding[];
+  /** Absent if nothing has a record of the build. */
+  findings?: Finding[];
 }
 
 /** As much of a diagnostic as the page shows. */

@@ -1,14 +1,17 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../../format/preview-status.js";
-import { findings } from "../model/builds.js";
+import { characterStatus, findings } from "../model/builds.js";
 import { stateName } from "../model/showing.js";
 import { showFinding, stateShowing } from "../model/transport.js";
 
+const UNKNOWN = "Unknown: the cache has no record of this build. Run clipwright build to see them.";
+
 export function Findings(): JSX.Element {
+  const areUnknown = characterStatus.value !== undefined && characterStatus.value.findings === undefined;
   return (
     <section class="findings">
       <h2>Findings</h2>
-      {findings.value.length === 0 && <p class="quiet">None.</p>}
+      {findings.value.length === 0 && <p class="quiet">{areUnknown ? UNKNOWN : "None."}</p>}
       {findings.value.map((finding) => (
         <FindingCard key={finding} finding={finding} />
       ))}
