@@ -1,8 +1,9 @@
-/** The address holds the character, the state and the frame, so that it can be shared. */
+/** The address holds the character, and the state and the frame or else the mode, so that it can be shared. */
 
 import { batch, effect } from "@preact/signals";
 import { characterId } from "./builds.js";
 import { chosen } from "./choices.js";
+import { isLive } from "./live.js";
 import { givenLength, nextState, position, stateName } from "./showing.js";
 
 // Browsers refuse a page that changes its address at every step of a scrub.
@@ -14,16 +15,23 @@ export function followAddress(): void {
   window.addEventListener("hashchange", ({ newURL }) => readAddress(newURL));
   effect(() => {
     const [character, state] = [characterId.value, stateName.value];
+    if (character !== undefined && isLive.value)
+      return writeAddress(new URLSearchParams({ character, mode: "controller" }), `Controller · ${character}`);
     if (character === undefined || state === undefined) return;
     const fields = new URLSearchParams({ character, state });
     if (!chosen.isPlaying.value) fields.set("frame", String(position.value + 1));
     if (givenLength.value) fields.set("length", String(givenLength.value.value));
     if (nextState.value) fields.set("next", nextState.value.state);
     if (chosen.airborne.value) fields.set("air", "1");
-    document.title = `${state} · ${character} · Clipwright`;
-    const timer = setTimeout(() => history.replaceState(null, "", `#${fields}`), SETTLE_MS);
-    return () => clearTimeout(timer);
+    return writeAddress(fields, `${state} · ${character}`);
   });
+}
+
+/** Returns a way to call it off. */
+function writeAddress(fields: URLSearchParams, title: string): () => void {
+  document.title = `${title} · Clipwright`;
+  const timer = setTimeout(() => history.replaceState(null, "", `#${fields}`), SETTLE_MS);
+  return () => clearTimeout(timer);
 }
 
 function readAddress(address: string): void {
@@ -33,6 +41,7 @@ function readAddress(address: string): void {
   batch(() => {
     chosen.character.value = fields.get("character") ?? undefined;
     chosen.state.value = fields.get("state") ?? undefined;
+    chosen.runsController.value = fields.get("mode") === "controller";
     chosen.frame.value = count("frame") ?? 1;
     chosen.isPlaying.value = count("frame") === undefined;
     chosen.length.value = count("length");

@@ -17,6 +17,10 @@ export const chosen = {
   bone: signal<string | undefined>(),
   isPlaying: signal(true),
   speed: signal(1),
+  /** The Controller mode, for the characters that have one. */
+  runsController: signal(false),
+  hitDegrees: signal(0),
+  hitStrength: signal(1),
 };
 
 export const view = {
@@ -27,6 +31,8 @@ export const view = {
   path: signal(false),
   neighbours: signal(false),
   ghost: signal(false),
+  /** A controller's root motion is left out. */
+  inPlace: signal(false),
   /** Counts the requests to fit the camera to the motion. */
   fittings: signal(0),
 };

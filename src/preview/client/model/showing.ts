@@ -4,6 +4,7 @@ import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { build, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
+import { isLive } from "./live.js";
 import { canPlay, type Moment, type Programme, record, stateData } from "./sequence.js";
 
 export const character = computed(() => build.value?.character);
@@ -18,9 +19,11 @@ export const openingState = computed(() => {
   return candidates.find((name) => canPlay(own, name) && stateData(own, name).clip !== null);
 });
 
-export const stateName = computed(() =>
-  character.value && canPlay(character.value, chosen.state.value) ? chosen.state.value : openingState.value,
-);
+/** There is none while the controller runs. */
+export const stateName = computed(() => {
+  if (isLive.value) return undefined;
+  return character.value && canPlay(character.value, chosen.state.value) ? chosen.state.value : openingState.value;
+});
 
 // Or a save that adds a clip could change what is on show.
 effect(() => {

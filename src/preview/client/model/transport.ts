@@ -3,7 +3,9 @@
 import { batch } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { chosen } from "./choices.js";
+import { isLive, live, withSession } from "./live.js";
 import { canPlay, stateData } from "./sequence.js";
+import type { LiveFrame } from "./session.js";
 import { character, moments, openingState, position, positionOf } from "./showing.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1];
@@ -16,12 +18,13 @@ export function runClock(): void {
     const seconds = Math.min(Math.max(0, now - before) / 1000, LONGEST_STEP_SECONDS);
     before = now;
     requestAnimationFrame(tick);
-    if (!chosen.isPlaying.value || !character.value || moments.value.length === 0) return;
+    if (!chosen.isPlaying.value || !character.value || (moments.value.length === 0 && !isLive.value)) return;
     owed += seconds * chosen.speed.value * character.value.data.fps;
     // Rounded, or a screen at the game's own rate would drop and repeat frames as its timing jitters.
     const frames = Math.round(owed);
     owed -= frames;
-    chosen.frame.value = 1 + wrapped(position.value + frames);
+    if (!isLive.value) chosen.frame.value = 1 + wrapped(position.value + frames);
+    else if (frames > 0) withSession((session) => session.stepBy(frames));
   };
   requestAnimationFrame(tick);
 }
@@ -29,23 +32,38 @@ export function runClock(): void {
 export function goTo(place: number): void {
   batch(() => {
     chosen.isPlaying.value = false;
-    chosen.frame.value = 1 + Math.max(0, Math.min(place, moments.value.length - 1));
+    if (isLive.value) withSession((session) => session.goTo(place));
+    else chosen.frame.value = 1 + Math.max(0, Math.min(place, moments.value.length - 1));
   });
 }
 
 export function stepBy(frames: number): void {
-  goTo(wrapped(position.value + frames));
+  chosen.isPlaying.value = false;
+  if (isLive.value) withSession((session) => session.stepBy(frames));
+  else goTo(wrapped(position.value + frames));
 }
 
 /** To the next frame on which a window, an event, the actionable frame or another state begins. */
 export function stepToMark(direction: 1 | -1): void {
-  const marks = moments.value.flatMap((now, place, all) => {
+  const marks = live.value ? liveMarks(live.value.frames) : stateMarks();
+  const here = live.value?.position ?? position.value;
+  goTo((direction > 0 ? marks.find((mark) => mark > here) : marks.findLast((mark) => mark < here)) ?? here);
+}
+
+function stateMarks(): number[] {
+  return moments.value.flatMap((now, place, all) => {
     const before = all[place - 1];
     const isSame = now.window === before?.window && now.actionable === before?.actionable;
     return !isSame || now.frame !== before?.frame + 1 || now.events.length > 0 ? [place] : [];
   });
-  const here = position.value;
-  goTo((direction > 0 ? marks.find((mark) => mark > here) : marks.findLast((mark) => mark < here)) ?? here);
+}
+
+function liveMarks(frames: readonly LiveFrame[]): number[] {
+  return frames.flatMap(({ layers, events }, place) => {
+    const before = frames[place - 1]?.layers;
+    const isSame = layers.every(({ state, window }, k) => state === before?.[k].state && window === before[k].window);
+    return !isSame || events.length > 0 ? [place] : [];
+  });
 }
 
 export function changeSpeed(steps: number): void {
@@ -54,6 +72,7 @@ export function changeSpeed(steps: number): void {
 
 export function showState(name: string | undefined): void {
   batch(() => {
+    chosen.runsController.value = false;
     chosen.state.value = name;
     chosen.frame.value = 1;
     chosen.length.value = chosen.next.value = chosen.bone.value = undefined;

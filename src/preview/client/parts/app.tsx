@@ -1,7 +1,12 @@
 import type { JSX } from "preact";
+import { controllerData, isLive } from "../model/live.js";
 import { Details } from "./details.js";
 import { Findings } from "./findings.js";
+import { Hits } from "./hit-dial.js";
 import { KEY_HELP } from "./keys.js";
+import { Layers } from "./layers.js";
+import { Modes } from "./modes.js";
+import { Parameters } from "./parameters.js";
 import { Roster } from "./roster.js";
 import { States } from "./states.js";
 import { Timeline } from "./timeline.js";
@@ -9,19 +14,21 @@ import { TransportBar } from "./transport-bar.js";
 import { Viewport } from "./viewport.js";
 
 export function App(): JSX.Element {
+  const controller = isLive.value && controllerData.value;
   return (
     <>
       <nav>
         <Roster />
-        <States />
+        <Modes />
+        {controller ? <Parameters data={controller} /> : <States />}
       </nav>
       <main>
         <Viewport />
         <TransportBar />
-        <Timeline />
+        {controller ? <Layers data={controller} /> : <Timeline />}
       </main>
       <aside>
-        <Details />
+        {controller ? <Hits data={controller} /> : <Details />}
         <Findings />
         <details>
           <summary>Keys</summary>

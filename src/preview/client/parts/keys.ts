@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { chosen, view } from "../model/choices.js";
+import { controllerData, hit, isLive, restart } from "../model/live.js";
 import { shownRows } from "../model/rows.js";
 import { stateName } from "../model/showing.js";
 import { changeSpeed, goTo, showState, stepBy, stepToMark } from "../model/transport.js";
@@ -11,6 +12,7 @@ export function toggle(flag: Signal<boolean>): void {
 }
 
 export function stepThroughStates(steps: number): void {
+  if (isLive.value) return;
   const rows = shownRows.value;
   const row = rows[rows.findIndex(({ name }) => name === stateName.value) + steps];
   if (row) showState(row.name);
@@ -43,6 +45,10 @@ const KEYS: Record<string, () => void> = {
   o: () => toggle(view.neighbours),
   g: () => toggle(view.ghost),
   j: () => toggle(chosen.joins),
+  m: () => controllerData.value && toggle(chosen.runsController),
+  i: () => isLive.value && toggle(view.inPlace),
+  h: () => isLive.value && hit(),
+  r: () => isLive.value && restart(),
 };
 
 export const KEY_HELP = [
@@ -54,6 +60,8 @@ export const KEY_HELP = [
   ["PgUp PgDn", "Previous or next state"],
   ["/", "Search"],
   ["Home", "Fit the view to the motion"],
+  ["M", "States or controller"],
+  ["H", "Hit the controller again"],
 ];
 
 export function onKey(event: KeyboardEvent): void {

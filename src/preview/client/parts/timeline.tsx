@@ -4,6 +4,8 @@ import { findings } from "../model/builds.js";
 import { type Moment, stateData } from "../model/sequence.js";
 import { character, moment, moments, position, positionOf, state } from "../model/showing.js";
 import { goTo, showFinding } from "../model/transport.js";
+import { onDrag } from "./drag.js";
+import { runsOf, span } from "./runs.js";
 import { windowColour } from "./window-colour.js";
 
 const NUMBER_EVERY = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000];
@@ -12,17 +14,13 @@ const DIGIT_PIXELS = 7;
 const NUMBER_GAP_PIXELS = 10;
 const NARROWEST_CELL_PIXELS = 4;
 
-interface Run {
-  start: number;
-  count: number;
-  first: Moment;
-}
-
 export function Timeline(): JSX.Element {
   const [pixels, setPixels] = useState(0);
   const track = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (track.current) new ResizeObserver(([{ contentRect }]) => setPixels(contentRect.width)).observe(track.current);
+    const observer = new ResizeObserver(([{ contentRect }]) => setPixels(contentRect.width));
+    if (track.current) observer.observe(track.current);
+    return () => observer.disconnect();
   }, []);
 
   const all = moments.value;
@@ -30,11 +28,6 @@ export function Timeline(): JSX.Element {
   const freeAt = state.value?.actionable;
   const lockedFrames = Math.min((freeAt ?? 1) - 1, all.length);
   const cells = Math.max(all.length, FEWEST_CELLS);
-  const scrub = (event: PointerEvent & { currentTarget: HTMLElement }): void => {
-    const { left, width } = event.currentTarget.getBoundingClientRect();
-    if (event.type === "pointerdown") event.currentTarget.setPointerCapture(event.pointerId);
-    if (event.buttons === 1) goTo(Math.floor(((event.clientX - left) / width) * cells));
-  };
   const cellPixels = pixels / cells;
   const numberPixels = String(cells).length * DIGIT_PIXELS + NUMBER_GAP_PIXELS;
   const every = NUMBER_EVERY.find((step) => step * cellPixels >= numberPixels) ?? all.length;
@@ -44,7 +37,7 @@ export function Timeline(): JSX.Element {
 
   return (
     <div class="timeline" style={{ "--frames": cells }}>
-      <div class="track" ref={track} onPointerDown={scrub} onPointerMove={scrub}>
+      <div class="track" ref={track} {...onDrag((across) => goTo(Math.floor(across * cells)))}>
         <div class="lane ruler">
           {all.map(
             ({ frame }, at) =>
@@ -134,19 +127,6 @@ function FindingMarks(): JSX.Element {
       )}
     </div>
   );
-}
-
-function span(start: number, count = 1): Record<string, number> {
-  return { "--start": start, "--count": count };
-}
-
-function runsOf(all: readonly Moment[], goesOn: (now: Moment, before: Moment) => boolean): Run[] {
-  const runs: Run[] = [];
-  for (const [start, first] of all.entries()) {
-    if (start > 0 && goesOn(first, all[start - 1])) runs[runs.length - 1].count++;
-    else runs.push({ start, count: 1, first });
-  }
-  return runs;
 }
 
 function cuesOn({ state: name, frame }: Moment): string[] {

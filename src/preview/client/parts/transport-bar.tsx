@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { chosen } from "../model/choices.js";
+import { chosen, view } from "../model/choices.js";
+import { isLive, liveFrame, restart } from "../model/live.js";
 import { rows } from "../model/rows.js";
 import { givenLength, moment, nextState, nextStates, state } from "../model/showing.js";
 import { goTo, SPEEDS, stepBy } from "../model/transport.js";
@@ -42,13 +43,37 @@ export function TransportBar(): JSX.Element {
           <option key={speed} value={speed}>{`${speed}×`}</option>
         ))}
       </select>
+      {isLive.value ? <ControllerTools /> : <StateTools />}
+    </div>
+  );
+}
+
+function StateTools(): JSX.Element {
+  return (
+    <>
       <Readout />
       {(state.value?.air || chosen.airborne.value) && (
         <Toggle flag={chosen.airborne} label="In the air" hint="Play aerial clips" />
       )}
       <LengthSlider />
       <Join />
-    </div>
+    </>
+  );
+}
+
+function ControllerTools(): JSX.Element {
+  const { number, layers = [], events = [] } = liveFrame.value ?? {};
+  return (
+    <>
+      <output>
+        <b class="frame-number">{number}</b>{" "}
+        {[...layers.map(({ window }) => window), ...events].filter(Boolean).join(" · ")}
+      </output>
+      <Toggle flag={view.inPlace} label="In place" hint="Leave root motion out (I)" />
+      <button type="button" title="Start again, with every parameter at its default (R)" onClick={restart}>
+        Reset
+      </button>
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { build, characterId, characterStatus, findings, loadError, previousBuild } from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
+import { isLive } from "../model/live.js";
 import { isConnected, status } from "../model/server.js";
 import { state, stateName } from "../model/showing.js";
 import { Stage } from "../scene/stage.js";
@@ -36,9 +37,13 @@ export function Viewport(): JSX.Element {
         <div class="group">
           <Toggle flag={view.skeleton} label="Skeleton" hint="The game's skeleton (S)" />
           <Toggle flag={view.sockets} label="Sockets" hint="Sockets and their axes (K)" />
-          <Toggle flag={view.path} label="Path" hint="The root's path, or the hips' if the root is still (P)" />
-          <Toggle flag={view.neighbours} label="Onion" hint="Earlier frames in green, later ones in blue (O)" />
-          <Toggle flag={view.ghost} label="Last save" hint="The previous save, as a ghost (G)" />
+          {!isLive.value && (
+            <>
+              <Toggle flag={view.path} label="Path" hint="The root's path, or the hips' if the root is still (P)" />
+              <Toggle flag={view.neighbours} label="Onion" hint="Earlier frames in green, later ones in blue (O)" />
+              <Toggle flag={view.ghost} label="Last save" hint="The previous save, as a ghost (G)" />
+            </>
+          )}
         </div>
       </div>
       <Failure />
@@ -87,6 +92,7 @@ function noticeText(): string | undefined {
   if (!build.value) return characterStatus.value?.outcome === "failed" ? undefined : "Loading…";
   if (![undefined, characterId.value].includes(chosen.character.value))
     return `There is no character ${chosen.character.value}.`;
+  if (isLive.value) return undefined;
   if (wanted !== undefined && wanted !== stateName.value) return `${characterId.value} has no ${wanted}.`;
   if (stateName.value === undefined) return `${characterId.value} has no clips. This is its rest pose.`;
   if (state.value?.missing) return `${stateName.value} has no clip yet. The game holds the last pose.`;

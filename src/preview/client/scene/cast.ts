@@ -1,6 +1,6 @@
 import { Group } from "three";
 import type { ThreeCharacter } from "../../../three/index.js";
-import type { Moment } from "../model/sequence.js";
+import type { Moment, Place } from "../model/sequence.js";
 import { Figure, freeBuild, tintOf } from "./figure.js";
 
 const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];
@@ -38,6 +38,11 @@ export class Cast extends Group {
   show(moment: Moment | undefined, ghost: Moment | undefined): Float32Array | undefined {
     this.#ghost?.show(ghost);
     return this.#main?.show(moment);
+  }
+
+  showPose(pose: Float32Array, place: Place): void {
+    this.#ghost?.show(undefined);
+    this.#main?.showPose(pose, place);
   }
 
   showNeighbours(moments: readonly Moment[], position: number): void {

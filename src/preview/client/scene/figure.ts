@@ -1,7 +1,7 @@
 import { type Material, type Mesh, MeshLambertMaterial, type Object3D, type Texture } from "three";
 import type { Character } from "../../../runtime/character.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
-import { createPoser, type Moment } from "../model/sequence.js";
+import { createPoser, type Moment, type Place } from "../model/sequence.js";
 
 /** One copy of a character on the stage: itself, or a see-through one in a single colour. */
 export class Figure {
@@ -23,10 +23,12 @@ export class Figure {
 
   /** With no moment it is hidden. */
   show(moment: Moment | undefined): Float32Array | undefined {
-    this.object.visible = moment !== undefined;
-    if (!moment) return undefined;
-    const pose = this.#poseAt(moment);
-    const { x, y, z, yaw } = moment.place;
+    this.object.visible = false;
+    return moment && this.showPose(this.#poseAt(moment), moment.place);
+  }
+
+  showPose(pose: Float32Array, { x, y, z, yaw }: Place): Float32Array {
+    this.object.visible = true;
     this.#instance.show(pose);
     this.object.position.set(x, y, z);
     this.object.rotation.y = yaw;

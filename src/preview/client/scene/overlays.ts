@@ -1,4 +1,15 @@
-import { BufferGeometry, Group, LineBasicMaterial, LineSegments, Points, PointsMaterial, Vector3 } from "three";
+import {
+  BufferGeometry,
+  ConeGeometry,
+  Group,
+  LineBasicMaterial,
+  LineSegments,
+  Mesh,
+  MeshBasicMaterial,
+  Points,
+  PointsMaterial,
+  Vector3,
+} from "three";
 import { CSS2DObject } from "three/examples/jsm/renderers/CSS2DRenderer.js";
 import type { Character } from "../../../runtime/character.js";
 import { createPoser, type Moment, type Place } from "../model/sequence.js";
@@ -13,6 +24,7 @@ type Pen = ReturnType<typeof pen>;
 
 const [BONE, PATH] = [pen(0x7fe3ff, 5), pen(0xffd866, 4)];
 const AXES = [pen(0xff5566, 1), pen(0x88dd44, 1), pen(0x4499ff, 1)];
+const BLOW = new MeshBasicMaterial({ color: 0xff6b6b, transparent: true, fog: false, toneMapped: false });
 const STILL_METRES = 0.001;
 
 /** Lines and labels over the character. They are few, and are made again for each picture. */
@@ -52,6 +64,13 @@ export class Overlays extends Group {
       points.slice(1).flatMap((point, before) => [points[before], point]),
       points,
     );
+  }
+
+  /** A dart at chest height that points at the origin, from `radians` about Y, and fades with the hit's weight. */
+  drawBlow(radians: number, weight: number, height: number): void {
+    const dart = new ConeGeometry(0.035 * height, 0.2 * height).rotateX(-Math.PI / 2);
+    BLOW.opacity = Math.min(1, 2 * weight);
+    this.add(new Mesh(dart.translate(0, 0.65 * height, 0.42 * height).rotateY(radians), BLOW));
   }
 
   /** Nothing is drawn for a bone that is not in the game's skeleton. */

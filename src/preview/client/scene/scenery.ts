@@ -12,6 +12,7 @@ import {
   type Vector3,
 } from "three";
 import type { CharacterData, SceneryData } from "../../../format/character-data.js";
+import type { Place } from "../model/sequence.js";
 
 type Span = [from: number, to: number];
 
@@ -55,6 +56,12 @@ export class Scenery extends Group {
       this.#addBlock(this.#top, [-far, far], [-thick, 0], [-far, far]);
       this.#addBlock([this.#side, this.#side], across, [-2 * thick, 0], [-far, far]);
     }
+  }
+
+  /** Slides the floor under a character that is drawn at the origin. Its checks repeat, so it never runs out. */
+  passUnder({ x, y, z }: Place): void {
+    const repeatMetres = 2 / CHECKS_PER_METRE;
+    this.position.set(-x % repeatMetres, -y, -z % repeatMetres);
   }
 
   #addBlock(material: Material | Material[], ...spans: [Span, Span, Span]): void {

@@ -1,9 +1,11 @@
 import { computed, effect, untracked } from "@preact/signals";
-import { Group, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
+import { Group, MathUtils, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/examples/jsm/renderers/CSS2DRenderer.js";
 import { build, bundleHash, previousBuild } from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
-import { atRest } from "../model/sequence.js";
+import { isLive, liveFrame } from "../model/live.js";
+import { atRest, type Place } from "../model/sequence.js";
+import type { LiveFrame } from "../model/session.js";
 import {
   character,
   moment,
@@ -25,6 +27,7 @@ import { Scenery } from "./scenery.js";
 // As shares of the character's height.
 const SOCKET_SIZE = 0.07;
 const HANGING_DROP = 0.7;
+const ORIGIN: Place = { x: 0, y: 0, z: 0, yaw: 0 };
 
 const path = computed(() => (character.value ? rootPath(character.value, moments.value) : []));
 const shownId = computed(() => character.value?.id);
@@ -32,7 +35,14 @@ const facingAngle = computed(() => (view.facesLeft.value ? Math.PI : 0));
 const hangs = computed(() => state.value?.scenery?.kind === "ledge");
 const drop = computed(() => (hangs.value ? height.peek() * HANGING_DROP : 0));
 /** Changes when the motion may be somewhere else. A save does not change it. */
-const framing = computed(() => stateName.value && [stateName.value, nextState.value?.state, facingAngle.value].join());
+const framing = computed(() =>
+  isLive.value ? "controller" : stateName.value && [stateName.value, nextState.value?.state, facingAngle.value].join(),
+);
+
+interface Shown {
+  pose: Float32Array;
+  place: Place;
+}
 
 /** The 3D view. It draws only when something has changed. Throws where there is no WebGL. */
 export class Stage {
@@ -88,7 +98,7 @@ export class Stage {
       // Says what is on the screen, for the tests and the benchmark.
       Object.assign(this.#renderer.domElement.dataset, {
         bundle: build.value ? bundleHash(build.value) : "",
-        drawn: moment.value ? `${shownId.value} ${moment.value.state} ${moment.value.frame}` : "",
+        drawn: drawnText(),
         scenery: this.#scenery.name,
       });
     });
@@ -96,18 +106,36 @@ export class Stage {
 
   #pose(): void {
     const own = character.value;
-    const now = own && state.value?.play !== "none" ? (moment.value ?? atRest(own)) : undefined;
     this.#turntable.rotation.y = facingAngle.value;
     this.#cast.use(build.value, previousBuild.value);
     this.#cast.showNeighbours(view.neighbours.value ? moments.value : [], position.value);
+    this.#overlays.wipe();
+    const shown = liveFrame.value ? this.#showLive(liveFrame.value) : this.#showMoment();
+    if (!own || !shown) return;
+    const { pose, place } = shown;
+    if (view.skeleton.value || !hasMesh.value) this.#overlays.drawSkeleton(own, pose, place);
+    if (view.sockets.value) this.#overlays.drawSockets(own, pose, place, SOCKET_SIZE * height.value);
+    if (view.path.value) this.#overlays.drawPath(path.value);
+    if (chosen.bone.value !== undefined) this.#overlays.markBone(own, pose, place, chosen.bone.value);
+  }
+
+  #showMoment(): Shown | undefined {
+    const own = character.value;
+    const now = own && state.value?.play !== "none" ? (moment.value ?? atRest(own)) : undefined;
     const before = view.ghost.value ? previousMoments.value : [];
     const pose = this.#cast.show(now, before[Math.min(position.value, before.length - 1)]);
-    this.#overlays.wipe();
-    if (!own || !now || !pose) return;
-    if (view.skeleton.value || !hasMesh.value) this.#overlays.drawSkeleton(own, pose, now.place);
-    if (view.sockets.value) this.#overlays.drawSockets(own, pose, now.place, SOCKET_SIZE * height.value);
-    if (view.path.value) this.#overlays.drawPath(path.value);
-    if (chosen.bone.value !== undefined) this.#overlays.markBone(own, pose, now.place, chosen.bone.value);
+    this.#scenery.passUnder(ORIGIN);
+    return now && pose && { pose, place: now.place };
+  }
+
+  /** The view follows the character by keeping it at the origin, where the lights are, and moving the floor. */
+  #showLive({ pose, hit, ...frame }: LiveFrame): Shown {
+    const travelled = view.inPlace.value ? ORIGIN : frame.place;
+    const place = { ...ORIGIN, yaw: travelled.yaw };
+    this.#cast.showPose(pose, place);
+    this.#scenery.passUnder(travelled);
+    if (hit.weight > 0) this.#overlays.drawBlow(place.yaw + MathUtils.degToRad(hit.degrees), hit.weight, height.value);
+    return { pose, place };
   }
 
   #arrangeScenery(): void {
@@ -139,4 +167,9 @@ export class Stage {
     this.#cameras.resize(clientWidth / Math.max(1, clientHeight));
     this.#drawSoon();
   }
+}
+
+function drawnText(): string {
+  if (liveFrame.value) return `${shownId.value} controller ${liveFrame.value.number}`;
+  return moment.value ? `${shownId.value} ${moment.value.state} ${moment.value.frame}` : "";
 }
