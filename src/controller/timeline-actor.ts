@@ -68,14 +68,7 @@ export class Actor {
     if (below.length !== shown.length)
       throw new RangeError(`The pose that ${this.name} plays over is not one of this build of ${character.id}.`);
     shown.set(below);
-    for (let k = 0; k < tracks.length; k++) {
-      const track = tracks[k];
-      track.sample(clock, track === holding, ofTrack, ofClip);
-      if (clock[1] === 0) continue;
-      if (track.isAdditive) character.add(shown, ofTrack, clock[1], track.mask);
-      else if (track.mask || clock[1] < 1) character.blend(shown, ofTrack, clock[1], track.mask);
-      else shown.set(ofTrack);
-    }
+    for (let k = 0; k < tracks.length; k++) tracks[k].apply(clock, tracks[k] === holding, shown, ofTrack, ofClip);
   }
 
   #build(earlier?: readonly Track[]): Built {

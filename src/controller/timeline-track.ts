@@ -46,7 +46,9 @@ export class Track {
   readonly weight: number;
   /** Masked and additive tracks leave the character where it is. */
   readonly movesRoot: boolean;
-  readonly mask: Float32Array | undefined;
+  readonly #mask: Float32Array | undefined;
+  /** A weight for each node. A weight that was passed to a blend as a number would be allocated. */
+  readonly #shares: Float32Array;
   readonly #clips: readonly Placed[];
   readonly #character: Character;
 
@@ -60,7 +62,8 @@ export class Track {
     this.isAdditive = mode === "additive";
     this.weight = hasMask ? weight : 0;
     this.movesRoot = !this.isAdditive && mask === undefined;
-    this.mask = mask !== undefined && hasMask && character.contents.bundle ? character.createMask(mask) : undefined;
+    this.#shares = new Float32Array(character.contents.bundle?.layout.nodes.length ?? 0);
+    this.#mask = mask !== undefined && hasMask && character.contents.bundle ? character.createMask(mask) : undefined;
 
     const timed = clips.map((clip, index) => {
       const found = Object.hasOwn(data.clips, clip.clip) ? data.clips[clip.clip] : undefined;
@@ -101,10 +104,11 @@ export class Track {
   }
 
   /**
-   * Writes the blend of its clips at the time in `now[0]`, and leaves how much it shows in `now[1]`.
+   * Plays over `pose` at the time in `now[0]`. `out` and `spare` are poses to work in.
    * With `holds` there is nothing below it, so between clips it keeps the last pose, and before the first that one's.
    */
-  sample(now: Float64Array, holds: boolean, out: Float32Array, spare: Float32Array): void {
+  apply(now: Float64Array, holds: boolean, pose: Float32Array, out: Float32Array, spare: Float32Array): void {
+    const shares = this.#shares;
     weigh(this.spans, now);
     let total = 0;
     let held: Placed | undefined;
@@ -114,14 +118,23 @@ export class Track {
       if (!held || clip.span.start <= now[0] + SLACK_SECONDS) held = clip;
       if (clip.span.weight === 0) continue;
       this.#sampleClip(clip, clip.data, now, total === 0 ? out : spare);
-      if (total > 0) this.#character.blend(out, spare, clip.span.weight / (total + clip.span.weight));
+      if (total > 0) {
+        for (let node = 0; node < shares.length; node++) shares[node] = clip.span.weight / (total + clip.span.weight);
+        this.#character.blend(out, spare, 1, shares);
+      }
       total += clip.span.weight;
     }
     if (holds && held?.data) {
       if (total === 0) this.#sampleClip(held, held.data, now, out);
       total = 1;
     }
-    now[1] = total * this.weight;
+    const weight = total * this.weight;
+    if (weight === 0) return;
+    const mask = this.#mask;
+    for (let node = 0; node < shares.length; node++) shares[node] = mask ? weight * mask[node] : weight;
+    if (this.isAdditive) this.#character.add(pose, out, 1, shares);
+    else if (mask || weight < 1) this.#character.blend(pose, out, 1, shares);
+    else pose.set(out);
   }
 
   /** Blends its root motion between the times `between[0]` and `between[1]` over `step`, which is that of the tracks below. */

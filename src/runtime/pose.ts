@@ -66,7 +66,7 @@ export function blendPoses(
   const { numbers, numberNodes, rotations } = parts;
   for (let k = 0; k < numbers.length; k++) {
     const at = numbers[k];
-    pose[at] += (other[at] - pose[at]) * (mask ? weight * mask[numberNodes[k]] : weight);
+    pose[at] += (other[at] - pose[at]) * (weight * (mask ? mask[numberNodes[k]] : 1));
   }
   blendWeight[0] = weight;
   for (let k = 0; k < rotations.length; k++) {
@@ -89,13 +89,13 @@ export function addPose(
   const { numbers, numberNodes, rotations, weightsStart } = parts;
   for (let k = 0; k < numbers.length; k++) {
     const at = numbers[k];
-    const share = mask ? weight * mask[numberNodes[k]] : weight;
+    const share = weight * (mask ? mask[numberNodes[k]] : 1);
     if (at < weightsStart && at % TRS >= SCALE) pose[at] *= 1 + (delta[at] - 1) * share;
     else pose[at] += delta[at] * share;
   }
   for (let k = 0; k < rotations.length; k++) {
     const at = rotations[k];
-    blendWeight[0] = mask ? weight * mask[(at - ROTATION) / TRS] : weight;
+    blendWeight[0] = weight * (mask ? mask[(at - ROTATION) / TRS] : 1);
     blendRotation(turn, 0, NO_TURN, 0, delta, at);
     const x = pose[at];
     const y = pose[at + 1];

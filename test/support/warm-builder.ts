@@ -20,7 +20,7 @@ export class WarmBuilder {
     const roster = findCharacters(project, []);
     await prepareOutput(workshop, roster);
     for (const character of roster.characters)
-      await buildAndReport(workshop, character, await workshop.settingsOf(character), true);
+      await buildAndReport(workshop, character, await workshop.settingsOf(character), { explain: true });
     return { events, jobs: workshop.blenders.jobsSent - before };
   }
 
