@@ -1,5 +1,6 @@
 import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh, type Vector3 } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
+import type { Controller } from "../controller/controller.js";
 import { ROTATION, SCALE, TRS } from "../math/trs.js";
 import type { Character, Names } from "../runtime/character.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
@@ -24,13 +25,14 @@ export class Instance<Own extends Names = Names> {
   /** Add this to the scene, and move it. It stays the same object through rebuilds. */
   readonly object = new Group();
   readonly player: Player<Own>;
-  /** What `update` last showed. */
+  /** What `update` or `showActor` last showed. */
   pose: Float32Array = new Float32Array();
   readonly #character: Character<Own>;
   readonly #currentModel: () => Model;
   #model?: Model;
   #nodes: Object3D[] = [];
   #moving: Moving = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
+  #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
 
   /** @internal */
@@ -73,6 +75,19 @@ export class Instance<Own extends Names = Names> {
       const { influences, offset } = this.#morphs[k];
       for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
     }
+  }
+
+  /** Shows the pose of a controller, or of a timeline's actor, and moves `object` to its place. */
+  showActor({ pose, place }: Pick<Controller, "pose" | "place">): void {
+    this.object.position.set(place.x, place.y, place.z);
+    this.object.rotation.set(0, place.yaw, 0);
+    if (!this.#isCurrent()) return;
+    if (!this.#showsActors) {
+      this.#showsActors = true;
+      this.#findMoving();
+    }
+    this.pose.set(pose);
+    this.show(pose);
   }
 
   /** The object of a socket, to put a weapon in. A rebuild replaces it. */
@@ -118,16 +133,7 @@ export class Instance<Own extends Names = Names> {
     scene.traverse((part) => {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
-    const { translation, rotation, scale } = this.#character.layout.moving;
-    this.#moving = {
-      vectors: [
-        ...translation.map((node) => this.#nodes[node].position),
-        ...scale.map((node) => this.#nodes[node].scale),
-      ],
-      vectorOffsets: [...translation.map((node) => node * TRS), ...scale.map((node) => node * TRS + SCALE)],
-      quaternions: rotation.map((node) => this.#nodes[node].quaternion as unknown as BareQuaternion),
-      quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
-    };
+    this.#findMoving();
     // A mesh with several materials is a group of meshes in three.js.
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) => {
       const parts = [
@@ -137,5 +143,23 @@ export class Instance<Own extends Names = Names> {
       return parts.flatMap(({ morphTargetInfluences: influences }) => (influences ? [{ influences, offset }] : []));
     });
     this.pose = this.#character.createPose();
+  }
+
+  #findMoving(): void {
+    const { moving, nodes } = this.#character.layout;
+    const all = [...nodes.keys()];
+    // IK and look-at also move bones that no clip does.
+    const { translation, rotation, scale } = this.#showsActors
+      ? { ...moving, translation: all, rotation: all }
+      : moving;
+    this.#moving = {
+      vectors: [
+        ...translation.map((node) => this.#nodes[node].position),
+        ...scale.map((node) => this.#nodes[node].scale),
+      ],
+      vectorOffsets: [...translation.map((node) => node * TRS), ...scale.map((node) => node * TRS + SCALE)],
+      quaternions: rotation.map((node) => this.#nodes[node].quaternion as unknown as BareQuaternion),
+      quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
+    };
   }
 }
