@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
+import { controller } from "./controller.js";
 import { farm } from "./farm.js";
 import { preview } from "./preview.js";
 import { runtime } from "./runtime.js";
@@ -19,6 +20,7 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   scale,
   accuracy,
   runtime,
+  controller,
   preview,
   farm,
   async size(folder, blender) {
