@@ -60,11 +60,15 @@ def _swing(twist: float, lean: float, hand: Triple, blade: Triple) -> Pose:
     )
 
 
-def _attack(name: str, frames: tuple[int, int, int, int], wound: Pose, struck: Pose, spent: Pose) -> Clip:
+def _attack(
+    name: str, frames: tuple[int, int, int, int], poses: tuple[Pose, Pose, Pose], active_frames: int = 3
+) -> Clip:
     """`frames` are those of the wind-up, the blow, the follow-through and the end."""
     wind, blow, through, end = frames
+    wound, struck, spent = poses
     keys = {1: GUARD, wind: wound, blow: struck, through: spent, through + 6: spent.toward(GUARD, 0.08), end: GUARD}
-    return Clip(name, keys, markers={1: "startup", blow - 2: "active", blow: "event:strike", blow + 3: "recovery"})
+    markers = {1: "startup", blow - 1: "active", blow: "event:strike", blow - 1 + active_frames: "recovery"}
+    return Clip(name, keys, markers=markers)
 
 
 SLASH = (
@@ -109,7 +113,7 @@ BLOCK = GUARD.but(
     blade=(-0.4, 0.6, 0.7),
     shield=(0, 1, 0.12),
 )
-PARRY = _swing(18, 2, (0.15, 0.72, -0.1), (0.7, 0.3, 0.65))
+PARRY = _swing(18, 2, (-0.05, 0.62, -0.42), (0.7, 0.35, 0.62))
 JOLTED = BLOCK.but(hips=(0, -0.08, -0.18), torso=(-4, 0, -10), hand_l=(-0.2, 0.42, 0), shield=(0, 1, 0.4))
 BROKEN = JOLTED.but(torso=(-24, 0, 14), head=(-18, 0, 0), hand_l=(0.75, 0.1, 0.35), shield=(0.8, 0.2, 0.6))
 
@@ -175,11 +179,11 @@ CLIPS = [
     _breathing("Idle", GUARD),
     _breathing("IdleHigh", HIGH_GUARD),
     *(Clip(name, gait.travelling(), loop_from=1) for name, gait in GAITS.items()),
-    _attack("Slash", (9, 15, 21, 42), *SLASH),
-    _attack("SlashWild", (14, 22, 31, 60), *WILD_SLASH),
-    _attack("Backhand", (9, 15, 21, 42), *BACKHAND),
-    _attack("Chop", (15, 23, 29, 56), *CHOP),
-    _attack("Stab", (12, 19, 25, 48), *STAB),
+    _attack("Slash", (9, 15, 21, 42), SLASH),
+    _attack("SlashWild", (14, 22, 31, 60), WILD_SLASH),
+    _attack("Backhand", (9, 15, 21, 42), BACKHAND),
+    _attack("Chop", (15, 23, 29, 56), CHOP, active_frames=6),
+    _attack("Stab", (12, 19, 25, 48), STAB, active_frames=6),
     Clip(
         "Cast",
         {1: GUARD, 16: RAISED, 28: RAISED.toward(GUARD, -0.05), 37: POINTED, 48: POINTED, 66: GUARD},

@@ -74,7 +74,7 @@ controller:
     arms:
       mask: upper
       wholeBody: { by: speed, from: 0.6, to: 0 } # the legs join in as the knight stops
-      any: [{ to: Ready, when: [hurt, damage >= normal], seconds: 0.1 }]
+      any: [{ to: Ready, when: hurt, seconds: 0.1 }]
       combos: [{ on: attack, chain: [Slash, Backhand, Chop], seconds: 0.08 }]
       states:
         Ready:
@@ -118,3 +118,13 @@ controller:
         Hurt:
           tiers: { ineffective: Shrug, light: Flinch, normal: Wince, hard: Stagger, dramatic: Collapse }
           transitions: [{ to: Unhurt, exitTime: 0.85, seconds: 0.2 }]
+
+  hits: { front: HitFront, back: HitBack, left: HitLeft, right: HitRight, mask: hit, pelvis: 0.8 }
+  feet: {}
+  lookAt: {}
+  reaches:
+    block: { limb: shieldArm, socket: shield, range: { disc: 0.25 } }
+  connections:
+    clash: { clip: Slash, limb: swordArm, socket: blade, to: blade, withinMetres: 0.6 }
+    cleave: { clip: Chop, limb: swordArm, socket: tip, to: [shoulder, chest, thigh], withinMetres: 0.6 }
+    backstab: { clip: Stab, limb: swordArm, socket: tip, to: back, side: back, withinMetres: 0.6 }
