@@ -3,6 +3,7 @@ extends RefCounted
 ## Has Godot make a .glb's scene, and finds what became of each node, whatever Godot has named it.
 
 const Glb = preload("glb.gd")
+const ImageReader = preload("image_reader.gd")
 
 ## Godot keeps a node's extras as metadata, on a bone as on an object.
 const INDEX: String = "clipwright_node"
@@ -50,8 +51,11 @@ func _generate(bytes: PackedByteArray) -> Node3D:
 	# Left to itself, the editor writes textures into the project, and makes meshes that only its importer can use.
 	state.handle_binary_image_mode = GLTFState.HANDLE_BINARY_IMAGE_MODE_EMBED_AS_UNCOMPRESSED
 	var converter: GLTFDocumentExtension = GLTFDocumentExtensionConvertImporterMesh.new()
+	var image_reader: ImageReader = ImageReader.new()
 	GLTFDocument.register_gltf_document_extension(converter)
+	GLTFDocument.register_gltf_document_extension(image_reader, true)
 	var scene: Node3D = document.generate_scene(state) if document.append_from_buffer(bytes, "", state) == OK else null
+	GLTFDocument.unregister_gltf_document_extension(image_reader)
 	GLTFDocument.unregister_gltf_document_extension(converter)
 	return scene
 
