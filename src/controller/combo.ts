@@ -18,11 +18,21 @@ export class Combo {
 
   /** The attack that was started last, from 0, or -1 once the chain has reset. */
   get link(): number {
-    return this.memory[LINK];
+    return this.memory[LINK] | 0;
   }
 
   press(): void {
     this.memory[BUFFERED] = this.options.bufferSeconds;
+  }
+
+  /** @internal Forgets a press that something else has used. */
+  cancel(): void {
+    this.memory[BUFFERED] = -1;
+  }
+
+  /** @internal Goes on from an attack that something else has started. */
+  skipTo(link: number): void {
+    this.memory[LINK] = link;
   }
 
   advance(seconds: number, isAttacking: boolean): void {
@@ -40,6 +50,6 @@ export class Combo {
     memory[BUFFERED] = -1;
     memory[IDLE] = 0;
     memory[LINK] = isLast ? 0 : memory[LINK] + 1;
-    return memory[LINK];
+    return this.link;
   }
 }

@@ -38,6 +38,7 @@ export class Controller<Own extends Names = Names> {
   readonly #memory = new Float64Array(Slot.place + TRAVEL);
   readonly #step: Place = { x: 0, y: 0, z: 0, yaw: 0 };
   #built: Built;
+  #isUpdating = false;
 
   constructor(
     readonly character: Character<Own>,
@@ -110,21 +111,22 @@ export class Controller<Own extends Names = Names> {
 
   /** `timeScale` is the game's slow motion or pause. */
   update(seconds: number, timeScale = 1): void {
-    const { time, culling, stepSeconds = 1 / this.character.data.fps } = this.#options;
+    this.#refuseInCallback("update");
+    const { time, culling } = this.#options;
     const passed = time === "unscaled" ? seconds : seconds * timeScale;
     if (!(passed >= 0 && passed < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot update by ${passed} seconds.`);
     if (!this.isVisible && culling === "nothing") return;
     const memory = this.#memory;
-    if (time === "fixed") {
-      memory[Slot.unstepped] += passed;
-      for (; memory[Slot.unstepped] >= stepSeconds * (1 - STEP_SLACK); memory[Slot.unstepped] -= stepSeconds)
-        this.#advance(stepSeconds);
-    } else {
-      this.#advance(passed);
+    this.#isUpdating = true;
+    try {
+      if (time === "fixed") this.#advanceInSteps(passed);
+      else this.#advance(passed);
+    } finally {
+      this.#isUpdating = false;
     }
     if (!this.isVisible && culling === "stateOnly") memory[Slot.updatesToPose] = 0;
-    else if (--memory[Slot.updatesToPose] <= 0) this.#makePose();
+    else if (--memory[Slot.updatesToPose] <= 0 || memory[Slot.updatesToPose] >= this.poseEvery) this.#makePose();
   }
 
   /** Calls each layer's exit, for a character that is being removed. A later update enters those states again. */
@@ -134,6 +136,7 @@ export class Controller<Own extends Names = Names> {
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(this.#current.snapshotLength)): Float64Array {
+    this.#refuseInCallback("save");
     const { memories } = this.#checked(snapshot);
     const memory = this.#memory;
     memory[Slot.place] = this.place.x;
@@ -146,6 +149,7 @@ export class Controller<Own extends Names = Names> {
 
   /** Goes back to a snapshot of any controller of this build of the character. No callback is made. */
   restore(snapshot: ArrayLike<number>): void {
+    this.#refuseInCallback("restore");
     const { memories } = this.#checked(snapshot);
     for (let k = 0, at = 0; k < memories.length; k++)
       for (let own = 0; own < memories[k].length; own++) memories[k][own] = snapshot[at++];
@@ -154,6 +158,14 @@ export class Controller<Own extends Names = Names> {
     this.place.y = memory[Slot.place + 1];
     this.place.z = memory[Slot.place + 2];
     this.place.yaw = memory[Slot.place + 3];
+  }
+
+  #advanceInSteps(seconds: number): void {
+    const { stepSeconds = 1 / this.character.data.fps } = this.#options;
+    const memory = this.#memory;
+    memory[Slot.unstepped] += seconds;
+    for (; memory[Slot.unstepped] >= stepSeconds * (1 - STEP_SLACK); memory[Slot.unstepped] -= stepSeconds)
+      this.#advance(stepSeconds);
   }
 
   #advance(seconds: number): void {
@@ -225,6 +237,11 @@ export class Controller<Own extends Names = Names> {
     if (snapshot.length !== this.#current.snapshotLength)
       throw new RangeError("That is not a snapshot of this controller.");
     return this.#built;
+  }
+
+  /** A step that is half done can be neither kept nor begun again. */
+  #refuseInCallback(method: string): void {
+    if (this.#isUpdating) throw new RangeError(`A callback cannot call ${method}. Call it once update has returned.`);
   }
 
   #noPoses(): never {

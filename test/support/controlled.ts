@@ -51,6 +51,17 @@ const DATA = {
       ],
     }),
     Lunge: clip(31, { rootMotion: gait(30, 2).rootMotion }),
+    Crouch: clip(30, { loopStart: 11, events: [{ name: "breath", frame: 11 }] }),
+    Turn: clip(2, {
+      rootMotion: {
+        keys: [
+          [0, 0, 0, 0],
+          [0, 0, 0, Math.PI / 2],
+        ],
+        speed: 0,
+      },
+    }),
+    Cut_Mirror: clip(30, { mirrorOf: "Cut" }),
     Flinch: clip(10, { additive: { reference: "rest" } as ClipData["additive"] }),
     ...Object.fromEntries(["Cut", "Chop", "Spin"].map((name) => [name, clip(30)])),
   },

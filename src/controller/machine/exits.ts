@@ -1,32 +1,34 @@
 /** When a state may be left. */
 
 import type { ComboData, TransitionData } from "../../format/controller-data.js";
+import type { Leaf } from "./leaf.js";
 import { type Playback, SLACK } from "./playback.js";
 
+const NEVER = 2 ** 30 - 1;
+
 /** An exit time within a loop comes once in each cycle. Any other holds from then on. */
-export function isExitDue({ exitTime }: TransitionData, { phase, tree }: Playback): boolean {
+export function isExitDue({ exitTime }: TransitionData, { phase, loops }: Playback): boolean {
   if (exitTime === undefined) return true;
   if (phase < exitTime - SLACK) return false;
-  return !tree.loops || exitTime >= 1 || Math.abs(phase - exitTime - Math.round(phase - exitTime)) <= SLACK;
+  return !loops || exitTime >= 1 || Math.abs(phase - exitTime - Math.round(phase - exitTime)) <= SLACK;
 }
 
 /** Lowers the phase in `clock[1]` to that of the next exit time. Stopping there makes it exact at any step size. */
 export function stopAtExits(
   clock: Float64Array,
   transitions: readonly TransitionData[],
-  { phase, tree }: Playback,
+  { phase, loops }: Playback,
 ): void {
   for (let k = 0; k < transitions.length; k++) {
     const { exitTime = -1 } = transitions[k];
-    const repeats = tree.loops && exitTime >= 0 && exitTime < 1;
+    const repeats = loops && exitTime >= 0 && exitTime < 1;
     const next = repeats ? exitTime + Math.floor(phase - exitTime + SLACK) + 1 : exitTime;
     if (next > phase + SLACK) clock[1] = Math.min(clock[1], next);
   }
 }
 
-/** The phase at which an attack's combo window begins. */
-export function windowPhase({ window }: ComboData, { lead }: Playback): number {
-  const { windows, clip } = lead;
-  for (let k = 0; k < windows.length; k++) if (windows[k].name === window) return (windows[k].first - 1) / clip.frames;
-  return Number.POSITIVE_INFINITY;
+/** How many frames of an attack come before its combo window. Whole numbers are returned without allocation. */
+export function framesBeforeWindow({ window }: ComboData, { windows }: Leaf): number {
+  for (let k = 0; k < windows.length; k++) if (windows[k].name === window) return windows[k].first - 1;
+  return NEVER;
 }

@@ -9,6 +9,7 @@ const MOST_PLAYBACKS = 4;
 const since = new Float64Array(1);
 const own = new Float64Array(2);
 const travelled = new Float64Array(TRAVEL);
+const mixed = new Float64Array(TRAVEL);
 
 /** The states that a layer is showing: the present one, and under it those that it is fading from. */
 export class Fader {
@@ -48,18 +49,28 @@ export class Fader {
     return share;
   }
 
-  /** As `Playback.advance`, for the present state and then the others. Adds their root motion to `travel`. */
+  /**
+   * As `Playback.advance`, for the present state and then the others. Adds their root motion to `travel`,
+   * and after it the seconds for which they covered the layers below.
+   */
   advance(clock: Float64Array, parameters: Float64Array, travel: Float64Array): void {
+    mixed.fill(0);
+    let unshared = 1;
     for (let index = this.count - 1; index >= 0; index--) {
       const playback = this.playbacks[index];
+      const fadeBefore = playback.fade;
       own[0] = clock[0];
       own[1] = Number.POSITIVE_INFINITY;
       since[0] = playback.phase;
       playback.advance(index === this.count - 1 ? clock : own, parameters);
       playback.travel(since, travelled);
-      const share = this.share(index);
-      for (let axis = 0; axis < TRAVEL; axis++) travel[axis] += travelled[axis] * share;
+      // Its mean over the step, or a fade would go further in long steps than in short ones.
+      const share = index === 0 ? unshared : (unshared * (fadeBefore + playback.fade)) / 2;
+      unshared -= share;
+      for (let axis = 0; axis < TRAVEL; axis++) mixed[axis] += travelled[axis] * share;
+      travel[TRAVEL] += clock[0] * share * playback.cover;
     }
+    goOn(travel, mixed);
     let hidden = this.count - 1;
     while (hidden > 0 && this.playbacks[hidden].fade < 1) hidden--;
     this.#drop(hidden);
@@ -71,4 +82,14 @@ export class Fader {
       this.playbacks[index - oldest].memory.set(this.playbacks[index].memory);
     this.memory[0] -= oldest;
   }
+}
+
+/** `step` is in the space of a character that has gone as far as `travel`. */
+function goOn(travel: Float64Array, step: Float64Array): void {
+  const sin = Math.sin(travel[3]);
+  const cos = Math.cos(travel[3]);
+  travel[0] += step[0] * cos + step[2] * sin;
+  travel[1] += step[1];
+  travel[2] += step[2] * cos - step[0] * sin;
+  travel[3] += step[3];
 }

@@ -2,10 +2,11 @@ import type { CharacterData, WindowData } from "../../format/character-data.js";
 import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { Combo } from "../combo.js";
 import type { Playhead } from "../playhead.js";
-import { isExitDue, stopAtExits, windowPhase } from "./exits.js";
+import { Combos } from "./combos.js";
+import { isExitDue, stopAtExits } from "./exits.js";
 import { Fader } from "./fader.js";
+import { keptPhase } from "./kept-phase.js";
 import type { Leaf } from "./leaf.js";
 import type { Parameters } from "./parameters.js";
 import { type Playback, SLACK } from "./playback.js";
@@ -42,12 +43,12 @@ export class Layer implements Playhead {
   readonly fader: Fader;
   /** @internal All that changes. */
   readonly memories: Float64Array[];
-  /** @internal The root motion of the last step. */
-  readonly travel = new Float64Array(TRAVEL);
+  /** @internal The root motion of the last step, then the share of it for which the layers below were covered. */
+  readonly travel = new Float64Array(TRAVEL + 1);
   readonly #memory = Float64Array.of(1, 0, 0);
   readonly #clock = new Float64Array(2);
   readonly #times = new Float64Array(2);
-  readonly #combos: Combo[];
+  readonly #combos: Combos;
   readonly #host: LayerHost;
   readonly #bit: number;
   /** Changes whenever the state does, so that what a callback has overtaken stops. */
@@ -68,8 +69,8 @@ export class Layer implements Playhead {
       data.states,
       data.states.map((state) => Tree.of(host.data, state)),
     );
-    this.#combos = data.combos.map((combo) => new Combo({ ...combo, length: combo.chain.length }));
-    const parts = [this.fader, ...this.fader.playbacks, ...this.#combos];
+    this.#combos = new Combos(data.combos);
+    const parts = [this.fader, ...this.fader.playbacks, ...this.#combos.all];
     this.memories = [this.#memory, ...parts.map(({ memory }) => memory)];
     this.fader.push(data.start, 0, 0, host.parameters.memory);
   }
@@ -129,6 +130,8 @@ export class Layer implements Playhead {
 
   /** Goes to a state, whatever the transitions say. */
   play(state: string, fadeSeconds = 0): void {
+    if (!(fadeSeconds >= 0 && fadeSeconds < Number.POSITIVE_INFINITY))
+      throw new RangeError(`A fade cannot last ${fadeSeconds} seconds.`);
     const names = this.data.states.map(({ name }) => name);
     if (!names.includes(state)) throw unknownName(`The layer ${this.name}`, "state", state, names);
     this.#change(names.indexOf(state), { duration: fadeSeconds, interruptedBy: "destination" });
@@ -139,13 +142,13 @@ export class Layer implements Playhead {
     const { parameters, callbacks } = this.#host;
     const { fader } = this;
     this.travel.fill(0);
+    // The first state was made before the game could set any parameter.
+    if (this.#memory[Slot.isEntered] === 0 && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();
     // An attack keeps the variant that it began with, and a stance follows its parameter.
-    if (fader.present.tree.loops && fader.present.choose(parameters.memory))
-      this.#host.inertialize(VARIANT_CHANGE_SECONDS);
+    if (fader.present.loops && fader.present.choose(parameters.memory)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
     for (let index = 0; index < fader.count; index++) fader.playbacks[index].weigh(parameters.memory);
-    for (let k = 0; k < this.#combos.length; k++)
-      if (parameters.use(this.data.combos[k].on, this.#bit)) this.#combos[k].press();
+    this.#combos.listen(parameters.memory);
 
     this.#clock[0] = 0;
     for (let left = seconds; ; left -= this.#clock[0]) {
@@ -154,6 +157,9 @@ export class Layer implements Playhead {
       this.#clock[0] = left;
       this.#playOn();
     }
+    if (seconds > 0) this.travel[TRAVEL] /= seconds;
+    // A press that is still waiting does so in its combo's buffer.
+    for (let k = 0; k < this.data.combos.length; k++) parameters.use(this.data.combos[k].on, this.#bit);
     callbacks.onUpdate?.(this.state, this);
   }
 
@@ -191,18 +197,22 @@ export class Layer implements Playhead {
   #playOn(): void {
     const { fader, data } = this;
     const clock = this.#clock;
-    const { index, lead, phase, state } = fader.present;
-    clock[1] = Number.POSITIVE_INFINITY;
-    stopAtExits(clock, data.any, fader.present);
-    stopAtExits(clock, state.transitions, fader.present);
-    for (let k = 0; k < data.combos.length; k++) {
-      const opens = data.combos[k].chain.includes(index) ? windowPhase(data.combos[k], fader.present) : 0;
-      if (opens > phase + SLACK) clock[1] = Math.min(clock[1], opens);
+    const { present, source } = fader;
+    const { index, lead, state } = present;
+    const { memory: parameters } = this.#host.parameters;
+    present.stopAtFadeEnd(clock);
+    if (source && (this.#interruptedBy === "source" || this.#interruptedBy === "both")) {
+      clock[1] = Number.POSITIVE_INFINITY;
+      stopAtExits(clock, source.state.transitions, source);
+      source.rehearse(clock, parameters);
     }
-    this.#times[0] = phase;
-    fader.advance(clock, this.#host.parameters.memory, this.travel);
-    for (let k = 0; k < data.combos.length; k++)
-      this.#combos[k].advance(clock[0], data.combos[k].chain.includes(index));
+    clock[1] = Number.POSITIVE_INFINITY;
+    stopAtExits(clock, data.any, present);
+    stopAtExits(clock, state.transitions, present);
+    this.#combos.stopAtWindows(clock, present);
+    this.#times[0] = present.phase;
+    fader.advance(clock, parameters, this.travel);
+    this.#combos.advance(clock, index);
     if (this.#host.callbacks.onEvent && lead.clip.events.length > 0 && this.weight > 0) this.#callEvents(lead);
   }
 
@@ -222,57 +232,66 @@ export class Layer implements Playhead {
     }
   }
 
+  get #interruptedBy(): FadeData["interruptedBy"] {
+    return this.isFading ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
+  }
+
   #changeIfDue(): boolean {
     const { present, source } = this.fader;
-    const by = source ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
+    const by = this.#interruptedBy;
     if (by === "none") return false;
     return (
-      this.#takeFirst(this.data.any, present, true) ||
+      this.#takeFirst(this.data.any, present) ||
       this.#goOnWithCombo() ||
-      (by !== "source" && this.#takeFirst(present.state.transitions, present, false)) ||
-      (by !== "destination" && source !== undefined && this.#takeFirst(source.state.transitions, source, true))
+      (by !== "source" && this.#takeFirst(present.state.transitions, present)) ||
+      (by !== "destination" && source !== undefined && this.#takeFirst(source.state.transitions, source))
     );
   }
 
-  /** `isFromOutside`: they are not the present state's own, so they restart it only for a trigger. */
-  #takeFirst(transitions: readonly TransitionData[], from: Playback, isFromOutside: boolean): boolean {
-    const { parameters } = this.#host;
+  /** Those that are not the present state's own restart it only for a trigger. */
+  #takeFirst(transitions: readonly TransitionData[], from: Playback): boolean {
+    const { present } = this.fader;
+    const isFromAny = transitions === this.data.any;
     for (let k = 0; k < transitions.length; k++) {
       const { to, when } = transitions[k];
-      if (!isExitDue(transitions[k], from) || !parameters.hold(when, this.#bit)) continue;
+      if (!isExitDue(transitions[k], from) || !this.#host.parameters.hold(when, this.#bit)) continue;
       let isTriggered = false;
-      for (let c = 0; c < when.length; c++) isTriggered = parameters.use(when[c].parameter, this.#bit) || isTriggered;
-      if (isFromOutside && to === this.fader.present.index && !isTriggered) continue;
-      this.#change(to, transitions[k]);
-      return true;
+      for (let c = 0; c < when.length; c++) isTriggered = this.#use(when[c].parameter) || isTriggered;
+      if (to !== present.index || isTriggered || (from === present && !isFromAny)) {
+        this.#change(to, transitions[k]);
+        return true;
+      }
+      // It would undo a later one at once, and the two would take turns for ever.
+      if (isFromAny) break;
     }
     return false;
   }
 
   #goOnWithCombo(): boolean {
-    const { present } = this.fader;
-    for (let k = 0; k < this.#combos.length; k++) {
-      const combo = this.data.combos[k];
-      const isAttacking = combo.chain.includes(present.index);
-      const isOpen = isAttacking
-        ? present.phase >= windowPhase(combo, present) - SLACK
-        : combo.from.includes(present.index);
-      const link = isOpen ? this.#combos[k].take(isAttacking) : -1;
-      if (link < 0) continue;
-      this.#change(combo.chain[link], combo);
-      return true;
-    }
-    return false;
+    const taken = this.#combos.take(this.fader.present);
+    if (taken < 0) return false;
+    const combo = this.data.combos[taken];
+    this.#use(combo.on);
+    this.#change(combo.chain[this.#combos.all[taken].link], combo);
+    return true;
+  }
+
+  /** Whether it is a trigger that was there to be used. */
+  #use(parameter: number): boolean {
+    this.#combos.cancel(parameter);
+    return this.#host.parameters.use(parameter, this.#bit);
   }
 
   #change(to: number, { duration, normalised, inertial, keepPhase, interruptedBy }: FadeData): void {
     const generation = ++this.#generation;
     this.#leave();
     if (generation !== this.#generation) return;
-    const { present } = this.fader;
-    const seconds = normalised ? duration * present.cycleSeconds() : duration;
-    const phase = keepPhase ? present.phase % 1 : 0;
-    const wasFull = this.fader.push(to, phase, inertial ? 0 : seconds, this.#host.parameters.memory);
+    const { fader } = this;
+    const { memory: parameters } = this.#host.parameters;
+    const seconds = normalised ? duration * fader.present.cycleSeconds(parameters) : duration;
+    const { state, tree, lead, phase } = fader.present;
+    const wasFull = fader.push(to, 0, inertial ? 0 : seconds, parameters);
+    if (keepPhase) fader.present.seek(keptPhase({ state, tree, lead, phase }, fader.present));
     if (inertial || wasFull) this.#host.inertialize(seconds);
     this.#memory[Slot.interruptedBy] = INTERRUPTERS.indexOf(interruptedBy);
     this.#enter();

@@ -15,6 +15,10 @@ export class Leaf {
   readonly windows: readonly WindowData[];
   /** From 0, or -1 for a clip that does not loop. */
   readonly loopStart: number;
+  /** The share of its frames that each cycle after the first plays: less than 1 if it has a lead-in. */
+  readonly lapShare: number;
+  /** Neither a loop nor a single pose. */
+  readonly playsOnce: boolean;
   /** The clip time at which each span starts, and at which the last ends. */
   readonly #bounds: Float64Array;
   /** 0 for a single pose, which has no say in how long a blend lasts. */
@@ -28,6 +32,8 @@ export class Leaf {
     this.windows = clip === null ? [] : clipWindows(data, clip);
     const { frames, loopStart = 0, sync = [] } = this.clip;
     this.loopStart = loopStart - 1;
+    this.lapShare = 1 - Math.max(0, this.loopStart) / frames;
+    this.playsOnce = this.loopStart < 0 && frames > 1;
     const first = Math.max(
       0,
       sync.findIndex(({ name }) => name === "left"),
@@ -48,7 +54,26 @@ export class Leaf {
     const cycles = Math.floor(clock[at]);
     const position = (clock[at] - cycles) * (bounds.length - 1);
     const span = Math.min(Math.floor(position), bounds.length - 2);
-    clock[at] = cycles * this.clip.frames + bounds[span] + (bounds[span + 1] - bounds[span]) * (position - span);
+    const { frames } = this.clip;
+    const time = cycles * frames + bounds[span] + (bounds[span + 1] - bounds[span]) * (position - span);
+    clock[at] = this.loopStart > 0 && time > frames ? frames + (time - frames) * this.lapShare : time;
+  }
+
+  /** How far through its own frames the clip is at a phase of its first cycle. */
+  shareAt(phase: number): number {
+    const clock = Float64Array.of(phase);
+    this.toTime(clock, 0);
+    return (clock[0] / this.clip.frames) % 1;
+  }
+
+  /** The reverse of `shareAt`. */
+  phaseAt(share: number): number {
+    const bounds = this.#bounds;
+    const { frames } = this.clip;
+    const time = share * frames + (share * frames < bounds[0] ? frames : 0);
+    let span = 0;
+    while (span < bounds.length - 2 && bounds[span + 1] <= time) span++;
+    return (span + (time - bounds[span]) / (bounds[span + 1] - bounds[span])) / (bounds.length - 1);
   }
 
   /** Brings the time in `clock[0]` into the clip: round its loop, or held on its last frame. */

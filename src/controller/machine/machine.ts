@@ -27,8 +27,11 @@ export class Machine {
 
   step(seconds: number): void {
     this.parameters.beginStep(seconds);
-    for (let index = 0; index < this.layers.length; index++) this.layers[index].step(seconds);
-    this.parameters.endStep(seconds);
+    try {
+      for (let index = 0; index < this.layers.length; index++) this.layers[index].step(seconds);
+    } finally {
+      this.parameters.endStep(seconds);
+    }
     this.#gather();
   }
 
@@ -63,8 +66,8 @@ export class Machine {
         cover += fader.share(k) * fader.playbacks[k].cover;
         footIk += fader.share(k) * fader.playbacks[k].footIk;
       }
-      for (let k = 0; k <= TRAVEL; k++)
-        output[k] = output[k] * (1 - share * cover) + share * (k < TRAVEL ? travel[k] : footIk);
+      for (let k = 0; k < TRAVEL; k++) output[k] = output[k] * (1 - share * travel[TRAVEL]) + share * travel[k];
+      output[TRAVEL] = output[TRAVEL] * (1 - share * cover) + share * footIk;
     }
   }
 }

@@ -50,7 +50,7 @@ export class Mixer {
   }
 
   #sample(
-    { tree, weights, phase, state }: Playback,
+    { tree, weights, phase, state, loops }: Playback,
     parameters: Parameters,
     below: Float32Array,
     out: Float32Array,
@@ -74,7 +74,7 @@ export class Mixer {
       const { clip, weight } = state.postures[k];
       const amount = parameters.amount(weight);
       if (amount === 0) continue;
-      clock[0] = ((tree.loops ? phase % 1 : phase) * character.data.clips[clip].frames) / character.data.fps;
+      clock[0] = ((loops ? phase % 1 : phase) * character.data.clips[clip].frames) / character.data.fps;
       character.sampleAt(clip, clock, this.#ofClip);
       character.add(out, this.#ofClip, amount);
     }

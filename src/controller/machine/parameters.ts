@@ -9,10 +9,14 @@ export class Parameters {
   readonly memory: Float64Array;
   /** For each trigger, the bit of each layer that has used it in this step. */
   readonly #usedBy: Uint32Array;
+  /** Triggers that a callback has set. They wait for the next step, since some layers have had this one. */
+  readonly #deferred: Uint8Array;
+  #isStepping = false;
 
   constructor(readonly data: readonly ParameterData[]) {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
     this.#usedBy = new Uint32Array(data.length);
+    this.#deferred = new Uint8Array(data.length);
   }
 
   set(index: number, value: number): void {
@@ -20,10 +24,12 @@ export class Parameters {
     const fits =
       type === "float" ? Number.isFinite(value) : type === "int" ? Number.isInteger(value) : value === 0 || value === 1;
     if (!fits) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
+    if (type === "trigger" && this.#isStepping) {
+      this.#deferred[index] = value;
+      if (value === 1) return;
+    }
     if (!smoothSeconds) this.memory[index] = value;
     this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
-    // A callback may set a trigger again in the step that used it.
-    this.#usedBy[index] = 0;
   }
 
   amount(amount: Amount): number {
@@ -52,6 +58,7 @@ export class Parameters {
 
   beginStep(seconds: number): void {
     const { data, memory } = this;
+    this.#isStepping = true;
     for (let index = 0; index < data.length; index++) {
       const { smoothSeconds } = data[index];
       if (!smoothSeconds) continue;
@@ -64,11 +71,13 @@ export class Parameters {
 
   endStep(seconds: number): void {
     const { data, memory } = this;
+    this.#isStepping = false;
     for (let index = 0; index < data.length; index++) {
-      if (data[index].type !== "trigger" || memory[index] === 0) continue;
+      if (data[index].type !== "trigger") continue;
       memory[data.length + index] -= seconds;
       if (this.#usedBy[index] !== 0 || memory[data.length + index] < 0) memory[index] = 0;
-      this.#usedBy[index] = 0;
+      if (this.#deferred[index] === 1) this.set(index, 1);
+      this.#usedBy[index] = this.#deferred[index] = 0;
     }
   }
 }

@@ -3,7 +3,7 @@ import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
 import type { Leaf } from "./leaf.js";
 import type { Tree } from "./tree.js";
 
-const Slot = { state: 0, phase: 1, fade: 2, fadeRate: 3, footIk: 4, cover: 5, lead: 6, choices: 7 } as const;
+const Slot = { state: 0, phase: 1, fade: 2, fadeRate: 3, footIk: 4, cover: 5, lead: 6, loops: 7, choices: 8 } as const;
 // A state with no length, such as an empty one, still needs its exit times to come.
 const TIMELESS_SECONDS = 1;
 /** Sixty steps of 1/60 must make 1, though their sum is a little short of it. */
@@ -60,6 +60,11 @@ export class Playback {
     return this.memory[Slot.footIk];
   }
 
+  /** Of a state that has both loops and clips that play once, the one that it began with decides. */
+  get loops(): boolean {
+    return this.memory[Slot.loops] === 1;
+  }
+
   /** The leaf with most weight. */
   get lead(): Leaf {
     return this.tree.leaves[this.memory[Slot.lead] | 0];
@@ -71,8 +76,18 @@ export class Playback {
     memory[Slot.state] = state;
     memory[Slot.phase] = phase;
     memory[fadeSeconds > 0 ? Slot.fadeRate : Slot.fade] = fadeSeconds > 0 ? 1 / fadeSeconds : 1;
+    this.settle(parameters);
+  }
+
+  /** Makes the choices that it begins with. */
+  settle(parameters: Float64Array): void {
     this.choose(parameters);
     this.weigh(parameters);
+    this.memory[Slot.loops] = Number(this.tree.loops && !this.lead.playsOnce);
+  }
+
+  seek(phase: number): void {
+    this.memory[Slot.phase] = phase;
   }
 
   /** Whether it now plays another variant. */
@@ -94,11 +109,27 @@ export class Playback {
     memory[Slot.lead] = lead;
   }
 
-  /** How long one cycle takes at the present weights. */
-  cycleSeconds(): number {
+  /** How long this cycle takes at the present weights and speed. A state that is held still counts at its own speed. */
+  cycleSeconds(parameters: Float64Array): number {
+    const { spans } = this.tree;
+    const { speedBy } = this.state;
     let seconds = 0;
-    for (let span = 0; span < this.tree.spans; span++) seconds += this.#spanSeconds(span);
-    return seconds;
+    for (let span = 0; span < spans; span++) seconds += this.#spanSeconds(Math.floor(this.phase) * spans + span);
+    return speedBy !== undefined && parameters[speedBy] > 0 ? seconds / parameters[speedBy] : seconds;
+  }
+
+  /** Lowers the seconds in `clock[0]` to those left of its fade. */
+  stopAtFadeEnd(clock: Float64Array): void {
+    const { memory } = this;
+    if (memory[Slot.fade] < 1) clock[0] = Math.min(clock[0], (1 - memory[Slot.fade]) / memory[Slot.fadeRate]);
+  }
+
+  /** Does to the clock what `advance` would, and stays where it is. */
+  rehearse(clock: Float64Array, parameters: Float64Array): void {
+    const { phase, fade } = this;
+    this.advance(clock, parameters);
+    this.memory[Slot.phase] = phase;
+    this.memory[Slot.fade] = fade;
   }
 
   /** Plays for the seconds in `clock[0]`, but not past the phase in `clock[1]`. Leaves in `clock[0]` the seconds that it took. */
@@ -110,7 +141,7 @@ export class Playback {
     let left = speed > 0 ? clock[0] : 0;
     while (left > 0 && memory[Slot.phase] < clock[1]) {
       const span = Math.floor(memory[Slot.phase] * spans + SLACK);
-      const cycleSeconds = (this.#spanSeconds(span % spans) * spans) / speed;
+      const cycleSeconds = (this.#spanSeconds(span) * spans) / speed;
       const end = Math.min(clock[1], (span + 1) / spans);
       const needed = (end - memory[Slot.phase]) * cycleSeconds;
       const arrives = needed <= left + SLACK;
@@ -138,13 +169,15 @@ export class Playback {
     }
   }
 
+  /** `span` counts on through the cycles. */
   #spanSeconds(span: number): number {
     const { leaves, spans } = this.tree;
     let seconds = 0;
     let counted = 0;
     for (let k = 0; k < leaves.length; k++) {
-      seconds += this.weights[k] * leaves[k].spanSeconds[span];
-      if (leaves[k].spanSeconds[span] > 0) counted += this.weights[k];
+      const own = leaves[k].spanSeconds[span % spans] * (span < spans ? 1 : leaves[k].lapShare);
+      seconds += this.weights[k] * own;
+      if (own > 0) counted += this.weights[k];
     }
     return counted > 0 ? seconds / counted : TIMELESS_SECONDS / spans;
   }

@@ -1,0 +1,52 @@
+import type { ComboData } from "../../format/controller-data.js";
+import { Combo } from "../combo.js";
+import { framesBeforeWindow } from "./exits.js";
+import { type Playback, SLACK } from "./playback.js";
+
+/** A layer's combos, tied to its states and triggers. */
+export class Combos {
+  readonly all: readonly Combo[];
+
+  constructor(private readonly data: readonly ComboData[]) {
+    this.all = data.map((combo) => new Combo({ ...combo, length: combo.chain.length }));
+  }
+
+  /** Takes in the triggers that are set. */
+  listen(parameters: Float64Array): void {
+    for (let k = 0; k < this.data.length; k++) if (parameters[this.data[k].on] === 1) this.all[k].press();
+  }
+
+  /** One press starts one thing. */
+  cancel(trigger: number): void {
+    for (let k = 0; k < this.data.length; k++) if (this.data[k].on === trigger) this.all[k].cancel();
+  }
+
+  /** Lowers the phase in `clock[1]` to that at which a window next opens. */
+  stopAtWindows(clock: Float64Array, { index, lead, phase }: Playback): void {
+    for (let k = 0; k < this.data.length; k++) {
+      if (!this.data[k].chain.includes(index)) continue;
+      const opens = framesBeforeWindow(this.data[k], lead) / lead.clip.frames;
+      if (opens > phase + SLACK) clock[1] = Math.min(clock[1], opens);
+    }
+  }
+
+  /** `state` has played for the seconds in `clock[0]`. */
+  advance(clock: Float64Array, state: number): void {
+    for (let k = 0; k < this.data.length; k++) this.all[k].advance(clock[0], this.data[k].chain.includes(state));
+  }
+
+  /** The index of the combo that starts an attack now, or -1. Its `link` is then that attack. */
+  take({ index, lead, phase }: Playback): number {
+    for (let k = 0; k < this.data.length; k++) {
+      const { chain, from } = this.data[k];
+      const combo = this.all[k];
+      const isAttacking = chain.includes(index);
+      if (isAttacking && (combo.link < 0 || chain[combo.link] !== index)) combo.skipTo(chain.indexOf(index));
+      const isOpen = isAttacking
+        ? phase >= framesBeforeWindow(this.data[k], lead) / lead.clip.frames - SLACK
+        : from.includes(index);
+      if (isOpen && combo.take(isAttacking) >= 0) return k;
+    }
+    return -1;
+  }
+}
