@@ -11,12 +11,15 @@ export class Parameters {
   readonly #usedBy: Uint32Array;
   /** Triggers that a callback has set. They wait for the next step, since some layers have had this one. */
   readonly #deferred: Uint8Array;
+  /** Read from the data, where it is optional, it would be allocated at each step. */
+  readonly #smoothSeconds: Float64Array;
   #isStepping = false;
 
   constructor(readonly data: readonly ParameterData[]) {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
     this.#usedBy = new Uint32Array(data.length);
     this.#deferred = new Uint8Array(data.length);
+    this.#smoothSeconds = Float64Array.from(data, ({ smoothSeconds = 0 }) => smoothSeconds);
   }
 
   set(index: number, value: number): void {
@@ -60,8 +63,8 @@ export class Parameters {
     const { data, memory } = this;
     this.#isStepping = true;
     for (let index = 0; index < data.length; index++) {
-      const { smoothSeconds } = data[index];
-      if (!smoothSeconds) continue;
+      const smoothSeconds = this.#smoothSeconds[index];
+      if (smoothSeconds === 0) continue;
       const target = memory[data.length + index];
       const gap = (memory[index] - target) * Math.exp((-TIME_CONSTANTS * seconds) / smoothSeconds);
       // It has to arrive, or a blend would for ever sample a clip that has no visible weight.
