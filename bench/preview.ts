@@ -36,8 +36,8 @@ export async function preview(folder: string, blender: string): Promise<void> {
       await page.evaluate(TIME_EACH_BUNDLE);
     },
     async see(savedAtMs) {
-      const drawnAt = await page.waitForFunction(`drawnAt["${newest()}"]`, undefined, { polling: 100 });
-      drawn.push((Number(await drawnAt.jsonValue()) - savedAtMs) / 1000);
+      await onScreen(page, { bundle: newest() });
+      drawn.push(((await page.evaluate<number>(`drawnAt["${newest()}"]`)) - savedAtMs) / 1000);
     },
   }).finally(() => browser.close());
 

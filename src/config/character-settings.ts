@@ -16,7 +16,7 @@ import {
 } from "./character-schema.js";
 import { unknownCodes } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
-import { mirroredClips, resolveController } from "./controller-settings.js";
+import { resolveController } from "./controller-settings.js";
 import { displayPath, type Project, withoutUndefined } from "./project.js";
 import { validate } from "./schema-issues.js";
 
@@ -103,7 +103,7 @@ export async function loadCharacterSettings(
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
-    clips: withStateEvents({ ...mirroredClips(controller), ...own.clips }, { ...states, ...attacks }),
+    clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
     controller,
     values,
     checks: { ...shared.checks, ...own.checks },

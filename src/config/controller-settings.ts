@@ -1,6 +1,6 @@
 import { suggest } from "../diagnostics/wording.js";
 import type { SettingsIssue } from "../spec/state-table.js";
-import type { CharacterFile, ClipSettings } from "./character-schema.js";
+import type { CharacterFile } from "./character-schema.js";
 import type { ControllerSettings, MotionFields } from "./controller-schema.js";
 
 /** A character's controller over the shared one that it names. Parameters, layers and other named parts replace one by one. */
@@ -24,16 +24,13 @@ export function mirrorName(clip: string): string {
   return `${clip}_Mirror`;
 }
 
-/** A motion's mirror image is baked as a clip, so it costs a game nothing. */
-export function mirroredClips({ layers = {} }: ControllerSettings = {}): Record<string, ClipSettings> {
+/** The names, as written, of the clips that are played mirrored. */
+export function mirroredClips({ layers = {} }: ControllerSettings = {}): string[] {
   const clipsOf = (motion: string | MotionFields, inherited: boolean): string[] => {
     const { clip, mirror = false, motions = [], tiers = {} } = typeof motion === "string" ? { clip: motion } : motion;
     const isMirrored = inherited !== mirror;
     const inner = [...motions, ...Object.values(tiers)].flatMap((child) => clipsOf(child, isMirrored));
     return clip !== undefined && isMirrored ? [clip, ...inner] : inner;
   };
-  const clips = Object.values(layers).flatMap(({ states }) =>
-    Object.values(states).flatMap((state) => clipsOf(state, false)),
-  );
-  return Object.fromEntries(clips.map((from) => [mirrorName(from), { from, mirror: true }]));
+  return Object.values(layers).flatMap(({ states }) => Object.values(states).flatMap((state) => clipsOf(state, false)));
 }

@@ -186,7 +186,7 @@ export class Controller<Own extends Names = Names> {
     const { machine, posing } = this.#current;
     const memory = this.#memory;
     posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
-    posing?.body.apply(posing.pose, memory[Slot.unposed], machine.output[TRAVEL]);
+    posing?.body.apply(memory[Slot.unposed], machine.output[TRAVEL]);
     memory[Slot.unposed] = 0;
     memory[Slot.updatesToPose] = this.poseEvery;
   }
@@ -207,10 +207,11 @@ export class Controller<Own extends Names = Names> {
       throw new RuntimeError("unknown-name", `${character.id} has no controller. Declare one in its character.yaml.`);
     const inertialize = (seconds: number): void => posing?.body.inertialize(seconds);
     const machine = new Machine(character.data, data, { callbacks: this.#options, inertialize });
-    const posing: Built["posing"] = character.contents.bundle && {
-      pose: character.createPose(),
+    const pose = character.contents.bundle && character.createPose();
+    const posing: Built["posing"] = pose && {
+      pose,
       mixer: Mixer.of(character),
-      body: new Body(character, data.body, this.place, machine.layers),
+      body: new Body(character, data.body, pose, this.place, machine.layers),
     };
     posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
     const memories = [this.#memory, ...machine.memories, ...(posing ? [posing.pose, ...posing.body.memories] : [])];

@@ -44,7 +44,7 @@ controller:
 const misspelt = scene(
   "misspelt",
   HOLDS,
-  "controller:\n  layers:\n    base:\n      states:\n        A: East\n        B: { clip: Nort }\n",
+  "controller:\n  layers:\n    base:\n      states:\n        A: East\n        B: { clip: Nort, mirror: true }\n",
 );
 
 const [manualYaml, manualCode] = ["yaml", "js"].map(

@@ -34,7 +34,8 @@ function bake(scope: Scope, written: string | MotionFields, outer: Inherited): M
   if (tiers) return bakeTiers(scope.at("tiers"), tiers, own);
   if (blend && by !== undefined && motions) return bakeBlend(scope, { blend, by, motions }, own);
   if (isBlend) scope.refuse("is part of a blend.", "Give it all of blend, by and motions.");
-  const found = clip === undefined ? undefined : scope.at("clip").clip(own.mirror ? mirrorName(clip) : clip, own.kind);
+  const source = clip === undefined ? undefined : scope.at("clip").clip(clip, own.kind);
+  const found = source !== undefined && own.mirror ? scope.at("mirror").clip(mirrorName(source), own.kind) : source;
   return { clip: found ?? null, speed: own.speed, footIk: own.footIk };
 }
 

@@ -1,4 +1,5 @@
 import type { ClipSettings } from "../../config/character-schema.js";
+import { mirroredClips, mirrorName } from "../../config/controller-settings.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText, suggest } from "../../diagnostics/wording.js";
 import type { ClipNames } from "../../spec/names.js";
@@ -15,13 +16,20 @@ export function deriveClips(
 ): PlannedClip[] {
   const clips = new Map(played.map((clip) => [clip.name, clip]));
   const wanted = new Map([...settingsOf].filter(([, { from }]) => from !== undefined));
+  const has = (name: string): boolean => clips.has(name) || wanted.has(name);
+  // A controller's mirror images are baked, so they cost a game nothing. It reports a wrong name itself.
+  for (const written of mirroredClips(context.settings.controller)) {
+    const candidates = [written, context.settings.states.get(written)?.own.clip ?? written];
+    const from = candidates.map((name) => names.resolve(name)).find(has);
+    if (from !== undefined && !has(mirrorName(from))) wanted.set(mirrorName(from), { from, mirror: true });
+  }
   const placeOf = (clip: string, key: string) => {
     const written = Object.keys(context.settings.clips).find((name) => names.resolve(name) === clip) ?? clip;
     return { clip, ...context.settings.placeOf(["clips", written, key]) };
   };
   const existing = (written: string, clip: string, key: string): string => {
     const name = names.resolve(written);
-    if (clips.has(name) || wanted.has(name)) return name;
+    if (has(name)) return name;
     const message = `clips.${clip}.${key} names "${written}", but the character has no such clip.`;
     const fix = suggest(written, new Set([...clips.keys(), ...wanted.keys()]));
     throw failure("content", "unknown-clip", message, fix, placeOf(clip, key));

@@ -22,6 +22,7 @@ export class Body {
   readonly memories: Float64Array[];
   readonly #id: string;
   readonly #data: BodyData;
+  readonly #pose: Float32Array;
   readonly #place: Place;
   readonly #layers: readonly Playhead[];
   readonly #inertializer: Inertializer;
@@ -33,10 +34,11 @@ export class Body {
   readonly #party: Party;
 
   /** @internal */
-  constructor(character: Character, data: BodyData, place: Place, layers: readonly Playhead[]) {
+  constructor(character: Character, data: BodyData, pose: Float32Array, place: Place, layers: readonly Playhead[]) {
     const { hits, feet, lookAt, reaches = [], connections = [] } = data;
     this.#id = character.id;
     this.#data = data;
+    this.#pose = pose;
     this.#place = place;
     this.#layers = layers;
     this.#inertializer = new Inertializer(character);
@@ -45,7 +47,7 @@ export class Body {
     this.#look = lookAt && new LookAt(character, lookAt);
     this.#reaches = reaches.map((reach) => new Reach(character, reach));
     this.#connections = connections.map((connection) => new Connection(character, connection));
-    this.#party = new Party(character, place, this.#connections);
+    this.#party = new Party(character, pose, place, this.#connections);
     const parts = [this.#inertializer, this.#hits, this.#feet, this.#look, ...this.#reaches, ...this.#connections];
     this.memories = parts.flatMap((part) => (part ? [part.memory] : []));
   }
@@ -109,7 +111,8 @@ export class Body {
   }
 
   /** @internal `seconds` have passed since the last pose. */
-  apply(pose: Float32Array, seconds: number, footIk: number): void {
+  apply(seconds: number, footIk: number): void {
+    const pose = this.#pose;
     const place = this.#place;
     this.#inertializer.apply(pose, seconds);
     const ground = this.#feet && this.ground;
@@ -121,7 +124,7 @@ export class Body {
     this.#hits?.apply(pose, seconds);
     heldFeet?.hold(pose, footIk);
     for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
-    this.#party.begin(pose, this.#layers, seconds);
+    this.#party.begin(this.#layers, seconds);
   }
 
   #indexOf(parts: readonly { name: string }[] | undefined, kind: string, name: string): number {

@@ -16,11 +16,10 @@ export class Party {
   readonly #skeleton: Skeleton;
   /** For each connection, the other character's node that it seeks in this meeting, or -1. */
   readonly #targets: Int32Array;
-  /** Empty until the first pose is made. */
-  private pose: Float32Array = new Float32Array();
 
   constructor(
     private readonly character: Character,
+    private readonly pose: Float32Array,
     private readonly place: Place,
     private readonly connections: readonly Connection[],
   ) {
@@ -29,14 +28,12 @@ export class Party {
   }
 
   /** For each new pose. */
-  begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
-    this.pose = pose;
+  begin(layers: readonly Playhead[], seconds: number): void {
     for (let k = 0; k < this.connections.length; k++) this.connections[k].begin(this.pose, layers, seconds);
     this.#show();
   }
 
   meet(other: Party): void {
-    if (this.pose.length === 0 || other.pose.length === 0) return;
     const seekers = this.#chooseTargets(other) + other.#chooseTargets(this);
     if (seekers === 0) return;
     this.#undo();
