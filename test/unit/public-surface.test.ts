@@ -1,0 +1,21 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { REPO } from "../support/blender.js";
+import { publicSurface } from "../support/public-surface.js";
+
+// No tool rewrites this list, so that taking a line out of it is a choice that shows in review.
+const promised = readFileSync(join(REPO, "test/fixtures/public-surface.txt"), "utf8").trim().split(/\r?\n/);
+let present: string[];
+
+beforeAll(async () => {
+  present = await publicSurface();
+});
+
+test("no export, member, command, flag, setting or field has disappeared", () => {
+  expect(promised.filter((name) => !present.includes(name))).toEqual([]);
+});
+
+test("whatever is new has been added to test/fixtures/public-surface.txt, to be kept for good", () => {
+  expect(present.filter((name) => !promised.includes(name))).toEqual([]);
+});
