@@ -29,7 +29,6 @@ const MOST_RESTARTS = 25;
 const SETTLE_MS = 100;
 // Someone is waiting for a watch to start.
 const MOST_WATCH_TIMEOUT_SECONDS = 2;
-const TRIM_AFTER_SHARE = 0.05;
 
 /** What work on a project's characters shares: its Blenders, its cache and its output folder. */
 export class Workshop {
@@ -116,12 +115,6 @@ export class Workshop {
 
   forget(id: string): void {
     this.#steps.delete(id);
-  }
-
-  /** Trimming lists the whole cache, so between saves it waits until enough has been added. */
-  trimCache(): void {
-    if (this.store.bytesWritten > this.project.cacheLimitBytes * TRIM_AFTER_SHARE)
-      this.store.trim(this.project.cacheLimitBytes);
   }
 
   async close(): Promise<void> {

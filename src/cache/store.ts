@@ -47,6 +47,7 @@ const SHARD_NAME = /^[0-9a-f]{2}$/;
 const ENTRY_NAME = /^[0-9a-f]{64}(\.[0-9a-f-]{36})?$/;
 // Trimming goes below the limit, so that it is not needed again at the next save.
 const TRIM_TO = 0.9;
+const TRIM_AFTER_SHARE = 0.05;
 
 export class Store {
   /** Since the last `trim`. */
@@ -127,6 +128,11 @@ export class Store {
   usage(): { entries: number; bytes: number } {
     const files = this.#files();
     return { entries: files.length, bytes: files.reduce((sum, file) => sum + file.bytes, 0) };
+  }
+
+  /** For a process that runs on. Trimming lists the whole cache, so it waits until enough has been added. */
+  trimIfGrown(limitBytes: number): void {
+    if (this.bytesWritten > limitBytes * TRIM_AFTER_SHARE) this.trim(limitBytes);
   }
 
   /** Removes the least recently used entries. Nothing else in the folder is touched. */

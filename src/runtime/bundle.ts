@@ -107,12 +107,13 @@ export class Bundle {
         values: this.#reader.read(output),
       };
     });
-    const clip = new PackedClip(additive ? this.#noDifference() : this.rest, curves);
+    const clip = new PackedClip(additive ? this.noDifference() : this.rest, curves);
     this.#clips.set(name, clip);
     return clip;
   }
 
-  #noDifference(): Float32Array {
+  /** A new pose of differences that changes nothing when it is added. */
+  noDifference(): Float32Array {
     const pose = new Float32Array(this.rest.length);
     for (const node of this.layout.nodes.keys()) pose.set(identityTrs(), node * TRS);
     return pose;

@@ -130,7 +130,7 @@ class WatchSession {
     const { project } = workshop;
     for (const folder of inputs?.folders ?? [])
       if (!isInside(project.charactersDir, folder)) this.#alarm.add(folder, "shallow");
-    workshop.trimCache();
+    workshop.store.trimIfGrown(project.cacheLimitBytes);
     this.#lookSoon();
   }
 

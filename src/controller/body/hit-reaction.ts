@@ -1,6 +1,5 @@
 import { type HitsData, SIDES } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
-import { identityTrs, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../place.js";
 import { Inertializer } from "./inertializer.js";
@@ -111,8 +110,7 @@ type Buffers = Record<"none" | "difference" | "first" | "second" | "mask", Float
 
 function makeBuffers(character: Character, { mask: name, hips, pelvis }: HitsData): Buffers {
   const { nodes } = character.layout;
-  const none = character.createPose().fill(0);
-  for (const node of nodes.keys()) none.set(identityTrs(), node * TRS);
+  const none = character.bundle.noDifference();
   const mask = name === undefined ? new Float32Array(nodes.length).fill(1) : character.createMask(name);
   // A bone above the hips moves them too.
   for (const node of nodes.keys())

@@ -1,4 +1,3 @@
-import { identityTrs, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
 import type { Layer } from "./layer.js";
 import type { Parameters } from "./parameters.js";
@@ -24,8 +23,7 @@ export class Mixer {
 
   private constructor(private readonly character: Character) {
     [this.#ofLayer, this.#ofState, this.#ofClip] = [0, 1, 2].map(() => character.createPose());
-    this.#noDifference = new Float32Array(this.#ofClip.length);
-    for (const node of character.layout.nodes.keys()) this.#noDifference.set(identityTrs(), node * TRS);
+    this.#noDifference = character.bundle.noDifference();
     const layers = character.data.controller?.layers ?? [];
     this.#masks = layers.map(({ mask }) => (mask === undefined ? undefined : character.createMask(mask)));
     this.#widenedMask = new Float32Array(character.layout.nodes.length);

@@ -16,8 +16,6 @@ import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { Checkouts, type Locator } from "./checkouts.js";
 import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
 
-const TRIM_AFTER_SHARE = 0.05;
-
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
 
@@ -62,8 +60,7 @@ export class Executor {
       const outcome = this.#outcomeOf(thrown);
       return batch.items.map(() => outcome);
     } finally {
-      const limit = this.project.cacheLimitBytes;
-      if (this.store.bytesWritten > limit * TRIM_AFTER_SHARE) this.store.trim(limit);
+      this.store.trimIfGrown(this.project.cacheLimitBytes);
     }
   }
 

@@ -1,5 +1,6 @@
 /** Plays a state through the runtime once, and keeps each frame so that any can be shown. */
 
+import { moveBy, type Place } from "../../../controller/place.js";
 import type { StateData, WindowData } from "../../../format/character-data.js";
 import type { Character } from "../../../runtime/character.js";
 import { Player } from "../../../runtime/player.js";
@@ -15,13 +16,6 @@ export interface Moment {
   /** Where root motion and turning round have taken the character. */
   place: Place;
   snapshot: Float64Array;
-}
-
-export interface Place {
-  x: number;
-  y: number;
-  z: number;
-  yaw: number;
 }
 
 export interface Programme {
@@ -109,9 +103,5 @@ function travel(place: Place, player: Player): void {
   const moved = [0, 0, 0, 0];
   player.takeRootMotion(moved);
   const [x, y, z, yaw] = moved;
-  const [sin, cos] = [Math.sin(place.yaw), Math.cos(place.yaw)];
-  place.x += x * cos + z * sin;
-  place.y += y;
-  place.z += z * cos - x * sin;
-  place.yaw += yaw;
+  moveBy(place, { x, y, z, yaw });
 }

@@ -1,6 +1,7 @@
 import { Group } from "three";
+import type { Place } from "../../../controller/place.js";
 import type { ThreeCharacter } from "../../../three/index.js";
-import type { Moment, Place } from "../model/sequence.js";
+import type { Moment } from "../model/sequence.js";
 import { Figure, freeBuild, tintOf } from "./figure.js";
 
 const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];

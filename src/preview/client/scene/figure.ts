@@ -1,7 +1,8 @@
 import { type Material, type Mesh, MeshLambertMaterial, type Object3D, type Texture } from "three";
+import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
-import { createPoser, type Moment, type Place } from "../model/sequence.js";
+import { createPoser, type Moment } from "../model/sequence.js";
 
 /** One copy of a character on the stage: itself, or a see-through one in a single colour. */
 export class Figure {

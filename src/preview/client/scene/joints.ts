@@ -1,7 +1,8 @@
 import { Matrix4, Vector3 } from "three";
+import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
 import { nodeMatrix } from "../../../runtime/matrices.js";
-import { createPoser, type Moment, type Place } from "../model/sequence.js";
+import { createPoser, type Moment } from "../model/sequence.js";
 
 /** The joints that are bones in Blender. */
 export function bonesOf({ data }: Character): Character["data"]["joints"] {

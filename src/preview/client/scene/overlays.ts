@@ -11,8 +11,9 @@ import {
   Vector3,
 } from "three";
 import { CSS2DObject } from "three/examples/jsm/renderers/CSS2DRenderer.js";
+import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
-import { createPoser, type Moment, type Place } from "../model/sequence.js";
+import { createPoser, type Moment } from "../model/sequence.js";
 import { bonesOf, matrixOf, pointOf } from "./joints.js";
 
 const ON_TOP = { depthTest: false, transparent: true, fog: false, toneMapped: false };
