@@ -73,7 +73,7 @@ function snorm16(values: Float32Array): Candidate {
 }
 
 /** Each value as a 24-bit multiple of 2^exponent, with the exponent in the top byte. Nothing if one does not fit. */
-function* exponential(values: Float32Array, exponent: number): Iterable<Candidate> {
+export function* exponential(values: Float32Array, exponent: number): Iterable<Candidate> {
   const words = new Int32Array(values.length);
   for (let index = 0; index < values.length; index++) {
     const mantissa = Math.round(values[index] / 2 ** exponent);

@@ -6,6 +6,7 @@ import type { Skeleton } from "../clip/skeleton.js";
 import { affine, inverse, product } from "../math/affine.js";
 import { ROTATION, SCALE } from "../math/trs.js";
 import { Z_UP_TO_Y_UP } from "../passes/to-game-space.js";
+import { withPositionsOnGrid } from "./grid-views.js";
 import type { Encoder } from "./key-buffers.js";
 import { packPrimitive } from "./pack-primitive.js";
 import { withOwnSparseViews } from "./sparse-views.js";
@@ -52,7 +53,8 @@ export async function writeModel(input: ModelInput): Promise<WrittenModel> {
   );
   const skin = addSkin(document, skinJoints, joints, input);
   const jointOf = skeleton.carriers.map((joint) => skinJoints.indexOf(joint));
-  const grid = encoder ? 2 ** Math.floor(Math.log2(input.toleranceMetres * GRID_SHARE_OF_TOLERANCE)) : 0;
+  const gridExponent = Math.floor(Math.log2(input.toleranceMetres * GRID_SHARE_OF_TOLERANCE));
+  const grid = encoder ? 2 ** gridExponent : 0;
 
   const meshes = input.meshes.map(({ mesh: source, skinning }) => {
     const mesh = exportedMeshes.get(source.exportedNode);
@@ -76,8 +78,9 @@ export async function writeModel(input: ModelInput): Promise<WrittenModel> {
   }
   root.getAsset().generator = "Clipwright";
   const nodeOf = (object: string): number => meshes[input.meshes.findIndex(({ mesh }) => mesh.name === object)].node;
+  const glb = await io.writeBinary(document);
   return {
-    glb: withOwnSparseViews(await io.writeBinary(document)),
+    glb: encoder ? await withPositionsOnGrid(glb, gridExponent) : withOwnSparseViews(glb),
     meshes,
     morphNodes: morphGroups(rig.morphs).map(({ object }) => nodeOf(object)),
   };
