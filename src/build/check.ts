@@ -2,8 +2,10 @@ import { writeFileSync } from "node:fs";
 import { identityOf } from "../checks/levels.js";
 import { type Baseline, baselineText } from "../config/baseline.js";
 import { writeFailure } from "../diagnostics/failure.js";
-import { type BuildOptions, type BuildResult, forEachCharacter, type Task } from "./build.js";
 import { compile } from "./compile.js";
+import { type BuildOptions, forEachCharacter, type Task } from "./each-character.js";
+import { emitFindings, emitReasons } from "./events.js";
+import type { BuildResult } from "./tally.js";
 import { fails, judged } from "./verdict.js";
 import { ofCharacter } from "./workshop.js";
 
@@ -33,9 +35,8 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
     }
 
     const passed = "result" in attempt && !fails(diagnostics, project.strict);
-    if (options.explain)
-      for (const made of attempt.steps.made) emit({ event: "explain", character: character.id, ...made });
-    for (const diagnostic of diagnostics) emit({ event: "diagnostic", ...diagnostic });
+    if (options.explain) emitReasons(emit, character.id, attempt.steps);
+    emitFindings(emit, diagnostics);
     emit({ event: "checked", character: character.id, passed, ms: Math.round(performance.now() - start) });
     return passed || "fault" in attempt ? attempt : { ...attempt, fault: "content" };
   };

@@ -47,6 +47,11 @@ export async function runJob<Kind extends Job["kind"]>(
   }
 }
 
+/** Who takes the work on clips off this process. Workers run no code of the project's, so with passes no one can. */
+export function clipCrewOf({ blenders, project }: Context): ClipCrew | undefined {
+  return blenders.delegate && project.passes.length === 0 ? (blenders as ClipCrew) : undefined;
+}
+
 /** Says where a failure happened, if it does not say so itself. */
 export async function placed<Result>(place: Place, work: Promise<Result>): Promise<Result> {
   try {

@@ -82,7 +82,7 @@ export function settingsPaths(project: Project, { folder }: Character): string[]
   return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
 }
 
-export function isSourceName(name: string): boolean {
+function isSourceName(name: string): boolean {
   return !name.startsWith("_") && !name.startsWith(".") && name !== "node_modules";
 }
 

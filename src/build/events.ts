@@ -1,3 +1,4 @@
+import type { Steps } from "../cache/steps.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Outline } from "./outline.js";
 
@@ -57,4 +58,14 @@ export interface ClipDistance {
   mesh: string;
   /** Empty within the tolerance. */
   causes: string[];
+}
+
+/** @internal */
+export function emitFindings(emit: Listener, diagnostics: readonly Diagnostic[]): void {
+  for (const diagnostic of diagnostics) emit({ event: "diagnostic", ...diagnostic });
+}
+
+/** Says why each step was made. @internal */
+export function emitReasons(emit: Listener, character: string, { made }: Steps): void {
+  for (const step of made) emit({ event: "explain", character, ...step });
 }

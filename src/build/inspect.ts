@@ -4,10 +4,12 @@ import { loadProject } from "../config/project.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText, suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
-import { type BuildOptions, type BuildResult, forEachCharacter } from "./build.js";
 import { type Compiled, compile } from "./compile.js";
 import { findCharacters } from "./discover.js";
+import { type BuildOptions, forEachCharacter } from "./each-character.js";
+import { emitFindings } from "./events.js";
 import { describeOrigin } from "./takes/found-clip.js";
+import type { BuildResult } from "./tally.js";
 
 /** A character's data, with what only its sources can tell. */
 export interface Inspected {
@@ -33,7 +35,7 @@ export async function inspectCharacters(
   const result = await forEachCharacter({ ...options, paths }, async (workshop, found, settings) => {
     const attempt = await workshop.attempt(found, settings, (context) => compile(context));
     if ("result" in attempt) characters.push(inspected(attempt.result));
-    else for (const diagnostic of attempt.diagnostics) workshop.emit({ event: "diagnostic", ...diagnostic });
+    else emitFindings(workshop.emit, attempt.diagnostics);
     return attempt;
   });
   return { ...result, characters: characters.sort((a, b) => compareText(a.data.id, b.data.id)) };

@@ -1,5 +1,5 @@
 import { type BodyPart, recogniseBody } from "../clip/body-parts.js";
-import { ancestorsOf, type RigNode } from "../clip/rig.js";
+import { ancestorsOf, nodeNamed, type RigNode } from "../clip/rig.js";
 import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import type { CharacterData, LimbData } from "../format/character-data.js";
@@ -18,8 +18,8 @@ export function bakeRigData(
 ): Pick<CharacterData, "masks" | "sockets" | "limbs"> {
   const { masks, sockets, limbs, placeOf } = context.settings;
   const named = (name: string, ...path: string[]): number => {
-    const alike = [...nodes.keys()].filter((node) => nodes[node].name === name);
-    if (alike.length > 0) return alike.find((node) => nodes[node].kind === "bone") ?? alike[0];
+    const found = nodeNamed(nodes, name);
+    if (found >= 0) return found;
     const message = `${path.join(".")} names "${name}", but the character has no such bone or attached object.`;
     const choices = new Set([...sources.model.armature.bones, ...nodes.map((node) => node.name)]);
     throw failure("content", "unknown-name", message, suggest(name, choices), placeOf(path));

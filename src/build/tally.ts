@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, EXIT_STATUS, type Fault } from "../diagnostics/failure.js";
-import type { ExitStatus, Listener } from "./events.js";
+import { type ExitStatus, emitFindings, type Listener } from "./events.js";
 
 export interface BuildResult {
   /** What the command line would exit with. */
@@ -40,7 +40,7 @@ export class Tally {
       await work();
     } catch (thrown) {
       if (!(thrown instanceof ClipwrightError)) throw thrown;
-      for (const diagnostic of thrown.diagnostics) this.emit({ event: "diagnostic", ...diagnostic });
+      emitFindings(this.emit, thrown.diagnostics);
       this.#worsen(EXIT_STATUS[thrown.fault]);
     }
   }

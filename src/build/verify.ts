@@ -4,16 +4,16 @@ import { failure } from "../diagnostics/failure.js";
 import { list, millimetres } from "../diagnostics/wording.js";
 import { MESHOPT } from "../format/gltf-json.js";
 import { BundlePlayer } from "../gltf/bundle-player.js";
-import { loadMeshopt } from "../gltf/packers.js";
-import { type BuildOptions, type BuildResult, forEachCharacter } from "./build.js";
 import { Bundler } from "./bundle/bundler.js";
 import { compareSkin, describeCauses } from "./bundle/skin-distance.js";
+import { inOrder } from "./concurrency.js";
 import type { Context } from "./context.js";
-import type { ClipDistance } from "./events.js";
+import { type BuildOptions, forEachCharacter } from "./each-character.js";
+import { type ClipDistance, emitFindings } from "./events.js";
 import { planCharacter } from "./plan.js";
 import type { Publisher } from "./publish/publisher.js";
-import { inOrder } from "./sources/sources.js";
 import { isAltered } from "./takes/clip-baking.js";
+import type { BuildResult } from "./tally.js";
 import { fails } from "./verdict.js";
 
 const BUILD_FIRST = 'Run "clipwright build" first.';
@@ -24,7 +24,7 @@ export function verify(options: BuildOptions): Promise<BuildResult> {
     const attempt = await workshop.attempt(character, settings, (context) =>
       verifyCharacter(context, workshop.publisher),
     );
-    for (const diagnostic of attempt.diagnostics) workshop.emit({ event: "diagnostic", ...diagnostic });
+    emitFindings(workshop.emit, attempt.diagnostics);
     if ("fault" in attempt) return attempt;
     workshop.emit({ event: "verified", character: character.id, clips: attempt.result });
     return fails(attempt.diagnostics, workshop.project.strict) ? { ...attempt, fault: "content" } : attempt;
@@ -42,7 +42,7 @@ async function verifyCharacter(context: Context, publisher: Publisher): Promise<
       BUILD_FIRST,
     );
   }
-  const player = new BundlePlayer(bytes, (await loadMeshopt()).MeshoptDecoder);
+  const player = await BundlePlayer.open(bytes);
   // What a build would say of the sources is the build's to report.
   const quiet = { ...context, diagnostics: [] };
   const plan = await planCharacter(quiet);

@@ -1,16 +1,12 @@
-import colors from "picocolors";
-import { type ClipOrigin, type Inspected, inspectCharacters } from "../build/inspect.js";
+import { inspectCharacters } from "../build/inspect.js";
 import { failure } from "../diagnostics/failure.js";
-import { count, list, suggest } from "../diagnostics/wording.js";
-import type { CharacterData, StateData } from "../format/character-data.js";
+import { suggest } from "../diagnostics/wording.js";
+import type { CharacterData } from "../format/character-data.js";
 import { nameKey } from "../spec/names.js";
-import { frameBar, swatch } from "./frame-bar.js";
 import { frameDataCsv } from "./frame-data-csv.js";
+import { characterText, rosterText, stateText } from "./inspect-text.js";
 import type { Flags } from "./options.js";
-import { diagnosticsText, printable, tableText } from "./text.js";
-
-const SHORT_BAR = 48;
-const LONG_BAR = 140;
+import { diagnosticsText } from "./text.js";
 
 /** Returns the exit status. */
 export async function inspect(
@@ -46,106 +42,4 @@ function nameIn({ id, states, clips }: CharacterData, typed: string): string {
     names.find((other) => other === typed) ?? names.find((other) => nameKey(other, {}) === nameKey(typed, {}));
   if (name !== undefined) return name;
   throw failure("usage", "unknown-name", `${id} has no state or clip "${typed}".`, suggest(typed, names));
-}
-
-function coverage({ states }: CharacterData) {
-  const shown = Object.values(states).filter(({ play }) => play !== "none");
-  const [fallbacks, missing] = [
-    shown.filter(({ fallback }) => fallback).length,
-    shown.filter((state) => state.missing).length,
-  ];
-  const percent = shown.length > 0 ? `${Math.floor(((shown.length - missing) / shown.length) * 100)}%` : "";
-  return { states: shown.length, own: shown.length - fallbacks - missing, fallbacks, missing, percent };
-}
-
-function rosterText(characters: readonly Inspected[]): string {
-  const rows = characters.map(({ data }) =>
-    [data.id, Object.keys(data.clips).length, ...Object.values(coverage(data))].map(String),
-  );
-  return tableText([["Character", "Clips", "States", "Own", "Fallbacks", "Missing", "Coverage"], ...rows]);
-}
-
-function characterText({ data, origins }: Inspected): string {
-  const { states, own, fallbacks, missing, percent } = coverage(data);
-  const heading = `${colors.bold(printable(data.id))}: ${count(origins.size, "clip")} at ${data.fps} fps`;
-  const played = Object.entries(data.states).filter(([, state]) => state.clip !== null);
-  const rows = played.map(([name, state]) => [
-    name,
-    `${state.clip}${state.fallback ? ` (fallback to ${state.fallbackTo})` : ""}`,
-    state.play,
-    String(state.frames ?? ""),
-  ]);
-  const table = tableText([["State", "Clip", "Play", "Frames"], ...rows], 3).split("\n");
-  const width = Math.max(...table.slice(1).map((line) => line.length));
-  const bars = played.map(
-    ([, state], index) =>
-      `${table[index + 1].padEnd(width)}  ${frameBar(state, data.clips[state.clip ?? ""].frames, SHORT_BAR)}`,
-  );
-  const clips = [...origins].map(([name, origin]) => [
-    name,
-    originText(origin),
-    loopText(origin),
-    String(data.clips[name].frames),
-  ]);
-  const absent = Object.entries(data.states)
-    .filter(([, state]) => state.missing)
-    .map(([name]) => name);
-  return [
-    states > 0
-      ? `${heading}. Of ${count(states, "state")}, ${own} have their own clip, ${fallbacks} a fallback and ${missing} none: ${percent} covered.`
-      : heading,
-    ...(played.length > 0 ? [[table[0], ...bars].join("\n")] : []),
-    ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
-    tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
-  ].join("\n\n");
-}
-
-function originText({ text, blenderFrames }: ClipOrigin): string {
-  return `${text}, frames ${blenderFrames.join(" to ")}`;
-}
-
-function loopText({ ends }: ClipOrigin): string {
-  return ends === undefined ? "" : ends === "open" ? "open: a closing pose was added" : "closed";
-}
-
-function stateText({ data, origins }: Inspected, name: string): string {
-  const state: StateData = Object.hasOwn(data.states, name)
-    ? data.states[name]
-    : { clip: name, play: data.clips[name].loopStart ? "loop" : "free" };
-  const [clip, origin] = state.clip === null ? [] : [data.clips[state.clip], origins.get(state.clip)];
-  const { windows = [] } = state;
-  const facts: Record<string, string | number | undefined> = {
-    Clip: clip
-      ? `${state.clip}, ${count(clip.frames, "frame")}${state.fallback ? `, borrowed from ${state.fallbackTo}` : ""}`
-      : state.missing
-        ? "missing"
-        : "none",
-    From: origin && originText(origin),
-    Loop: origin && loopText(origin),
-    "In the air": state.air,
-    Play: `${state.play}${state.stretch ? ` to ${state.stretch.to}` : ""}${state.frames ? `, ${count(state.frames, "frame")}` : ""}`,
-    Actionable: state.actionable && `on frame ${state.actionable}`,
-    Flags: state.flags?.join(", "),
-    Next: list(
-      state.next?.map((next) => (next.frame ? `${next.state} frame ${next.frame}` : next.state)) ?? [],
-      6,
-      "or",
-    ),
-    Landing: state.landingClip ?? list(state.onLanding ?? [], 6, "or"),
-    Events: clip?.events
-      .map((event) => `${[event.name, event.argument].join(" ").trim()} on ${event.frame}`)
-      .join(", "),
-  };
-  const legend = windows.map(
-    (window) =>
-      `${swatch(window, windows)} ${printable(`${window.name.padEnd(12)} ${`${window.first} to ${window.last}`.padEnd(10)} ${window.flags?.join(", ") ?? ""}`.trimEnd())}`,
-  );
-  return [
-    colors.bold(printable(`${data.id} / ${name}`)),
-    ...Object.entries(facts)
-      .filter(([, value]) => value)
-      .map(([label, value]) => `  ${colors.dim(label.padEnd(11))} ${printable(String(value))}`),
-    "",
-    ...[frameBar(state, clip?.frames ?? 0, LONG_BAR), ...legend].map((line) => `  ${line}`),
-  ].join("\n");
 }

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ProjectOptions } from "../config/project.js";
-import { PROFILES, SPEC_NAMES } from "../config/project-schema.js";
+import { SPEC_NAMES } from "../config/project-schema.js";
+import { PROFILES } from "../gltf/packers.js";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;
 

@@ -1,6 +1,7 @@
 import colors from "picocolors";
 import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
 import { placeText, printable } from "../diagnostics/display.js";
+import { groupBy } from "../math/group-by.js";
 
 export { placeText, printable, sizeText, timeText } from "../diagnostics/display.js";
 
@@ -40,11 +41,8 @@ export function tableText(rows: readonly (readonly string[])[], textColumns = 1)
 
 /** The same finding in many files is shown once, with the first file and how many more have it. Those in the baseline are not shown. */
 export function diagnosticsText(diagnostics: readonly Diagnostic[]): string[] {
-  const alike = new Map<string, Diagnostic[]>();
-  for (const diagnostic of diagnostics.filter(({ baselined }) => !baselined)) {
-    const key = JSON.stringify({ ...diagnostic, file: undefined });
-    alike.set(key, [...(alike.get(key) ?? []), diagnostic]);
-  }
+  const fresh = diagnostics.filter(({ baselined }) => !baselined);
+  const alike = groupBy(fresh, (diagnostic) => JSON.stringify({ ...diagnostic, file: undefined }));
   return [...alike.values()].map(([first, ...others]) =>
     diagnosticText(others.length > 0 ? { ...first, file: `${first.file} and ${others.length} more` } : first),
   );

@@ -50,6 +50,12 @@ export function morphGroups(morphs: readonly Morph[]): MorphGroup[] {
   return groups;
 }
 
+/** A bone before an object of the same name. -1 if there is neither. */
+export function nodeNamed(nodes: readonly RigNode[], name: string): number {
+  const bone = nodes.findIndex((node) => node.name === name && node.kind === "bone");
+  return bone >= 0 ? bone : nodes.findIndex((node) => node.name === name);
+}
+
 /** Parent first, root last. */
 export function ancestorsOf(nodes: readonly { parent: number }[], index: number): number[] {
   const ancestors: number[] = [];

@@ -7,7 +7,7 @@ import { validate } from "./schema-issues.js";
 
 const BASELINE_VERSION = 1;
 
-export const baselineSchema = z.looseObject({
+const baselineSchema = z.looseObject({
   formatVersion: z.literal(BASELINE_VERSION),
   characters: z.record(
     z.string(),

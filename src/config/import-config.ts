@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti } from "jiti";
 import { digestOf } from "../cache/digest.js";
 import { failure } from "../diagnostics/failure.js";
-import { escapeRegExp } from "../spec/names.js";
+import { escapeRegExp } from "../spec/wildcards.js";
 import * as configApi from "./config-api.js";
 
 const LOCK_FILES = ["package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];

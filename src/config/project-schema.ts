@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { CustomCheck } from "../checks/check.js";
+import { PROFILES } from "../gltf/packers.js";
 import type { CustomPass } from "../passes/custom-pass.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
@@ -10,7 +11,6 @@ const text = z.string().min(1);
 const code = <Run>() => z.custom<Run>((value) => typeof value === "function", "It must be a function");
 const amount = z.int().min(1);
 
-export const PROFILES = ["standard", "compact"] as const;
 export const SPEC_NAMES = ["platform-fighter", "none"] as const;
 
 export const DEFAULT_LIMITS = {
@@ -120,7 +120,6 @@ export const projectSchema = z
 
 /** What `pipeline.config.ts` exports. See docs/settings.md. */
 export type Config = z.input<typeof projectSchema>;
-export type Profile = (typeof PROFILES)[number];
 export type Limits = typeof DEFAULT_LIMITS;
 
 /** Gives a config its types. It is validated when a command loads it. */

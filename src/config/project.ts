@@ -7,6 +7,7 @@ import type { SharedCacheSettings } from "../cache/remote.js";
 import type { CustomCheck } from "../checks/check.js";
 import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import type { Profile } from "../gltf/packers.js";
 import type { CustomPass } from "../passes/custom-pass.js";
 import { unknownChoices } from "../spec/choices.js";
 import { NO_SPEC } from "../spec/define-spec.js";
@@ -19,7 +20,7 @@ import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
-import { type Config, DEFAULT_LIMITS, type Limits, type Profile, projectSchema } from "./project-schema.js";
+import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
 

@@ -25,7 +25,7 @@ export function validate<Schema extends z.ZodType>(
   return { issues: result.error.issues.flatMap((issue) => explain(issue, [], schema, at)) };
 }
 
-export function pathText(path: readonly PropertyKey[]): string {
+function pathText(path: readonly PropertyKey[]): string {
   const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${String(step)}`));
   return steps.join("").replace(/^\./, "") || "The file";
 }

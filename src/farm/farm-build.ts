@@ -1,4 +1,5 @@
-import { type BuildOptions as PlainOptions, build as plainBuild } from "../build/build.js";
+import { build as plainBuild } from "../build/build.js";
+import type { BuildOptions as PlainOptions } from "../build/each-character.js";
 import type { BuildResult } from "../build/tally.js";
 import type { ReportOptions } from "./report/with-report.js";
 

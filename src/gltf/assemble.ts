@@ -3,8 +3,8 @@ import type { Skeleton } from "../clip/skeleton.js";
 import { type EncodedClip, noDifference, restValues, type Track } from "../clip/track.js";
 import { readGlb, writeGlb } from "../format/glb.js";
 import type { AnimationJson, GltfJson } from "../format/gltf-json.js";
-import { type Encoder, KeyBuffers } from "./key-buffers.js";
-import { bytesOf } from "./packers.js";
+import { KeyBuffers } from "./key-buffers.js";
+import { bytesOf, type Encoder } from "./packers.js";
 
 export interface Assembly {
   /** The model's .glb, whose first nodes are the skeleton's joints. */

@@ -6,6 +6,7 @@ import type { GltfJson, PrimitiveJson } from "../format/gltf-json.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
 import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
+import { loadMeshopt } from "./packers.js";
 
 export interface BundlePose {
   worlds: Float64Array;
@@ -20,7 +21,11 @@ export class BundlePlayer {
   readonly #floats = new Map<number, Float32Array>();
   readonly #parents: number[];
 
-  constructor(bytes: Uint8Array, decoder: Decoder) {
+  static async open(bytes: Uint8Array): Promise<BundlePlayer> {
+    return new BundlePlayer(bytes, (await loadMeshopt()).MeshoptDecoder);
+  }
+
+  private constructor(bytes: Uint8Array, decoder: Decoder) {
     const glb = readGlb<GltfJson>(bytes);
     this.json = glb.json;
     this.#reader = new AccessorReader(glb, decoder);

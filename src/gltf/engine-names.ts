@@ -1,5 +1,6 @@
 import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
 import { list, quoted } from "../diagnostics/wording.js";
+import { groupBy } from "../math/group-by.js";
 
 /** How each engine respells a node's name. Where two come out the same, it renames one. */
 const RESPELLINGS: Record<string, (name: string) => string> = {
@@ -21,9 +22,7 @@ export function engineNameFindings(
 ): Diagnostic[] {
   const clashes = new Map<string, { names: string[]; engines: string[] }>();
   for (const [engine, respell] of Object.entries(RESPELLINGS)) {
-    const alike = new Map<string, string[]>();
-    for (const name of nodes) alike.set(respell(name), [...(alike.get(respell(name)) ?? []), name]);
-    for (const names of [...alike.values()].filter((group) => group.length > 1)) {
+    for (const names of [...groupBy(nodes, respell).values()].filter((group) => group.length > 1)) {
       const key = JSON.stringify(names);
       clashes.set(key, { names, engines: [...(clashes.get(key)?.engines ?? []), engine] });
     }

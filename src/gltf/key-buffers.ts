@@ -1,11 +1,8 @@
-import type { MeshoptEncoder } from "meshoptimizer/encoder";
 import type { Storage } from "../clip/track.js";
 import { alignTo4 } from "../format/glb.js";
 import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../format/gltf-json.js";
 import type { TrackPath } from "../math/curve.js";
-import { bytesOf } from "./packers.js";
-
-export type Encoder = typeof MeshoptEncoder;
+import { bytesOf, type Encoder } from "./packers.js";
 
 const TYPE_OF_PATH: Record<TrackPath, string> = {
   translation: "VEC3",

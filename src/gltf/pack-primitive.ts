@@ -1,6 +1,6 @@
 import { type Accessor, type Document, type GLTF, type Primitive, TextureInfo } from "@gltf-transform/core";
 import type { Skinning } from "../clip/mesh.js";
-import type { Encoder } from "./key-buffers.js";
+import type { Encoder } from "./packers.js";
 import { type Placement, readFloats, skinColumns, unitRange } from "./vertex-columns.js";
 import { type Column, firstAlike, pickRows } from "./vertex-table.js";
 

@@ -1,4 +1,9 @@
+import type { MeshoptEncoder } from "meshoptimizer/encoder";
 import type { Packer, Storage, Track } from "../clip/track.js";
+
+export const PROFILES = ["standard", "compact"] as const;
+export type Profile = (typeof PROFILES)[number];
+export type Encoder = typeof MeshoptEncoder;
 
 type Candidate = Pick<Track, "storage" | "bytes">;
 
@@ -9,7 +14,7 @@ export function bytesOf(array: ArrayBufferView): Uint8Array {
 }
 
 /** Core glTF: floats, and 16-bit rotations. */
-export const standardPacker: Packer = {
+const standardPacker: Packer = {
   *candidates(path, values) {
     if (path === "rotation") yield snorm16(values);
   },
@@ -18,7 +23,7 @@ export const standardPacker: Packer = {
 };
 
 /** meshopt's filters, each with as few bits as the precision allows, since unused bits compress away. */
-export async function compactPacker(): Promise<Packer> {
+async function compactPacker(): Promise<Packer> {
   const { MeshoptEncoder: encoder, MeshoptDecoder: decoder } = await loadMeshopt();
 
   // The filter is undone by the decoder that games use, so that what is measured is what they get.
@@ -55,6 +60,15 @@ export async function compactPacker(): Promise<Packer> {
     unpack: (storage, bytes) => (storage === "quaternion" ? unfilterQuaternions(bytes) : unpackPlain(storage, bytes)),
     compressionRatio: 0.45,
   };
+}
+
+export async function packerFor(profile: Profile): Promise<Packer> {
+  return profile === "compact" ? compactPacker() : standardPacker;
+}
+
+/** Only the compact profile has one. */
+export async function encoderFor(profile: Profile): Promise<Encoder | undefined> {
+  return profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
 }
 
 export async function loadMeshopt() {

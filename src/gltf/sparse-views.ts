@@ -7,8 +7,8 @@ export function withOwnSparseViews(glb: Uint8Array): Uint8Array {
   const parts = (json.accessors ?? []).flatMap(({ sparse, type, componentType }) =>
     sparse
       ? [
-          { part: sparse.indices, byteLength: sparse.count * bytesOf(sparse.indices.componentType) },
-          { part: sparse.values, byteLength: sparse.count * WIDTH_OF_TYPE[type] * bytesOf(componentType) },
+          { part: sparse.indices, byteLength: sparse.count * sizeOf(sparse.indices.componentType) },
+          { part: sparse.values, byteLength: sparse.count * WIDTH_OF_TYPE[type] * sizeOf(componentType) },
         ]
       : [],
   );
@@ -25,6 +25,6 @@ export function withOwnSparseViews(glb: Uint8Array): Uint8Array {
   return writeGlb(JSON.stringify(json), [binary]);
 }
 
-function bytesOf(componentType: number): number {
+function sizeOf(componentType: number): number {
   return componentType >= ComponentType.unsignedInt ? 4 : componentType >= ComponentType.short ? 2 : 1;
 }

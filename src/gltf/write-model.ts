@@ -7,8 +7,8 @@ import { affine, inverse, product } from "../math/affine.js";
 import { ROTATION, SCALE } from "../math/trs.js";
 import { Z_UP_TO_Y_UP } from "../passes/to-game-space.js";
 import { withPositionsOnGrid } from "./grid-views.js";
-import type { Encoder } from "./key-buffers.js";
 import { packPrimitive } from "./pack-primitive.js";
+import type { Encoder } from "./packers.js";
 import { withOwnSparseViews } from "./sparse-views.js";
 import { Placement } from "./vertex-columns.js";
 

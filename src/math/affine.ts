@@ -19,6 +19,12 @@ export function uniformScale(factor: number): Float64Array {
   return affine([factor, 0, 0, 0, factor, 0, 0, 0, factor, 0, 0, 0]);
 }
 
+/** A turn about Y, in radians, and then a move. */
+export function turnAndMove(yaw: number, x = 0, y = 0, z = 0): Float64Array {
+  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+  return affine([cos, 0, -sin, 0, 1, 0, sin, 0, cos, x, y, z]);
+}
+
 export function copyAffine(out: Float64Array, o: number, m: Float64Array, i: number): void {
   for (let k = 0; k < AFFINE; k++) out[o + k] = m[i + k];
 }

@@ -1,5 +1,14 @@
 import { type Motion, worldOffset } from "../clip/motion.js";
-import { affine, inverse, length3, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
+import {
+  affine,
+  inverse,
+  length3,
+  POSITION,
+  product,
+  transformPoint,
+  turnAndMove,
+  type Vector3,
+} from "../math/affine.js";
 
 /** How a loop carries the character away from where it began. */
 export interface Travel {
@@ -45,21 +54,7 @@ export function findTravel(motion: Motion, poses: readonly number[]): Travel {
     if (!turns && !axes.includes(true)) continue;
 
     const between = (from: number, to: number): Float64Array => {
-      const angle = turns ? turnOf(node, from, to) : 0;
-      const move = affine([
-        Math.cos(angle),
-        0,
-        -Math.sin(angle),
-        0,
-        1,
-        0,
-        Math.sin(angle),
-        0,
-        Math.cos(angle),
-        0,
-        0,
-        0,
-      ]);
+      const move = turnAndMove(turns ? turnOf(node, from, to) : 0);
       const start = positionOf(motion, from, node);
       const turned = transformPoint(move, 0, ...start);
       const shift = shiftOf(node, from, to);

@@ -3,7 +3,7 @@ import { onWholeFrames } from "../clip/frame-values.js";
 import { type Motion, worldOffset } from "../clip/motion.js";
 import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { RootMotionData } from "../format/character-data.js";
-import { affine, inverse, multiply, product, transformPoint } from "../math/affine.js";
+import { affine, inverse, multiply, product, transformPoint, turnAndMove } from "../math/affine.js";
 import { flat, length, subtract } from "../math/vector.js";
 
 export const ROOT_MODES = ["keep", "strip", "extract"] as const;
@@ -37,7 +37,7 @@ export function takeRootMotion(
     key.map((value, axis) => (wanted.includes(modes[axis]) ? value : 0)) as Key;
   // The turn is about the node, and a key's is about the origin.
   const aboutOrigin = ([x, y, z, yaw]: Key): Key => {
-    const turned = transformPoint(matrixOf([0, 0, 0, yaw]), 0, ...pivot);
+    const turned = transformPoint(turnAndMove(yaw), 0, ...pivot);
     return [x + pivot[0] - turned[0], y, z + pivot[2] - turned[2], yaw];
   };
 
@@ -45,7 +45,8 @@ export function takeRootMotion(
   const staying = ancestorsOf(rig.nodes, node).filter((above) => isStill(motion, rig, above));
   const inPlace = { ...motion, worlds: motion.worlds.slice() };
   for (const [pose, key] of travel.entries()) {
-    const back = inverse(matrixOf(aboutOrigin(only(key, "strip", "extract"))));
+    const [x, y, z, yaw] = aboutOrigin(only(key, "strip", "extract"));
+    const back = inverse(turnAndMove(yaw, x, y, z));
     for (let index = 0; index < motion.nodeCount; index++) {
       const at = worldOffset(motion, pose, index);
       if (!staying.includes(index)) multiply(inPlace.worlds, at, back, 0, motion.worlds, at);
@@ -88,11 +89,6 @@ function isStill(motion: Motion, rig: Rig, node: number): boolean {
   return motion.times.every(
     (_, pose) => nodeError(worlds, start, worlds, worldOffset(motion, pose, node), rig.nodes[node]) < STILL_METRES,
   );
-}
-
-function matrixOf([x, y, z, yaw]: Key): Float64Array {
-  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
-  return affine([cos, 0, -sin, 0, 1, 0, sin, 0, cos, x, y, z]);
 }
 
 function rounded(value: number): number {

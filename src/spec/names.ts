@@ -1,6 +1,7 @@
 import { nearest } from "../diagnostics/wording.js";
 import type { Spec } from "./schema.js";
 import type { State, StateTable } from "./state-table.js";
+import { escapeRegExp } from "./wildcards.js";
 
 export const AIR_SUFFIX = "_Air";
 export const LOOP_SUFFIX = /[-_ ](loop|cycle)$/i;
@@ -24,10 +25,6 @@ function plainLetters(name: string): string {
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]/gu, "");
-}
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 export interface NameMatch {

@@ -102,7 +102,6 @@ export const specSchema = z.strictObject({
 });
 
 export type StateSpec = z.input<typeof stateSchema>;
-export type ValueSpec = z.input<typeof valueSchema>;
 
 /** A game's states, as data. See docs/specs.md. */
 export type Spec = z.input<typeof specSchema>;

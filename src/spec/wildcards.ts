@@ -1,4 +1,6 @@
-import { escapeRegExp } from "./names.js";
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
 
 /** Names are not paths, so the only special character is `*`, which stands for any text. */
 function toRegExp(pattern: string): RegExp {

@@ -1,6 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
-import { type BuildOptions, prepareOutput } from "../build/build.js";
+import { prepareOutput } from "../build/build.js";
 import { findCharacters, type Roster } from "../build/discover.js";
+import type { BuildOptions } from "../build/each-character.js";
 import type { ExitStatus, Listener } from "../build/events.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
 import { isInside, type Project } from "../config/project.js";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { emptyMotion } from "../../src/clip/motion.js";
 import type { Rig } from "../../src/clip/rig.js";
 import type { Packer } from "../../src/clip/track.js";
-import { compactPacker, standardPacker } from "../../src/gltf/packers.js";
+import { packerFor } from "../../src/gltf/packers.js";
 import { makeSkeleton } from "../../src/passes/make-skeleton.js";
 import { reduceClip } from "../../src/passes/reduce-clip.js";
 
@@ -73,8 +73,8 @@ function reduceAndPlay(bones: Bone[], frames: number, toleranceMetres: number, p
 }
 
 describe.each([
-  ["standard", standardPacker],
-  ["compact", await compactPacker()],
+  ["standard", await packerFor("standard")],
+  ["compact", await packerFor("compact")],
 ])("the %s profile", (_, packer) => {
   test("keeps random hierarchies in random motion within the tolerance", () => {
     const bones = fc.array(bone, { minLength: 1, maxLength: 10 });

@@ -2,7 +2,7 @@ import type { CharacterSettings } from "../../config/character-settings.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings } from "../../gltf/engine-names.js";
-import { blenderFrameAt } from "../takes/clip-frames.js";
+import { shownFrameAt } from "../takes/clip-frames.js";
 import type { BundleFrame, ReducedClip } from "./bundler.js";
 
 /** What came to light while a bundle was made. */
@@ -57,7 +57,7 @@ function* poseFindings(clips: readonly ReducedClip[], settings: CharacterSetting
     const fix = settings.export.joints
       ? "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list."
       : "It is usually sheared by uneven scale above it: set its Inherit Scale to None or Aligned, or raise toleranceMm.";
-    const blenderFrame = Number(blenderFrameAt(time, steps.clip.pacing).toFixed(2));
+    const blenderFrame = shownFrameAt(time, steps.clip.pacing);
     yield warning("over-tolerance", message, fix, {
       clip: steps.clip.name,
       bone: node,

@@ -3,18 +3,17 @@ import type { Step } from "../../cache/steps.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
-import type { Profile } from "../../config/project-schema.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count } from "../../diagnostics/wording.js";
 import type { ClipData, JointData } from "../../format/character-data.js";
 import { assemble } from "../../gltf/assemble.js";
-import { loadMeshopt } from "../../gltf/packers.js";
+import { encoderFor, type Profile } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
-import type { Context } from "../context.js";
+import { inOrder } from "../concurrency.js";
+import { type Context, clipCrewOf } from "../context.js";
 import type { Plan } from "../plan.js";
-import { inOrder } from "../sources/sources.js";
 import { bundleFindings } from "./bundle-findings.js";
 import { ClipSteps, type Digested, digested, sampleTargets } from "./clip-steps.js";
 import type { Analysis } from "./clip-work.js";
@@ -122,8 +121,7 @@ export class Bundler {
 
   async reduce(frame: BundleFrame, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const reduced: ReducedClip[] = [];
-    const lanes =
-      this.context.blenders.delegate && this.context.project.passes.length === 0 ? clips.length : CLIPS_AT_ONCE;
+    const lanes = clipCrewOf(this.context) ? clips.length : CLIPS_AT_ONCE;
     for (let start = 0; start < clips.length; start += lanes) {
       const some = clips.slice(start, start + lanes);
       const tracks = await inOrder(some.map(({ steps }) => this.#tracksOf(frame, steps)));
@@ -147,7 +145,7 @@ export class Bundler {
   }
 
   async assemble({ model, rig, skeleton }: BundleFrame, clips: readonly ReducedClip[]): Promise<Uint8Array> {
-    const encoder = this.context.project.profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
+    const encoder = await encoderFor(this.context.project.profile);
     const named = clips.map(({ steps, reduced }) => ({
       name: steps.clip.name,
       encoded: reduced.value,

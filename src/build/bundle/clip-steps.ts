@@ -5,12 +5,11 @@ import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
-import type { Profile } from "../../config/project-schema.js";
-import { compactPacker, standardPacker } from "../../gltf/packers.js";
+import { type Profile, packerFor } from "../../gltf/packers.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
 import { makeAdditive } from "../../passes/make-additive.js";
 import type { SampleLayout } from "../../passes/to-game-space.js";
-import { type Context, runJob } from "../context.js";
+import { type Context, clipCrewOf, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { Source } from "../sources/sources.js";
 import { type Baking, bakingOf } from "../takes/clip-baking.js";
@@ -137,7 +136,7 @@ export class ClipSteps {
         "the skeleton": [rig.digest, skeleton.digest],
       },
       make: async () => {
-        const packer = profile === "compact" ? await compactPacker() : standardPacker;
+        const packer = await packerFor(profile);
         const options = { name, rig: rig.value, skeleton: skeleton.value, packer };
         return storeClip(makeAdditive(own.value, { ...options, reference: other && { clip: other.value, seconds } }));
       },
@@ -145,16 +144,12 @@ export class ClipSteps {
     return { value: restoreClip(meta, payload), digest };
   }
 
-  /** A farm's workers run no code of the project's, so a project with passes does this work itself. */
   async #work<Meta>(task: ClipTask, key: string): Promise<Content<Meta>> {
-    const { blenders, project, steps, signal } = this.context;
+    const { steps, signal } = this.context;
     const shaping = this.#shapingOn(task.rig);
     const samples = { key: steps.keyOf(this.sampled), prepare: () => steps.run(this.sampled) };
     const { blender } = this.clip.found.source.file;
-    const delegated =
-      project.passes.length === 0
-        ? await blenders.delegate?.(blender, { task, shaping, samples, key, signal })
-        : undefined;
+    const delegated = await clipCrewOf(this.context)?.delegate(blender, { task, shaping, samples, key, signal });
     return (delegated ?? (await doClipTask(task, shaping, await this.motion(task.rig)))) as Content<Meta>;
   }
 

@@ -6,10 +6,9 @@ import type { Content } from "../../cache/store.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
-import type { Profile } from "../../config/project-schema.js";
 import { failure } from "../../diagnostics/failure.js";
 import type { ClipData } from "../../format/character-data.js";
-import { compactPacker, standardPacker } from "../../gltf/packers.js";
+import { type Profile, packerFor } from "../../gltf/packers.js";
 import { closeLoop, type LoopOptions } from "../../passes/close-loop.js";
 import { findContacts } from "../../passes/find-contacts.js";
 import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
@@ -92,7 +91,7 @@ export async function doClipTask(task: ClipTask, shaping: Shaping, shaped: Shape
     ? takeRootMotion(shaped.motion, rig, baking.rootMotion)
     : { motion: shaped.motion };
   if (task.kind === "reduction") {
-    const packer = task.profile === "compact" ? await compactPacker() : standardPacker;
+    const packer = await packerFor(task.profile);
     return storeClip(reduceClip(motion, { rig, skeleton: task.skeleton, fps: task.fps, toleranceMetres, packer }));
   }
   const end = motion.times[motion.times.length - 1];

@@ -5,9 +5,8 @@ import type { Entry } from "../../cache/store.js";
 import { Doubt, type Skinning, type SourceMesh } from "../../clip/mesh.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
-import type { Profile } from "../../config/project-schema.js";
 import { alignTo4 } from "../../format/glb.js";
-import { bytesOf, loadMeshopt } from "../../gltf/packers.js";
+import { bytesOf, encoderFor, type Profile } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";
@@ -81,7 +80,7 @@ export class ModelSteps {
         const entry = await steps.run(this.exported);
         // glTF-Transform is slow to load, and most builds do not touch the model.
         const { writeModel } = await import("../../gltf/write-model.js");
-        const encoder = profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
+        const encoder = await encoderFor(profile);
         const exported = entry.payload.slice(0, entry.meta.glbBytes);
         const { glb, meshes, morphNodes } = await writeModel({
           ...options,

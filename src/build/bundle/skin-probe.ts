@@ -1,7 +1,6 @@
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { count, millimetres } from "../../diagnostics/wording.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
-import { loadMeshopt } from "../../gltf/packers.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import { isAltered } from "../takes/clip-baking.js";
@@ -47,7 +46,7 @@ export async function probeSkin(
         ],
       },
       async make() {
-        const player = new BundlePlayer(await bundler.assemble(bundle, [clip]), (await loadMeshopt()).MeshoptDecoder);
+        const player = await BundlePlayer.open(await bundler.assemble(bundle, [clip]));
         const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
         return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
       },

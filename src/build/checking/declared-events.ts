@@ -3,7 +3,7 @@ import { suggest } from "../../diagnostics/wording.js";
 import type { CharacterData, EventData } from "../../format/character-data.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
-import { blenderFrameAt } from "../takes/clip-frames.js";
+import { shownFrameAt } from "../takes/clip-frames.js";
 
 /** Where the project declares its events, any other name or argument is an error. */
 export function* undeclaredEvents(
@@ -30,7 +30,7 @@ export function* undeclaredEvents(
       const written = settings.writtenEvents.find(isSame);
       const place = written
         ? settings.placeOf(written.path)
-        : { file: found.source.home.name, blenderFrame: Number(blenderFrameAt(event.frame - 1, pacing).toFixed(2)) };
+        : { file: found.source.home.name, blenderFrame: shownFrameAt(event.frame - 1, pacing) };
       const fix = `${problem[1]} Or add it to events in the config.`;
       yield error("unknown-event", problem[0], fix, { clip, frame: event.frame, ...place });
     }

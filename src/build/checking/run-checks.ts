@@ -7,12 +7,13 @@ import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js"
 import type { Diagnostic, Severity } from "../../diagnostics/diagnostic.js";
 import { list } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
+import { groupBy } from "../../math/group-by.js";
 import { NO_SPEC } from "../../spec/define-spec.js";
 import type { Bundler } from "../bundle/bundler.js";
 import type { ClipSteps } from "../bundle/clip-steps.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
-import { blenderFrameAt } from "../takes/clip-frames.js";
+import { shownFrameAt } from "../takes/clip-frames.js";
 import { describeStrayKey } from "../takes/key-findings.js";
 import type { PlannedClip } from "../takes/plan-clips.js";
 import { checkClip, type Outcome, type Skip, type Use, usesByClip } from "./clip-checks.js";
@@ -56,12 +57,11 @@ export async function runChecks(
   // With no spec there is no rule to break, though a seam is still worth a word.
   const severityOf = (code: string): Severity =>
     project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
-  for (const [name, outcome] of await motionOutcomes(context, plan, bundler, figure, uses)) {
-    const [clip] = plan.clips.filter((other) => other.name === name);
+  for (const [clip, outcome] of await motionOutcomes(context, plan, bundler, figure, uses)) {
     diagnostics.push(
       ...outcome.findings.map(({ code, ...finding }) => toDiagnostic(severityOf(code), code, finding, clip)),
     );
-    skips.push(...outcome.skips.map((skip) => ({ ...skip, clip: name })));
+    skips.push(...outcome.skips.map((skip) => ({ ...skip, clip: clip.name })));
   }
   const isOn = ({ check, clip }: (typeof skips)[number]): boolean =>
     (clips.get(clip ?? "")?.settings.checks?.[check] ?? settings.checks[check]) !== "off";
@@ -74,7 +74,7 @@ async function motionOutcomes(
   bundler: Bundler,
   figure: Figure,
   uses: ReadonlyMap<string, Use[]>,
-): Promise<[string, Outcome][]> {
+): Promise<[PlannedClip, Outcome][]> {
   const { project, settings, steps, character } = context;
   const byName = new Map(bundler.clips.map((clip) => [clip.clip.name, clip]));
   const checksEveryClip = project.spec !== NO_SPEC || project.customChecks.length > 0;
@@ -118,9 +118,9 @@ async function motionOutcomes(
       }),
     };
   });
-  const outcomes: [string, Outcome][] = [];
+  const outcomes: [PlannedClip, Outcome][] = [];
   await steps.prefetch(perClip);
-  for (const step of perClip) outcomes.push([step.subject, (await steps.run(step)).meta]);
+  for (const [index, step] of perClip.entries()) outcomes.push([checked[index].clip, (await steps.run(step)).meta]);
   return outcomes;
 }
 
@@ -130,7 +130,7 @@ function toDiagnostic(
   { message, fix, frame, ...figures }: Finding,
   clip: PlannedClip,
 ): Diagnostic {
-  const blenderFrame = frame === undefined ? undefined : Number(blenderFrameAt(frame - 1, clip.pacing).toFixed(2));
+  const blenderFrame = frame === undefined ? undefined : shownFrameAt(frame - 1, clip.pacing);
   return {
     severity,
     code,
@@ -146,8 +146,7 @@ function toDiagnostic(
 
 /** One finding for each reason, since one missing bone or clip stops many checks. */
 function skipFindings(skips: readonly (Skip & { clip?: string })[]): Diagnostic[] {
-  return [...new Set(skips.map(({ reason }) => reason))].map((reason) => {
-    const alike = skips.filter((skip) => skip.reason === reason);
+  return [...groupBy(skips, ({ reason }) => reason)].map(([reason, alike]) => {
     const clips = new Set(alike.flatMap(({ clip }) => clip ?? []));
     const message = `${list(new Set(alike.map(({ check }) => check)), 20)} could not run${clips.size > 0 ? ` on ${list(clips)}` : ""}, because ${reason}.`;
     return { severity: alike[0].severity, code: CHECK_SKIPPED, message, fix: alike[0].fix };

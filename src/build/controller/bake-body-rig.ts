@@ -1,5 +1,5 @@
 import type { BodyPart } from "../../clip/body-parts.js";
-import { ancestorsOf, type RigNode } from "../../clip/rig.js";
+import { ancestorsOf, nodeNamed, type RigNode } from "../../clip/rig.js";
 import type { TwoBoneData } from "../../format/body-data.js";
 import { POSITION, type Vector3 } from "../../math/affine.js";
 import { distance, dot, length, scale, subtract } from "../../math/vector.js";
@@ -22,10 +22,8 @@ export class BodyRig {
     return bodyNode(this.context, this.bones, part, `controller.${setting}`);
   }
 
-  /** A bone before an object of the same name. */
   named(name: string): number {
-    const bone = this.bones.findIndex((other) => other.name === name && other.kind === "bone");
-    return bone >= 0 ? bone : this.bones.findIndex((other) => other.name === name);
+    return nodeNamed(this.bones, name);
   }
 
   nodeOf(bone: number): number {

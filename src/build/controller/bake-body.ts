@@ -10,10 +10,11 @@ import {
   type TwoBoneData,
 } from "../../format/body-data.js";
 import { clipWindows } from "../../format/clip-windows.js";
-import type { LayerData, MotionData } from "../../format/controller-data.js";
+import type { LayerData } from "../../format/controller-data.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
 import { BodyRig } from "./bake-body-rig.js";
+import { clipsOf } from "./bake-motion.js";
 import type { Scope } from "./scope.js";
 
 type Settings = Required<ControllerSettings>;
@@ -136,8 +137,4 @@ function bakeMoved(
   const limb = chain && rig.twoBones(scope.at("limb"), chain);
   if (!limb) return undefined;
   return { limb, socket: names.socket === undefined ? limb.end : rig.socket(scope.at("socket"), names.socket, limb) };
-}
-
-function clipsOf(motion: MotionData): string[] {
-  return "motions" in motion ? motion.motions.flatMap(clipsOf) : motion.clip === null ? [] : [motion.clip];
 }

@@ -5,7 +5,6 @@ import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
-import { loadMeshopt } from "../../gltf/packers.js";
 import { Publisher } from "../publish/publisher.js";
 import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 
@@ -92,7 +91,7 @@ export async function openOutput(folder: string): Promise<Output> {
         `${join(folder, (glb ? data : bundle).path)} is not the file that its manifest lists.`,
         "Build again, or copy the folder whole.",
       );
-    return { data: JSON.parse(text.toString()), player: new BundlePlayer(glb, (await loadMeshopt()).MeshoptDecoder) };
+    return { data: JSON.parse(text.toString()), player: await BundlePlayer.open(glb) };
   };
   return { entries: await publisher.entries(), load };
 }

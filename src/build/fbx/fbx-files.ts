@@ -3,12 +3,12 @@ import { sha256 } from "../../cache/digest.js";
 import type { Step } from "../../cache/steps.js";
 import type { FbxSettings } from "../../config/fbx-schema.js";
 import type { FbxEngine } from "../../format/manifest.js";
-import { compactPacker, standardPacker } from "../../gltf/packers.js";
+import { packerFor } from "../../gltf/packers.js";
 import type { Bundler } from "../bundle/bundler.js";
+import { inOrder } from "../concurrency.js";
 import { type Context, placed } from "../context.js";
 import type { Plan } from "../plan.js";
 import type { FbxRelease, Made, NamedFile } from "../publish/publisher.js";
-import { inOrder } from "../sources/sources.js";
 import { ENGINE_SPACES } from "./engine-space.js";
 import { clipScene, type Figure, modelScene } from "./fbx-scene.js";
 import { fbxNames } from "./file-names.js";
@@ -58,7 +58,7 @@ async function makeFiles(context: Context, plan: Plan, bundler: Bundler, engine:
     fps: plan.fps,
     space: ENGINE_SPACES[engine],
   };
-  const packer = project.profile === "compact" ? await compactPacker() : standardPacker;
+  const packer = await packerFor(project.profile);
 
   const write = async (inputs: Step<null>["inputs"], scene: () => Promise<FbxScene>, clip?: string): Promise<Made> => {
     const { payload } = await steps.run<null>({

@@ -4,7 +4,9 @@ import { failure } from "../../diagnostics/failure.js";
 import { list } from "../../diagnostics/wording.js";
 import { nameKey, words } from "../../spec/names.js";
 import type { Context } from "../context.js";
-import { armaturesIn, attachedTo, narrowed } from "./cast.js";
+import { armaturesIn } from "./armature.js";
+import { narrowed } from "./narrowed.js";
+import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./open-file.js";
 
 const MODEL_WORDS = ["rig", "model", "mesh", "sk"];

@@ -6,18 +6,13 @@ import type { SourceSettings } from "../../config/character-schema.js";
 import { error, warning } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { compareText, count, list, quoted, suggest } from "../../diagnostics/wording.js";
+import { inOrder } from "../concurrency.js";
 import { type Context, nameOf, runJob } from "../context.js";
 import { listSources } from "../discover.js";
-import {
-  armatureNamed,
-  armaturesIn,
-  chooseAnimatedArmature,
-  chooseModelArmature,
-  chooseObjects,
-  reportLeftOut,
-} from "./cast.js";
+import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
 import { type Located, locateImages, reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
+import { chooseObjects, reportLeftOut } from "./objects.js";
 import { type OpenedFile, openFile } from "./open-file.js";
 
 /** The character as one file has it. */
@@ -83,14 +78,6 @@ export async function readSources(context: Context): Promise<Sources> {
     drafts.map((draft) => inspect(context, draft, listed.get(draft.home.path) ?? {}, draft === model)),
   );
   return { model: all[0], all };
-}
-
-/** Like Promise.all, but the failure is the first in the list rather than the first in time. */
-export async function inOrder<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
-  for (const item of work) item.catch(() => {});
-  const results: Result[] = [];
-  for (const item of work) results.push(await item);
-  return results;
 }
 
 async function listedSources({ settings, character, inputs }: Context): Promise<Map<string, Options>> {

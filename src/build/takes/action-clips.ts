@@ -1,5 +1,6 @@
 import type { Binding } from "../../blender/jobs.js";
 import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
+import { groupBy } from "../../math/group-by.js";
 import { words } from "../../spec/names.js";
 import type { Source } from "../sources/sources.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart } from "./found-clip.js";
@@ -57,10 +58,8 @@ export type LeftOut = [action: string, why: Reason];
 
 /** One note for each way out, naming every action with its reason. */
 export function leftOutNotes(leftOut: readonly LeftOut[], file: string): Diagnostic[] {
-  return [...new Set(leftOut.map(([, [, fix]]) => fix))].map((fix) => {
-    const lines = leftOut
-      .filter(([, why]) => why[1] === fix)
-      .map(([action, [reason]]) => `Action "${action}" is not a clip: ${reason}.`);
+  return [...groupBy(leftOut, ([, [, fix]]) => fix)].map(([fix, alike]) => {
+    const lines = alike.map(([action, [reason]]) => `Action "${action}" is not a clip: ${reason}.`);
     return note("action-left-out", lines.join("\n"), fix, { file });
   });
 }

@@ -34,7 +34,12 @@ export function gameFrame(blenderFrame: number, pacing: Pacing): number {
   return Math.round((blenderFrame - pacing.first) * pace(pacing)) + 1;
 }
 
-export function blenderFrameAt(time: number, pacing: Pacing): number {
+/** The Blender frame of a time, as a message gives it. */
+export function shownFrameAt(time: number, pacing: Pacing): number {
+  return Number(blenderFrameAt(time, pacing).toFixed(2));
+}
+
+function blenderFrameAt(time: number, pacing: Pacing): number {
   return time === poseCount(pacing) - 1 ? pacing.last : pacing.first + time / pace(pacing);
 }
 

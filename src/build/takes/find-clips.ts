@@ -4,10 +4,11 @@ import type { ClipSettings } from "../../config/character-schema.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../diagnostics/wording.js";
+import { groupBy } from "../../math/group-by.js";
 import { markerMeaning } from "../../spec/markers.js";
 import type { Context } from "../context.js";
-import { narrowed } from "../sources/cast.js";
 import { stemOf } from "../sources/model-file.js";
+import { narrowed } from "../sources/narrowed.js";
 import type { Source, Sources } from "../sources/sources.js";
 import { findActionClips } from "./action-clips.js";
 import { DEFAULT_ACTION_NAME, type FoundClip } from "./found-clip.js";
@@ -134,12 +135,7 @@ function identityOf({ name, kind, range, markers, parts }: FoundClip): string {
 
 /** Linking or appending a rig brings its actions along. The same action in several files is one clip. */
 function withoutCopies(clips: readonly FoundClip[]): FoundClip[] {
-  const alike = new Map<string, FoundClip[]>();
-  for (const clip of clips) {
-    const key = identityOf(clip);
-    alike.set(key, [...(alike.get(key) ?? []), clip]);
-  }
-  return [...alike.values()].map((copies) => narrowed(copies, isLocal)[0]);
+  return [...groupBy(clips, identityOf).values()].map((copies) => narrowed(copies, isLocal)[0]);
 }
 
 function refuseEmptyActions({ inspection, home, file }: Source): void {

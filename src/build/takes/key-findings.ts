@@ -3,6 +3,7 @@
 import type { ActionPart, KeyEdge } from "../../blender/jobs.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../diagnostics/wording.js";
+import { groupBy } from "../../math/group-by.js";
 import type { Context } from "../context.js";
 import type { Source } from "../sources/sources.js";
 import type { FoundClip } from "./found-clip.js";
@@ -87,8 +88,7 @@ function holdersOf({ paths }: KeyEdge): string[] {
 function reportHeld(context: Context, source: Source, clips: readonly NamedClip[]): void {
   const { savedValues } = source.inspection;
   const loose = Object.keys(savedValues).filter((label) => pinned(context.settings.unkeyed, label) === undefined);
-  for (const property of new Set(loose.map(withoutIndex))) {
-    const labels = loose.filter((label) => withoutIndex(label) === property);
+  for (const [property, labels] of groupBy(loose, withoutIndex)) {
     const lacking = clips.filter(({ found }) =>
       labels.some((label) => !found.parts.some(({ part }) => part.keysHeld.includes(label))),
     );

@@ -4,6 +4,7 @@ import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count, suggest } from "../../diagnostics/wording.js";
 import type { AdditiveData } from "../../format/character-data.js";
+import { groupBy } from "../../math/group-by.js";
 import type { LoopOptions } from "../../passes/close-loop.js";
 import { wantedClip } from "../../spec/bake-states.js";
 import type { Marker } from "../../spec/markers.js";
@@ -68,9 +69,7 @@ export function planClips(context: Context, named: readonly NamedClip[], names: 
       ),
     );
   }
-  const statesOf = new Map<string, State[]>();
-  for (const state of settings.states.values())
-    statesOf.set(wantedClip(state, names), [...(statesOf.get(wantedClip(state, names)) ?? []), state]);
+  const statesOf = groupBy(settings.states.values(), (state) => wantedClip(state, names));
 
   const statesPlaying = (name: string): State[] | undefined =>
     statesOf.get(name) ?? statesOf.get(name.endsWith(AIR_SUFFIX) ? name.slice(0, -AIR_SUFFIX.length) : name);

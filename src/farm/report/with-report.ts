@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { BuildOptions } from "../../build/build.js";
+import type { BuildOptions } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/project.js";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
-import { type BuildOptions, build, openLocalWorkshop } from "../../build/build.js";
+import { build } from "../../build/build.js";
 import type { Roster } from "../../build/discover.js";
+import { type BuildOptions, openLocalWorkshop } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import type { Workshop } from "../../build/workshop.js";
 import { codeDigest } from "../../cache/code-digest.js";
