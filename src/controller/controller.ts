@@ -1,27 +1,28 @@
 import type { ControllerData, DamageTier } from "../format/controller-data.js";
 import type { Character, Names } from "../runtime/character.js";
 import { RuntimeError, unknownName } from "../runtime/errors.js";
+import { moveBy, type Place } from "../runtime/place.js";
 import { TRAVEL } from "../runtime/root-motion.js";
 import { Body } from "./body/body.js";
 import { damageTier } from "./damage-tier.js";
 import type { Layer, LayerCallbacks } from "./machine/layer.js";
 import { Machine } from "./machine/machine.js";
 import { Mixer } from "./machine/mixer.js";
-import { moveBy, type Place } from "./place.js";
 
 export interface ControllerOptions extends LayerCallbacks {
   /** `unscaled` takes no notice of the time scale, and `fixed` runs in whole steps. Default: `normal`. */
   time?: "normal" | "fixed" | "unscaled";
   /** The step of `fixed` time. Default: one of the character's frames. */
   stepSeconds?: number;
-  /** What goes on while `isVisible` is false: all, the states and root motion without poses, or nothing. Default: `always`. */
+  /** What goes on while `visible` is false: all, the states and root motion without poses, or nothing. Default: `always`. */
   culling?: "always" | "stateOnly" | "nothing";
   /** Given each step's root motion, in the character's space, in place of its being applied to `place`. */
   onRootMotion?(step: Place): void;
 }
 
 /** Stands for a parameter, in every controller of one character. */
-export type Handle = number & { readonly brand: "parameter" };
+export type ParameterHandle = number & { readonly [HANDLE]: true };
+declare const HANDLE: unique symbol;
 
 const Slot = { unstepped: 0, unposed: 1, updatesToPose: 2, place: 3 } as const;
 // Sixty updates of 1/60 s must make sixty steps, though their sum is a little short of a second.
@@ -31,7 +32,7 @@ const STEP_SLACK = 1e-6;
 export class Controller<Own extends Names = Names> {
   /** Where the character stands. Root motion moves it, and so may the game. */
   readonly place: Place = { x: 0, y: 0, z: 0, yaw: 0 };
-  isVisible = true;
+  visible = true;
   /** For a distant character: a pose is made at one update in so many. States and root motion go on at every one. */
   poseEvery = 1;
   readonly #options: ControllerOptions;
@@ -83,10 +84,10 @@ export class Controller<Own extends Names = Names> {
   }
 
   /** Ask once, and keep the handle. */
-  parameter(name: string): Handle {
+  parameter(name: string): ParameterHandle {
     const { data, handles } = this.#current;
     const handle = handles.findIndex((index) => data.parameters[index]?.name === name);
-    if (handle >= 0) return handle as Handle;
+    if (handle >= 0) return handle as ParameterHandle;
     throw unknownName(
       this.character.id,
       "parameter",
@@ -96,14 +97,14 @@ export class Controller<Own extends Names = Names> {
   }
 
   /** A trigger is set by `true`, and stays so until it is used. */
-  set(parameter: Handle, value: number | boolean): void {
+  set(parameter: ParameterHandle, value: number | boolean): void {
     const { parameters } = this.#current.machine;
     const index = this.#indexOf(parameter);
     if (index >= 0) parameters.set(index, Number(value));
   }
 
   /** A bool or a trigger gives 0 or 1. */
-  get(parameter: Handle): number {
+  get(parameter: ParameterHandle): number {
     const { parameters } = this.#current.machine;
     const index = this.#indexOf(parameter);
     return index < 0 ? 0 : parameters.memory[index];
@@ -116,7 +117,7 @@ export class Controller<Own extends Names = Names> {
     const passed = time === "unscaled" ? seconds : seconds * timeScale;
     if (!(passed >= 0 && passed < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot update by ${passed} seconds.`);
-    if (!this.isVisible && culling === "nothing") return;
+    if (!this.visible && culling === "nothing") return;
     const memory = this.#memory;
     this.#isUpdating = true;
     try {
@@ -125,7 +126,7 @@ export class Controller<Own extends Names = Names> {
     } finally {
       this.#isUpdating = false;
     }
-    if (!this.isVisible && culling === "stateOnly") memory[Slot.updatesToPose] = 0;
+    if (!this.visible && culling === "stateOnly") memory[Slot.updatesToPose] = 0;
     else if (--memory[Slot.updatesToPose] <= 0 || memory[Slot.updatesToPose] >= this.poseEvery) this.#makePose();
   }
 
@@ -227,7 +228,7 @@ export class Controller<Own extends Names = Names> {
     };
   }
 
-  #indexOf(parameter: Handle): number {
+  #indexOf(parameter: ParameterHandle): number {
     const index = this.#built.handles[parameter];
     if (index === undefined)
       throw new RangeError(`${parameter} is not a handle of this controller. Get one from parameter(name).`);

@@ -11,10 +11,9 @@ export { Reach } from "./body/reach.js";
 export type { Point } from "./body/space.js";
 export { TwoBoneIk } from "./body/two-bone-ik.js";
 export { Combo, type ComboOptions } from "./combo.js";
-export { Controller, type ControllerOptions, type Handle } from "./controller.js";
+export { Controller, type ControllerOptions, type ParameterHandle } from "./controller.js";
 export { damageTier } from "./damage-tier.js";
 export type { Layer } from "./machine/layer.js";
-export { moveBy, type Place } from "./place.js";
 export {
   type Actor,
   type ActorOptions,

@@ -1,5 +1,5 @@
 import type { Character, Names } from "../runtime/character.js";
-import type { Place } from "./place.js";
+import type { Place } from "../runtime/place.js";
 import { Route } from "./timeline-route.js";
 import { type TimelineTrack, Track } from "./timeline-track.js";
 

@@ -1,5 +1,5 @@
+import { moveBy, type Place } from "../runtime/place.js";
 import { TRAVEL } from "../runtime/root-motion.js";
-import { moveBy, type Place } from "./place.js";
 import type { Track } from "./timeline-track.js";
 
 const between = new Float64Array(2);

@@ -1,6 +1,7 @@
 import type { WindowData } from "../format/character-data.js";
 import type { Character, Hit, Names, Playable } from "./character.js";
 import { RuntimeError } from "./errors.js";
+import type { Place } from "./place.js";
 import { draw, resetPlayback, Slot, SNAPSHOT_LENGTH } from "./playback.js";
 import { addTravel, TRAVEL } from "./root-motion.js";
 import {
@@ -25,7 +26,7 @@ export interface PlayerOptions<Own extends Names = Names> {
   onWindowExit?(window: WindowData, interrupted: boolean): void;
   onEvent?(name: Own["events"], argument: string | undefined): void;
   /** The state has no clip yet, so the last pose is held. */
-  onMissing?(state: Playable<Own>): void;
+  onClipMissing?(state: Playable<Own>): void;
 }
 
 export interface PlayOptions {
@@ -201,12 +202,14 @@ export class Player<Own extends Names = Names> {
     else pose.set(character.bundle.rest);
   }
 
-  /** Writes x, y, z and yaw: how far extracted root motion has gone since the last call, in the character's space at that call. */
-  takeRootMotion(out: { [index: number]: number }): void {
-    for (let k = 0; k < TRAVEL; k++) {
-      out[k] = this.#slots[Slot.travel + k];
-      this.#slots[Slot.travel + k] = 0;
-    }
+  /** Writes how far extracted root motion has gone since the last call, in the character's space at that call. */
+  takeRootMotion(step: Place): void {
+    const slots = this.#slots;
+    step.x = slots[Slot.travel];
+    step.y = slots[Slot.travel + 1];
+    step.z = slots[Slot.travel + 2];
+    step.yaw = slots[Slot.travel + 3];
+    slots.fill(0, Slot.travel, Slot.travel + TRAVEL);
   }
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */
@@ -342,7 +345,7 @@ export class Player<Own extends Names = Names> {
       slots[Slot.queued] = -1;
       if (state.data.startsBackward) slots[Slot.facing] *= -1;
       this.#options.onStateEnter?.(state.name);
-      if (state.data.missing && generation === this.#generation) this.#options.onMissing?.(state.name);
+      if (state.data.missing && generation === this.#generation) this.#options.onClipMissing?.(state.name);
     }
     if (generation === this.#generation) this.#announceFrame(state);
   }

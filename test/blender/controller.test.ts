@@ -137,8 +137,8 @@ test("a culled or distant character keeps its pose until one is due", async () =
   const { controller, hand } = await start({ culling: "stateOnly" });
   controller.poseEvery = 3;
   expect([0.1, 0.2, 0.3, 0.4].map((x) => hand({ x })[0])).toEqual(near(0.1, 0.1, 0.1, 0.4));
-  controller.isVisible = false;
+  controller.visible = false;
   expect([1, 1, 1, 1].map((x) => hand({ x })[0])).toEqual(near(0.4, 0.4, 0.4, 0.4));
-  controller.isVisible = true;
+  controller.visible = true;
   expect(hand({})[0]).toBeCloseTo(1, 3);
 });

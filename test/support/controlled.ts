@@ -86,8 +86,8 @@ export async function controlled(yaml: string, options: ControllerOptions = {}) 
   const library = await openLibrary(read);
   const log: string[] = [];
   const controller = new Controller(await library.loadFrameData("hero"), {
-    onEnter: (state) => log.push(`+${state}`),
-    onExit: (state) => log.push(`-${state}`),
+    onStateEnter: (state) => log.push(`+${state}`),
+    onStateExit: (state) => log.push(`-${state}`),
     onEvent: (name, argument) => log.push(argument ?? name),
     ...options,
   });

@@ -5,10 +5,10 @@ import type { Context } from "../../src/build/context.js";
 import { bakeController } from "../../src/build/controller/bake-controller.js";
 import type { Plan } from "../../src/build/plan.js";
 import { controllerSchema } from "../../src/config/controller-schema.js";
-import { Controller, type Place } from "../../src/controller/index.js";
+import { Controller } from "../../src/controller/index.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import type { CharacterData } from "../../src/index.js";
-import { type Character, openLibrary } from "../../src/runtime/index.js";
+import { type Character, openLibrary, type Place } from "../../src/runtime/index.js";
 import { sha256 } from "./cli.js";
 import { publishedInMemory } from "./in-memory.js";
 

@@ -46,25 +46,21 @@ export async function distancesFromThree(out: string, id: string, probes: Probe[
   function show({ state, after, length, layers = [] }: Probe): void {
     player.reset();
     player.play(state, { length });
-    instance.update(after / character.data.fps);
-    const other = character.createPose();
+    player.advance(after / character.data.fps);
+    const [pose, other] = [character.createPose(), character.createPose()];
+    player.samplePose(pose);
     for (const { clip, mask, weight } of layers) {
       const { frames, loopStart, additive } = character.data.clips[clip];
       let frame = 1 + after;
       while (loopStart && frame >= frames + 1) frame -= frames + 1 - loopStart;
       character.sampleClip(clip, frame, other);
-      character[additive ? "add" : "blend"](
-        instance.pose,
-        other,
-        weight,
-        mask ? character.createMask(mask) : undefined,
-      );
+      character[additive ? "add" : "blend"](pose, other, weight, mask ? character.createMask(mask) : undefined);
     }
-    instance.show(instance.pose);
-    const travel = [0, 0, 0, 0];
+    instance.show(pose);
+    const travel = { x: 0, y: 0, z: 0, yaw: 0 };
     player.takeRootMotion(travel);
-    object.position.fromArray(travel);
-    object.rotation.y = travel[3];
+    object.position.copy(travel);
+    object.rotation.y = travel.yaw;
     object.updateMatrixWorld(true);
   }
 

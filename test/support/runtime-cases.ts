@@ -35,7 +35,7 @@ export function runCase(character: Character, { default: defaultState, do: steps
   const player = new Player(character, {
     defaultState,
     onStateEnter: (state) => hear(`state ${state}`),
-    onMissing: (state) => hear(`missing ${state}`),
+    onClipMissing: (state) => hear(`missing ${state}`),
     onWindowEnter: ({ name }) => hear(`enter ${name}`),
     onWindowExit: ({ name }, cut) => hear(`${cut ? "cut" : "exit"} ${name}`),
     onEvent: (name, argument = "") => hear(`event ${name} ${argument}`),
@@ -52,9 +52,9 @@ export function runCase(character: Character, { default: defaultState, do: steps
     where: () => [player.state, player.frame, player.clip ?? "", player.clipFrame],
     status: () => ({ finished: player.finished, facing: player.facing }),
     travel: () => {
-      const travel = [0, 0, 0, 0];
+      const travel = { x: 0, y: 0, z: 0, yaw: 0 };
       player.takeRootMotion(travel);
-      return [...travel.slice(0, 3), Math.sin(travel[3]), Math.cos(travel[3])];
+      return [travel.x, travel.y, travel.z, Math.sin(travel.yaw), Math.cos(travel.yaw)];
     },
     when: (line, state) => void reactions.set(line, state),
     airborne: () => void Object.assign(player, { airborne: true }),

@@ -288,7 +288,7 @@ describe("a reach", () => {
     ["range: { box: [0.05, 0.1, 0.02] }", [-1, 0.07, 1], [-0.05, 0.07, 0.02], false],
     ["range: { sphere: 0.1 }, beyond: authored", [0, 0.09, 0], [0, 0.09, 0], true],
     ["range: { sphere: 0.1 }, beyond: authored", [0, 0.11, 0], [0, 0, 0], false],
-  ] as const)("with %s and a target %j away moves by %j", async (settings, [x, y, z], by, isInRange) => {
+  ] as const)("with %s and a target %j away moves by %j", async (settings, [x, y, z], by, inRange) => {
     for (const [socket, bone] of [
       ["", "hand.L"],
       ["socket: shield,", "shield"],
@@ -303,7 +303,7 @@ describe("a reach", () => {
           .sub(before)
           .distanceTo(hero.way(by[0], by[1], by[2])),
       ).toBeLessThan(0.05 * MM);
-      expect(hero.body.reach("block").isInRange).toBe(isInRange);
+      expect(hero.body.reach("block").inRange).toBe(inRange);
     }
   });
 

@@ -44,7 +44,7 @@ describe("transitions", () => {
     );
     set("n", 2);
     set("a");
-    expect([29, 1].map((count) => frames(count) && controller.layers[0].isFading)).toEqual([true, false]);
+    expect([29, 1].map((count) => frames(count) && controller.layers[0].fading)).toEqual([true, false]);
   });
 
   // Run's feet fall on frames 7 and 19 of 30, and Gallop's on 1, 11, 21 and 31.
@@ -101,14 +101,14 @@ describe("callbacks", () => {
   test.each(["go", "now"])("every layer sees the trigger %s that one sets", async (trigger) => {
     const waits = `states: { A: { transitions: [{ to: B, when: ${trigger} }] }, B: {} }`;
     const { set, frames } = await controlled(layers(waits, "states: { Setter: {} }", waits), {
-      onEnter: (state) => state === "Setter" && set(trigger),
+      onStateEnter: (state) => state === "Setter" && set(trigger),
     });
     expect(frames(2)).toBe("B Setter B");
   });
 
   test("cannot save a step that is half done", async () => {
     const { controller, frames } = await controlled(layers("states: { Idle: Idle }"), {
-      onEnter: () => controller.save(),
+      onStateEnter: () => controller.save(),
     });
     expect(() => frames(1)).toThrow(/callback cannot call save/);
     expect(frames(1)).toBe("Idle");

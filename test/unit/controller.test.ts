@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Controller, damageTier, type Place } from "../../src/controller/index.js";
+import { Controller, damageTier } from "../../src/controller/index.js";
+import type { Place } from "../../src/runtime/index.js";
 import { controlled } from "../support/controlled.js";
 
 const JUMPER = `
@@ -56,7 +57,7 @@ describe("transitions", () => {
     frames(20);
     set("speed", 0);
     expect([frames(54), frames(1)]).toEqual(["Walk", "Idle"]);
-    expect([29, 1].map((count) => frames(count) && controller.layers[0].isFading)).toEqual([true, false]);
+    expect([29, 1].map((count) => frames(count) && controller.layers[0].fading)).toEqual([true, false]);
   });
 
   test("a transition from any state needs all of its conditions, and does not restart its own state", async () => {
@@ -131,15 +132,15 @@ describe("transitions", () => {
         if (name) controller.layers[0].play(name, 0.05);
       };
       const { controller, frames, set } = await controlled(JUMPER, {
-        onEnter(state) {
+        onStateEnter(state) {
           expect(open.push(state)).toBe(1);
           meddle();
         },
-        onExit(state) {
+        onStateExit(state) {
           expect(open.pop()).toBe(state);
           meddle();
         },
-        onUpdate: meddle,
+        onStateUpdate: meddle,
         onEvent: meddle,
       });
       set("jump");
@@ -256,7 +257,7 @@ describe("combos", () => {
     const started: string[] = [];
     let frame = 0;
     const { set, frames } = await controlled(FIGHTER, {
-      onEnter: (state, { name }) => name === "arms" && state !== "Rest" && started.push(`${state} ${frame}`),
+      onStateEnter: (state, { name }) => name === "arms" && state !== "Rest" && started.push(`${state} ${frame}`),
     });
     for (frame = 1; frame <= 120; frame++) {
       if (presses.includes(frame)) set("attack");
@@ -321,7 +322,7 @@ describe("time and culling", () => {
     ["nothing", 0],
   ] as const)("culling: %s", async (culling, metres) => {
     const { controller, frames } = await controlled(FIGHTER, { culling });
-    controller.isVisible = false;
+    controller.visible = false;
     frames(60);
     expect(controller.place.z).toBeCloseTo(metres, 9);
   });

@@ -113,7 +113,7 @@ function recorded(options: PlayerOptions = {}) {
     onWindowEnter: ({ name }) => log.push(`+${name}`),
     onWindowExit: ({ name }, interrupted) => log.push(`${interrupted ? "!" : "-"}${name}`),
     onEvent: (name, argument) => log.push(`@${name}${argument ?? ""}`),
-    onMissing: (state) => log.push(`?${state}`),
+    onClipMissing: (state) => log.push(`?${state}`),
     ...options,
   });
   return { player, log };
@@ -132,6 +132,12 @@ function playing(state: string, length?: number): Player {
   const player = new Player(hero);
   player.play(state, { length });
   return player;
+}
+
+function travelOf(player: Player): number[] {
+  const step = { x: 0, y: 0, z: 0, yaw: 0 };
+  player.takeRootMotion(step);
+  return Object.values(step);
 }
 
 test("frame data is answered without a player", () => {
@@ -308,12 +314,7 @@ describe("callbacks", () => {
             .map((line) => (line[0] === "+" ? "(" : ")"))
             .join(""),
         ).toMatch(/^(\(\))*$/);
-        const [a, b] = [
-          [0, 0, 0, 0],
-          [0, 0, 0, 0],
-        ];
-        whole.player.takeRootMotion(a);
-        sliced.player.takeRootMotion(b);
+        const [a, b] = [travelOf(whole.player), travelOf(sliced.player)];
         expect(b).toEqual(a.map((value) => expect.closeTo(value, 4)));
       }),
       { seed: 6, numRuns: 200 },
@@ -349,10 +350,8 @@ describe("callbacks", () => {
 
 describe("root motion", () => {
   const taken = (player: Player, frames: number): number[] => {
-    const out = [0, 0, 0, 0];
     player.step(frames);
-    player.takeRootMotion(out);
-    return out.map((value) => Math.round(value * 1e6) / 1e6 + 0);
+    return travelOf(player).map((value) => Math.round(value * 1e6) / 1e6 + 0);
   };
 
   test("is in the character's own space, across a loop's seam", () => {

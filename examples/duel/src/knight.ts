@@ -1,5 +1,5 @@
-import { Controller, type Handle, hitAngle, moveBy, type Place, type Point } from "clipwright/controller";
-import type { Character } from "clipwright/runtime";
+import { Controller, hitAngle, type ParameterHandle, type Point } from "clipwright/controller";
+import { type Character, moveBy, type Place } from "clipwright/runtime";
 import { ARENA_METRES, findGround, heightAt } from "./ground.js";
 
 /** What a player or the rival's plan wants in one step. */
@@ -29,7 +29,7 @@ const BLOW_METRES = 1.05;
 export class Knight {
   readonly controller: Controller;
   readonly place: Place;
-  readonly parameters: Record<(typeof PARAMETERS)[number], Handle>;
+  readonly parameters: Record<(typeof PARAMETERS)[number], ParameterHandle>;
   health = 100;
   /** The attack whose blow fell in the last step. */
   blow: string | undefined;

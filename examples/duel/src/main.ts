@@ -60,7 +60,7 @@ function frame(now: number): void {
   showPanel("rival", rival, duel.plan);
 
   // These save poses, and change nothing in the game.
-  rival.controller.isVisible = stage.sees(rivalView.object);
+  rival.controller.visible = stage.sees(rivalView.object);
   rival.controller.poseEvery = duel.metresApart > DISTANT_METRES ? 2 : 1;
   requestAnimationFrame(frame);
 }

@@ -2,7 +2,7 @@ import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { RuntimeError, unknownName } from "../../runtime/errors.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import type { Playhead } from "../playhead.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";

@@ -1,7 +1,7 @@
 import { type ConnectionData, SIDES } from "../../format/body-data.js";
 import { ROTATION, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import type { Playhead } from "../playhead.js";
 import { Glide } from "./glide.js";
 import { hitAngle } from "./hit-reaction.js";

@@ -1,6 +1,6 @@
 import type { FeetData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, ease, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
 import { TwoBoneIk } from "./two-bone-ik.js";

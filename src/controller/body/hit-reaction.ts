@@ -1,7 +1,7 @@
 import { type HitsData, SIDES } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import { Inertializer } from "./inertializer.js";
 import { Skeleton } from "./skeleton.js";
 import { ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";

@@ -1,6 +1,6 @@
 import type { LookAtData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";

@@ -1,5 +1,5 @@
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import type { Playhead } from "../playhead.js";
 import type { Connection } from "./connection.js";
 import { Skeleton } from "./skeleton.js";

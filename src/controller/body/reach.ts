@@ -1,12 +1,12 @@
 import type { RangeData, ReachData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, Vector } from "./space.js";
 import { TwoBoneIk } from "./two-bone-ik.js";
 
-const Slot = { target: 0, isAiming: 3, isInRange: 4, key: 5, lastGoal: 6, glide: 9 } as const;
+const Slot = { target: 0, isAiming: 3, inRange: 4, key: 5, lastGoal: 6, glide: 9 } as const;
 // A socket that would jump by more than this between two poses has a new target, and is eased there.
 const JUMP_METRES = 0.1;
 
@@ -28,8 +28,8 @@ export class Reach {
   }
 
   /** Whether there was a point in range at the last pose. */
-  get isInRange(): boolean {
-    return this.memory[Slot.isInRange] === 1;
+  get inRange(): boolean {
+    return this.memory[Slot.inRange] === 1;
   }
 
   /** With no point, it lets go. */
@@ -45,17 +45,17 @@ export class Reach {
   apply(pose: Float32Array, place: Place, seconds: number): void {
     const { memory } = this;
     const glide = this.#glide;
-    memory[Slot.isInRange] = 0;
+    memory[Slot.inRange] = 0;
     if (!memory[Slot.isAiming] && glide.isAtRest) return;
     this.#skeleton.position(pose, this.#data.socket, socket);
     if (memory[Slot.isAiming]) {
       offset.read(memory, Slot.target).fromWorld(place).subtract(socket);
-      memory[Slot.isInRange] = Number(keepWithin(this.#data.range, offset));
+      memory[Slot.inRange] = Number(keepWithin(this.#data.range, offset));
       if (offset.distanceTo(last.read(memory, Slot.lastGoal)) > JUMP_METRES) memory[Slot.key]++;
       offset.write(memory, Slot.lastGoal);
       offset.write(glide.goal, 0);
     }
-    const follows = memory[Slot.isAiming] && (this.isInRange || this.#data.beyond === "edge");
+    const follows = memory[Slot.isAiming] && (this.inRange || this.#data.beyond === "edge");
     glide.step(follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
     this.#ik.moveTo(pose, socket.add(offset.read(glide.value, 0)));
   }

@@ -3,7 +3,7 @@
  * do not call `set`, because a number that is passed to a call may be allocated.
  */
 
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 
 /** A three.js `Vector3` is one. */
 export interface Point {

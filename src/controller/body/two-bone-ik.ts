@@ -1,6 +1,6 @@
 import type { TwoBoneData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../place.js";
+import type { Place } from "../../runtime/place.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, Rotation, TINY, Vector } from "./space.js";
 

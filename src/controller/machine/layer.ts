@@ -14,11 +14,11 @@ import { Tree } from "./tree.js";
 
 /** Each may set parameters and call `play`. Every entry is followed by exactly one exit. */
 export interface LayerCallbacks {
-  onEnter?(state: string, layer: Layer): void;
+  onStateEnter?(state: string, layer: Layer): void;
   /** After each step. */
-  onUpdate?(state: string, layer: Layer): void;
+  onStateUpdate?(state: string, layer: Layer): void;
   /** Comes as the state starts to fade, before the next one's entry. */
-  onExit?(state: string, layer: Layer): void;
+  onStateExit?(state: string, layer: Layer): void;
   /** Of a blend, only the clip with most weight has its events called. */
   onEvent?(name: string, argument: string | undefined, layer: Layer): void;
 }
@@ -84,7 +84,7 @@ export class Layer implements Playhead {
     return this.fader.present.phase;
   }
 
-  get isFading(): boolean {
+  get fading(): boolean {
     return this.fader.count > 1;
   }
 
@@ -160,7 +160,7 @@ export class Layer implements Playhead {
     if (seconds > 0) this.travel[TRAVEL] /= seconds;
     // A press that is still waiting does so in its combo's buffer.
     for (let k = 0; k < this.data.combos.length; k++) parameters.use(this.data.combos[k].on, this.#bit);
-    callbacks.onUpdate?.(this.state, this);
+    callbacks.onStateUpdate?.(this.state, this);
   }
 
   /** @internal Calls the exit that is owed. A state that the callback plays is entered at the next step. */
@@ -176,7 +176,7 @@ export class Layer implements Playhead {
   #leave(): void {
     if (this.#memory[Slot.isEntered] === 0) return;
     this.#memory[Slot.isEntered] = 0;
-    this.#host.callbacks.onExit?.(this.state, this);
+    this.#host.callbacks.onStateExit?.(this.state, this);
   }
 
   /** @internal Takes over from this layer of an earlier build. One whose state is gone starts again. */
@@ -190,7 +190,7 @@ export class Layer implements Playhead {
   #enter(): void {
     if (this.#memory[Slot.isEntered] === 1 || this.#isStopping) return;
     this.#memory[Slot.isEntered] = 1;
-    this.#host.callbacks.onEnter?.(this.state, this);
+    this.#host.callbacks.onStateEnter?.(this.state, this);
   }
 
   /** Plays for the seconds in the clock, or until the state may next be left, and leaves there the seconds that it took. */
@@ -233,7 +233,7 @@ export class Layer implements Playhead {
   }
 
   get #interruptedBy(): FadeData["interruptedBy"] {
-    return this.isFading ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
+    return this.fading ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
   }
 
   #changeIfDue(): boolean {

@@ -1,8 +1,8 @@
 /** Plays a state through the runtime once, and keeps each frame so that any can be shown. */
 
-import { moveBy, type Place } from "../../../controller/place.js";
 import type { StateData, WindowData } from "../../../format/character-data.js";
 import type { Character } from "../../../runtime/character.js";
+import { moveBy, type Place } from "../../../runtime/place.js";
 import { Player } from "../../../runtime/player.js";
 
 export interface Moment {
@@ -100,8 +100,7 @@ export function createPoser(character: Character): (moment: Moment) => Float32Ar
 }
 
 function travel(place: Place, player: Player): void {
-  const moved = [0, 0, 0, 0];
+  const moved = { x: 0, y: 0, z: 0, yaw: 0 };
   player.takeRootMotion(moved);
-  const [x, y, z, yaw] = moved;
-  moveBy(place, { x, y, z, yaw });
+  moveBy(place, moved);
 }

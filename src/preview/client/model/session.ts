@@ -1,9 +1,9 @@
 /** A controller that runs a frame at a time, and keeps its last seconds so that any frame of them can be gone back to. */
 
 import { Controller } from "../../../controller/controller.js";
-import type { Place } from "../../../controller/place.js";
 import type { ParameterData } from "../../../format/controller-data.js";
 import { Character } from "../../../runtime/character.js";
+import type { Place } from "../../../runtime/place.js";
 
 /** What a frame shows. It never changes once it is made. */
 export interface LiveFrame {

@@ -1,5 +1,5 @@
 import { Group } from "three";
-import type { Place } from "../../../controller/place.js";
+import type { Place } from "../../../runtime/place.js";
 import type { ThreeCharacter } from "../../../three/index.js";
 import type { Moment } from "../model/sequence.js";
 import { Figure, freeBuild, tintOf } from "./figure.js";

@@ -1,6 +1,6 @@
 import { type Material, type Mesh, MeshLambertMaterial, type Object3D, type Texture } from "three";
-import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
+import type { Place } from "../../../runtime/place.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 

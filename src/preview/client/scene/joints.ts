@@ -1,7 +1,7 @@
 import { Matrix4, Vector3 } from "three";
-import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
 import { nodeMatrix } from "../../../runtime/matrices.js";
+import type { Place } from "../../../runtime/place.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 
 /** The joints that are bones in Blender. */

@@ -11,8 +11,8 @@ import {
   Vector3,
 } from "three";
 import { CSS2DObject } from "three/examples/jsm/renderers/CSS2DRenderer.js";
-import type { Place } from "../../../controller/place.js";
 import type { Character } from "../../../runtime/character.js";
+import type { Place } from "../../../runtime/place.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 import { bonesOf, matrixOf, pointOf } from "./joints.js";
 

@@ -11,8 +11,8 @@ import {
   SRGBColorSpace,
   type Vector3,
 } from "three";
-import type { Place } from "../../../controller/place.js";
 import type { CharacterData, SceneryData } from "../../../format/character-data.js";
+import type { Place } from "../../../runtime/place.js";
 
 type Span = [from: number, to: number];
 

@@ -1,7 +1,7 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { Group, MathUtils, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/examples/jsm/renderers/CSS2DRenderer.js";
-import type { Place } from "../../../controller/place.js";
+import type { Place } from "../../../runtime/place.js";
 import { build, bundleHash, previousBuild } from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
 import { isLive, liveFrame } from "../model/live.js";
