@@ -3,10 +3,14 @@
  *
  * Files are written to a staging folder, then a journal of the renames. Once the journal is there,
  * the change counts as made, and whoever next takes the lock finishes it. The manifest is renamed last.
+ *
+ * A process that only stalled loses its lock as a dead one does. So each change has a staging folder of its own, which
+ * the next holder takes away by renaming it. The stalled process then finds it gone, and starts again.
  */
 
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, realpath, rm, rmdir, writeFile } from "node:fs/promises";
+import { access, mkdir, readdir, readFile, realpath, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/project.js";
@@ -27,72 +31,95 @@ interface Journal {
 const STAGING = ".staging";
 const LOCK = ".lock";
 const JOURNAL = "journal.json";
-// A holder renews its lock twice in this time, so an older one is a dead process's.
+// A holder renews its lock twice in this time, so an older one is a dead or stalled process's.
 const LOCK_STALE_MS = 4000;
 const LOCK_RETRIES = { retries: 1200, factor: 1, minTimeout: 50 };
+const MOST_TRIES = 5;
 
 /** Whether a process is publishing, or died while it was. */
 export function isInterrupted(out: string): boolean {
   return existsSync(join(out, STAGING)) || existsSync(join(out, LOCK));
 }
 
-/** `decide` runs under the lock, after any unfinished change has been finished. */
+/** `decide` runs under the lock, after any unfinished change has been finished. It runs again if the lock is lost. */
 export async function transact(out: string, decide: () => Promise<Change>): Promise<void> {
-  const { lock } = await import("proper-lockfile");
-  try {
-    await mkdir(out, { recursive: true });
-    const options = { lockfilePath: join(out, LOCK), stale: LOCK_STALE_MS, onCompromised: () => {} };
-    // Only a held lock is worth waiting for. A read-only folder fails at once.
-    const release = await lock(out, options).catch((thrown) => {
-      if (systemCode(thrown) !== "ELOCKED") throw thrown;
-      return lock(out, { ...options, retries: LOCK_RETRIES });
-    });
+  for (let tries = 1; ; tries++) {
     try {
-      await finish(out);
-      await stage(out, await decide());
-      await finish(out);
-    } finally {
-      await release().catch(() => {});
+      return await withLock(out, () => change(out, decide));
+    } catch (thrown) {
+      const code = systemCode(thrown);
+      if (code === "ENOENT" && tries < MOST_TRIES) continue;
+      if (code !== "ELOCKED") throw writeFailure(thrown, out);
+      const message = `Another build has held ${out} for a minute.`;
+      throw failure("machine", "not-writable", message, "Stop it, then build again.");
     }
-  } catch (thrown) {
-    if (systemCode(thrown) === "ELOCKED")
-      throw failure(
-        "machine",
-        "not-writable",
-        `Another build has held ${out} for a minute.`,
-        "Stop it, then build again.",
-      );
-    throw writeFailure(thrown, out);
   }
 }
 
-async function stage(out: string, { write, remove }: Change): Promise<void> {
-  if (write.length + remove.length === 0) return;
-  const staging = join(out, STAGING);
+async function withLock(out: string, work: () => Promise<void>): Promise<void> {
+  const { lock } = await import("proper-lockfile");
+  await mkdir(out, { recursive: true });
+  const options = { lockfilePath: join(out, LOCK), stale: LOCK_STALE_MS, onCompromised: () => {} };
+  // Only a held lock is worth waiting for. A read-only folder fails at once.
+  const release = await lock(out, options).catch((thrown) => {
+    if (systemCode(thrown) !== "ELOCKED") throw thrown;
+    return lock(out, { ...options, retries: LOCK_RETRIES });
+  });
   try {
-    await mkdir(staging);
-    for (const [index, { bytes }] of write.entries())
-      await writeFile(join(staging, String(index)), typeof bytes === "function" ? await bytes() : bytes);
-    for (const { path } of write) await mkdir(dirname(join(out, path)), { recursive: true });
-    const journal: Journal = { write: write.map(({ path }) => path), remove };
-    await writeFile(join(staging, "draft"), JSON.stringify(journal));
-    await renameWithRetries(join(staging, "draft"), join(staging, JOURNAL));
-  } catch (thrown) {
-    await rm(staging, { recursive: true, force: true }).catch(() => {});
-    throw thrown;
+    await work();
+  } finally {
+    await release().catch(() => {});
   }
 }
 
-async function finish(out: string): Promise<void> {
+async function change(out: string, decide: () => Promise<Change>): Promise<void> {
   const staging = join(out, STAGING);
-  if (!existsSync(staging)) return;
-  const { write, remove }: Journal = await readFile(join(staging, JOURNAL), "utf8")
-    .then(JSON.parse)
-    .catch(() => ({ write: [], remove: [] }));
+  const own = join(staging, randomUUID());
+  // Made before looking for others, so that of two processes at least one sees the other.
+  await mkdir(own, { recursive: true });
+  try {
+    const journal = await finishOthers(out, own)
+      .then(async () => stage(out, own, await decide()))
+      .catch(async (thrown) => {
+        await discard(own).catch(() => {});
+        throw thrown;
+      });
+    await finish(out, own, journal);
+  } finally {
+    await rmdir(staging).catch(() => {});
+  }
+}
+
+async function finishOthers(out: string, own: string): Promise<void> {
+  const staging = dirname(own);
+  for (const other of (await readdir(staging)).map((name) => join(staging, name))) {
+    if (other === own) continue;
+    const taken = join(staging, randomUUID());
+    await renameWithRetries(other, taken);
+    const journal: Journal = await readFile(join(taken, JOURNAL), "utf8")
+      .then(JSON.parse)
+      .catch(() => ({ write: [], remove: [] }));
+    await finish(out, taken, journal);
+  }
+}
+
+async function stage(out: string, folder: string, { write, remove }: Change): Promise<Journal> {
+  const journal = { write: write.map(({ path }) => path), remove };
+  if (write.length + remove.length === 0) return journal;
+  for (const [index, { bytes }] of write.entries())
+    await writeFile(join(folder, String(index)), typeof bytes === "function" ? await bytes() : bytes);
+  for (const { path } of write) await mkdir(dirname(join(out, path)), { recursive: true });
+  await writeFile(join(folder, "draft"), JSON.stringify(journal));
+  await renameWithRetries(join(folder, "draft"), join(folder, JOURNAL));
+  return journal;
+}
+
+/** Fails with ENOENT once another process has taken the folder. */
+async function finish(out: string, folder: string, { write, remove }: Journal): Promise<void> {
   // The journal and the manifest are files that anyone may have edited.
   const isOurs = (path: string): boolean => isInside(out, resolve(out, path)) && resolve(out, path) !== out;
   for (const [index, path] of write.entries()) {
-    const staged = join(staging, String(index));
+    const staged = join(folder, String(index));
     if (!existsSync(staged) || !isOurs(path)) continue;
     await mkdir(dirname(resolve(out, path)), { recursive: true });
     await renameWithRetries(staged, resolve(out, path));
@@ -102,9 +129,15 @@ async function finish(out: string): Promise<void> {
   const written = new Set(remove.length > 0 ? await Promise.all(write.map(realPathOf)) : []);
   for (const path of remove.filter(isOurs).map((item) => resolve(out, item))) {
     if (written.has(await realPathOf(path))) continue;
+    await access(folder);
     await rm(path, { force: true, maxRetries: 5 }).catch(() => {});
     // This fails, as it should, if the folder holds anything else.
     if (dirname(path) !== out) await rmdir(dirname(path)).catch(() => {});
   }
-  await rm(staging, { recursive: true, force: true, maxRetries: 5 });
+  await access(folder);
+  await discard(folder);
+}
+
+function discard(folder: string): Promise<void> {
+  return rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
