@@ -39,9 +39,7 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
   const { emit } = tally;
   const { roster, complete } = shards[0].run;
   const characters = shards
-    .flatMap(({ characters, publisher: from }) =>
-      characters.map((item) => ({ ...item, from, id: item.ended.character })),
-    )
+    .flatMap(({ characters, output: from }) => characters.map((item) => ({ ...item, from, id: item.ended.character })))
     .sort((a, b) => compareText(a.id, b.id));
 
   const publisher = new Publisher(project.outDir, project.hashedNames);

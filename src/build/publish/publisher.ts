@@ -1,19 +1,9 @@
-import { readFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
-import { manifestSchema } from "../../config/output-schemas.js";
 import { isInside } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
-import { compareText } from "../../diagnostics/wording.js";
-import {
-  type CharacterEntry,
-  type FbxEngine,
-  type FbxEntry,
-  type FileEntry,
-  FORMAT_VERSION,
-  filesOf,
-  MANIFEST_NAME,
-} from "../../format/manifest.js";
+import { type CharacterEntry, type FbxEngine, type FbxEntry, type FileEntry, filesOf } from "../../format/manifest.js";
+import { type Entries, OutputFolder } from "./output-folder.js";
 import { type Change, isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
@@ -43,68 +33,28 @@ type PlacedFile = FileEntry & { content?: Uint8Array | string };
 
 /** A character as another folder has it. */
 export interface Copy {
-  from: Publisher;
+  from: OutputFolder;
   id: string;
   entry: CharacterEntry;
 }
 
-type Entries = Map<string, CharacterEntry>;
-
 const HASH_IN_NAME = 16;
 
-/** Keeps `out` and its manifest. */
-export class Publisher {
+/** Changes an output folder and its manifest. */
+export class Publisher extends OutputFolder {
   /** One change at a time from this process. The lock keeps other processes out. */
   #queue: Promise<unknown> = Promise.resolve();
-  /** The manifest is read several times for each character, and parsing a large roster's each time would be slow. */
-  #parsed?: { text: string; entries: Entries };
 
   constructor(
-    private readonly out: string,
+    out: string,
     private readonly hashedNames: boolean,
-  ) {}
+  ) {
+    super(out);
+  }
 
   /** Finishes what a killed build left half done. */
   async recover(): Promise<void> {
     if (isInterrupted(this.out)) await this.#change(async () => ({ write: [], remove: [] }));
-  }
-
-  /** A damaged manifest reads as empty, and is replaced. Someone else's is refused. */
-  async entries(): Promise<Entries> {
-    const text = await readFile(join(this.out, MANIFEST_NAME), "utf8").catch(() => "");
-    if (this.#parsed?.text !== text) this.#parsed = { text, entries: this.#parse(text) };
-    return new Map(this.#parsed.entries);
-  }
-
-  #parse(text: string): Entries {
-    const file = join(this.out, MANIFEST_NAME);
-    const json = jsonOrNothing(text);
-    const version =
-      typeof json === "object" && json !== null && "formatVersion" in json ? json.formatVersion : undefined;
-    if (json !== undefined && version === undefined) {
-      throw failure(
-        "usage",
-        "foreign-manifest",
-        `${file} was not written by Clipwright.`,
-        "Choose another folder with --out, or delete the file.",
-      );
-    }
-    if (typeof version === "number" && version > FORMAT_VERSION) {
-      throw failure(
-        "usage",
-        "foreign-manifest",
-        `${file} is in format ${version}, and this Clipwright writes ${FORMAT_VERSION}.`,
-        "Update Clipwright, or choose another folder with --out.",
-      );
-    }
-    return new Map(Object.entries(manifestSchema.safeParse(json).data?.characters ?? {}));
-  }
-
-  /** The file's bytes, if it is there and is what the entry says. */
-  async read(entry: Pick<FileEntry, "path" | "sha256"> | undefined): Promise<Buffer | undefined> {
-    if (!entry || !isInside(this.out, resolve(this.out, entry.path))) return undefined;
-    const bytes = await readFile(resolve(this.out, entry.path)).catch(() => undefined);
-    return bytes && sha256(bytes) === entry.sha256 ? bytes : undefined;
   }
 
   async hasBundle(id: string, hash: string): Promise<boolean> {
@@ -147,7 +97,7 @@ export class Publisher {
       published = files.length === lacking.length;
       if (!published) return { write: [], remove: [] };
       if (files.length === 0 && isListed(entries)) return { write: [], remove: [] };
-      return { write: [...files, this.#manifestFile(entries.set(id, entry))], remove: replacedPaths(before, entry) };
+      return { write: [...files, this.manifestFile(entries.set(id, entry))], remove: replacedPaths(before, entry) };
     });
     return published;
   }
@@ -197,7 +147,7 @@ export class Publisher {
         const entry = entries.get(id);
         if (entry) entries.set(id, { ...entry, stale: true });
       }
-      if (entries.size > 0) change.write.push(this.#manifestFile(entries));
+      if (entries.size > 0) change.write.push(this.manifestFile(entries));
       return change;
     });
   }
@@ -221,7 +171,7 @@ export class Publisher {
     await this.#change(async () => {
       const entries = await this.entries();
       const entry = entries.get(id);
-      return { write: entry ? [this.#manifestFile(entries.set(id, { ...entry, stale: true }))] : [], remove: [] };
+      return { write: entry ? [this.manifestFile(entries.set(id, { ...entry, stale: true }))] : [], remove: [] };
     });
     return true;
   }
@@ -237,20 +187,13 @@ export class Publisher {
       removed = others(entries);
       const remove = removed.flatMap((id) => pathsOf(entries.get(id)));
       for (const id of removed) entries.delete(id);
-      return { write: [this.#manifestFile(entries)], remove };
+      return { write: [this.manifestFile(entries)], remove };
     });
     return removed;
   }
 
   #pathOf(id: string, hash: string, suffix: string, name = id): string {
     return `${id}/${name}${this.hashedNames ? `.${hash.slice(0, HASH_IN_NAME)}` : ""}.${suffix}`;
-  }
-
-  #manifestFile(entries: Entries): Change["write"][number] {
-    const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
-    const text = `${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n`;
-    this.#parsed = { text, entries: new Map(Object.entries(characters)) };
-    return { path: MANIFEST_NAME, bytes: text };
   }
 
   #change(decide: () => Promise<Change>): Promise<void> {
@@ -267,12 +210,4 @@ function pathsOf(entry: CharacterEntry | undefined): string[] {
 function replacedPaths(before: CharacterEntry | undefined, after: CharacterEntry): string[] {
   const kept = new Set(pathsOf(after));
   return pathsOf(before).filter((path) => !kept.has(path));
-}
-
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { releaseOf } from "../../blender/blend-header.js";
-import { Publisher } from "../../build/publish/publisher.js";
+import { OutputFolder } from "../../build/publish/output-folder.js";
 import { isInside, type Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
@@ -13,8 +13,7 @@ import { isInShare, shareText } from "./share.js";
 export interface Shard extends ShardRecord {
   /** As it was given. */
   name: string;
-  folder: string;
-  publisher: Publisher;
+  output: OutputFolder;
 }
 
 const ONE_RUN = "Build every shard from the same files, with the same flags, Clipwright and Blender.";
@@ -50,7 +49,7 @@ async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard 
   const id = runId();
   if (id !== undefined && record.run.id !== id)
     return refusal(`${name} is not of the run "${id}": it has ${idText(record)}.`, AGAIN);
-  return { ...record, name, folder, publisher: new Publisher(folder, false) };
+  return { ...record, name, output: new OutputFolder(folder) };
 }
 
 /** Shards are held against the run that most of them are of, so that the odd one is named. */
@@ -119,7 +118,7 @@ function missingOrDoubled(shards: readonly Shard[]): Diagnostic[] {
 }
 
 async function damageTo(shard: Shard): Promise<Diagnostic[]> {
-  const { run, share, characters, folder, publisher } = shard;
+  const { run, share, characters, output } = shard;
   const ids = characters.map(({ ended }) => ended.character);
   if (JSON.stringify(ids) !== JSON.stringify(run.roster.filter((id) => isInShare(id, share))))
     return [refusal(`${label(shard)} does not hold its share of the characters.`, AGAIN)];
@@ -127,8 +126,8 @@ async function damageTo(shard: Shard): Promise<Diagnostic[]> {
   for (const character of characters) {
     if (!("entry" in character)) continue;
     for (const file of filesOf(character.entry)) {
-      const isOwn = isInside(join(folder, character.ended.character), resolve(folder, file.path));
-      if (!isOwn || (await publisher.read(file))?.length !== file.bytes) damaged.push(file.path);
+      const isOwn = isInside(join(output.out, character.ended.character), resolve(output.out, file.path));
+      if (!isOwn || (await output.read(file))?.length !== file.bytes) damaged.push(file.path);
     }
   }
   if (damaged.length === 0) return [];
