@@ -176,7 +176,9 @@ export function startFailure(thrown: unknown): unknown {
 }
 
 function identityOf({ version, build }: Greeting): string {
-  return `${version} ${build} ${process.platform} ${process.arch}`;
+  // Messages show it, and Debian's build fills every field with "Unknown".
+  const words = [version, ...build.split(" "), process.platform, process.arch];
+  return words.filter((word) => word !== "Unknown").join(" ");
 }
 
 function stampOf(executable: string, { binary }: Greeting): string {
