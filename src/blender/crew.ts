@@ -11,10 +11,15 @@ export interface SourceFile {
   isFixed?: boolean;
 }
 
+/** A file that is linked by its absolute path and is not there. Whoever does the job must lack it too. */
+export interface MissingFile {
+  missing: string;
+}
+
 /** What goes with a job. Blenders on this machine need only the signal. */
 export interface Order {
   signal: AbortSignal;
-  reads: readonly SourceFile[];
+  reads: readonly (SourceFile | MissingFile)[];
   /** The cache key, where the job's result is a step's as it stands. */
   key?: string;
 }

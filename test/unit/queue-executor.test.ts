@@ -9,6 +9,7 @@ import { loadProject } from "../../src/config/project.js";
 import { failure } from "../../src/diagnostics/failure.js";
 import { Executor } from "../../src/farm/queue/executor.js";
 import { sourceKey } from "../../src/farm/queue/messages.js";
+import { startWorker } from "../../src/farm/queue/worker.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 
 const BLENDER = { executable: "blender", version: "4.3.2", identity: "4.3.2" };
@@ -27,11 +28,11 @@ async function workerWith(open: (path: string) => unknown, isFixed = false) {
     await executor.close();
     removeFolder(root);
   });
-  const run = () =>
+  const run = (missing: string[] = []) =>
     executor.run(BLENDER, {
       kind: "blender",
       sharedCache: { location: shared.folder, readOnly: false, timeoutSeconds: 20 },
-      common: { document: { path: source.path, libraries: {}, borrowFrom: null }, reads: [source] },
+      common: { document: { path: source.path, libraries: {}, borrowFrom: null }, reads: [source], missing },
       items: [{ key: KEY, work: { kind: "inspect" } }],
     });
   return { source, shared, run };
@@ -50,6 +51,20 @@ test("a copy that has been cleared from the temporary folder is written again", 
   rmSync(seen[0][0]);
   expect(await run()).toEqual([{ isDone: true }]);
   expect(seen.map(([, content]) => content)).toEqual(["first save", "first save"]);
+});
+
+test("a linked file that the build lacks is refused where a worker has it", async () => {
+  const { run, shared, source } = await workerWith(() => {});
+  expect(await run([source.path])).toMatchObject([{ refused: [{ code: "absolute-link" }] }]);
+  expect(shared.get(KEY)).toBe("absent");
+  expect(await run([`${source.path}.png`])).toEqual([{ isDone: true }]);
+});
+
+test("a worker that may not write to its shared cache does not start", async () => {
+  const cwd = temporaryFolder();
+  onTestFinished(() => removeFolder(cwd));
+  const starting = startWorker("", { cwd, sharedCache: "shared", sharedCacheReadOnly: true }, () => {});
+  await expect(starting).rejects.toThrow("read-only");
 });
 
 // There a copy's path has lost its drive's colon.

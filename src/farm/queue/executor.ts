@@ -5,7 +5,7 @@ import type { FbxScene } from "../../blender/fbx-job.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Job, Survey } from "../../blender/jobs.js";
 import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
-import { stampsOf } from "../../build/sources/inputs.js";
+import { stampOf, stampsOf } from "../../build/sources/inputs.js";
 import { portableLink } from "../../build/sources/links.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
@@ -15,6 +15,8 @@ import type { Project } from "../../config/project.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { Checkouts, type Locator } from "./checkouts.js";
 import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
+
+const MAKE_RELATIVE = "In Blender, use File > External Data > Make Paths Relative, and save.";
 
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
@@ -53,6 +55,7 @@ export class Executor {
         );
       }
       const { common, items } = batch;
+      assertMissing(common.missing);
       return await this.#withSources(shared, common.reads, (sources) =>
         this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, sources)),
       );
@@ -133,7 +136,7 @@ export class Executor {
         "content",
         "absolute-link",
         `It links ${fixed.path} by its absolute path, so a worker must have the same files at the same paths. One lacks ${path}.`,
-        "In Blender, use File > External Data > Make Paths Relative, and save.",
+        MAKE_RELATIVE,
       );
     }
     return work({ locate, stamps });
@@ -161,6 +164,14 @@ export class Executor {
     this.#sharedCaches.set(settings.location, shared);
     return shared;
   }
+}
+
+/** Blender would read such a file, and the result would be shared under the key of a build without it. */
+function assertMissing(paths: readonly string[]): void {
+  const present = paths.find((path) => stampOf(path).stamp !== "");
+  if (present === undefined) return;
+  const message = `It links ${present} by its absolute path. A worker has that file, and this machine does not.`;
+  throw failure("content", "absolute-link", message, `Put it among the character's files. ${MAKE_RELATIVE}`);
 }
 
 /** A key becomes a file's name. */

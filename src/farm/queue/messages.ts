@@ -20,6 +20,8 @@ export type Batch = { sharedCache: SharedCacheSettings } & (
 export interface Opening {
   document: Omit<Document, "digest" | "scripts">;
   reads: readonly SourceFile[];
+  /** Linked files that the build does not have. */
+  missing: readonly string[];
 }
 
 export interface Item<Work> {

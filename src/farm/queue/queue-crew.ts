@@ -35,6 +35,7 @@ export class QueueCrew implements Crew, ClipCrew {
   readonly #channels = new Map<string, Channel>();
   readonly #batcher = new Batcher<Item<unknown>, Outcome>();
   readonly #closing = new AbortController();
+  readonly #digests = new WeakMap<object, string>();
   #offered?: Promise<Installation[]>;
 
   /** `own` are this machine's Blenders. They do no work, but say which Blender the workers must have. */
@@ -61,10 +62,13 @@ export class QueueCrew implements Crew, ClipCrew {
     );
   }
 
-  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, { reads, key, signal }: Order) {
+  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, order: Order) {
+    const { key, signal } = order;
     const { document: whole, ...work } = job;
     const { digest: _, scripts: __, ...document } = whole;
-    const common = { document, reads };
+    const reads = order.reads.filter((file) => "path" in file);
+    const missing = order.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
+    const common = { document, reads, missing };
     this.jobsSent++;
     return this.#submit<Results[Kind]>({
       blender,
@@ -95,7 +99,7 @@ export class QueueCrew implements Crew, ClipCrew {
     this.#submit({
       blender,
       batch: { kind: "clips", common: task },
-      group: task,
+      group: Object.values(task).map((part) => (typeof part === "object" ? this.#digestOnce(part) : part)),
       item: { key, work: { shaping, samples: samples.key } },
       frames: shaping.times.length,
       needs: [samples],
@@ -125,6 +129,13 @@ export class QueueCrew implements Crew, ClipCrew {
     // All of them, since a worker stops at the first that it lacks.
     if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.supplies.replace(supply)));
     return this.#submit(piece, true);
+  }
+
+  /** A rig and a skeleton are large, and come again with every clip. */
+  #digestOnce(value: object): string {
+    const digest = this.#digests.get(value) ?? digestOf(value);
+    this.#digests.set(value, digest);
+    return digest;
   }
 
   #channelTo(blender: Installation): Channel {

@@ -6,6 +6,7 @@ import { projectBlenders } from "../../build/project-blenders.js";
 import { Lanes } from "../../cache/lanes.js";
 import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
+import { failure } from "../../diagnostics/failure.js";
 import { Connection, OFFER_LIFE_SECONDS, within } from "./connection.js";
 import { Executor } from "./executor.js";
 import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
@@ -35,6 +36,10 @@ export async function startWorker(
   emit: (event: WorkerEvent) => void,
 ): Promise<{ close(): Promise<void> }> {
   const project = await loadProject(options);
+  if (project.sharedCache?.readOnly) {
+    const message = "A worker's results travel through the shared cache, which is set to be read-only here.";
+    throw failure("usage", "no-queue", message, "Turn sharedCache.readOnly off, or start it with another config.");
+  }
   const store = new Store(project.cacheDir);
   const blenders = projectBlenders(project, store);
   let connection: Connection | undefined;
