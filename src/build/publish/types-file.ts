@@ -12,13 +12,15 @@ export const TYPESCRIPT: Language = {
   },
 };
 
-function typeOf({ states, clips, masks = {}, sockets = {} }: CharacterData): string {
+function typeOf({ states, clips, masks = {}, sockets = {}, controller }: CharacterData): string {
   const names = {
     states: Object.keys(states),
     clips: Object.keys(clips),
     events: Object.values(clips).flatMap(({ events }) => events.map(({ name }) => name)),
     masks: Object.keys(masks),
     sockets: Object.keys(sockets),
+    parameters: controller?.parameters.map(({ name }) => name) ?? [],
+    layers: controller?.layers.map(({ name }) => name) ?? [],
   };
   const lines = Object.entries(names).map(
     ([kind, all]) => `    ${kind}: ${[...new Set(all)].sort(compareText).map(literal).join(" | ") || "never"};\n`,
