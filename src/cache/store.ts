@@ -22,7 +22,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { writeFailure } from "../diagnostics/failure.js";
 import { alignTo4 } from "../format/glb.js";
 import { sha256 } from "./digest.js";
@@ -159,7 +159,9 @@ export class Store {
 
   #makeFolder(shard: string): void {
     const created = mkdirSync(shard, { recursive: true });
-    if (created !== undefined && created.length < shard.length) writeFileSync(join(this.folder, ".gitignore"), "*\n");
+    // By name, since on Windows the path may come back with a prefix.
+    if (created !== undefined && basename(created) !== basename(shard))
+      writeFileSync(join(this.folder, ".gitignore"), "*\n");
   }
 
   #touch(key: string): void {
