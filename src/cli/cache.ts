@@ -1,7 +1,7 @@
 import { Store } from "../cache/store.js";
 import { loadProject, type ProjectOptions } from "../config/project.js";
+import { sizeText } from "../diagnostics/display.js";
 import { count } from "../diagnostics/wording.js";
-import { sizeText } from "./text.js";
 
 export async function cache(clear: boolean, options: ProjectOptions): Promise<void> {
   const { cacheDir, cacheLimitBytes } = await loadProject(options);

@@ -2,9 +2,9 @@ import colors from "picocolors";
 import { Blenders } from "../blender/blenders.js";
 import { findCharacters } from "../build/discover.js";
 import { displayPath, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
-import { printable } from "./text.js";
 
 function line(good: boolean, text: string): void {
   console.log(`${good ? colors.green("ok     ") : colors.red("problem")}  ${printable(text)}`);

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Listener } from "../build/events.js";
 import { displayPath } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { placeText, printable } from "./text.js";
+import { placeText, printable } from "../diagnostics/display.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 

@@ -1,7 +1,7 @@
 import type { Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { placeText, printable } from "../diagnostics/display.js";
 import { compareText } from "../diagnostics/wording.js";
-import { placeText, printable } from "./text.js";
 
 interface Suite {
   findings: Diagnostic[];

@@ -1,9 +1,10 @@
 import colors from "picocolors";
 import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { printable, sizeText, timeText } from "../diagnostics/display.js";
 import { compareText, count, millimetres } from "../diagnostics/wording.js";
 import type { Screen } from "./screen.js";
-import { diagnosticsText, printable, sizeText, tableText, timeText } from "./text.js";
+import { diagnosticsText, tableText } from "./text.js";
 
 export const jsonReporter: Listener = (event) => {
   if (event.event !== "progress") printJson(event);
@@ -39,6 +40,8 @@ export function buildReporter(screen: Screen): Listener {
     if (event.event === "diagnostic") findings.push(event);
     else for (const text of diagnosticsText(findings.splice(0))) screen.print(`${text}\n`);
     if (verdict) screen.print(verdict);
+    // A shard's share may be empty, and a log with nothing in it looks like a crash.
+    if (event.event === "started" && event.characters.length === 0) screen.print("There are no characters to work on.");
     if (event.event === "built" || event.event === "failed") ended.push(event);
     if (event.event === "failed") screen.print(failedText(event));
     if (event.event === "built") {
