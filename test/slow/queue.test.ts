@@ -5,10 +5,10 @@ import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test 
 import { digestOf } from "../../src/cache/digest.js";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, run, sha256, snapshot, writeFiles } from "../support/cli.js";
-import { type FarmWorker, freePort, REDIS, REDIS_PASSWORD, startRedis, startWorker } from "../support/farm.js";
+import { type FarmWorker, REDIS, REDIS_PASSWORD, startRedis, startWorker } from "../support/farm.js";
 import { writeRoster } from "../support/roster.js";
 import { s3Environment, startS3, WEED } from "../support/s3.js";
-import { serveOnLoopback } from "../support/serving.js";
+import { freePorts, serveOnLoopback } from "../support/serving.js";
 
 const root = temporaryFolder();
 const roster = join(root, "roster");
@@ -255,7 +255,10 @@ describe.skipIf(!REDIS)("the worker pool", () => {
 
     test("with no Redis or the wrong password, neither of which is printed", async () => {
       const project = projectOf("closed", ["c000.blend"], `{ ${IMPATIENT} }`);
-      const urls = [redis.url.replace(String(redis.port), String(await freePort())), redis.url.replace("@", "x@")];
+      const urls = [
+        redis.url.replace(String(redis.port), String((await freePorts(1))[0])),
+        redis.url.replace("@", "x@"),
+      ];
       for (const url of urls) {
         for (const command of [["build", "--shared-cache", root], ["worker"]]) {
           const { exitCode, all } = await clipwright(project, [...command, "--queue", url]);

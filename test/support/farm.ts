@@ -5,20 +5,14 @@ import { execa } from "execa";
 import { resolveExecutable } from "../../src/blender/find-executables.js";
 import type { WorkerEvent } from "../../src/farm/queue/worker.js";
 import { clipwright } from "./cli.js";
-import { serveOnLoopback } from "./serving.js";
+import { freePorts } from "./serving.js";
 
 export const REDIS = resolveExecutable("redis-server");
 export const REDIS_PASSWORD = "swordfish-7f3a";
 
-export async function freePort(): Promise<number> {
-  const { port, close } = await serveOnLoopback(() => {});
-  close();
-  return port;
-}
-
 /** On loopback, with a password, and keeping nothing. */
 export async function startRedis(cwd: string, port?: number) {
-  port ??= await freePort();
+  port ??= (await freePorts(1))[0];
   const flags = ["--bind", "127.0.0.1", "--port", String(port), "--save", "", "--requirepass", REDIS_PASSWORD];
   const server = execa(REDIS ?? "", flags, { cwd, reject: false });
   await new Promise<void>((ready, failed) => {

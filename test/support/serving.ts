@@ -38,6 +38,13 @@ export async function request(url: string, path: string, headers: Record<string,
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
+/** Different ports that were free a moment ago. */
+export async function freePorts(count: number): Promise<number[]> {
+  const holders = await Promise.all(Array.from({ length: count }, () => serveOnLoopback(() => {})));
+  for (const { close } of holders) close();
+  return holders.map(({ port }) => port);
+}
+
 export async function serveOnLoopback(listener: RequestListener) {
   const server = createServer(listener).listen(0, "127.0.0.1");
   await once(server, "listening");
