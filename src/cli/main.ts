@@ -1,18 +1,22 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
-import { SPEC_NAMES } from "../config/project-schema.js";
 import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";
 import { openReporter } from "./open-reporter.js";
 import {
   type Flags,
+  LIVE_REPORTERS,
+  outFlag,
+  reporterFlag,
   SERVING_FLAGS,
+  specFlag,
   withBlenderFlag,
   withBuildFlags,
+  withCharacterFlags,
   withProjectFlags,
   withServingFlags,
-  withSharedCacheFlags,
   withSourceFlags,
+  withWorkerFlags,
 } from "./options.js";
 import type { PreviewFlags } from "./preview.js";
 import { withReportFlags } from "./report-flags.js";
@@ -36,23 +40,22 @@ withReportFlags(withBuildFlags(program.command("build")))
 withReportFlags(withProjectFlags(program.command("merge")))
   .description("join the output folders of a run's shards")
   .argument("<shards...>", "the folder of each shard")
-  .option("--out <dir>", "where bundles are published (default: out)")
-  .addOption(new Option("--reporter <name>", "how to report").choices(["text", "json", "junit", "github"]))
+  .addOption(outFlag())
+  .addOption(reporterFlag())
   .action(async (shards: string[], { reporter, ...flags }: Flags) => {
     const { merge } = await import("../farm/merge.js");
     process.exitCode = (await merge({ ...flags, shards, onEvent: await openReporter(reporter, flags) })).status;
   });
 
-withSharedCacheFlags(withBlenderFlag(program.command("worker")))
+withWorkerFlags(program.command("worker"))
   .description("do the work of builds that use a queue, until stopped")
   .requiredOption("--queue <url>", "the Redis to take jobs from")
-  .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", Number)
-  .addOption(new Option("--reporter <name>", "how to report").choices(["text", "json"]))
+  .addOption(reporterFlag(LIVE_REPORTERS))
   .action(async (flags: Flags & { queue: string }) => {
     process.exitCode = await (await import("./worker.js")).worker(flags);
   });
 
-withServingFlags(withBuildFlags(program.command("watch"), ["text", "json"]))
+withServingFlags(withBuildFlags(program.command("watch"), LIVE_REPORTERS))
   .description("build, then rebuild what changes at every save, with a live preview")
   .addOption(new Option("--no-preview", "serve no preview").conflicts(SERVING_FLAGS))
   .option("--end-with-input", "stop when standard input ends, for a program that runs the watch")
@@ -62,7 +65,7 @@ withServingFlags(withBuildFlags(program.command("watch"), ["text", "json"]))
 
 withServingFlags(withProjectFlags(program.command("preview")))
   .description("show what is published in a browser")
-  .option("--out <dir>", "where bundles are published (default: out)")
+  .addOption(outFlag())
   .addOption(new Option("--export <dir>", "write the preview as a static site").conflicts(SERVING_FLAGS))
   .action(async (flags: PreviewFlags) => (await import("./preview.js")).preview(flags));
 
@@ -86,14 +89,14 @@ withSourceFlags(program.command("inspect"))
 program
   .command("diff")
   .description("compare two output folders")
-  .argument("<old>")
-  .argument("<new>")
+  .argument("<old>", "an output folder")
+  .argument("<new>", "a later one")
   .addOption(new Option("--format <name>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
   .action(async (before: string, after: string, { format }: { format: "text" | "markdown" | "json" }) =>
     (await import("./diff.js")).diff(before, after, format),
   );
 
-withBuildFlags(program.command("verify"))
+withCharacterFlags(program.command("verify"))
   .description("compare the published bundles with Blender's own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const { verify } = await import("../build/verify.js");
@@ -110,7 +113,7 @@ program
   .command("init")
   .description("start a project")
   .argument("[folder]", "where", ".")
-  .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES).default("none"))
+  .addOption(specFlag().default("none"))
   .action(async (folder: string, { spec }: { spec: string }) => (await import("./init.js")).init(folder, spec));
 
 withBlenderFlag(program.command("addon"))

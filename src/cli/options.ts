@@ -4,6 +4,8 @@ import { SPEC_NAMES } from "../config/project-schema.js";
 import { PROFILES } from "../gltf/packers.js";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;
+/** For a command that never ends, and so cannot sum up. */
+export const LIVE_REPORTERS = ["text", "json"];
 
 export interface Flags extends Omit<ProjectOptions, "cwd"> {
   explain?: boolean;
@@ -20,27 +22,41 @@ export function withBlenderFlag(command: Command): Command {
   return withProjectFlags(command).option("--blender <exe>", "the Blender to use (or set CLIPWRIGHT_BLENDER)");
 }
 
-export function withSharedCacheFlags(command: Command): Command {
-  return command
+export function withWorkerFlags(command: Command): Command {
+  return withBlenderFlag(command)
+    .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
     .option("--shared-cache <location>", "a folder or s3://bucket/prefix (or set CLIPWRIGHT_SHARED_CACHE)")
     .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it");
 }
 
 export function withSourceFlags(command: Command): Command {
-  return withSharedCacheFlags(withBlenderFlag(command))
-    .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
-    .addOption(new Option("--spec <name>", "the game's states").choices(SPEC_NAMES));
+  return withWorkerFlags(command).addOption(specFlag());
 }
 
-/** A command that never ends cannot write a JUnit report. */
-export function withBuildFlags(command: Command, reporters: readonly string[] = REPORTERS): Command {
+export function withCharacterFlags(command: Command, reporters?: readonly string[]): Command {
   return withSourceFlags(command)
     .argument("[paths...]", "characters, each a .blend file or a folder (default: all of the project's)")
-    .option("--out <dir>", "where bundles are published (default: out)")
-    .addOption(new Option("--profile <name>", "core glTF, or smaller with meshopt").choices(PROFILES))
+    .addOption(outFlag())
     .option("--strict", "fail a character on warnings too")
-    .option("--explain", "say why each thing was rebuilt")
-    .addOption(new Option("--reporter <name>", "how to report; json prints one event to a line").choices(reporters));
+    .addOption(reporterFlag(reporters));
+}
+
+export function withBuildFlags(command: Command, reporters?: readonly string[]): Command {
+  return withCharacterFlags(command, reporters)
+    .addOption(new Option("--profile <name>", "core glTF, or smaller with meshopt").choices(PROFILES))
+    .option("--explain", "say why each thing was rebuilt");
+}
+
+export function specFlag(): Option {
+  return new Option("--spec <name>", "the game's states").choices(SPEC_NAMES);
+}
+
+export function outFlag(): Option {
+  return new Option("--out <dir>", "where bundles are published (default: out)");
+}
+
+export function reporterFlag(reporters: readonly string[] = REPORTERS): Option {
+  return new Option("--reporter <name>", "how to report; json prints one event to a line").choices(reporters);
 }
 
 export const SERVING_FLAGS = ["port", "host", "open"];

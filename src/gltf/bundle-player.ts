@@ -4,8 +4,8 @@ import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
 import type { GltfJson, PrimitiveJson } from "../format/gltf-json.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
-import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
-import { TRS } from "../math/trs.js";
+import { type Curve, JOINT_PATHS, sampleCurve, type TrackPath } from "../math/curve.js";
+import { quaternionProduct, TRS } from "../math/trs.js";
 import { loadMeshopt } from "./packers.js";
 
 export interface BundlePose {
@@ -78,7 +78,8 @@ export class BundlePlayer {
     );
   }
 
-  pose(clip: string, seconds: number): BundlePose {
+  /** An `additive` clip is laid over the rest pose. */
+  pose(clip: string, seconds: number, additive = false): BundlePose {
     const { nodes, meshes, animations } = this.json;
     const locals = Float64Array.from(
       nodes.flatMap(({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) => [
@@ -100,8 +101,13 @@ export class BundlePlayer {
         seconds: this.#read(input),
         values: this.#read(output),
       };
-      if (path === "weights") sampleCurve(morphWeights.get(node) ?? new Float64Array(), 0, curve, seconds);
-      else sampleCurve(locals, node * TRS + JOINT_PATHS[path].offset, curve, seconds);
+      const out =
+        path === "weights"
+          ? (morphWeights.get(node) ?? new Float64Array())
+          : locals.subarray(node * TRS + JOINT_PATHS[path].offset).subarray(0, JOINT_PATHS[path].width);
+      const rest = additive ? [...out] : undefined;
+      sampleCurve(out, 0, curve, seconds);
+      if (rest) out.set(withDifference(path, rest, out));
     }
     // Our nodes come after their parents.
     const worlds = new Float64Array(nodes.length * AFFINE);
@@ -181,4 +187,9 @@ export class BundlePlayer {
     this.#floats.set(accessor, values);
     return values;
   }
+}
+
+function withDifference(path: TrackPath, base: number[], delta: Float64Array): number[] {
+  if (path === "rotation") return quaternionProduct(base, delta);
+  return base.map((value, k) => (path === "scale" ? value * delta[k] : value + delta[k]));
 }

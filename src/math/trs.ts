@@ -10,6 +10,16 @@ export function identityTrs(): Float64Array {
   return Float64Array.of(0, 0, 0, 0, 0, 0, 1, 1, 1, 1);
 }
 
+/** The turn by `b` and then by `a`. */
+export function quaternionProduct([ax, ay, az, aw]: Iterable<number>, [bx, by, bz, bw]: Iterable<number>): number[] {
+  return [
+    aw * bx + ax * bw + ay * bz - az * by,
+    aw * by - ax * bz + ay * bw + az * bx,
+    aw * bz + ax * by - ay * bx + az * bw,
+    aw * bw - ax * bx - ay * by - az * bz,
+  ];
+}
+
 /** Engines differ in whether they normalise a stored quaternion, so the caller says. */
 export function compose(out: Float64Array, o: number, trs: Float64Array, i: number, normalise = false): void {
   const x = trs[i + 3];

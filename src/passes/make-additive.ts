@@ -3,6 +3,7 @@ import type { Skeleton } from "../clip/skeleton.js";
 import { type EncodedClip, noDifference, type Packer, restValues, type Track } from "../clip/track.js";
 import { failure } from "../diagnostics/failure.js";
 import { sampleCurve, type TrackPath } from "../math/curve.js";
+import { quaternionProduct } from "../math/trs.js";
 
 export interface AdditiveOptions {
   name: string;
@@ -61,14 +62,7 @@ function difference(path: TrackPath, value: number[], base: number[]): number[] 
     return value.map((size, k) => (vanished(base[k]) ? (vanished(size) ? 1 : Number.NaN) : size / base[k]));
   }
   if (path !== "rotation") return value.map((amount, k) => amount - base[k]);
-  const [ax, ay, az, aw] = [-base[0], -base[1], -base[2], base[3]];
-  const [bx, by, bz, bw] = value;
-  const turn = [
-    aw * bx + ax * bw + ay * bz - az * by,
-    aw * by - ax * bz + ay * bw + az * bx,
-    aw * bz + ax * by - ay * bx + az * bw,
-    aw * bw - ax * bx - ay * by - az * bz,
-  ];
+  const turn = quaternionProduct([-base[0], -base[1], -base[2], base[3]], value);
   // On the identity's side, so that an engine which scales a difference by a straight blend goes the short way.
   const size = Math.sqrt(turn.reduce((sum, part) => sum + part * part, 0)) * (turn[3] < 0 ? -1 : 1);
   return turn.map((part) => part / size);

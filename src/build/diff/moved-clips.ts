@@ -42,7 +42,9 @@ export function movedClips(before: Side, after: Side): MovedClip[] {
       const [old, now] = [before.data.clips[clip], after.data.clips[clip]];
       let worst: MovedClip = { clip, distanceMm: 0, bone: "", frame: 1 };
       for (let frame = 1; frame <= Math.min(old.frames, now.frames); frame++) {
-        const [a, b] = [before, after].map(({ player }) => player.pose(clip, (frame - 1) / after.data.fps));
+        const [a, b] = [before, after].map(({ data, player }) =>
+          player.pose(clip, (frame - 1) / after.data.fps, data.clips[clip].additive !== undefined),
+        );
         for (const { name, old: oldNode, node, extent, morphs } of pairs) {
           const [oldWeights, weights] = [a.morphWeights.get(oldNode), b.morphWeights.get(node)];
           const morphed = morphs.reduce(
