@@ -62,7 +62,7 @@ describe.skipIf(NO_STAND_INS)("clipwright watch", () => {
 
     settings("toleranceMm: lots");
     expect((await linesUntil(/failed[\s\S]*\n {2}.*\n {2}.*\n/)).slice(0, 2)).toEqual([
-      "failed  hero",
+      "failed  hero: its last good bundle stays, marked stale",
       expect.stringMatching(/^error {2}characters\/hero\/character.yaml:1 /),
     ]);
     settings("# mended");

@@ -136,13 +136,18 @@ describe("settings", () => {
     expect(jobs).not.toHaveBeenCalled();
   });
 
-  test("broken YAML is reported, and deleting it recovers", async () => {
+  test("broken YAML is reported and marks the bundle stale, and deleting it recovers", async () => {
     const good = snapshot(out);
     writeFiles(project, { [settings]: "clips: [" });
-    expect((await watching.until("failed")).before).toMatchObject([{ severity: "error", file: settings, line: 1 }]);
-    expect(snapshot(out)).toEqual(good);
+    expect(await watching.until("failed")).toMatchObject({
+      stale: true,
+      before: [{ severity: "error", file: settings, line: 1 }],
+    });
+    expect(readManifest(out).characters.hero.stale).toBe(true);
+    expect(snapshot(out)).toEqual({ ...good, "manifest.json": expect.any(String) });
     rmSync(join(project, settings));
     await watching.until("built");
+    expect(readManifest(out).characters.hero.stale).toBeUndefined();
     expect(readPublished(out, "hero").data.clips.Walk.events).toEqual([]);
   });
 
