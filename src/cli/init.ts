@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { findConfig } from "../config/project.js";
 import { writeFailure } from "../diagnostics/failure.js";
 
@@ -23,20 +23,27 @@ Names that start with an underscore are not built, though other files can link t
 /** Adds what a project lacks, and overwrites nothing. */
 export async function init(folder: string, spec: string): Promise<void> {
   const root = resolve(folder);
-  const create = async (name: string, text: string, present = existsSync(join(root, name))): Promise<void> => {
+  const create = async (name: string, text: string): Promise<void> => {
+    const present = existsSync(join(root, name));
     if (!present) await writeFile(join(root, name), text, { flag: "wx" });
     console.log(`${present ? "kept   " : "created"}  ${name}`);
   };
   try {
     await mkdir(join(root, "characters"), { recursive: true });
-    await create("pipeline.config.ts", configText(spec), findConfig({ cwd: root }) !== undefined);
+    await create(basename(findConfig({ cwd: root }) ?? "pipeline.config.ts"), configText(spec));
     await create("characters/README.txt", CHARACTERS_README);
-    const ignored = await readFile(join(root, ".gitignore"), "utf8").catch(() => "");
-    const missing = IGNORED.filter((pattern) => !ignored.split(/\r?\n/).includes(pattern));
-    if (missing.length > 0)
-      await appendFile(join(root, ".gitignore"), `${/[^\n]$/.test(ignored) ? "\n" : ""}${missing.join("\n")}\n`);
+    await ignoreOutput(join(root, ".gitignore"));
   } catch (thrown) {
     throw writeFailure(thrown, root);
   }
-  console.log('\nSave a .blend file in characters, then run "clipwright build" or "clipwright watch".');
+  const place = root === resolve() ? "" : ` in ${folder}`;
+  console.log(`\nSave a .blend file in ${join(folder, "characters")}, then run "npx clipwright watch"${place}.`);
+}
+
+async function ignoreOutput(path: string): Promise<void> {
+  const text = existsSync(path) ? await readFile(path, "utf8") : "";
+  const missing = IGNORED.filter((pattern) => !text.split(/\r?\n/).includes(pattern));
+  if (missing.length === 0) return;
+  await appendFile(path, `${/[^\n]$/.test(text) ? "\n" : ""}${missing.join("\n")}\n`);
+  console.log(`${text ? "updated" : "created"}  ${basename(path)}`);
 }

@@ -18,6 +18,8 @@ export function watchReporter(screen: Screen): Listener {
 
   return (event) => {
     showCommon(screen, event);
+    if (event.event === "started" && event.characters.length === 0)
+      screen.print("There are no characters yet. Save a .blend file in the characters folder.");
     if (event.event === "watching") screen.print(colors.dim("Watching for saves. Press Ctrl+C to stop."));
     if (event.event === "removed") known.delete(event.character);
     if (event.event === "diagnostic") event.character === undefined ? show([event]) : incoming.push(event);
