@@ -23,7 +23,8 @@ export class Board {
         return this.#markBuilding(event.character);
       case "diagnostic": {
         const { event: _, character, ...finding } = event;
-        if (character === undefined) return this.#addProblem(finding);
+        // A warning about the machine, such as a shared cache out of reach, stops no build and must not cover the view.
+        if (character === undefined) return finding.severity === "error" ? this.#addProblem(finding) : undefined;
         this.#incoming.set(character, [...(this.#incoming.get(character) ?? []), finding]);
         return undefined;
       }
