@@ -144,8 +144,8 @@ describe("clipwright preview", () => {
     });
   });
 
-  test("serves an export from its own folder with its findings, though the cache is elsewhere", async () => {
-    const preview = await startServing(join(root, "site"), ["preview"]);
+  test("serves an export with its findings, though the cache is elsewhere", async () => {
+    const preview = await startServing(root, ["preview", "--out", "site/out", "--cache-dir", "empty-cache"]);
     onTestFinished(async () => void (await preview.stop()));
     expect(JSON.parse((await request(preview.url, "/status.json")).body).characters).toMatchObject({
       [ID]: { findings: [{ clip: "Walk", severity: "warning" }] },

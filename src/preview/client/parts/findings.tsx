@@ -43,5 +43,6 @@ export function FindingCard({ finding }: { finding: Finding }): JSX.Element {
 function placeText({ clip, frame, blenderFrame, file, line }: Finding): string {
   const inBlender = blenderFrame === undefined || blenderFrame === frame ? "" : ` (Blender ${blenderFrame})`;
   const where = clip ?? (file && line !== undefined ? `${file}:${line}` : file);
-  return [where, frame !== undefined && `frame ${frame}${inBlender}`].filter(Boolean).join(", ");
+  const when = frame === undefined ? inBlender && `Blender frame ${blenderFrame}` : `frame ${frame}${inBlender}`;
+  return [where, when].filter(Boolean).join(", ");
 }

@@ -54,7 +54,7 @@ function Coverage(): JSX.Element | null {
   return (
     <section class="coverage">
       <p>
-        <b>{own + fallback}</b> of {total} states have a clip
+        <b>{own + fallback}</b> of {total} {total === 1 ? "state has" : "states have"} a clip
       </p>
       <div class="bar">
         {SOURCES.map((source, index) => (

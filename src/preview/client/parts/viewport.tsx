@@ -84,11 +84,12 @@ function Notice(): JSX.Element | null {
 function noticeText(): string | undefined {
   const wanted = chosen.state.value;
   if (location.protocol === "file:")
-    return "A browser will not load this from a file. In this folder, run: npx clipwright preview";
+    return "A browser will not load this page from a file. Serve its folder with any web server.";
   if (hasNoWebGl.value) return "This browser has no WebGL, so the character cannot be drawn.";
   if (!isConnected.value) return "Clipwright has stopped. This page goes on when it is started again.";
   if (loadError.value !== undefined) return loadError.value;
-  if (status.value && characterId.value === undefined) return "No characters yet. Save a .blend file in the project.";
+  if (status.value && characterId.value === undefined)
+    return "No characters yet. Save a .blend file in the characters folder.";
   if (!build.value) return characterStatus.value?.outcome === "failed" ? undefined : "Loading…";
   if (![undefined, characterId.value].includes(chosen.character.value))
     return `There is no character ${chosen.character.value}.`;
