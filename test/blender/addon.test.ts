@@ -143,6 +143,15 @@ outside = Path.cwd().parent / "no config"
 projects = [find_project(outside / name) for name in ("characters/a/b/c.blend", "loose/c.blend")]
 seen["projects"] = [[str(item.root), *watch_command(item)[6:]] for item in projects]
 
+import time
+for mistake in ("first", "second"):
+    Path("draft").write_text(f"export default {{ {mistake}: 1 }};")
+    os.replace("draft", "pipeline.config.mjs")
+    wait_until(lambda: any(mistake in text for text in Sidebar().texts))
+    time.sleep(0.6 if mistake == "first" else 0)
+seen["broken config"] = [text for text in Sidebar().texts if "is not a setting" in text]
+Path("pipeline.config.mjs").write_text("export default {};")
+
 def ending(stop):
     watch, ended = session.current.process, []
     stop()
@@ -253,6 +262,10 @@ test("a finding in another file offers to open it", () => {
 test("with no config, the project is above the characters folder, or is the file alone", () => {
   const outside = join(folder, "no config");
   expect(seen.projects).toEqual([[outside], [join(outside, "loose"), join(outside, "loose/c.blend")]]);
+});
+
+test("a config's latest mistake replaces the one before", () => {
+  expect(seen["broken config"]).toEqual([expect.stringContaining('"second"')]);
 });
 
 test("Stop ends the watch cleanly, as does turning the add-on off", () => {

@@ -7,6 +7,9 @@ from typing import Any, Literal
 
 Record = dict[str, Any]
 
+# The errors of one attempt to load the project arrive together, and those of the next a save later.
+ATTEMPT_SECONDS = 0.5
+
 
 @dataclass
 class Character:
@@ -29,6 +32,7 @@ class Board:
     problems: list[Record] = field(default_factory=list)
     preview_url: str | None = None
     has_built_all: bool = False
+    last_error_at: float = 0
 
     def path_of(self, name: str) -> Path:
         return (self.root / name).resolve()
@@ -47,7 +51,14 @@ class Board:
         elif character := self.characters.get(event.get("character", "")):
             self._update(character, event)
         elif kind == "diagnostic":
-            self.problems.append(event)
+            self._add_problem(event)
+
+    def _add_problem(self, problem: Record) -> None:
+        if problem["severity"] == "error":
+            if time.monotonic() - self.last_error_at > ATTEMPT_SECONDS:
+                self.problems = []
+            self.last_error_at = time.monotonic()
+        self.problems.append(problem)
 
     def _update(self, character: Character, event: Record) -> None:
         kind = event["event"]

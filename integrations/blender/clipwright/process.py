@@ -33,7 +33,8 @@ class WatchProcess:
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
-            raise RefusalError(f'Clipwright did not start: {error}. Run "npx clipwright addon" again.') from error
+            message = f'Clipwright did not start: {error}. Run "npx clipwright addon" in the project again.'
+            raise RefusalError(message) from error
         self._events: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=self._read, name="clipwright", daemon=True).start()
 
