@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import colors from "picocolors";
-import { Blenders } from "../blender/blenders.js";
 import type { ExitStatus } from "../build/events.js";
+import { projectBlenders } from "../build/project-blenders.js";
+import { Store } from "../cache/store.js";
 import { loadProject, type Project } from "../config/project.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
 import type { Flags } from "./options.js";
@@ -31,9 +32,9 @@ export async function addon(action: Action, flags: Flags): Promise<ExitStatus> {
   return outcomes.length > 0 && outcomes.every((outcome) => "done" in outcome) ? 0 : EXIT_STATUS.machine;
 }
 
-async function usableBlenders({ blender: choice, scripts, limits }: Project) {
-  const store = { read: async () => undefined, write: async () => {} };
-  const blenders = new Blenders({ choice, scripts, addons: [], store, jobs: 1, timeoutSeconds: limits.jobSeconds });
+async function usableBlenders(project: Project) {
+  // A Blender that lacks an add-on which builds need can still take the panel.
+  const blenders = projectBlenders({ ...project, addons: [] }, new Store(project.cacheDir));
   const usable = [];
   try {
     for (const executable of blenders.installations.executables()) {
