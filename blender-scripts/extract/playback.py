@@ -37,9 +37,9 @@ def take_over(block: Any) -> Playback:
     tracks = list(animation.nla_tracks)
     has_solo = any(track.is_solo for track in tracks)
     saved = Playback(
-        # A soloed track silences the action too.
         action=animation.action,
         slot=versions.slot_in_use(animation),
+        # A soloed track silences the action too.
         mixing={name: getattr(animation, name) for name in MIXING} | ({"action_influence": 0.0} if has_solo else {}),
         use_nla=animation.use_nla,
         audible=[track.is_solo if has_solo else not track.mute for track in tracks],
