@@ -11,7 +11,7 @@ const [LINK, BUFFERED, IDLE] = [0, 1, 2];
 
 /** Decides which attack of a chain a press starts, and when. It knows nothing of clips. */
 export class Combo {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory = Float64Array.of(-1, -1, 0);
 
   constructor(private readonly options: ComboOptions) {}

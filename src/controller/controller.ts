@@ -1,6 +1,6 @@
 import type { ControllerData, DamageTier } from "../format/controller-data.js";
 import type { Character, Names } from "../runtime/character.js";
-import { RuntimeError, unknownName } from "../runtime/errors.js";
+import { noPoses, RuntimeError, unknownName } from "../runtime/errors.js";
 import { moveBy, type Place } from "../runtime/place.js";
 import { TRAVEL } from "../runtime/root-motion.js";
 import { Body } from "./body/body.js";
@@ -52,7 +52,7 @@ export class Controller<Own extends Names = Names> {
 
   /** What the last update made. A rebuild replaces it, as it does `layers` and `body`. */
   get pose(): Float32Array {
-    return this.#current.posing?.pose ?? this.character.createPose();
+    return this.#posing.pose;
   }
 
   get layers(): readonly Layer[] {
@@ -61,7 +61,7 @@ export class Controller<Own extends Names = Names> {
 
   /** Hit reactions, IK and poses that adapt. */
   get body(): Body {
-    return this.#current.posing?.body ?? this.#noPoses();
+    return this.#posing.body;
   }
 
   /** The tier of the present damage, if the controller has tiers. */
@@ -201,6 +201,12 @@ export class Controller<Own extends Names = Names> {
     return this.#built;
   }
 
+  get #posing(): Posing {
+    const { posing } = this.#current;
+    if (!posing) throw noPoses(this.character.id);
+    return posing;
+  }
+
   #build(earlier?: ControllerData): Built {
     const character = this.character as Character;
     const data = character.data.controller ?? (earlier && { parameters: [], layers: [], body: {} });
@@ -209,7 +215,7 @@ export class Controller<Own extends Names = Names> {
     const inertialize = (seconds: number): void => posing?.body.inertialize(seconds);
     const machine = new Machine(character.data, data, { callbacks: this.#options, inertialize });
     const pose = character.contents.bundle && character.createPose();
-    const posing: Built["posing"] = pose && {
+    const posing: Posing | undefined = pose && {
       pose,
       mixer: Mixer.of(character),
       body: new Body(character, data.body, pose, this.place, machine.layers),
@@ -245,13 +251,6 @@ export class Controller<Own extends Names = Names> {
   #refuseInCallback(method: string): void {
     if (this.#isUpdating) throw new RangeError(`A callback cannot call ${method}. Call it once update has returned.`);
   }
-
-  #noPoses(): never {
-    throw new RuntimeError(
-      "no-poses",
-      `${this.character.id} was loaded with loadFrameData, which has no poses. Use load.`,
-    );
-  }
 }
 
 const handleNames = new WeakMap<Character, string[]>();
@@ -264,6 +263,12 @@ function handlesOf(character: Character, { parameters }: ControllerData): number
   return names.map((name) => present.indexOf(name));
 }
 
+interface Posing {
+  pose: Float32Array;
+  mixer: Mixer;
+  body: Body;
+}
+
 /** The parts that belong to one build of the character. */
 interface Built {
   revision: number;
@@ -272,7 +277,7 @@ interface Built {
   handles: number[];
   machine: Machine;
   /** Absent for a character that was loaded without its bundle. */
-  posing?: { pose: Float32Array; mixer: Mixer; body: Body };
+  posing?: Posing;
   memories: (Float64Array | Float32Array)[];
   snapshotLength: number;
 }

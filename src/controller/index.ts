@@ -1,4 +1,3 @@
-export type { BodyData, TwoBoneData } from "../format/body-data.js";
 export type { BlendKind, DamageTier } from "../format/controller-data.js";
 export { blendWeights } from "./blend-weights.js";
 export type { Body } from "./body/body.js";
@@ -14,12 +13,6 @@ export { Combo, type ComboOptions } from "./combo.js";
 export { Controller, type ControllerOptions, type ParameterHandle } from "./controller.js";
 export { damageTier } from "./damage-tier.js";
 export type { Layer } from "./machine/layer.js";
-export {
-  type Actor,
-  type ActorOptions,
-  type CustomClip,
-  Timeline,
-  type TimelineClip,
-  type TimelineOptions,
-  type TimelineTrack,
-} from "./timeline.js";
+export type { Actor, ActorOptions } from "./timeline/actor.js";
+export { type CustomClip, Timeline, type TimelineOptions } from "./timeline/timeline.js";
+export type { TimelineClip, TimelineTrack } from "./timeline/track.js";

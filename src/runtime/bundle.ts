@@ -13,7 +13,7 @@ export interface PoseLayout {
   readonly nodes: readonly { name: string; parent: number }[];
   /** Each mesh's morph weights, by its node. */
   readonly morphs: readonly { node: number; offset: number; count: number }[];
-  /** The nodes that any clip moves, for each of their channels. */
+  /** @internal The nodes that any clip moves, for each of their channels. */
   readonly moving: Readonly<Record<"translation" | "rotation" | "scale", readonly number[]>>;
 }
 

@@ -1,7 +1,7 @@
 import type { CharacterData, HitReactionData, WindowData } from "../format/character-data.js";
 import type { CharacterEntry } from "../format/manifest.js";
 import type { Bundle, PoseLayout } from "./bundle.js";
-import { RuntimeError, unknownName } from "./errors.js";
+import { noPoses, RuntimeError, unknownName } from "./errors.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
 import { addPose, blendPoses } from "./pose.js";
 import { isActionableOn, type State, statesOf, windowIndexAt } from "./state.js";
@@ -36,7 +36,7 @@ export interface Contents {
 
 /** A loaded character: frame data and clips, shared by all of its players and never changed by them. */
 export class Character<Own extends Names = Names> {
-  /** Counts the rebuilds that have been swapped in. Poses and masks that were made before one are void. */
+  /** @internal Counts the rebuilds that have been swapped in. */
   revision = 0;
   /** @internal */
   contents: Contents;
@@ -158,8 +158,7 @@ export class Character<Own extends Names = Names> {
   /** @internal */
   get bundle(): Bundle {
     const { bundle } = this.contents;
-    if (!bundle)
-      throw new RuntimeError("no-poses", `${this.id} was loaded with loadFrameData, which has no poses. Use load.`);
+    if (!bundle) throw noPoses(this.id);
     return bundle;
   }
 

@@ -2,14 +2,17 @@ export type RuntimeErrorCode = "unreadable" | "format" | "hash" | "decoder" | "u
 
 export class RuntimeError extends Error {
   override readonly name = "ClipwrightRuntimeError";
+  readonly code: RuntimeErrorCode;
 
-  constructor(
-    readonly code: RuntimeErrorCode,
-    message: string,
-    options?: ErrorOptions,
-  ) {
+  /** @internal */
+  constructor(code: RuntimeErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);
+    this.code = code;
   }
+}
+
+export function noPoses(id: string): RuntimeError {
+  return new RuntimeError("no-poses", `${id} was loaded with loadFrameData, which has no poses. Use load.`);
 }
 
 const MOST_NAMES = 12;

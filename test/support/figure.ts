@@ -79,6 +79,12 @@ const DATA = {
   joints: BONES.map(([name], node) => ({ name, node })),
   masks: { hit: BONES.map(([name]) => Number(name !== "root")), none: BONES.map(() => 0) },
   sockets: Object.fromEntries(Object.entries(SOCKETS).map(([name, bone]) => [name, { node: indexOf(bone) }])),
+  limbs: Object.fromEntries(
+    Object.entries(LIMBS).map(([name, { from, to }]) => [
+      name,
+      { nodes: [...BONES.keys()].slice(indexOf(from), indexOf(to) + 1) },
+    ]),
+  ),
   clips: Object.fromEntries(
     Object.keys(MOTIONS).map((name) => {
       const kind = ADDITIVE.includes(name) ? { additive: { reference: "rest" } } : { loopStart: 1 };

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { AnimationMixer } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { describe, expect, test } from "vitest";
-import { Timeline, type TimelineOptions, type TimelineTrack } from "../../src/controller/timeline.js";
+import { Timeline, type TimelineOptions, type TimelineTrack } from "../../src/controller/index.js";
 import { type Character, openLibrary } from "../../src/runtime/index.js";
 import { sha256 } from "../support/cli.js";
 import { publishedInMemory } from "../support/in-memory.js";

@@ -1,16 +1,16 @@
 import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
-import { RuntimeError, unknownName } from "../../runtime/errors.js";
 import type { Place } from "../../runtime/place.js";
-import type { Playhead } from "../playhead.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";
 import { HitReaction } from "./hit-reaction.js";
 import { Inertializer } from "./inertializer.js";
 import { LookAt } from "./look-at.js";
 import { Party } from "./meeting.js";
+import type { Playhead } from "./playhead.js";
 import { Reach } from "./reach.js";
+import { indexOf, lacks } from "./settings.js";
 import type { Point } from "./space.js";
 
 /** By the controller's place, which outlasts the body of any one build. */
@@ -42,10 +42,10 @@ export class Body {
     this.#place = place;
     this.#layers = layers;
     this.#inertializer = new Inertializer(character);
-    this.#hits = hits && new HitReaction(character, hits);
-    this.#feet = feet && new Feet(character, feet);
-    this.#look = lookAt && new LookAt(character, lookAt);
-    this.#reaches = reaches.map((reach) => new Reach(character, reach));
+    this.#hits = hits && new HitReaction(character);
+    this.#feet = feet && new Feet(character);
+    this.#look = lookAt && new LookAt(character);
+    this.#reaches = reaches.map(({ name }) => new Reach(character, name));
     this.#connections = connections.map((connection) => new Connection(character, connection));
     this.#party = new Party(character, pose, place, this.#connections);
     const parts = [this.#inertializer, this.#hits, this.#feet, this.#look, ...this.#reaches, ...this.#connections];
@@ -63,18 +63,18 @@ export class Body {
   }
 
   set ground(ground: Ground | undefined) {
-    if (ground && !this.#feet) this.#lacks("feet");
+    if (ground && !this.#feet) lacks(this.#id, "feet");
     grounds.set(this.#place, ground);
   }
 
   /** `degrees` is where the blow comes from: 0 is the front, 90 the character's left and -90 its right. */
   hit(degrees: number, strength: number | DamageTier = 1): void {
-    (this.#hits ?? this.#lacks("hits")).hit(degrees, strength);
+    (this.#hits ?? lacks(this.#id, "hits")).hit(degrees, strength);
   }
 
   /** Ends a hit reaction early, over this long. */
   endHit(seconds = 0.15): void {
-    (this.#hits ?? this.#lacks("hits")).end(seconds);
+    (this.#hits ?? lacks(this.#id, "hits")).end(seconds);
   }
 
   get hitWeight(): number {
@@ -83,15 +83,15 @@ export class Body {
 
   /** With no point, it lets go. */
   lookAt(point: Point | undefined, weight = 1): void {
-    (this.#look ?? this.#lacks("lookAt")).aim(point, weight);
+    (this.#look ?? lacks(this.#id, "lookAt")).aim(point, weight);
   }
 
   reach(name: string): Reach {
-    return this.#reaches[this.#indexOf(this.#data.reaches, "reach", name)];
+    return this.#reaches[indexOf(this.#id, this.#data.reaches, "reach", name)];
   }
 
   connection(name: string): Connection {
-    return this.#connections[this.#indexOf(this.#data.connections, "connection", name)];
+    return this.#connections[indexOf(this.#id, this.#data.connections, "connection", name)];
   }
 
   /** Brings each character's connections to the other's sockets. Call it after both have been updated. */
@@ -125,14 +125,5 @@ export class Body {
     heldFeet?.hold(pose, footIk);
     for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
     this.#party.begin(this.#layers, seconds);
-  }
-
-  #indexOf(parts: readonly { name: string }[] | undefined, kind: string, name: string): number {
-    for (let k = 0; parts && k < parts.length; k++) if (parts[k].name === name) return k;
-    throw unknownName(this.#id, kind, name, parts?.map((part) => part.name) ?? []);
-  }
-
-  #lacks(part: keyof BodyData): never {
-    throw new RuntimeError("unknown-name", `${this.#id}'s controller has no ${part}. Add that to its settings.`);
   }
 }

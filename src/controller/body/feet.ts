@@ -1,6 +1,7 @@
 import type { FeetData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
+import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, ease, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
 import { TwoBoneIk } from "./two-bone-ik.js";
@@ -30,13 +31,14 @@ interface Leg {
 
 /** Puts the feet on uneven ground, and holds them still while the body above is moved. */
 export class Feet {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory: Float64Array;
   readonly #data: FeetData;
   readonly #skeleton: Skeleton;
   readonly #legs: Leg[];
 
-  constructor(character: Character, data: FeetData) {
+  constructor(character: Character) {
+    const data = settingsOf(character, "feet");
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
     this.memory = new Float64Array(data.legs.length * Slot.count);
@@ -72,7 +74,7 @@ export class Feet {
     this.hold(pose);
   }
 
-  /** Notes where the feet are. */
+  /** @internal Notes where the feet are. */
   note(pose: Float32Array): void {
     for (let k = 0; k < this.#legs.length; k++) {
       const { foot, position, rotation } = this.#legs[k];
@@ -81,7 +83,7 @@ export class Feet {
     }
   }
 
-  /** Puts them back where they were noted, and lowers the hips if the legs are too short for that. */
+  /** @internal Puts them back where they were noted, and lowers the hips if the legs are too short for that. */
   hold(pose: Float32Array, weight = 1): void {
     if (weight === 0) return;
     const skeleton = this.#skeleton;

@@ -3,6 +3,7 @@ import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
 import { Inertializer } from "./inertializer.js";
+import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";
 
@@ -22,7 +23,7 @@ export function hitAngle(place: Place, point: Point): number {
 
 /** Adds the reaction to a blow from any side over a pose. */
 export class HitReaction {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory: Float64Array;
   readonly #character: Character;
   readonly #data: HitsData;
@@ -30,7 +31,8 @@ export class HitReaction {
   /** It works on the difference that the hit makes, so the motion underneath is never held back. */
   readonly #inertializer: Inertializer;
 
-  constructor(character: Character, data: HitsData) {
+  constructor(character: Character) {
+    const data = settingsOf(character, "hits");
     this.#character = character;
     this.#data = data;
     this.#buffers = buffers.get(data) ?? makeBuffers(character, data);
@@ -47,7 +49,7 @@ export class HitReaction {
     return this.memory[Slot.strength] * (ease(age / attackSeconds) - ease((age - attackSeconds) / decaySeconds));
   }
 
-  /** Whether `apply` may change a pose. */
+  /** @internal Whether `apply` may change a pose. */
   get isActive(): boolean {
     return this.memory[Slot.strength] > 0 || this.#inertializer.isActive;
   }

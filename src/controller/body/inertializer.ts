@@ -15,7 +15,7 @@ const [OF_OFFSET, OF_VELOCITY, STEP, RATIO] = [0, 1, 2, 3];
 
 /** Smooths a jump in a stream of poses away: what is shown goes on as it was going, and settles into the new motion. */
 export class Inertializer {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory: Float64Array;
   readonly #numbers: Uint32Array;
   readonly #rotations: Uint32Array;
@@ -25,12 +25,14 @@ export class Inertializer {
   readonly #offset: Float64Array;
   readonly #velocity: Float64Array;
 
-  /** The length of `memory` for a character. */
+  /** @internal The length of `memory` for a character. */
   static memoryLength({ bundle: { parts } }: Character): number {
     return Slot.channels + (parts.numbers.length + parts.rotations.length * 4) * 4;
   }
 
-  /** `memory` may be a part of a larger array, all 0. */
+  constructor(character: Character);
+  /** @internal `memory` is a part of a larger array, all 0. */
+  constructor(character: Character, memory: Float64Array);
   constructor(character: Character, memory: Float64Array = new Float64Array(Inertializer.memoryLength(character))) {
     ({ numbers: this.#numbers, rotations: this.#rotations } = character.bundle.parts);
     const width = this.#numbers.length + this.#rotations.length * 4;
@@ -40,7 +42,7 @@ export class Inertializer {
     );
   }
 
-  /** Whether it is still changing poses. */
+  /** @internal Whether it is still changing poses. */
   get isActive(): boolean {
     return this.memory[Slot.stage] !== Stage.idle;
   }

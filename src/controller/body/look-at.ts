@@ -2,6 +2,7 @@ import type { LookAtData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
+import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
 
@@ -17,7 +18,7 @@ const turn = new Rotation();
 
 /** Turns the spine, head and eyes toward a point. */
 export class LookAt {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(WIDTH));
   readonly #glide = new Glide(this.memory.subarray(Slot.glide));
   readonly #data: LookAtData;
@@ -25,7 +26,8 @@ export class LookAt {
   /** The head, then the eyes, each with the way that it looks in its own space. */
   readonly #lookers: { node: number; forward: Vector }[];
 
-  constructor(character: Character, data: LookAtData) {
+  constructor(character: Character) {
+    const data = settingsOf(character, "lookAt");
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
     this.#lookers = [data.turns[data.turns.length - 1].node, ...data.eyes].map((node) => ({

@@ -1,7 +1,7 @@
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
-import type { Playhead } from "../playhead.js";
 import type { Connection } from "./connection.js";
+import type { Playhead } from "./playhead.js";
 import { Skeleton } from "./skeleton.js";
 import { Vector } from "./space.js";
 

@@ -2,6 +2,7 @@ import type { RangeData, ReachData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
+import { indexOf, settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, Vector } from "./space.js";
 import { TwoBoneIk } from "./two-bone-ik.js";
@@ -14,14 +15,17 @@ const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
 
 /** Moves a limb toward a point, within a range about the animated pose. */
 export class Reach {
-  /** All that changes. Copy it to save, and write it back to restore. */
+  /** @internal All that changes. */
   readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(3));
   readonly #glide = new Glide(this.memory.subarray(Slot.glide));
   readonly #data: ReachData;
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
 
-  constructor(character: Character, data: ReachData) {
+  /** `name` is one of the `reaches` in the controller's settings. */
+  constructor(character: Character, name: string) {
+    const reaches = settingsOf(character, "reaches");
+    const data = reaches[indexOf(character.id, reaches, "reach", name)];
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
     this.#ik = new TwoBoneIk(character, data.limb, data.socket);

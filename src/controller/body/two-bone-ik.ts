@@ -1,5 +1,8 @@
 import type { TwoBoneData } from "../../format/body-data.js";
+import { hingeOf } from "../../math/hinge.js";
 import type { Character } from "../../runtime/character.js";
+import { unknownName } from "../../runtime/errors.js";
+import { nodeMatrix } from "../../runtime/matrices.js";
 import type { Place } from "../../runtime/place.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, Rotation, TINY, Vector } from "./space.js";
@@ -24,12 +27,16 @@ export class TwoBoneIk {
   readonly #tip: number;
   readonly #socket: number;
 
-  /** `socket` is a node below the limb's middle, which goes to the target in place of its end. */
-  constructor(character: Character, limb: TwoBoneData, socket = limb.end) {
+  /** `limb` is one of the character's `limbs`. */
+  constructor(character: Character, limb: string);
+  /** @internal `socket` is a node below the limb's middle, which goes to the target in place of its end. */
+  constructor(character: Character, limb: TwoBoneData, socket?: number);
+  constructor(character: Character, limb: string | TwoBoneData, socket?: number) {
     this.#skeleton = Skeleton.of(character);
-    this.#limb = limb;
-    this.#socket = socket;
-    this.#tip = this.#skeleton.carries(limb.end, socket) ? limb.end : socket;
+    this.#limb = typeof limb === "string" ? namedLimb(character, limb) : limb;
+    const { end } = this.#limb;
+    this.#socket = socket ?? end;
+    this.#tip = this.#skeleton.carries(end, this.#socket) ? end : this.#socket;
   }
 
   /** Out of reach, the limb points at the target. Without a pole, it bends the way that it already does. */
@@ -115,6 +122,21 @@ export class TwoBoneIk {
     skeleton.turn(pose, upper, turn.fromVector(line.scale(radians)));
     if (this.#tip === end) skeleton.setRotation(pose, end, kept);
   }
+}
+
+function namedLimb({ id, data, bundle }: Character, name: string): TwoBoneData {
+  const { limbs = {} } = data;
+  if (!Object.hasOwn(limbs, name)) throw unknownName(id, "limb", name, Object.keys(limbs));
+  const { nodes } = limbs[name];
+  if (nodes.length < 3) throw new RangeError(`${id}'s ${name} has no elbow or knee to bend. It needs three bones.`);
+  const { middle, bend } = hingeOf(
+    nodes.map((node) => {
+      const matrix: number[] = [];
+      nodeMatrix(bundle.layout, bundle.rest, node, matrix);
+      return matrix.filter((_, k) => k % 4 < 3);
+    }),
+  );
+  return { upper: nodes[0], middle: nodes[middle], end: nodes[nodes.length - 1], bend };
 }
 
 function measureTriangle(): void {

@@ -2,7 +2,6 @@ import type { CharacterData, WindowData } from "../../format/character-data.js";
 import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import type { Playhead } from "../playhead.js";
 import { Combos } from "./combos.js";
 import { isExitDue, stopAtExits } from "./exits.js";
 import { Fader } from "./fader.js";
@@ -37,7 +36,7 @@ const MOST_INSTANT_CHANGES = 8;
 const VARIANT_CHANGE_SECONDS = 0.2;
 
 /** One state machine of a controller. */
-export class Layer implements Playhead {
+export class Layer {
   readonly name: string;
   /** @internal */
   readonly fader: Fader;
@@ -88,10 +87,12 @@ export class Layer implements Playhead {
     return this.fader.count > 1;
   }
 
+  /** Of a blend, it is the clip that has most weight. */
   get clip(): string | undefined {
     return this.fader.present.lead.name;
   }
 
+  /** The position in that clip, from 1. It may fall between frames. */
   get clipFrame(): number {
     const { lead, phase } = this.fader.present;
     this.#times[0] = phase;
@@ -100,13 +101,9 @@ export class Layer implements Playhead {
     return this.#times[0] + 1;
   }
 
-  get windows(): readonly WindowData[] {
-    return this.fader.present.lead.windows;
-  }
-
   /** The window that the clip is in. */
   get window(): WindowData | undefined {
-    const { windows } = this;
+    const { windows } = this.fader.present.lead;
     const frame = Math.floor(this.clipFrame + SLACK);
     for (let k = 0; k < windows.length; k++)
       if (frame >= windows[k].first && frame <= windows[k].last) return windows[k];

@@ -1,7 +1,7 @@
-import type { Character, Names } from "../runtime/character.js";
-import type { Place } from "../runtime/place.js";
-import { Route } from "./timeline-route.js";
-import { type TimelineTrack, Track } from "./timeline-track.js";
+import type { Character, Names } from "../../runtime/character.js";
+import type { Place } from "../../runtime/place.js";
+import { Route } from "./route.js";
+import { type TimelineTrack, Track } from "./track.js";
 
 export interface ActorOptions<Own extends Names = Names> {
   character: Character<Own>;

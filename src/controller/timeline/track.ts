@@ -1,8 +1,8 @@
-import type { ClipData, EventData } from "../format/character-data.js";
-import type { Character, Names } from "../runtime/character.js";
-import { unknownName } from "../runtime/errors.js";
-import { addTravel, TRAVEL } from "../runtime/root-motion.js";
-import { checkAboveZero, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./timeline-spans.js";
+import type { ClipData, EventData } from "../../format/character-data.js";
+import type { Character, Names } from "../../runtime/character.js";
+import { unknownName } from "../../runtime/errors.js";
+import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
+import { checkAboveZero, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
 export interface TimelineClip<Own extends Names = Names> extends SpanOptions {
   clip: Own["clips"];

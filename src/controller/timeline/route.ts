@@ -1,6 +1,6 @@
-import { moveBy, type Place } from "../runtime/place.js";
-import { TRAVEL } from "../runtime/root-motion.js";
-import type { Track } from "./timeline-track.js";
+import { moveBy, type Place } from "../../runtime/place.js";
+import { TRAVEL } from "../../runtime/root-motion.js";
+import type { Track } from "./track.js";
 
 const between = new Float64Array(2);
 const step = new Float64Array(TRAVEL);

@@ -1,10 +1,7 @@
-import { unknownName } from "../runtime/errors.js";
-import { TRAVEL } from "../runtime/root-motion.js";
-import { Actor, type ActorOptions } from "./timeline-actor.js";
-import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./timeline-spans.js";
-
-export type { Actor, ActorOptions } from "./timeline-actor.js";
-export type { TimelineClip, TimelineTrack } from "./timeline-track.js";
+import { unknownName } from "../../runtime/errors.js";
+import { TRAVEL } from "../../runtime/root-motion.js";
+import { Actor, type ActorOptions } from "./actor.js";
+import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
 export interface TimelineOptions {
   actors?: Readonly<Record<string, ActorOptions>>;
