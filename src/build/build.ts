@@ -20,10 +20,19 @@ export function build(options: BuildOptions = {}): Promise<BuildResult> {
   return forEachCharacter(options, task, { prepare: prepareOutput, refuse: failUnbuilt });
 }
 
-async function failUnbuilt({ publisher, store, emit }: Workshop, id: string, mistakes: Diagnostic[]): Promise<void> {
+async function failUnbuilt(workshop: Workshop, id: string, mistakes: Diagnostic[]): Promise<void> {
+  workshop.emit({ event: "failed", character: id, stale: await markUnbuilt(workshop, id, mistakes), ms: 0 });
+}
+
+/** For a character whose settings have mistakes. Says whether it has a bundle, which is now stale. @internal */
+export async function markUnbuilt(
+  { publisher, store }: Workshop,
+  id: string,
+  mistakes: Diagnostic[],
+): Promise<boolean> {
   const stale = await publisher.markStale(id);
   await keepFindings(store, (await publisher.entries()).get(id), mistakes);
-  emit({ event: "failed", character: id, stale, ms: 0 });
+  return stale;
 }
 
 /** @internal */

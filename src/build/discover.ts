@@ -103,7 +103,7 @@ function oneCharacter(project: Project, path: string): Character {
   const exists = existsSync(path) || isBeingSaved(path);
   if (exists && BLEND.test(path)) return fileCharacter(path);
   const inCharacters = join(project.charactersDir, basename(path));
-  const meant = [inCharacters, `${inCharacters}.blend`].find(existsSync);
+  const meant = [`${path}.blend`, inCharacters, `${inCharacters}.blend`].find(existsSync);
   const fix = meant
     ? `Did you mean ${displayPath(project.cwd, meant)}?`
     : "Name a .blend file, or a character's folder.";

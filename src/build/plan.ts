@@ -7,6 +7,7 @@ import { reportAsymmetry } from "./takes/clip-baking.js";
 import { findClips } from "./takes/find-clips.js";
 import { clipNames, nameClips } from "./takes/name-clips.js";
 import { type PlannedClip, planClips } from "./takes/plan-clips.js";
+import { reportUnreadSettings } from "./unread-settings.js";
 
 /** What is to be built. Making it samples nothing. */
 export interface Plan {
@@ -18,6 +19,7 @@ export interface Plan {
 }
 
 export async function planCharacter(context: Context): Promise<Plan> {
+  reportUnreadSettings(context);
   const sources = await readSources(context);
   // fps_base is a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
   const fps = context.project.spec.fps ?? Number(sources.model.file.survey.fps.toPrecision(7));

@@ -42,7 +42,7 @@ export function characterText({ data, origins }: Inspected): string {
     .map(([name]) => name);
   return [
     states > 0
-      ? `${heading}. Of ${count(states, "state")}, ${own} have their own clip, ${fallbacks} a fallback and ${missing} none: ${percent} covered.`
+      ? `${heading}. ${count(states, "state")}, ${percent} covered: ${own} by their own clips and ${fallbacks} by fallbacks, with ${missing} missing.`
       : heading,
     ...(played.length > 0 ? [[table[0], ...bars].join("\n")] : []),
     ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
@@ -55,7 +55,7 @@ function originText({ text, blenderFrames }: ClipOrigin): string {
 }
 
 function loopText({ ends }: ClipOrigin): string {
-  return ends === undefined ? "" : ends === "open" ? "open: a closing pose was added" : "closed";
+  return ends === undefined ? "" : ends === "open" ? "loops, open: a closing pose was added" : "loops, closed";
 }
 
 export function stateText({ data, origins }: Inspected, name: string): string {

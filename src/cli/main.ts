@@ -27,6 +27,13 @@ const { version, description } = JSON.parse(readFileSync(new URL("../../package.
 const program = new Command("clipwright").description(description).version(version).exitOverride();
 
 // Each command loads its own code, so that none waits for the others'.
+program
+  .command("init")
+  .description("start a project")
+  .argument("[folder]", "where", ".")
+  .addOption(specFlag().default("none"))
+  .action(async (folder: string, { spec }: { spec: string }) => (await import("./init.js")).init(folder, spec));
+
 withReportFlags(withBuildFlags(program.command("build")))
   .description("build characters into bundles, and publish them with a manifest")
   .option("--shard <i/n>", "build only one share of the characters, as in 2/5, for merge to join")
@@ -35,24 +42,6 @@ withReportFlags(withBuildFlags(program.command("build")))
     const { build } = await import("../farm/farm-build.js");
     const onEvent = await openReporter(reporter, flags);
     process.exitCode = (await build({ ...flags, paths, onEvent })).status;
-  });
-
-withReportFlags(withProjectFlags(program.command("merge")))
-  .description("join the output folders of a run's shards")
-  .argument("<shards...>", "the folder of each shard")
-  .addOption(outFlag())
-  .addOption(reporterFlag())
-  .action(async (shards: string[], { reporter, ...flags }: Flags) => {
-    const { merge } = await import("../farm/merge.js");
-    process.exitCode = (await merge({ ...flags, shards, onEvent: await openReporter(reporter, flags) })).status;
-  });
-
-withWorkerFlags(program.command("worker"))
-  .description("do the work of builds that use a queue, until stopped")
-  .requiredOption("--queue <url>", "the Redis to take jobs from")
-  .addOption(reporterFlag(LIVE_REPORTERS))
-  .action(async (flags: Flags & { queue: string }) => {
-    process.exitCode = await (await import("./worker.js")).worker(flags);
   });
 
 withServingFlags(withBuildFlags(program.command("watch"), LIVE_REPORTERS))
@@ -68,6 +57,13 @@ withServingFlags(withProjectFlags(program.command("preview")))
   .addOption(outFlag())
   .addOption(new Option("--export <dir>", "write the preview as a static site").conflicts(SERVING_FLAGS))
   .action(async (flags: PreviewFlags) => (await import("./preview.js")).preview(flags));
+
+withBlenderFlag(program.command("addon"))
+  .description("install Clipwright's panel in Blender, or remove it")
+  .addArgument(new Argument("[action]").choices(["install", "remove"]).default("install"))
+  .action(async (action: "install" | "remove", flags: Flags) => {
+    process.exitCode = await (await import("./addon.js")).addon(action, flags);
+  });
 
 withBuildFlags(program.command("check"))
   .description("check characters against the game's rules, and publish nothing")
@@ -86,6 +82,14 @@ withSourceFlags(program.command("inspect"))
     process.exitCode = await (await import("./inspect.js")).inspect(character, state, flags);
   });
 
+withCharacterFlags(program.command("verify"))
+  .description("compare the published bundles with Blender's own deformed meshes, on every frame")
+  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
+    const { verify } = await import("../build/verify.js");
+    const onEvent = await openReporter(reporter, flags);
+    process.exitCode = (await verify({ ...flags, paths, onEvent })).status;
+  });
+
 program
   .command("diff")
   .description("compare two output folders")
@@ -96,37 +100,33 @@ program
     (await import("./diff.js")).diff(before, after, format),
   );
 
-withCharacterFlags(program.command("verify"))
-  .description("compare the published bundles with Blender's own deformed meshes, on every frame")
-  .action(async (paths: string[], { reporter, ...flags }: Flags) => {
-    const { verify } = await import("../build/verify.js");
-    const onEvent = await openReporter(reporter, flags);
-    process.exitCode = (await verify({ ...flags, paths, onEvent })).status;
-  });
-
 withProjectFlags(program.command("cache"))
   .description("show the cache, or clear it")
   .addArgument(new Argument("[action]").choices(["show", "clear"]).default("show"))
   .action(async (action: string, flags: Flags) => (await import("./cache.js")).cache(action === "clear", flags));
 
-program
-  .command("init")
-  .description("start a project")
-  .argument("[folder]", "where", ".")
-  .addOption(specFlag().default("none"))
-  .action(async (folder: string, { spec }: { spec: string }) => (await import("./init.js")).init(folder, spec));
-
-withBlenderFlag(program.command("addon"))
-  .description("install Clipwright's panel in Blender, or remove it")
-  .addArgument(new Argument("[action]").choices(["install", "remove"]).default("install"))
-  .action(async (action: "install" | "remove", flags: Flags) => {
-    process.exitCode = await (await import("./addon.js")).addon(action, flags);
-  });
-
 withBlenderFlag(program.command("doctor"))
   .description("say which Blender is used, and what is missing")
   .action(async (flags: Flags) => {
     process.exitCode = await (await import("./doctor.js")).doctor(flags);
+  });
+
+withReportFlags(withProjectFlags(program.command("merge")))
+  .description("join the output folders of a run's shards")
+  .argument("<shards...>", "the folder of each shard")
+  .addOption(outFlag())
+  .addOption(reporterFlag())
+  .action(async (shards: string[], { reporter, ...flags }: Flags) => {
+    const { merge } = await import("../farm/merge.js");
+    process.exitCode = (await merge({ ...flags, shards, onEvent: await openReporter(reporter, flags) })).status;
+  });
+
+withWorkerFlags(program.command("worker"))
+  .description("do the work of builds that use a queue, until stopped")
+  .requiredOption("--queue <url>", "the Redis to take jobs from")
+  .addOption(reporterFlag(LIVE_REPORTERS))
+  .action(async (flags: Flags & { queue: string }) => {
+    process.exitCode = await (await import("./worker.js")).worker(flags);
   });
 
 // A reader that has seen enough, such as `head`, is no reason to stop half way through publishing.

@@ -25,12 +25,13 @@ export function withBlenderFlag(command: Command): Command {
 export function withWorkerFlags(command: Command): Command {
   return withBlenderFlag(command)
     .option("--jobs <n>", "Blenders to run at once (default: one for each core, up to 8)", wholeNumber)
-    .option("--shared-cache <location>", "a folder or s3://bucket/prefix (or set CLIPWRIGHT_SHARED_CACHE)")
-    .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it");
+    .option("--shared-cache <location>", "a folder or s3://bucket/prefix (or set CLIPWRIGHT_SHARED_CACHE)");
 }
 
 export function withSourceFlags(command: Command): Command {
-  return withWorkerFlags(command).addOption(specFlag());
+  return withWorkerFlags(command)
+    .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it")
+    .addOption(specFlag());
 }
 
 export function withCharacterFlags(command: Command, reporters?: readonly string[]): Command {

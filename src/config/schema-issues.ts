@@ -89,6 +89,8 @@ function fixFor(input: unknown, issues: readonly Issue[]): string {
   if (typeof input === "string") {
     if (wants("number") && /^-?\d+(\.\d+)?$/.test(input)) return "Take the quotes off.";
     if (wants("number") && /^-?\d/.test(input)) return "Write the number alone, with a point for decimals.";
+    if (wants("boolean") && /^(y|yes|on|true)$/i.test(input)) return "Write it as true.";
+    if (wants("boolean") && /^(n|no|off|false)$/i.test(input)) return "Write it as false.";
     if (wants("array")) return `Put it in square brackets: ["${input}"].`;
   }
   if (typeof input === "number" && wants("string")) return "Put quotes around it.";

@@ -37,6 +37,8 @@ export interface NameMatch {
 export class ClipNames {
   readonly #spec: Spec;
   readonly #clips = new Map<string, string>();
+  /** Clips that only have settings. */
+  readonly #stateless: ReadonlySet<string>;
   readonly #prefix: RegExp;
 
   /** `prefixes` are names that may stand before a clip's, such as the character's. */
@@ -48,12 +50,11 @@ export class ClipNames {
     for (const state of states) {
       for (const alias of [state.name, ...(state.spec.aliases ?? [])]) this.#add(alias, defaultClip(state));
     }
-    for (const name of [
-      ...states.flatMap(({ spec, own }) => [own.clip, own.air, own.landing, spec.air, spec.landing]),
-      ...others,
-    ]) {
+    for (const name of states.flatMap(({ spec, own }) => [own.clip, own.air, own.landing, spec.air, spec.landing])) {
       if (name !== undefined) this.#add(name, name);
     }
+    this.#stateless = new Set(others.filter((name) => !this.#clips.has(nameKey(name, spec))));
+    for (const name of others) this.#add(name, name);
     for (const [key, clip] of [...this.#clips]) this.#add(key + AIR_SUFFIX, clip + AIR_SUFFIX);
 
     const spellings = [...USUAL_PREFIXES, ...prefixes].map(words).filter((parts) => parts.length > 0);
@@ -66,11 +67,14 @@ export class ClipNames {
     return this.#clips.get(nameKey(name, this.#spec)) ?? name;
   }
 
-  match(action: string): NameMatch | undefined {
+  /** Settings for one of the `siblings`, by its very name, do not draw in those that are named like it. */
+  match(action: string, siblings: ReadonlySet<string> = new Set()): NameMatch | undefined {
     for (const name of new Set([action, action.replace(COPY_SUFFIX, "")])) {
       for (const reading of this.#readings(name)) {
         const clip = this.#clips.get(nameKey(reading, this.#spec));
-        if (clip !== undefined) return { clip, isCopy: name !== action };
+        if (clip === undefined) continue;
+        const isSiblings = reading !== action && this.#stateless.has(clip) && siblings.has(clip);
+        if (!isSiblings) return { clip, isCopy: name !== action };
       }
     }
     return undefined;

@@ -66,7 +66,7 @@ export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: T
 }
 
 /** Turns lengths into first and last frames, going on from `previous`. */
-export function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData[] {
+function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData[] {
   let last = previous?.last ?? 0;
   let clipLast = previous?.clipLast ?? last;
   return specs.map((spec) => {
@@ -84,6 +84,11 @@ export function layOut(specs: readonly WindowSpec[], previous?: WindowData): Win
       ...(scaled ? { clipFirst, clipLast } : {}),
     };
   });
+}
+
+/** The windows that a state has if nothing changes them. */
+export function specWindows(spec: StateSpec): WindowData[] {
+  return flagUntil(layOut(spec.windows ?? []), spec);
 }
 
 function flagUntil(windows: WindowData[], { flagUntil: rule }: StateSpec): WindowData[] {

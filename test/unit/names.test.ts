@@ -4,6 +4,8 @@ import type { FoundClip } from "../../src/build/takes/found-clip.js";
 import { nameClips } from "../../src/build/takes/name-clips.js";
 import type { CharacterSettings } from "../../src/config/character-settings.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
+import { NO_SPEC } from "../../src/spec/define-spec.js";
+import { ClipNames } from "../../src/spec/names.js";
 import { stateTable } from "../support/states.js";
 
 const { names } = stateTable({ attacks: { Jab: {} } });
@@ -38,12 +40,12 @@ test("a spec's synonyms and aliases may be written in any case", () => {
 });
 
 describe("naming a character's actions", () => {
-  function name(actions: string[], rules: Partial<CharacterSettings["names"]> = {}) {
+  function name(actions: string[], rules: Partial<CharacterSettings["names"]> = {}, known = names) {
     const diagnostics: Diagnostic[] = [];
     const context = { diagnostics, settings: { names: { rename: {}, include: [], exclude: [], ...rules } } };
     const source = { home: { name: "hero.blend" } };
     const found = actions.map((name) => ({ name, kind: "action", source, parts: [{ action: { name } }] }));
-    const named = nameClips(context as Context, found as FoundClip[], names);
+    const named = nameClips(context as Context, found as FoundClip[], known);
     return { clips: Object.fromEntries(named.map((clip) => [clip.name, clip.found.name])), diagnostics };
   }
 
@@ -70,6 +72,22 @@ describe("naming a character's actions", () => {
     ["Idle", "Idle.001"],
   ])("%s and %s are an error that names both", (first, second) => {
     expect(() => name([first, second])).toThrow(`"${first}" in hero.blend and action "${second}"`);
+  });
+
+  test("a space at the end of a name is pointed out", () => {
+    expect(name(["wave "]).diagnostics).toMatchObject([{ code: "near-miss", fix: expect.stringContaining('"wave"') }]);
+  });
+
+  test("with no spec, settings for one action leave those that are named like it alone", () => {
+    const known = new ClipNames(NO_SPEC, new Map(), ["Walk", "Run"], []);
+    expect(name(["Walk", "walk.001", "AN_Walk", "AN_Run"], {}, known).clips).toEqual({
+      Walk: "Walk",
+      "walk.001": "walk.001",
+      AN_Walk: "AN_Walk",
+      Run: "AN_Run",
+    });
+    // Settings cannot tell these two apart.
+    expect(() => name(["Walk", "walk"], {}, known)).toThrow("Walk is claimed by");
   });
 
   test("a lone numbered copy is used, with a warning", () => {

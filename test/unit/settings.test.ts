@@ -58,7 +58,7 @@ describe("character.yaml", () => {
     ["values:\n  dashFrames: 2.5", /:2 .*a whole number/],
     ["values:\n  grabHand: RIGHT", /:2 .*"right"\?/],
     ["values:\n  grabHand:", /:2 .*is empty.*Give it a value/],
-    ["values:\n  wallCling: yes", /:2 .*true or false/],
+    ["values:\n  wallCling: yes", /:2 .*true or false.*Write it as true/],
     ['toleranceMm: "1"', /:1 .*Take the quotes off/],
     ["toleranceMm: 0,5", /:1 .*a point for decimals/],
     ["names:\n  exclude: Test", /:2 .*\["Test"\]/],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { fixedFrameData } from "../../src/checks/frame-data/windows.js";
 import { defineSpec, platformFighter } from "../../src/config/config-api.js";
 import { bake, stateTable, windowsText } from "../support/states.js";
 
@@ -115,4 +116,17 @@ describe("defineSpec", () => {
     expect(windowsText(states.Reload)).toBe("eject 1-4, insert 5-10");
     expect(diagnostics).toEqual([]);
   });
+});
+
+test("a flag that the spec itself puts on its windows is no change to them", () => {
+  const windows = [{ startup: 2 }, { active: 2 }];
+  const flagUntil = { flag: "armoured", window: "startup", which: "last" } as const;
+  const spec = defineSpec({ name: "own", states: { Slam: { play: "tail", windows, flagUntil } } });
+  const findings = (states: object) => {
+    const [state] = stateTable({ spec, states }).table.values();
+    const data = bake(["Slam"], { spec, states }).states.Slam;
+    return [...fixedFrameData.run({ state, data, clip: { frames: 30, events: [], errorMm: 0 } })];
+  };
+  expect(findings({})).toEqual([]);
+  expect(findings({ Slam: { windows: [{ startup: 3 }, { active: 2 }] } })).toMatchObject([{ measured: 3, allowed: 2 }]);
 });

@@ -28,9 +28,13 @@ export function nameClips(context: Context, found: readonly FoundClip[], names: 
   const excluded: string[] = [];
   const copies: Diagnostic[] = [];
 
+  const afterRules = (clip: FoundClip): string =>
+    (clip.declared ? undefined : applyRename(clip.name, rename)) ?? clip.name;
+  const siblings = new Set(found.map(afterRules));
+
   for (const clip of found) {
-    const renamed = (clip.declared ? undefined : applyRename(clip.name, rename)) ?? clip.name;
-    const match = names.match(renamed);
+    const renamed = afterRules(clip);
+    const match = names.match(renamed, siblings);
     const name = match?.clip ?? renamed;
     const isIn = (patterns: readonly string[]): boolean =>
       matchesAny(clip.name, patterns) || matchesAny(name, patterns);
@@ -64,12 +68,12 @@ export function nameClips(context: Context, found: readonly FoundClip[], names: 
   );
   context.diagnostics.push(...copies);
   for (const { name, found: clip } of unmatched) {
-    const meant = names.nearMiss(name, (wanted) => !claims.has(wanted));
+    const state = names.nearMiss(name, (wanted) => !claims.has(wanted));
+    const meant = state ?? name.trim();
+    if (meant === name) continue;
+    const message = `The ${describeOrigin(clip)} ${state ? "matches no state" : "has a space at one end of its name"}.`;
     const fix = `Did you mean "${meant}"? Rename it, or keep the name with a rule under names.rename.`;
-    if (meant)
-      context.diagnostics.push(
-        warning("near-miss", `The ${describeOrigin(clip)} matches no state.`, fix, { clip: name }),
-      );
+    context.diagnostics.push(warning("near-miss", message, fix, { clip: name }));
   }
   if (excluded.length > 0) {
     context.diagnostics.push(

@@ -1,6 +1,6 @@
 import { count, list } from "../../diagnostics/wording.js";
 import type { WindowData } from "../../format/character-data.js";
-import { layOut } from "../../spec/timing.js";
+import { specWindows } from "../../spec/timing.js";
 import type { FrameDataCheck } from "./subject.js";
 
 export const windowPastClip: FrameDataCheck = {
@@ -47,7 +47,7 @@ export const fixedFrameData: FrameDataCheck = {
   severity: "warning",
   *run({ state: { name, spec, own }, data }) {
     const fix = "Take the setting out of character.yaml.";
-    const fixed = layOut(spec.windows ?? []);
+    const fixed = specWindows(spec);
     const used = (data.windows ?? []).filter(({ flags }) => !flags?.includes("conditional"));
     const differing = fixed.findIndex((window, index) => describe(window) !== describe(used[index]));
     if (spec.defaultWindows && differing < 0) {
