@@ -2,13 +2,11 @@ import type { BodyPart } from "../../clip/body-parts.js";
 import { ancestorsOf, nodeNamed, type RigNode } from "../../clip/rig.js";
 import type { TwoBoneData } from "../../format/body-data.js";
 import { POSITION, type Vector3 } from "../../math/affine.js";
-import { distance, dot, length, scale, subtract } from "../../math/vector.js";
+import { hingeOf } from "../../math/hinge.js";
+import { distance } from "../../math/vector.js";
 import type { Context } from "../context.js";
 import { bodyNode } from "../takes/clip-baking.js";
 import type { Scope } from "./scope.js";
-
-// A joint that is nearer the line than this share of the limb's length says nothing of how the limb bends.
-const LEAST_BEND = 0.005;
 
 /** Finds the bones that the body's settings need. A bone is an index into the rig, and a node one into the .glb. */
 export class BodyRig {
@@ -61,12 +59,9 @@ export class BodyRig {
       scope.refuse("has no elbow or knee to bend.", fix);
       return undefined;
     }
-    const [upper, end] = [chain[0], chain[chain.length - 1]];
-    const lopsided = (bone: number): number =>
-      Math.abs(distance(this.#at(bone), this.#at(upper)) - distance(this.#at(bone), this.#at(end)));
-    const middle = chain.slice(1, -1).reduce((best, bone) => (lopsided(bone) < lopsided(best) ? bone : best));
-    const bend = this.#bend(upper, middle, end);
-    return { upper: this.nodeOf(upper), middle: this.nodeOf(middle), end: this.nodeOf(end), bend };
+    const { middle, bend } = hingeOf(chain.map((bone) => this.bones[bone].rest));
+    const nodes = chain.map((bone) => this.nodeOf(bone));
+    return { upper: nodes[0], middle: nodes[middle], end: nodes[nodes.length - 1], bend };
   }
 
   /** The node of a socket that the limb can move. */
@@ -79,17 +74,7 @@ export class BodyRig {
     return sockets[name].node;
   }
 
-  #at(bone: number, column = POSITION): Vector3 {
-    return this.bones[bone].rest.slice(column, column + 3) as Vector3;
-  }
-
-  /** As it is bent at rest. If it is straight, a knee goes forward and an elbow back. */
-  #bend(upper: number, middle: number, end: number): number[] {
-    const [line, joint] = [end, middle].map((bone) => subtract(this.#at(bone), this.#at(upper)));
-    const aside = subtract(joint, scale(line, dot(joint, line) / (dot(line, line) || 1)));
-    const isLeg = this.#at(end)[1] < this.#at(upper)[1] / 3;
-    const way: Vector3 =
-      length(aside) > LEAST_BEND * length(line) ? scale(aside, 1 / length(aside)) : [0, 0, isLeg ? 1 : -1];
-    return [0, 3, 6].map((column) => Math.round(dot(way, this.#at(upper, column)) * 1e4) / 1e4 + 0);
+  #at(bone: number): Vector3 {
+    return this.bones[bone].rest.slice(POSITION, POSITION + 3) as Vector3;
   }
 }
