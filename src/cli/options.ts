@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ProjectOptions } from "../config/project.js";
-import { SPEC_NAMES } from "../config/project-schema.js";
 import { PROFILES } from "../gltf/packers.js";
+import { SPEC_NAMES } from "../spec/presets.js";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;
 /** For a command that never ends, and so cannot sum up. */

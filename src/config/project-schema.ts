@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { CustomCheck } from "../checks/check.js";
 import { PROFILES } from "../gltf/packers.js";
 import type { CustomPass } from "../passes/custom-pass.js";
+import { SPEC_NAMES } from "../spec/presets.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
 import { controllerSchema } from "./controller-schema.js";
@@ -10,8 +11,6 @@ import { fbxSchema } from "./fbx-schema.js";
 const text = z.string().min(1);
 const code = <Run>() => z.custom<Run>((value) => typeof value === "function", "It must be a function");
 const amount = z.int().min(1);
-
-export const SPEC_NAMES = ["platform-fighter", "none"] as const;
 
 export const DEFAULT_LIMITS = {
   framesPerClip: 20_000,

@@ -11,11 +11,11 @@ import type { Profile } from "../gltf/packers.js";
 import type { CustomPass } from "../passes/custom-pass.js";
 import { unknownChoices } from "../spec/choices.js";
 import { NO_SPEC } from "../spec/define-spec.js";
-import { platformFighter } from "../spec/platform-fighter.js";
+import { PRESETS } from "../spec/presets.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/state-table.js";
 import { type Baseline, readBaseline } from "./baseline.js";
-import type { SharedSettings } from "./character-schema.js";
+import { type SharedSettings, sharedFields } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
@@ -103,19 +103,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
   const folder = (flag: string | undefined, configured: string): string =>
     flag === undefined ? resolve(root, configured) : resolve(cwd, flag);
   const spec = options.spec ?? config.spec ?? "none";
-  const {
-    export: model,
-    names,
-    layout,
-    retime,
-    toleranceMm,
-    budgetMb,
-    unkeyed,
-    checks,
-    body,
-    customChecks = [],
-    passes = [],
-  } = config;
+  const { customChecks = [], passes = [] } = config;
   const baselinePath = resolve(root, config.baseline ?? BASELINE_NAME);
   return {
     cwd,
@@ -125,7 +113,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     cacheDir: folder(options.cacheDir, config.cacheDir ?? join(".clipwright", "cache")),
     cacheLimitBytes: (config.cacheLimitMb ?? 2048) * 1e6,
     sharedCache: chooseSharedCache(options, config.sharedCache, cwd, root),
-    spec: spec === "none" ? NO_SPEC : spec === "platform-fighter" ? platformFighter : spec,
+    spec: typeof spec === "string" ? PRESETS[spec] : spec,
     profile: options.profile ?? config.profile ?? "standard",
     strict: options.strict ?? config.strict ?? false,
     hashedNames: config.hashedNames ?? false,
@@ -135,7 +123,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     scripts: config.scripts ?? false,
     addons: config.addons ?? [],
     limits: { ...DEFAULT_LIMITS, ...withoutUndefined(config.limits) },
-    defaults: { export: model, names, layout, retime, toleranceMm, budgetMb, unkeyed, checks, body },
+    defaults: Object.fromEntries(Object.entries(config).filter(([key]) => key in sharedFields)),
     baselinePath,
     baseline: readBaseline(baselinePath, displayPath(root, baselinePath)),
     customChecks,
