@@ -179,6 +179,24 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     );
   });
 
+  test("a texture by absolute path that nobody has is as alone", async () => {
+    const project = projectOf("lost", []);
+    mkdirSync(join(project, "characters"));
+    await inBlender(
+      join(project, "characters"),
+      `
+      import os
+      rig, body = new_character()
+      slide(rig, "Walk")
+      add_texture(body, os.path.abspath("../paint.png"))
+      save("lost.blend", relative_remap=False)
+      os.remove("../paint.png")`,
+    );
+    await hire(1);
+    const { findings } = await expectSameAsAlone(project);
+    expect(findings("lost", "link-missing")).toHaveLength(1);
+  });
+
   test("a source that is damaged in the shared cache is sent again", async () => {
     const project = projectOf("damaged", ["c000.blend"]);
     const key = digestOf(["source", sha256(readFileSync(join(project, "characters/c000.blend")))]);

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { SourceFile } from "../../blender/crew.js";
+import type { MissingFile, SourceFile } from "../../blender/crew.js";
 import type { Link } from "../../blender/jobs.js";
 import { isInside } from "../../config/project.js";
 import { warning } from "../../diagnostics/diagnostic.js";
@@ -32,10 +32,11 @@ export function portableLink(link: Link, blendPath: string): Link {
   return { ...link, path };
 }
 
-export function sourceFiles(links: readonly Located[]): SourceFile[] {
-  return links.flatMap(({ link, found, moved }) => {
+export function sourceFiles(links: readonly Located[]): (SourceFile | MissingFile)[] {
+  return links.flatMap<SourceFile | MissingFile>(({ link, found, moved }) => {
     const isFixed = !moved && !link.stored.startsWith("//");
-    return found ? [{ path: found.path, digest: found.file.digest, isFixed }] : [];
+    if (found) return [{ path: found.path, digest: found.file.digest, isFixed }];
+    return isFixed ? [{ missing: link.path }] : [];
   });
 }
 

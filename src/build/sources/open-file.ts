@@ -1,5 +1,5 @@
 import { type Release, releaseOf, releaseText } from "../../blender/blend-header.js";
-import type { SourceFile } from "../../blender/crew.js";
+import type { Order } from "../../blender/crew.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Document, Link, Survey } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
@@ -22,7 +22,7 @@ export interface OpenedFile {
   keyInputs: Record<string, unknown>;
   libraries: Located[];
   /** Every file that opening the document reads. */
-  reads: SourceFile[];
+  reads: Order["reads"];
   survey: Survey;
 }
 
