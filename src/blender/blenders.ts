@@ -16,7 +16,7 @@ import { WorkerLost, type WorkerOptions } from "./worker.js";
 export interface BlendersOptions extends WorkerOptions {
   choice: BlenderChoice;
   jobs: number;
-  store: GreetingStore;
+  store?: GreetingStore;
 }
 
 /** An input changed under a build, so what was keyed on it is void, and the build starts again. */

@@ -46,7 +46,7 @@ export class Installations {
   constructor(
     private readonly choice: BlenderChoice,
     private readonly pool: Pool,
-    private readonly store: GreetingStore,
+    private readonly store?: GreetingStore,
   ) {}
 
   /** In order of preference. */
@@ -87,7 +87,7 @@ export class Installations {
       return true;
     this.#known.delete(installation.executable);
     this.pool.retire(installation.executable);
-    await this.store.write(installation.executable, { stamp: "", greeting });
+    await this.store?.write(installation.executable, { stamp: "", greeting });
     return false;
   }
 
@@ -104,12 +104,12 @@ export class Installations {
   }
 
   async #identify(executable: string): Promise<Installation> {
-    const remembered = await this.store.read(executable);
+    const remembered = await this.store?.read(executable);
     const current = remembered && remembered.stamp === stampOf(executable, remembered.greeting);
     const greeting = current ? remembered.greeting : await this.#greet(executable);
     const fault = this.#fault(executable, greeting);
     if (fault) throw fault;
-    if (!current) await this.store.write(executable, { stamp: stampOf(executable, greeting), greeting });
+    if (!current) await this.store?.write(executable, { stamp: stampOf(executable, greeting), greeting });
     return { executable, version: greeting.version, identity: identityOf(greeting) };
   }
 
@@ -164,7 +164,7 @@ export function fitting(release: Release, usable: readonly Installation[]): Inst
     "content",
     "blender-too-old",
     message,
-    `Install Blender ${needed} or later, and allow it with --blender or the blender setting.`,
+    `Install Blender ${needed} or later, and name it with --blender or the blender setting.`,
   );
 }
 

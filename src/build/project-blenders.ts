@@ -4,9 +4,9 @@ import { digestOf } from "../cache/digest.js";
 import type { Store } from "../cache/store.js";
 import type { Project } from "../config/project.js";
 
-export function projectBlenders({ blender: choice, jobs, scripts, addons, limits }: Project, store: Store): Blenders {
+export function projectBlenders({ blender: choice, jobs, scripts, addons, limits }: Project, store?: Store): Blenders {
   const timeoutSeconds = limits.jobSeconds;
-  return new Blenders({ choice, jobs, scripts, addons, timeoutSeconds, store: greetingStore(store, addons) });
+  return new Blenders({ choice, jobs, scripts, addons, timeoutSeconds, store: store && greetingStore(store, addons) });
 }
 
 function greetingStore(store: Store, addons: readonly string[]): GreetingStore {

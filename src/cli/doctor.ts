@@ -1,6 +1,6 @@
 import colors from "picocolors";
-import { Blenders } from "../blender/blenders.js";
 import { findCharacters } from "../build/discover.js";
+import { projectBlenders } from "../build/project-blenders.js";
 import { displayPath, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
@@ -18,10 +18,8 @@ export async function doctor(options: ProjectOptions): Promise<number> {
   line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.spec.name}"`);
   line(true, charactersText(project));
 
-  const { blender: choice, scripts, addons } = project;
-  // Nothing is remembered, so each Blender is really started.
-  const store = { read: async () => undefined, write: async () => {} };
-  const blenders = new Blenders({ choice, scripts, addons, store, jobs: 1, timeoutSeconds: project.limits.jobSeconds });
+  // With no cache to remember them, each Blender is really started.
+  const blenders = projectBlenders({ ...project, jobs: 1 });
   let usable = 0;
   try {
     for (const executable of blenders.installations.executables()) {
