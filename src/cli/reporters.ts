@@ -19,7 +19,8 @@ export function showCommon(screen: Screen, event: BuildEvent): void {
   if (event.event === "progress") screen.progress(event.character, event);
   if (event.event === "built" || event.event === "failed" || event.event === "verified" || event.event === "checked")
     screen.progress(event.character, undefined);
-  if (event.event === "removed") screen.print(`${colors.dim("removed")}  ${printable(event.character)}`);
+  if (event.event === "removed")
+    screen.print(`${colors.dim("removed")}  ${printable(event.character)}: it is not in the characters folder`);
   if (event.event === "explain") {
     const what = event.subject ? `${event.kind} of ${event.subject}` : event.kind;
     screen.print(colors.dim(printable(`${event.character}: made ${what}, because ${event.reason}`)));

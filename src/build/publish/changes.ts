@@ -8,18 +8,19 @@ import type { Context } from "../context.js";
 export function* surprisingChanges(
   before: CharacterData,
   after: CharacterData,
-  { settings }: Context,
+  { settings, project }: Context,
 ): Iterable<Diagnostic> {
   const gone = Object.keys(before.clips).filter(
     (name) => !Object.hasOwn(after.clips, name) && !matchesAny(name, settings.names.exclude),
   );
+  const restore =
+    "If that is a mistake, take it from the .blend1 backup and give it a Fake User: Blender drops unused actions on saving.";
+  const fix = `${restore} If not, add it to names.exclude${project.strict ? " or build without --strict" : ""}.`;
   for (const clip of gone) {
     const borrowers = Object.entries(after.states).filter(
       ([name, state]) => state.fallback && before.states[name]?.clip === clip,
     );
     const hidden = borrowers.length > 0 ? ` ${list(borrowers.map(([name]) => name))} will play a fallback.` : "";
-    const fix =
-      "If that is a mistake, take it from the .blend1 backup and give it a Fake User: Blender drops unused actions on saving. If not, add it to names.exclude or build without --strict.";
     yield warning("clip-disappeared", `The clip "${clip}" was published, and is no longer there.${hidden}`, fix, {
       clip,
     });
