@@ -5,7 +5,7 @@ import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
-import { Publisher } from "../publish/publisher.js";
+import { OutputFolder } from "../publish/output-folder.js";
 import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 
 export interface CharacterDiff {
@@ -81,9 +81,9 @@ function published(folder: string): string {
 
 /** A folder with no manifest is an empty one. @internal */
 export async function openOutput(folder: string): Promise<Output> {
-  const publisher = new Publisher(resolve(folder), false);
+  const output = new OutputFolder(resolve(folder));
   const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
-    const [glb, text] = await Promise.all([publisher.read(bundle), publisher.read(data)]);
+    const [glb, text] = await Promise.all([output.read(bundle), output.read(data)]);
     if (!glb || !text)
       throw failure(
         "usage",
@@ -93,7 +93,7 @@ export async function openOutput(folder: string): Promise<Output> {
       );
     return { data: JSON.parse(text.toString()), player: await BundlePlayer.open(glb) };
   };
-  return { entries: await publisher.entries(), load };
+  return { entries: await output.entries(), load };
 }
 
 function sizeOf(entry: CharacterEntry | undefined): number {
