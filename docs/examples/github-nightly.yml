@@ -9,6 +9,9 @@ on:
 permissions:
   contents: read
 
+env:
+  CLIPWRIGHT_RUN_ID: ${{ github.run_id }}
+
 jobs:
   shard:
     runs-on: ubuntu-24.04

@@ -71,7 +71,8 @@ export async function buildAndReport(
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await workshop.generatedCode.update();
-  if ("result" in attempt && workings.planned) await report.afterBuilt?.(workshop, workings.planned.plan);
+  if ("result" in attempt && workings.planned)
+    await report.afterBuilt?.(workshop, workings.planned.plan, character, attempt.inputs);
   await keepFindings(workshop.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)

@@ -7,6 +7,7 @@ import { type Character, findCharacters, type Roster } from "./discover.js";
 import type { Listener } from "./events.js";
 import { emitFindings } from "./events.js";
 import type { Plan } from "./plan.js";
+import type { Inputs } from "./sources/inputs.js";
 import { type BuildResult, Tally } from "./tally.js";
 import { type Attempt, Workshop } from "./workshop.js";
 
@@ -23,7 +24,7 @@ export interface BuildOptions extends ProjectOptions {
   /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
   beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
   /** @internal Called for each character that is published. */
-  afterBuilt?(workshop: Workshop, plan: Plan): Promise<void>;
+  afterBuilt?(workshop: Workshop, plan: Plan, character: Character, inputs: Inputs): Promise<void>;
 }
 
 /** Works on one character, and says how that went. @internal */

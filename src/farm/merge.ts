@@ -1,4 +1,4 @@
-import type { Listener } from "../build/events.js";
+import { emitFindings, type Listener } from "../build/events.js";
 import { keepFindings } from "../build/last-findings.js";
 import { GeneratedCode } from "../build/publish/generated-code.js";
 import { Publisher } from "../build/publish/publisher.js";
@@ -8,6 +8,7 @@ import { loadProject, type Project, type ProjectOptions } from "../config/projec
 import { sortDiagnostics } from "../diagnostics/diagnostic.js";
 import { compareText } from "../diagnostics/wording.js";
 import { type ReportHooks, type ReportOptions, withReport } from "./report/with-report.js";
+import { checkFreshness } from "./shards/check-freshness.js";
 import { gatherShards, type Shard } from "./shards/gather-shards.js";
 import { shareText } from "./shards/share.js";
 
@@ -24,6 +25,7 @@ export function merge(options: MergeOptions): Promise<BuildResult> {
     await tally.guard(async () => {
       const project = await loadProject(options);
       const shards = await gatherShards(project, options.shards);
+      emitFindings(tally.emit, await checkFreshness(project, shards));
       const { roster, complete } = shards[0].run;
       onShards?.(shards.map(({ share, status, ms }) => ({ shard: shareText(share), status, ms })));
       await beforeChanges?.(project, complete ? undefined : roster);
@@ -53,11 +55,10 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
   );
 
   const [after, store] = [await publisher.entries(), new Store(project.cacheDir)];
-  for (const finding of sortDiagnostics(shards.flatMap(({ findings }) => findings)))
-    emit({ event: "diagnostic", ...finding });
+  emitFindings(emit, sortDiagnostics(shards.flatMap(({ findings }) => findings)));
   for (const { id, ended, findings } of characters) {
     await keepFindings(store, after.get(id), findings);
-    for (const finding of findings) emit({ event: "diagnostic", ...finding });
+    emitFindings(emit, findings);
     const differs = (file: "bundle" | "data"): boolean =>
       before.get(id)?.[file].sha256 !== after.get(id)?.[file].sha256;
     if (ended.event === "failed") emit({ ...ended, stale: after.has(id) });

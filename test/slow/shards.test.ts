@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { STATUS_PATH } from "../../src/format/preview-status.js";
 import { build, check, merge, type Report } from "../../src/index.js";
 import { BLENDER, removeFolder, temporaryFolder } from "../support/blender.js";
-import { clipwright, readManifest, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
+import { clipwright, readManifest, readPublished, run, sha256, snapshot, writeFiles } from "../support/cli.js";
 import { writeRoster } from "../support/roster.js";
 
 const root = temporaryFolder();
@@ -84,6 +84,55 @@ describe("a merge writes nothing, and names the shard that is", () => {
     copy("cut");
     expect((await build({ ...here, blender: at("none"), shard: "2/2", out: "cut" })).status).toBe(3);
     expect(await refusal("s1", "cut")).toMatch(/^cut .* did not finish/);
+  });
+});
+
+describe("with no run id, shards are held against the checkout that they are merged in", () => {
+  /** Merges in a copy of the project, once that has been edited. */
+  async function mergeAfter(edit: (copy: string) => void) {
+    const cwd = temporaryFolder();
+    onTestFinished(() => removeFolder(cwd));
+    cpSync(at("characters"), join(cwd, "characters"), { recursive: true });
+    edit(cwd);
+    const { status, diagnostics } = await merge({ cwd, shards: shards.map(at) });
+    expect(existsSync(join(cwd, "out"))).toBe(status === 0);
+    return [status, ...diagnostics.map(({ code, message }) => `${code}: ${message}`)];
+  }
+
+  test.each([
+    ["a save", "characters/c000.blend"],
+    ["a setting", "characters/c001/character.yaml"],
+    ["a new file of clips", "characters/c001/more.blend"],
+    ["a texture", "characters/c002/textures/skin.png"],
+  ])("they are refused after %s", async (_, file) => {
+    const result = await mergeAfter((copy) => writeFiles(copy, { [file]: "later" }));
+    expect(result).toEqual([2, expect.stringMatching(new RegExp(`^bad-shards: .*shard ./2.*: ${file}.$`))]);
+  });
+
+  test("they are refused once there is a new character", async () => {
+    const result = await mergeAfter((copy) => writeFiles(copy, { "characters/new.blend": "" }));
+    expect(result).toEqual([2, 'bad-shards: The shards were built from a roster without "new".']);
+  });
+
+  test("Git's line endings and LFS pointers are no change", async () => {
+    const blend = readFileSync(at("characters/c000.blend"));
+    const files = {
+      "characters/c000.blend": `version https://git-lfs.github.com/spec/v1\noid sha256:${sha256(blend)}\nsize 1\n`,
+      "characters/c001/character.yaml": text("characters/c001/character.yaml").replaceAll("\n", "\r\n"),
+    };
+    expect(files["characters/c001/character.yaml"]).toContain("\r");
+    expect(await mergeAfter((copy) => writeFiles(copy, files))).toEqual([0]);
+  });
+
+  test("with no sources there is a warning, which the config can make a refusal", async () => {
+    const doubt = expect.stringMatching(/^shards-unchecked: .*"c000"/);
+    const bare = (copy: string) => removeFolder(join(copy, "characters"));
+    expect(await mergeAfter(bare)).toEqual([0, doubt]);
+    const strict = (copy: string) => {
+      bare(copy);
+      writeFiles(copy, { "pipeline.config.ts": 'export default { checks: { "shards-unchecked": "error" } };' });
+    };
+    expect(await mergeAfter(strict)).toEqual([2, doubt]);
   });
 });
 

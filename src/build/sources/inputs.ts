@@ -71,6 +71,16 @@ export class Inputs {
     return file;
   }
 
+  /** Of the files that were found, by path. */
+  async digests(): Promise<Map<string, string>> {
+    const digests = new Map<string, string>();
+    for (const [path, reading] of this.#files) {
+      const file = await reading;
+      if (file) digests.set(path, file.digest);
+    }
+    return digests;
+  }
+
   /** The first file that is no longer as it was read. */
   changedPath(): string | undefined {
     return [...this.#stamps].find(([path, stamp]) => stampOf(path).stamp !== stamp)?.[0];

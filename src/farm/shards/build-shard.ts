@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { build } from "../../build/build.js";
-import type { Roster } from "../../build/discover.js";
+import type { Character, Roster } from "../../build/discover.js";
 import { type BuildOptions, openLocalWorkshop } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import type { Workshop } from "../../build/workshop.js";
@@ -9,6 +9,7 @@ import { digestOf } from "../../cache/digest.js";
 import type { Project } from "../../config/project.js";
 import { Outcomes } from "../outcomes.js";
 import { RECORD_VERSION, removeRecord, runId, type ShardRecord, writeRecord } from "./shard-record.js";
+import { type Digests, sourcesOf } from "./shard-sources.js";
 import { isInShare, parseShare } from "./share.js";
 
 /** Builds one share of the characters, then records in `out` which shard of which run it holds. */
@@ -16,6 +17,7 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
   const outcomes = new Outcomes();
   const tally = new Tally(outcomes.before(options.onEvent));
   const blenders = new Map<number, ShardRecord["blenders"][number]>();
+  const filesRead = new Map<string, Digests>();
   let started: { workshop: Workshop; roster: Roster } | undefined;
 
   await tally.guard(async () => {
@@ -35,7 +37,8 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
           started = { workshop, roster };
           return { characters: roster.characters.filter(({ id }) => isInShare(id, share)), complete: false };
         },
-        async afterBuilt({ blenders: crew }, { sources }) {
+        async afterBuilt({ blenders: crew }, { sources }, { id }, inputs) {
+          filesRead.set(id, await inputs.digests());
           for (const savedBy of new Set(sources.all.map(({ file }) => file.release))) {
             if (blenders.has(savedBy)) continue;
             // Asked afresh, because a file that crashed the first choice went to another.
@@ -48,11 +51,11 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
     // An error that is no one character's stopped the run.
     if (!started || outcomes.findings.some(({ severity }) => severity === "error")) return;
 
-    const { project, publisher } = started.workshop;
+    const { project } = started.workshop;
     const roster = started.roster.characters.map(({ id }) => id);
-    const ids = roster.filter((id) => isInShare(id, share));
-    const characters = await finishedCharacters(ids, outcomes, publisher);
-    if (characters.length < ids.length) return;
+    const own = started.roster.characters.filter(({ id }) => isInShare(id, share));
+    const characters = await finishedCharacters(started.workshop, own, outcomes, filesRead);
+    if (characters.length < own.length) return;
     await writeRecord(project.outDir, {
       formatVersion: RECORD_VERSION,
       share,
@@ -75,17 +78,21 @@ export async function buildShard(shard: string, options: BuildOptions): Promise<
 }
 
 async function finishedCharacters(
-  ids: readonly string[],
+  { project, publisher }: Workshop,
+  characters: readonly Character[],
   outcomes: Outcomes,
-  publisher: Workshop["publisher"],
+  filesRead: ReadonlyMap<string, Digests>,
 ): Promise<ShardRecord["characters"]> {
   const entries = await publisher.entries();
-  return ids.flatMap((id): ShardRecord["characters"] => {
-    const { ended, findings = [] } = outcomes.characters.get(id) ?? {};
-    const entry = entries.get(id);
-    if (ended?.event === "failed") return [{ ended, findings }];
-    return ended && entry ? [{ ended, findings, entry }] : [];
-  });
+  const finished: ShardRecord["characters"] = [];
+  for (const character of characters) {
+    const { ended, findings = [] } = outcomes.characters.get(character.id) ?? {};
+    const entry = entries.get(character.id);
+    const sources = await sourcesOf(project, character, filesRead.get(character.id));
+    if (ended?.event === "failed") finished.push({ ended, findings, sources });
+    else if (ended && entry) finished.push({ ended, findings, sources, entry });
+  }
+  return finished;
 }
 
 /** Of all that decides a character's bytes or its verdict, and nothing that may differ between machines. */

@@ -7,6 +7,7 @@ import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
 import { filesOf } from "../../format/manifest.js";
+import { groupBy } from "../../math/group-by.js";
 import { RECORD_NAME, readRecord, runId, type ShardRecord } from "./shard-record.js";
 import { isInShare, shareText } from "./share.js";
 
@@ -54,11 +55,7 @@ async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard 
 
 /** Shards are held against the run that most of them are of, so that the odd one is named. */
 function ofOtherRuns(shards: readonly Shard[]): Diagnostic[] {
-  const runs = new Map<string, Shard[]>();
-  for (const shard of shards) {
-    const key = JSON.stringify([shard.share.count, shard.run]);
-    runs.set(key, [...(runs.get(key) ?? []), shard]);
-  }
+  const runs = groupBy(shards, ({ share, run }) => JSON.stringify([share.count, run]));
   const [usual, ...others] = [...runs.values()].sort((a, b) => b.length - a.length);
   return others.flat().map((shard) => {
     const how = list(differences(shard, usual[0]));
@@ -138,7 +135,7 @@ function idText({ run }: Pick<ShardRecord, "run">): string {
   return run.id === undefined ? "no run id" : `the run id "${run.id}"`;
 }
 
-function label({ name, share }: Shard): string {
+export function label({ name, share }: Shard): string {
   return `${name} (shard ${shareText(share)})`;
 }
 

@@ -22,6 +22,9 @@ const findings: z.ZodType<Diagnostic[]> = z.array(
 
 const entry: z.ZodType<CharacterEntry> = manifestSchema.shape.characters.valueType;
 
+/** Digests of a character's files: its .blend files and settings, and what they link. Paths are from the project's root. */
+const sources = z.object({ path: text, own: z.record(text, text), linked: z.record(text, text) });
+
 const built = z.object({
   event: z.literal("built"),
   character: text,
@@ -48,12 +51,15 @@ const recordSchema = z.object({
   ms: figure,
   blenderJobs: figure,
   findings,
-  characters: z.array(z.union([z.object({ ended: built, findings, entry }), z.object({ ended: failed, findings })])),
+  characters: z.array(
+    z.union([z.object({ ended: built, findings, sources, entry }), z.object({ ended: failed, findings, sources })]),
+  ),
 });
 
+export type Sources = z.infer<typeof sources>;
 export type ShardRecord = z.infer<typeof recordSchema>;
 
-/** The name that whoever starts a run has given it. Nothing else tells tonight's shards from last night's. */
+/** The name that whoever starts a run has given it. */
 export function runId(): string | undefined {
   return process.env.CLIPWRIGHT_RUN_ID || undefined;
 }

@@ -1,0 +1,64 @@
+/** What a shard's characters were built from, so that a merge with a checkout can tell an old folder from a fresh one. */
+
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { type Character, findCharacters, listSources, settingsPaths } from "../../build/discover.js";
+import { sha256 } from "../../cache/digest.js";
+import type { Project } from "../../config/project.js";
+import { compareText } from "../../diagnostics/wording.js";
+import type { Sources } from "./shard-record.js";
+
+/** By absolute path. */
+export type Digests = ReadonlyMap<string, string>;
+
+const LFS_POINTER = /^version https:\/\/git-lfs\S+\s+oid sha256:([0-9a-f]{64})/;
+const POINTER_BYTES = 200;
+
+/** `read` are the files that its build read, as they were then. */
+export async function sourcesOf(project: Project, character: Character, read: Digests = new Map()): Promise<Sources> {
+  const own = new Map<string, string>();
+  for (const path of [...listSources(character), ...settingsPaths(project, character)]) {
+    const digest = read.get(path) ?? (await digestAt(path));
+    if (digest) own.set(path, digest);
+  }
+  const named = (files: [string, string][]) =>
+    Object.fromEntries(
+      files
+        .map(([path, digest]) => [nameOf(project, path), digest])
+        .filter(([name]) => !isAbsolute(name))
+        .sort(([a], [b]) => compareText(a, b)),
+    );
+  return {
+    path: nameOf(project, character.path),
+    own: named([...own]),
+    linked: named([...read].filter(([path]) => !own.has(path))),
+  };
+}
+
+/** The files that are not as they were for the shard. Undefined if the character is not in this checkout. */
+export async function changedSince(project: Project, { path, own, linked }: Sources): Promise<string[] | undefined> {
+  const place = resolve(project.root, path);
+  if (!existsSync(place)) return undefined;
+  const [character] = findCharacters(project, [place]).characters;
+  if (listSources(character).length === 0) return undefined;
+  const { own: now } = await sourcesOf(project, character);
+  const changed = Object.keys({ ...own, ...now }).filter((name) => own[name] !== now[name]);
+  // A linked file may be one that only the machines that build have.
+  for (const [name, digest] of Object.entries(linked))
+    if (((await digestAt(resolve(project.root, name))) ?? digest) !== digest) changed.push(name);
+  return changed;
+}
+
+/** The same in any checkout of one revision: Git may change line endings, and leave an LFS pointer for a file. */
+async function digestAt(path: string): Promise<string | undefined> {
+  const bytes = await readFile(path).catch(() => undefined);
+  if (!bytes) return undefined;
+  if (/\.ya?ml$/.test(path)) return sha256(bytes.toString().replaceAll("\r\n", "\n"));
+  return LFS_POINTER.exec(bytes.toString("latin1", 0, POINTER_BYTES))?.[1] ?? sha256(bytes);
+}
+
+/** Absolute only for a file on another drive. */
+function nameOf({ root }: Project, path: string): string {
+  return relative(root, path).split(sep).join("/");
+}
