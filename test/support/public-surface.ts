@@ -1,85 +1,96 @@
-/** Lists what a program or a stored file can depend on, from the compiled package. */
+/** Lists what a program, a script or a stored file can depend on, from the compiled package. */
 
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import * as z from "zod";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { CHECK_CODES } from "../../src/checks/all-checks.js";
 import { characterSchema } from "../../src/config/character-schema.js";
 import { characterDataSchema, manifestSchema } from "../../src/config/output-schemas.js";
 import { projectSchema } from "../../src/config/project-schema.js";
+import { FEED_PATH, OUT_PATH } from "../../src/format/preview-status.js";
+import { platformFighter } from "../../src/spec/platform-fighter.js";
 import { REPO } from "./blender.js";
 import { clipwright } from "./cli.js";
+import { exportedNames } from "./exported-names.js";
+import { keysOf } from "./schema-keys.js";
+import { ERROR_CODES, filesIn, inSource, read, VARIABLES, WARNING_CODES } from "./source-text.js";
+
+/** Exports and members whose insides are listed from a schema. */
+const IN_A_SCHEMA =
+  "Config defineConfig Spec StateSpec defineSpec platformFighter spec Manifest CharacterData ClipData StateData";
 
 export async function publicSurface(): Promise<string[]> {
-  const { exports } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
-  const entries = Object.entries<string>(exports).filter(([, path]) => path.endsWith(".js"));
-  const schemas = {
-    config: projectSchema,
-    character: characterSchema,
-    manifest: manifestSchema,
-    data: characterDataSchema,
+  const { exports, bin } = JSON.parse(read("package.json"));
+  const scripts = Object.entries<string>(exports)
+    .filter(([, path]) => path.endsWith(".js"))
+    .map(([entry, path]) => [entry, join(REPO, path)]);
+  const declarations = Object.fromEntries(scripts.map(([entry, path]) => [entry, path.replace(/js$/, "d.ts")]));
+  const values = scripts.map(async ([entry, path]) =>
+    Object.keys(await import(pathToFileURL(path).href)).map((name) => `${entry} ${name}`),
+  );
+  const kinds = {
+    package: [...Object.keys(bin), ...Object.keys(exports), ...readdirSync(join(REPO, "schemas"))],
+    export: exportedNames(REPO, declarations, IN_A_SCHEMA.split(" ")),
+    // A class that became a type only would still be an export.
+    value: (await Promise.all(values)).flat(),
+    command: await commandLine(),
+    variable: VARIABLES,
+    code: [...CHECK_CODES, ...WARNING_CODES, ...ERROR_CODES],
+    event: inSource(/\bevent: "([a-z]+)"/g),
+    route: [`/${OUT_PATH}`, `/${FEED_PATH}`],
+    config: keysOf(projectSchema),
+    character: keysOf(characterSchema),
+    manifest: keysOf(manifestSchema),
+    data: keysOf(characterDataSchema),
+    "platform-fighter": [
+      ...Object.keys(platformFighter.states),
+      ...Object.keys(platformFighter.values ?? {}).map((name) => `values.${name}`),
+    ],
+    godot: godotMembers(),
   };
-  const names = [
-    ...entries.flatMap(([entry, path]) => exportsOf(join(REPO, path)).map((name) => `export ${entry} ${name}`)),
-    ...(await commandLine()),
-    ...Object.entries(schemas).flatMap(([file, schema]) => keysOf(schema).map((key) => `${file} ${key}`)),
-  ];
-  return [...new Set(names)].sort();
+  const lines = Object.entries(kinds).flatMap(([kind, names]) => names.map((name) => `${kind} ${name}`));
+  return [...new Set(lines)].sort();
 }
 
-/** Each exported name, and each member of a class or an interface, as the declaration files have them. */
-function exportsOf(script: string, only?: string[]): string[] {
-  const text = readFileSync(script.replace(/\.js$/, ".d.ts"), "utf8");
-  const isWanted = (name: string): boolean => only?.includes(name) ?? true;
-  const declared = text.matchAll(
-    /^export (?:declare )?(?:class|interface|function|const|type) (\w+)(?:.*\{\n([\s\S]*?)^\})?/gm,
-  );
-  const own = [...declared]
-    .filter(([, name]) => isWanted(name))
-    .flatMap(([, name, body = ""]) => {
-      const members = body.matchAll(/^ {4}(?:readonly |static |get |set )*(\w+)\??[:(< ]/gm);
-      return [
-        name,
-        ...[...members].filter(([, member]) => member !== "private").map(([, member]) => `${name}.${member}`),
-      ];
-    });
-  const passedOn = [...text.matchAll(/^export (?:type )?(?:\{(.*)\}|\*)(?: from "(.*)")?;/gm)].flatMap(
-    ([, list, from]) => {
-      const listed = list?.split(",").map((name) => name.replace(/^ *(type )?| *$/g, ""));
-      const path = from ?? new RegExp(`^import .*\\b${listed?.[0]}\\b.* from "(.*)"`, "m").exec(text)?.[1];
-      return path && listed?.[0] !== "" ? exportsOf(join(dirname(script), path), listed?.filter(isWanted) ?? only) : [];
-    },
-  );
-  return [...own, ...passedOn];
-}
-
+/** Each command, with its arguments by their place, its flags, and the choices of both. */
 async function commandLine(): Promise<string[]> {
   const helpOf = async (...command: string[]): Promise<string> =>
     (await clipwright(REPO, [...command, "--help"])).stdout;
-  const commands = (await helpOf()).split("Commands:")[1].match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
-  const flags = await Promise.all(
-    commands.map(async (command) => {
-      const own = (await helpOf(command)).match(/(?<=^ {2})--[a-z-]+/gm) ?? [];
-      return [`command ${command}`, ...own.map((flag) => `command ${command} ${flag}`)];
-    }),
-  );
-  return flags.flat();
-}
-
-/** As in `clips.*.loop`. */
-function keysOf(schema: z.ZodType): string[] {
-  const root = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
-  const within = (node: z.core.JSONSchema._JSONSchema | undefined, path: string[], seen: string[]): string[] => {
-    if (typeof node !== "object") return [];
-    const { $ref, properties = {}, additionalProperties, items, anyOf = [], oneOf = [], allOf = [] } = node;
-    if ($ref) return seen.includes($ref) ? [] : within(root.$defs?.[$ref.split("/")[2]], path, [...seen, $ref]);
+  const partsOf = (help: string): string[] => {
+    const places = help.split("\n")[0].match(/[[<](?!options|command)[\w.]+/g) ?? [];
+    const rows = help
+      .split("\nCommands:")[0]
+      .split(/\n {2}(?=\S)/)
+      .slice(1);
     return [
-      ...Object.entries(properties).flatMap(([key, inner]) => [
-        [...path, key].join("."),
-        ...within(inner, [...path, key], seen),
-      ]),
-      ...[additionalProperties, items].flat().flatMap((inner) => within(inner, [...path, "*"], seen)),
-      ...[...anyOf, ...oneOf, ...allOf].flatMap((inner) => within(inner, path, seen)),
+      ...places.map((place, index) => `argument ${index + 1}${place.endsWith("...") ? "..." : ""}`),
+      ...rows.flatMap((row) => {
+        const flag = /^(?:-V, )?(--[a-z-]+)/.exec(row)?.[1];
+        const choices = /choices:([^)]*?)(?:default:|\))/.exec(row)?.[1].match(/[\w-]+/g) ?? [];
+        return flag ? [flag, ...choices.map((choice) => `${flag}=${choice}`)] : choices;
+      }),
     ];
   };
-  return within(root, [], []);
+  const overview = await helpOf();
+  const commands = overview.split("Commands:")[1].match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
+  const parts = await Promise.all(
+    commands.map(async (command) => [command, ...partsOf(await helpOf(command)).map((part) => `${command} ${part}`)]),
+  );
+  return [...partsOf(overview), ...parts.flat()];
+}
+
+/** GDScript cannot hide a member from a game alone, so those that the manual names are the public ones. */
+function godotMembers(): string[] {
+  const plain = (name: string): string => name.replaceAll("_", "").toLowerCase();
+  const manual = new Set(
+    plain(["godot", "runtime"].map((page) => read(`docs/${page}.md`)).join()).match(/(?<=[`.])\w+/g),
+  );
+  return filesIn("integrations/godot", ".gd")
+    .map(read)
+    .flatMap((script) => {
+      const name = /^class_name (\w+)/m.exec(script)?.[1];
+      const found = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
+      const members = [...found].map(([, member]) => member).filter((member) => manual.has(plain(member)));
+      return name ? [name, ...members.map((member) => `${name}.${member}`)] : [];
+    });
 }

@@ -1,19 +1,15 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import * as z from "zod";
+import type * as z from "zod";
 import { CHECK_CODES, MOTION_CHECKS } from "../../src/checks/all-checks.js";
 import { BUILD_CODES } from "../../src/checks/levels.js";
 import { characterSchema } from "../../src/config/character-schema.js";
-import { characterDataSchema } from "../../src/config/output-schemas.js";
+import { characterDataSchema, manifestSchema } from "../../src/config/output-schemas.js";
 import { projectSchema } from "../../src/config/project-schema.js";
 import { REPO } from "../support/blender.js";
-
-const read = (path: string): string => readFileSync(join(REPO, path), "utf8");
-const filesIn = (folder: string, suffix: string): string[] =>
-  readdirSync(join(REPO, folder), { recursive: true, encoding: "utf8" })
-    .filter((name) => name.endsWith(suffix))
-    .map((name) => join(folder, name));
+import { keysOf } from "../support/schema-keys.js";
+import { ERROR_CODES, filesIn, inSource, read, VARIABLES, WARNING_CODES } from "../support/source-text.js";
 
 /** The names that none of the pages has in code type. */
 function undocumented(names: Iterable<string>, ...pages: string[]): string[] {
@@ -27,17 +23,9 @@ function undocumented(names: Iterable<string>, ...pages: string[]): string[] {
   return [...new Set(names)].filter((name) => !words.has(name));
 }
 
-function keysOf(schema: z.ZodType): string[] {
-  const keys: string[] = [];
-  JSON.stringify(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), (key, value) => {
-    if (key === "properties") keys.push(...Object.keys(value));
-    return value;
-  });
-  return keys.filter((key) => key !== "$schema");
-}
-
-const source = [...filesIn("src", ".ts"), ...filesIn("blender-scripts", ".py")].map(read).join("\n");
-const codesOf = (pattern: RegExp): string[] => [...source.matchAll(pattern)].map(([, code]) => code);
+/** The last part of each key. */
+const namesIn = (schema: z.ZodType): string[] =>
+  keysOf(schema).flatMap((key) => (key.includes("=") || key === "$schema" ? [] : key.split(".").slice(-1)));
 
 test("every check is listed, with its threshold", () => {
   expect(undocumented(CHECK_CODES, "checks")).toEqual([]);
@@ -48,18 +36,17 @@ test("every check is listed, with its threshold", () => {
 });
 
 test("every code in the source is listed, and every warning's level can be set", () => {
-  const findings = codesOf(/\b(?:warning|note|warn)\(\s*"([a-z-]+)"/g);
-  const errors = codesOf(/\b(?:failure\(\s*"[a-z]+",|error\(|Refusal\()\s*"([a-z-]+)"/g);
+  const [findings, errors] = [WARNING_CODES, ERROR_CODES];
   expect(Math.min(findings.length, errors.length)).toBeGreaterThan(30);
   expect(undocumented([...findings, ...errors], "checks")).toEqual([]);
   expect(undocumented([...findings, ...errors], "messages").sort()).toEqual(["frame-rate", "missing-states"]);
   expect([...new Set(findings)].sort()).toEqual(BUILD_CODES.toSorted());
 });
 
-test("every setting, field and flag is documented", () => {
+test("every setting, field, flag and environment variable is documented", () => {
   expect(
     undocumented(
-      [...keysOf(projectSchema), ...keysOf(characterSchema)],
+      [...namesIn(projectSchema), ...namesIn(characterSchema)],
       "settings",
       "specs",
       "checks",
@@ -69,8 +56,11 @@ test("every setting, field and flag is documented", () => {
       "body",
     ),
   ).toEqual([]);
-  expect(undocumented(keysOf(characterDataSchema), "format", "platform-fighter", "controllers", "body")).toEqual([]);
-  expect(undocumented(codesOf(/[oO]ption\(\s*"(--[a-z-]+)/g), "commands")).toEqual([]);
+  expect(
+    undocumented([...namesIn(manifestSchema), ...namesIn(characterDataSchema)], "format", "controllers", "body"),
+  ).toEqual([]);
+  expect(undocumented(inSource(/[oO]ption\(\s*"(--[a-z-]+)/g), "commands")).toEqual([]);
+  expect(undocumented(VARIABLES, "commands", "farm", "shared-cache", "queue")).toEqual([]);
 });
 
 test("links lead somewhere", () => {

@@ -12,7 +12,7 @@ beforeAll(async () => {
   present = await publicSurface();
 });
 
-test("no export, member, command, flag, setting or field has disappeared", () => {
+test("no public name has disappeared", () => {
   expect(promised.filter((name) => !present.includes(name))).toEqual([]);
 });
 
