@@ -36,7 +36,7 @@ export class Bundle {
     if (extensionsUsed?.includes(MESHOPT) && !decoder) {
       throw new RuntimeError(
         "decoder",
-        `${path} is in the compact profile. Pass MeshoptDecoder to openLibrary as meshoptDecoder.`,
+        `${path} is in the compact profile. Give openLibrary { meshoptDecoder: MeshoptDecoder }, from three.js or meshoptimizer.`,
       );
     }
     this.#reader = new AccessorReader(glb, decoder);

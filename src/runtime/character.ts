@@ -1,4 +1,4 @@
-import type { CharacterData, HitReactionData, WindowData } from "../format/character-data.js";
+import { type CharacterData, HIT_DIRECTIONS, type HitReactionData, type WindowData } from "../format/character-data.js";
 import type { CharacterEntry } from "../format/manifest.js";
 import type { Bundle, PoseLayout } from "./bundle.js";
 import { noPoses, RuntimeError, unknownName } from "./errors.js";
@@ -99,6 +99,7 @@ export class Character<Own extends Names = Names> {
 
   /** The state that the spec gives for a hit. */
   reactionTo({ hitstun, direction = "side", grounded = false }: Hit): Own["states"] {
+    if (!HIT_DIRECTIONS.includes(direction)) throw unknownName("A hit", "direction", direction, HIT_DIRECTIONS);
     for (const reaction of this.data.hitReactions ?? []) {
       const fits =
         hitstun <= (reaction.maxFrames ?? hitstun) &&

@@ -2,12 +2,13 @@ export type RuntimeErrorCode = "unreadable" | "format" | "hash" | "decoder" | "u
 
 export class RuntimeError extends Error {
   override readonly name = "ClipwrightRuntimeError";
-  readonly code: RuntimeErrorCode;
 
-  /** @internal */
-  constructor(code: RuntimeErrorCode, message: string, options?: ErrorOptions) {
+  constructor(
+    readonly code: RuntimeErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
     super(message, options);
-    this.code = code;
   }
 }
 
@@ -17,9 +18,17 @@ export function noPoses(id: string): RuntimeError {
 
 const MOST_NAMES = 12;
 
+/** Of a long list, it shows the names that begin most like the wrong one. */
 export function unknownName(owner: string, kind: string, name: string, known: Iterable<string>): RuntimeError {
   const all = [...known];
+  if (all.length > MOST_NAMES) all.sort((a, b) => sharedStart(b, String(name)) - sharedStart(a, String(name)));
   const some =
     all.slice(0, MOST_NAMES).join(", ") + (all.length > MOST_NAMES ? ` and ${all.length - MOST_NAMES} more` : "");
   return new RuntimeError("unknown-name", `${owner} has no ${kind} "${name}". It has: ${some || "none"}.`);
+}
+
+function sharedStart(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length].toLowerCase() === b[length]?.toLowerCase()) length++;
+  return length;
 }

@@ -19,7 +19,7 @@ export interface FollowOptions {
   /** Told which of the loaded characters a rebuild has replaced. */
   onReload?(ids: string[]): void;
   /** Told when the server cannot be reached, or a rebuild cannot be read. Default: a console warning. */
-  onError?(error: RuntimeError): void;
+  onError?(error: Error): void;
 }
 
 // A build replaces a character's files one by one, and its manifest last.
@@ -163,8 +163,9 @@ function warn({ message }: Error): void {
 }
 
 async function readManifest(source: Source): Promise<Manifest> {
-  const manifest = parseVersioned<Manifest>(await source.bytes(MANIFEST_NAME), MANIFEST_NAME);
+  const where = source.locate(MANIFEST_NAME);
+  const manifest = parseVersioned<Manifest>(await source.bytes(MANIFEST_NAME), where);
   if (!manifest.characters)
-    throw new RuntimeError("format", "That file is not a manifest. Give the address of manifest.json.");
+    throw new RuntimeError("format", `${where} is not a manifest. Give the address of manifest.json.`);
   return manifest;
 }

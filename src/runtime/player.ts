@@ -10,6 +10,7 @@ import {
   loopStartOf,
   type NamedClip,
   type State,
+  TIME_SLACK,
   toClipTime,
   windowIndexAt,
   wrapClipTime,
@@ -35,9 +36,6 @@ export interface PlayOptions {
   /** The state frame to start on. */
   frame?: number;
 }
-
-// Sixty steps of 1/60 s must make sixty frames, though their sum is a little short of a second.
-const TIME_SLACK = 1e-6;
 
 /** Plays one character's states. Time passes in whole frames, so any step size gives the same callbacks. */
 export class Player<Own extends Names = Names> {
@@ -121,9 +119,8 @@ export class Player<Own extends Names = Names> {
   play(state: Playable<Own>, options?: PlayOptions): void {
     const length = options?.length ?? 0;
     const frame = options?.frame ?? 1;
-    if (!(length >= 0 && Number.isInteger(length) && frame >= 1 && Number.isInteger(frame))) {
-      throw new RangeError(`A length and a frame are whole numbers of frames, not ${length} and ${frame}.`);
-    }
+    checkFrames("A length", length);
+    checkFrames("A frame", frame, 1);
     this.#enter(this.character.numberOf(state), frame, length, true);
   }
 
@@ -159,17 +156,20 @@ export class Player<Own extends Names = Names> {
 
   /** Plays the spec's reaction for the hitstun, frozen on its first frame for `hitpause` frames. */
   hit(hit: Hit, hitpause = 0): void {
+    checkFrames("A hitstun", hit.hitstun);
+    checkFrames("A hitpause", hitpause);
     this.#enter(this.character.numberOf(this.character.reactionTo(hit)), 1, hit.hitstun, true);
     this.hitpause(hitpause);
   }
 
   /** Freezes the state for some frames. */
   hitpause(frames: number): void {
+    checkFrames("A hitpause", frames);
     this.#slots[Slot.hitpause] = frames;
   }
 
   step(frames = 1): void {
-    if (!(Number.isInteger(frames) && frames >= 0)) throw new RangeError(`Cannot step by ${frames} frames.`);
+    checkFrames("A step", frames);
     for (let left = frames; left > 0; left--) this.#tick();
     this.#travel();
   }
@@ -392,6 +392,11 @@ export class Player<Own extends Names = Names> {
       }
     }
   }
+}
+
+function checkFrames(what: string, frames: number, least = 0): void {
+  if (!(Number.isInteger(frames) && frames >= least))
+    throw new RangeError(`${what} is a whole number from ${least}, not ${frames}.`);
 }
 
 function clipOf(state: State, airborne: number): NamedClip | undefined {

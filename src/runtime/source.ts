@@ -5,27 +5,38 @@ import { sha256 } from "./sha256.js";
 /** Reads a file by its path relative to the manifest, which itself is `manifest.json`. */
 export type Reader = (path: string) => Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
 
+const FROM_DISK = "To read files from a disk, give openLibrary a function that reads them.";
+
 /** The files beside one manifest. */
 export class Source {
   /** The manifest's. Absent with a reader. */
-  readonly url?: string | URL;
+  readonly url?: URL;
   readonly #read: Reader;
 
   constructor(from: string | URL | Reader) {
-    this.#read = typeof from === "function" ? from : fetcher(from);
-    if (typeof from !== "function") this.url = from;
+    if (typeof from === "function") {
+      this.#read = from;
+    } else {
+      this.url = absoluteUrl(from);
+      this.#read = (path) => fetchBytes(this.locate(path));
+    }
+  }
+
+  /** A file's URL, or with a reader its path. */
+  locate(path: string): string {
+    const { url } = this;
+    if (!url) return path;
+    return (path === MANIFEST_NAME ? url : new URL(path.split("/").map(encodeURIComponent).join("/"), url)).href;
   }
 
   async bytes(path: string): Promise<Uint8Array> {
     try {
       const bytes = await this.#read(path);
+      if (typeof bytes === "string") throw new TypeError("the reader gave text, and must give bytes");
       return ArrayBuffer.isView(bytes) ? bytes : new Uint8Array(bytes);
     } catch (cause) {
-      throw new RuntimeError(
-        "unreadable",
-        `Could not read ${path}: ${cause instanceof Error ? cause.message : cause}`,
-        { cause },
-      );
+      const reason = cause instanceof Error ? cause.message : cause;
+      throw new RuntimeError("unreadable", `Could not read ${this.locate(path)}: ${reason}`, { cause });
     }
   }
 
@@ -34,7 +45,7 @@ export class Source {
     if ((await sha256(bytes)) === expected) return bytes;
     throw new RuntimeError(
       "hash",
-      `${path} is not the file that the manifest lists. It is damaged, cached from an older build, or being published.`,
+      `${this.locate(path)} is not the file that the manifest lists. It is damaged, cached from an older build, or being published.`,
     );
   }
 }
@@ -57,18 +68,22 @@ export function parseVersioned<Json>(bytes: Uint8Array, path: string): Json {
   throw new RuntimeError("format", `${path} ${problem}.`);
 }
 
+/** Against the page, if there is one. */
 export function absoluteUrl(url: string | URL): URL {
-  return new URL(url, (globalThis as { location?: { href: string } }).location?.href);
+  try {
+    return new URL(url, (globalThis as { location?: { href: string } }).location?.href);
+  } catch (cause) {
+    throw new RuntimeError("unreadable", `"${url}" is not a URL. ${FROM_DISK}`, { cause });
+  }
 }
 
-function fetcher(url: string | URL): Reader {
-  return async (path) => {
-    const manifest = absoluteUrl(url);
-    const target =
-      path === MANIFEST_NAME ? manifest : new URL(path.split("/").map(encodeURIComponent).join("/"), manifest);
-    // With stable names, a cached file may be an older build's. This asks the server whether it is.
-    const response = await fetch(target, { cache: "no-cache" } as RequestInit);
-    if (!response.ok) throw new Error(`${target} gave ${response.status} ${response.statusText}`);
-    return response.arrayBuffer();
-  };
+async function fetchBytes(url: string): Promise<ArrayBuffer> {
+  // With stable names, a cached file may be an older build's. This asks the server whether it is.
+  const response = await fetch(url, { cache: "no-cache" } as RequestInit).catch((cause: unknown) => {
+    // Node takes a Windows path for a URL whose scheme is the drive.
+    const hint = /^(file|\w):/.test(url) ? FROM_DISK : "Is its server running, and does that allow this page's origin?";
+    throw new Error(`there was no answer. ${hint}`, { cause });
+  });
+  if (!response.ok) throw new Error(`the server gave ${response.status} ${response.statusText}`);
+  return response.arrayBuffer();
 }

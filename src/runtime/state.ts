@@ -2,6 +2,9 @@
 
 import type { CharacterData, ClipData, StateData, WindowData } from "../format/character-data.js";
 
+/** In frames. Sums and ratios that should be whole are a little off: sixty times 1/60, or 21 / 0.7. */
+export const TIME_SLACK = 1e-6;
+
 export interface NamedClip {
   name: string;
   data: ClipData;
@@ -65,7 +68,7 @@ export function lastFrame(state: State, clip: NamedClip | undefined, given: numb
   const { data, windows, firstConditional } = state;
   const clipFrames = clip?.data.frames ?? 0;
   if (data.play === "loop" || data.play === "none") return Number.POSITIVE_INFINITY;
-  if (data.play === "stretch") return Math.max(1, Math.ceil(stretchedLength(state, clipFrames, given)));
+  if (data.play === "stretch") return Math.max(1, Math.ceil(stretchedLength(state, clipFrames, given) - TIME_SLACK));
   if (firstConditional >= 0) {
     const { first } = windows[firstConditional];
     return frame < first ? first - 1 : windows[windows.length - 1].last;

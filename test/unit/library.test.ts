@@ -29,7 +29,7 @@ test("loads by URL, with any name, and says what the server answered", async () 
     expect((await library.loadFrameData(id)).data.fps).toBe(24);
     await expect(library.loadFrameData("gone")).rejects.toMatchObject({
       code: "unreadable",
-      message: expect.stringContaining("404"),
+      message: expect.stringMatching(/game\/out\/gone\/gone.json: .*404/),
     });
   } finally {
     server.closeAllConnections();
@@ -47,6 +47,19 @@ test("refuses a later format, a page that is not JSON, a damaged file and an unk
   const library = await openLibrary(read);
   await expect(library.loadFrameData("hero")).rejects.toMatchObject({ code: "hash" });
   await expect(library.loadFrameData("villain")).rejects.toThrow('no character "villain". It has: hero.');
+});
+
+test("a path in place of a URL, and a reader that gives text, are told what to do", async () => {
+  for (const path of ["out/manifest.json", "C:\\out\\manifest.json", new URL("manifest.json", import.meta.url)])
+    await expect(openLibrary(path)).rejects.toThrow("give openLibrary a function that reads them");
+  await expect(openLibrary(() => "{}" as never)).rejects.toThrow("must give bytes");
+});
+
+test("a wrong name among many is answered with the likeliest first", async () => {
+  const names = [..."ABCDEFGHIJKLMNOP", "Spot", "SpotDodge"];
+  const { read } = publishedInMemory({ hero: withStates(Object.fromEntries(names.map((name) => [name, 1]))) });
+  const hero = await (await openLibrary(read)).loadFrameData("hero");
+  expect(() => hero.windowAt("spotdodge", 1)).toThrow("It has: SpotDodge, Spot, A, B,");
 });
 
 test("a file that a build replaced after the manifest was read is read again", async () => {

@@ -73,6 +73,7 @@ const DATA = {
     Dash: { clip: "Hurt", play: "stretch", frames: 5, stretch: { to: "frames" }, next: to("Idle") },
     Launch: { clip: "Hurt", play: "stretch", stretch: { to: "hitstun" }, next: to("Idle"), onLanding: ["Flinch"] },
     Flinch: { clip: "Hurt", play: "stretch", frames: 20, stretch: { to: "hitstun", clipShare: 0.5 }, next: to("Idle") },
+    Reel: { clip: "Hurt", play: "stretch", stretch: { to: "hitstun", clipShare: 0.7 }, next: to("Idle") },
     Lag: { clip: "Hurt", play: "stretch", stretch: { to: "landingLag", times: 2 }, next: to("Intro") },
     Grab: {
       clip: "Grab",
@@ -184,6 +185,11 @@ describe("timing", () => {
     expect(over(player, 11, () => `${player.clipFrame}${player.actionable ? "a" : ""}`).join()).toBe(
       "1,3,5,7,9,11a,13a,15a,17a,19a,1",
     );
+  });
+
+  test("a stretch whose length is whole but for rounding gains no frame", () => {
+    const player = playing("Reel", 21);
+    expect(over(player, 31, () => player.state).slice(-2)).toEqual(["Reel", "Idle"]);
   });
 
   test("a window scales its own stretch of the clip", () => {
@@ -370,12 +376,17 @@ describe("root motion", () => {
   });
 });
 
-test("a step that is no time at all is refused", () => {
+test("a bad time, length or direction is refused, and changes nothing", () => {
   const player = playing("Idle");
   for (const bad of [
     () => player.advance(Number.NaN),
     () => player.step(-1),
     () => player.play("Launch", { length: 1.5 }),
+    () => player.hit({ hitstun: 10.5 }),
+    () => player.hit({ hitstun: 10 }, -1),
+    () => player.hitpause(Number.NaN),
   ])
     expect(bad).toThrow(RangeError);
+  expect(() => player.hit({ hitstun: 10, direction: "upp" as "up" })).toThrow('no direction "upp"');
+  expect([player.state, player.frame]).toEqual(["Idle", 1]);
 });

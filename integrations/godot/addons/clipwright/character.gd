@@ -11,6 +11,8 @@ const Channel = preload("loading/channel.gd")
 const Names = preload("loading/names.gd")
 const State = preload("playing/state.gd")
 
+const _DIRECTIONS: Dictionary = {"up": true, "down": true, "side": true}
+
 var id: String
 ## The data file. As in all JSON that Godot reads, its numbers are floats.
 var data: Dictionary
@@ -48,6 +50,8 @@ func is_actionable(state: String, frame: int, otherwise: bool = false) -> bool:
 
 ## The state that the spec gives for a hit. [param direction] is side, up or down.
 func reaction_to(hitstun: int, direction: String = "side", grounded: bool = false) -> String:
+	if not Names.check("A hit", "direction", direction, _DIRECTIONS):
+		return ""
 	for reaction: Dictionary in data.get("hitReactions", []):
 		if (
 			hitstun <= reaction.get("maxFrames", hitstun)

@@ -17,9 +17,6 @@ const Clip = preload("playing/clip.gd")
 const Playback = preload("playing/playback.gd")
 const State = preload("playing/state.gd")
 
-## Sixty steps of 1/60 s must make sixty frames, though their sum is a little short of a second.
-const _TIME_SLACK: float = 1e-6
-
 var character: ClipwrightCharacter
 ## Plays at the start, and after any state that has no next one. Without it, such a state holds its last frame.
 var default_state: String
@@ -135,6 +132,9 @@ func land() -> bool:
 
 ## Plays the spec's reaction for the hitstun, frozen on its first frame for [param pause] frames.
 func hit(hitstun: int, direction: String = "side", grounded: bool = false, pause: int = 0) -> void:
+	if hitstun < 0 or pause < 0:
+		push_error("Clipwright: a hitstun and a hitpause count from 0, not %d and %d." % [hitstun, pause])
+		return
 	var reaction: String = character.reaction_to(hitstun, direction, grounded)
 	if reaction:
 		play(reaction, hitstun)
@@ -143,7 +143,10 @@ func hit(hitstun: int, direction: String = "side", grounded: bool = false, pause
 
 ## Freezes the state for some frames.
 func hitpause(frames: int) -> void:
-	_now.hitpause = frames
+	if frames < 0:
+		push_error("Clipwright: a hitpause counts from 0, not %d." % frames)
+	else:
+		_now.hitpause = frames
 
 
 func step(frames: int = 1) -> void:
@@ -161,7 +164,7 @@ func advance(seconds: float) -> void:
 		push_error("Clipwright: cannot advance by %s seconds." % seconds)
 		return
 	var total: float = _now.fraction + seconds * character.data.fps
-	var whole: int = floori(total + _TIME_SLACK)
+	var whole: int = floori(total + State.TIME_SLACK)
 	# A state that begins on the way begins on a whole frame.
 	_now.fraction = 0.0
 	for _each: int in whole:
@@ -336,7 +339,8 @@ func _announce_frame() -> void:
 func _announce_events(playing: Clip) -> void:
 	var generation: int = _generation
 	var start: int = _state.loop_start(playing)
-	for time: int in range(ceili(_time_after(frame - 1) - _TIME_SLACK), ceili(_time_after(frame) - _TIME_SLACK)):
+	var until: int = ceili(_time_after(frame) - State.TIME_SLACK)
+	for time: int in range(ceili(_time_after(frame - 1) - State.TIME_SLACK), until):
 		var reached: float = 1 + (playing.wrap_time(time, start) if start >= 0 else float(time))
 		for event: Dictionary in playing.events:
 			if event.frame == reached and generation == _generation:

@@ -4,6 +4,9 @@ extends RefCounted
 
 const Clip = preload("clip.gd")
 
+## In frames. Sums and ratios that should be whole are a little off: sixty times 1/60, or 21 / 0.7.
+const TIME_SLACK: float = 1e-6
+
 var data: Dictionary
 var windows: Array
 ## The first window that is entered only when the game says, or -1.
@@ -58,7 +61,7 @@ func last_frame(clip: Clip, given: int, frame: int) -> float:
 	if _play == "loop" or _play == "none":
 		return INF
 	if _play == "stretch":
-		return maxf(1.0, ceilf(_stretched_length(clip_frames, given)))
+		return maxf(1.0, ceilf(_stretched_length(clip_frames, given) - TIME_SLACK))
 	if first_conditional >= 0:
 		var first: float = windows[first_conditional].first
 		return first - 1 if frame < first else windows[-1].last
