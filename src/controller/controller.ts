@@ -9,7 +9,7 @@ import type { Layer, LayerCallbacks } from "./machine/layer.js";
 import { Machine } from "./machine/machine.js";
 import { Mixer } from "./machine/mixer.js";
 
-export interface ControllerOptions extends LayerCallbacks {
+export interface ControllerOptions<Own extends Names = Names> extends LayerCallbacks<Own> {
   /** `unscaled` takes no notice of the time scale, and `fixed` runs in whole steps. Default: `normal`. */
   time?: "normal" | "fixed" | "unscaled";
   /** The step of `fixed` time. Default: one of the character's frames. */
@@ -21,7 +21,7 @@ export interface ControllerOptions extends LayerCallbacks {
 }
 
 /** Stands for a parameter, in every controller of one character. */
-export type ParameterHandle = number & { readonly [HANDLE]: true };
+export type ParameterHandle = number & { [HANDLE]: true };
 declare const HANDLE: unique symbol;
 
 const Slot = { unstepped: 0, unposed: 1, updatesToPose: 2, place: 3 } as const;
@@ -43,7 +43,7 @@ export class Controller<Own extends Names = Names> {
 
   constructor(
     readonly character: Character<Own>,
-    options: ControllerOptions = {},
+    options: ControllerOptions<Own> = {},
   ) {
     if (!((options.stepSeconds ?? 1) > 0)) throw new RangeError(`A step cannot last ${options.stepSeconds} seconds.`);
     this.#options = options;
@@ -72,7 +72,7 @@ export class Controller<Own extends Names = Names> {
     );
   }
 
-  layer(name: string): Layer {
+  layer(name: Own["layers"]): Layer {
     const layer = this.layers.find((other) => other.name === name);
     if (layer) return layer;
     throw unknownName(
@@ -84,7 +84,7 @@ export class Controller<Own extends Names = Names> {
   }
 
   /** Ask once, and keep the handle. */
-  parameter(name: string): ParameterHandle {
+  parameter(name: Own["parameters"]): ParameterHandle {
     const { data, handles } = this.#current;
     const handle = handles.findIndex((index) => data.parameters[index]?.name === name);
     if (handle >= 0) return handle as ParameterHandle;

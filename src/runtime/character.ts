@@ -13,6 +13,9 @@ export interface Names {
   events: string;
   masks: string;
   sockets: string;
+  /** Of its controller. */
+  parameters: string;
+  layers: string;
 }
 
 /** A state, or a clip to be played as a state of its own. */

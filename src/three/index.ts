@@ -5,7 +5,7 @@ import type { Character, Names } from "../runtime/character.js";
 import type { Library } from "../runtime/library.js";
 import type { PlayerOptions } from "../runtime/player.js";
 import { Instance } from "./instance.js";
-import { readModel } from "./model.js";
+import { freeModel, readModel } from "./model.js";
 
 export type { Instance };
 
@@ -23,6 +23,8 @@ export interface ThreeCharacter<Own extends Names = Names> {
   createModel(): Object3D;
   /** For that mixer. Additive clips have their blend mode set. */
   readonly clips: readonly AnimationClip[];
+  /** Frees the geometry, materials and textures that its copies share, and stops following rebuilds. */
+  dispose(): void;
 }
 
 export async function loadCharacter<Characters extends Record<string, Names>, Id extends keyof Characters & string>(
@@ -34,9 +36,13 @@ export async function loadCharacter<Characters extends Record<string, Names>, Id
   const read = () => readModel(character as Character, configureLoader);
   let model = await read();
   const catchUp = async (): Promise<void> => {
-    while (model.revision !== character.revision) model = await read();
+    while (model.revision !== character.revision) {
+      const old = model;
+      model = await read();
+      freeModel(old);
+    }
   };
-  character.onSwap(catchUp);
+  const stopFollowing = character.onSwap(catchUp);
   await catchUp();
   return {
     character,
@@ -44,6 +50,10 @@ export async function loadCharacter<Characters extends Record<string, Names>, Id
     createModel: () => clone(model.scene),
     get clips() {
       return model.clips;
+    },
+    dispose() {
+      stopFollowing();
+      freeModel(model);
     },
   };
 }

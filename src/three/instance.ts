@@ -1,8 +1,8 @@
 import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh, type Vector3 } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
-import type { Controller } from "../controller/controller.js";
 import { ROTATION, SCALE, TRS } from "../math/trs.js";
 import type { Character, Names } from "../runtime/character.js";
+import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { type Model, NODE_INDEX } from "./model.js";
 
@@ -25,11 +25,13 @@ export class Instance<Own extends Names = Names> {
   /** Add this to the scene, and move it. It stays the same object through rebuilds. */
   readonly object = new Group();
   readonly player: Player<Own>;
-  /** What `update` or `showActor` last showed. */
-  pose: Float32Array = new Float32Array();
   readonly #character: Character<Own>;
   readonly #currentModel: () => Model;
+  readonly #sockets = new Map<string, Group>();
   #model?: Model;
+  /** This instance's copy of the model's. */
+  #scene?: Object3D;
+  #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
   #moving: Moving = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
   #showsActors = false;
@@ -48,8 +50,8 @@ export class Instance<Own extends Names = Names> {
   update(seconds: number): void {
     this.player.advance(seconds);
     if (!this.#isCurrent()) return;
-    this.player.samplePose(this.pose);
-    this.show(this.pose);
+    this.player.samplePose(this.#pose);
+    this.show(this.#pose);
   }
 
   /** Shows a pose of your own making, such as a blend. */
@@ -78,7 +80,7 @@ export class Instance<Own extends Names = Names> {
   }
 
   /** Shows the pose of a controller, or of a timeline's actor, and moves `object` to its place. */
-  showActor({ pose, place }: Pick<Controller, "pose" | "place">): void {
+  showActor({ pose, place }: { readonly pose: Float32Array; readonly place: Place }): void {
     this.object.position.set(place.x, place.y, place.z);
     this.object.rotation.set(0, place.yaw, 0);
     if (!this.#isCurrent()) return;
@@ -86,20 +88,27 @@ export class Instance<Own extends Names = Names> {
       this.#showsActors = true;
       this.#findMoving();
     }
-    this.pose.set(pose);
     this.show(pose);
   }
 
-  /** The object of a socket, to put a weapon in. A rebuild replaces it. */
+  /** The object of a socket, to put a weapon in. It and its children stay through rebuilds. */
   socket(name: Own["sockets"]): Object3D {
-    return this.#nodes[this.#character.socketNode(name)];
+    const node = this.#character.socketNode(name);
+    let socket = this.#sockets.get(name);
+    if (!socket) {
+      socket = new Group();
+      this.#sockets.set(name, socket);
+      this.#nodes[node]?.add(socket);
+    }
+    return socket;
   }
 
   /** Puts this character's origin on another's socket, as a throw does. Call it after both have been updated. */
   attachTo<Other extends Names>(other: Instance<Other>, socket: Other["sockets"]): void {
     const { object } = this;
-    other.object.updateWorldMatrix(true, false);
-    other.player.character.socketMatrix(other.pose, socket, matrix.elements, other.object.matrixWorld.elements);
+    const holder = other.socket(socket);
+    holder.updateWorldMatrix(true, false);
+    matrix.copy(holder.matrixWorld);
     object.parent?.updateWorldMatrix(true, false);
     if (object.parent) matrix.premultiply(toParent.copy(object.parent.matrixWorld).invert());
     // The victim keeps its own size.
@@ -110,7 +119,7 @@ export class Instance<Own extends Names = Names> {
 
   /** Frees what is this instance's alone: its skeletons' textures. */
   dispose(): void {
-    this.object.traverse((part) => (part as SkinnedMesh).skeleton?.dispose());
+    for (const node of this.#nodes) for (const part of partsOf(node)) (part as SkinnedMesh).skeleton?.dispose();
   }
 
   /** Takes up a rebuilt model. False while three.js is still reading one, when the old model holds its pose. */
@@ -122,11 +131,10 @@ export class Instance<Own extends Names = Names> {
   }
 
   #adopt(model: Model): void {
-    const old = this.object.children.find((child) => child.userData[NODE_INDEX] === -1);
-    if (old) this.dispose();
-    old?.removeFromParent();
+    this.dispose();
+    this.#scene?.removeFromParent();
     const scene = clone(model.scene);
-    scene.userData[NODE_INDEX] = -1;
+    this.#scene = scene;
     this.object.add(scene);
     this.#model = model;
     this.#nodes = [];
@@ -134,15 +142,15 @@ export class Instance<Own extends Names = Names> {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
     this.#findMoving();
-    // A mesh with several materials is a group of meshes in three.js.
-    this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) => {
-      const parts = [
-        this.#nodes[node],
-        ...this.#nodes[node].children.filter((child) => !(NODE_INDEX in child.userData)),
-      ] as Mesh[];
-      return parts.flatMap(({ morphTargetInfluences: influences }) => (influences ? [{ influences, offset }] : []));
-    });
-    this.pose = this.#character.createPose();
+    this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
+      partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
+        influences ? [{ influences, offset }] : [],
+      ),
+    );
+    const { sockets = {} } = this.#character.data;
+    for (const [name, socket] of this.#sockets)
+      if (Object.hasOwn(sockets, name)) this.#nodes[sockets[name].node].add(socket);
+    this.#pose = this.#character.createPose();
   }
 
   #findMoving(): void {
@@ -162,4 +170,9 @@ export class Instance<Own extends Names = Names> {
       quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
     };
   }
+}
+
+/** A mesh with several materials is a group of meshes in three.js. */
+function partsOf(node: Object3D): Mesh[] {
+  return [node, ...node.children.filter((child) => !(NODE_INDEX in child.userData))] as Mesh[];
 }

@@ -1,4 +1,11 @@
-import { AdditiveAnimationBlendMode, type AnimationClip, type Object3D, PropertyBinding } from "three";
+import {
+  AdditiveAnimationBlendMode,
+  type AnimationClip,
+  type Mesh,
+  type Object3D,
+  PropertyBinding,
+  type Texture,
+} from "three";
 import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
@@ -29,6 +36,17 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
   }
   if (revision === character.revision) for (const clip of gltf.animations) markAdditive(clip, character, nodes);
   return { revision, scene: gltf.scene, clips: gltf.animations };
+}
+
+/** Frees what its copies share on the graphics card. */
+export function freeModel({ scene }: Model): void {
+  for (const { geometry, material } of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
+    geometry.dispose();
+    for (const each of [material].flat()) {
+      for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
+      each.dispose();
+    }
+  }
 }
 
 /** three.js adds a difference of scale where the bundle multiplies by one, so those tracks are converted. */

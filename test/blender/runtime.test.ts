@@ -18,6 +18,7 @@ clips: { Lean: { from: Bend, additive: rest } }
 masks: { tip: { bones: { hand: 1 } } }
 sockets: { grip: hand }
 states: { Later: { play: exact, frames: 9 } }
+controller: { parameters: { speed: float }, layers: { base: { states: { Bend: { clip: Bend, speedBy: speed } } } } }
 `;
 
 beforeAll(async () => {
@@ -155,14 +156,26 @@ describe("instances", () => {
     attacker.update(5 / 60);
     victim.attachTo(attacker, "grip");
     expect(gripOf(victim)).toEqual(near(-0.5, 4.25, 7));
+
+    attacker.show(model.character.createPose());
+    victim.attachTo(attacker, "grip");
+    expect(gripOf(victim)).toEqual(near(0, 4, 7));
   });
 
-  test("take up a rebuild in place, on the same frame", async () => {
+  test("take up a rebuild in place, on the same frame and with what is in their sockets", async () => {
     const folder = join(root, "swapped");
     cpSync(out, folder, { recursive: true });
     const { library, model } = await openInThree(folder, "post");
     const instance = model.createInstance({ defaultState: "Slide" });
     instance.update(5 / 60);
+    const sword = new Group();
+    instance.socket("grip").add(sword);
+    const freed: string[] = [];
+    const watch = (name: string) =>
+      (instance.object.getObjectByName("Body") as SkinnedMesh).geometry.addEventListener("dispose", () =>
+        freed.push(name),
+      );
+    watch("old");
     cpSync(join(root, "next.blend"), join(root, "characters/post/post.blend"));
     await run(root, ["build", "characters/post", "--out", folder]);
     expect(await library.refresh()).toEqual(["post"]);
@@ -172,6 +185,11 @@ describe("instances", () => {
       1,
       near(1, 2.25, 0),
     ]);
+    expect(sword.getWorldPosition(new Vector3()).toArray()).toEqual(near(1, 2.25, 0));
+    watch("new");
+    expect(freed).toEqual(["old"]);
+    model.dispose();
+    expect(freed).toEqual(["old", "new"]);
   });
 });
 
@@ -199,26 +217,39 @@ test("the examples in the docs print what they say, through the package's own ex
   }
 });
 
-test("with the generated types, a wrong character, state, event or socket does not compile", async () => {
+test("with the generated types, the declarations compile and a wrong name does not", async () => {
   writeFiles(root, { "typed.config.ts": 'export default { spec: "platform-fighter", types: "characters.ts" };' });
   await run(root, ["build", "--config", "typed.config.ts"]);
   writeFiles(root, {
     "package.json": '{ "type": "module" }',
     "game.ts": `
       import { openLibrary, Player } from "clipwright/runtime";
+      import { Controller, Timeline } from "clipwright/controller";
+      import { loadCharacter } from "clipwright/three";
       import type { Characters } from "./characters.js";
       const library = await openLibrary<Characters>("manifest.json");
       const brawler = await library.load("brawler");
       new Player(brawler, { defaultState: "Idle", onEvent: (name) => name === "footstep" }).play("Jab");
       brawler.socketMatrix(brawler.createPose(), "grabBone", []);
+      const post = (await loadCharacter(library, "post")).character;
+      const controller = new Controller(post);
+      controller.set(controller.parameter("speed"), controller.layer("base").weight);
+      const a = { character: brawler, tracks: [] };
+      const timeline = new Timeline({ actors: { a, b: { character: post, tracks: [{ clips: [{ clip: "Bend" }] }] } } });
+      (await loadCharacter(library, "post")).createInstance().showActor(timeline.actor("b"));
       await library.load("brawlr");
       new Player(brawler).play("Jabb");
       new Player(brawler, { onEvent: (name) => name === "footsetp" });
-      brawler.socketMatrix(brawler.createPose(), "grip", []);`,
+      brawler.socketMatrix(brawler.createPose(), "grip", []);
+      controller.parameter("sped");
+      controller.layer("bass");
+      new Controller(brawler, { onEvent: (name) => name === "footsetp" });
+      new Timeline({ actors: { a, b: { character: post, tracks: [{ clips: [{ clip: "Jab" }] }] } } });
+      timeline.actor("c");`,
   });
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--ignoreConfig", "game.ts"];
   const { stdout } = await execa("tsc", flags, { cwd: root, preferLocal: true, localDir: REPO, reject: false });
   expect([...stdout.matchAll(/^(\S+)\((\d+),/gm)].map(([, file, line]) => `${file}:${line}`)).toEqual(
-    [8, 9, 10, 11].map((line) => `game.ts:${line}`),
+    [16, 17, 18, 19, 20, 21, 22, 23, 24].map((line) => `game.ts:${line}`),
   );
 });

@@ -20,5 +20,5 @@ func answer(job: Dictionary) -> Array:
 			await process_frame
 		var at: Vector3 = sword.global_position
 		var skeletons: int = model.find_children("*", "Skeleton3D", true, false).size()
-		seen.append([model.character.revision, model.player.state, model.player.frame, skeletons, at.x, at.y])
+		seen.append([model.character._revision, model.player.state, model.player.frame, skeletons, at.x, at.y])
 	return seen

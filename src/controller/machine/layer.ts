@@ -1,5 +1,6 @@
 import type { CharacterData, WindowData } from "../../format/character-data.js";
 import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
+import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
 import { Combos } from "./combos.js";
@@ -12,14 +13,14 @@ import { type Playback, SLACK } from "./playback.js";
 import { Tree } from "./tree.js";
 
 /** Each may set parameters and call `play`. Every entry is followed by exactly one exit. */
-export interface LayerCallbacks {
+export interface LayerCallbacks<Own extends Names = Names> {
   onStateEnter?(state: string, layer: Layer): void;
   /** After each step. */
   onStateUpdate?(state: string, layer: Layer): void;
   /** Comes as the state starts to fade, before the next one's entry. */
   onStateExit?(state: string, layer: Layer): void;
   /** Of a blend, only the clip with most weight has its events called. */
-  onEvent?(name: string, argument: string | undefined, layer: Layer): void;
+  onEvent?(name: Own["events"], argument: string | undefined, layer: Layer): void;
 }
 
 /** What a layer needs of its controller. @internal */

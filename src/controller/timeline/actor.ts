@@ -6,7 +6,7 @@ import { type TimelineTrack, Track } from "./track.js";
 export interface ActorOptions<Own extends Names = Names> {
   character: Character<Own>;
   /** They apply from the first up. */
-  tracks: readonly TimelineTrack<Own>[];
+  tracks: readonly TimelineTrack<NoInfer<Own>>[];
   /** Where it stands at time 0. Default: all 0. */
   origin?: Partial<Place>;
   /** What shows below the tracks, such as a controller. Its pose is read at each update, and never written. */

@@ -1,17 +1,19 @@
+import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
 import { Actor, type ActorOptions } from "./actor.js";
 import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
-export interface TimelineOptions {
-  actors?: Readonly<Record<string, ActorOptions>>;
+/** `Cast` has the names of each actor's character, and is inferred. */
+export interface TimelineOptions<Cast extends Record<string, Names> = Record<string, Names>> {
+  actors?: { readonly [Name in keyof Cast]: ActorOptions<Cast[Name]> };
   /** `at` is in seconds. */
   signals?: readonly { at: number; name: string }[];
   /** Tracks of the game's own, for a camera, a light or a sound. */
   customTracks?: readonly { clips: readonly CustomClip[] }[];
   onSignal?(name: string): void;
   /** For the events of clips. */
-  onEvent?(name: string, argument: string | undefined, actor: Actor): void;
+  onEvent?(name: Cast[keyof Cast]["events"], argument: string | undefined, actor: Actor): void;
 }
 
 export interface CustomClip extends SpanOptions {
@@ -32,7 +34,7 @@ interface Cue {
 const Slot = { time: 0, hasPlayed: 1, origins: 2 } as const;
 
 /** A scene of clips for several characters. All that it shows depends on its time alone. */
-export class Timeline {
+export class Timeline<Cast extends Record<string, Names> = Record<string, Names>> {
   readonly actors: readonly Actor[];
   readonly #options: TimelineOptions;
   readonly #custom: { clips: readonly CustomClip[]; spans: Span[] }[];
@@ -43,10 +45,10 @@ export class Timeline {
   #cues: Cue[] = [];
   #nextCue = 0;
 
-  constructor(options: TimelineOptions) {
-    const { actors = {}, signals = [], customTracks = [] } = options;
+  constructor(options: TimelineOptions<Cast>) {
+    this.#options = options as TimelineOptions;
+    const { actors = {}, signals = [], customTracks = [] } = this.#options;
     for (const { at, name } of signals) checkSeconds(`The signal ${name}`, "at", at);
-    this.#options = options;
     this.actors = Object.entries(actors).map(([name, actor]) => new Actor(name, actor));
     this.#custom = customTracks.map(({ clips }, track) => ({
       clips,
@@ -71,7 +73,7 @@ export class Timeline {
     return this.duration <= this.time;
   }
 
-  actor(name: string): Actor {
+  actor(name: keyof Cast & string): Actor {
     for (let k = 0; k < this.actors.length; k++) if (this.actors[k].name === name) return this.actors[k];
     throw unknownName("The timeline", "actor", name, Object.keys(this.#options.actors ?? {}));
   }

@@ -56,9 +56,9 @@ func refresh() -> PackedStringArray:
 	if _read_manifest():
 		for id: String in _loaded:
 			var character: ClipwrightCharacter = _loaded[id]
-			var revision: int = character.revision
-			if _source.characters.has(id) and _update(character, character.bundle != null):
-				if character.revision != revision:
+			var revision: int = character._revision
+			if _source.characters.has(id) and _update(character, character._bundle != null):
+				if character._revision != revision:
 					swapped.append(id)
 	return swapped
 
@@ -73,7 +73,7 @@ func poll() -> void:
 
 func _load(id: String, with_bundle: bool) -> ClipwrightCharacter:
 	var character: ClipwrightCharacter = _loaded.get(id)
-	if character and (character.bundle or not with_bundle):
+	if character and (character._bundle or not with_bundle):
 		error = ""
 		return character
 	if _source.characters.is_empty() and error:
@@ -92,8 +92,8 @@ func _update(character: ClipwrightCharacter, with_bundle: bool, tries: int = 0) 
 	if not _source.characters.has(character.id):
 		return _fail(Names.unknown(_source.manifest_path, "character", character.id, _source.characters.keys()))
 	var entry: Dictionary = _source.characters[character.id]
-	var needs_glb: bool = with_bundle and (not character.bundle or entry.bundle != character.entry.bundle)
-	if needs_glb or entry.data != character.entry.get("data", {}):
+	var needs_glb: bool = with_bundle and (not character._bundle or entry.bundle != character._entry.bundle)
+	if needs_glb or entry.data != character._entry.get("data", {}):
 		var text: PackedByteArray = _source.read_checked(entry.data)
 		var glb: PackedByteArray = _source.read_checked(entry.bundle) if with_bundle else PackedByteArray()
 		if text.is_empty() or (with_bundle and glb.is_empty()):
@@ -108,7 +108,7 @@ func _update(character: ClipwrightCharacter, with_bundle: bool, tries: int = 0) 
 		if bundle and bundle.error:
 			return _fail("%s %s" % [_source.path_of(entry.bundle), bundle.error])
 		_take_entry(character, entry)
-		character.swap(data, bundle)
+		character._swap(data, bundle)
 	else:
 		_take_entry(character, entry)
 	return true
@@ -117,7 +117,7 @@ func _update(character: ClipwrightCharacter, with_bundle: bool, tries: int = 0) 
 func _take_entry(character: ClipwrightCharacter, entry: Dictionary) -> void:
 	if entry.get("stale", false) and not character.stale:
 		push_warning("Clipwright: the last build of %s failed, so this is an earlier one." % character.id)
-	character.entry = entry
+	character._entry = entry
 
 
 func _read_manifest() -> bool:

@@ -23,7 +23,7 @@ const PoseTree = preload("playing/pose_tree.gd")
 @export var default_state: String:
 	set(value):
 		default_state = value
-		if player and (not value or character.check_state(value)):
+		if player and (not value or character._check_state(value)):
 			player.default_state = value
 			player.reset()
 			update(0.0)
@@ -69,7 +69,7 @@ func update(seconds: float) -> void:
 		player.advance(seconds)
 	# A signal's handler may have unloaded the character.
 	if player:
-		_tree.show_pose(player.shown_clip(), player.shown_time(), seconds)
+		_tree.show_pose(player._shown_clip(), player._shown_time(), seconds)
 		for socket_name: String in _sockets:
 			_place_socket(socket_name)
 
@@ -133,7 +133,7 @@ func _drop_scene() -> void:
 ## The scene has no owner, so the editor does not save it.
 func _make_scene() -> void:
 	_drop_scene()
-	_scene = character.bundle.scene.instantiate()
+	_scene = character._bundle.scene.instantiate()
 	_tree = PoseTree.new(character)
 	_scene.add_child(_tree)
 	add_child(_scene, false, INTERNAL_MODE_FRONT)
@@ -146,7 +146,7 @@ func _make_scene() -> void:
 func _place_socket(socket_name: String) -> void:
 	var sockets: Dictionary = character.data.get("sockets", {})
 	if sockets.has(socket_name):
-		var path: NodePath = character.bundle.paths[int(sockets[socket_name].node)]
+		var path: NodePath = character._bundle.paths[int(sockets[socket_name].node)]
 		_sockets[socket_name].transform = _placement_of(_scene.get_node(path), path.get_concatenated_subnames())
 
 
@@ -180,7 +180,7 @@ func _validate_property(property: Dictionary) -> void:
 		property.hint_string = ",".join(_library.ids)
 	elif property.name == "default_state" and character:
 		property.hint = PROPERTY_HINT_ENUM_SUGGESTION
-		property.hint_string = ",".join(character.states.keys())
+		property.hint_string = ",".join(character._states.keys())
 
 
 func _get_configuration_warnings() -> PackedStringArray:

@@ -63,7 +63,7 @@ var _open_window: Dictionary
 var _generation: int = 0
 var _state: State:
 	get:
-		return character.states.get(_now.state)
+		return character._states.get(_now.state)
 var _clip: Clip:
 	get:
 		var playing: State = _state
@@ -72,7 +72,7 @@ var _clip: Clip:
 
 func _init(played: ClipwrightCharacter, default: String = "") -> void:
 	character = played
-	default_state = default if default and played.check_state(default) else ""
+	default_state = default if default and played._check_state(default) else ""
 	reset()
 
 
@@ -93,13 +93,13 @@ func has_flag(flag: String) -> bool:
 func play(name: String, length: int = 0, from_frame: int = 1) -> void:
 	if length < 0 or from_frame < 1:
 		push_error("Clipwright: a length counts from 0 and a frame from 1, not %d and %d." % [length, from_frame])
-	elif character.check_state(name):
+	elif character._check_state(name):
 		_enter(name, from_frame, length, true)
 
 
 ## Plays this when the state ends, in place of its usual next one.
 func queue(name: String) -> void:
-	if character.check_state(name):
+	if character._check_state(name):
 		_now.queued = name
 
 
@@ -126,7 +126,7 @@ func land() -> bool:
 	play(landing, data.get("landingLag", 0))
 	# An attack's own landing clip goes where the common one would.
 	if data.has("landingClip") and lag_state and generation + 1 == _generation:
-		_now.queued = character.states[lag_state].next().get("state", "")
+		_now.queued = character._states[lag_state].next().get("state", "")
 	return true
 
 
@@ -205,19 +205,19 @@ func reset(fidget_seed: int = 0) -> void:
 		play(default_state)
 
 
-## For the add-on's own use: the clip that shows, which a state with none holds from the one before.
-func shown_clip() -> String:
+## The clip that shows, which a state with none holds from the one before.
+func _shown_clip() -> String:
 	return _clip.name if _clip else _now.held_clip
 
 
-## For the add-on's own use: the time in that clip, in frames from 0.
-func shown_time() -> float:
+## The time in that clip, in frames from 0.
+func _shown_time() -> float:
 	return _wrapped_time() if _clip else _now.held_time
 
 
 func _landing_lag_state() -> String:
-	for name: String in character.states:
-		if character.states[name].data.get("stretch", {}).get("to") == "landingLag":
+	for name: String in character._states:
+		if character._states[name].data.get("stretch", {}).get("to") == "landingLag":
 			return name
 	return ""
 
@@ -272,7 +272,8 @@ func _fidget() -> bool:
 	if not _clip or state != fidgets.get("during", "") or _now.frame < fidgets.afterFrames:
 		return false
 	var start: int = maxi(_clip.loop_start, 0)
-	var choices: Array = fidgets.states.filter(func(name: String) -> bool: return character.states[name].ground != null)
+	var has_clip: Callable = func(name: String) -> bool: return character._states[name].ground != null
+	var choices: Array = fidgets.states.filter(has_clip)
 	if (_now.frame - start) % (_clip.frames - start) != 0 or choices.is_empty():
 		return false
 	_travel(true)
@@ -287,8 +288,8 @@ func _enter(name: String, first_frame: int, given: int, interrupts: bool, is_new
 	if generation != _generation:
 		return
 	_travel()
-	_now.held_time = shown_time()
-	_now.held_clip = shown_clip()
+	_now.held_time = _shown_time()
+	_now.held_clip = _shown_clip()
 
 	_now.state = name
 	_now.frame = first_frame

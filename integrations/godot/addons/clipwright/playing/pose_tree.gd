@@ -31,7 +31,7 @@ var _turn: int
 
 func _init(character: ClipwrightCharacter) -> void:
 	_character = character
-	_bundle = character.bundle
+	_bundle = character._bundle
 	_below.resize(_bundle.channels.size())
 	callback_mode_process = ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
 	add_animation_library("", _bundle.animations)
