@@ -5,9 +5,9 @@ import type { ExitStatus } from "../build/events.js";
 import { projectBlenders } from "../build/project-blenders.js";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project } from "../config/project.js";
+import { printable } from "../diagnostics/display.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
 import type { Flags } from "./options.js";
-import { printable } from "./text.js";
 
 type Action = "install" | "remove";
 /** What `set_up.py` answers. */

@@ -1,10 +1,11 @@
 import colors from "picocolors";
 import type { BuiltEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { placeText, printable, timeText } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import { failedText, showCommon } from "./reporters.js";
 import type { Screen } from "./screen.js";
-import { diagnosticsText, placeText, printable, timeText } from "./text.js";
+import { diagnosticsText } from "./text.js";
 
 const MOST_CLIPS_NAMED = 3;
 
