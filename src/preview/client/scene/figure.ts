@@ -28,11 +28,9 @@ export class Figure {
     return moment && this.showPose(this.#poseAt(moment), moment.place);
   }
 
-  showPose(pose: Float32Array, { x, y, z, yaw }: Place): Float32Array {
+  showPose(pose: Float32Array, place: Place): Float32Array {
     this.object.visible = true;
-    this.#instance.show(pose);
-    this.object.position.set(x, y, z);
-    this.object.rotation.y = yaw;
+    this.#instance.showActor({ pose, place });
     return pose;
   }
 
