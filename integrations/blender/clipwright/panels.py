@@ -96,7 +96,7 @@ def _coverage(character: Character) -> str:
     states = [state for state in character.states.values() if state["play"] != "none"]
     missing = sum("missing" in state for state in states)
     borrowed = sum("fallbackTo" in state for state in states)
-    if not states:
+    if not (missing or borrowed):
         return count(len(character.clips), "clip") if character.clips else ""
     return f"{len(states) - missing - borrowed} own, {borrowed} borrowed, {missing} missing"
 
@@ -199,7 +199,8 @@ class MarkersPanel(Sidebar, bpy.types.Panel):
         column = layout.column(align=True)
         for index, marker in sorted(enumerate(subject.action.pose_markers), key=lambda item: item[1].frame):
             row = column.row(align=True)
-            split = row.split(factor=0.22)
+            # Any narrower, and at the sidebar's default width frame 12 reads as 1.
+            split = row.split(factor=0.36)
             split.prop(marker, "frame", text="")
             split.label(text=marker.name, translate=False)
             row.operator("clipwright.remove_marker", text="", icon="X", emboss=False).index = index
