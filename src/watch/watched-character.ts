@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { buildAndReport } from "../build/build.js";
+import { buildAndReport, markUnbuilt } from "../build/build.js";
 import { type Character, listSources, settingsPaths } from "../build/discover.js";
-import { keepFindings } from "../build/last-findings.js";
 import { outline } from "../build/outline.js";
 import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { type CharacterEntry, type FileEntry, filesOf } from "../format/manifest.js";
 
 /** One character, with what its last build read. */
@@ -56,18 +54,12 @@ export class WatchedCharacter {
       if (workshop.closed) return;
       const { diagnostics } = asFailure(thrown);
       // As in a build, a fault of the machine, such as no Blender, leaves out as it was.
-      const stale = !settingsAreGood && (await markStale(workshop, character.id, [...diagnostics]));
+      const stale =
+        !settingsAreGood && (await markUnbuilt(workshop, character.id, [...diagnostics]).catch(() => false));
       workshop.emit({ event: "outlined", character: character.id, ...outline(workshop.project, character) });
       for (const diagnostic of diagnostics)
         workshop.emit({ event: "diagnostic", character: character.id, ...diagnostic });
       workshop.emit({ event: "failed", character: character.id, stale, ms: Math.round(performance.now() - start) });
     }
   }
-}
-
-/** False if nothing is published, or `out` cannot be written: the mistakes are to be told either way. */
-async function markStale({ publisher, store }: Workshop, id: string, mistakes: Diagnostic[]): Promise<boolean> {
-  const stale = await publisher.markStale(id).catch(() => false);
-  if (stale) await keepFindings(store, (await publisher.entries()).get(id), mistakes);
-  return stale;
 }
