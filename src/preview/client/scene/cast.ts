@@ -2,7 +2,7 @@ import { Group } from "three";
 import type { Place } from "../../../runtime/place.js";
 import type { ThreeCharacter } from "../../../three/index.js";
 import type { Moment } from "../model/sequence.js";
-import { Figure, freeBuild, tintOf } from "./figure.js";
+import { Figure, tintOf } from "./figure.js";
 
 const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];
 /** In frames at 60 a second. The colours are those of Blender's onion skins. */
@@ -32,7 +32,7 @@ export class Cast extends Group {
     this.#neighbours = build ? NEIGHBOURS.map(({ tint }) => new Figure(build, tint)) : [];
     for (const figure of [this.#main, this.#ghost, ...this.#neighbours]) if (figure) this.add(figure.object);
     // Later, so that the new build's first picture still finds their shaders compiled.
-    for (const old of retired) if (old) setTimeout(() => freeBuild(old), FREE_AFTER_MS);
+    for (const old of retired) if (old) setTimeout(() => old.dispose(), FREE_AFTER_MS);
   }
 
   /** Returns the character's pose. */

@@ -1,4 +1,4 @@
-import { type Material, type Mesh, MeshLambertMaterial, type Object3D, type Texture } from "three";
+import { type Material, type Mesh, MeshLambertMaterial, type Object3D } from "three";
 import type { Character } from "../../../runtime/character.js";
 import type { Place } from "../../../runtime/place.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
@@ -16,7 +16,7 @@ export class Figure {
     this.#instance = build.createInstance();
     this.#poseAt = createPoser(build.character);
     this.object = this.#instance.object;
-    for (const mesh of meshesIn(this.object)) {
+    for (const mesh of this.object.getObjectsByProperty("isMesh", true) as Mesh[]) {
       if (tint) mesh.material = tint;
       else mesh.castShadow = true;
     }
@@ -44,19 +44,4 @@ export function tintOf(color: number, opacity: number): Material {
   // Pushed back, so that where nothing has moved the character itself shows.
   const behind = { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 8 };
   return new MeshLambertMaterial({ color, opacity, transparent: true, depthWrite: false, ...behind });
-}
-
-/** Frees what a build's copies share. A day of saves would otherwise fill the graphics card. */
-export function freeBuild(build: ThreeCharacter): void {
-  for (const { geometry, material } of meshesIn(build.createModel())) {
-    geometry.dispose();
-    for (const each of [material].flat()) {
-      for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
-      each.dispose();
-    }
-  }
-}
-
-function meshesIn(object: Object3D): Mesh[] {
-  return object.getObjectsByProperty("isMesh", true) as Mesh[];
 }
