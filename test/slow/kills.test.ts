@@ -18,7 +18,7 @@ const CASTS: Record<string, string>[] = [
   { "ant.blend": "walk2.blend", "bee.blend": "extra-bone.blend", "dog.blend": "walk2.blend" },
 ];
 // A little under the number of changes to `out` that this takes.
-const WRITES = 38;
+const WRITES = 42;
 
 const root = temporaryFolder();
 const versions = join(root, "versions");
