@@ -16,7 +16,8 @@ const PROJECT = "(project)";
 export function junitReporter(): Listener {
   const suites = new Map<string, Suite>();
   const suiteOf = (name = PROJECT): Suite => {
-    const suite = suites.get(name) ?? { findings: [], passed: false, ms: 0 };
+    // No warning fails the project, even under --strict.
+    const suite = suites.get(name) ?? { findings: [], passed: name === PROJECT, ms: 0 };
     suites.set(name, suite);
     return suite;
   };
