@@ -14,6 +14,8 @@ const root = temporaryFolder();
 const roster = join(root, "roster");
 /** Shared by the two builds of all 40, so that the second has little left to do. */
 const rosterCache = join(root, "roster-cache");
+/** A worker whose shared cache is a file. */
+const BROKEN = ["--shared-cache", join(roster, "characters/c000.blend")];
 let redis: Awaited<ReturnType<typeof startRedis>>;
 let hired: FarmWorker[] = [];
 let runs = 0;
@@ -212,19 +214,19 @@ describe.skipIf(!REDIS)("the worker pool", () => {
   });
 
   test("a job that a machine cannot do is tried four times, and then it is the machine's fault", async () => {
-    const { shared, queued } = afresh();
-    const [worker] = await hire(1, ["--shared-cache", shared, "--shared-cache-read-only"]);
+    const { queued } = afresh();
+    const [worker] = await hire(1, BROKEN);
     const { status, findings } = await run(projectOf("faulty", ["c000.blend"]), queued);
     expect([status, findings()]).toMatchObject([
       3,
-      [{ code: "worker-failed", message: expect.stringContaining("read-only") }],
+      [{ code: "worker-failed", message: expect.stringContaining("not a folder") }],
     ]);
     expect(worker.events.filter(({ event }) => event === "failed")).toHaveLength(4);
   });
 
   test("a broken worker leaves the jobs to a sound one", async () => {
-    const { shared, queued } = afresh();
-    const [[broken]] = await Promise.all([hire(1, ["--shared-cache", shared, "--shared-cache-read-only"]), hire(1)]);
+    const { queued } = afresh();
+    const [[broken]] = await Promise.all([hire(1, BROKEN), hire(1)]);
     const { status } = await run(projectOf("uneven", ["c000.blend", "c001", "c002", "c003", "c004.blend"]), queued);
     expect([status, broken.events.some(({ event }) => event === "failed")]).toEqual([0, true]);
   });
