@@ -54,7 +54,7 @@ export async function size(folder: string, blender: string, characters: string):
     for (const [index, { glb }] of published.entries())
       played = Math.max(played, (await distanceFromBlender(glb, truths[index])).bonesMm);
     const peer = profile === "standard" ? "stock" : "gltfpack";
-    const ratio = `${(total(sizes) / total(peers[peer])).toFixed(2)}× ${peer}`;
+    const ratio = `${(total(sizes) / total(peers[peer])).toFixed(3)}× ${peer}`;
     rows.push([
       `${profile} at ${toleranceMm} mm`,
       ...cells(sizes),
