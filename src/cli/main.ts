@@ -60,7 +60,7 @@ withServingFlags(withProjectFlags(program.command("preview")))
 
 withBlenderFlag(program.command("addon"))
   .description("install Clipwright's panel in Blender, or remove it")
-  .addArgument(new Argument("[action]").choices(["install", "remove"]).default("install"))
+  .addArgument(new Argument("[action]", "what to do").choices(["install", "remove"]).default("install"))
   .action(async (action: "install" | "remove", flags: Flags) => {
     process.exitCode = await (await import("./addon.js")).addon(action, flags);
   });
@@ -102,7 +102,7 @@ program
 
 withProjectFlags(program.command("cache"))
   .description("show the cache, or clear it")
-  .addArgument(new Argument("[action]").choices(["show", "clear"]).default("show"))
+  .addArgument(new Argument("[action]", "what to do").choices(["show", "clear"]).default("show"))
   .action(async (action: string, flags: Flags) => (await import("./cache.js")).cache(action === "clear", flags));
 
 withBlenderFlag(program.command("doctor"))

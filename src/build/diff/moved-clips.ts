@@ -55,10 +55,16 @@ export function movedClips(before: Side, after: Side): MovedClip[] {
           if (distanceMm > worst.distanceMm + NOISE_MM) worst = { clip, distanceMm, bone: name, frame };
         }
       }
-      return worst.distanceMm > old.errorMm + now.errorMm + NOISE_MM
+      return worst.distanceMm > errorOf(before, clip) + errorOf(after, clip) + NOISE_MM
         ? [{ ...worst, distanceMm: Math.round(worst.distanceMm * 100) / 100 }]
         : [];
     });
+}
+
+/** Differences are taken from the stored reference, and so carry its error too. */
+function errorOf({ data: { clips } }: Side, clip: string): number {
+  const reference = clips[clip].additive?.reference;
+  return clips[clip].errorMm + (typeof reference === "object" ? clips[reference.clip].errorMm : 0);
 }
 
 /** The node that shows each bone's or object's whole matrix, which for a stretched bone is its scale joint. */
