@@ -6,7 +6,7 @@
 import { ROTATION, SCALE, TRS } from "../math/trs.js";
 
 /** Passes a blend's weight to `blendRotation`. A number that is passed to a call is allocated, and this is not. */
-export const blendWeight = new Float64Array(1);
+export const blendWeight: Float64Array = new Float64Array(1);
 
 // Above this cosine, about a turn of 28°, a series is as good as the exact arc.
 const SMALL_TURN = 0.97;

@@ -4,7 +4,7 @@ import { AnimationMixer } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { describe, expect, test } from "vitest";
 import { Timeline, type TimelineOptions, type TimelineTrack } from "../../src/controller/index.js";
-import { type Character, openLibrary } from "../../src/runtime/index.js";
+import { openLibrary } from "../../src/runtime/index.js";
 import { sha256 } from "../support/cli.js";
 import { publishedInMemory } from "../support/in-memory.js";
 
@@ -295,8 +295,7 @@ test.each<[TimelineTrack, string]>([
 });
 
 test("wrong calls are refused", () => {
-  const character = hero as Character<Record<"states" | "clips" | "events" | "masks" | "sockets", "Bow">>;
-  const timeline = new Timeline({ actors: { a: { character, tracks: [] } } });
+  const timeline = new Timeline({ actors: { a: { character: hero, tracks: [] } } });
   expect(() => timeline.actor("b")).toThrow('The timeline has no actor "b". It has: a.');
   expect(() => timeline.update(-1)).toThrow("Cannot update by -1 seconds.");
   expect(() => timeline.seek(Number.NaN)).toThrow("Cannot seek to NaN seconds.");
