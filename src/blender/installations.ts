@@ -135,7 +135,7 @@ export class Installations {
         "machine",
         "blender-incomplete",
         `${which} has no numpy.`,
-        "Install it. On Debian and Ubuntu: sudo apt install python3-numpy. If it is installed, take any other Python off the front of PATH.",
+        "Install it. On Debian and Ubuntu: sudo apt install python3-numpy.",
       );
     if (!hasExporter)
       return failure("machine", "blender-incomplete", `${which} has no glTF exporter.`, "Install Blender again.");

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
 import type { FbxJob } from "./fbx-job.js";
@@ -54,7 +55,7 @@ export class Worker {
     const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
     const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
     const autoexec = options.scripts ? "--enable-autoexec" : "--disable-autoexec";
-    const settings = { buffer: false, reject: false, windowsHide: true, env: { OPENBLAS_NUM_THREADS: "1" } };
+    const settings = { buffer: false, reject: false, windowsHide: true, env: environmentOf(executable) };
     return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds);
   }
 
@@ -142,4 +143,11 @@ export class Worker {
       ),
     );
   }
+}
+
+/** A Linux distribution's Blender takes the first Python on PATH. That must be its own, not a venv's or conda's. */
+function environmentOf(executable: string): Record<string, string> {
+  const threads = { OPENBLAS_NUM_THREADS: "1" };
+  if (process.platform !== "linux" || !existsSync(executable)) return threads;
+  return { ...threads, PATH: [dirname(realpathSync(executable)), process.env.PATH ?? []].flat().join(delimiter) };
 }
