@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { displayPath, type Project } from "../config/project.js";
+import { displayPath } from "../config/paths.js";
+import type { Project } from "../config/project.js";
 import { failure, systemCode } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { MANIFEST_NAME } from "../format/manifest.js";

@@ -1,7 +1,7 @@
 import colors from "picocolors";
 import { type CharacterDiff, diffOutputs } from "../build/diff/diff-outputs.js";
 import { diffHeading, diffMarkdown, diffRows } from "../build/diff/diff-text.js";
-import { printable } from "./text.js";
+import { printable } from "../diagnostics/display.js";
 
 export async function diff(before: string, after: string, format: "text" | "markdown" | "json"): Promise<void> {
   const characters = await diffOutputs(before, after);

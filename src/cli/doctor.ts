@@ -1,7 +1,8 @@
 import colors from "picocolors";
 import { findCharacters } from "../build/discover.js";
 import { projectBlenders } from "../build/project-blenders.js";
-import { displayPath, findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import { displayPath } from "../config/paths.js";
+import { findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Listener } from "../build/events.js";
-import { displayPath } from "../config/project.js";
+import { displayPath } from "../config/paths.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { placeText, printable } from "../diagnostics/display.js";
 

@@ -1,9 +1,10 @@
 import colors from "picocolors";
 import type { ClipOrigin, Inspected } from "../build/inspect.js";
+import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import type { CharacterData, StateData } from "../format/character-data.js";
 import { frameBar, swatch } from "./frame-bar.js";
-import { printable, tableText } from "./text.js";
+import { tableText } from "./text.js";
 
 const SHORT_BAR = 48;
 const LONG_BAR = 140;

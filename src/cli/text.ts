@@ -3,8 +3,6 @@ import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
 import { placeText, printable } from "../diagnostics/display.js";
 import { groupBy } from "../math/group-by.js";
 
-export { placeText, printable, sizeText, timeText } from "../diagnostics/display.js";
-
 const WIDTH = 100;
 const PAINT: Record<Severity, (text: string) => string> = {
   error: colors.red,

@@ -17,7 +17,8 @@ import {
 import { unknownCodes } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { resolveController } from "./controller-settings.js";
-import { displayPath, type Project, withoutUndefined } from "./project.js";
+import { displayPath } from "./paths.js";
+import { type Project, withoutUndefined } from "./project.js";
 import { validate } from "./schema-issues.js";
 
 type Export = Required<NonNullable<CharacterFile["export"]>>;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import validRange from "semver/ranges/valid.js";
 import type { BlenderChoice } from "../blender/installations.js";
 import type { SharedCacheSettings } from "../cache/remote.js";
@@ -20,6 +20,7 @@ import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
+import { displayPath } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
@@ -134,16 +135,6 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     preview: config.preview ?? {},
     codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
   };
-}
-
-/** The name of a file in messages: relative to the project where it is inside, with forward slashes. */
-export function displayPath(root: string, path: string): string {
-  return isInside(root, path) ? relative(root, path).split(sep).join("/") || "." : path;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const steps = relative(folder, path);
-  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
 }
 
 export function withoutUndefined<Values extends object>(values: Values | undefined): Partial<Values> {

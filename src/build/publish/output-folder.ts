@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
 import { manifestSchema } from "../../config/output-schemas.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import { type CharacterEntry, type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../../format/manifest.js";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { failure } from "../../diagnostics/failure.js";
 import { type CharacterEntry, type FbxEngine, type FbxEntry, type FileEntry, filesOf } from "../../format/manifest.js";
 import { type Entries, OutputFolder } from "./output-folder.js";

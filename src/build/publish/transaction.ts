@@ -13,7 +13,7 @@ import { existsSync } from "node:fs";
 import { access, mkdir, readdir, readFile, realpath, rm, rmdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { renameWithRetries } from "../../cache/rename.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
 
 /** Paths are relative to `out`. */

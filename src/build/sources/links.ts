@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { MissingFile, SourceFile } from "../../blender/crew.js";
 import type { Link } from "../../blender/jobs.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText, list } from "../../diagnostics/wording.js";

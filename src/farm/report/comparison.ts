@@ -3,7 +3,7 @@ import { copyFile, link, mkdir, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { charactersOf, diffCharacter, openOutput } from "../../build/diff/diff-outputs.js";
 import { Publisher } from "../../build/publish/publisher.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { ClipwrightError, systemCode } from "../../diagnostics/failure.js";
 import { MANIFEST_NAME } from "../../format/manifest.js";
 import type { Report } from "./report.js";

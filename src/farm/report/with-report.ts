@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { BuildOptions } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import { renameWithRetries } from "../../cache/rename.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { Outcomes } from "../outcomes.js";
 import { type Comparison, compare, compareWithGiven, discard, setAside } from "./comparison.js";

@@ -5,7 +5,7 @@ import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Publisher } from "../../build/publish/publisher.js";
-import { isInside } from "../../config/project.js";
+import { isInside } from "../../config/paths.js";
 import { MANIFEST_NAME } from "../../format/manifest.js";
 
 // Through the package's root, so that it is the same folder from src and from dist.
