@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type BodyData, SIDES } from "../format/body-data.js";
+import { SIDES } from "../format/body-data.js";
 import { DAMAGE_TIERS } from "../format/controller-data.js";
 
 const name = z.string().min(1);
@@ -13,6 +13,9 @@ const range = z.union([
   z.strictObject({ disc: positive }),
   z.strictObject({ box: z.array(atLeast0).length(3) }),
 ]);
+
+/** What the settings and the data that they are baked to have in common. */
+export const bodyValues = { name, positive, atLeast0, share, degrees, beyond, range };
 
 /** The part of a controller's settings that is about the pose after its layers. */
 export const bodyFields = {
@@ -79,47 +82,3 @@ export const bodyFields = {
     )
     .describe("Sockets that meet another character's during a window."),
 };
-
-const node = z.int().min(0);
-const limb = z.looseObject({ upper: node, middle: node, end: node, bend: z.array(z.number()).length(3) });
-
-export const bodyDataSchema: z.ZodType<BodyData> = z.looseObject({
-  hits: z
-    .looseObject({
-      clips: z.array(name).length(SIDES.length),
-      mask: name.optional(),
-      attackSeconds: positive,
-      decaySeconds: positive,
-      pelvis: share,
-      hips: node.optional(),
-      strengths: z.record(z.enum(DAMAGE_TIERS), atLeast0),
-    })
-    .optional(),
-  feet: z.looseObject({ hips: node, legs: z.array(limb), maxStepMetres: positive, maxTiltDegrees: degrees }).optional(),
-  lookAt: z
-    .looseObject({
-      turns: z.array(z.looseObject({ node, share })).min(1),
-      eyes: z.array(node),
-      maxDegrees: degrees,
-      seconds: positive,
-    })
-    .optional(),
-  reaches: z.array(z.looseObject({ name, limb, socket: node, range, beyond, seconds: positive })).optional(),
-  connections: z
-    .array(
-      z.looseObject({
-        name,
-        clip: name,
-        first: positive,
-        last: positive,
-        limb,
-        socket: node,
-        to: z.array(name).min(1),
-        withinMetres: positive,
-        side: z.enum(SIDES).optional(),
-        sideDegrees: degrees,
-        seconds: positive,
-      }),
-    )
-    .optional(),
-});

@@ -7,7 +7,7 @@ import {
   type MotionData,
   PARAMETER_TYPES,
 } from "../format/controller-data.js";
-import { bodyDataSchema } from "./body-schema.js";
+import { bodyDataSchema } from "./body-data-schema.js";
 
 const index = z.int().min(0);
 const seconds = z.number().min(0);

@@ -1,6 +1,6 @@
 import { Vector3 } from "three";
 import { describe, expect, test } from "vitest";
-import { bodyDataSchema } from "../../src/config/body-schema.js";
+import { bodyDataSchema } from "../../src/config/body-data-schema.js";
 import { type Body, Feet, HitReaction, LookAt, Reach } from "../../src/controller/index.js";
 import type { Character, Place } from "../../src/runtime/index.js";
 import { hits, reach, slope } from "../support/body.js";
