@@ -79,18 +79,13 @@ async function commandLine(): Promise<string[]> {
   return [...partsOf(overview), ...parts.flat()];
 }
 
-/** GDScript cannot hide a member from a game alone, so those that the manual names are the public ones. */
+/** Of the add-on's named classes. A member that starts with an underscore is the add-on's own. */
 function godotMembers(): string[] {
-  const plain = (name: string): string => name.replaceAll("_", "").toLowerCase();
-  const manual = new Set(
-    plain(["godot", "runtime"].map((page) => read(`docs/${page}.md`)).join()).match(/(?<=[`.])\w+/g),
-  );
   return filesIn("integrations/godot", ".gd")
     .map(read)
     .flatMap((script) => {
       const name = /^class_name (\w+)/m.exec(script)?.[1];
-      const found = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
-      const members = [...found].map(([, member]) => member).filter((member) => manual.has(plain(member)));
-      return name ? [name, ...members.map((member) => `${name}.${member}`)] : [];
+      const members = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
+      return name ? [name, ...[...members].map(([, member]) => `${name}.${member}`)] : [];
     });
 }

@@ -56,9 +56,8 @@ test("every setting, field, flag and environment variable is documented", () => 
       "body",
     ),
   ).toEqual([]);
-  expect(
-    undocumented([...namesIn(manifestSchema), ...namesIn(characterDataSchema)], "format", "controllers", "body"),
-  ).toEqual([]);
+  expect(undocumented(namesIn(characterDataSchema), "format", "controllers", "body")).toEqual([]);
+  expect(undocumented(namesIn(manifestSchema), "format")).toEqual([]);
   expect(undocumented(inSource(/[oO]ption\(\s*"(--[a-z-]+)/g), "commands")).toEqual([]);
   expect(undocumented(VARIABLES, "commands", "farm", "shared-cache", "queue")).toEqual([]);
 });
