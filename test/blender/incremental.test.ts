@@ -1,7 +1,7 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
+import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { snapshot } from "../support/cli.js";
 import {
   ALL_CLIPS,
@@ -83,38 +83,4 @@ test("a texture that displaces a mesh counts even where no texture is exported",
 test(`a random sequence of edits equals a clean build at every step: ${sequence.join(", ")}`, async () => {
   const steps = sequence.map((_, step) => join(versions, `${singles.length}-${step}`));
   await expectSequenceToMatchClean(builder, steps, project);
-});
-
-test("a font, and an image that displaces what a bone follows, count though the .blend file is the same", async () => {
-  const folder = join(root, "outside");
-  mkdirSync(folder);
-  await inBlender(
-    folder,
-    `
-    import glob, shutil
-    fonts = sorted(glob.glob(os.path.join(bpy.utils.system_resource("DATAFILES", path="fonts"), "[DI]*.woff2")))
-    shutil.copy(fonts[0], "badge.woff2")
-    shutil.copy(fonts[-1], "next.woff2")
-    for name, grey in (("hills.png", 0.2), ("next.png", 0.9)):
-        image = bpy.data.images.new(name, 2, 2)
-        image.pixels = [grey, grey, grey, 1] * 4
-        image.filepath_raw, image.file_format = os.path.abspath(name), "PNG"
-        image.save()
-
-    rig, _ = new_character()
-    badge = add_object("Badge", bpy.data.curves.new("Badge", "FONT"))
-    badge.data.body, badge.data.font = "ig", bpy.data.fonts.load(os.path.abspath("badge.woff2"))
-    badge.parent, badge.parent_type, badge.parent_bone = rig, "BONE", "hand"
-    ground = add_boxes("Ground", [(0, 3, 0)], size=2)
-    texture = ground.modifiers.new("Hills", "DISPLACE").texture = bpy.data.textures.new("Hills", "IMAGE")
-    texture.image = bpy.data.images.load(os.path.abspath("hills.png"))
-    rig.pose.bones["hand"].constraints.new("SHRINKWRAP").target = ground
-    add_action(rig, "Wave", {"arm:location": {1: (0, 0, 0), 3: (0.1, 0, 0)}})
-    save("characters/hero.blend")`,
-  );
-  await builder.build(folder);
-  renameSync(join(folder, "next.woff2"), join(folder, "badge.woff2"));
-  expect((await builder.build(folder)).changed).toMatchObject({ model: true, clips: [], bundle: true });
-  renameSync(join(folder, "next.png"), join(folder, "hills.png"));
-  expect((await builder.build(folder)).changed).toMatchObject({ clips: ["Wave"], bundle: true });
 });

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Ajv } from "ajv";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import type { CharacterData, StateData } from "../../src/index.js";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { type Run, readManifest, readPublished, run, sha256, snapshot } from "../support/cli.js";
 import { FIGHTER_STATES } from "../support/fighter-table.js";
+import { schemaErrors } from "../support/schema-errors.js";
 import { windowsText } from "../support/states.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 
@@ -131,6 +131,12 @@ describe("the brawler", () => {
     expect(windowsText(brawler.states.ForwardTilt)).toBe("startup 1-7, active 8-11, recovery 12-30");
   });
 
+  test("passes check --strict with no finding at all", async () => {
+    const checked = await run(REPO, ["check", "characters/brawler", "--strict", "--cache-dir", join(root, "cache")]);
+    expect([checked.status, checked.findings()]).toEqual([0, []]);
+    expect(checked.of("checked")).toMatchObject([{ character: "brawler", passed: true }]);
+  });
+
   test("passes --strict, which the sprout does not", async () => {
     const strict = await run(REPO, ["build", "--strict", ...folders(join(root, "strict"))]);
     expect([strict.status, strict.findings("brawler")]).toEqual([1, []]);
@@ -174,11 +180,8 @@ test.each([
   ["data", () => readPublished(out, "sprout").data],
   ["character", () => parse(readFileSync(join(REPO, "characters/brawler/character.yaml"), "utf8"))],
 ])("the shipped %s schema accepts the sample's file, and not a spoilt one", (name, read) => {
-  const schema = JSON.parse(readFileSync(join(REPO, `schemas/${name}.schema.json`), "utf8"));
-  const validate = new Ajv({ strictTypes: false }).compile(schema);
-  validate(read());
-  expect(validate.errors).toBeNull();
-  expect(validate({ ...read(), characters: 1, states: { Idle: { play: "twice" } } })).toBe(false);
+  expect(schemaErrors(name, read())).toEqual([]);
+  expect(schemaErrors(name, { ...read(), characters: 1, states: { Idle: { play: "twice" } } })).not.toEqual([]);
 });
 
 test("the output is the five files, and holds no absolute path", () => {

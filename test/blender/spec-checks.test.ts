@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { FRAME_DATA_CHECKS } from "../../src/checks/all-checks.js";
-import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
+import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { type Run, run, writeFiles } from "../support/cli.js";
 import { BRAWLER_VALUES, checkFindings, copyBrawler, FRAMES_LATER } from "../support/faults.js";
 
@@ -200,11 +200,4 @@ test("another game's spec has its own bones, rules and thresholds", async () => 
     { code: "stays-near", clip: "Fidget1", frame: 30, bone: "head", measured: 100, allowed: 75 },
     { code: "usual-length", clip: "Fidget2", measured: 92, allowed: 60 },
   ]);
-});
-
-test("the complete sample passes --strict with no finding at all", async () => {
-  const result = await run(REPO, ["check", "characters/brawler", "--strict", "--cache-dir", join(root, "cache")]);
-  expect(result.findings()).toEqual([]);
-  expect(result.of("checked")).toMatchObject([{ character: "brawler", passed: true }]);
-  expect(result.status).toBe(0);
 });

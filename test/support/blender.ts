@@ -29,12 +29,17 @@ export async function runScript(script: string, args: string[], options: { blend
   if (failed) throw new Error(`Blender failed on ${script}:\n${all.slice(-3000)}`);
 }
 
+/** Takes the first line's indent off every line. */
+export function dedent(python: string): string {
+  const indent = /^ *(?=\S)/m.exec(python)?.[0] ?? "";
+  return python.replace(new RegExp(`^${indent}`, "gm"), "");
+}
+
 /** Runs Python in Blender, in `cwd`, with everything of `kit.py` imported. Returns what it passes to `answer`. */
 export async function inBlender<Answer = undefined>(cwd: string, python: string, blender = BLENDER): Promise<Answer> {
   const folder = temporaryFolder();
   const [script, answer] = [join(folder, "script.py"), join(folder, "answer.json")];
-  const indent = /^[ ]*(?=\S)/m.exec(python)?.[0] ?? "";
-  writeFileSync(script, `from kit import *\n${python.replace(new RegExp(`^${indent}`, "gm"), "")}`);
+  writeFileSync(script, `from kit import *\n${dedent(python)}`);
   writeFileSync(answer, "null");
   try {
     await runScript(script, [answer], { blender, cwd });

@@ -13,7 +13,7 @@ clips: { Combo: { tracks: [Layer] } }
 export: { exporter: { export_extras: true } }
 `;
 
-export interface Rebuilt {
+interface Rebuilt {
   clips: string[];
   model: boolean;
 }

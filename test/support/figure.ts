@@ -150,7 +150,7 @@ export function bakeFigure(yaml: string, body = {}): { data: CharacterData; erro
 }
 
 /** A pose in three.js's scene graph, which says where things are without the code under test. */
-export function inThree({ layout }: Character, pose: Float32Array, { x, y, z, yaw }: Place) {
+function inThree({ layout }: Character, pose: Float32Array, { x, y, z, yaw }: Place) {
   function objectOf(node: number): Object3D {
     const object = new Object3D();
     if (node < 0) return object.translateX(x).translateY(y).translateZ(z).rotateY(yaw);

@@ -43,7 +43,6 @@ def main():
     meshes = skinned if "vertices" in flags else []
     for item in set(skinned) - set(meshes):
         item.hide_viewport = True
-    rig.hide_viewport = False
     # Blender does not pose a rig that is hidden or in Edit Mode.
     rig.hide_viewport = False
     if rig.name not in scene.collection.objects:

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 
-export interface FbxElement {
+interface FbxElement {
   id: string;
   values: (number | string | Buffer | number[])[];
   children: FbxElement[];

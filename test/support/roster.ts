@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { BLENDER, inBlender } from "./blender.js";
 import { writeFiles } from "./cli.js";
 
-export const ROSTER_CLIPS = ["Jab", "Step", "Wave"];
+const ROSTER_CLIPS = ["Jab", "Step", "Wave"];
 
 /**
  * Makes `count` small characters, no two alike, in one run of Blender, and returns their ids: `c000`, `c001` and so on.

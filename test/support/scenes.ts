@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
-import { inBlender, removeFolder, temporaryFolder } from "./blender.js";
+import { dedent, inBlender, removeFolder, temporaryFolder } from "./blender.js";
 import { type Run, readPublished, run, writeFiles } from "./cli.js";
 import { loadInThree } from "./three-player.js";
 import { gltfErrors } from "./validate-gltf.js";
@@ -25,11 +25,10 @@ export function sceneProject(flags: string[] = []) {
 
   /** `python` starts with the kit's character as `rig` and `body`. What it leaves open is saved as `<id>/<id>.blend`. */
   function scene(id: string, python: string, yaml?: string) {
-    const indent = /^[ ]*(?=\S)/m.exec(python)?.[0] ?? "";
     scripts.push(
       `here = "characters/${id}/"`,
       "rig, body = new_character()",
-      python.replace(new RegExp(`^${indent}`, "gm"), ""),
+      dedent(python),
       `save(here + "${id}.blend")`,
     );
     if (yaml) writeFiles(root, { [`characters/${id}/character.yaml`]: yaml });

@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { inBlender } from "./blender.js";
+import { dedent, inBlender } from "./blender.js";
 
 /**
  * Saves versions of one three-bone character with the clips Idle and Walk. `walk1` to `walk<count>` differ in
@@ -8,8 +8,6 @@ import { inBlender } from "./blender.js";
  */
 export async function writeSmallVersions(folder: string, count = 2, morePython = ""): Promise<void> {
   mkdirSync(folder, { recursive: true });
-  const more = morePython.replace(/^\n/, "");
-  const indent = /^ */.exec(more)?.[0] ?? "";
   await inBlender(
     folder,
     `
@@ -30,7 +28,7 @@ character(0)
 save("no-walk.blend")
 character(bones=[*THREE_BONES, ("tail", "root", (0, 0, 1), (0, 1, 1))])
 save("extra-bone.blend")
-${more.replace(new RegExp(`^${indent}`, "gm"), "")}`,
+${dedent(morePython)}`,
   );
 }
 
