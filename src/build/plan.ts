@@ -24,9 +24,10 @@ export async function planCharacter(context: Context): Promise<Plan> {
   // fps_base is a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
   const fps = context.project.spec.fps ?? Number(sources.model.file.survey.fps.toPrecision(7));
   const rig = planRig(context, sources);
-  const names = clipNames(context, sources);
-  const clips = planClips(context, nameClips(context, findClips(context, sources), names), names, fps);
-  for (const source of new Set(clips.map(({ found }) => found.source)))
+  const found = findClips(context, sources);
+  const names = clipNames(context, sources, found);
+  const clips = planClips(context, nameClips(context, found, names), names, fps);
+  for (const source of new Set(clips.map((clip) => clip.found.source)))
     reportRestPoses(context, source, sources.model, rig);
   reportAsymmetry(context, rig.nodes, clips);
   return { sources, fps, rig, names, clips };

@@ -33,16 +33,26 @@ export interface NameMatch {
   isCopy: boolean;
 }
 
+/** The names that a character brings. */
+export interface OwnNames {
+  /** Of the clips that have settings. */
+  configured?: readonly string[];
+  /** Of its actions, after the rules that rename them. */
+  actions?: readonly string[];
+  /** What may stand before a clip's name, such as the character's. */
+  prefixes?: readonly string[];
+}
+
 /** Matches actions to the clips that a character's states ask for. */
 export class ClipNames {
   readonly #spec: Spec;
   readonly #clips = new Map<string, string>();
-  /** Clips that only have settings. */
-  readonly #stateless: ReadonlySet<string>;
+  readonly #actions: ReadonlySet<string>;
+  /** Actions that no state asks for, and that have settings under their very name. */
+  readonly #configuredActions: ReadonlySet<string>;
   readonly #prefix: RegExp;
 
-  /** `prefixes` are names that may stand before a clip's, such as the character's. */
-  constructor(spec: Spec, table: StateTable, others: readonly string[], prefixes: readonly string[]) {
+  constructor(spec: Spec, table: StateTable, { configured = [], actions = [], prefixes = [] }: OwnNames) {
     this.#spec = spec;
     const states = [...table.values()];
     // Earlier entries win, so a real name is never taken for another's alias or aerial version.
@@ -53,8 +63,11 @@ export class ClipNames {
     for (const name of states.flatMap(({ spec, own }) => [own.clip, own.air, own.landing, spec.air, spec.landing])) {
       if (name !== undefined) this.#add(name, name);
     }
-    this.#stateless = new Set(others.filter((name) => !this.#clips.has(nameKey(name, spec))));
-    for (const name of others) this.#add(name, name);
+    this.#actions = new Set(actions);
+    this.#configuredActions = new Set(
+      configured.filter((name) => this.#actions.has(name) && !this.#clips.has(nameKey(name, spec))),
+    );
+    for (const name of configured) this.#add(name, name);
     for (const [key, clip] of [...this.#clips]) this.#add(key + AIR_SUFFIX, clip + AIR_SUFFIX);
 
     const spellings = [...USUAL_PREFIXES, ...prefixes].map(words).filter((parts) => parts.length > 0);
@@ -64,17 +77,14 @@ export class ClipNames {
 
   /** The clip that a name in settings means. */
   resolve(name: string): string {
-    return this.#clips.get(nameKey(name, this.#spec)) ?? name;
+    return this.#clipFor(name, name) ?? name;
   }
 
-  /** Settings for one of the `siblings`, by its very name, do not draw in those that are named like it. */
-  match(action: string, siblings: ReadonlySet<string> = new Set()): NameMatch | undefined {
+  match(action: string): NameMatch | undefined {
     for (const name of new Set([action, action.replace(COPY_SUFFIX, "")])) {
       for (const reading of this.#readings(name)) {
-        const clip = this.#clips.get(nameKey(reading, this.#spec));
-        if (clip === undefined) continue;
-        const isSiblings = reading !== action && this.#stateless.has(clip) && siblings.has(clip);
-        if (!isSiblings) return { clip, isCopy: name !== action };
+        const clip = this.#clipFor(action, reading);
+        if (clip !== undefined) return { clip, isCopy: name !== action };
       }
     }
     return undefined;
@@ -87,6 +97,13 @@ export class ClipNames {
       nearest(nameKey(reading, this.#spec), keys),
     );
     return this.#clips.get(near.find((key) => key !== undefined) ?? "");
+  }
+
+  /** Settings for one action do not draw in another that is only named like it. */
+  #clipFor(name: string, reading: string): string | undefined {
+    const clip = this.#clips.get(nameKey(reading, this.#spec));
+    if (clip === undefined || clip === name) return clip;
+    return this.#actions.has(name) && this.#configuredActions.has(clip) ? undefined : clip;
   }
 
   #add(name: string, clip: string): void {

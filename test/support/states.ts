@@ -9,7 +9,7 @@ export type Settings = Partial<StateOverrides> & { spec?: Spec };
 
 export function stateTable({ spec = platformFighter, ...overrides }: Settings = {}) {
   const { table, issues } = makeStateTable(spec, { values: {}, states: {}, attacks: {}, ...overrides });
-  return { table, issues, names: new ClipNames(spec, table, [], ["Iron Knight"]) };
+  return { table, issues, names: new ClipNames(spec, table, { prefixes: ["Iron Knight"] }) };
 }
 
 export function mark(markers: Record<string, number>, frames = 30, loopStart?: number) {

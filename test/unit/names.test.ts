@@ -79,15 +79,31 @@ describe("naming a character's actions", () => {
   });
 
   test("with no spec, settings for one action leave those that are named like it alone", () => {
-    const known = new ClipNames(NO_SPEC, new Map(), ["Walk", "Run"], []);
-    expect(name(["Walk", "walk.001", "AN_Walk", "AN_Run"], {}, known).clips).toEqual({
+    const actions = ["Walk", "walk", "walk.001", "AN_Walk", "AN_Run"];
+    const known = new ClipNames(NO_SPEC, new Map(), { configured: ["Walk", "Run"], actions });
+    expect(name(actions, {}, known).clips).toEqual({
       Walk: "Walk",
+      walk: "walk",
       "walk.001": "walk.001",
       AN_Walk: "AN_Walk",
       Run: "AN_Run",
     });
-    // Settings cannot tell these two apart.
-    expect(() => name(["Walk", "walk"], {}, known)).toThrow("Walk is claimed by");
+  });
+
+  test.each([[["Hit_L"]], [["Hit_L", "Hit L"]], [["Hit L", "Hit_L"]]])(
+    "with settings for %j, each action's own name means that action",
+    (configured) => {
+      const actions = ["Hit L", "Hit_L"];
+      const known = new ClipNames(NO_SPEC, new Map(), { configured, actions });
+      expect(name(actions, {}, known).clips).toEqual({ "Hit L": "Hit L", Hit_L: "Hit_L" });
+      expect(actions.map((action) => known.resolve(action))).toEqual(actions);
+    },
+  );
+
+  test("settings in a spelling that fits two actions, and is neither's, are an error", () => {
+    const actions = ["Hit L", "Hit_L"];
+    const known = new ClipNames(NO_SPEC, new Map(), { configured: ["HitL"], actions });
+    expect(() => name(actions, {}, known)).toThrow("HitL is claimed by");
   });
 
   test("a lone numbered copy is used, with a warning", () => {

@@ -14,27 +14,31 @@ export interface NamedClip {
 }
 
 /** The character's name may stand before a clip's, as its id, its file or its armature spells it. */
-export function clipNames({ project, settings, character }: Context, { model }: Sources): ClipNames {
+export function clipNames(context: Context, { model }: Sources, found: readonly FoundClip[]): ClipNames {
+  const { project, settings, character } = context;
   const spellings = [character.id, stemOf(model.file.path), model.armature.name];
-  const prefixes = [...settings.names.prefixes, ...spellings, ...spellings.flatMap(words)];
-  return new ClipNames(project.spec, settings.states, Object.keys(settings.clips), prefixes);
+  return new ClipNames(project.spec, settings.states, {
+    configured: Object.keys(settings.clips),
+    actions: found.map((clip) => afterRules(context, clip)),
+    prefixes: [...settings.names.prefixes, ...spellings, ...spellings.flatMap(words)],
+  });
+}
+
+function afterRules({ settings }: Context, { name, declared }: FoundClip): string {
+  return (declared ? undefined : applyRename(name, settings.names.rename)) ?? name;
 }
 
 /** Gives each clip its name in the game, and leaves out those that settings do not want. Sorted by name. */
 export function nameClips(context: Context, found: readonly FoundClip[], names: ClipNames): NamedClip[] {
-  const { rename, include, exclude } = context.settings.names;
+  const { include, exclude } = context.settings.names;
   const claims = new Map<string, FoundClip[]>();
   const unmatched: NamedClip[] = [];
   const excluded: string[] = [];
   const copies: Diagnostic[] = [];
 
-  const afterRules = (clip: FoundClip): string =>
-    (clip.declared ? undefined : applyRename(clip.name, rename)) ?? clip.name;
-  const siblings = new Set(found.map(afterRules));
-
   for (const clip of found) {
-    const renamed = afterRules(clip);
-    const match = names.match(renamed, siblings);
+    const renamed = afterRules(context, clip);
+    const match = names.match(renamed);
     const name = match?.clip ?? renamed;
     const isIn = (patterns: readonly string[]): boolean =>
       matchesAny(clip.name, patterns) || matchesAny(name, patterns);
