@@ -12,4 +12,4 @@ export type { CharacterData, ClipData, EventData, JointData, StateData, WindowDa
 export type { Manifest } from "./format/manifest.js";
 export type { CustomPass, EditableClip } from "./passes/custom-pass.js";
 export type { Spec, StateSpec } from "./spec/schema.js";
-export { type Watcher, watch } from "./watch/watch.js";
+export { type Watcher, type WatchOptions, watch } from "./watch/watch.js";

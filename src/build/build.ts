@@ -3,7 +3,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { type BuildFigures, buildCharacter } from "./build-character.js";
 import type { Character, Roster } from "./discover.js";
-import { type BuildOptions, forEachCharacter, type Task } from "./each-character.js";
+import { forEachCharacter, type RunOptions, type Task } from "./each-character.js";
 import { emitFindings, emitReasons } from "./events.js";
 import { keepFindings } from "./last-findings.js";
 import { outline, type Workings } from "./outline.js";
@@ -14,7 +14,7 @@ import type { Attempt, Workshop } from "./workshop.js";
 const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
 
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
-export function build(options: BuildOptions = {}): Promise<BuildResult> {
+export function build(options: RunOptions = {}): Promise<BuildResult> {
   const task: Task = (workshop, character, settings) =>
     buildAndReport(workshop, character, settings, { explain: options.explain, afterBuilt: options.afterBuilt });
   return forEachCharacter(options, task, { prepare: prepareOutput, refuse: failUnbuilt });
@@ -52,7 +52,7 @@ export async function buildAndReport(
   workshop: Workshop,
   character: Character,
   settings: CharacterSettings,
-  report: Pick<BuildOptions, "explain" | "afterBuilt"> & { outline?: boolean },
+  report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean },
 ): Promise<Attempt<BuildFigures>> {
   const { emit, publisher } = workshop;
   const start = performance.now();

@@ -3,13 +3,13 @@ import { identityOf } from "../checks/levels.js";
 import { type Baseline, baselineText } from "../config/baseline.js";
 import { writeFailure } from "../diagnostics/failure.js";
 import { compile } from "./compile.js";
-import { type BuildOptions, forEachCharacter, type Task } from "./each-character.js";
+import { forEachCharacter, type RunOptions, type Task } from "./each-character.js";
 import { emitFindings, emitReasons } from "./events.js";
 import type { BuildResult } from "./tally.js";
 import { fails, judged } from "./verdict.js";
 import { ofCharacter } from "./workshop.js";
 
-export interface CheckOptions extends BuildOptions {
+export interface CheckOptions extends RunOptions {
   /** Record the present findings as known, so that `strict` fails only on new ones. */
   updateBaseline?: boolean;
 }

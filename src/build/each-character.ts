@@ -11,7 +11,8 @@ import type { Inputs } from "./sources/inputs.js";
 import { type BuildResult, Tally } from "./tally.js";
 import { type Attempt, Workshop } from "./workshop.js";
 
-export interface BuildOptions extends ProjectOptions {
+/** What every command that goes through the characters takes. */
+export interface RunOptions extends ProjectOptions {
   /** Each is one character: a .blend file or a folder. Default: all of the project's. */
   paths?: readonly string[];
   /** Also report why each thing was rebuilt. */
@@ -39,7 +40,7 @@ export interface Duties {
 
 /** The frame of every command that goes through a project's characters once. @internal */
 export async function forEachCharacter(
-  options: BuildOptions,
+  options: RunOptions,
   task: Task,
   { prepare, refuse }: Duties = {},
 ): Promise<BuildResult> {
@@ -72,7 +73,7 @@ export async function forEachCharacter(
   return tally.finish();
 }
 
-async function chooseRoster(workshop: Workshop, { paths = [], select }: BuildOptions): Promise<Roster> {
+async function chooseRoster(workshop: Workshop, { paths = [], select }: RunOptions): Promise<Roster> {
   const { project, publisher } = workshop;
   const roster = findCharacters(project, paths);
   if (roster.characters.length === 0 && (await publisher.entries()).size === 0) {

@@ -6,7 +6,7 @@ import { compareText, suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type Compiled, compile } from "./compile.js";
 import { findCharacters } from "./discover.js";
-import { type BuildOptions, forEachCharacter } from "./each-character.js";
+import { forEachCharacter, type RunOptions } from "./each-character.js";
 import { emitFindings } from "./events.js";
 import { describeOrigin } from "./takes/found-clip.js";
 import type { BuildResult } from "./tally.js";
@@ -27,7 +27,7 @@ export interface ClipOrigin {
 
 /** Reads characters as a build would, and publishes nothing. `character` is an id or a path. */
 export async function inspectCharacters(
-  options: BuildOptions,
+  options: RunOptions,
   character?: string,
 ): Promise<BuildResult & { characters: Inspected[] }> {
   const paths = character === undefined ? [] : [await pathOf(character, options)];
@@ -41,7 +41,7 @@ export async function inspectCharacters(
   return { ...result, characters: characters.sort((a, b) => compareText(a.data.id, b.data.id)) };
 }
 
-async function pathOf(character: string, options: BuildOptions): Promise<string> {
+async function pathOf(character: string, options: RunOptions): Promise<string> {
   const project = await loadProject(options);
   const known =
     basename(character) === character && existsSync(project.charactersDir)

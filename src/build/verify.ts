@@ -8,7 +8,7 @@ import { Bundler } from "./bundle/bundler.js";
 import { compareSkin, describeCauses } from "./bundle/skin-distance.js";
 import { inOrder } from "./concurrency.js";
 import type { Context } from "./context.js";
-import { type BuildOptions, forEachCharacter } from "./each-character.js";
+import { forEachCharacter, type RunOptions } from "./each-character.js";
 import { type ClipDistance, emitFindings } from "./events.js";
 import { planCharacter } from "./plan.js";
 import type { Publisher } from "./publish/publisher.js";
@@ -19,7 +19,7 @@ import { fails } from "./verdict.js";
 const BUILD_FIRST = 'Run "clipwright build" first.';
 
 /** Compares published bundles with Blender's own deformed meshes. A clip past the tolerance is an error. */
-export function verify(options: BuildOptions): Promise<BuildResult> {
+export function verify(options: RunOptions): Promise<BuildResult> {
   return forEachCharacter(options, async (workshop, character, settings) => {
     const attempt = await workshop.attempt(character, settings, (context) =>
       verifyCharacter(context, workshop.publisher),

@@ -1,9 +1,9 @@
 import { build as plainBuild } from "../build/build.js";
-import type { BuildOptions as PlainOptions } from "../build/each-character.js";
+import type { RunOptions } from "../build/each-character.js";
 import type { BuildResult } from "../build/tally.js";
 import type { ReportOptions } from "./report/with-report.js";
 
-export interface BuildOptions extends PlainOptions, ReportOptions {
+export interface BuildOptions extends RunOptions, ReportOptions {
   /** As in `"2/5"`: build only that share of the characters, for `merge` to join with the others. */
   shard?: string;
   /** The URL of a Redis, through which workers are handed the work. */
@@ -17,7 +17,7 @@ export async function build({ shard, queue, report, previous, ...options }: Buil
     options.openWorkshop = async (project, emit) =>
       (await import("./queue/open-queue.js")).openQueue(queue, project, emit, options.jobs);
   }
-  const run = async (own: PlainOptions): Promise<BuildResult> =>
+  const run = async (own: RunOptions): Promise<BuildResult> =>
     shard === undefined ? plainBuild(own) : (await import("./shards/build-shard.js")).buildShard(shard, own);
   if (report === undefined && previous === undefined) return run(options);
   const { withReport } = await import("./report/with-report.js");

@@ -1,6 +1,7 @@
 export type RuntimeErrorCode = "unreadable" | "format" | "hash" | "decoder" | "unknown-name" | "no-poses";
 
 export class RuntimeError extends Error {
+  // In a log, the class's own name would read as WebAssembly's RuntimeError.
   override readonly name = "ClipwrightRuntimeError";
 
   constructor(

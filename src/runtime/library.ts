@@ -16,6 +16,8 @@ export interface LibraryOptions {
 }
 
 export interface FollowOptions {
+  /** The address that the watch prints. Default: the manifest's own server. */
+  server?: string | URL;
   /** Told which of the loaded characters a rebuild has replaced. */
   onReload?(ids: string[]): void;
   /** Told when the server cannot be reached, or a rebuild cannot be read. Default: a console warning. */
@@ -71,11 +73,11 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
 
   /**
    * Hot reload: refreshes whenever `clipwright watch` publishes, and outlasts the watch being restarted.
-   * `server` is the address that the watch prints. Default: the manifest's own server. Returns a way to stop.
+   * Returns a way to stop.
    */
-  follow(server?: string | URL, { onReload, onError = warn }: FollowOptions = {}): () => void {
+  follow({ server, onReload, onError = warn }: FollowOptions = {}): () => void {
     const address = server ?? this.#source.url;
-    if (address === undefined) throw new TypeError("A library that has a reader needs the watch's address to follow.");
+    if (address === undefined) throw new RangeError("A library with a reader needs the watch's address as server.");
     const stopper = new AbortController();
     const onChange = ({ event }: Change): void => {
       if (event === "building") return;

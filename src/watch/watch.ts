@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import { prepareOutput } from "../build/build.js";
 import { findCharacters, type Roster } from "../build/discover.js";
-import type { BuildOptions } from "../build/each-character.js";
+import type { RunOptions } from "../build/each-character.js";
 import type { ExitStatus, Listener } from "../build/events.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
 import { isInside } from "../config/paths.js";
@@ -10,6 +10,8 @@ import { EXIT_STATUS } from "../diagnostics/failure.js";
 import { Alarm } from "./alarm.js";
 import { WatchedCharacter } from "./watched-character.js";
 import { WatchedProject } from "./watched-project.js";
+
+export interface WatchOptions extends RunOptions {}
 
 export interface Watcher {
   /** Settles after `close`, or at once if there is no Blender or nothing to watch. */
@@ -25,7 +27,7 @@ const VANISHED_MS = 600;
 const WARM_WORKERS = 2;
 
 /** Builds, then rebuilds whatever a save changes. No bad save or broken config ends it. */
-export async function watch(options: BuildOptions = {}): Promise<Watcher> {
+export async function watch(options: WatchOptions = {}): Promise<Watcher> {
   const session = new WatchSession(options, options.onEvent ?? (() => {}));
   return { ended: session.ended, close: () => session.close(0), project: () => session.project };
 }
@@ -46,7 +48,7 @@ class WatchSession {
   #announced = false;
 
   constructor(
-    private readonly options: BuildOptions,
+    private readonly options: WatchOptions,
     private readonly emit: Listener,
   ) {
     this.ended = new Promise((end) => {

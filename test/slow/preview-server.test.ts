@@ -90,7 +90,7 @@ describe("the server of a watch", () => {
       return pose[10 * hero.layout.nodes.findIndex(({ name }) => name === "arm")];
     };
     const reloads: string[][] = [];
-    onTestFinished(library.follow(undefined, { onReload: (ids) => reloads.push(ids) }));
+    onTestFinished(library.follow({ onReload: (ids) => reloads.push(ids) }));
     expect(stride()).toBeCloseTo(1, 3);
     await save("walk2.blend");
     await eventually(() => expect(reloads).toEqual([[ID]]));
@@ -100,7 +100,7 @@ describe("the server of a watch", () => {
   test("a game that follows something else is told so", async () => {
     const library = await openLibrary(`${watch.url}out/manifest.json`);
     const errors: string[] = [];
-    onTestFinished(library.follow(squatter.origin, { onError: ({ message }) => errors.push(message) }));
+    onTestFinished(library.follow({ server: squatter.origin, onError: ({ message }) => errors.push(message) }));
     await eventually(() => expect(errors).toEqual([expect.stringContaining("Is clipwright watch running")]));
   });
 

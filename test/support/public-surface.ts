@@ -85,7 +85,11 @@ function godotMembers(): string[] {
     .map(read)
     .flatMap((script) => {
       const name = /^class_name (\w+)/m.exec(script)?.[1];
-      const members = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
-      return name ? [name, ...[...members].map(([, member]) => `${name}.${member}`)] : [];
+      const declared = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
+      const choices = [...script.matchAll(/^enum ([A-Z]\w*) \{([^}]*)/gm)].flatMap(([, kind, values]) =>
+        (values.match(/[A-Z]\w*/g) ?? []).map((value) => `${kind}.${value}`),
+      );
+      const members = [...[...declared].map(([, member]) => member), ...choices];
+      return name ? [name, ...members.map((member) => `${name}.${member}`)] : [];
     });
 }

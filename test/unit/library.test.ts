@@ -123,3 +123,10 @@ test("the hash for pages with no crypto.subtle is SHA-256", () => {
     { seed: 6 },
   );
 });
+
+test("a library with a reader cannot follow a watch without its address", async () => {
+  const library = await openLibrary(publishedInMemory({ hero: {} }).read);
+  expect(() => library.follow()).toThrow(
+    new RangeError("A library with a reader needs the watch's address as server."),
+  );
+});

@@ -1,6 +1,6 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { BuildOptions } from "../../build/each-character.js";
+import type { RunOptions } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/paths.js";
@@ -18,7 +18,7 @@ export interface ReportOptions {
 }
 
 /** How a run tells the report what it needs. @internal */
-export interface ReportHooks extends Pick<BuildOptions, "onEvent" | "beforeChanges"> {
+export interface ReportHooks extends Pick<RunOptions, "onEvent" | "beforeChanges"> {
   onShards?(shards: ShardReport[]): void;
 }
 
@@ -30,7 +30,7 @@ const SET_ASIDE = ".clipwright-previous";
 
 /** Does a run, and writes its report however it ends. @internal */
 export async function withReport(
-  { cwd = ".", report, previous, onEvent }: ReportOptions & Pick<BuildOptions, "cwd" | "onEvent">,
+  { cwd = ".", report, previous, onEvent }: ReportOptions & Pick<RunOptions, "cwd" | "onEvent">,
   run: (hooks: ReportHooks) => Promise<BuildResult>,
 ): Promise<BuildResult> {
   const startedAt = new Date().toISOString();

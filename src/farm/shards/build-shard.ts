@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { build } from "../../build/build.js";
 import type { Character, Roster } from "../../build/discover.js";
-import { type BuildOptions, openLocalWorkshop } from "../../build/each-character.js";
+import { openLocalWorkshop, type RunOptions } from "../../build/each-character.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import type { Workshop } from "../../build/workshop.js";
 import { codeDigest } from "../../cache/code-digest.js";
@@ -13,7 +13,7 @@ import { type Digests, sourcesOf } from "./shard-sources.js";
 import { isInShare, parseShare } from "./share.js";
 
 /** Builds one share of the characters, then records in `out` which shard of which run it holds. */
-export async function buildShard(shard: string, options: BuildOptions): Promise<BuildResult> {
+export async function buildShard(shard: string, options: RunOptions): Promise<BuildResult> {
   const outcomes = new Outcomes();
   const tally = new Tally(outcomes.before(options.onEvent));
   const blenders = new Map<number, ShardRecord["blenders"][number]>();
