@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { findConfig } from "../config/project.js";
 import { writeFailure } from "../diagnostics/failure.js";
 
-const IGNORED = ["out/", ".clipwright/", "*.blend1"];
+const IGNORED = ["node_modules/", "out/", ".clipwright/", "*.blend1"];
 
 function configText(spec: string): string {
   return `import { defineConfig } from "clipwright";
@@ -42,7 +42,9 @@ export async function init(folder: string, spec: string): Promise<void> {
 
 async function ignoreOutput(path: string): Promise<void> {
   const text = existsSync(path) ? await readFile(path, "utf8") : "";
-  const missing = IGNORED.filter((pattern) => !text.split(/\r?\n/).includes(pattern));
+  const bare = (pattern: string): string => pattern.trim().replace(/^\/|\/$/g, "");
+  const present = text.split("\n").map(bare);
+  const missing = IGNORED.filter((pattern) => !present.includes(bare(pattern)));
   if (missing.length === 0) return;
   await appendFile(path, `${/[^\n]$/.test(text) ? "\n" : ""}${missing.join("\n")}\n`);
   console.log(`${text ? "updated" : "created"}  ${basename(path)}`);

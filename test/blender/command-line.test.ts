@@ -103,14 +103,14 @@ test.each([
 
 test("init starts a project and overwrites nothing, and doctor says which Blender it uses", async () => {
   const game = join(root, "game");
-  writeFiles(game, { ".gitignore": "out/\r\nmine" });
+  writeFiles(game, { ".gitignore": "/out\r\nmine" });
   expect(await clipwright(root, ["init", "game", "--spec", "platform-fighter"])).toMatchObject({
     exitCode: 0,
     stdout: expect.stringMatching(
       /updated {2}\.gitignore\n.*game.characters, then run "npx clipwright watch" in game/s,
     ),
   });
-  expect(readFileSync(join(game, ".gitignore"), "utf8")).toBe("out/\r\nmine\n.clipwright/\n*.blend1\n");
+  expect(readFileSync(join(game, ".gitignore"), "utf8")).toBe("/out\r\nmine\nnode_modules/\n.clipwright/\n*.blend1\n");
   const before = snapshot(game);
   await clipwright(game, ["init"]);
   expect(snapshot(game)).toEqual(before);
