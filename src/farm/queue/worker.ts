@@ -38,7 +38,7 @@ export async function startWorker(
   const project = await loadProject(options);
   if (project.sharedCache?.readOnly) {
     const message = "A worker's results travel through the shared cache, which is set to be read-only here.";
-    throw failure("usage", "no-queue", message, "Turn sharedCache.readOnly off, or start it with another config.");
+    throw failure("usage", "bad-config", message, "Turn sharedCache.readOnly off, or start it with another config.");
   }
   const store = new Store(project.cacheDir);
   const blenders = projectBlenders(project, store);
