@@ -40,7 +40,7 @@ export async function startWorker(parent: string, url: string, flags: string[] =
     /** Its exit status. */
     async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
       // By its id, since execa would not leave it the time to finish its jobs.
-      if (process.exitCode === null && process.signalCode === null) kill(process.pid ?? 0, signal);
+      if (process.pid && process.exitCode === null && process.signalCode === null) kill(process.pid, signal);
       return (await process).exitCode;
     },
   };
