@@ -33,7 +33,7 @@ class Binder:
         self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
         self._fits: dict[Any, int] = {}
         self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
-        self._users: dict[tuple[Any, str | None], list[Any]] = defaultdict(list)
+        self._users: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
         # An overridden object's action is the library's business, not a sign of another owner.
         overridden = {item.override_library.reference for item in bpy.data.objects if item.override_library}
         for block in dict.fromkeys((*owners, *bpy.data.objects, *bpy.data.shape_keys)):
@@ -58,7 +58,7 @@ class Binder:
         ]
         if not fitting:
             return Bound(part)
-        users = self._users.get((part.action, part.slot_id), [])
+        users = self._users.get((part.action, part.slot), [])
         if assigned := [owner for owner in fitting if owner in users]:
             return Bound(part, assigned, assigned=True)
 

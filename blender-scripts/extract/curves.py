@@ -31,15 +31,13 @@ class Part:
     muted: list[bool]
     # Muted and empty curves move nothing, so they are not among the channels.
     channels: tuple[Channel, ...]
+    # As the file has it. Blender renames a slot that has no type yet when the slot is first assigned.
+    slot_id: str | None
 
     @cached_property
     def keys(self) -> "Keys":
         """Only a job that asks pays for reading them."""
         return _read_keys(self)
-
-    @property
-    def slot_id(self) -> str | None:
-        return self.slot.identifier if self.slot else None
 
 
 class Keys(NamedTuple):
@@ -60,7 +58,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         for curve, is_muted in zip(curves, muted, strict=True)
         if not is_muted and (curve.keyframe_points or curve.sampled_points or curve.modifiers)
     )
-    return Part(action, slot, curves, muted, channels)
+    return Part(action, slot, curves, muted, channels, versions.slot_id(slot))
 
 
 def _read_keys(part: Part) -> Keys:

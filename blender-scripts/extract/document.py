@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from .linked_files import relocate
 from .messages import Document, Refusal
 
 
@@ -46,6 +47,7 @@ def open_document(document: Document) -> OpenFile:
     _relocate_libraries(document["libraries"], opened)
     if opened.scene is None:
         _empty_scene(opened)
+    relocate(document["files"])
     if document["borrowFrom"]:
         with bpy.data.libraries.load(document["borrowFrom"], link=True) as (available, wanted):
             wanted.actions = available.actions
@@ -53,22 +55,12 @@ def open_document(document: Document) -> OpenFile:
     return opened
 
 
-def absolute_path(stored: str, library: Any = None) -> str:
-    return os.path.normpath(bpy.path.abspath(stored.replace("\\", "/"), library=library))
-
-
-def cache_readers() -> list[Any]:
-    """What reads baked motion from a `filepath`: Mesh Cache modifiers, and Alembic or USD caches."""
-    modifiers = (modifier for item in bpy.data.objects for modifier in item.modifiers)
-    return [*getattr(bpy.data, "cache_files", ()), *(each for each in modifiers if each.type == "MESH_CACHE")]
-
-
 def _relocate_libraries(found: dict[str, str], opened: OpenFile) -> None:
     """Reloading one library can bring in another, so this goes on until none is new."""
     while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:
         library = new[0]
         stored = library.filepath
-        opened.libraries[library.name] = (stored, absolute_path(stored))
+        opened.libraries[library.name] = (stored, os.path.normpath(bpy.path.abspath(stored.replace("\\", "/"))))
         if stored in found:
             library.filepath = found[stored]
             library.reload()

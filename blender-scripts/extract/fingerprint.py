@@ -1,41 +1,42 @@
 """Digests data-blocks and all that they point to.
 
-The rule is that equal digests mean equal results. Where part of a result hides from Python, as a
-modifier's bind data does, the fingerprint is marked unsure and the builder uses the whole file's hash.
+Equal digests must mean equal results, so every property counts unless `harmless.py` lists it. Where part of a result
+hides from Python, as a modifier's bind data does, the fingerprint is marked unsure and the whole file's hash is used.
 """
 
 import hashlib
 import marshal
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import bpy
 
+from . import harmless, versions
 from .curves import read_parts
-from .geometry import WeightReader, mesh_arrays, shape_key_arrays
-from .messages import Json
-from .rna import layout_of, plain_values
+from .geometry import WeightReader
+from .hidden_state import has_hidden_state
+from .linked_files import files_of
+from .messages import Json, LinkedFile
+from .rna import layout_of, plain_values, read_columns
 
-# Modifiers whose whole state is in their settings.
-TRANSPARENT_MODIFIERS = frozenset(
-    """ARMATURE ARRAY BEVEL BOOLEAN CAST CURVE DATA_TRANSFER DECIMATE DISPLACE EDGE_SPLIT LATTICE MASK MIRROR
-    NORMAL_EDIT REMESH SCREW SHRINKWRAP SIMPLE_DEFORM SMOOTH SOLIDIFY SUBSURF TRIANGULATE UV_PROJECT UV_WARP
-    VERTEX_WEIGHT_EDIT VERTEX_WEIGHT_MIX VERTEX_WEIGHT_PROXIMITY WELD WEIGHTED_NORMAL WIREFRAME""".split()  # noqa: SIM905
-)
-GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_groups"})
+GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_groups", "particle_systems"})
+# Reading a list in bulk has a fixed cost, which only a longer one repays.
+LEAST_BULK_ITEMS = 4
 
 
 class Fingerprint:
-    def __init__(self, read_weights: WeightReader, by_name_only: Iterable[Any] = ()) -> None:
+    def __init__(self, read_weights: WeightReader, owners: Collection[Any], by_name_only: Iterable[Any] = ()) -> None:
+        """`owners` play a take in place of their own NLA tracks, which therefore do not count."""
         self._read_weights = read_weights
+        self._taken_over = {owner.animation_data for owner in owners}
         self._hash = hashlib.sha256()
         self._values: list[Any] = []
         self._seen: dict[Any, int] = {block: index for index, block in enumerate(by_name_only)}
         self._pending: list[Any] = []
+        # Materials are read last, so that every file which is found before them is known to shape geometry.
+        self._materials: list[Any] = []
+        self._files: dict[str, LinkedFile] = {}
         self._unsure = False
-        self.images: list[str] = []
-        # Those that modifiers read, which count even where no texture is exported.
-        self.shaping_images: list[str] = []
 
     def add(self, struct: Any) -> None:
         """Adds the struct, with everything that it holds or points to."""
@@ -52,11 +53,23 @@ class Fingerprint:
     def add_values(self, values: Any) -> None:
         self._values.append(values)
 
-    def to_json(self) -> Json:
+    def objects(self) -> list[Any]:
+        """Those that have been reached so far."""
+        return [struct for struct in self._seen if isinstance(struct, bpy.types.Object)]
+
+    def finish(self) -> Json:
+        shaping = set(self._files)
+        while self._materials:
+            self._visit(self._materials.pop())
+            self._drain()
         # Version 2 writes no back-references, which would depend on object identity.
         self._hash.update(marshal.dumps(self._values, 2))
-        self._values.clear()
-        return {"digest": self._hash.hexdigest(), "unsure": self._unsure, "shapingImages": self.shaping_images}
+        return {
+            "digest": self._hash.hexdigest(),
+            "unsure": self._unsure,
+            "shapingFiles": [file for name, file in self._files.items() if name in shaping],
+            "textures": [file for name, file in self._files.items() if name not in shaping],
+        }
 
     def _refer(self, struct: Any) -> None:
         if struct is None:
@@ -66,7 +79,7 @@ class Fingerprint:
         index = self._seen.get(struct)
         if index is None:
             index = self._seen[struct] = len(self._seen)
-            self._pending.append(struct)
+            (self._materials if isinstance(struct, bpy.types.Material) else self._pending).append(struct)
         self._values.append(index)
 
     def _drain(self) -> None:
@@ -74,75 +87,85 @@ class Fingerprint:
             self._visit(self._pending.pop())
 
     def _visit(self, struct: Any, skip: frozenset[str] = frozenset()) -> None:
-        values = self._values
-        if type(struct).__name__ in ("CacheFile", "MeshCacheModifier"):
-            self.images.append(struct.filepath)
-            self.shaping_images.append(struct.filepath)
-        if isinstance(struct, bpy.types.ID):
-            values.append(_custom_properties(struct))
-            if self._visit_special_block(struct, skip):
-                return
-        elif isinstance(struct, (bpy.types.PoseBone, bpy.types.Bone)):
-            values.append(_custom_properties(struct))
-        elif isinstance(struct, bpy.types.Modifier):
-            self._unsure |= struct.type not in TRANSPARENT_MODIFIERS
-        elif isinstance(struct, bpy.types.Constraint):
-            self._unsure |= struct.type in ("TRANSFORM_CACHE", "FOLLOW_TRACK", "CAMERA_SOLVER", "OBJECT_SOLVER")
-        elif isinstance(struct, bpy.types.DriverTarget):
-            values.append(_value_read_by(struct))
+        if isinstance(struct, bpy.types.Action):
+            self._add_action(struct)
+            return
+        self._unsure |= has_hidden_state(struct)
+        self._add_unlisted(struct, with_geometry=not skip)
+        if struct in self._taken_over:
+            skip = frozenset({"nla_tracks"})
 
         layout = layout_of(type(struct))
-        values.append(plain_values(struct))
+        self._values.append(plain_values(struct))
+        if layout.paths:
+            self._files.update((file["name"], file) for file in files_of(struct))
         for name in layout.pointers:
             if name not in skip:
                 self._refer(getattr(struct, name))
-        for name in layout.collections:
+        for name, settings in layout.lists:
             if name not in skip:
                 items = getattr(struct, name)
-                values.append(len(items))
-                for item in items:
-                    self._refer(item)
+                self._values += [getattr(items, setting) for setting in settings]
+                self._add_list(_without_selection(items) if name == "attributes" else items)
 
-    def _visit_special_block(self, block: Any, skip: frozenset[str]) -> bool:
-        """Adds what the general walk would miss or crawl through. True if nothing is left to add."""
-        values = self._values
-        if isinstance(block, bpy.types.Action):
-            values.append([(part.slot_id, part.keys.digest) for part in read_parts(block)])
-            return True
-        if isinstance(block, bpy.types.Scene):
-            # Only drivers reach a scene, and each adds the value that it reads.
-            self._refer(block.animation_data)
-            return True
-        if isinstance(block, bpy.types.Mesh):
-            values += (plain_values(block), mesh_arrays(block), self._read_weights(block), _extras(block))
-            for linked in (block.shape_keys, block.animation_data, *block.materials):
-                self._refer(linked)
-            return True
-        if isinstance(block, bpy.types.Key) and not skip:
-            values.append(shape_key_arrays(block))
-            # A curve's shape keys also hold handles, tilt and radius.
-            self._unsure |= isinstance(block.user, bpy.types.Curve)
-        elif isinstance(block, bpy.types.Material):
-            values.append(_extras(block))
-        elif isinstance(block, bpy.types.Armature):
-            values.append([([row[:] for row in bone.matrix_local], bone.length) for bone in block.bones])
-        elif isinstance(block, bpy.types.Object):
-            self._unsure |= block.rigid_body is not None or block.show_only_shape_key
-        elif isinstance(block, bpy.types.ImageTexture) and block.image:
-            self.shaping_images.append(block.image.name_full)
-        elif isinstance(block, bpy.types.VectorFont):
-            self.images.append(block.name_full)
-            self.shaping_images.append(block.name_full)
-        elif isinstance(block, bpy.types.Image):
-            self.images.append(block.name_full)
-            self._unsure |= block.source not in ("FILE", "GENERATED")
-            if block.packed_file:
-                self._hash.update(block.packed_file.data)
-        return False
+    def _add_list(self, items: Any) -> None:
+        count = len(items)
+        self._values.append(count)
+        if count < LEAST_BULK_ITEMS or not self._add_in_bulk(items):
+            for item in items:
+                self._refer(item)
+
+    def _add_in_bulk(self, items: Any) -> bool:
+        columns = read_columns(items)
+        for column in columns or ():
+            self._hash.update(column)
+        return columns is not None
+
+    def _add_action(self, action: Any) -> None:
+        self._values.append([(part.slot_id, part.keys.digest) for part in read_parts(action)])
+        self._values.append((action.use_cyclic, action.use_frame_range and action.frame_range[:]))
+
+    def _add_unlisted(self, struct: Any, with_geometry: bool) -> None:
+        """Adds what a struct's type information does not list, or lists in a form that is slow to read."""
+        if isinstance(struct, (bpy.types.Object, bpy.types.Armature, bpy.types.PoseBone, bpy.types.Bone)):
+            self._values.append(_numeric_properties(struct))
+        elif isinstance(struct, bpy.types.DriverTarget):
+            self._values.append(_value_read_by(struct))
+        elif isinstance(struct, bpy.types.ID) and not isinstance(struct, bpy.types.Scene):
+            # The exporter can be told to write a mesh's and a material's as extras.
+            self._add_custom(struct)
+        elif isinstance(struct, bpy.types.NodesModifier) and versions.inputs_are_custom_properties(struct):
+            self._add_custom(struct)
+
+        if isinstance(struct, bpy.types.Mesh):
+            self._values.append(self._read_weights(struct))
+            self._values.append(versions.custom_normals(struct) if struct.has_custom_normals else None)
+        elif isinstance(struct, bpy.types.Key) and with_geometry:
+            for block in struct.key_blocks:
+                self._add_in_bulk(block.data)
+
+    def _add_custom(self, value: Any) -> None:
+        """Adds custom properties of every type, and follows those that point to a data-block."""
+        for name, item in value.items() if hasattr(value, "items") else enumerate(value):
+            self._values.append(name)
+            if isinstance(item, bpy.types.ID):
+                self._refer(item)
+            elif hasattr(item, "items") or isinstance(item, list):
+                self._values.append(len(item))
+                self._add_custom(item)
+            else:
+                self._values.append(item.to_list() if hasattr(item, "to_list") else item)
 
 
-def _custom_properties(struct: Any) -> list[Any]:
-    """Numbers only: those are what drivers and constraints can read. Their limits clamp keys and drivers."""
+def _without_selection(attributes: Any) -> list[Any]:
+    return [item for item in attributes if not harmless.ATTRIBUTE.fullmatch(item.name)]
+
+
+def _numeric_properties(struct: Any) -> list[Any]:
+    """A rig's custom properties that can be keyed, with the limits that clamp their keys and drivers.
+
+    Add-ons keep the state of their panels in the others. Only a driver could read one, and it adds what it reads.
+    """
     values = ((name, value.to_list() if hasattr(value, "to_list") else value) for name, value in struct.items())
     return sorted((name, value, _limits(struct, name)) for name, value in values if _is_numeric(value))
 
@@ -155,27 +178,12 @@ def _limits(struct: Any, name: str) -> tuple[Any, Any] | None:
     return settings.get("min"), settings.get("max")
 
 
-def _extras(block: Any) -> list[Any]:
-    """Custom properties of every type, which the exporter can be told to write."""
-    return [(name, _plain(value)) for name, value in block.items()]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, bpy.types.ID):
-        return value.name_full
-    if hasattr(value, "items"):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return value.to_list() if hasattr(value, "to_list") else value
-
-
 def _is_numeric(value: Any) -> bool:
     return isinstance(value, (int, float)) or (isinstance(value, list) and all(map(_is_numeric, value)))
 
 
 def _value_read_by(target: Any) -> Any:
-    """A driver can read any property, even one that is otherwise ignored."""
+    """A driver can read any property, even a harmless one."""
     block = target.id or (bpy.context.scene if hasattr(target, "context_property") else None)
     try:
         value = block.path_resolve(target.data_path) if block and target.data_path else None

@@ -9,10 +9,9 @@ import bpy
 from . import playback
 from .bindings import Bound
 from .channels import VISIBILITY, find_property
+from .character_fingerprints import model_fingerprint, motion_fingerprint, placement_fingerprint
 from .dependencies import constraints_of, drivers_of
-from .fingerprint import Fingerprint
 from .geometry import VertexWeights, WeightReader, flat_matrix, vertex_weights
-from .hazards import hazards_of
 from .messages import Json
 from .stage import Stage, owner_id
 from .survey import skinning_armatures
@@ -35,16 +34,17 @@ def inspect(stage: Stage, with_model: bool) -> Json:
     weights = cache(vertex_weights)
     for bound in stage.bound:
         parts[bound.part.action].append(_describe_part(stage, bound, verdicts))
+    bones = [_describe_bone(bone) for bone in stage.rig.data.bones]
     return {
         "world": flat_matrix(stage.rig.matrix_world),
-        "bones": [_describe_bone(bone) for bone in stage.rig.data.bones],
-        "objects": [_describe_object(stage, item, weights if with_model else None) for item in stage.objects],
+        "bones": bones,
+        "objects": [_describe_object(stage, item, weights, with_model) for item in stage.objects],
         "owners": [_describe_owner(stage, owner) for owner in stage.owners],
         "actions": [_describe_action(action, parts[action], action in in_constraints) for action in parts],
         "savedValues": {label: saved for label, (_, saved, _) in stage.held.items()},
         "failedDrivers": failed_drivers(stage),
-        "motion": _motion_fingerprint(stage),
-        "model": _model_fingerprint(stage, weights) if with_model else None,
+        "motion": motion_fingerprint(stage, weights),
+        "model": model_fingerprint(stage, bones, weights) if with_model else None,
     }
 
 
@@ -75,7 +75,7 @@ def _describe_bone(bone: Any) -> Json:
     }
 
 
-def _describe_object(stage: Stage, item: Any, weights: WeightReader | None) -> Json:
+def _describe_object(stage: Stage, item: Any, weights: WeightReader, with_model: bool) -> Json:
     skinned = item.type == "MESH" and stage.rig in skinning_armatures(item)
     keys = getattr(item.data, "shape_keys", None)
     keyed = any(item in bound.owners and bound.elsewhere is None for bound in stage.bound)
@@ -85,8 +85,9 @@ def _describe_object(stage: Stage, item: Any, weights: WeightReader | None) -> J
         "name": item.name,
         "world": flat_matrix(item.matrix_world),
         "skinned": skinned,
-        "hasUnweighted": skinned and weights is not None and _has_unweighted(stage, item, weights(item.data)),
+        "hasUnweighted": skinned and with_model and _has_unweighted(stage, item, weights(item.data)),
         "moves": keyed or driven or bool(item.constraints) or item.parent_type.startswith("VERTEX"),
+        "placement": None if skinned else placement_fingerprint(stage, item, weights),
         "morphs": [{"name": block.name, "value": block.value} for block in morph_targets(keys)],
     }
 
@@ -172,26 +173,3 @@ def _judge_channels(stage: Stage, bound: Bound) -> Json:
             elif (label := stage.label(owner, channel, found)) in stage.held:
                 held.append(label)
     return {"keysHeld": held, "ignored": ignored}
-
-
-def _motion_fingerprint(stage: Stage) -> Json:
-    fingerprint = Fingerprint(vertex_weights)
-    fingerprint.add_values([owner_id(owner) for owner in stage.owners])
-    for owner in stage.owners:
-        if owner in stage.referenced or getattr(owner, "type", None) == "ARMATURE":
-            fingerprint.add(owner)
-    for owner in stage.owners:
-        fingerprint.add_motion_only(owner)
-    fingerprint.add_values((stage.scene.render.fps, stage.scene.render.fps_base))
-    return fingerprint.to_json()
-
-
-def _model_fingerprint(stage: Stage, weights: WeightReader) -> Json:
-    """The rig counts by its rest pose alone, so that work on its controls leaves the model cached."""
-    fingerprint = Fingerprint(weights, by_name_only=[stage.rig, stage.rig.data])
-    fingerprint.add_values([_describe_bone(bone) for bone in stage.rig.data.bones])
-    fingerprint.add_values([flat_matrix(item.matrix_world) for item in (stage.rig, *stage.objects)])
-    fingerprint.add_values([hazards_of(stage, item) for item in stage.objects])
-    for item in stage.objects:
-        fingerprint.add(item)
-    return {**fingerprint.to_json(), "images": sorted(fingerprint.images)}

@@ -9,8 +9,16 @@ class Document(TypedDict):
     path: str
     digest: str
     libraries: dict[str, str]
+    files: dict[str, str]
     borrowFrom: str | None
     scripts: bool
+
+
+class LinkedFile(TypedDict):
+    name: str
+    stored: str
+    library: str | None
+    form: Literal["file", "sequence", "bake"]
 
 
 class Origin(TypedDict):
@@ -40,7 +48,6 @@ class Take(TypedDict):
 class ModelOptions(TypedDict):
     modifiers: bool
     morphs: bool
-    images: dict[str, str]
     exporter: dict[str, Any]
 
 

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from . import versions
-from .document import cache_readers
+from .exporter_patches import patch_exporter
 from .geometry import read_array, vertex_weights
 from .hazards import SIMULATIONS, hazards_of
 from .inspection import morph_targets
@@ -32,13 +32,7 @@ OURS_TO_SET = {
 
 def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
     """The payload is the .glb, then for each mesh: positions, weights per vertex, group indices and weights."""
-    for image in (*bpy.data.images, *bpy.data.fonts):
-        if image.name_full in options["images"]:
-            image.filepath = options["images"][image.name_full]
-    for reader in cache_readers():
-        if reader.filepath in options["images"]:
-            reader.filepath = options["images"][reader.filepath]
-
+    versions.make_booleans_repeatable()
     sources = [item for item in stage.objects if item.type != "EMPTY"]
     hazards = {item: hazards_of(stage, item) for item in sources}
     choose_modifiers(stage, options["modifiers"], with_armature=False)
@@ -144,7 +138,7 @@ def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> by
     for copy in copies:
         objects.link(copy)
     _drop_empty_node_groups()
-    versions.fix_exporter_order()
+    patch_exporter()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:
         bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | OURS_TO_SET, filepath=path)

@@ -22,7 +22,7 @@ MIXING = {"action_influence": 1.0, "action_blend_type": "REPLACE", "action_extra
 @dataclass
 class Playback:
     action: Any
-    slot: str | None
+    slot: Any
     mixing: dict[str, Any]
     use_nla: bool
     # For each track, whether the saved scene plays it.
@@ -54,7 +54,7 @@ def take_over(block: Any) -> Playback:
 def play(
     block: Any,
     action: Any = None,
-    slot: str | None = None,
+    slot: Any = None,
     tracks: list[bool] | None = None,
     mixing: dict[str, Any] = MIXING,
 ) -> None:
@@ -79,7 +79,7 @@ def all_strips(strips: Any) -> Iterator[Any]:
 def describe(block: Any, saved: Playback) -> Json:
     tracks = block.animation_data.nla_tracks
     return {
-        "active": {"action": saved.action.name_full, "slot": saved.slot} if saved.action else None,
+        "active": {"action": saved.action.name_full, "slot": versions.slot_id(saved.slot)} if saved.action else None,
         "mixing": repr(list(saved.mixing.values())),
         "tracks": [
             {"name": track.name, "audible": audible and saved.use_nla, **_describe_strips(track)}
@@ -95,7 +95,7 @@ def _describe_strips(track: Any) -> Json:
         "strips": [
             {
                 "action": strip.action.name_full,
-                "slot": versions.slot_in_use(strip),
+                "slot": versions.slot_id(versions.slot_in_use(strip)),
                 "start": strip.frame_start,
                 "end": strip.frame_end,
                 "actionStart": strip.action_frame_start,

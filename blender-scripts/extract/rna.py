@@ -1,78 +1,67 @@
-"""Reads Blender structs through their own type information, so that no setting has to be listed to be seen."""
+"""Reads Blender structs through their own type information, so that no property has to be listed to be seen."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-import bpy
+import numpy as np
 
-# What an artist changes by looking and clicking, and what Blender derives or keeps for its own use.
-# Leaving a property off this list costs a needless rebuild; adding a wrong one makes a bundle stale.
-IGNORED = re.compile(
-    r"""rna_type | name_full | original | tag | use_fake_user | use_extra_user | is_runtime_data | preview
-    | asset_data | library | library_weak_reference | override_library | is_override_data\w* | persistent_uid
-    | select\w* | hide | hide_select | hide_viewport | is_active | active | use_pin_to_last | is_valid
-    | active_(material|shape_key)(_index)? | paint_(active|clone)_slot | texture_paint_\w+
-    | show_(?!viewport$|render$)\w+ | display\w* | motion_path | animation_visualization | nla_tracks
-    | custom_shape\w* | bone_group\w* | collections\w* | children | child
-    | lock_(location|rotation|rotation_w|rotations_4d|scale|weight) | use_mesh_mirror_\w+
-    | use_paint_\w+ | bl_\w+""",
-    re.VERBOSE,
-)
-IGNORED_BY_TYPE = {
-    "Object": ("matrix_world", "matrix_local", "matrix_basis", "mode", "particle_systems", "dimensions"),
-    "Pose": ("use_mirror_x", "use_mirror_relative"),
-    "PoseBone": ("matrix", "matrix_basis", "color", "parent", "bone", "bone_group_index"),
-    "Bone": ("color",),
-    "Armature": ("edit_bones", "layers", "layers_protected", "use_mirror_x"),
-    "AnimData": ("action_slot", "action_suitable_slots", "action_slot_handle", "last_slot_identifier"),
-    "FCurve": ("color", "color_mode"),
-    "Key": ("user",),
-    "ShapeKey": ("data", "points"),
-    "Node": ("location", "location_absolute", "width", "height", "width_hidden", "internal_links"),
-    "Image": ("pixels", "render_slots", "resolution", "file_format", "filepath_raw", "packed_file", "packed_files"),
-    "Mesh": (
-        *("texspace_location", "texspace_size", "uv_layer_clone_index", "uv_layer_stencil_index"),
-        *("use_mirror_x", "use_mirror_y", "use_mirror_z", "use_mirror_topology", "use_mirror_vertex_groups"),
-    ),
-}
-# What is read-only is derived, except for these, which are set in Edit Mode or by an operator.
-READ_ONLY_SETTINGS = frozenset({"use_connect", "type", "group", "frame", "identifier", "data_type"})
+from . import harmless
+from .geometry import read_array
+
+ARRAY_TYPES: dict[str, Any] = {"BOOLEAN": np.bool_, "INT": np.int32, "FLOAT": np.float32}
+PATH_SUBTYPES = ("FILE_PATH", "DIR_PATH")
+
+
+class Column(NamedTuple):
+    """A numeric property, as `foreach_get` reads it from every item of a list."""
+
+    name: str
+    width: int
+    kind: Any
 
 
 @dataclass(frozen=True)
 class Layout:
+    """The properties of one type that count, sorted by how each is read."""
+
     read_scalars: Callable[[Any], Any]
     arrays: tuple[str, ...]
     matrices: tuple[str, ...]
     flag_sets: tuple[str, ...]
     pointers: tuple[str, ...]
-    collections: tuple[str, ...]
+    # Each list, with the settings that it has beside its items.
+    lists: tuple[tuple[str, tuple[str, ...]], ...]
+    # Those of the scalars that name a file or a folder.
+    paths: tuple[str, ...]
+    # None unless the type holds only numbers.
+    columns: tuple[Column, ...] | None
 
 
 @cache
 def layout_of(struct_type: Any) -> Layout:
-    ignored = {
-        name
-        for base, names in IGNORED_BY_TYPE.items()
-        if issubclass(struct_type, getattr(bpy.types, base))
-        for name in names
-    }
-    groups: dict[str, list[str]] = {
-        kind: [] for kind in ("scalar", "array", "matrix", "flags", "POINTER", "COLLECTION")
-    }
-    for item in struct_type.bl_rna.properties:
-        if item.identifier not in ignored and not IGNORED.fullmatch(item.identifier) and (kind := _kind(item)):
-            groups[kind].append(item.identifier)
-    scalars, *others = (tuple(names) for names in groups.values())
-    return Layout(attrgetter("__class__.__name__", *scalars), *others)
+    counted = _counted_properties(struct_type.bl_rna)
+
+    def named(kind: str) -> tuple[str, ...]:
+        return tuple(item.identifier for item in counted if _kind(item) == kind)
+
+    is_numeric = all(item.type in ARRAY_TYPES and (item.array_length or not item.is_array) for item in counted)
+    return Layout(
+        read_scalars=attrgetter("__class__.__name__", *named("scalar")),
+        arrays=named("array"),
+        matrices=named("matrix"),
+        flag_sets=named("flags"),
+        pointers=named("POINTER"),
+        lists=tuple((item.identifier, _settings_of_list(item)) for item in counted if item.type == "COLLECTION"),
+        paths=tuple(item.identifier for item in counted if item.type == "STRING" and item.subtype in PATH_SUBTYPES),
+        columns=tuple(map(_column, counted)) if is_numeric else None,
+    )
 
 
 def plain_values(struct: Any) -> list[Any]:
-    """Every setting of the struct itself, as values that `marshal` can write."""
+    """Every property of the struct itself, as values that `marshal` can write."""
     layout = layout_of(type(struct))
     values = [layout.read_scalars(struct)]
     values += [getattr(struct, name)[:] for name in layout.arrays]
@@ -81,11 +70,40 @@ def plain_values(struct: Any) -> list[Any]:
     return values
 
 
-def _kind(item: Any) -> str | None:
+def read_columns(items: Any) -> list[Any] | None:
+    """Every property of every item, as arrays. None for a list whose items have to be read one by one."""
+    first = next(iter(items), None)
+    columns = () if first is None else layout_of(type(first)).columns
+    return None if columns is None else [read_array(items, *column) for column in columns]
+
+
+def _counted_properties(rna: Any) -> list[Any]:
+    # By address, because a type can define a property of its own under a name that is harmless in its base.
+    left_out: set[int] = set()
+    base = rna
+    while base:
+        known = (base.properties.get(name) for name in harmless.properties_of(base.identifier))
+        left_out.update(item.as_pointer() for item in known if item)
+        base = base.base
+    return [item for item in rna.properties if item.identifier != "rna_type" and item.as_pointer() not in left_out]
+
+
+def _settings_of_list(item: Any) -> tuple[str, ...]:
+    own = _counted_properties(item.srna) if item.srna else []
+    return tuple(
+        setting.identifier
+        for setting in own
+        if _kind(setting) == "scalar" and setting.identifier not in harmless.OF_ANY_LIST
+    )
+
+
+def _column(item: Any) -> Column:
+    return Column(item.identifier, item.array_length or 1, ARRAY_TYPES[item.type])
+
+
+def _kind(item: Any) -> str:
     if item.type in ("POINTER", "COLLECTION"):
         return item.type
-    if item.is_readonly and item.identifier not in READ_ONLY_SETTINGS:
-        return None
     if getattr(item, "is_array", False):
         return "matrix" if item.array_dimensions[1] else "array"
     return "flags" if item.is_enum_flag else "scalar"

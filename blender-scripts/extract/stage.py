@@ -48,6 +48,7 @@ class Stage:
         # Where actions are borrowed, the file's own are no clips, but they too have left a pose behind.
         every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
         self.bound = [bound for bound in every if bound.part.action.name_full in self.actions]
+        self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound}
         self.saved = {owner: playback.take_over(owner) for owner in self.owners}
         # Keyed channels with no safe default: label -> (property, saved value, value at rest).
         self.held: dict[str, tuple[Property, float, float]] = {}
@@ -112,7 +113,8 @@ class Stage:
             elif take["kind"] == "tracks":
                 playback.play(owner, tracks=[item.name in take["tracks"] for item in owner.animation_data.nla_tracks])
             elif binding := bindings.get(owner_id(owner)):
-                playback.play(owner, self.actions[binding["action"]], binding["slot"])
+                part = self._parts[binding["action"], binding["slot"]]
+                playback.play(owner, part.action, part.slot)
             else:
                 playback.play(owner)
 

@@ -6,7 +6,7 @@ import bpy
 
 from . import versions
 from .dependencies import driver_targets
-from .document import OpenFile, absolute_path, cache_readers
+from .document import OpenFile
 from .messages import Json
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
@@ -27,7 +27,7 @@ def survey(opened: OpenFile) -> Json:
         "metresPerUnit": 1.0 if units.system == "NONE" else units.scale_length,
         "markers": [{"name": marker.name, "frame": marker.frame} for marker in scene.timeline_markers],
         "actionCount": len(bpy.data.actions),
-        "links": _library_links(opened) + _image_links() + _cache_links(),
+        "libraries": _library_links(opened),
         "placeholders": sorted({block.name for block in linkable if versions.is_placeholder(block)}),
         "armatures": [_describe_armature(item, opened) for item in armatures],
         "objects": [
@@ -40,7 +40,7 @@ def survey(opened: OpenFile) -> Json:
 
 def _library_links(opened: OpenFile) -> list[Json]:
     return [
-        {"kind": "library", "name": name, "stored": stored, "path": path}
+        {"name": name, "stored": stored, "path": path}
         for name, (stored, path) in opened.libraries.items()
         if not _is_packed(bpy.data.libraries.get(name))
     ]
@@ -48,39 +48,6 @@ def _library_links(opened: OpenFile) -> list[Json]:
 
 def _is_packed(library: Any) -> bool:
     return library is not None and bool(library.packed_file or getattr(library, "is_archive", False))
-
-
-def _image_links() -> list[Json]:
-    return [
-        {
-            "kind": "image",
-            "name": image.name_full,
-            "stored": stored,
-            "path": absolute_path(stored, image.library),
-        }
-        # A font shapes a mesh as a displacement image does.
-        for image in (*bpy.data.images, *bpy.data.fonts)
-        if getattr(image, "source", None) != "GENERATED" and image.filepath not in ("", "<builtin>")
-        if not image.packed_file
-        for stored in _image_files(image)
-    ]
-
-
-def _cache_links() -> list[Json]:
-    """Baked motion shapes a character as a displacement image does. Each file is named by its path."""
-    files = [(reader.filepath, reader.id_data.library) for reader in cache_readers()]
-    return [
-        {"kind": "image", "name": stored, "stored": stored, "path": absolute_path(stored, library)}
-        for stored, library in dict.fromkeys(files)
-        if stored
-    ]
-
-
-def _image_files(image: Any) -> list[str]:
-    if getattr(image, "source", None) != "TILED":
-        return [image.filepath]
-    tiles = [(tile.number, *divmod(tile.number - 1001, 10)) for tile in image.tiles]
-    return [image.filepath.replace("<UDIM>", str(n)).replace("<UVTILE>", f"u{u + 1}_v{v + 1}") for n, v, u in tiles]
 
 
 def _describe_armature(item: Any, opened: OpenFile) -> Json:

@@ -2,14 +2,19 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 import bpy
 import numpy as np
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+# Mesh data that is only another view of attributes from 4.0 on, in the form of the tables of `harmless.py`.
+ALSO_ATTRIBUTES = (
+    {"Mesh": "vertices edges loops", "MeshPolygon": "material_index use_smooth", "MeshUVLoopLayer": "data"}
+    if bpy.app.version >= (4, 0, 0)
+    else {}
+)
 
 
 def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
@@ -23,15 +28,19 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
                 yield bag.slot, bag
 
 
-def slot_in_use(user: Any) -> str | None:
+def slot_in_use(user: Any) -> Any:
     """The slot that animation data or an NLA strip plays."""
-    return user.action_slot.identifier if HAS_SLOTS and user.action_slot else None
+    return user.action_slot if HAS_SLOTS else None
 
 
-def assign_action(animation: Any, action: Any, slot: str | None) -> None:
+def slot_id(slot: Any) -> str | None:
+    return slot.identifier if slot else None
+
+
+def assign_action(animation: Any, action: Any, slot: Any) -> None:
     animation.action = action
     if HAS_SLOTS and action:
-        animation.action_slot = action.slots[slot] if slot else None
+        animation.action_slot = slot
 
 
 def animated_id_type(action: Any, slot: Any) -> str | None:
@@ -75,36 +84,23 @@ def custom_normals(mesh: Any) -> bytes:
     return normals.tobytes()
 
 
-def mesh_fields_outside_attributes(mesh: Any) -> Iterator[tuple[Any, str, int, Any]]:
-    """Mesh data that became generic attributes in 4.0, as (collection, field, width, type)."""
-    if bpy.app.version >= (4, 0, 0):
+def inputs_are_custom_properties(modifier: Any) -> bool:
+    """Newer Blenders list the inputs of a Geometry Nodes modifier in its type information instead."""
+    return not hasattr(modifier, "properties")
+
+
+def make_booleans_repeatable() -> None:
+    """Older Blenders take the material of a cut's faces from unset memory if the cutter has no material slot."""
+    if bpy.app.version >= (4, 3, 0):
         return
-    yield mesh.polygons, "use_smooth", 1, np.bool_
-    yield mesh.polygons, "material_index", 1, np.int32
-    yield mesh.edges, "use_edge_sharp", 1, np.bool_
-    yield mesh.edges, "crease", 1, np.float32
-    yield mesh.edges, "bevel_weight", 1, np.float32
-    yield mesh.vertices, "bevel_weight", 1, np.float32
-    for layer in mesh.vertex_creases:
-        yield layer.data, "value", 1, np.float32
-    for layer in mesh.uv_layers:
-        yield layer.data, "uv", 2, np.float32
+    for boolean in (modifier for item in bpy.data.objects for modifier in item.modifiers if modifier.type == "BOOLEAN"):
+        for cutter in (boolean.object, *(boolean.collection.all_objects if boolean.collection else ())):
+            if cutter and cutter.type == "MESH" and not cutter.material_slots:
+                cutter.data.materials.append(None)
 
 
 def exporter_options() -> set[str]:
     return set(bpy.ops.export_scene.gltf.get_rna_type().properties.keys())
-
-
-class _SortedSet(set[Any]):
-    def __iter__(self) -> Iterator[Any]:
-        return iter(sorted(super().__iter__(), key=str))
-
-
-def fix_exporter_order() -> None:
-    """The exporter numbers attributes that serve as UV maps in the order of a set, which differs in each process."""
-    for name in ("primitive_extract", "gltf2_blender_gather_primitives_extract"):
-        with suppress(ModuleNotFoundError):
-            vars(import_module(f"io_scene_gltf2.blender.exp.{name}"))["set"] = _SortedSet
 
 
 def exporter_defaults() -> dict[str, Any]:

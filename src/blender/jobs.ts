@@ -3,10 +3,12 @@
 /** A file as it is to be opened. */
 export interface Document {
   path: string;
-  /** Of the file and its libraries, so that a worker never reuses what it opened before a save. */
+  /** Of the file and all that it reads, so that a worker never reuses what it loaded before a save. */
   digest: string;
   /** For libraries that are not where the file says: from the stored path to the real one. */
   libraries: Record<string, string>;
+  /** The same for other files: from a linked file's name to its path. */
+  files: Record<string, string>;
   /** Another file, whose actions are used in place of this one's. */
   borrowFrom: string | null;
   scripts: boolean;
@@ -52,8 +54,6 @@ export interface SampleTargets {
 export interface ModelOptions {
   modifiers: boolean;
   morphs: boolean;
-  /** For images that are not where the file says: from the image's id to its path. */
-  images: Record<string, string>;
   exporter: Record<string, boolean | number | string>;
 }
 
@@ -92,20 +92,31 @@ export interface Survey {
   metresPerUnit: number;
   markers: NamedFrame[];
   actionCount: number;
-  links: Link[];
+  libraries: Library[];
   /** Linked objects, meshes and actions that their library did not supply. */
   placeholders: string[];
   armatures: SurveyedArmature[];
   objects: SurveyedObject[];
 }
 
-export interface Link {
-  kind: "library" | "image";
+export interface Library {
   name: string;
-  /** As the file spells it. */
+  /** Its path, as the file spells it. */
   stored: string;
   /** Where Blender looks for it. */
   path: string;
+}
+
+/** An image, a font, a cache or any other file that Blender reads, apart from a library. */
+export interface LinkedFile {
+  /** Unique in a document. */
+  name: string;
+  /** Its path, as the file spells it. */
+  stored: string;
+  /** The library that links it. A relative path starts from that library's folder. */
+  library: string | null;
+  /** One file, one of a row of numbered files, or the folder of a Geometry Nodes bake. */
+  form: "file" | "sequence" | "bake";
 }
 
 export interface SurveyedArmature {
@@ -142,8 +153,10 @@ export interface Fingerprint {
   digest: string;
   /** Something could change without changing the digest. */
   unsure: boolean;
-  /** Images and fonts that shape geometry. Their files are not in the digest. */
-  shapingImages: string[];
+  /** The files that can shape geometry. The digest does not cover their content, nor that of `textures`. */
+  shapingFiles: LinkedFile[];
+  /** The files that only materials read. */
+  textures: LinkedFile[];
 }
 
 /** Matrices are 12 numbers in Blender's axes and units, at rest. */
@@ -159,7 +172,7 @@ export interface Inspection {
   failedDrivers: FailedDriver[];
   /** Of everything but actions that can move the rig. */
   motion: Fingerprint;
-  model: (Fingerprint & { images: string[] }) | null;
+  model: (Fingerprint & { unusedImages: LinkedFile[] }) | null;
 }
 
 export interface InspectedBone {
@@ -181,6 +194,8 @@ export interface InspectedObject {
   hasUnweighted: boolean;
   /** Keyed, driven or constrained. */
   moves: boolean;
+  /** Of what places it, beside the owners. Null for a skinned mesh, which is never sampled as an object. */
+  placement: Fingerprint | null;
   morphs: { name: string; value: number }[];
 }
 

@@ -9,7 +9,6 @@ import { ClipwrightError } from "../diagnostics/failure.js";
 import type { ClipCrew } from "./bundle/clip-work.js";
 import type { Character } from "./discover.js";
 import type { Inputs } from "./sources/inputs.js";
-import { type Located, sourceFiles } from "./sources/links.js";
 import type { OpenedFile } from "./sources/open-file.js";
 
 /** What one attempt at building one character works with. */
@@ -34,11 +33,11 @@ export async function runJob<Kind extends Job["kind"]>(
   context: Context,
   file: Pick<OpenedFile, "blender" | "document" | "name" | "reads">,
   job: JobFor<Kind>,
-  { clip, key, images = [] }: { clip?: string; key?: string; images?: readonly Located[] } = {},
+  { clip, key }: { clip?: string; key?: string } = {},
 ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
   const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
   try {
-    const order = { signal: context.signal, reads: [...file.reads, ...sourceFiles(images)], key };
+    const order = { signal: context.signal, reads: file.reads, key };
     return await placed(
       { file: file.name, ...(clip && { clip }) },
       context.blenders.run<Kind>(file.blender, whole, order),

@@ -1,8 +1,15 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { isAbsolute, join, relative, sep } from "node:path";
 
 /** The name of a file in messages: relative to the project where it is inside, with forward slashes. */
 export function displayPath(root: string, path: string): string {
   return isInside(root, path) ? relative(root, path).split(sep).join("/") || "." : path;
+}
+
+/** Where a file really is. Inside the project, the path starts with `root` even if that is itself a symbolic link. */
+export function followLinks(root: string, path: string): string {
+  const [realRoot, real] = [realpathSync(root), realpathSync(path)];
+  return isInside(realRoot, real) ? join(root, relative(realRoot, real)) : real;
 }
 
 export function isInside(folder: string, path: string): boolean {

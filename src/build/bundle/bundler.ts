@@ -18,7 +18,7 @@ import { bundleFindings } from "./bundle-findings.js";
 import { ClipSteps, type Digested, digested, sampleTargets } from "./clip-steps.js";
 import type { Analysis } from "./clip-work.js";
 import { type Binding, ModelSteps } from "./model-steps.js";
-import { probeSkin } from "./skin-probe.js";
+import { keyOfOwnMeshes, probeSkin } from "./skin-probe.js";
 
 /** All that a build needs to know of a bundle without having its bytes. */
 export interface BundleSummary {
@@ -176,6 +176,7 @@ export class Bundler {
           clip.from,
           clip.reference,
         ]),
+        "an animation file": plan.sources.all.map((source) => keyOfOwnMeshes(plan, source)),
         "a setting": [character.id, project.profile, plan.fps, settings.toleranceMetres, settings.export],
       },
       make: async () => {

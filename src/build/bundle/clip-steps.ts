@@ -11,6 +11,7 @@ import { makeAdditive } from "../../passes/make-additive.js";
 import type { SampleLayout } from "../../passes/to-game-space.js";
 import { type Context, clipCrewOf, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
+import { LINKED_FILES } from "../sources/linked-files.js";
 import type { Source } from "../sources/sources.js";
 import { type Baking, bakingOf } from "../takes/clip-baking.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
@@ -43,7 +44,9 @@ export class ClipSteps {
   ) {
     const { origin: name, found, take, blenderFrames: frames, times, loop } = clip;
     const { file, cast, inspection } = found.source;
-    const sure = !inspection.motion.unsure && !context.project.scripts;
+    const sampledObjects = inspection.objects.filter(({ id }) => targets.value.objects.includes(id));
+    const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
+    const sure = !fingerprints.some(({ unsure }) => unsure) && !context.project.scripts;
     const { passes, codeDigest } = context.project;
     this.#baking = bakingOf(context, plan, clip);
     this.shaping = digestOf([
@@ -62,23 +65,14 @@ export class ClipSteps {
       inputs: {
         "its keys": [take.kind, found.recipe],
         "its range or rate": digestOf(frames),
-        "the rig": [
-          inspection.motion.digest,
-          cast.origin,
-          found.source.shapingImages.map((image) => image.found?.file.digest),
-        ],
+        "the rig": [fingerprints.map(({ digest }) => digest), cast.origin],
+        "a file that the rig follows": file.keyInputs[LINKED_FILES],
         "the file, with a part that cannot be compared,": sure ? null : file.keyInputs,
         "a value that it does not key": take.held,
         "the choice of bones": targets.digest,
         Blender: file.keyInputs.Blender,
       },
-      make: (key) =>
-        runJob(
-          context,
-          file,
-          { kind: "sample", ...playing(clip), ...targets.value },
-          { clip: name, key, images: found.source.shapingImages },
-        ),
+      make: (key) => runJob(context, file, { kind: "sample", ...playing(clip), ...targets.value }, { clip: name, key }),
     };
   }
 

@@ -13,7 +13,8 @@ import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
-import { locateImages, reportLink } from "../sources/links.js";
+import { LINKED_FILES, withLinkedFiles } from "../sources/linked-files.js";
+import { reportLink } from "../sources/links.js";
 
 /** The rig with its reach and morphs, and what is doubtful about each mesh. */
 export interface Binding {
@@ -155,37 +156,40 @@ export class ModelSteps {
 }
 
 async function exportStep(context: Context, { sources }: Plan): Promise<Step<ExportedModel>> {
-  const { file, cast, inspection } = sources.model;
-  const { modifiers, morphs, materials, textures, tangents, exporter } = context.settings.export;
-  const used = materials && textures !== "none" ? inspection.model?.images : inspection.model?.shapingImages;
-  const images = await locateImages(context, file, used);
-  for (const image of images) reportLink(context, image, file.name);
-
-  const options: ModelOptions = {
-    modifiers,
-    morphs,
-    images: Object.fromEntries(
-      images.flatMap(({ link, found, moved }) => (moved && found ? [[link.name, found.path]] : [])),
-    ),
-    exporter: {
-      export_materials: materials ? "EXPORT" : "NONE",
-      export_image_format: textures.toUpperCase(),
-      export_tangents: tangents,
-      ...exporter,
-    },
+  const { cast, inspection } = sources.model;
+  const { modifiers, morphs, materials, textures, tangents, exporter: passedOn } = context.settings.export;
+  const exporter: ModelOptions["exporter"] = {
+    export_materials: materials ? "EXPORT" : "NONE",
+    export_image_format: textures.toUpperCase(),
+    export_tangents: tangents,
+    ...passedOn,
   };
-  const sure = inspection.model && !inspection.model.unsure && !context.project.scripts;
+  const options: ModelOptions = { modifiers, morphs, exporter };
+
+  const { model } = inspection;
+  const withTextures = exporter.export_materials !== "NONE" && exporter.export_image_format !== "NONE";
+  // No fingerprint reaches an image that nothing uses.
+  const withUnused = Boolean(exporter.export_unused_images || exporter.export_unused_textures);
+  const linked = [model?.shapingFiles, withTextures && model?.textures, withUnused && model?.unusedImages];
+  const { file, located } = await withLinkedFiles(
+    context,
+    sources.model.file,
+    linked.flatMap((files) => files || []),
+  );
+  for (const each of located) reportLink(context, each, file.name);
+
+  const sure = model && !model.unsure && !withUnused && !context.project.scripts;
   return {
     kind: "model",
     bulky: true,
     inputs: {
-      "a mesh or material": [inspection.model?.digest, cast],
-      "the file, with a modifier that cannot be compared,": sure ? null : file.keyInputs,
-      "a texture": images.map(({ link, found, moved }) => [link.name, found?.file.digest, moved]),
-      "the export settings": { ...options, images: undefined },
+      "a mesh or material": [model?.digest, cast],
+      "the file, with a modifier that cannot be compared,": sure ? null : { ...file.keyInputs, [LINKED_FILES]: null },
+      "a texture": file.keyInputs[LINKED_FILES],
+      "the export settings": options,
       Blender: file.keyInputs.Blender,
     },
-    make: (key) => runJob(context, file, { kind: "model", cast, options }, { key, images }),
+    make: (key) => runJob(context, file, { kind: "model", cast, options }, { key }),
   };
 }
 

@@ -6,7 +6,7 @@ import type { BundlePlayer } from "../../gltf/bundle-player.js";
 import { length3 } from "../../math/affine.js";
 import { type Context, runJob } from "../context.js";
 import type { Plan } from "../plan.js";
-import { locateImages } from "../sources/links.js";
+import { withLinkedFiles } from "../sources/linked-files.js";
 import { type PlannedClip, playing } from "../takes/plan-clips.js";
 import type { BundleFrame } from "./bundler.js";
 import type { BoundMesh } from "./model-steps.js";
@@ -41,11 +41,10 @@ export async function compareSkin(
   poses: readonly number[],
 ): Promise<SkinDistance[]> {
   const { context, plan, bundle, meshes, player } = comparison;
-  const { file, objects, inspection } = clip.found.source;
-  const shaping = [...inspection.motion.shapingImages, ...(plan.sources.model.inspection.model?.shapingImages ?? [])];
-  const images = await locateImages(context, file, shaping);
+  const { source } = clip.found;
+  const { file } = await withLinkedFiles(context, source.file, plan.sources.model.inspection.model?.shapingFiles ?? []);
   const shared = meshes.flatMap(({ mesh }, index) =>
-    objects.filter(({ name }) => name === mesh.name).map(({ id }) => ({ id, index })),
+    source.objects.filter(({ name }) => name === mesh.name).map(({ id }) => ({ id, index })),
   );
   const vertexCount = shared.reduce((sum, { index }) => sum + meshes[index].mesh.weightCounts.length, 0);
   const batchSize = Math.max(1, Math.floor(VERTICES_PER_JOB / vertexCount));
@@ -61,7 +60,7 @@ export async function compareSkin(
       meshes: shared.map(({ id }) => id),
       modifiers: context.settings.export.modifiers,
     };
-    const { meta, payload } = await runJob(context, file, { kind: "skin", ...job }, { clip: clip.name, images });
+    const { meta, payload } = await runJob(context, file, { kind: "skin", ...job }, { clip: clip.name });
     const blender = new Float32Array(new Uint8Array(payload).buffer);
     let offset = 0;
     for (const [step, pose] of batch.entries()) {

@@ -3,12 +3,19 @@ import { count, millimetres } from "../../diagnostics/wording.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
 import type { Context } from "../context.js";
 import type { Plan } from "../plan.js";
+import type { Source } from "../sources/sources.js";
 import { isAltered } from "../takes/clip-baking.js";
 import type { BundleFrame, Bundler } from "./bundler.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
 // Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
 const PROBED_CLIPS = 3;
+
+/** A probe deforms the meshes of the clip's file. Only those of the model's file have a fingerprint. */
+export function keyOfOwnMeshes({ sources }: Plan, { file, objects }: Source): unknown {
+  const hasOwn = file.document.path !== sources.model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
+  return hasOwn ? file.keyInputs : null;
+}
 
 /** Where a mesh has something that games cannot skin, measures what that costs. */
 export async function probeSkin(
@@ -38,6 +45,7 @@ export async function probeSkin(
       subject: clip.steps.clip.name,
       inputs: {
         "the model": [context.steps.keyOf(bundler.model.exported), bundle.model.digest],
+        "the clip's file": keyOfOwnMeshes(plan, clip.steps.clip.found.source),
         "the clip": [
           clip.steps.clip.name,
           context.steps.keyOf(clip.steps.sampled),

@@ -1,52 +1,74 @@
+/** Finds what a .blend file links: where the file says, and then by name among the project's files. */
+
 import { readdirSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import type { MissingFile, SourceFile } from "../../blender/crew.js";
-import type { Link } from "../../blender/jobs.js";
 import { isInside } from "../../config/paths.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText, list } from "../../diagnostics/wording.js";
 import { type Context, nameOf } from "../context.js";
 import type { InputFile } from "./inputs.js";
-import type { OpenedFile } from "./open-file.js";
+
+export interface Link {
+  kind: "library" | "file";
+  name: string;
+  /** Its path, as the .blend file spells it. */
+  stored: string;
+  /** Where that may lead, the best first. Blender looks only in the first place. */
+  places: string[];
+}
+
+export interface FoundFile {
+  path: string;
+  file: InputFile;
+}
 
 export interface Located {
   link: Link;
   /** Absent if it is nowhere to be found. */
-  found?: { path: string; file: InputFile };
-  /** It was found by name, away from where the file says. */
+  found?: FoundFile;
+  /** It was found by name, away from where the .blend file says. */
   moved: boolean;
 }
 
 const MOST_DEPTH = 8;
 const MOST_FOLDERS = 20_000;
-const WINDOWS_PATH = /^([A-Za-z]:|\\\\)/;
 
-/** A relative link is cached relative to its file, so that the cache survives a checkout at another path. */
-export function portableLink(link: Link, blendPath: string): Link {
-  const path = link.stored.startsWith("//")
-    ? relative(dirname(blendPath), resolve(dirname(blendPath), link.path))
-        .split(sep)
-        .join("/")
-    : link.stored;
-  return { ...link, path };
+/**
+ * Where a stored path leads. `folders` are those that a relative path may start from, and `steps` is the way from them.
+ * Blender follows a path that has no "//" and is not absolute from wherever it was started, so that leads nowhere.
+ */
+export function placesOf(stored: string, folders: readonly string[], steps = stored.slice(2)): string[] {
+  if (!stored.startsWith("//")) return isAbsolute(stored) ? [resolve(stored)] : [];
+  return [...new Set(folders.map((folder) => resolve(folder, steps.replaceAll("\\", "/"))))];
+}
+
+/** Whether Blender has to be told where the file is. */
+export function isRedirected(located: Located): located is Located & { found: FoundFile } {
+  return located.found !== undefined && located.found.path !== located.link.places[0];
+}
+
+/** What a cache key needs of a link. No part of it depends on where the project is. */
+export function keyOfLink(located: Located): unknown[] {
+  return [located.link.stored, located.found?.file.digest, isRedirected(located)];
 }
 
 export function sourceFiles(links: readonly Located[]): (SourceFile | MissingFile)[] {
-  return links.flatMap<SourceFile | MissingFile>(({ link, found, moved }) => {
-    const isFixed = !moved && !link.stored.startsWith("//");
+  return links.flatMap<SourceFile | MissingFile>((located) => {
+    const { link, found } = located;
+    const isFixed = !isRedirected(located) && !link.stored.startsWith("//");
     if (found) return [{ path: found.path, digest: found.file.digest, isFixed }];
-    return isFixed ? [{ missing: link.path }] : [];
+    return isFixed ? [{ missing: link.stored }] : [];
   });
 }
 
-/** Looks where the file says, and then by name among the project's files. */
 export async function locate(context: Context, link: Link, blendPath: string): Promise<Located> {
   const kind = link.kind === "library" ? "blend" : "other";
-  const foreign = WINDOWS_PATH.test(link.path) && !isAbsolute(link.path);
-  const stated = resolve(dirname(blendPath), link.path);
-  const file = foreign ? undefined : await context.inputs.read(stated, kind);
-  if (file) return { link, found: { path: stated, file }, moved: false };
+  for (const path of link.places) {
+    const file = await context.inputs.read(path, kind);
+    if (file) return { link, found: { path, file }, moved: false };
+  }
 
   const wanted = segments(link.stored);
   for (const root of searchRoots(context)) {
@@ -67,11 +89,6 @@ export async function locate(context: Context, link: Link, blendPath: string): P
     if (files[0]) return { link, found: { path: best[0], file: files[0] }, moved: true };
   }
   return { link, moved: false };
-}
-
-export function locateImages(context: Context, file: OpenedFile, names: readonly string[] = []): Promise<Located[]> {
-  const links = file.survey.links.filter(({ kind, name }) => kind === "image" && names.includes(name));
-  return Promise.all(links.map((link) => locate(context, link, file.path)));
 }
 
 const REPAIR = "In Blender, use File > External Data > Find Missing Files, then Make Paths Relative, and save.";
@@ -99,7 +116,7 @@ export function reportLink(
 
 function nounOf(link: Link): string {
   if (link.kind === "library") return "library";
-  return /\.(pc2|mdd|abc|usd[acz]?)$/i.test(link.stored) ? "cache file" : "texture";
+  return /\.(pc2|mdd|abc|usd[acz]?|vdb)$/i.test(link.stored) ? "cache file" : "texture";
 }
 
 /** Last first. Paths made on Windows may differ from the files in case. */

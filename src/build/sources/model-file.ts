@@ -36,8 +36,8 @@ export function chooseModelFile(
   choices = narrowed(choices, ({ survey }) => survey.armatures.some(({ name }) => name === armature));
   choices = narrowed(choices, (file) => meshesOf(file).length > 0);
   choices = narrowed(choices, (file) => meshesOf(file).some(({ linked }) => !linked));
-  choices = narrowed(choices, ({ path }) =>
-    all.some(({ libraries }) => libraries.some(({ found }) => found?.path === path)),
+  choices = narrowed(choices, ({ path, document }) =>
+    all.some(({ libraries }) => libraries.some(({ found }) => found?.path === path || found?.path === document.path)),
   );
   choices = narrowed(choices, ({ path }) => nameKey(stemOf(path), {}) === nameKey(character.id, {}));
   choices = narrowed(choices, ({ path }) =>

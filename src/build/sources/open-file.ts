@@ -1,17 +1,20 @@
 import { type Release, releaseOf, releaseText } from "../../blender/blend-header.js";
 import type { Order } from "../../blender/crew.js";
 import type { Installation } from "../../blender/installations.js";
-import type { Document, Link, Survey } from "../../blender/jobs.js";
+import type { Document, Library, Survey } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
 import type { Step } from "../../cache/steps.js";
+import { followLinks } from "../../config/paths.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type Context, nameOf, placed, runJob } from "../context.js";
 import { type InputFile, stampsOf } from "./inputs.js";
-import { type Located, locate, portableLink, sourceFiles } from "./links.js";
+import { locateLibraries, portableLibraries } from "./libraries.js";
+import { isRedirected, keyOfLink, type Located, sourceFiles } from "./links.js";
 
 /** A .blend file with its libraries found, and a Blender that can open them all. */
 export interface OpenedFile {
+  /** As the project reaches it. The document has the path behind any symbolic link. */
   path: string;
   /** As messages show it. */
   name: string;
@@ -21,6 +24,8 @@ export interface OpenedFile {
   /** The cache's view of the file: no part of it depends on where the project is. */
   keyInputs: Record<string, unknown>;
   libraries: Located[];
+  /** The names of the images and other files that the document, `keyInputs` and `reads` account for. */
+  linkedFiles: string[];
   /** Every file that opening the document reads. */
   reads: Order["reads"];
   survey: Survey;
@@ -41,20 +46,20 @@ export async function openFile(context: Context, path: string): Promise<OpenedFi
     });
   const ownRelease = releaseIn(own, name);
 
-  let links: Link[] = [];
+  const realPath = followLinks(context.project.root, path);
+  let listed: Library[] = [];
   for (let depth = 0; depth < MOST_LIBRARY_DEPTH; depth++) {
-    const libraries = await Promise.all(links.map((link) => locate(context, link, path)));
+    const libraries = await locateLibraries(context, listed, path, realPath);
     const releases = libraries.flatMap(({ found }) =>
       found ? [releaseIn(found.file, nameOf(context, found.path))] : [],
     );
     const release = Math.max(ownRelease, ...releases);
-    const { file, survey } = await surveyOnAnyBlender(context, { path, name, release, libraries }, own);
-    const listed = survey.links.filter((link) => link.kind === "library");
-    if (digestOf(listed) === digestOf(links)) {
+    const { file, survey } = await surveyOnAnyBlender(context, { path, realPath, name, release, libraries }, own);
+    if (digestOf(survey.libraries) === digestOf(listed)) {
       if (releaseOf(file.blender.version) < release) context.diagnostics.push(newerFileWarning(file));
       return { ...file, survey };
     }
-    links = listed;
+    listed = survey.libraries;
   }
   throw failure(
     "content",
@@ -70,27 +75,25 @@ type Unsurveyed = Omit<OpenedFile, "survey">;
 /** A file that crashes one Blender goes to the next that can open it. The crash is remembered, as it is slow to repeat. */
 async function surveyOnAnyBlender(
   context: Context,
-  place: Pick<OpenedFile, "path" | "name" | "release" | "libraries">,
+  place: Pick<OpenedFile, "path" | "name" | "release" | "libraries"> & { realPath: string },
   own: InputFile,
   crashed: readonly string[] = [],
 ): Promise<{ file: Unsurveyed; survey: Survey }> {
-  const { path, name, release, libraries } = place;
+  const { realPath: path, name, release, libraries } = place;
   const { blenders } = context;
   const blender = await placed({ file: name }, blenders.choose(release, crashed));
   const { scripts, addons } = context.project;
   const keyInputs = {
     "the file": own.digest,
-    "a library": libraries.map(({ link, found, moved }) => [link.stored, found?.file.digest, moved]),
+    "a library": libraries.map(keyOfLink),
     Blender: [blender.identity, scripts, addons],
   };
-  const moves = libraries.flatMap(({ link, found, moved }) =>
-    moved && found ? [[link.stored, found.path] as const] : [],
-  );
   const document = {
     path,
     // A worker may have opened a later save under this content's name. With the stamps, that is never reused.
     digest: digestOf([keyInputs, stampsOf([path, ...libraries.flatMap(({ found }) => found?.path ?? [])])]),
-    libraries: Object.fromEntries(moves),
+    libraries: Object.fromEntries(libraries.filter(isRedirected).map(({ link, found }) => [link.stored, found.path])),
+    files: {},
     borrowFrom: null,
     scripts,
   };
@@ -99,6 +102,7 @@ async function surveyOnAnyBlender(
     blender,
     document,
     keyInputs,
+    linkedFiles: [],
     reads: [{ path, digest: own.digest }, ...sourceFiles(libraries)],
   };
 
@@ -115,7 +119,7 @@ async function surveyOnAnyBlender(
     async make() {
       try {
         const { meta } = await runJob(context, file, { kind: "survey" });
-        return { meta: { ...meta, links: meta.links.map((link) => portableLink(link, path)) } };
+        return { meta: portableLibraries(meta, path) };
       } catch (thrown) {
         const isCrash = thrown instanceof ClipwrightError && thrown.diagnostics[0].code === "blender-crashed";
         if (isCrash && mayPassOn && (await hasAnother())) return { meta: "crashes" };

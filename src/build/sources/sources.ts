@@ -10,14 +10,15 @@ import { inOrder } from "../concurrency.js";
 import { type Context, nameOf, runJob } from "../context.js";
 import { listSources } from "../discover.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
-import { type Located, locateImages, reportLink } from "./links.js";
+import { withLinkedFiles } from "./linked-files.js";
+import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
 import { chooseObjects, reportLeftOut } from "./objects.js";
 import { type OpenedFile, openFile } from "./open-file.js";
 
 /** The character as one file has it. */
 export interface Source {
-  /** What Blender opens. Where actions are borrowed, that is the model's file. */
+  /** What Blender opens, with the files that can move the rig. Where actions are borrowed, it is the model's file. */
   file: OpenedFile;
   /** The file that the actions and markers are in. */
   home: OpenedFile;
@@ -25,8 +26,6 @@ export interface Source {
   objects: SurveyedObject[];
   cast: Cast;
   inspection: Inspection;
-  /** The images that shape what the rig follows. */
-  shapingImages: Located[];
 }
 
 export interface Sources {
@@ -105,7 +104,7 @@ async function listedSources({ settings, character, inputs }: Context): Promise<
   return listed;
 }
 
-type Draft = Omit<Source, "cast" | "inspection" | "shapingImages">;
+type Draft = Omit<Source, "cast" | "inspection">;
 
 /** Undefined for a file that has nothing of this character's. */
 function animationSource(context: Context, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
@@ -116,7 +115,7 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
   if (options.useModelRig || !hasArmature) {
     const keyInputs = { ...model.file.keyInputs, "the file of actions": file.keyInputs };
     const digest = digestOf([model.file.document.digest, file.document.digest]);
-    const document = { ...model.file.document, borrowFrom: file.path, digest };
+    const document = { ...model.file.document, borrowFrom: file.document.path, digest };
     const blender = file.release > model.file.release ? file.blender : model.file.blender;
     const reads = [...model.file.reads, ...file.reads];
     return { ...model, file: { ...model.file, name: file.name, blender, document, keyInputs, reads }, home: file };
@@ -142,19 +141,29 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
 }
 
 async function inspect(context: Context, draft: Draft, options: Options, withModel: boolean): Promise<Source> {
-  const { file, armature, objects } = draft;
+  const { armature, objects } = draft;
   const { limits, scripts } = context.project;
   if (armature.bones.length > limits.bones) {
     const message = `"${armature.name}" has ${count(armature.bones.length, "bone")}, and the limit is ${limits.bones}.`;
-    throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: file.name });
+    throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: draft.file.name });
   }
   const cast = { armature: armature.id, objects: objects.map(({ id }) => id), origin: originOf(draft, options) };
-  const { meta: inspection } = await context.steps.run({
-    kind: "rig and actions",
-    subject: file.name,
-    inputs: { ...file.keyInputs, "the choice of objects": [cast, withModel] },
-    make: (key) => runJob(context, file, { kind: "inspect", cast, withModel }, { key }),
-  });
+  const inspectIn = async (file: OpenedFile, kind: string): Promise<Inspection> => {
+    const { meta } = await context.steps.run({
+      kind,
+      subject: file.name,
+      inputs: { ...file.keyInputs, "the choice of objects": [cast, withModel] },
+      make: (key) => runJob(context, file, { kind: "inspect", cast, withModel }, { key }),
+    });
+    return meta;
+  };
+  // Only an inspection can list the files that move the rig, and they can also change what it finds at rest.
+  const first = await inspectIn(draft.file, "rig and actions");
+  const fingerprints = [first.motion, ...first.objects.flatMap(({ placement }) => placement ?? [])];
+  const moving = fingerprints.flatMap(({ shapingFiles }) => shapingFiles);
+  const { file, located } = await withLinkedFiles(context, draft.file, moving);
+  for (const each of located) reportLink(context, each, file.name);
+  const inspection = moving.length > 0 ? await inspectIn(file, "rig and actions with linked files") : first;
 
   const blocked = inspection.failedDrivers.filter(({ needsPython }) => needsPython && !scripts);
   const fix = "Use a simple expression, or if you trust the file set scripts: true in the config.";
@@ -166,8 +175,7 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
       }),
     ),
   );
-  const shapingImages = await locateImages(context, file, inspection.motion.shapingImages);
-  return { ...draft, cast, inspection, shapingImages };
+  return { ...draft, file, cast, inspection };
 }
 
 function originOf({ file, armature }: Draft, { relativeTo }: Options): Cast["origin"] {

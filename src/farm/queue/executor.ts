@@ -6,7 +6,7 @@ import type { Installation } from "../../blender/installations.js";
 import type { Job, Survey } from "../../blender/jobs.js";
 import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
 import { stampOf, stampsOf } from "../../build/sources/inputs.js";
-import { portableLink } from "../../build/sources/links.js";
+import { portableLibraries } from "../../build/sources/libraries.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import { SharedCache } from "../../cache/shared-cache.js";
@@ -96,25 +96,23 @@ export class Executor {
     work: Omit<Job, "document">,
     { locate, stamps }: Sources,
   ) {
-    const { path, libraries, borrowFrom } = opening.document;
+    const { path, libraries, files, borrowFrom } = opening.document;
     const located = (paths: Record<string, string>): Record<string, string> =>
       Object.fromEntries(Object.entries(paths).map(([name, other]) => [name, locate(other)]));
     const document = {
       path: locate(path),
       digest: digestOf([opening, stamps]),
       libraries: located(libraries),
+      files: located(files),
       borrowFrom: borrowFrom && locate(borrowFrom),
       scripts: this.project.scripts,
     };
     const job = { ...work, document } as Job;
-    if (job.kind === "model") job.options = { ...job.options, images: located(job.options.images) };
     const result = await this.blenders.run(blender, job).finally(() => {
       // The result would be shared under the key of other content than it was made from.
       if (stampsAt(opening.reads, locate) !== stamps) throw new Error("A source changed while Blender was reading it.");
     });
-    if (job.kind !== "survey") return result;
-    const survey = result.meta as Survey;
-    return { meta: { ...survey, links: survey.links.map((link) => portableLink(link, document.path)) } };
+    return job.kind === "survey" ? { meta: portableLibraries(result.meta as Survey, document.path) } : result;
   }
 
   async #withSources<Result>(
