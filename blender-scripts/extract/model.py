@@ -61,6 +61,7 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
                 "morphs": [_describe_morph(copy.data, block) for block in morph_targets(copy.data.shape_keys)],
                 "lostMorphs": lost_morphs,
                 "hazards": hazards[item],
+                "unrepeatable": versions.unrepeatable_modifiers(item),
             }
         )
     glb = _run_exporter(stage, copies, options["exporter"]) if copies else b""

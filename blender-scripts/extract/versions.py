@@ -99,6 +99,13 @@ def make_booleans_repeatable() -> None:
                 cutter.data.materials.append(None)
 
 
+def unrepeatable_modifiers(item: Any) -> list[str]:
+    """Those whose result differs from run to run. A newer Bevel averages UVs in the order of their addresses."""
+    if bpy.app.version < (4, 4, 0) or not getattr(item.data, "uv_layers", None):
+        return []
+    return [modifier.name for modifier in item.modifiers if modifier.type == "BEVEL" and modifier.show_viewport]
+
+
 def exporter_options() -> set[str]:
     return set(bpy.ops.export_scene.gltf.get_rna_type().properties.keys())
 

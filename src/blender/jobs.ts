@@ -293,4 +293,6 @@ export interface ExportedMesh {
   lostMorphs: string[];
   /** Why plain skinning may not match Blender's. */
   hazards: string[];
+  /** The modifiers whose result this Blender does not repeat exactly. */
+  unrepeatable: string[];
 }

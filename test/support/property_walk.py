@@ -182,13 +182,13 @@ def save_each(changes, folder):
                 save(os.path.join(folder, f"{index}.blend"), relative_remap=False, copy=True)
 
 
-def save_with_all(properties, path):
-    """Changes every use of `properties`, which goes from a type to names. Returns those that took a change."""
+def save_with_all(table, path):
+    """Changes every use of the properties in a table of `harmless.py`. Returns those that took a change."""
     load("hero.blend")
     changed = set()
     for at, struct in list(structs()):
-        for kind, names in properties.items():
-            for name in names if isinstance(struct, getattr(bpy.types, kind, ())) else ():
+        for kind, names in table.items():
+            for name in names.split() if isinstance(struct, getattr(bpy.types, kind, ())) else ():
                 item = struct.bl_rna.properties.get(name)
                 if item and not item.is_readonly and name not in NEVER and change(at, name):
                     changed.add(f"{kind}.{name}")

@@ -1,5 +1,5 @@
 import type { CharacterSettings } from "../../config/character-settings.js";
-import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../takes/clip-frames.js";
@@ -45,6 +45,13 @@ function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {
       "morph-lost",
       message,
       "Make them relative and apply that modifier, or set export.modifiers: false to keep the shape keys instead.",
+    );
+  }
+  for (const { name, unrepeatable } of binding.meshes.filter((mesh) => mesh.unrepeatable.length > 0)) {
+    yield note(
+      "not-repeatable",
+      `This Blender's Bevel gives UVs that differ in their last digit from run to run, and "${name}" has ${list(quoted(unrepeatable))}. Two clean builds look the same, but their bytes can differ.`,
+      "If builds must match byte for byte, apply the modifier, or share one cache between them.",
     );
   }
 }

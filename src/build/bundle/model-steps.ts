@@ -19,7 +19,7 @@ import { reportLink } from "../sources/links.js";
 /** The rig with its reach and morphs, and what is doubtful about each mesh. */
 export interface Binding {
   rig: Rig;
-  meshes: (Pick<ExportedMesh, "id" | "hazards" | "lostMorphs"> & {
+  meshes: (Pick<ExportedMesh, "id" | "hazards" | "lostMorphs" | "unrepeatable"> & {
     name: string;
     doubts: Record<keyof typeof Doubt, number>;
   })[];
@@ -140,13 +140,13 @@ export class ModelSteps {
         reach: Math.ceil(units * longestAxis(bound[index].mesh.bake, 0) * 1000) / 1000,
       })),
     );
-    const meshes = entry.meta.meshes.map(({ id, hazards, lostMorphs }, index) => {
+    const meshes = entry.meta.meshes.map(({ id, hazards, lostMorphs, unrepeatable }, index) => {
       const { mesh, skinning } = bound[index];
       const counts = Object.entries(Doubt).map(([name, bit]) => [
         name,
         skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
       ]);
-      return { id, name: mesh.name, hazards, lostMorphs, doubts: Object.fromEntries(counts) };
+      return { id, name: mesh.name, hazards, lostMorphs, unrepeatable, doubts: Object.fromEntries(counts) };
     });
     return {
       rig: { nodes: this.plan.rig.nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs },
