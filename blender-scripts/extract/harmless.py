@@ -1,7 +1,7 @@
 """The properties that a fingerprint leaves out. Every other one counts as a change, in any Blender version.
 
 A property that is missing here costs a needless rebuild. A wrong entry makes a bundle stale, so each group says why it
-is safe, and `test/slow/property-walk.test.ts` changes every entry and compares the result with a clean build.
+is safe, and `test/slow/property-walk.test.ts` changes what an artist can set and compares with a clean build.
 
 Each table goes from the type that defines the properties to their names.
 """
@@ -51,7 +51,7 @@ INTERFACE = {
     "NodeTree": "view_center active_input active_output annotation grease_pencil",
     "Node": """select hide location location_absolute width width_hidden height dimensions parent color
         use_custom_color show_options show_preview show_texture panel_states""",
-    "NodeSocket": "select hide hide_value show_expanded display_shape",
+    "NodeSocket": "select hide hide_value is_icon_visible show_expanded display_shape",
     "NodeLink": "is_hidden",
     "Collection": "hide_select color_tag",
     "Scene": """tool_settings cursor transform_orientation_slots keying_sets keying_sets_all annotation grease_pencil
@@ -70,7 +70,8 @@ PLAYBACK = {
 # Only a render reads these. Opening a file turns Simplify and Time Stretching off.
 RENDERING = {
     "Scene": """world render eevee cycles cycles_curves hydra display view_settings display_settings safe_areas
-        sequence_editor sequencer_colorspace_settings node_tree compositing_node_group grease_pencil_settings""",
+        sequence_editor sequencer_colorspace_settings node_tree compositing_node_group grease_pencil_settings
+        use_stamp_note""",
     "Object": "cycles",
     "Mesh": "cycles texspace_location texspace_size",
     "Material": "cycles",

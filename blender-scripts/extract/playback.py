@@ -34,6 +34,9 @@ def take_over(block: Any) -> Playback:
     animation = block.animation_data_create()
     if animation.use_tweak_mode:
         animation.use_tweak_mode = False
+    # A script can leave this set outside Tweak Mode, and it locks the action.
+    if getattr(animation, "action_tweak_storage", None):
+        animation.action_tweak_storage = None
     tracks = list(animation.nla_tracks)
     has_solo = any(track.is_solo for track in tracks)
     saved = Playback(

@@ -13,8 +13,12 @@ from kit import add_boxes, add_object, load, new_file, save
 DATA = """objects meshes armatures materials images textures curves lattices shape_keys actions node_groups
     collections scenes cameras"""
 ITEMS_OF_A_LONG_LIST = 2
-# These change where the file is, or are so costly that the walk would not end.
-NEVER = {"filepath", "filepath_raw", "pixels", "voxel_size", "rna_type"}
+# These change where the file is, crash Blender, or are so costly that the walk would not end.
+NEVER = {"filepath", "filepath_raw", "pixels", "voxel_size", "rna_type", "depsgraph", "paint_active_slot", "uv_sculpt"}
+# Setting these also changes something that does count, such as a material slot, a custom property or the frame rate.
+NOT_ALONE = {"active_material", "active_shape_key", "active_selection_set", "custom_shape", "cycles", "fps", "fps_base"}
+# These decide whether a data-block is saved at all.
+NOT_ALONE |= {"use_fake_user", "use_extra_user", "is_runtime_data"}
 MODIFIERS = """ARRAY CAST DATA_TRANSFER DECIMATE EDGE_SPLIT MASK NORMAL_EDIT REMESH SCREW SIMPLE_DEFORM SMOOTH SOLIDIFY
     SUBSURF TRIANGULATE UV_PROJECT UV_WARP VERTEX_WEIGHT_EDIT WELD WEIGHTED_NORMAL WIREFRAME SHRINKWRAP CURVE LATTICE
     BOOLEAN"""
@@ -40,6 +44,8 @@ def make_scene():
     # The bone does not deform, so the prop is sampled as an object.
     edits.put(add_boxes("Charm", [(0, 0, 0)]), parent=edits.rig(), parent_type="BONE", parent_bone="goal")
     edits.rig().animation_data.action = None
+    # Merely reading an add-on's settings stores them in the file.
+    list(structs())
     save("hero.blend", relative_remap=False)
 
 
@@ -97,7 +103,7 @@ def structs():
         yield path, struct
         for item in struct.bl_rna.properties:
             value = getattr(struct, item.identifier) if item.type in ("POINTER", "COLLECTION") else None
-            if value is None or item.identifier == "rna_type":
+            if value is None or item.identifier in NEVER:
                 continue
             inner = [(f"{path}.{item.identifier}", value)]
             if item.type == "COLLECTION":
@@ -185,12 +191,27 @@ def save_each(changes, folder):
 def save_with_all(table, path):
     """Changes every use of the properties in a table of `harmless.py`. Returns those that took a change."""
     load("hero.blend")
-    changed = set()
-    for at, struct in list(structs()):
-        for kind, names in table.items():
-            for name in names.split() if isinstance(struct, getattr(bpy.types, kind, ())) else ():
-                item = struct.bl_rna.properties.get(name)
-                if item and not item.is_readonly and name not in NEVER and change(at, name):
-                    changed.add(f"{kind}.{name}")
+    listed = [
+        (at, struct, name)
+        for at, struct in structs()
+        for kind, names in table.items()
+        if isinstance(struct, getattr(bpy.types, kind, ()))
+        for name in names.split()
+    ]
+    changed = {name for place in listed for at, name in settings_in(*place) if change(at, name)}
     save(path, relative_remap=False, copy=True)
     return sorted(changed)
+
+
+def settings_in(at, struct, name):
+    """The property itself or, where it is a group of settings, each of those."""
+    item = struct.bl_rna.properties.get(name)
+    if item is None or name in NEVER | NOT_ALONE:
+        return []
+    if not item.is_readonly:
+        return [(at, name)]
+    group = getattr(struct, name) if item.type == "POINTER" else None
+    if group is None or isinstance(group, (bpy.types.ID, bpy.types.EditBone)):
+        return []
+    own = [each.identifier for each in group.bl_rna.properties if not each.is_readonly and each.type != "POINTER"]
+    return [(f"{at}.{name}", inner) for inner in own if inner not in NEVER | NOT_ALONE]
