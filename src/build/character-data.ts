@@ -59,7 +59,7 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
     ownClips.set(name, { name, frames, marked });
   }
   const { states, diagnostics } = bakeStates(context.settings.states, ownClips, plan.names);
-  context.diagnostics.push(...diagnostics);
+  for (const diagnostic of diagnostics) context.diagnostics.push(diagnostic);
   const data: CharacterData = {
     formatVersion: FORMAT_VERSION,
     id: context.character.id,
@@ -77,9 +77,10 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
 
 function inherited({ settings, reference }: PlannedClip, source: MarkedData, frames: number): MarkedData {
   const sided = (text: string): string => (settings.mirror ? swapSides(text) : text);
+  const ownNames = new Set(settings.events?.map(({ name }) => name));
   const events = source.events
     .map(({ name, frame, argument }) => ({ name: sided(name), frame, argument: argument && sided(argument) }))
-    .filter(({ name, frame }) => frame <= frames && !settings.events?.some((own) => own.name === name));
+    .filter(({ name, frame }) => frame <= frames && !ownNames.has(name));
   // Windows would make an attack of a clip that is only a layer.
   return reference ? { windows: [], events } : { ...source, events };
 }
@@ -109,16 +110,17 @@ function eventsOf(
       warning("event-outside-clip", message, "Correct its frame in character.yaml.", { clip: clip.name, frame }),
     );
   }
-  const replaced = marked.filter((event) => written.some(({ name }) => name === event.name));
-  for (const { name, frame, argument } of replaced) {
-    if (written.some((event) => event.name === name && event.frame === frame && event.argument === argument)) continue;
+  const keyOf = ({ name, frame, argument }: EventData): string => JSON.stringify([name, frame, argument]);
+  const [writtenNames, writtenKeys] = [new Set(written.map(({ name }) => name)), new Set(written.map(keyOf))];
+  const clashing = marked.filter((event) => writtenNames.has(event.name) && !writtenKeys.has(keyOf(event)));
+  for (const { name, frame } of clashing) {
     const message = `The marker for event "${name}" differs from its settings, which are used.`;
     diagnostics.push(
       warning("marker-clash", message, "Delete the marker, or the setting.", { clip: clip.name, frame }),
     );
   }
   const kept = [
-    ...marked.filter((event) => !replaced.includes(event)),
+    ...marked.filter(({ name }) => !writtenNames.has(name)),
     ...written.filter(({ frame }) => frame <= frames),
   ];
   return kept.sort((a, b) => a.frame - b.frame);

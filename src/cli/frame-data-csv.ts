@@ -1,3 +1,4 @@
+import { plainText } from "../diagnostics/display.js";
 import type { CharacterData } from "../format/character-data.js";
 
 type Cell = string | number | undefined;
@@ -51,10 +52,12 @@ export function frameDataCsv(characters: readonly CharacterData[]): string {
 
 // What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 const NOT_TAKEN_AS_TEXT =
-  /^[\s=+\-@\d.'#(＝＋－＠]|^(true|false)$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s\-/.]*\d+$/i;
+  /^[\s=+\-@\d.'#($€£¥＝＋－＠]|^(true|false)$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s\-/.]*\d+$/i;
 
 function cellText(cell: Cell): string {
   if (typeof cell !== "string") return String(cell ?? "");
-  const text = NOT_TAKEN_AS_TEXT.test(cell) ? `'${cell}` : cell;
+  // A spreadsheet drops a control character, and may find a formula behind it.
+  const shown = cell.replace(/[^\t\r]+/g, plainText);
+  const text = NOT_TAKEN_AS_TEXT.test(shown) ? `'${shown}` : shown;
   return /[",;\r\n\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

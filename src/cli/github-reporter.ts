@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Listener } from "../build/events.js";
 import { displayPath } from "../config/paths.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { placeText, printable } from "../diagnostics/display.js";
+import { placeText, printableLines } from "../diagnostics/display.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 
@@ -25,13 +25,12 @@ function annotation(diagnostic: Diagnostic, root: string): string {
   const properties = Object.entries({ file: path, line, title: `${code}: ${placeText(diagnostic)}` }).filter(
     ([, value]) => value !== undefined,
   );
-  const settings = properties.map(([name, value]) => `${name}=${escaped(String(value), /[%\r\n:,]/g)}`).join(",");
-  return `::${COMMANDS[severity]} ${settings}::${escaped(printable(`${message}\n${fix}`), /[%\r\n]/g)}`;
+  const settings = properties.map(([name, value]) => `${name}=${escaped(String(value), /[%\n:,]/g)}`).join(",");
+  return `::${COMMANDS[severity]} ${settings}::${escaped(`${message}\n${fix}`, /[%\n]/g)}`;
 }
 
 function escaped(text: string, special: RegExp): string {
-  return text.replace(
-    special,
-    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
-  );
+  return printableLines(text)
+    .join("\n")
+    .replace(special, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
 }

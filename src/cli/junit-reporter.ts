@@ -1,6 +1,6 @@
 import type { Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { placeText, printable } from "../diagnostics/display.js";
+import { placeText, plainText } from "../diagnostics/display.js";
 import { compareText } from "../diagnostics/wording.js";
 
 interface Suite {
@@ -56,5 +56,5 @@ function suiteXml(name: string, { findings, passed, ms }: Suite): string {
 }
 
 function xml(text: string): string {
-  return printable(text).replace(/[<>&"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return plainText(text).replace(/[<>&"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -75,7 +75,7 @@ function distancesText(character: string, clips: readonly ClipDistance[]): strin
     String(frame),
     millimetres(distanceMm / 1000),
   ]);
-  return tableText([[printable(character), "Bone", "Likely cause", "Frame", "From Blender"], ...rows], 3);
+  return tableText([[character, "Bone", "Likely cause", "Frame", "From Blender"], ...rows], 3);
 }
 
 function rowOf(event: BuiltEvent | FailedEvent): string[] {

@@ -1,6 +1,6 @@
 import colors from "picocolors";
 import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
-import { placeText, printable } from "../diagnostics/display.js";
+import { placeText, printable, printableLines } from "../diagnostics/display.js";
 import { groupBy } from "../math/group-by.js";
 
 const WIDTH = 100;
@@ -13,12 +13,12 @@ const PAINT: Record<Severity, (text: string) => string> = {
 /** `columns` is a terminal's width. Without one, lines stay whole, so that logs can be searched. */
 export function diagnosticText(diagnostic: Diagnostic, columns: number | undefined = process.stdout.columns): string {
   const { severity, code, message, fix } = diagnostic;
-  const place = placeText(diagnostic);
+  const place = printable(placeText(diagnostic));
   const width = Math.min(WIDTH, columns || WIDTH);
   const gap = " ".repeat(Math.max(2, width - severity.length - 2 - place.length - code.length));
   const heading = `${colors.bold(PAINT[severity](severity))}  ${colors.bold(place)}${gap}${colors.dim(code)}`;
-  const lines = printable(`${message}\n${fix}`).split("\n");
-  return [heading, ...(columns ? lines.flatMap((line) => wrap(line, width - 2)) : lines)].join("\n  ");
+  const lines = printableLines(`${message}\n${fix}`);
+  return [heading, ...(columns ? lines.flatMap((line) => wrap(line, width - 2).map(printable)) : lines)].join("\n  ");
 }
 
 function wrap(line: string, width: number): string[] {
@@ -26,15 +26,16 @@ function wrap(line: string, width: number): string[] {
 }
 
 /** The first row is the heading. Columns before `textColumns` are set left, and the rest, being numbers, right. */
-export function tableText(rows: readonly (readonly string[])[], textColumns = 1): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+export function tableText(cells: readonly (readonly string[])[], textColumns = 1): string {
+  const rows = cells.map((row) => row.map(printable));
+  const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
   const lines = rows.map((row) =>
     row
       .map((cell, column) => (column < textColumns ? cell.padEnd(widths[column]) : cell.padStart(widths[column])))
       .join("  ")
       .trimEnd(),
   );
-  return [colors.dim(lines[0]), ...lines.slice(1).map(printable)].join("\n");
+  return [colors.dim(lines[0]), ...lines.slice(1)].join("\n");
 }
 
 /** The same finding in many files is shown once, with the first file and how many more have it. Those in the baseline are not shown. */

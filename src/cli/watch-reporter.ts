@@ -27,23 +27,23 @@ export function watchReporter(screen: Screen): Listener {
     if (event.event !== "built" && event.event !== "failed") return;
 
     const before = known.get(event.character) ?? [];
+    const incomingKeys = new Set(incoming.map(keyOf));
     // A failed build may stop before it reaches a warning, which is no sign that the warning is gone.
     const unreached =
-      event.event === "failed" ? before.filter((item) => item.severity !== "error" && !isAmong(incoming, item)) : [];
+      event.event === "failed"
+        ? before.filter((item) => item.severity !== "error" && !incomingKeys.has(keyOf(item)))
+        : [];
     const now = [...incoming, ...unreached];
     const line =
       event.event === "built"
         ? `${colors.green("built")}  ${printable(`${event.character}: ${changesText(event)}`)}`
         : failedText(event);
     screen.print(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}  ${colors.dim(timeText(event.ms))}`);
-    show(
-      incoming.filter(
-        (item) =>
-          item.severity === "error" || !before.some((old) => isAmong([old], item) && old.message === item.message),
-      ),
-    );
-    for (const cleared of before.filter((item) => !isAmong(now, item) && !ABOUT_ONE_SAVE.includes(item.code))) {
-      screen.print(`${colors.green("cleared")}  ${placeText(cleared)}  ${colors.dim(cleared.code)}`);
+    const said = new Set(before.map((item) => keyOf(item) + item.message));
+    show(incoming.filter((item) => item.severity === "error" || !said.has(keyOf(item) + item.message)));
+    const nowKeys = new Set(now.map(keyOf));
+    for (const cleared of before.filter((item) => !nowKeys.has(keyOf(item)) && !ABOUT_ONE_SAVE.includes(item.code))) {
+      screen.print(`${colors.green("cleared")}  ${printable(placeText(cleared))}  ${colors.dim(cleared.code)}`);
     }
     known.set(event.character, now);
     incoming = [];
@@ -54,8 +54,8 @@ export function watchReporter(screen: Screen): Listener {
 const ABOUT_ONE_SAVE = ["clip-disappeared", "joints-changed"];
 
 /** A finding whose figures have changed is still the same finding. */
-function isAmong(diagnostics: readonly Diagnostic[], { code, clip, file }: Diagnostic): boolean {
-  return diagnostics.some((other) => other.code === code && other.clip === clip && other.file === file);
+function keyOf({ code, clip, file }: Diagnostic): string {
+  return JSON.stringify([code, clip, file]);
 }
 
 function changesText({ changed, clips }: BuiltEvent): string {

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { Levels } from "../checks/levels.js";
 import type { Body } from "../clip/body-parts.js";
-import { error, type Place } from "../diagnostics/diagnostic.js";
-import { ClipwrightError } from "../diagnostics/failure.js";
-import { suggest } from "../diagnostics/wording.js";
+import { type Diagnostic, error, type Place, warning } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import { count, suggester } from "../diagnostics/wording.js";
 import type { CharacterValue, EventData } from "../format/character-data.js";
+import { groupBy } from "../math/group-by.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, type StateTable } from "../spec/state-table.js";
 import {
@@ -20,6 +21,9 @@ import { resolveController } from "./controller-settings.js";
 import { displayPath } from "./paths.js";
 import { type Project, withoutUndefined } from "./project.js";
 import { validate } from "./schema-issues.js";
+import { doubtfulNumbers, restoreArguments } from "./written-numbers.js";
+
+const MOST_MISTAKES_SHOWN = 100;
 
 type Export = Required<NonNullable<CharacterFile["export"]>>;
 
@@ -56,6 +60,8 @@ export interface CharacterSettings {
   readonly limbs: NonNullable<CharacterFile["limbs"]>;
   /** Every event in character.yaml, with the path to it. */
   readonly writtenEvents: readonly (EventData & { path: PropertyKey[] })[];
+  /** What character.yaml says that may not be what was meant. */
+  readonly warnings: readonly Diagnostic[];
   /** Where a setting is written, for a mistake that only shows once the sources are read. */
   placeOf(path: PropertyKey[]): Pick<Place, "file" | "line">;
 }
@@ -68,21 +74,24 @@ export async function loadCharacterSettings(
   // The YAML parser is slow to load, and many characters have no settings.
   const yaml =
     yamlPath && file ? await (await import("./read-yaml.js")).readYaml(yamlPath, file, project.limits) : undefined;
-  const { value: own = {}, issues } = validate(characterSchema, yaml?.data ?? {});
+  const placeOf: CharacterSettings["placeOf"] = (path) => ({ file, line: yaml?.lineOf(path) });
+  const { value: own = {}, issues: schemaIssues } = validate(characterSchema, yaml?.data ?? {});
+  refuseTooManyClips(own, project.limits.clips, placeOf(["clips"]));
+  if (yaml) restoreArguments(own, yaml, project.events);
   const { values = {}, states = {}, attacks = {}, masks = {}, limbs = {} } = own;
   const table = makeStateTable(project.spec, { values, states, attacks });
-  issues.push(...valueIssues(project.spec, values), ...table.issues);
-  issues.push(...unknownCodes(own.checks, ["checks"], project.customChecks));
-  for (const [clip, { checks }] of Object.entries(own.clips ?? {}))
-    issues.push(...unknownCodes(checks, ["clips", clip, "checks"], project.customChecks));
   const { controller, issues: controllerIssues } = resolveController(own.controller, project.controllers);
-  issues.push(...controllerIssues);
-  if (issues.length > 0) {
-    const diagnostics = issues.map(({ path, message, fix }) =>
-      error("bad-settings", message, fix, { file, line: yaml?.lineOf(path) }),
-    );
-    throw new ClipwrightError("usage", diagnostics);
-  }
+  const issues = [
+    ...schemaIssues,
+    ...valueIssues(project.spec, values),
+    ...table.issues,
+    ...unknownCodes(own.checks, ["checks"], project.customChecks),
+    ...Object.entries(own.clips ?? {}).flatMap(([clip, { checks }]) =>
+      checks ? unknownCodes(checks, ["clips", clip, "checks"], project.customChecks) : [],
+    ),
+    ...controllerIssues,
+  ];
+  refuseMistakes(issues, placeOf);
 
   const shared = project.defaults;
   const budgetMb = own.budgetMb ?? shared.budgetMb;
@@ -125,8 +134,32 @@ export async function loadCharacterSettings(
     sockets: { ...Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])), ...own.sockets },
     limbs,
     writtenEvents: writtenEvents(own),
-    placeOf: (path) => ({ file, line: yaml?.lineOf(path) }),
+    warnings: (yaml ? doubtfulNumbers(own, yaml, project) : []).map(({ path, message, fix }) =>
+      warning("bad-settings", message, fix, placeOf(path)),
+    ),
+    placeOf,
   };
+}
+
+/** The settings alone can pass the limit, and then no .blend file needs to be opened. */
+function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: Place): void {
+  const made = Object.values(clips).filter(({ from, action, tracks, range }) => from ?? action ?? tracks ?? range);
+  if (made.length <= limit) return;
+  const message = `The settings make ${count(made.length, "clip")}, and the limit is ${limit}.`;
+  throw failure("content", "limit", message, "Remove some, or raise limits.clips.", place);
+}
+
+function refuseMistakes(issues: readonly SettingsIssue[], placeOf: CharacterSettings["placeOf"]): void {
+  if (issues.length === 0) return;
+  const shown = issues.slice(0, MOST_MISTAKES_SHOWN);
+  if (issues.length > shown.length) {
+    const message = `The file has ${count(issues.length - shown.length, "more mistake")}.`;
+    shown.push({ path: issues[shown.length].path, message, fix: "Correct the others, and run again to see them." });
+  }
+  throw new ClipwrightError(
+    "usage",
+    shown.map(({ path, message, fix }) => error("bad-settings", message, fix, placeOf(path))),
+  );
 }
 
 function mergeExport(shared: CharacterFile["export"] = {}, own: CharacterFile["export"] = {}): ExportSettings {
@@ -163,8 +196,10 @@ function withStateEvents(
   states: NonNullable<CharacterFile["states"]>,
 ): Record<string, ClipSettings> {
   const merged = new Map(Object.entries(clips));
-  for (const [state, { clip = state, events }] of Object.entries(states)) {
-    if (events) merged.set(clip, { ...merged.get(clip), events: [...(merged.get(clip)?.events ?? []), ...events] });
+  const withEvents = Object.entries(states).filter(([, { events }]) => events);
+  for (const [clip, owners] of groupBy(withEvents, ([state, { clip = state }]) => clip)) {
+    const events = [merged.get(clip), ...owners.map(([, own]) => own)].flatMap((owner) => owner?.events ?? []);
+    merged.set(clip, { ...merged.get(clip), events });
   }
   return Object.fromEntries(merged);
 }
@@ -185,10 +220,11 @@ function writtenEvents(own: CharacterFile): CharacterSettings["writtenEvents"] {
 /** A spec that lists no values takes any. */
 function valueIssues({ values: declared }: Spec, values: Record<string, CharacterValue>): SettingsIssue[] {
   if (!declared || Object.keys(declared).length === 0) return [];
+  const suggest = suggester(Object.keys(declared));
   return Object.entries(values).flatMap(([name, value]) => {
     const path = ["values", name];
     if (!Object.hasOwn(declared, name)) {
-      return [{ path, message: `The spec has no value "${name}".`, fix: suggest(name, Object.keys(declared)) }];
+      return [{ path, message: `The spec has no value "${name}".`, fix: suggest(name) }];
     }
     const kind = declared[name];
     return validate(kind.type === "choice" ? z.enum(kind.choices) : VALUE_SCHEMAS[kind.type], value, path).issues;

@@ -1,7 +1,7 @@
 import { CHECK_CODES, THRESHOLD_CODES } from "../checks/all-checks.js";
 import type { CustomCheck } from "../checks/check.js";
 import { BUILD_CODES, type Levels } from "../checks/levels.js";
-import { suggest } from "../diagnostics/wording.js";
+import { suggester } from "../diagnostics/wording.js";
 import type { Spec } from "../spec/schema.js";
 import type { SettingsIssue } from "../spec/state-table.js";
 
@@ -26,5 +26,6 @@ function notAmong(
   problem: string,
 ): SettingsIssue[] {
   const unknown = Object.keys(settings ?? {}).filter((code) => !known.includes(code));
-  return unknown.map((code) => ({ path: [...at, code], message: `"${code}" ${problem}.`, fix: suggest(code, known) }));
+  const suggest = suggester(known);
+  return unknown.map((code) => ({ path: [...at, code], message: `"${code}" ${problem}.`, fix: suggest(code) }));
 }

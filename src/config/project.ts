@@ -19,7 +19,7 @@ import { type SharedSettings, sharedFields } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
-import { digestOfConfig, importConfig, lineOfPath } from "./import-config.js";
+import { importConfig, lineOfPath } from "./import-config.js";
 import { displayPath } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
@@ -99,7 +99,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     given,
   );
   refuse([...flags.issues, ...(flags.value ? furtherIssues(flags.value) : [])]);
-  const config = configPath ? await readConfig(configPath, root) : {};
+  const { config = {}, codeDigest = "" } = configPath ? await readConfig(configPath, root) : {};
 
   const folder = (flag: string | undefined, configured: string): string =>
     flag === undefined ? resolve(root, configured) : resolve(cwd, flag);
@@ -133,7 +133,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     events: config.events && declaredEvents(config.events),
     generated: generatedFiles(config, root),
     preview: config.preview ?? {},
-    codeDigest: configPath && customChecks.length + passes.length > 0 ? await digestOfConfig(configPath) : "",
+    codeDigest,
   };
 }
 
@@ -141,15 +141,17 @@ export function withoutUndefined<Values extends object>(values: Values | undefin
   return Object.fromEntries(Object.entries(values ?? {}).filter(([, value]) => value !== undefined)) as Partial<Values>;
 }
 
-async function readConfig(path: string, root: string): Promise<Config> {
+async function readConfig(path: string, root: string): Promise<{ config: Config; codeDigest: string }> {
   const file = basename(path);
   if (!existsSync(path)) throw failure("usage", "bad-config", `There is no config at ${path}.`, "Correct --config.");
-  const { value, issues } = validate(projectSchema, await importConfig(path, (other) => displayPath(root, other)));
+  const { exported, code } = await importConfig(path, (other) => displayPath(root, other));
+  const { value, issues } = validate(projectSchema, exported);
   refuse([...issues, ...(value ? furtherIssues(value) : [])], (issue) => ({
     file,
     line: lineOfPath(path, issue.path),
   }));
-  return value ?? {};
+  const { customChecks = [], passes = [] } = value ?? {};
+  return { config: value ?? {}, codeDigest: customChecks.length + passes.length > 0 ? code.digest : "" };
 }
 
 /** What a schema cannot see. */

@@ -1,23 +1,35 @@
 import { readFile, stat } from "node:fs/promises";
-import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isScalar, LineCounter, parseDocument, Scalar, visit } from "yaml";
 import { failure, systemCode } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
 import type { Limits } from "./project-schema.js";
+import { YamlTree } from "./yaml-tree.js";
 
 export interface YamlFile {
   data: unknown;
   /** The line of the deepest key on the path that the file has. */
   lineOf(path: readonly PropertyKey[]): number;
+  /** How the number at a path is written, as in 007. Undefined for anything but a number. */
+  numberTextAt(path: readonly PropertyKey[]): string | undefined;
 }
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
-  DUPLICATE_KEY: "Merge the two, or delete one.",
   BAD_SCALAR_START: "Put quotes around the text, or delete the line if it is a ``` that was pasted in.",
   BAD_ALIAS: "Put quotes around text that starts with *.",
   BAD_DQ_ESCAPE: "Write paths with forward slashes, or in 'single quotes'.",
   MULTIPLE_DOCS: "Remove the --- line.",
 };
+
+// Word processors and chat programs put these in place of straight quotes.
+const TYPOGRAPHIC_QUOTE = /[“”„‘’‚«»]/;
+const QUOTE_PAIRS = [
+  { opening: /^[“”„«»]/, closing: /[“”«»"]/ },
+  { opening: /^[‘’‚]/, closing: /[‘’'](?![\p{L}\p{N}])/u },
+];
+const STRAIGHTEN = 'Type straight quotes (") in place of the typographic ones.';
+
+type Refuse = (offset: number | undefined, message: string, fix: string) => never;
 
 /** `file` is the name to show. */
 export async function readYaml(path: string, file: string, limits: Limits): Promise<YamlFile> {
@@ -31,62 +43,113 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
     throw failure("usage", "limit", message, "Shorten it, or raise limits.yamlBytes.", { file });
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(decode(await readFile(path).catch(unreadable), file), {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    stringKeys: true,
-  });
+  const text = decode(await readFile(path).catch(unreadable), file);
+  // The parser would compare each key with every other, so keys that repeat are found below.
+  const options = { lineCounter, merge: true, prettyErrors: false, stringKeys: true, uniqueKeys: false };
+  const document = parseDocument(text, options);
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const refuse: Refuse = (offset = 0, message, fix) => {
+    throw failure("usage", "bad-yaml", message, fix, { file, line: lineAt(offset) });
+  };
 
   // The first syntax error causes the others.
-  const [syntax] = [...document.errors, ...document.warnings];
+  const syntax = document.errors[0] ?? document.warnings[0];
   if (syntax) {
-    const fix =
-      SYNTAX_FIXES[syntax.code] ?? "Check the indentation, colons, commas and brackets on and above this line.";
-    throw failure("usage", "bad-yaml", `This is not valid YAML: ${syntax.message}.`, fix, {
-      file,
-      line: lineAt(syntax.pos[0]),
-    });
+    const [offset] = syntax.pos;
+    const fix = TYPOGRAPHIC_QUOTE.test(text.split("\n")[lineAt(offset) - 1] ?? "")
+      ? STRAIGHTEN
+      : SYNTAX_FIXES[syntax.code];
+    refuseHalfStraightQuotes(document, text, refuse);
+    const usualFix = "Check the indentation, colons, commas and brackets on and above this line.";
+    refuse(offset, `This is not valid YAML: ${syntax.message}.`, fix ?? usualFix);
   }
-  const anchors = new Set<string | undefined>();
-  visit(document, {
-    Alias(_, alias) {
-      if (anchors.has(alias.source)) return;
-      const message = `*${alias.source} is read as a YAML alias, and there is no &${alias.source} above it.`;
-      const place = { file, line: lineAt(alias.range?.[0] ?? 0) };
-      throw failure("usage", "bad-yaml", message, "Put quotes around text that starts with *.", place);
-    },
-    Node(_, { anchor }) {
-      anchors.add(anchor);
-    },
-  });
+  readTypographicQuotes(document, text, refuse);
+  const tree = indexTree(document, refuse);
 
+  const tooLarge = (message: string, fix: string): Error => failure("usage", "limit", message, fix, { file });
   let data: unknown;
   try {
-    data = document.toJS({ maxAliasCount: limits.yamlAliases });
-    JSON.stringify(data);
+    data = tree.expandedSize() > limits.yamlBytes ? undefined : document.toJS({ maxAliasCount: limits.yamlAliases });
   } catch {
     const message = `Its aliases nest too deeply, or expand past the limit of ${limits.yamlAliases}.`;
-    throw failure("usage", "limit", message, "Use fewer aliases within aliases, or raise limits.yamlAliases.", {
-      file,
-    });
+    throw tooLarge(message, "Use fewer aliases within aliases, or raise limits.yamlAliases.");
   }
-
-  const lineOf = (steps: readonly PropertyKey[]): number => {
-    let node: unknown = document.contents;
-    let offset = 0;
-    for (const step of steps) {
-      if (isAlias(node)) node = node.resolve(document);
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
-      const marker = pair?.key ?? (isSeq(node) ? node.items[Number(step)] : undefined);
-      if (!isNode(marker)) break;
-      offset = marker.range?.[0] ?? offset;
-      node = pair ? pair.value : marker;
-    }
-    return lineAt(offset);
+  if (data === undefined) {
+    const message = `With its aliases written out, it would pass the limit of ${count(limits.yamlBytes, "byte")}.`;
+    throw tooLarge(message, "Use fewer aliases within aliases, or raise limits.yamlBytes.");
+  }
+  return {
+    data: withoutEmptySections(data ?? {}),
+    lineOf: (steps) => lineAt(tree.find(steps).offset),
+    numberTextAt(steps) {
+      const { value: node } = tree.find(steps);
+      return isScalar(node) && typeof node.value === "number" ? node.source : undefined;
+    },
   };
-  return { data: withoutEmptySections(data ?? {}), lineOf };
+}
+
+/** Reads “Walk” as "Walk". Inside straight quotes, or within a name, such marks are part of the text. */
+function readTypographicQuotes(document: Document, text: string, refuse: Refuse): void {
+  if (!TYPOGRAPHIC_QUOTE.test(text)) return;
+  refuseHalfStraightQuotes(document, text, refuse);
+  visit(document, {
+    Scalar(_, scalar) {
+      const { type, value, range } = scalar;
+      if (type !== Scalar.PLAIN || typeof value !== "string" || !range) return;
+      const closing = QUOTE_PAIRS.find(({ opening }) => opening.test(value))?.closing;
+      if (!closing) return;
+      const end = value.slice(1).search(closing) + 1;
+      if (end > 0 && end === value.length - 1) scalar.value = value.slice(1, -1);
+      // To YAML they are not quotes, so a comma, a colon or a # between them has cut the text short.
+      else if (end === 0 && closing.test(restOfLine(text, range[1])))
+        refuse(
+          range[0],
+          `The text that starts with ${value} has typographic quotes, which YAML ends early.`,
+          STRAIGHTEN,
+        );
+    },
+  });
+}
+
+/** In "Walk”, the text runs on to the next straight quote, which may be many lines below. */
+function refuseHalfStraightQuotes(document: Document, text: string, refuse: Refuse): void {
+  visit(document, {
+    Scalar(_, { type, range }) {
+      if (!range || (type !== Scalar.QUOTE_DOUBLE && type !== Scalar.QUOTE_SINGLE)) return;
+      const [written] = /^("[^"“\n]*”|'[^'‘\n]*’)(?=[\]}, ]*(\n|$)|: )/.exec(text.slice(range[0], range[1])) ?? [];
+      if (written)
+        refuse(range[0], `${written} opens with a straight quote and ends with a typographic one.`, STRAIGHTEN);
+    },
+  });
+}
+
+function restOfLine(text: string, offset: number): string {
+  const end = text.indexOf("\n", offset);
+  return text.slice(offset, end < 0 ? undefined : end);
+}
+
+/** Refuses the keys and aliases that would be lost. */
+function indexTree(document: Document, refuse: Refuse): YamlTree {
+  const tree = new YamlTree(document);
+  visit(document, {
+    Alias(_, alias) {
+      if (tree.addAlias(alias)) return;
+      const message = `*${alias.source} is read as a YAML alias, and there is no &${alias.source} above it.`;
+      refuse(alias.range?.[0], message, "Put quotes around text that starts with *.");
+    },
+    Map(_, map) {
+      tree.addAnchor(map);
+      const seen = new Set<unknown>();
+      for (const { value, range } of map.items.map(({ key }) => key).filter(isScalar)) {
+        if (seen.has(value)) refuse(range?.[0], `"${value}" is there twice.`, "Merge the two, or delete one.");
+        if (value === "__proto__")
+          refuse(range?.[0], '"__proto__" cannot be a name, because JavaScript reserves it.', "Choose another name.");
+        seen.add(value);
+      }
+    },
+    Node: (_, node) => tree.addAnchor(node),
+  });
+  return tree;
 }
 
 /** Windows editors save UTF-8 with a mark, or UTF-16. Text pasted from a web page has no-break spaces. */

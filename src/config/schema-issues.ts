@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { list, quoted, suggest } from "../diagnostics/wording.js";
+import { list, quoted, suggest, suggester } from "../diagnostics/wording.js";
 import type { SettingsIssue } from "../spec/state-table.js";
 
 type Issue = z.core.$ZodIssue;
@@ -40,12 +40,14 @@ function explain(issue: Issue, within: PropertyKey[], root: z.ZodType, at: Prope
   const found = issue.input === undefined ? "is missing" : `is ${show(issue.input)}`;
 
   switch (issue.code) {
-    case "unrecognized_keys":
+    case "unrecognized_keys": {
+      const suggestKey = suggester(keysAt(root, inner));
       return issue.keys.map((key) => ({
         path: [...path, key],
         message: `"${key}" is not a setting${path.length > 0 ? ` of ${pathText(path)}` : ""}.`,
-        fix: suggest(key, keysAt(root, inner)),
+        fix: suggestKey(key),
       }));
+    }
     case "invalid_union": {
       // The branch that got past the value's type is the one that was meant.
       const meant = issue.errors.filter((branch) => !branch.some((item) => item.path.length === 0 && isMismatch(item)));
@@ -93,7 +95,7 @@ function fixFor(input: unknown, issues: readonly Issue[]): string {
     if (wants("boolean") && /^(n|no|off|false)$/i.test(input)) return "Write it as false.";
     if (wants("array")) return `Put it in square brackets: ["${input}"].`;
   }
-  if (typeof input === "number" && wants("string")) return "Put quotes around it.";
+  if (["number", "boolean"].includes(typeof input) && wants("string")) return "Put quotes around it.";
   const choices = issues.flatMap((issue) => (issue.code === "invalid_value" ? issue.values.map(String) : []));
   return typeof input === "string" && choices.length > 0 ? suggest(input, choices) : "Correct the value.";
 }

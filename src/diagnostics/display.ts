@@ -2,17 +2,37 @@
 
 import type { Diagnostic } from "./diagnostic.js";
 
-/** Names come from other people's files, and must not be able to steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+// Controls, line separators, marks that turn the text after them round, and what is not a character at all.
+const NOT_TEXT = /(?!\n)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}\u202A-\u202E\u2066-\u2069]/gu;
+
+/** Replaces all that is not text, apart from line feeds. What is left is allowed in XML. */
+export function plainText(text: string): string {
+  return text.replace(NOT_TEXT, "\uFFFD");
 }
 
+/**
+ * One line for a terminal or a log. Names come from other people's files, and must not be able to steer either.
+ *
+ * GitHub Actions takes a line for a command if it starts with `::`, even after spaces, or has `##[` anywhere.
+ */
+export function printable(text: string): string {
+  return plainText(text)
+    .replaceAll("\n", "\uFFFD")
+    .replace(/^(\s*:):/, "$1 :")
+    .replace(/##(?=(vso)?\[)/g, "## ");
+}
+
+export function printableLines(text: string): string[] {
+  return text.split("\n").map(printable);
+}
+
+/** Names are as they were given, so whoever shows it escapes it. */
 export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
   const inFile = file && (line ? `${file}:${line}` : file);
   const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
   const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
   const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
-  return printable([where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", "));
+  return [where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", ");
 }
 
 export function sizeText(bytes: number): string {
@@ -26,7 +46,7 @@ export function timeText(ms: number): string {
 
 /** Names stay text: nothing in one may open a tag, a link, a formula or a cell. */
 export function markdownText(text: string): string {
-  return printable(text)
+  return plainText(text)
     .replace(/[\\`*_[\]<>|&#!~$]|:(?=\/\/)|(?<=www)\./gi, "\\$&")
     .replaceAll("\n", " ");
 }

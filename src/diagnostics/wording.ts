@@ -1,5 +1,8 @@
 import { distance } from "fastest-levenshtein";
 
+// About a tenth of a second of comparing names.
+const MOST_COMPARISONS = 200_000;
+
 /** By code unit, because `localeCompare` would make the output depend on the machine. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
@@ -32,7 +35,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   let best: string | undefined;
   let bestCost = Math.max(1, Math.floor(typed.length / 4)) + 0.5;
   for (const candidate of candidates) {
-    const cost = slipCost(typed, candidate.toLowerCase());
+    const other = candidate.toLowerCase();
+    if (Math.abs(other.length - typed.length) >= bestCost) continue;
+    const cost = slipCost(typed, other);
     if (cost < bestCost) [best, bestCost] = [candidate, cost];
   }
   return best;
@@ -46,6 +51,17 @@ export function suggest(word: string, candidates: Iterable<string>): string {
   const near = nearest(word, all) ?? all.find((name) => overlaps(name.toLowerCase()));
   if (near !== undefined) return `Did you mean "${near}"?`;
   return all.length > 0 ? `Use one of ${list(quoted(all), 20, "or")}.` : "Remove it.";
+}
+
+/** As `suggest`, for many words. Thousands of wrong names among thousands of right ones get a plainer hint in the end. */
+export function suggester(candidates: Iterable<string>): (word: string) => string {
+  const all = [...candidates];
+  let comparisons = 0;
+  return (word) => {
+    if (comparisons > MOST_COMPARISONS) return "Correct the name, or remove it.";
+    comparisons += all.length;
+    return suggest(word, all);
+  };
 }
 
 function slipCost(typed: string, candidate: string): number {

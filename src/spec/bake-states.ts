@@ -1,8 +1,8 @@
 import { type Diagnostic, error, warning } from "../diagnostics/diagnostic.js";
-import { count, list, suggest } from "../diagnostics/wording.js";
+import { count, list, suggester } from "../diagnostics/wording.js";
 import type { StateData } from "../format/character-data.js";
 import { AIR_SUFFIX, type ClipNames, defaultClip } from "./names.js";
-import { fallbackChain, type State, type StateTable, setting } from "./state-table.js";
+import { lenders, type State, type StateTable, setting } from "./state-table.js";
 import { bakeTiming, type OwnClip } from "./timing.js";
 
 export interface BakedStates {
@@ -21,18 +21,19 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
   const namedAfterStates = new Set([...table.values()].map(defaultClip));
   const diagnostics: Diagnostic[] = [];
   const states = new Map<string, StateData>();
+  const lenderOf = lenders(table, (state) => clips.has(wantedClip(state, names)));
+  const suggestClip = suggester(clips.keys());
 
   for (const state of table.values()) {
     const { spec } = state;
     const play = setting(state, "play") ?? spec.play;
-    const lender =
-      play === "none" ? undefined : fallbackChain(table, state.name).find((link) => clips.has(wantedClip(link, names)));
+    const lender = play === "none" ? undefined : lenderOf.get(state);
     const clip = lender && wantedClip(lender, names);
     const borrows = lender !== undefined && lender !== state;
     // A clip's markers belong to the state that it is named after, not to others that are pointed at it.
     const ownsMarkers = clip !== undefined && !borrows && (clip === defaultClip(state) || !namedAfterStates.has(clip));
     const baked = bakeTiming(state, ownsMarkers ? clips.get(clip) : undefined);
-    diagnostics.push(...baked.diagnostics, ...unknownClips(state, clips, names));
+    diagnostics.push(...baked.diagnostics, ...unknownClips(state, clips, names, suggestClip));
 
     const existing = (name: string | undefined): string | undefined =>
       name !== undefined && clips.has(names.resolve(name)) ? names.resolve(name) : undefined;
@@ -79,14 +80,19 @@ function withMarkedAttacks(table: StateTable, clips: ReadonlyMap<string, OwnClip
   return extended;
 }
 
-function* unknownClips(state: State, clips: ReadonlyMap<string, OwnClip>, names: ClipNames): Iterable<Diagnostic> {
+function* unknownClips(
+  state: State,
+  clips: ReadonlyMap<string, OwnClip>,
+  names: ClipNames,
+  suggestClip: (name: string) => string,
+): Iterable<Diagnostic> {
   for (const key of ["clip", "air", "landing"] as const) {
     const name = state.own[key];
     if (name === undefined || clips.has(names.resolve(name))) continue;
     // Without its main clip, a state would quietly take a fallback that its settings have ruled out.
     const report = key === "clip" ? error : warning;
     const message = `The settings of ${state.name} say ${key}: ${name}, but the character has no such clip.`;
-    yield report("unknown-clip", message, suggest(name, clips.keys()));
+    yield report("unknown-clip", message, suggestClip(name));
   }
 }
 

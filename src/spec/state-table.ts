@@ -1,4 +1,4 @@
-import { list, suggest } from "../diagnostics/wording.js";
+import { list, suggest, suggester } from "../diagnostics/wording.js";
 import type { CharacterValue } from "../format/character-data.js";
 import { nameKey } from "./names.js";
 import { statesNamedIn } from "./rules.js";
@@ -45,17 +45,16 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
   const spellings = [...otherNames.reverse(), ...[...table.keys()].map((name) => [name, name])];
   const byKey = new Map(spellings.map(([spelling, name]) => [nameKey(spelling, spec), name]));
   const stateNamed = (written: string): string => byKey.get(nameKey(written, spec)) ?? written;
-  const issues: SettingsIssue[] = [];
   const paths = new Map<string, PropertyKey[]>();
+  const specHasStates = table.size > 0;
+  const unknown: string[] = [];
 
   for (const section of ["states", "attacks"] as const) {
     for (const [written, own] of Object.entries(overrides[section])) {
       const name = stateNamed(written);
       const known = table.get(name);
-      const specHasStates = Object.keys(spec.states).length > 0;
       if (!known && section === "states" && specHasStates && !own.play) {
-        const fix = `${suggest(written, table.keys())} To add a state of your own, give it a "play".`;
-        issues.push({ path: [section, written], message: `The spec has no state "${written}".`, fix });
+        unknown.push(written);
         continue;
       }
       const base = known?.spec ?? { play: section === "attacks" ? "tail" : "free" };
@@ -68,7 +67,16 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
   for (const state of table.values()) state.own = withStateNames(state.own, stateNamed);
 
   const pathOf = (state: string): PropertyKey[] => paths.get(state) ?? ["spec", "states", state];
-  issues.push(...unknownReferences(table, pathOf), ...fallbackCycles(table, pathOf, new Set(paths.keys())));
+  const suggestState = suggester(table.keys());
+  const issues = [
+    ...unknown.map((written) => ({
+      path: ["states", written],
+      message: `The spec has no state "${written}".`,
+      fix: `${suggestState(written)} To add a state of your own, give it a "play".`,
+    })),
+    ...unknownReferences(table, pathOf),
+    ...fallbackCycles(table, pathOf, new Set(paths.keys())),
+  ];
   return { table, issues };
 }
 
@@ -101,6 +109,7 @@ export function* undeclaredValues({ states, values = {} }: Spec): Iterable<Setti
 }
 
 function* unknownReferences(table: StateTable, pathOf: (state: string) => PropertyKey[]): Iterable<SettingsIssue> {
+  const suggestState = suggester(table.keys());
   for (const state of table.values()) {
     const references = {
       fallback: [setting(state, "fallback") ?? []].flat(),
@@ -111,7 +120,7 @@ function* unknownReferences(table: StateTable, pathOf: (state: string) => Proper
     for (const [key, names] of Object.entries(references)) {
       for (const name of names.filter((name) => !table.has(name))) {
         const message = `${state.name}'s ${key} names "${name}", which is not a state.`;
-        yield { path: [...pathOf(state.name), key], message, fix: suggest(name, table.keys()) };
+        yield { path: [...pathOf(state.name), key], message, fix: suggestState(name) };
       }
     }
   }
@@ -122,27 +131,45 @@ function* fallbackCycles(
   pathOf: (state: string) => PropertyKey[],
   overridden: ReadonlySet<string>,
 ): Iterable<SettingsIssue> {
-  const reported = new Set<string>();
+  const visited = new Set<string>();
   for (const state of table.values()) {
-    const chain = fallbackChain(table, state.name).map((link) => link.name);
-    const last = table.get(chain[chain.length - 1]);
-    if (!last || setting(last, "fallback") !== state.name || reported.has(state.name)) continue;
-    for (const name of chain) reported.add(name);
+    const walked: string[] = [];
+    let link: State | undefined = state;
+    for (; link && !visited.has(link.name); link = fallbackOf(table, link)) {
+      visited.add(link.name);
+      walked.push(link.name);
+    }
+    const start = link ? walked.indexOf(link.name) : -1;
+    if (start < 0) continue;
+    const chain = walked.slice(start);
     yield {
-      path: [...pathOf(chain.find((name) => overridden.has(name)) ?? state.name), "fallback"],
-      message: `These fallbacks go round in a cycle: ${[...chain, state.name].join(" → ")}.`,
+      path: [...pathOf(chain.find((name) => overridden.has(name)) ?? chain[0]), "fallback"],
+      message: `These fallbacks go round in a cycle: ${[...chain, chain[0]].join(" → ")}.`,
       fix: `Remove the fallback of ${list(chain, 6, "or")}.`,
     };
   }
 }
 
-/** The state, then each state that it falls back to, once each. */
-export function fallbackChain(table: StateTable, name: string): State[] {
-  const chain: State[] = [];
-  for (let state = table.get(name); state && !chain.includes(state); ) {
-    chain.push(state);
-    const next = setting(state, "fallback");
-    state = next ? table.get(next) : undefined;
+function fallbackOf(table: StateTable, state: State): State | undefined {
+  const name = setting(state, "fallback");
+  return name ? table.get(name) : undefined;
+}
+
+/** For each state, the first along its fallbacks that has a clip, which may be the state itself. */
+export function lenders(table: StateTable, hasClip: (state: State) => boolean): Map<State, State | undefined> {
+  const found = new Map<State, State | undefined>();
+  for (const state of table.values()) {
+    const walked = new Set<State>();
+    let link: State | undefined = state;
+    for (; link && !found.has(link) && !walked.has(link); link = fallbackOf(table, link)) {
+      walked.add(link);
+      if (hasClip(link)) {
+        found.set(link, link);
+        break;
+      }
+    }
+    const lender = link && found.get(link);
+    for (const borrower of walked) found.set(borrower, lender);
   }
-  return chain;
+  return found;
 }

@@ -3,19 +3,23 @@ export function escapeRegExp(text: string): string {
 }
 
 /** Names are not paths, so the only special character is `*`, which stands for any text. */
-function toRegExp(pattern: string): RegExp {
-  return new RegExp(`^${pattern.split("*").map(escapeRegExp).join("(.*)")}$`, "su");
+function capturesOf(name: string, pattern: string): string[] | undefined {
+  if (!pattern.includes("*")) return name === pattern ? [] : undefined;
+  const parts = pattern.split("*");
+  // Compiling a pattern costs far more than this test, which most of a long list fail.
+  if (!parts.every((part) => name.includes(part))) return undefined;
+  return new RegExp(`^${parts.map(escapeRegExp).join("(.*)")}$`, "su").exec(name)?.slice(1);
 }
 
 export function matchesAny(name: string, patterns: readonly string[]): boolean {
-  return patterns.some((pattern) => toRegExp(pattern).test(name));
+  return patterns.some((pattern) => capturesOf(name, pattern) !== undefined);
 }
 
 /** Applies the first rule that matches. Each `*` in the new name takes what its `*` in the pattern matched. */
 export function applyRename(name: string, rules: Readonly<Record<string, string>>): string | undefined {
   if (Object.hasOwn(rules, name)) return rules[name];
   for (const [pattern, replacement] of Object.entries(rules)) {
-    const captures = toRegExp(pattern).exec(name)?.slice(1);
+    const captures = capturesOf(name, pattern);
     if (captures) return replacement.replace(/\*/g, () => captures.shift() ?? "") || name;
   }
   return undefined;

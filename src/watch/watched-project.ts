@@ -3,7 +3,7 @@ import type { Listener } from "../build/events.js";
 import { stampsOf } from "../build/sources/inputs.js";
 import { Workshop } from "../build/workshop.js";
 import { digestOf } from "../cache/digest.js";
-import { configFiles } from "../config/import-config.js";
+import { changedSinceLoad, configFiles } from "../config/import-config.js";
 import {
   BASELINE_NAME,
   CONFIG_NAMES,
@@ -18,7 +18,7 @@ export class WatchedProject {
   workshop?: Workshop;
   files: string[] = [];
   #stamps?: string;
-  #broken = false;
+  #baselinePath?: string;
 
   constructor(
     private readonly options: ProjectOptions,
@@ -26,17 +26,13 @@ export class WatchedProject {
   ) {}
 
   async hasChanged(): Promise<boolean> {
-    // An import that was not found has no one name to watch, so it is resolved again.
-    return this.#stamps !== stampsOf(this.#broken ? await this.#listFiles() : this.files);
+    // The list is made again, because an import that was not found has no one name to watch.
+    return this.#stamps !== this.#stampsOf(this.#configFiles());
   }
 
   /** Throws if the config is broken, and then the workshop stays as it was. `idle` settles when no build uses it. */
   async reload(idle: () => Promise<unknown>): Promise<void> {
-    this.files = await this.#listFiles();
-    this.#stamps = stampsOf(this.files);
-    this.#broken = true;
-    const project = await loadProject(this.options);
-    this.#broken = false;
+    const project = await this.#load();
 
     await idle();
     const old = this.workshop;
@@ -45,12 +41,39 @@ export class WatchedProject {
     if (!keepsBlenders) await old?.close();
   }
 
-  async #listFiles(): Promise<string[]> {
+  async #load(): Promise<Project> {
+    const path = findConfig(this.options);
+    let usual = stampsOf(this.#usualFiles());
+    try {
+      const project = await loadProject(this.options);
+      const hasMoved = !this.#usualFiles().includes(project.baselinePath);
+      this.#baselinePath = project.baselinePath;
+      if (hasMoved) usual = stampsOf(this.#usualFiles());
+      return project;
+    } finally {
+      // Only the load says which files matter, so their stamps come after it, and a save meanwhile must not be missed.
+      const imported = this.#configFiles();
+      this.files = [...new Set([...this.#usualFiles(), ...imported])];
+      this.#stamps = path && changedSinceLoad(path) ? undefined : this.#stampsOf(imported, usual);
+    }
+  }
+
+  #stampsOf(imported: readonly string[], usual = stampsOf(this.#usualFiles())): string {
+    return `${usual}\0${stampsOf(imported)}`;
+  }
+
+  #configFiles(): string[] {
+    const path = findConfig(this.options);
+    return path ? configFiles(path) : [];
+  }
+
+  /** The files that matter whatever the config imports. */
+  #usualFiles(): string[] {
     const { cwd = ".", config } = this.options;
     const path = findConfig(this.options);
     const usual = config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)) : [];
-    const baseline = this.workshop?.project.baselinePath ?? resolve(path ? dirname(path) : cwd, BASELINE_NAME);
-    return [...new Set([...usual, baseline, ...(path ? await configFiles(path) : [])])];
+    const baseline = this.#baselinePath ?? resolve(path ? dirname(path) : cwd, BASELINE_NAME);
+    return [...usual, baseline];
   }
 }
 

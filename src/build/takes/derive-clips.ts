@@ -41,27 +41,25 @@ export function deriveClips(
     throw failure("content", "duplicate-clip", message, fix, placeOf(name, "from"));
   }
 
-  const derive = (name: string, line: readonly string[]): PlannedClip => {
-    const known = clips.get(name);
-    if (known) return known;
-    if (line.includes(name)) {
-      const message = `These clips are made from each other: ${[...line, name].join(" → ")}.`;
-      throw failure("content", "clip-cycle", message, "Make one of them from an action.", placeOf(name, "from"));
+  for (const first of wanted.keys()) {
+    // The clips that are not made yet, each made from the next.
+    const line = new Set<string>();
+    let next = first;
+    let source = clips.get(next);
+    while (!source) {
+      if (line.has(next)) {
+        const message = `These clips are made from each other: ${[...line, next].join(" → ")}.`;
+        throw failure("content", "clip-cycle", message, "Make one of them from an action.", placeOf(next, "from"));
+      }
+      line.add(next);
+      next = existing(wanted.get(next)?.from ?? next, next, "from");
+      source = clips.get(next);
     }
-    const own = wanted.get(name) ?? {};
-    const source = derive(existing(own.from ?? name, name, "from"), [...line, name]);
-    const { additive, rootMotion, footsteps } = source.settings;
-    const clip: PlannedClip = {
-      ...source,
-      name,
-      settings: { additive, rootMotion, footsteps, ...own },
-      from: source.name,
-      mirrorings: source.mirrorings + (own.mirror ? 1 : 0),
-    };
-    clips.set(name, clip);
-    return clip;
-  };
-  for (const name of wanted.keys()) derive(name, []);
+    for (const name of [...line].reverse()) {
+      source = derivedFrom(source, name, wanted.get(name) ?? {});
+      clips.set(name, source);
+    }
+  }
 
   const referenceOf = ({ name, from, settings: { additive, mirror } }: PlannedClip): PlannedClip["reference"] => {
     if (typeof additive === "object") return { clip: existing(additive.clip, name, "additive"), frame: additive.frame };
@@ -73,4 +71,15 @@ export function deriveClips(
   return [...clips.values()]
     .map((clip) => ({ ...clip, reference: referenceOf(clip) }))
     .sort((a, b) => compareText(a.name, b.name));
+}
+
+function derivedFrom(source: PlannedClip, name: string, own: ClipSettings): PlannedClip {
+  const { additive, rootMotion, footsteps } = source.settings;
+  return {
+    ...source,
+    name,
+    settings: { additive, rootMotion, footsteps, ...own },
+    from: source.name,
+    mirrorings: source.mirrorings + (own.mirror ? 1 : 0),
+  };
 }

@@ -2,7 +2,7 @@ import type { Playing, Take } from "../../blender/jobs.js";
 import type { ClipSettings } from "../../config/character-schema.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
-import { count, suggest } from "../../diagnostics/wording.js";
+import { count, suggester } from "../../diagnostics/wording.js";
 import type { AdditiveData } from "../../format/character-data.js";
 import { groupBy } from "../../math/group-by.js";
 import type { LoopOptions } from "../../passes/close-loop.js";
@@ -54,20 +54,14 @@ export function planClips(context: Context, named: readonly NamedClip[], names: 
     );
   }
   const settingsOf = new Map<string, ClipSettings>();
+  const playedNames = new Set(named.map(({ name }) => name));
+  const suggestClip = suggester(playedNames);
   for (const [written, clip] of Object.entries(settings.clips)) {
     const name = names.resolve(written);
     settingsOf.set(name, { ...settingsOf.get(name), ...clip });
-    if (clip.from !== undefined || named.some((other) => other.name === name)) continue;
-    context.diagnostics.push(
-      warning(
-        "unknown-clip",
-        `There are settings for "${written}", but no such clip.`,
-        suggest(
-          written,
-          named.map((other) => other.name),
-        ),
-      ),
-    );
+    if (clip.from !== undefined || playedNames.has(name)) continue;
+    const message = `There are settings for "${written}", but no such clip.`;
+    context.diagnostics.push(warning("unknown-clip", message, suggestClip(written)));
   }
   const statesOf = groupBy(settings.states.values(), (state) => wantedClip(state, names));
 
