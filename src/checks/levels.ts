@@ -10,6 +10,7 @@ export const BUILD_CODES = `
   engine-name event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action
   marker-clash marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file no-clips
   no-mesh not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs scene-marker
+  number-or-text
   settings-ignored shards-unchecked shared-cache short-loop short-strip skin-differs stray-key unkeyed-channel
   unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
 `

@@ -1,11 +1,11 @@
 import colors from "picocolors";
 import { type CharacterDiff, diffOutputs } from "../build/diff/diff-outputs.js";
 import { diffHeading, diffMarkdown, diffRows } from "../build/diff/diff-text.js";
-import { printable } from "../diagnostics/display.js";
+import { jsonText, printable } from "../diagnostics/display.js";
 
 export async function diff(before: string, after: string, format: "text" | "markdown" | "json"): Promise<void> {
   const characters = await diffOutputs(before, after);
-  if (format === "json") console.log(JSON.stringify({ characters }, null, 2));
+  if (format === "json") console.log(jsonText({ characters }, 2));
   else
     console.log(
       characters.map((item) => (format === "text" ? plainText(item) : diffMarkdown(item))).join("\n\n") ||

@@ -56,5 +56,5 @@ function suiteXml(name: string, { findings, passed, ms }: Suite): string {
 }
 
 function xml(text: string): string {
-  return plainText(text).replace(/[<>&"\n]/g, (character) => `&#${character.charCodeAt(0)};`);
+  return plainText(text).replace(/[<>&"#\n]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,7 +1,7 @@
 import colors from "picocolors";
 import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { printable, sizeText, timeText } from "../diagnostics/display.js";
+import { jsonText, printable, sizeText, timeText } from "../diagnostics/display.js";
 import { compareText, count, millimetres } from "../diagnostics/wording.js";
 import type { Screen } from "./screen.js";
 import { diagnosticsText, tableText } from "./text.js";
@@ -11,7 +11,7 @@ export const jsonReporter: Listener = (event) => {
 };
 
 export function printJson(line: object): void {
-  process.stdout.write(`${JSON.stringify(line)}\n`);
+  process.stdout.write(`${jsonText(line)}\n`);
 }
 
 /** Shows the events that read the same in every command. */

@@ -135,7 +135,7 @@ export async function loadCharacterSettings(
     limbs,
     writtenEvents: writtenEvents(own),
     warnings: (yaml ? doubtfulNumbers(own, yaml, project) : []).map(({ path, message, fix }) =>
-      warning("bad-settings", message, fix, placeOf(path)),
+      warning("number-or-text", message, fix, placeOf(path)),
     ),
     placeOf,
   };

@@ -8,9 +8,6 @@ import { lockFiles, resolutionFiles } from "./package-files.js";
 import { isInside } from "./paths.js";
 
 const CODE_FILE = /\.([cm]?[jt]sx?|json)$/;
-// The second group is there if the name goes on, as in "./tables/" + name.
-const IMPORT_CALL = /\b(?:require|import)\s*\(\s*["'`]([^"'`$\n]+)(\$\{|["'`]\s*\+)?/g;
-const IMPORT_STATEMENT = /\b(?:from|import)\s*["']([^"'\n]+)["']/g;
 
 const { cache: nodeModules } = createRequire(import.meta.url);
 /** The project's files that any load has read, which Node must forget before the next. */
@@ -56,7 +53,7 @@ export class ConfigCode implements LoadObserver {
     return digestOf([versions, this.#targets.map((file) => order.get(file))]);
   }
 
-  /** Whether a file is no longer as it was read. */
+  /** Whether a file has changed since it was read. */
   isOutdated(): boolean {
     return [...this.#texts, ...this.#locks].some(([file, text]) => readText(file) !== text);
   }
@@ -71,7 +68,7 @@ export class ConfigCode implements LoadObserver {
       // Node itself loads what CommonJS files and createRequire ask for.
       for (const file of Object.keys(nodeModules))
         if (!before.has(file) && this.#installRootOf(file) === undefined) this.#record(file);
-      for (const [file, text] of this.#texts) if (CODE_FILE.test(file)) this.#findLaterImports(file, text);
+      for (const [file, text] of this.#texts) this.#findLaterImports(file, text);
       const folder = dirname(this.path);
       this.#locks = new Map(lockFiles(folder, this.#installRoots).map((file) => [file, readText(file)]));
       this.#packageFiles = resolutionFiles(folder, this.#texts.keys());
@@ -101,15 +98,13 @@ export class ConfigCode implements LoadObserver {
     return text;
   }
 
-  /** A pass may import as it runs, when its cache key is already made. No loader can say so beforehand, but its text can. */
+  /** A pass may import as it runs, when its cache key is already made. */
   #findLaterImports(parent: string, text: string): void {
-    if (parent.endsWith(".json")) return;
-    const statements = this.#loader.hasRun(parent) ? [] : text.matchAll(IMPORT_STATEMENT);
-    for (const [call, specifier, goesOn] of [...text.matchAll(IMPORT_CALL), ...statements]) {
-      const request = { parent, specifier, isAsync: !call.startsWith("require") };
-      if (!goesOn && isFileImport(specifier)) this.onImport(request, this.#loader.resolve(request));
+    for (const { specifier, isAsync, isPrefix } of this.#loader.unseenImports(parent, text)) {
+      const request = { parent, specifier, isAsync };
+      if (!isPrefix && isFileImport(specifier)) this.onImport(request, this.#loader.resolve(request));
       // A bare "./" would take in all that lies beside the config.
-      if (!goesOn || !/^\.\.?\/.*[^./]/.test(specifier)) continue;
+      if (!isPrefix || !/^\.\.?\/.*[^./]/.test(specifier)) continue;
       const search = (): string[] => codeFilesStarting(resolve(dirname(parent), `${specifier}*`));
       this.#searches.push(search);
       for (const file of search()) this.onImport(request, file);

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Jiti, JitiOptions, ModuleCache } from "jiti";
 import * as configApi from "./config-api.js";
+import { type WrittenImport, writtenImports } from "./written-imports.js";
 
 /** An import, as the file that has it spells it. */
 export interface ImportRequest {
@@ -56,6 +57,14 @@ export class ConfigLoader {
   /** Whether jiti ran the file. It leaves CommonJS and JSON to Node. */
   hasRun(file: string): boolean {
     return file in this.#modules;
+  }
+
+  /** The imports of a file, if it may have some that the observer has not been told of. */
+  unseenImports(file: string, text: string): WrittenImport[] {
+    // The parser is slow to load, and the import statements of a file that jiti ran have all been seen.
+    const sign = this.hasRun(file) ? /\b(import|require)\s*\(/ : /\b(import|require|from)\b/;
+    if (!SCRIPT.test(file) || !sign.test(text)) return [];
+    return writtenImports(this.#createJiti(file, { fsCache: false }), file, text);
   }
 
   /** Undefined if there is no such file. */

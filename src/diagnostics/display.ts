@@ -4,6 +4,8 @@ import type { Diagnostic } from "./diagnostic.js";
 
 // Controls, line separators, marks that turn the text after them round, and what is not a character at all.
 const NOT_TEXT = /(?!\n)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}\u202A-\u202E\u2066-\u2069]/gu;
+// GitHub Actions and Azure Pipelines look for this anywhere in a line.
+const LOG_COMMAND = /##(?=(vso)?\[)/g;
 
 /** Replaces all that is not text, apart from line feeds. What is left is allowed in XML. */
 export function plainText(text: string): string {
@@ -13,17 +15,24 @@ export function plainText(text: string): string {
 /**
  * One line for a terminal or a log. Names come from other people's files, and must not be able to steer either.
  *
- * GitHub Actions takes a line for a command if it starts with `::`, even after spaces, or has `##[` anywhere.
+ * GitHub Actions takes a line for a command if it starts with `::`, even after spaces.
  */
 export function printable(text: string): string {
   return plainText(text)
     .replaceAll("\n", "\uFFFD")
     .replace(/^(\s*:):/, "$1 :")
-    .replace(/##(?=(vso)?\[)/g, "## ");
+    .replace(LOG_COMMAND, "## ");
 }
 
 export function printableLines(text: string): string[] {
   return text.split("\n").map(printable);
+}
+
+/** JSON with the same value, and nothing in it that a terminal or a log would act on or break a line at. */
+export function jsonText(value: object, indent?: number): string {
+  const escaped = (text: string): string =>
+    text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(value, null, indent).replace(NOT_TEXT, escaped).replace(LOG_COMMAND, escaped);
 }
 
 /** Names are as they were given, so whoever shows it escapes it. */

@@ -11,7 +11,7 @@ test("settings that are misplaced or misnamed get a warning, with the way to hav
     `
     rig, _ = new_character()
     add_action(rig, "Wave", {"arm:location": {1: (0, 0, 0), 3: (0, 0, 0.1)}})
-    for path in ("fox", "hare/hare", "owl/owl", "right/right"):
+    for path in ("fox", "hare/hare", "owl/owl", "pig/pig", "ram/moves/ram", "right/right"):
         save(f"characters/{path}.blend")`,
   );
   const files = [
@@ -19,6 +19,8 @@ test("settings that are misplaced or misnamed get a warning, with the way to hav
     "hare/character.yaml.txt",
     "owl/character.yaml",
     "owl/character.yml",
+    "pig/Characters.YAML",
+    "ram/moves/character.yaml",
     "right/character.yml",
   ];
   writeFiles(root, Object.fromEntries(files.map((name) => [`characters/${name}`, "toleranceMm: 1"])));
@@ -28,5 +30,7 @@ test("settings that are misplaced or misnamed get a warning, with the way to hav
     "settings-ignored characters/fox.yaml": expect.stringContaining("Make a folder characters/fox,"),
     "settings-ignored characters/hare/character.yaml.txt": "Name it character.yaml.",
     "settings-ignored characters/owl/character.yml": "Move its settings into characters/owl/character.yaml.",
+    "settings-ignored characters/pig/Characters.YAML": "Name it character.yaml.",
+    "settings-ignored characters/ram/moves/character.yaml": "Move it to characters/ram/character.yaml.",
   });
 });
