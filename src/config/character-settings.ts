@@ -145,7 +145,7 @@ export async function loadCharacterSettings(
 function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: Place): void {
   const made = Object.values(clips).filter(({ from, action, tracks, range }) => from ?? action ?? tracks ?? range);
   if (made.length <= limit) return;
-  const message = `The settings make ${count(made.length, "clip")}, and the limit is ${limit}.`;
+  const message = `The settings make ${count(made.length, "clip")}, and the limit is ${limit.toLocaleString("en-US")}.`;
   throw failure("content", "limit", message, "Remove some, or raise limits.clips.", place);
 }
 
