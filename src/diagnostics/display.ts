@@ -2,17 +2,46 @@
 
 import type { Diagnostic } from "./diagnostic.js";
 
-/** Names come from other people's files, and must not be able to steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?!\n)\p{Cc}/gu, "\uFFFD");
+// Controls, line separators, marks that turn the text after them round, and what is not a character at all.
+const NOT_TEXT = /(?!\n)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}\u202A-\u202E\u2066-\u2069]/gu;
+// GitHub Actions and Azure Pipelines look for this anywhere in a line.
+const LOG_COMMAND = /##(?=(vso)?\[)/g;
+
+/** Replaces all that is not text, apart from line feeds. What is left is allowed in XML. */
+export function plainText(text: string): string {
+  return text.replace(NOT_TEXT, "\uFFFD");
 }
 
+/**
+ * One line for a terminal or a log. Names come from other people's files, and must not be able to steer either.
+ *
+ * GitHub Actions takes a line for a command if it starts with `::`, even after spaces.
+ */
+export function printable(text: string): string {
+  return plainText(text)
+    .replaceAll("\n", "\uFFFD")
+    .replace(/^(\s*:):/, "$1 :")
+    .replace(LOG_COMMAND, "## ");
+}
+
+export function printableLines(text: string): string[] {
+  return text.split("\n").map(printable);
+}
+
+/** JSON with the same value, and nothing in it that a terminal or a log would act on or break a line at. */
+export function jsonText(value: object, indent?: number): string {
+  const escaped = (text: string): string =>
+    text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return JSON.stringify(value, null, indent).replace(NOT_TEXT, escaped).replace(LOG_COMMAND, escaped);
+}
+
+/** Names are as they were given, so whoever shows it escapes it. */
 export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
   const inFile = file && (line ? `${file}:${line}` : file);
   const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
   const blender = blenderFrame === undefined ? undefined : `Blender frame ${blenderFrame}`;
   const when = frame === undefined ? blender : `frame ${frame}${blender ? ` (${blender})` : ""}`;
-  return printable([where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", "));
+  return [where, when, clip && !when && inFile && `in ${inFile}`].filter(Boolean).join(", ");
 }
 
 export function sizeText(bytes: number): string {
@@ -26,7 +55,7 @@ export function timeText(ms: number): string {
 
 /** Names stay text: nothing in one may open a tag, a link, a formula or a cell. */
 export function markdownText(text: string): string {
-  return printable(text)
+  return plainText(text)
     .replace(/[\\`*_[\]<>|&#!~$]|:(?=\/\/)|(?<=www)\./gi, "\\$&")
     .replaceAll("\n", " ");
 }
