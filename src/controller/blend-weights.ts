@@ -4,6 +4,7 @@
  */
 
 import type { BlendKind } from "../format/controller-data.js";
+import { checkAllFinite } from "../runtime/finite.js";
 
 type Points = readonly (readonly number[])[];
 type Weigher = (points: Points, at: ArrayLike<number>, weights: Float64Array) => void;
@@ -14,6 +15,13 @@ const TURN = 2 * Math.PI;
 
 /** `at` has the value of each parameter. The points of a `1d` blend must rise, and no two of any may be the same. */
 export function blendWeights(kind: BlendKind, points: Points, at: ArrayLike<number>, weights: Float64Array): void {
+  checkAllFinite("A blend's at", at);
+  for (let k = 0; k < points.length; k++) checkAllFinite("A blend's point", points[k]);
+  weighPoints(kind, points, at, weights);
+}
+
+/** The same, for a controller, whose numbers are checked already. */
+export function weighPoints(kind: BlendKind, points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   WEIGHERS[kind](points, at, weights);
 }
 

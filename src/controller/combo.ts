@@ -1,3 +1,5 @@
+import { checkElapsed } from "../runtime/finite.js";
+
 export interface ComboOptions {
   /** How many attacks the chain has. */
   length: number;
@@ -14,7 +16,11 @@ export class Combo {
   /** @internal All that changes. */
   readonly memory = Float64Array.of(-1, -1, 0);
 
-  constructor(private readonly options: ComboOptions) {}
+  constructor(private readonly options: ComboOptions) {
+    // Infinity has a meaning in each: no last attack, a press that waits for ever, and a chain that never resets.
+    for (const key of ["length", "bufferSeconds", "resetSeconds"] as const)
+      if (Number.isNaN(options[key])) throw new RangeError(`A combo's ${key} cannot be NaN.`);
+  }
 
   /** The attack that was started last, from 0, or -1 once the chain has reset. */
   get link(): number {
@@ -36,6 +42,7 @@ export class Combo {
   }
 
   advance(seconds: number, isAttacking: boolean): void {
+    checkElapsed(seconds);
     const { memory } = this;
     memory[BUFFERED] = Math.max(-1, memory[BUFFERED] - seconds);
     memory[IDLE] = isAttacking ? 0 : memory[IDLE] + seconds;

@@ -1,13 +1,14 @@
-import type { ControllerData, DamageTier } from "../format/controller-data.js";
+import type { DamageTier } from "../format/controller-data.js";
 import type { Character, Names } from "../runtime/character.js";
 import { noPoses, RuntimeError, unknownName } from "../runtime/errors.js";
-import { moveBy, type Place } from "../runtime/place.js";
+import { checkPlace, moveBy, type Place } from "../runtime/place.js";
 import { TRAVEL } from "../runtime/root-motion.js";
-import { Body } from "./body/body.js";
+import { HEADER, Seal } from "../runtime/snapshot.js";
+import type { Body } from "./body/body.js";
+import { ControllerBuild, type Posing } from "./build.js";
 import { damageTier } from "./damage-tier.js";
 import type { Layer, LayerCallbacks } from "./machine/layer.js";
-import { Machine } from "./machine/machine.js";
-import { Mixer } from "./machine/mixer.js";
+import { partsIn, readParts, writeParts } from "./parts.js";
 
 export interface ControllerOptions<Own extends Names = Names> extends LayerCallbacks<Own> {
   /** `unscaled` takes no notice of the time scale, and `fixed` runs in whole steps. Default: `normal`. */
@@ -24,7 +25,9 @@ export interface ControllerOptions<Own extends Names = Names> extends LayerCallb
 export type ParameterHandle = number & { [HANDLE]: true };
 declare const HANDLE: unique symbol;
 
-const Slot = { unstepped: 0, unposed: 1, updatesToPose: 2, place: 3 } as const;
+const Slot = { unstepped: 0, unposed: 1, updatesToPose: 2, place: 3, count: 3 + TRAVEL } as const;
+/** Where a snapshot has the id of its build, the controller's own slots, and the build's parts. */
+const Saved = { build: HEADER, slots: HEADER + 1, parts: HEADER + 1 + Slot.count } as const;
 // Sixty updates of 1/60 s must make sixty steps, though their sum is a little short of a second.
 const STEP_SLACK = 1e-6;
 
@@ -36,16 +39,24 @@ export class Controller<Own extends Names = Names> {
   /** For a distant character: a pose is made at one update in so many. States and root motion go on at every one. */
   poseEvery = 1;
   readonly #options: ControllerOptions;
-  readonly #memory = new Float64Array(Slot.place + TRAVEL);
+  readonly #memory = new Float64Array(Slot.count);
   readonly #step: Place = { x: 0, y: 0, z: 0, yaw: 0 };
-  #built: Built;
+  readonly #seal: Seal;
+  #built: ControllerBuild;
   #isUpdating = false;
 
   constructor(
     readonly character: Character<Own>,
     options: ControllerOptions<Own> = {},
   ) {
-    if (!((options.stepSeconds ?? 1) > 0)) throw new RangeError(`A step cannot last ${options.stepSeconds} seconds.`);
+    const stepSeconds = options.stepSeconds ?? 1;
+    if (!(stepSeconds > 0 && stepSeconds < Number.POSITIVE_INFINITY))
+      throw new RangeError(`A step cannot last ${stepSeconds} seconds.`);
+    const { id, data, contents } = character;
+    if (!data.controller)
+      throw new RuntimeError("unknown-name", `${id} has no controller. Declare one in its character.yaml.`);
+    const loader = contents.bundle ? "load" : "loadFrameData";
+    this.#seal = new Seal(`this controller, which has ${id} from ${loader}`, "controller", id, loader);
     this.#options = options;
     this.#built = this.#build();
   }
@@ -118,6 +129,7 @@ export class Controller<Own extends Names = Names> {
     if (!(passed >= 0 && passed < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot update by ${passed} seconds.`);
     if (!this.visible && culling === "nothing") return;
+    checkPlace("A controller's place", this.place);
     const memory = this.#memory;
     this.#isUpdating = true;
     try {
@@ -136,29 +148,52 @@ export class Controller<Own extends Names = Names> {
   }
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */
-  save(snapshot: Float64Array = new Float64Array(this.#current.snapshotLength)): Float64Array {
+  save(snapshot: Float64Array = new Float64Array(Saved.parts + this.#current.savedLength)): Float64Array {
     this.#refuseInCallback("save");
-    const { memories } = this.#checked(snapshot);
+    checkPlace("A controller's place", this.place);
+    const built = this.#current;
+    if (snapshot.length !== Saved.parts + built.savedLength) {
+      throw new RangeError(
+        "That is not a snapshot of this controller, or a rebuild has changed their length. Make a new one with save().",
+      );
+    }
     const memory = this.#memory;
     memory[Slot.place] = this.place.x;
     memory[Slot.place + 1] = this.place.y;
     memory[Slot.place + 2] = this.place.z;
     memory[Slot.place + 3] = this.place.yaw;
-    for (let k = 0, at = 0; k < memories.length; at += memories[k++].length) snapshot.set(memories[k], at);
+    snapshot[Saved.build] = built.id;
+    snapshot.set(memory, Saved.slots);
+    writeParts(built.parts, snapshot, Saved.parts);
+    this.#seal.close(snapshot, snapshot.length);
     return snapshot;
   }
 
-  /** Goes back to a snapshot of any controller of this build of the character. No callback is made. */
+  /** Goes back to a snapshot of any controller of this character, from any build that has its states. No callback is made. */
   restore(snapshot: ArrayLike<number>): void {
     this.#refuseInCallback("restore");
-    const { memories } = this.#checked(snapshot);
-    for (let k = 0, at = 0; k < memories.length; k++)
-      for (let own = 0; own < memories[k].length; own++) memories[k][own] = snapshot[at++];
+    this.#seal.check(snapshot);
+    const built = this.#current;
+    if (snapshot[Saved.build] === built.id) readParts(built.parts, snapshot, Saved.parts);
+    else this.#restoreByNames(snapshot);
     const memory = this.#memory;
+    for (let slot = 0; slot < Slot.count; slot++) memory[slot] = snapshot[Saved.slots + slot];
     this.place.x = memory[Slot.place];
     this.place.y = memory[Slot.place + 1];
     this.place.z = memory[Slot.place + 2];
     this.place.yaw = memory[Slot.place + 3];
+  }
+
+  /** The snapshot is tried on a spare build first, so that one that does not fit changes nothing. */
+  #restoreByNames(snapshot: ArrayLike<number>): void {
+    const spare = this.#build();
+    const lost = spare.continueFrom(partsIn(snapshot, Saved.parts));
+    if (lost.length > 0) {
+      throw new RangeError(
+        `That snapshot is of another build of ${this.character.id}, and this one has no place for ${lost.join(", or for ")}. Load the build that saved it.`,
+      );
+    }
+    for (const [index, { memory }] of this.#built.parts.entries()) memory.set(spare.parts[index].memory);
   }
 
   #advanceInSteps(seconds: number): void {
@@ -184,21 +219,32 @@ export class Controller<Own extends Names = Names> {
   }
 
   #makePose(): void {
-    const { machine, posing } = this.#current;
+    // A callback may have written it since the update began.
+    checkPlace("A controller's place", this.place);
+    const built = this.#current;
     const memory = this.#memory;
-    posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
-    posing?.body.apply(memory[Slot.unposed], machine.output[TRAVEL]);
+    built.mix();
+    built.posing?.body.apply(memory[Slot.unposed], built.machine.output[TRAVEL]);
     memory[Slot.unposed] = 0;
-    memory[Slot.updatesToPose] = this.poseEvery;
+    // A count that is not finite would never run out.
+    memory[Slot.updatesToPose] = Number.isFinite(this.poseEvery) ? this.poseEvery : 1;
   }
 
-  get #current(): Built {
-    if (this.#built.revision === this.character.revision) return this.#built;
-    const old = this.#built;
-    // A rebuild that has lost the controller, or a parameter, must not stop a game that is running.
-    this.#built = this.#build(old.data);
-    this.#built.machine.continueFrom(old.machine);
+  get #current(): ControllerBuild {
+    if (this.#built.revision !== this.character.revision) this.#takeUpRebuild();
     return this.#built;
+  }
+
+  /** What the rebuild has lost is dropped, since it must not stop a game that is running. */
+  #takeUpRebuild(): void {
+    const old = this.#built;
+    const built = this.#build();
+    built.continueFrom(new Map(old.parts.map(({ id, memory }) => [id, memory])));
+    this.#built = built;
+    for (const layer of old.machine.layers) {
+      const { states = [] } = built.data.layers.find(({ name }) => name === layer.name) ?? {};
+      if (!states.some(({ name }) => name === layer.state)) layer.stop();
+    }
   }
 
   get #posing(): Posing {
@@ -207,31 +253,8 @@ export class Controller<Own extends Names = Names> {
     return posing;
   }
 
-  #build(earlier?: ControllerData): Built {
-    const character = this.character as Character;
-    const data = character.data.controller ?? (earlier && { parameters: [], layers: [], body: {} });
-    if (!data)
-      throw new RuntimeError("unknown-name", `${character.id} has no controller. Declare one in its character.yaml.`);
-    const inertialize = (seconds: number): void => posing?.body.inertialize(seconds);
-    const machine = new Machine(character.data, data, { callbacks: this.#options, inertialize });
-    const pose = character.contents.bundle && character.createPose();
-    const posing: Posing | undefined = pose && {
-      pose,
-      mixer: Mixer.of(character),
-      body: new Body(character, data.body, pose, this.place, machine.layers),
-    };
-    posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
-    const memories = [this.#memory, ...machine.memories, ...(posing ? [posing.pose, ...posing.body.memories] : [])];
-    const snapshotLength = memories.reduce((sum, { length }) => sum + length, 0);
-    return {
-      revision: character.revision,
-      data,
-      handles: handlesOf(character, data),
-      machine,
-      posing,
-      memories,
-      snapshotLength,
-    };
+  #build(): ControllerBuild {
+    return new ControllerBuild(this.character as Character, this.place, this.#options);
   }
 
   #indexOf(parameter: ParameterHandle): number {
@@ -241,43 +264,8 @@ export class Controller<Own extends Names = Names> {
     return index;
   }
 
-  #checked(snapshot: ArrayLike<number>): Built {
-    if (snapshot.length !== this.#current.snapshotLength)
-      throw new RangeError("That is not a snapshot of this controller.");
-    return this.#built;
-  }
-
   /** A step that is half done can be neither kept nor begun again. */
   #refuseInCallback(method: string): void {
     if (this.#isUpdating) throw new RangeError(`A callback cannot call ${method}. Call it once update has returned.`);
   }
-}
-
-const handleNames = new WeakMap<Character, string[]>();
-
-/** A name keeps its handle through rebuilds that move its parameter. */
-function handlesOf(character: Character, { parameters }: ControllerData): number[] {
-  const present = parameters.map(({ name }) => name);
-  const names = [...new Set([...(handleNames.get(character) ?? []), ...present])];
-  handleNames.set(character, names);
-  return names.map((name) => present.indexOf(name));
-}
-
-interface Posing {
-  pose: Float32Array;
-  mixer: Mixer;
-  body: Body;
-}
-
-/** The parts that belong to one build of the character. */
-interface Built {
-  revision: number;
-  data: ControllerData;
-  /** For each handle, the index of its parameter, or -1 if that is gone. */
-  handles: number[];
-  machine: Machine;
-  /** Absent for a character that was loaded without its bundle. */
-  posing?: Posing;
-  memories: (Float64Array | Float32Array)[];
-  snapshotLength: number;
 }

@@ -6,6 +6,7 @@ import { identityTrs, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
 import { PackedClip } from "./packed-clip.js";
 import type { MovingParts } from "./pose.js";
+import { idOf } from "./snapshot.js";
 
 /** What a pose holds, and where. */
 export interface PoseLayout {
@@ -22,6 +23,8 @@ export class Bundle {
   readonly layout: PoseLayout;
   readonly rest: Float32Array;
   readonly parts: MovingParts;
+  /** The same for any bundle whose `parts` are the same channels of the same nodes. */
+  readonly channelsId: number;
   readonly #reader: AccessorReader;
   readonly #animations: Map<string, AnimationJson>;
   readonly #clips = new Map<string, PackedClip>();
@@ -84,6 +87,7 @@ export class Bundle {
       rotations: Uint32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset),
       weightsStart: nodes.length * TRS,
     };
+    this.channelsId = idOf(this.layout);
   }
 
   /** A clip is laid out when it is first played. */

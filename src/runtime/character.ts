@@ -2,8 +2,10 @@ import { type CharacterData, HIT_DIRECTIONS, type HitReactionData, type WindowDa
 import type { CharacterEntry } from "../format/manifest.js";
 import type { Bundle, PoseLayout } from "./bundle.js";
 import { noPoses, RuntimeError, unknownName } from "./errors.js";
+import { checkFinite } from "./finite.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
 import { addPose, blendPoses } from "./pose.js";
+import { Seal } from "./snapshot.js";
 import { isActionableOn, type State, statesOf, windowIndexAt } from "./state.js";
 
 /** The names that a character has. The generated types narrow each to a union. */
@@ -47,7 +49,9 @@ export class Character<Own extends Names = Names> {
   landingLagState?: State;
   /** @internal The fidgets that have a clip. */
   fidgetNumbers: number[] = [];
-  /** A state's place here is its number in snapshots, and stays the same through swaps. */
+  /** @internal For the snapshots of its players. */
+  readonly playerSeal: Seal;
+  /** A state's place here is its number. That stays the same through swaps, so another load may number it otherwise. */
   readonly #states: State[] = [];
   readonly #numbers = new Map<string, number>();
   readonly #listeners = new Set<() => unknown>();
@@ -59,6 +63,7 @@ export class Character<Own extends Names = Names> {
     contents: Contents,
   ) {
     this.contents = contents;
+    this.playerSeal = new Seal(`a player of ${id}`, "player", id);
     this.#adoptStates();
   }
 
@@ -121,19 +126,24 @@ export class Character<Own extends Names = Names> {
     return this.bundle.rest.slice();
   }
 
-  /** `frame` counts from 1, may fall between frames, and holds at the clip's ends. An additive clip gives its differences. */
+  /**
+   * `frame` counts from 1, may fall between frames, and holds at the clip's ends. NaN gives the first frame.
+   * An additive clip gives its differences.
+   */
   sampleClip(clip: Own["clips"], frame: number, pose: Float32Array): void {
-    this.#clock[0] = (frame - 1) / this.contents.data.fps;
+    this.#clock[0] = (frame > 1 ? frame - 1 : 0) / this.contents.data.fps;
     this.sampleAt(clip, this.#clock, pose);
   }
 
   /** Moves `pose` toward `other`. */
   blend(pose: Float32Array, other: Float32Array, weight: number, mask?: Float32Array): void {
+    checkFinite("A weight", weight);
     blendPoses(this.bundle.parts, pose, other, weight, mask);
   }
 
   /** Applies a pose of an additive clip to `pose`. */
   add(pose: Float32Array, differences: Float32Array, weight = 1, mask?: Float32Array): void {
+    checkFinite("A weight", weight);
     addPose(this.bundle.parts, pose, differences, weight, mask);
   }
 
@@ -193,6 +203,13 @@ export class Character<Own extends Names = Names> {
     return this.#states[number];
   }
 
+  /** @internal The number of the state whose id is `ids[at]`, or -1. An id that was passed as a number would be allocated. */
+  numberWithId(ids: Float64Array, at: number): number {
+    let number = this.#states.length - 1;
+    while (number >= 0 && this.#states[number].id !== ids[at]) number--;
+    return number;
+  }
+
   /** @internal */
   async swap(contents: Contents): Promise<void> {
     this.contents = contents;
@@ -211,12 +228,13 @@ export class Character<Own extends Names = Names> {
         air: undefined,
       };
     }
-    for (const state of statesOf(this.contents.data)) {
+    const present = statesOf(this.contents.data);
+    for (const state of present) {
       const number = this.#numbers.get(state.name) ?? this.#states.length;
       this.#numbers.set(state.name, number);
       this.#states[number] = state;
     }
-    this.landingLagState = this.#states.find(({ data }) => data.stretch?.to === "landingLag");
+    this.landingLagState = present.find(({ data }) => data.stretch?.to === "landingLag");
     this.fidgetNumbers = (this.data.fidgets?.states ?? [])
       .map((name) => this.numberOf(name))
       .filter((number) => this.#states[number].ground);

@@ -1,6 +1,9 @@
+import type { Character } from "./character.js";
 import { TRAVEL } from "./root-motion.js";
+import { HEADER } from "./snapshot.js";
+import { windowIndexAt } from "./state.js";
 
-/** All of a player's state, as places in one array of numbers, so that saving it is one copy. */
+/** All of a player's state, as places in one array of numbers. */
 export const Slot = {
   state: 0,
   /** From 1. */
@@ -27,7 +30,44 @@ export const Slot = {
   travel: 15,
 } as const;
 
-export const SNAPSHOT_LENGTH = Slot.travel + TRAVEL;
+export const SLOT_COUNT = Slot.travel + TRAVEL;
+export const SNAPSHOT_LENGTH = HEADER + SLOT_COUNT;
+
+/** They hold a state's number, or -1. In a snapshot they hold its id. */
+const STATE_SLOTS = [Slot.state, Slot.queued, Slot.heldState];
+const incoming = new Float64Array(SLOT_COUNT);
+
+export function savePlayback(slots: Float64Array, character: Character, snapshot: Float64Array): void {
+  if (snapshot.length < SNAPSHOT_LENGTH)
+    throw new RangeError("That is too short for a player's snapshot. Pass one that save() has made.");
+  snapshot.set(slots, HEADER);
+  for (let k = 0; k < STATE_SLOTS.length; k++) {
+    const slot = STATE_SLOTS[k];
+    if (slots[slot] >= 0) snapshot[HEADER + slot] = character.state(slots[slot] | 0).id;
+  }
+  character.playerSeal.close(snapshot, SNAPSHOT_LENGTH);
+}
+
+/** If it throws, `slots` are as they were. */
+export function restorePlayback(slots: Float64Array, character: Character, snapshot: ArrayLike<number>): void {
+  character.playerSeal.check(snapshot);
+  for (let slot = 0; slot < SLOT_COUNT; slot++) incoming[slot] = snapshot[HEADER + slot];
+  for (let k = 0; k < STATE_SLOTS.length; k++) {
+    const slot = STATE_SLOTS[k];
+    if (incoming[slot] < 0) continue;
+    incoming[slot] = character.numberWithId(incoming, slot);
+    // A held state that is gone has no pose to show, which is the same as holding none.
+    if (incoming[slot] < 0 && slot !== Slot.heldState) {
+      throw new RangeError(
+        `That snapshot plays or queues a state that this build of ${character.id} does not have. Load the build that saved it.`,
+      );
+    }
+  }
+  // A rebuild may have moved the state's windows.
+  if (incoming[Slot.window] >= 0)
+    incoming[Slot.window] = windowIndexAt(character.state(incoming[Slot.state] | 0), incoming[Slot.frame]);
+  slots.set(incoming);
+}
 
 export function resetPlayback(slots: Float64Array, seed: number): void {
   slots.fill(0);

@@ -2,7 +2,7 @@ import type { WindowData } from "../format/character-data.js";
 import type { Character, Hit, Names, Playable } from "./character.js";
 import { RuntimeError } from "./errors.js";
 import type { Place } from "./place.js";
-import { draw, resetPlayback, Slot, SNAPSHOT_LENGTH } from "./playback.js";
+import { draw, resetPlayback, restorePlayback, SLOT_COUNT, Slot, SNAPSHOT_LENGTH, savePlayback } from "./playback.js";
 import { addTravel, TRAVEL } from "./root-motion.js";
 import {
   isActionableOn,
@@ -39,7 +39,7 @@ export interface PlayOptions {
 
 /** Plays one character's states. Time passes in whole frames, so any step size gives the same callbacks. */
 export class Player<Own extends Names = Names> {
-  readonly #slots = new Float64Array(SNAPSHOT_LENGTH);
+  readonly #slots = new Float64Array(SLOT_COUNT);
   readonly #clock = new Float64Array(2);
   readonly #options: PlayerOptions<Own>;
   #openWindow: WindowData | undefined;
@@ -100,7 +100,7 @@ export class Player<Own extends Names = Names> {
   }
 
   set facing(facing: number) {
-    this.#slots[Slot.facing] = facing < 0 ? -1 : 1;
+    if (!Number.isNaN(facing)) this.#slots[Slot.facing] = facing < 0 ? -1 : 1;
   }
 
   /** While set, a state plays its aerial clip if it has one. */
@@ -109,7 +109,7 @@ export class Player<Own extends Names = Names> {
   }
 
   set airborne(airborne: boolean) {
-    this.#slots[Slot.airborne] = Number(airborne);
+    this.#slots[Slot.airborne] = airborne ? 1 : 0;
   }
 
   hasFlag(flag: string): boolean {
@@ -214,15 +214,14 @@ export class Player<Own extends Names = Names> {
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(SNAPSHOT_LENGTH)): Float64Array {
-    snapshot.set(this.#slots);
+    savePlayback(this.#slots, this.character as Character, snapshot);
     return snapshot;
   }
 
-  /** Goes back to a snapshot of any player of this character. No callback is made. */
+  /** Goes back to a snapshot of any player of this character, from any build that has its states. No callback is made. */
   restore(snapshot: ArrayLike<number>): void {
-    if (snapshot.length !== SNAPSHOT_LENGTH) throw new RangeError("That is not a player's snapshot.");
+    restorePlayback(this.#slots, this.character as Character, snapshot);
     this.#generation++;
-    this.#slots.set(snapshot);
     const window = this.#slots[Slot.window];
     this.#openWindow = window < 0 ? undefined : this.#state?.windows[window];
   }

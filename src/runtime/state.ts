@@ -1,6 +1,7 @@
 /** How a state's frames map to its clip's. Nothing here changes, or allocates, once a character is loaded. */
 
 import type { CharacterData, ClipData, StateData, WindowData } from "../format/character-data.js";
+import { idOf } from "./snapshot.js";
 
 /** In frames. Sums and ratios that should be whole are a little off: sixty times 1/60, or 21 / 0.7. */
 export const TIME_SLACK = 1e-6;
@@ -12,6 +13,8 @@ export interface NamedClip {
 
 export interface State {
   name: string;
+  /** Stands for its name in snapshots. */
+  id: number;
   data: StateData;
   /** The data has no such state, and it stands for a clip. */
   isClip: boolean;
@@ -34,6 +37,7 @@ export function statesOf({ states, clips }: CharacterData): State[] {
     const firstConditional = windows.findIndex(({ flags }) => flags?.includes("conditional"));
     return {
       name,
+      id: idOf(name),
       data,
       isClip: !Object.hasOwn(states, name),
       windows,

@@ -1,7 +1,8 @@
 import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
+import { type Part, part } from "../parts.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";
 import { HitReaction } from "./hit-reaction.js";
@@ -19,7 +20,7 @@ const grounds = new WeakMap<Place, Ground | undefined>();
 /** All that is done to a pose after the layers. */
 export class Body {
   /** @internal All that changes. */
-  readonly memories: Float64Array[];
+  readonly parts: readonly Part[];
   readonly #id: string;
   readonly #data: BodyData;
   readonly #pose: Float32Array;
@@ -48,8 +49,14 @@ export class Body {
     this.#reaches = reaches.map(({ name }) => new Reach(character, name));
     this.#connections = connections.map((connection) => new Connection(character, connection));
     this.#party = new Party(character, pose, place, this.#connections);
-    const parts = [this.#inertializer, this.#hits, this.#feet, this.#look, ...this.#reaches, ...this.#connections];
-    this.memories = parts.flatMap((part) => (part ? [part.memory] : []));
+    this.parts = [
+      Inertializer.partOf(character, this.#inertializer.memory, "layers"),
+      ...(this.#hits?.parts ?? []),
+      ...(this.#feet ? [part(this.#feet.memory, "feet")] : []),
+      ...(this.#look ? [part(this.#look.memory, "lookAt")] : []),
+      ...reaches.map(({ name }, k) => part(this.#reaches[k].memory, "reach", name)),
+      ...this.#connections.map(({ memory, data }) => part(memory, "connection", data)),
+    ];
   }
 
   /** Whether the controller's settings have that part. */
@@ -97,6 +104,8 @@ export class Body {
   /** Brings each character's connections to the other's sockets. Call it after both have been updated. */
   meet(other: Body): void {
     if (other === this) throw new RangeError("A character cannot meet itself.");
+    checkPlace("A controller's place", this.#place);
+    checkPlace("The other controller's place", other.#place);
     this.#party.meet(other.#party);
   }
 

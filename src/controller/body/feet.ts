@@ -1,6 +1,7 @@
 import type { FeetData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkElapsed, checkFinite } from "../../runtime/finite.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, ease, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
@@ -53,7 +54,11 @@ export class Feet {
 
   /** Each foot ends as far above the ground as the pose has it above `place`. `seconds` have passed since the last pose. */
   plant(pose: Float32Array, place: Place, ground: Ground, seconds: number, weight = 1): void {
+    checkPlace("A place", place);
+    checkElapsed(seconds);
+    checkFinite("A weight", weight);
     this.note(pose);
+    for (let k = 0; k < this.#legs.length; k++) assertFinite(this.#legs[k].position, "A pose's foot");
     let lowest = Number.POSITIVE_INFINITY;
     for (let k = 0; k < this.#legs.length; k++) {
       const { position, rotation, ankleMetres } = this.#legs[k];

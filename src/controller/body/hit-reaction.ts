@@ -1,11 +1,13 @@
 import { type HitsData, SIDES } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkElapsed } from "../../runtime/finite.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
+import { type Part, part } from "../parts.js";
 import { Inertializer } from "./inertializer.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
-import { ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";
+import { assertFinite, ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";
 
 const Slot = { age: 0, quarterTurns: 1, strength: 2, quietPoses: 3, count: 4 } as const;
 // After this many poses with no hit, the inertializer knows of nothing else, and can be left alone.
@@ -17,6 +19,8 @@ const buffers = new WeakMap<HitsData, Buffers>();
 
 /** The side of the character at `place` that a point is on, in degrees: 0 in front, 90 to its left, -90 to its right. */
 export function hitAngle(place: Place, point: Point): number {
+  checkPlace("A place", place);
+  assertFinite(point, "A point");
   away.copy(point).fromWorld(place);
   return Math.atan2(away.x, away.z) / RADIANS_PER_DEGREE;
 }
@@ -40,6 +44,12 @@ export class HitReaction {
     this.memory = new Float64Array(Slot.count + Inertializer.memoryLength(character));
     this.#inertializer = new Inertializer(character, this.memory.subarray(Slot.count));
     this.#inertializer.apply(this.#buffers.none, 0);
+  }
+
+  /** @internal The blow is a part of its own, so that it outlasts a rebuild that moves other bones. */
+  get parts(): Part[] {
+    const blow = part(this.memory.subarray(0, Slot.count), "hit");
+    return [blow, Inertializer.partOf(this.#character, this.#inertializer.memory, "hit")];
   }
 
   /** The strength, times how far the reaction has risen or fallen. */
@@ -80,6 +90,7 @@ export class HitReaction {
   }
 
   advance(seconds: number): void {
+    checkElapsed(seconds);
     const { memory } = this;
     if (memory[Slot.strength] === 0) return;
     memory[Slot.age] += seconds;
@@ -88,6 +99,7 @@ export class HitReaction {
 
   /** `seconds` have passed since the last pose. */
   apply(pose: Float32Array, seconds: number): void {
+    checkElapsed(seconds);
     const { memory, isActive } = this;
     if (!isActive && memory[Slot.quietPoses] >= QUIET) return;
     memory[Slot.quietPoses] = isActive ? 0 : memory[Slot.quietPoses] + Math.sign(seconds);

@@ -1,4 +1,6 @@
 import type { Character } from "../../runtime/character.js";
+import { checkElapsed } from "../../runtime/finite.js";
+import { type Part, part } from "../parts.js";
 import { Rotation, Vector } from "./space.js";
 
 const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, channels: 5 } as const;
@@ -28,6 +30,11 @@ export class Inertializer {
   /** @internal The length of `memory` for a character. */
   static memoryLength({ bundle: { parts } }: Character): number {
     return Slot.channels + (parts.numbers.length + parts.rotations.length * 4) * 4;
+  }
+
+  /** @internal Its memory means the same in any build whose clips move the same channels. */
+  static partOf({ bundle }: Character, memory: Float64Array, name: string): Part {
+    return part(memory, "inertializer", name, bundle.channelsId);
   }
 
   constructor(character: Character);
@@ -62,6 +69,7 @@ export class Inertializer {
 
   /** Call it for every pose, jump or not. `seconds` have passed since the last. */
   apply(pose: Float32Array, seconds: number): void {
+    checkElapsed(seconds);
     const { memory } = this;
     const hasMoved = seconds >= LEAST_STEP_SECONDS;
     const stage = memory[Slot.stage];
@@ -142,7 +150,7 @@ export class Inertializer {
     this.#beforeLast.set(last);
     for (let k = 0; k < numbers.length; k++) last[k] = pose[numbers[k]];
     for (let k = 0, at = numbers.length; k < rotations.length; k++)
-      for (let part = 0; part < 4; part++) last[at++] = pose[rotations[k] + part];
+      for (let axis = 0; axis < 4; axis++) last[at++] = pose[rotations[k] + axis];
     this.memory[Slot.posesSeen] = Math.min(2, this.memory[Slot.posesSeen] + 1);
   }
 }

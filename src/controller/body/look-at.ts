@@ -1,6 +1,7 @@
 import type { LookAtData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkElapsed } from "../../runtime/finite.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -48,11 +49,14 @@ export class LookAt {
 
   /** `seconds` have passed since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
+    checkPlace("A place", place);
+    checkElapsed(seconds);
     const isAiming = this.memory[Slot.weight] > 0;
     if (!isAiming && this.#glide.isAtRest) return;
     const { turns, eyes } = this.#data;
     this.#skeleton.position(pose, this.#lookers[0].node, origin);
-    this.#face(pose, 0);
+    assertFinite(origin, "A pose's head");
+    assertFinite(this.#face(pose, 0), "A pose's face");
     if (isAiming) this.#chooseGoal(place);
     this.#glide.step(isAiming ? this.memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
 

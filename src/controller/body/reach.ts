@@ -1,6 +1,7 @@
 import type { RangeData, ReachData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkElapsed } from "../../runtime/finite.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { Glide } from "./glide.js";
 import { indexOf, settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -47,11 +48,14 @@ export class Reach {
 
   /** `seconds` have passed since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
+    checkPlace("A place", place);
+    checkElapsed(seconds);
     const { memory } = this;
     const glide = this.#glide;
+    const isIdle = !memory[Slot.isAiming] && glide.isAtRest;
+    if (!isIdle) assertFinite(this.#skeleton.position(pose, this.#data.socket, socket), "A pose's socket");
     memory[Slot.inRange] = 0;
-    if (!memory[Slot.isAiming] && glide.isAtRest) return;
-    this.#skeleton.position(pose, this.#data.socket, socket);
+    if (isIdle) return;
     if (memory[Slot.isAiming]) {
       offset.read(memory, Slot.target).fromWorld(place).subtract(socket);
       memory[Slot.inRange] = Number(keepWithin(this.#data.range, offset));

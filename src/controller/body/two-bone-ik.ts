@@ -3,7 +3,7 @@ import { hingeOf } from "../../math/hinge.js";
 import type { Character } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { nodeMatrix } from "../../runtime/matrices.js";
-import type { Place } from "../../runtime/place.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, Rotation, TINY, Vector } from "./space.js";
 
@@ -41,6 +41,7 @@ export class TwoBoneIk {
 
   /** Out of reach, the limb points at the target. Without a pole, it bends the way that it already does. */
   solve(pose: Float32Array, place: Place, target: Point, pole?: Point): void {
+    checkPlace("A place", place);
     assertFinite(target, "A target");
     if (pole) assertFinite(pole, "A pole");
     this.moveTo(pose, point.copy(target).fromWorld(place));

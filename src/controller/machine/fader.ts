@@ -1,5 +1,6 @@
 import type { ControllerStateData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
+import { type Part, part, type SavedParts } from "../parts.js";
 import { Playback } from "./playback.js";
 import type { Tree } from "./tree.js";
 
@@ -16,9 +17,12 @@ export class Fader {
   /** The oldest first. Only `count` are in use. */
   readonly playbacks: readonly Playback[];
   readonly memory = new Float64Array(1);
+  /** The count, then each playback. */
+  readonly parts: readonly Part[];
 
-  constructor(states: readonly ControllerStateData[], trees: readonly Tree[]) {
+  constructor(layer: string, states: readonly ControllerStateData[], trees: readonly Tree[]) {
     this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
+    this.parts = [this, ...this.playbacks].map(({ memory }, index) => part(memory, "fader", layer, index));
   }
 
   get count(): number {
@@ -40,6 +44,19 @@ export class Fader {
     this.#drop(fadeSeconds > 0 ? Number(isFull) : this.count);
     this.playbacks[this.memory[0]++].start(state, phase, fadeSeconds, parameters);
     return isFull;
+  }
+
+  /**
+   * Goes on from another build's parts, without the states that are gone. If the present one is gone, nothing changes.
+   * Returns which it took over.
+   */
+  continueFrom(saved: SavedParts, parameters: Float64Array): "all" | "some" | "none" {
+    const [[count], ...all] = this.parts.map(({ id }) => Array.from(saved.get(id) ?? []));
+    const kept = all.slice(0, count).filter((memory) => this.present.stateOf(memory) >= 0);
+    if (!kept.includes(all[count - 1])) return "none";
+    for (const [index, memory] of kept.entries()) this.playbacks[index].continueFrom(memory, parameters);
+    this.memory[0] = kept.length;
+    return kept.length === count ? "all" : "some";
   }
 
   /** A playback's share of the layer. */

@@ -3,6 +3,7 @@ import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
+import { type Part, part, type SavedParts, takeOver } from "../parts.js";
 import { Combos } from "./combos.js";
 import { isExitDue, stopAtExits } from "./exits.js";
 import { Fader } from "./fader.js";
@@ -42,10 +43,12 @@ export class Layer {
   /** @internal */
   readonly fader: Fader;
   /** @internal All that changes. */
-  readonly memories: Float64Array[];
+  readonly parts: readonly Part[];
   /** @internal The root motion of the last step, then the share of it for which the layers below were covered. */
   readonly travel = new Float64Array(TRAVEL + 1);
   readonly #memory = Float64Array.of(1, 0, 0);
+  /** The parts that mean the same in any build: the layer's memory, then each combo's. */
+  readonly #plainParts: readonly Part[];
   readonly #clock = new Float64Array(2);
   readonly #times = new Float64Array(2);
   readonly #combos: Combos;
@@ -66,12 +69,17 @@ export class Layer {
     this.#host = host;
     this.#bit = 1 << index;
     this.fader = new Fader(
+      data.name,
       data.states,
       data.states.map((state) => Tree.of(host.data, state)),
     );
     this.#combos = new Combos(data.combos);
-    const parts = [this.fader, ...this.fader.playbacks, ...this.#combos.all];
-    this.memories = [this.#memory, ...parts.map(({ memory }) => memory)];
+    const comboParts = data.combos.map(({ on, chain }, k) => {
+      const attacks = chain.map((state) => data.states[state].name);
+      return part(this.#combos.all[k].memory, "combo", data.name, host.parameters.data[on].name, attacks);
+    });
+    this.#plainParts = [part(this.#memory, "layer", data.name), ...comboParts];
+    this.parts = [...this.#plainParts, ...this.fader.parts];
     this.fader.push(data.start, 0, 0, host.parameters.memory);
   }
 
@@ -177,12 +185,17 @@ export class Layer {
     this.#host.callbacks.onStateExit?.(this.state, this);
   }
 
-  /** @internal Takes over from this layer of an earlier build. One whose state is gone starts again. */
-  continueFrom(old: Layer): void {
-    const state = this.data.states.findIndex(({ name }) => name === old.state);
-    if (state < 0) old.stop();
-    else this.fader.push(state, old.phase, 0, this.#host.parameters.memory);
-    this.#memory.set(old.#memory);
+  /** @internal Whether another build had a layer of this name. */
+  isIn(saved: SavedParts): boolean {
+    return saved.has(this.#plainParts[0].id);
+  }
+
+  /** @internal Takes over from that layer, and says whether it has all its states. If its present one is gone, it starts again. */
+  continueFrom(saved: SavedParts): boolean {
+    takeOver(this.#plainParts, saved);
+    const kept = this.fader.continueFrom(saved, this.#host.parameters.memory);
+    if (kept === "none") this.#memory[Slot.isEntered] = 0;
+    return kept === "all";
   }
 
   #enter(): void {

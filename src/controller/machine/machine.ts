@@ -1,6 +1,7 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ControllerData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
+import { type Part, part, type SavedParts, takeOver } from "../parts.js";
 import { Layer, type LayerHost } from "./layer.js";
 import { Parameters } from "./parameters.js";
 
@@ -10,6 +11,11 @@ export class Machine {
   readonly layers: readonly Layer[];
   /** The last step's root motion, then how much the feet are to be planted. */
   readonly output = new Float64Array(TRAVEL + 1);
+  /** All that changes. */
+  readonly parts: readonly Part[];
+  readonly #outputPart = part(this.output, "output");
+  /** It tells another build whether it has found every layer. */
+  readonly #layerCount: Part;
   /** Each layer's mask at the root. */
   readonly #rootWeights: number[];
 
@@ -18,11 +24,14 @@ export class Machine {
     const whole = { ...host, data, parameters: this.parameters };
     this.layers = controller.layers.map((layer, index) => new Layer(layer, index, whole));
     this.#rootWeights = controller.layers.map(({ mask }) => (mask === undefined ? 1 : (data.masks?.[mask][0] ?? 1)));
+    this.#layerCount = part(Float64Array.of(this.layers.length), "layers");
+    this.parts = [
+      this.#outputPart,
+      this.#layerCount,
+      ...this.parameters.parts,
+      ...this.layers.flatMap(({ parts }) => parts),
+    ];
     this.#gather();
-  }
-
-  get memories(): Float64Array[] {
-    return [this.output, this.parameters.memory, ...this.layers.flatMap(({ memories }) => memories)];
   }
 
   step(seconds: number): void {
@@ -35,20 +44,14 @@ export class Machine {
     this.#gather();
   }
 
-  /** Keeps what still has its name, after a rebuild. */
-  continueFrom(old: Machine): void {
-    for (const [index, { name, type }] of this.parameters.data.entries()) {
-      const before = old.parameters.data.findIndex((other) => other.name === name && other.type === type);
-      if (before < 0) continue;
-      this.parameters.memory[index] = old.parameters.memory[before];
-      this.parameters.memory[this.parameters.data.length + index] =
-        old.parameters.memory[old.parameters.data.length + before];
-    }
-    for (const before of old.layers) {
-      const layer = this.layers.find(({ name }) => name === before.name);
-      if (layer) layer.continueFrom(before);
-      else before.stop();
-    }
+  /** Takes over all that still has its name from another build's parts. Returns what it had no place for. */
+  continueFrom(saved: SavedParts): string[] {
+    takeOver([this.#outputPart], saved);
+    const lost = this.parameters.continueFrom(saved).map((name) => `its value of ${name}`);
+    const found = this.layers.filter((layer) => layer.isIn(saved));
+    if (found.length !== saved.get(this.#layerCount.id)?.[0]) lost.push("one of its layers");
+    for (const layer of found) if (!layer.continueFrom(saved)) lost.push(`a state that it plays in ${layer.name}`);
+    return lost;
   }
 
   /** A layer moves the character, and plants its feet, as far as it covers the root. */

@@ -1,12 +1,18 @@
 import type { Amount, ConditionData, ParameterData } from "../../format/controller-data.js";
+import { idOf } from "../../runtime/snapshot.js";
+import { type Part, part, type SavedParts } from "../parts.js";
 
 // After three time constants, 5% of a step is left.
 const TIME_CONSTANTS = 3;
+// About 34 years. Infinity would not outlast a snapshot's being sent as JSON.
+const FOR_EVER_SECONDS = 2 ** 30;
 
 /** The numbers that a game gives a controller. */
 export class Parameters {
   /** Each one's value. Then for each, what a smoothed float is heading for, or how long a trigger has left. */
   readonly memory: Float64Array;
+  /** The id of each parameter, and the memory. */
+  readonly parts: readonly [ids: Part, values: Part];
   /** For each trigger, the bit of each layer that has used it in this step. */
   readonly #usedBy: Uint32Array;
   /** Triggers that a callback has set. They wait for the next step, since some layers have had this one. */
@@ -17,22 +23,39 @@ export class Parameters {
 
   constructor(readonly data: readonly ParameterData[]) {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
+    // A trigger's second number is a time, so no other type can take it over.
+    const ids = Float64Array.from(data, ({ name, type }) => idOf(name, type === "trigger"));
+    this.parts = [part(ids, "parameter ids"), part(this.memory, "parameters")];
     this.#usedBy = new Uint32Array(data.length);
     this.#deferred = new Uint8Array(data.length);
     this.#smoothSeconds = Float64Array.from(data, ({ smoothSeconds = 0 }) => smoothSeconds);
   }
 
   set(index: number, value: number): void {
-    const { name, type, smoothSeconds, bufferSeconds = Number.POSITIVE_INFINITY } = this.data[index];
-    const fits =
-      type === "float" ? Number.isFinite(value) : type === "int" ? Number.isInteger(value) : value === 0 || value === 1;
-    if (!fits) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
+    const { name, type, smoothSeconds, bufferSeconds = FOR_EVER_SECONDS } = this.data[index];
+    if (!fits(type, value)) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
     if (type === "trigger" && this.#isStepping) {
       this.#deferred[index] = value;
       if (value === 1) return;
     }
     if (!smoothSeconds) this.memory[index] = value;
     this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
+  }
+
+  /** Takes each value that another build saved under the same name. Returns the names whose type cannot hold theirs. */
+  continueFrom(saved: SavedParts): string[] {
+    const [ids, values] = this.parts.map(({ id }) => Array.from(saved.get(id) ?? []));
+    const unfit: string[] = [];
+    for (const [index, { name, type, smoothSeconds }] of this.data.entries()) {
+      const before = ids.indexOf(this.parts[0].memory[index]);
+      if (before < 0) continue;
+      const second = values[ids.length + before];
+      // A float that is no longer smoothed would never get to where it was heading.
+      const value = smoothSeconds || type === "trigger" ? values[before] : second;
+      if (fits(type, value)) [this.memory[index], this.memory[this.data.length + index]] = [value, second];
+      else unfit.push(name);
+    }
+    return unfit;
   }
 
   amount(amount: Amount): number {
@@ -83,4 +106,9 @@ export class Parameters {
       this.#usedBy[index] = this.#deferred[index] = 0;
     }
   }
+}
+
+function fits(type: ParameterData["type"], value: number): boolean {
+  if (type === "float") return Number.isFinite(value);
+  return type === "int" ? Number.isInteger(value) : value === 0 || value === 1;
 }

@@ -3,7 +3,19 @@ import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
 import type { Leaf } from "./leaf.js";
 import type { Tree } from "./tree.js";
 
-const Slot = { state: 0, phase: 1, fade: 2, fadeRate: 3, footIk: 4, cover: 5, lead: 6, loops: 7, choices: 8 } as const;
+const Slot = {
+  state: 0,
+  phase: 1,
+  fade: 2,
+  fadeRate: 3,
+  footIk: 4,
+  cover: 5,
+  lead: 6,
+  loops: 7,
+  stateId: 8,
+  shapeId: 9,
+  choices: 10,
+} as const;
 // A state with no length, such as an empty one, still needs its exit times to come.
 const TIMELESS_SECONDS = 1;
 /** Sixty steps of 1/60 must make 1, though their sum is a little short of it. */
@@ -74,9 +86,28 @@ export class Playback {
     const { memory } = this;
     memory.fill(0);
     memory[Slot.state] = state;
+    memory[Slot.stateId] = this.tree.stateId;
+    memory[Slot.shapeId] = this.tree.shapeId;
     memory[Slot.phase] = phase;
     memory[fadeSeconds > 0 ? Slot.fadeRate : Slot.fade] = fadeSeconds > 0 ? 1 / fadeSeconds : 1;
     this.settle(parameters);
+  }
+
+  /** The index of the state that another build's playback was in, or -1. */
+  stateOf(saved: ArrayLike<number>): number {
+    return this.trees.findIndex(({ stateId }) => stateId === saved[Slot.stateId]);
+  }
+
+  /** Goes on from another build's playback, whose state this build must have. */
+  continueFrom(saved: ArrayLike<number>, parameters: Float64Array): void {
+    const { memory } = this;
+    this.start(this.stateOf(saved), saved[Slot.phase], 0, parameters);
+    memory[Slot.fade] = saved[Slot.fade];
+    memory[Slot.fadeRate] = saved[Slot.fadeRate];
+    if (saved[Slot.shapeId] !== this.tree.shapeId) return;
+    memory[Slot.loops] = saved[Slot.loops];
+    for (let k = 0; k < this.tree.choices; k++) this.#choices[k] = saved[Slot.choices + k];
+    this.weigh(parameters);
   }
 
   /** Makes the choices that it begins with. */

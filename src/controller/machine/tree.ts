@@ -1,6 +1,7 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
-import { blendWeights } from "../blend-weights.js";
+import { idOf } from "../../runtime/snapshot.js";
+import { weighPoints } from "../blend-weights.js";
 import { Leaf } from "./leaf.js";
 
 interface Branch {
@@ -28,17 +29,26 @@ export class Tree {
   readonly leaves: Leaf[] = [];
   readonly spans: number;
   readonly loops: boolean;
+  /** Stands for the state's name in snapshots. */
+  readonly stateId: number;
+  /** The same in any build in which its choices mean the same clips. */
+  readonly shapeId: number;
   choices = 0;
   /** Parents first. */
   readonly #branches: Branch[] = [];
 
-  private constructor(data: CharacterData, { motion, syncsFeet }: ControllerStateData) {
+  private constructor(data: CharacterData, { name, motion, syncsFeet }: ControllerStateData) {
     const clips: ClipMotionData[] = [];
     this.#add(motion, clips);
     const footfalls = clips.map(({ clip }) => (clip === null ? 0 : (data.clips[clip].sync?.length ?? 0)));
     this.spans = syncsFeet ? Math.max(1, ...footfalls) : 1;
     this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, syncsFeet === true));
     this.loops = this.leaves.some(({ loopStart }) => loopStart >= 0);
+    this.stateId = idOf(name);
+    this.shapeId = idOf(
+      this.#branches.map(({ choice, children }) => [choice, children.length]),
+      this.leaves.map((leaf) => [leaf.name, leaf.loopStart >= 0, leaf.playsOnce]),
+    );
   }
 
   /** Makes each choice from the parameters. Returns whether any is other than it was. */
@@ -64,7 +74,7 @@ export class Tree {
         for (let k = 0; k < shares.length; k++) shares[k] = choice >= 0 && k === choices[choice] ? 1 : 0;
       } else {
         for (let k = 0; k < data.by.length; k++) at[k] = parameters[data.by[k]];
-        blendWeights(data.blend, data.points, at, shares);
+        weighPoints(data.blend, data.points, at, shares);
       }
       for (let k = 0; k < children.length; k++) {
         const child = children[k];

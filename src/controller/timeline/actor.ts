@@ -1,5 +1,5 @@
 import type { Character, Names } from "../../runtime/character.js";
-import type { Place } from "../../runtime/place.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { Route } from "./route.js";
 import { type TimelineTrack, Track } from "./track.js";
 
@@ -20,6 +20,7 @@ export class Actor {
   /** Where root motion has taken it. */
   readonly place: Place;
   readonly #options: ActorOptions;
+  readonly #originLabel: string;
   #built: Built;
 
   /** @internal */
@@ -29,6 +30,8 @@ export class Actor {
   ) {
     const { x = 0, y = 0, z = 0, yaw = 0 } = options.origin ?? {};
     this.origin = { x, y, z, yaw };
+    this.#originLabel = `The origin of ${name}`;
+    this.checkOrigin();
     this.place = { x, y, z, yaw };
     this.#options = options;
     this.#built = this.#build();
@@ -43,6 +46,11 @@ export class Actor {
   /** @internal */
   get tracks(): readonly Track[] {
     return this.#built.tracks;
+  }
+
+  /** @internal */
+  checkOrigin(): void {
+    checkPlace(this.#originLabel, this.origin);
   }
 
   /** @internal Takes up a rebuild of its character, and says whether there was one. */

@@ -1,6 +1,7 @@
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
+import { HEADER, Seal } from "../../runtime/snapshot.js";
 import { Actor, type ActorOptions } from "./actor.js";
 import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
@@ -41,6 +42,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
   readonly #memory = new Float64Array(Slot.origins);
   readonly #clock = new Float64Array(2);
   readonly #now = { time: 0, weight: 0 };
+  readonly #seal: Seal;
   #duration = 0;
   #cues: Cue[] = [];
   #nextCue = 0;
@@ -54,6 +56,20 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
       clips,
       spans: layOut(clips.map((clip, index) => ({ ...clip, label: `customTracks[${track}].clips[${index}]` }))),
     }));
+    // A rebuild changes a scene's times, so a scene is known by its names alone.
+    const cast = Object.entries(actors).map(([name, { character, tracks }]) => [
+      name,
+      character.id,
+      tracks.map(({ clips }) => clips.map(({ clip }) => clip)),
+    ]);
+    const custom = customTracks.map(({ clips }) => clips.length);
+    this.#seal = new Seal(
+      "this timeline",
+      "timeline",
+      cast,
+      signals.map(({ name }) => name),
+      custom,
+    );
     this.#schedule();
     this.#showActors();
   }
@@ -82,6 +98,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
   update(seconds: number): void {
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot update by ${seconds} seconds.`);
+    this.#checkOrigins();
     this.#refresh();
     const memory = this.#memory;
     const time = memory[Slot.time] + seconds;
@@ -99,34 +116,37 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
   /** Shows a time, and calls no signal or event. Those exactly at it come when it plays on. */
   seek(time: number): void {
     if (Number.isNaN(time + 0)) throw new RangeError(`Cannot seek to ${time} seconds.`);
+    this.#checkOrigins();
     this.#goTo(time, 0);
   }
 
   /** Pass an earlier snapshot to write over it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(this.#snapshotLength)): Float64Array {
-    this.#check(snapshot);
-    snapshot.set(this.#memory);
-    for (let k = 0, at = Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
+    if (snapshot.length !== this.#snapshotLength) throw new RangeError("That is not a snapshot of this timeline.");
+    this.#checkOrigins();
+    snapshot.set(this.#memory, HEADER);
+    for (let k = 0, at = HEADER + Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
       const { origin } = this.actors[k];
       snapshot[at] = origin.x;
       snapshot[at + 1] = origin.y;
       snapshot[at + 2] = origin.z;
       snapshot[at + 3] = origin.yaw;
     }
+    this.#seal.close(snapshot, snapshot.length);
     return snapshot;
   }
 
   /** Goes back to a snapshot of any timeline with these options, and shows it. No signal or event is called. */
   restore(snapshot: ArrayLike<number>): void {
-    this.#check(snapshot);
-    for (let k = 0, at = Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
+    this.#seal.check(snapshot);
+    for (let k = 0, at = HEADER + Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
       const { origin } = this.actors[k];
       origin.x = snapshot[at];
       origin.y = snapshot[at + 1];
       origin.z = snapshot[at + 2];
       origin.yaw = snapshot[at + 3];
     }
-    this.#goTo(snapshot[Slot.time], snapshot[Slot.hasPlayed]);
+    this.#goTo(snapshot[HEADER + Slot.time], snapshot[HEADER + Slot.hasPlayed]);
   }
 
   #goTo(time: number, hasPlayed: number): void {
@@ -192,10 +212,10 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
   }
 
   get #snapshotLength(): number {
-    return Slot.origins + this.actors.length * TRAVEL;
+    return HEADER + Slot.origins + this.actors.length * TRAVEL;
   }
 
-  #check(snapshot: ArrayLike<number>): void {
-    if (snapshot.length !== this.#snapshotLength) throw new RangeError("That is not a snapshot of this timeline.");
+  #checkOrigins(): void {
+    for (let k = 0; k < this.actors.length; k++) this.actors[k].checkOrigin();
   }
 }
