@@ -34,6 +34,8 @@ export class ControllerBuild {
   readonly parts: readonly Part[];
   /** How many numbers the parts take in a snapshot. */
   readonly savedLength: number;
+  /** How many they take in a bare one, which has no keys or labels. */
+  readonly bareLength: number;
 
   constructor(character: Character, place: Place, callbacks: LayerCallbacks) {
     const { entry, bundle } = character.contents;
@@ -51,6 +53,7 @@ export class ControllerBuild {
       this.parts = [...this.parts, part(pose, "pose"), ...body.parts];
     }
     this.savedLength = lengthOf(this.parts);
+    this.bareLength = this.parts.reduce((sum, { memory, isKey }) => sum + (isKey ? 0 : memory.length), 0);
     this.mix();
   }
 
@@ -66,6 +69,19 @@ export class ControllerBuild {
     takeOver(this.posing?.body.parts ?? [], saved);
     this.mix();
     return lost;
+  }
+
+  /** Takes a bare snapshot's numbers from `start` on. False if they cannot be this build's, which is then of no use. */
+  readBare(snapshot: ArrayLike<number>, start: number): boolean {
+    let at = start;
+    for (const { memory, isKey } of this.parts)
+      if (!isKey) for (let own = 0; own < memory.length; own++) memory[own] = snapshot[at++];
+    return this.machine.layers.every(({ fader }) => fader.noteIds());
+  }
+
+  /** `other` must be made from the same files. */
+  copy(other: ControllerBuild): void {
+    for (const [index, { memory }] of this.parts.entries()) memory.set(other.parts[index].memory);
   }
 }
 

@@ -3,7 +3,7 @@ import type { Character, Names } from "../runtime/character.js";
 import { noPoses, RuntimeError, unknownName } from "../runtime/errors.js";
 import { checkPlace, moveBy, type Place } from "../runtime/place.js";
 import { TRAVEL } from "../runtime/root-motion.js";
-import { HEADER, Seal } from "../runtime/snapshot.js";
+import { HEADER, isBare, Seal, unfitBare } from "../runtime/snapshot.js";
 import type { Body } from "./body/body.js";
 import { ControllerBuild, type Posing } from "./build.js";
 import { damageTier } from "./damage-tier.js";
@@ -172,12 +172,17 @@ export class Controller<Own extends Names = Names> {
   /** Goes back to a snapshot of any controller of this character, from any build that has its states. No callback is made. */
   restore(snapshot: ArrayLike<number>): void {
     this.#refuseInCallback("restore");
-    this.#seal.check(snapshot);
     const built = this.#current;
-    if (snapshot[Saved.build] === built.id) readParts(built.parts, snapshot, Saved.parts);
-    else this.#restoreByNames(snapshot);
+    const start = isBare(snapshot, Slot.count + built.bareLength) ? 0 : Saved.slots;
+    if (start === 0) {
+      this.#restoreBare(snapshot);
+    } else {
+      this.#seal.check(snapshot);
+      if (snapshot[Saved.build] === built.id) readParts(built.parts, snapshot, Saved.parts);
+      else this.#restoreByNames(snapshot);
+    }
     const memory = this.#memory;
-    for (let slot = 0; slot < Slot.count; slot++) memory[slot] = snapshot[Saved.slots + slot];
+    for (let slot = 0; slot < Slot.count; slot++) memory[slot] = snapshot[start + slot];
     this.place.x = memory[Slot.place];
     this.place.y = memory[Slot.place + 1];
     this.place.z = memory[Slot.place + 2];
@@ -193,7 +198,14 @@ export class Controller<Own extends Names = Names> {
         `That snapshot is of another build of ${this.character.id}, and this one has no place for ${lost.join(", or for ")}. Load the build that saved it.`,
       );
     }
-    for (const [index, { memory }] of this.#built.parts.entries()) memory.set(spare.parts[index].memory);
+    this.#built.copy(spare);
+  }
+
+  /** It does not say which build saved it, so it is taken only where there has been just one. */
+  #restoreBare(snapshot: ArrayLike<number>): void {
+    const spare = this.#build();
+    if (spare.revision > 0 || !spare.readBare(snapshot, Slot.count)) throw unfitBare(this.character.id);
+    this.#built.copy(spare);
   }
 
   #advanceInSteps(seconds: number): void {

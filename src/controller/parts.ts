@@ -5,6 +5,8 @@ import { idOf } from "../runtime/snapshot.js";
 export interface Part {
   id: number;
   memory: Float64Array | Float32Array;
+  /** It only says what other parts' numbers mean. */
+  isKey?: boolean;
 }
 
 /** The numbers of another build's parts, by their ids. */
@@ -16,6 +18,10 @@ const LABEL = 2;
 /** `names` say all that the numbers' meaning depends on. */
 export function part(memory: Part["memory"], ...names: unknown[]): Part {
   return { id: idOf(...names), memory };
+}
+
+export function keyPart(memory: Float64Array, ...names: unknown[]): Part {
+  return { ...part(memory, ...names), isKey: true };
 }
 
 /** Copies each part that was saved with the same meaning. The others stay as they are. */

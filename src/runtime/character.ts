@@ -49,6 +49,8 @@ export class Character<Own extends Names = Names> {
   landingLagState?: State;
   /** @internal The fidgets that have a clip. */
   fidgetNumbers: number[] = [];
+  /** @internal After a rebuild, a fresh load would give some state another number. */
+  isRenumbered = false;
   /** @internal For the snapshots of its players. */
   readonly playerSeal: Seal;
   /** A state's place here is its number. That stays the same through swaps, so another load may number it otherwise. */
@@ -234,6 +236,7 @@ export class Character<Own extends Names = Names> {
       this.#numbers.set(state.name, number);
       this.#states[number] = state;
     }
+    this.isRenumbered = present.some((state, number) => state !== this.#states[number]);
     this.landingLagState = present.find(({ data }) => data.stretch?.to === "landingLag");
     this.fidgetNumbers = (this.data.fidgets?.states ?? [])
       .map((name) => this.numberOf(name))

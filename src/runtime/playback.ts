@@ -1,6 +1,6 @@
 import type { Character } from "./character.js";
 import { TRAVEL } from "./root-motion.js";
-import { HEADER } from "./snapshot.js";
+import { HEADER, isBare, unfitBare } from "./snapshot.js";
 import { windowIndexAt } from "./state.js";
 
 /** All of a player's state, as places in one array of numbers. */
@@ -50,6 +50,15 @@ export function savePlayback(slots: Float64Array, character: Character, snapshot
 
 /** If it throws, `slots` are as they were. */
 export function restorePlayback(slots: Float64Array, character: Character, snapshot: ArrayLike<number>): void {
+  if (isBare(snapshot, SLOT_COUNT)) readBare(character, snapshot);
+  else readSealed(character, snapshot);
+  // A rebuild may have moved the state's windows.
+  if (incoming[Slot.window] >= 0 && incoming[Slot.state] >= 0)
+    incoming[Slot.window] = windowIndexAt(character.state(incoming[Slot.state] | 0), incoming[Slot.frame]);
+  slots.set(incoming);
+}
+
+function readSealed(character: Character, snapshot: ArrayLike<number>): void {
   character.playerSeal.check(snapshot);
   for (let slot = 0; slot < SLOT_COUNT; slot++) incoming[slot] = snapshot[HEADER + slot];
   for (let k = 0; k < STATE_SLOTS.length; k++) {
@@ -63,10 +72,12 @@ export function restorePlayback(slots: Float64Array, character: Character, snaps
       );
     }
   }
-  // A rebuild may have moved the state's windows.
-  if (incoming[Slot.window] >= 0)
-    incoming[Slot.window] = windowIndexAt(character.state(incoming[Slot.state] | 0), incoming[Slot.frame]);
-  slots.set(incoming);
+}
+
+function readBare(character: Character, snapshot: ArrayLike<number>): void {
+  incoming.set(snapshot);
+  if (character.isRenumbered || STATE_SLOTS.some((slot) => incoming[slot] !== -1 && !character.state(incoming[slot])))
+    throw unfitBare(character.id);
 }
 
 export function resetPlayback(slots: Float64Array, seed: number): void {

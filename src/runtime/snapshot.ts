@@ -7,10 +7,12 @@ const [OWNER, CHECKSUM] = [0, 1];
 /** How many numbers come before the owner's own. */
 export const HEADER = 2;
 
+const LEAST_ID = 2 ** 52;
+
 const number = new Float64Array(1);
 const words = new Int32Array(number.buffer);
 
-/** A whole number of 52 bits that stands for some names, and is the same on every machine. It is never negative. */
+/** A whole number of 53 bits that stands for some names, and is the same on every machine. */
 export function idOf(...names: unknown[]): number {
   const text = JSON.stringify(names);
   let [high, low] = [1, 2];
@@ -18,7 +20,7 @@ export function idOf(...names: unknown[]): number {
     low = mix(low, text.charCodeAt(k));
     high = mix(high, low);
   }
-  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+  return LEAST_ID + (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
 /** Marks the snapshots of one kind of owner, such as the players of one character, and tells them from all else. */
@@ -48,6 +50,22 @@ export class Seal {
       );
     }
   }
+}
+
+/**
+ * Whether it is a snapshot in the form of release 1.0: `length` numbers with no header, which count states by their
+ * places. No such snapshot starts with a number as large as an id.
+ */
+export function isBare(snapshot: ArrayLike<number>, length: number): boolean {
+  if (snapshot?.length !== length || Math.abs(snapshot[OWNER]) >= LEAST_ID) return false;
+  for (let k = 0; k < length; k++) if (Number.isNaN(snapshot[k] + 0)) return false;
+  return true;
+}
+
+export function unfitBare(character: string): RangeError {
+  return new RangeError(
+    `That snapshot is from Clipwright 1.0, and names no states. Restore it into a fresh load of the build of ${character} that saved it.`,
+  );
 }
 
 /** It has 30 bits, because a larger number is allocated when it is returned. */

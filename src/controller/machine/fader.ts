@@ -1,6 +1,6 @@
 import type { ControllerStateData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { type Part, part, type SavedParts } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts } from "../parts.js";
 import { Playback } from "./playback.js";
 import type { Tree } from "./tree.js";
 
@@ -17,12 +17,18 @@ export class Fader {
   /** The oldest first. Only `count` are in use. */
   readonly playbacks: readonly Playback[];
   readonly memory = new Float64Array(1);
-  /** The count, then each playback. */
   readonly parts: readonly Part[];
+  readonly #countPart: Part;
+  readonly #playbackParts: readonly { memory: Part; ids: Part }[];
 
   constructor(layer: string, states: readonly ControllerStateData[], trees: readonly Tree[]) {
     this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
-    this.parts = [this, ...this.playbacks].map(({ memory }, index) => part(memory, "fader", layer, index));
+    this.#countPart = part(this.memory, "fader", layer);
+    this.#playbackParts = this.playbacks.map(({ memory, ids }, index) => ({
+      memory: part(memory, "playback", layer, index),
+      ids: keyPart(ids, "playback ids", layer, index),
+    }));
+    this.parts = [this.#countPart, ...this.#playbackParts.flatMap(({ memory, ids }) => [memory, ids])];
   }
 
   get count(): number {
@@ -51,12 +57,22 @@ export class Fader {
    * Returns which it took over.
    */
   continueFrom(saved: SavedParts, parameters: Float64Array): "all" | "some" | "none" {
-    const [[count], ...all] = this.parts.map(({ id }) => Array.from(saved.get(id) ?? []));
-    const kept = all.slice(0, count).filter((memory) => this.present.stateOf(memory) >= 0);
+    const numbersOf = ({ id }: Part): ArrayLike<number> => saved.get(id) ?? [];
+    const count = numbersOf(this.#countPart)[0];
+    const all = this.#playbackParts.map(({ memory, ids }) => ({ memory: numbersOf(memory), ids: numbersOf(ids) }));
+    const kept = all.slice(0, count).filter((other) => this.present.stateOf(other) >= 0);
     if (!kept.includes(all[count - 1])) return "none";
-    for (const [index, memory] of kept.entries()) this.playbacks[index].continueFrom(memory, parameters);
+    for (const [index, other] of kept.entries()) this.playbacks[index].continueFrom(other, parameters);
     this.memory[0] = kept.length;
     return kept.length === count ? "all" : "some";
+  }
+
+  /** For memory that was written without its ids. False if it plays a state that the layer does not have. */
+  noteIds(): boolean {
+    const inUse = this.playbacks.slice(0, this.count);
+    if (this.count < 1 || this.count > MOST_PLAYBACKS || inUse.some(({ tree }) => !tree)) return false;
+    for (const playback of inUse) playback.noteIds();
+    return true;
   }
 
   /** A playback's share of the layer. */

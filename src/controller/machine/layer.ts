@@ -79,7 +79,7 @@ export class Layer {
       return part(this.#combos.all[k].memory, "combo", data.name, host.parameters.data[on].name, attacks);
     });
     this.#plainParts = [part(this.#memory, "layer", data.name), ...comboParts];
-    this.parts = [...this.#plainParts, ...this.fader.parts];
+    this.parts = [this.#plainParts[0], ...this.fader.parts, ...comboParts];
     this.fader.push(data.start, 0, 0, host.parameters.memory);
   }
 

@@ -1,7 +1,7 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ControllerData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { type Part, part, type SavedParts, takeOver } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts, takeOver } from "../parts.js";
 import { Layer, type LayerHost } from "./layer.js";
 import { Parameters } from "./parameters.js";
 
@@ -24,7 +24,7 @@ export class Machine {
     const whole = { ...host, data, parameters: this.parameters };
     this.layers = controller.layers.map((layer, index) => new Layer(layer, index, whole));
     this.#rootWeights = controller.layers.map(({ mask }) => (mask === undefined ? 1 : (data.masks?.[mask][0] ?? 1)));
-    this.#layerCount = part(Float64Array.of(this.layers.length), "layers");
+    this.#layerCount = keyPart(Float64Array.of(this.layers.length), "layers");
     this.parts = [
       this.#outputPart,
       this.#layerCount,

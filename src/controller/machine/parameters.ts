@@ -1,6 +1,6 @@
 import type { Amount, ConditionData, ParameterData } from "../../format/controller-data.js";
 import { idOf } from "../../runtime/snapshot.js";
-import { type Part, part, type SavedParts } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts } from "../parts.js";
 
 // After three time constants, 5% of a step is left.
 const TIME_CONSTANTS = 3;
@@ -25,7 +25,7 @@ export class Parameters {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
     // A trigger's second number is a time, so no other type can take it over.
     const ids = Float64Array.from(data, ({ name, type }) => idOf(name, type === "trigger"));
-    this.parts = [part(ids, "parameter ids"), part(this.memory, "parameters")];
+    this.parts = [keyPart(ids, "parameter ids"), part(this.memory, "parameters")];
     this.#usedBy = new Uint32Array(data.length);
     this.#deferred = new Uint8Array(data.length);
     this.#smoothSeconds = Float64Array.from(data, ({ smoothSeconds = 0 }) => smoothSeconds);
@@ -50,7 +50,7 @@ export class Parameters {
       const before = ids.indexOf(this.parts[0].memory[index]);
       if (before < 0) continue;
       const second = values[ids.length + before];
-      // A float that is no longer smoothed would never get to where it was heading.
+      // A float that this build does not smooth would never get to where it was heading.
       const value = smoothSeconds || type === "trigger" ? values[before] : second;
       if (fits(type, value)) [this.memory[index], this.memory[this.data.length + index]] = [value, second];
       else unfit.push(name);

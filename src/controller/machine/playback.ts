@@ -3,19 +3,8 @@ import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
 import type { Leaf } from "./leaf.js";
 import type { Tree } from "./tree.js";
 
-const Slot = {
-  state: 0,
-  phase: 1,
-  fade: 2,
-  fadeRate: 3,
-  footIk: 4,
-  cover: 5,
-  lead: 6,
-  loops: 7,
-  stateId: 8,
-  shapeId: 9,
-  choices: 10,
-} as const;
+const Slot = { state: 0, phase: 1, fade: 2, fadeRate: 3, footIk: 4, cover: 5, lead: 6, loops: 7, choices: 8 } as const;
+const Id = { state: 0, shape: 1, count: 2 } as const;
 // A state with no length, such as an empty one, still needs its exit times to come.
 const TIMELESS_SECONDS = 1;
 /** Sixty steps of 1/60 must make 1, though their sum is a little short of it. */
@@ -24,9 +13,13 @@ export const SLACK = 1e-9;
 const times = new Float64Array(2);
 const step = new Float64Array(TRAVEL);
 
+type SavedPlayback = Record<"memory" | "ids", ArrayLike<number>>;
+
 /** One state being played. A layer has several while it fades between them. */
 export class Playback {
   readonly memory: Float64Array;
+  /** Tell another build what it plays. */
+  readonly ids = new Float64Array(Id.count);
   /** Of each leaf of the tree. */
   readonly weights: Float64Array;
   readonly #choices: Float64Array;
@@ -86,25 +79,30 @@ export class Playback {
     const { memory } = this;
     memory.fill(0);
     memory[Slot.state] = state;
-    memory[Slot.stateId] = this.tree.stateId;
-    memory[Slot.shapeId] = this.tree.shapeId;
+    this.noteIds();
     memory[Slot.phase] = phase;
     memory[fadeSeconds > 0 ? Slot.fadeRate : Slot.fade] = fadeSeconds > 0 ? 1 / fadeSeconds : 1;
     this.settle(parameters);
   }
 
+  noteIds(): void {
+    this.ids[Id.state] = this.tree.stateId;
+    this.ids[Id.shape] = this.tree.shapeId;
+  }
+
   /** The index of the state that another build's playback was in, or -1. */
-  stateOf(saved: ArrayLike<number>): number {
-    return this.trees.findIndex(({ stateId }) => stateId === saved[Slot.stateId]);
+  stateOf({ ids }: SavedPlayback): number {
+    return this.trees.findIndex(({ stateId }) => stateId === ids[Id.state]);
   }
 
   /** Goes on from another build's playback, whose state this build must have. */
-  continueFrom(saved: ArrayLike<number>, parameters: Float64Array): void {
+  continueFrom(other: SavedPlayback, parameters: Float64Array): void {
     const { memory } = this;
-    this.start(this.stateOf(saved), saved[Slot.phase], 0, parameters);
+    const saved = other.memory;
+    this.start(this.stateOf(other), saved[Slot.phase], 0, parameters);
     memory[Slot.fade] = saved[Slot.fade];
     memory[Slot.fadeRate] = saved[Slot.fadeRate];
-    if (saved[Slot.shapeId] !== this.tree.shapeId) return;
+    if (other.ids[Id.shape] !== this.tree.shapeId) return;
     memory[Slot.loops] = saved[Slot.loops];
     for (let k = 0; k < this.tree.choices; k++) this.#choices[k] = saved[Slot.choices + k];
     this.weigh(parameters);

@@ -1,7 +1,7 @@
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { HEADER, Seal } from "../../runtime/snapshot.js";
+import { HEADER, isBare, Seal } from "../../runtime/snapshot.js";
 import { Actor, type ActorOptions } from "./actor.js";
 import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
@@ -138,15 +138,16 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
 
   /** Goes back to a snapshot of any timeline with these options, and shows it. No signal or event is called. */
   restore(snapshot: ArrayLike<number>): void {
-    this.#seal.check(snapshot);
-    for (let k = 0, at = HEADER + Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
+    const start = isBare(snapshot, this.#snapshotLength - HEADER) ? 0 : HEADER;
+    if (start === HEADER) this.#seal.check(snapshot);
+    for (let k = 0, at = start + Slot.origins; k < this.actors.length; k++, at += TRAVEL) {
       const { origin } = this.actors[k];
       origin.x = snapshot[at];
       origin.y = snapshot[at + 1];
       origin.z = snapshot[at + 2];
       origin.yaw = snapshot[at + 3];
     }
-    this.#goTo(snapshot[HEADER + Slot.time], snapshot[HEADER + Slot.hasPlayed]);
+    this.#goTo(snapshot[start + Slot.time], snapshot[start + Slot.hasPlayed]);
   }
 
   #goTo(time: number, hasPlayed: number): void {

@@ -69,7 +69,7 @@ func update(seconds: float) -> void:
 		player.advance(seconds)
 	# A signal's handler may have unloaded the character.
 	if player:
-		_tree.show_pose(player._shown_clip(), player._shown_time(), seconds)
+		_tree.show_pose(player._shown_clip(), player._shown_time(), seconds if is_finite(seconds) else 0.0)
 		for socket_name: String in _sockets:
 			_place_socket(socket_name)
 

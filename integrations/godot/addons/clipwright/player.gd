@@ -184,14 +184,20 @@ func save() -> Dictionary:
 	return _now.to_snapshot()
 
 
-## Goes back to a snapshot of any player of this character. No signal is emitted.
+## Goes back to a snapshot of any player of this character, from any build that has its states. No signal is emitted.
 func restore(snapshot: Dictionary) -> void:
-	if not snapshot.has_all(save().keys()):
+	if not _now.fits(snapshot):
 		push_error("Clipwright: that is not a player's snapshot.")
 		return
+	for name: String in [snapshot.state, snapshot.queued]:
+		if name and not character._check_state(name):
+			return
 	_generation += 1
 	for property: String in snapshot:
 		_now.set(property, snapshot[property])
+	# A rebuild may have moved the state's windows.
+	if _state and _now.window >= 0:
+		_now.window = _state.window_index_at(_now.frame)
 	_open_window = _state.window(_now.window) if _state else {}
 
 

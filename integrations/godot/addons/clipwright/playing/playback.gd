@@ -34,6 +34,14 @@ func to_snapshot() -> Dictionary:
 	return snapshot
 
 
+## Whether a snapshot has every property, and no number that is not finite.
+func fits(snapshot: Dictionary) -> bool:
+	for value: Variant in snapshot.values():
+		if (value is float and not is_finite(value)) or (value is Transform3D and not value.is_finite()):
+			return false
+	return snapshot.has_all(to_snapshot().keys())
+
+
 ## A whole number below `count`: the one that the TypeScript runtime draws, so that a server and a client agree.
 func draw(count: int) -> int:
 	random = (random + 0x9e3779b9) & LOW_32
