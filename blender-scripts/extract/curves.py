@@ -124,11 +124,19 @@ def _extent(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves
     if not distinct:
         return None
 
-    def edge(frame: float, neighbour: float) -> Json:
+    def paths_on(frame: float) -> list[str]:
         holders = np.unique(np.searchsorted(ends, np.flatnonzero(frames == frame), side="right"))
         # Eleven curves are more than one bone has, which is all that a stray key needs to tell.
-        paths = dict.fromkeys(curves[index].data_path for index in holders[:11].tolist())
-        return {"frame": frame, "neighbour": neighbour, "paths": list(paths), "onEveryCurve": len(holders) == len(ends)}
+        return list(dict.fromkeys(curves[index].data_path for index in holders[:11].tolist()))
+
+    def edge(frame: float, neighbour: float) -> Json:
+        return {
+            "frame": frame,
+            "neighbour": neighbour,
+            "paths": paths_on(frame),
+            "neighbourPaths": paths_on(neighbour),
+            "keyedFrames": len(distinct),
+        }
 
     inner = min(1, len(distinct) - 1)
     return {"first": edge(distinct[0], distinct[inner]), "last": edge(distinct[-1], distinct[-1 - inner])}

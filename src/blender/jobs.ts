@@ -252,7 +252,10 @@ export interface KeyEdge {
   neighbour: number;
   /** Some of the data paths that have a key there. */
   paths: string[];
-  onEveryCurve: boolean;
+  /** The same, for the neighbour. */
+  neighbourPaths: string[];
+  /** How many frames have a key, from this edge to the other. */
+  keyedFrames: number;
 }
 
 export interface FailedDriver {

@@ -35,6 +35,29 @@ describe("where a clip starts and ends", () => {
     await stray.open("stray-key");
     expect(stray.findings("stray-key")).toMatchObject([{ clip: "Wave", bone: "hand", blenderFrame: 500 }]);
   });
+
+  const lone = scene(
+    "lone",
+    `
+    def keyed(name, **bones):
+        add_action(rig, name, {f"{bone}:location": {at: (at / 100, 0, 0) for at in keys} for bone, keys in bones.items()})
+    keyed("Walk", arm=(1, 9, 17, 25, 32), hand=(1, 9, 17, 25, 32, 64))
+    keyed("TwoPoses", arm=(1, 32), hand=(64,))
+    keyed("OneBone", hand=(1, 9, 17, 25, 32, 64))
+    keyed("Early", arm=(1, 12, 24), hand=(-23, 1, 12, 24))
+    keyed("Breath", arm=(1,), hand=(1, 40, 80))
+    keyed("Tail", arm=(1, 30, 60), hand=(1, 30, 60, 85))
+    keyed("Recovery", hand=(1, 4, 7, 30))
+    keyed("Hold", arm=(1, 9, 17, 64), hand=(1, 9, 17, 64))
+    keyed("Blink", arm=(1, 32, 64), hand=(1, 32, 64))
+    add_shape_key(body, "eye", (0.1, 0, 0))
+    add_track(rig, "Blink", bpy.data.actions["Blink"])
+    add_track(body.data.shape_keys, "Blink", add_action(body.data.shape_keys, "Eye", {'key_blocks["eye"].value': {1: 0, 3: 1, 5: 0, 64: 0}}))`,
+  );
+  test("a lone key that doubles a clip is stray, and keys that are only sparse are not", () => {
+    const found = lone.findings("stray-key").map(({ clip, bone, blenderFrame }) => `${clip} ${bone} ${blenderFrame}`);
+    expect(found.sort()).toEqual(["Early hand -23", "OneBone hand 64", "TwoPoses hand 64", "Walk hand 64"]);
+  });
 });
 
 describe("loops", () => {

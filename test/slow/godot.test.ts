@@ -265,6 +265,13 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
     expect(complaints).toEqual([expect.stringContaining("is not the file that the manifest lists")]);
   });
 
+  test("one NaN, or a snapshot of a state that is gone, is reported and stops nothing", async () => {
+    const { answer, complaints } = await askGodot(game, "bad_input.gd", {});
+    // Each bad call is followed by one frame, in which Slide goes 0.1 m. The layer holds the hand 1 m up.
+    expect(answer).toEqual(roughly([2, 3, 4, 5, 6, 7, 8, 9].map((frame) => ["Slide", frame, (frame - 1) / 10, 3])));
+    expect(complaints).toHaveLength(8);
+  });
+
   test("plays in the editor, and adds nothing to the saved scene", async () => {
     const { stdout, stderr } = await runGodot(game, ["--editor", "res://in_editor.tscn", "--", "--report"]);
     const report = JSON.parse(/REPORT (.*)/.exec(stdout)?.[1] ?? "null");

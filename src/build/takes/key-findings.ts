@@ -10,9 +10,14 @@ import type { FoundClip } from "./found-clip.js";
 import type { NamedClip } from "./name-clips.js";
 
 const BONE_IN_PATH = /^pose\.bones\["((?:[^"\\]|\\.)*)"\]/;
-// A lone key is stray if the gap to it is this many times the rest of the clip, and this many frames.
-const STRAY_TIMES = 2;
-const STRAY_FRAMES = 30;
+// A lone key that makes a clip less than this much longer is a follow-through, as of a tail.
+const LEAST_SHARE = 0.75;
+// The gap, in frames, that makes it stray where other bones' keys end before it, and where only its own bone's do.
+const FRAMES_PAST_OTHERS = 20;
+const FRAMES_PAST_ITSELF = 30;
+// Past its own bone's keys, the gap must also be this many times their spacing, or this many times the rest of the clip.
+const TIMES_SPACING = 3;
+const TIMES_REST = 2;
 
 const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
   absent: "no longer exists",
@@ -64,24 +69,45 @@ export function reportKeys(context: Context, clips: readonly NamedClip[]): void 
 
 /** The end of a clip that one bone alone reaches, if there is one. */
 export function describeStrayKey({ parts, range, rangeFromKeys }: FoundClip) {
-  const edges = parts.flatMap(({ part }) => (part.timing ? [part.timing.first, part.timing.last] : []));
+  const timings = parts.flatMap(({ part }) => part.timing ?? []);
+  if (!rangeFromKeys || timings.length === 0) return undefined;
   const gapOf = (edge: KeyEdge): number => Math.abs(edge.frame - edge.neighbour);
-  const [edge] = edges
-    .filter((item) => rangeFromKeys && range.includes(item.frame) && holdersOf(item).length === 1)
+  const [edge] = (["first", "last"] as const)
+    .map((side) =>
+      outermost(
+        timings.map((timing) => timing[side]),
+        side === "last" ? 1 : -1,
+      ),
+    )
+    .filter((item) => range.includes(item.frame) && holdersOf(item.paths).length === 1)
     .sort((a, b) => gapOf(b) - gapOf(a) || b.frame - a.frame);
   if (!edge) return undefined;
-  const [holder] = holdersOf(edge);
-  const rest = range[1] - range[0] - gapOf(edge);
+  const [holder] = holdersOf(edge.paths);
+  const gap = gapOf(edge);
+  const rest = range[1] - range[0] - gap;
+  const spacing = rest / Math.max(1, edge.keyedFrames - 2);
+  const standsOut = holdersOf(edge.neighbourPaths).some((other) => other !== holder)
+    ? gap > FRAMES_PAST_OTHERS
+    : gap > FRAMES_PAST_ITSELF && gap > Math.min(spacing * TIMES_SPACING, rest * TIMES_REST);
   const side = edge.frame > edge.neighbour ? "after" : "before";
   return {
     frame: edge.frame,
     bone: BONE_IN_PATH.test(edge.paths[0]) ? holder : undefined,
     text: `Only ${holder} has a key ${side} frame ${edge.neighbour}, on frame ${edge.frame}.`,
-    isFar: rest > 0 && gapOf(edge) > Math.max(STRAY_FRAMES, rest * STRAY_TIMES),
+    isFar: rest > 0 && gap >= rest * LEAST_SHARE && standsOut,
   };
 }
 
-function holdersOf({ paths }: KeyEdge): string[] {
+/** One edge for the actions that play together, such as a rig's and its shape keys'. `outward` is 1 at a clip's end. */
+function outermost(edges: readonly KeyEdge[], outward: number): KeyEdge {
+  const keyed = edges.flatMap((edge) => [edge, { frame: edge.neighbour, paths: edge.neighbourPaths }]);
+  const [frame, neighbour = frame] = [...new Set(keyed.map((key) => key.frame))].sort((a, b) => (b - a) * outward);
+  const pathsOn = (at: number): string[] => keyed.flatMap((key) => (key.frame === at ? key.paths : []));
+  const keyedFrames = Math.max(...edges.map((edge) => edge.keyedFrames));
+  return { frame, neighbour, paths: pathsOn(frame), neighbourPaths: pathsOn(neighbour), keyedFrames };
+}
+
+function holdersOf(paths: readonly string[]): string[] {
   return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
 }
 

@@ -1,13 +1,16 @@
+import { ancestorsOf } from "../../clip/rig.js";
 import { POSITION, transformPoint, type Vector3 } from "../../math/affine.js";
 import { distance, length, scale, subtract } from "../../math/vector.js";
 import { findTravel } from "../../passes/root-travel.js";
 import { CannotRun } from "../check.js";
 import type { ClipView } from "../clip-view.js";
+import type { Figure } from "../figure.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 
 // At the seam a bone may move, or change speed, this many times as much as it does elsewhere.
 const TIMES_ELSEWHERE = 2;
 const LEAST_FRAMES = 4;
+const LEAST_LEGS = 2;
 /** A loop that carries the body less than this share of its height has drifted, and was not meant to travel. */
 export const LEAST_TRAVEL = 0.1;
 
@@ -87,7 +90,8 @@ function seamOf(clip: ClipView) {
   const stepped = inLoop.slice(1).some((frame) => clip.stepsInto(frame));
   const first = clip.landmarks(loop.start);
   const carried = carry(move, first);
-  const travels = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * figure.height);
+  const isFar = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * figure.height);
+  const travels = isFar && takesLegs(figure, travel.carried);
   const start = travels ? carried : first;
   // The pose that closes an open loop was added with the drift carried on, so the drift is taken off again.
   const closing = travels ? steps[steps.length - 1] : stepInto(frames + 1, first);
@@ -104,4 +108,17 @@ function seamOf(clip: ClipView) {
       isOpen ? TIMES_ELSEWHERE * Math.max(...neighbours.map((step) => length(step[index]))) : 0,
     ),
   };
+}
+
+/** A chest carries most of a rig's bones, but a character has gone nowhere until what it stands on goes too. */
+function takesLegs({ body, landmarks, rig }: Figure, carried: readonly boolean[]): boolean {
+  for (const bones of [[body.leftFoot, body.rightFoot], [body.hips]]) {
+    const known = landmarks.filter(({ bone }) => bones.includes(bone));
+    if (known.length > 0) return known.some(({ node }) => carried[node]);
+  }
+  // With no names to go by, legs are chains that stay behind. A root may stay, and so may single bones, such as props.
+  const aboveCarried = new Set(carried.flatMap((goes, node) => (goes ? ancestorsOf(rig.nodes, node) : [])));
+  const parents = landmarks.filter(({ node }) => !carried[node]).map(({ node }) => rig.nodes[node].parent);
+  const chains = new Set(parents.filter((node) => node >= 0 && !carried[node] && !aboveCarried.has(node)));
+  return chains.size < LEAST_LEGS;
 }
