@@ -118,6 +118,16 @@ describe("a controller's snapshot, after a hot reload", () => {
     expect(controller.save(snapshot)).toBe(snapshot);
   });
 
+  test("is in the state that a finished fade led to", async () => {
+    const { controller, rebuild, frames } = await saved();
+    frames(12);
+    const snapshot = controller.save();
+    await rebuild(yaml(`base: { states: { Idle: Idle, Run: Run } }, ${TOP}`));
+    controller.layer("base").play("Idle");
+    controller.restore(snapshot);
+    expect(frames(0)).toBe("Run Cut");
+  });
+
   test.each([
     [
       "its state",

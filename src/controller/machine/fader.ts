@@ -111,8 +111,7 @@ export class Fader {
 
   #drop(oldest: number): void {
     if (oldest === 0) return;
-    for (let index = oldest; index < this.count; index++)
-      this.playbacks[index - oldest].memory.set(this.playbacks[index].memory);
+    for (let index = oldest; index < this.count; index++) this.playbacks[index - oldest].copy(this.playbacks[index]);
     this.memory[0] -= oldest;
   }
 }

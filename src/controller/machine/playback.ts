@@ -85,6 +85,11 @@ export class Playback {
     this.settle(parameters);
   }
 
+  copy({ memory, ids }: Playback): void {
+    this.memory.set(memory);
+    this.ids.set(ids);
+  }
+
   noteIds(): void {
     this.ids[Id.state] = this.tree.stateId;
     this.ids[Id.shape] = this.tree.shapeId;
