@@ -1,5 +1,6 @@
 import type { ControllerStateData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
+import { keyPart, type Part, part, type SavedParts } from "../parts.js";
 import { Playback } from "./playback.js";
 import type { Tree } from "./tree.js";
 
@@ -16,9 +17,18 @@ export class Fader {
   /** The oldest first. Only `count` are in use. */
   readonly playbacks: readonly Playback[];
   readonly memory = new Float64Array(1);
+  readonly parts: readonly Part[];
+  readonly #countPart: Part;
+  readonly #playbackParts: readonly { memory: Part; ids: Part }[];
 
-  constructor(states: readonly ControllerStateData[], trees: readonly Tree[]) {
+  constructor(layer: string, states: readonly ControllerStateData[], trees: readonly Tree[]) {
     this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
+    this.#countPart = part(this.memory, "fader", layer);
+    this.#playbackParts = this.playbacks.map(({ memory, ids }, index) => ({
+      memory: part(memory, "playback", layer, index),
+      ids: keyPart(ids, "playback ids", layer, index),
+    }));
+    this.parts = [this.#countPart, ...this.#playbackParts.flatMap(({ memory, ids }) => [memory, ids])];
   }
 
   get count(): number {
@@ -40,6 +50,29 @@ export class Fader {
     this.#drop(fadeSeconds > 0 ? Number(isFull) : this.count);
     this.playbacks[this.memory[0]++].start(state, phase, fadeSeconds, parameters);
     return isFull;
+  }
+
+  /**
+   * Goes on from another build's parts, without the states that are gone. If the present one is gone, nothing changes.
+   * Returns which it took over.
+   */
+  continueFrom(saved: SavedParts, parameters: Float64Array): "all" | "some" | "none" {
+    const numbersOf = ({ id }: Part): ArrayLike<number> => saved.get(id) ?? [];
+    const count = numbersOf(this.#countPart)[0];
+    const all = this.#playbackParts.map(({ memory, ids }) => ({ memory: numbersOf(memory), ids: numbersOf(ids) }));
+    const kept = all.slice(0, count).filter((other) => this.present.stateOf(other) >= 0);
+    if (!kept.includes(all[count - 1])) return "none";
+    for (const [index, other] of kept.entries()) this.playbacks[index].continueFrom(other, parameters);
+    this.memory[0] = kept.length;
+    return kept.length === count ? "all" : "some";
+  }
+
+  /** For memory that was written without its ids. False if it plays a state that the layer does not have. */
+  noteIds(): boolean {
+    const inUse = this.playbacks.slice(0, this.count);
+    if (this.count < 1 || this.count > MOST_PLAYBACKS || inUse.some(({ tree }) => !tree)) return false;
+    for (const playback of inUse) playback.noteIds();
+    return true;
   }
 
   /** A playback's share of the layer. */
@@ -78,8 +111,7 @@ export class Fader {
 
   #drop(oldest: number): void {
     if (oldest === 0) return;
-    for (let index = oldest; index < this.count; index++)
-      this.playbacks[index - oldest].memory.set(this.playbacks[index].memory);
+    for (let index = oldest; index < this.count; index++) this.playbacks[index - oldest].copy(this.playbacks[index]);
     this.memory[0] -= oldest;
   }
 }

@@ -1,0 +1,94 @@
+import type { ControllerData } from "../format/controller-data.js";
+import type { Character } from "../runtime/character.js";
+import type { Place } from "../runtime/place.js";
+import { idOf } from "../runtime/snapshot.js";
+import { Body } from "./body/body.js";
+import type { LayerCallbacks } from "./machine/layer.js";
+import { Machine } from "./machine/machine.js";
+import { Mixer } from "./machine/mixer.js";
+import { lengthOf, type Part, part, type SavedParts, takeOver } from "./parts.js";
+
+export interface Posing {
+  pose: Float32Array;
+  mixer: Mixer;
+  body: Body;
+}
+
+/** What a rebuild that has lost the controller leaves, since it must not stop a game that is running. */
+const NO_CONTROLLER: ControllerData = { parameters: [], layers: [], body: {} };
+
+const handleNames = new WeakMap<Character, string[]>();
+
+/** All of a controller that belongs to one build of its character. */
+export class ControllerBuild {
+  readonly revision: number;
+  /** The same wherever these files are loaded, whatever was loaded before them. */
+  readonly id: number;
+  readonly data: ControllerData;
+  /** For each handle, the index of its parameter, or -1 if that is gone. */
+  readonly handles: number[];
+  readonly machine: Machine;
+  /** Absent for a character that was loaded without its bundle. */
+  readonly posing?: Posing;
+  /** All that changes. */
+  readonly parts: readonly Part[];
+  /** How many numbers the parts take in a snapshot. */
+  readonly savedLength: number;
+  /** How many they take in a bare one, which has no keys or labels. */
+  readonly bareLength: number;
+
+  constructor(character: Character, place: Place, callbacks: LayerCallbacks) {
+    const { entry, bundle } = character.contents;
+    this.revision = character.revision;
+    this.id = idOf(entry.data.sha256, bundle && entry.bundle.sha256);
+    this.data = character.data.controller ?? NO_CONTROLLER;
+    this.handles = handlesOf(character, this.data);
+    const inertialize = (seconds: number): void => this.posing?.body.inertialize(seconds);
+    this.machine = new Machine(character.data, this.data, { callbacks, inertialize });
+    this.parts = this.machine.parts;
+    if (bundle) {
+      const pose = character.createPose();
+      const body = new Body(character, this.data.body, pose, place, this.machine.layers);
+      this.posing = { pose, mixer: Mixer.of(character), body };
+      this.parts = [...this.parts, part(pose, "pose"), ...body.parts];
+    }
+    this.savedLength = lengthOf(this.parts);
+    this.bareLength = this.parts.reduce((sum, { memory, isKey }) => sum + (isKey ? 0 : memory.length), 0);
+    this.mix();
+  }
+
+  /** Makes the layers' pose. */
+  mix(): void {
+    const { machine, posing } = this;
+    posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
+  }
+
+  /** A new build goes on from another's parts, with all that still has its name. Returns what it had no place for. */
+  continueFrom(saved: SavedParts): string[] {
+    const lost = this.machine.continueFrom(saved);
+    takeOver(this.posing?.body.parts ?? [], saved);
+    this.mix();
+    return lost;
+  }
+
+  /** Takes a bare snapshot's numbers from `start` on. False if they cannot be this build's, which is then of no use. */
+  readBare(snapshot: ArrayLike<number>, start: number): boolean {
+    let at = start;
+    for (const { memory, isKey } of this.parts)
+      if (!isKey) for (let own = 0; own < memory.length; own++) memory[own] = snapshot[at++];
+    return this.machine.layers.every(({ fader }) => fader.noteIds());
+  }
+
+  /** `other` must be made from the same files. */
+  copy(other: ControllerBuild): void {
+    for (const [index, { memory }] of this.parts.entries()) memory.set(other.parts[index].memory);
+  }
+}
+
+/** A name keeps its handle through rebuilds that move its parameter. */
+function handlesOf(character: Character, { parameters }: ControllerData): number[] {
+  const present = parameters.map(({ name }) => name);
+  const names = [...new Set([...(handleNames.get(character) ?? []), ...present])];
+  handleNames.set(character, names);
+  return names.map((name) => present.indexOf(name));
+}
