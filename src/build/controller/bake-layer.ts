@@ -22,7 +22,10 @@ export function bakeLayer(scope: Scope, name: string, layer: LayerSettings): Lay
     wholeBody: wholeBody === undefined ? undefined : scope.at("wholeBody").amount(wholeBody),
     start,
     states: Object.entries(layer.states).map(([state, written]) =>
-      bakeState(scope.at("states", state), state, typeof written === "string" ? { clip: written } : written, layer),
+      bakeState(scope.at("states", state), state, typeof written === "string" ? { clip: written } : written, {
+        mode,
+        names,
+      }),
     ),
     any: bakeTransitions(scope.at("any"), any, names),
     combos: combos.map((combo, index) => bakeCombo(scope.at("combos", index), combo, names, start)),
@@ -35,7 +38,12 @@ export function bakeLayer(scope: Scope, name: string, layer: LayerSettings): Lay
   return baked;
 }
 
-function bakeState(scope: Scope, name: string, state: StateSettings, layer: LayerSettings): ControllerStateData {
+function bakeState(
+  scope: Scope,
+  name: string,
+  state: StateSettings,
+  layer: { mode: LayerSettings["mode"]; names: string[] },
+): ControllerStateData {
   const { speedBy, sync, postures = {}, transitions = [] } = state;
   const motion = bakeMotion(scope, state, layer.mode === "additive" ? "additive" : "plain");
   if (sync === "feet") checkFootfalls(scope.at("sync"), clipsOf(motion));
@@ -48,7 +56,7 @@ function bakeState(scope: Scope, name: string, state: StateSettings, layer: Laye
       clip: scope.at("postures", clip).clip(clip, "additive") ?? clip,
       weight: scope.at("postures", clip).amount(weight),
     })),
-    transitions: bakeTransitions(scope.at("transitions"), transitions, Object.keys(layer.states)),
+    transitions: bakeTransitions(scope.at("transitions"), transitions, layer.names),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { AmountSettings } from "../../config/controller-schema.js";
 import { type Diagnostic, error, warning } from "../../diagnostics/diagnostic.js";
-import { list, suggest } from "../../diagnostics/wording.js";
+import { list, suggester } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
 import type { Amount, DamageTiersData, ParameterData } from "../../format/controller-data.js";
 import type { ClipNames } from "../../spec/names.js";
@@ -16,6 +16,9 @@ export interface Vocabulary {
   findings: Diagnostic[];
   placeOf: Context["settings"]["placeOf"];
 }
+
+// A layer looks up each of its transitions among all of its states, so each list of names is indexed once.
+const lookups = new WeakMap<readonly string[], { indices: Map<string, number>; suggest(word: string): string }>();
 
 /** A place in a controller's settings. It looks names up, and reports those that are wrong. */
 export class Scope {
@@ -42,8 +45,14 @@ export class Scope {
 
   /** -1 if it is not among them. */
   indexIn(names: readonly string[], kind: string, name: string): number {
-    if (!names.includes(name)) this.refuse(`names the ${kind} "${name}", and there is none.`, suggest(name, names));
-    return names.indexOf(name);
+    const lookup = lookups.get(names) ?? {
+      indices: new Map(names.map((each, index) => [each, index])),
+      suggest: suggester(names),
+    };
+    lookups.set(names, lookup);
+    const index = lookup.indices.get(name) ?? -1;
+    if (index < 0) this.refuse(`names the ${kind} "${name}", and there is none.`, lookup.suggest(name));
+    return index;
   }
 
   parameter(name: string, ...types: ParameterData["type"][]): number {
