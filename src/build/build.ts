@@ -7,6 +7,7 @@ import { forEachCharacter, type RunOptions, type Task } from "./each-character.j
 import { emitFindings, emitReasons } from "./events.js";
 import { keepFindings } from "./last-findings.js";
 import { outline, type Workings } from "./outline.js";
+import { goneFrom } from "./roster.js";
 import type { BuildResult } from "./tally.js";
 import type { Attempt, Workshop } from "./workshop.js";
 
@@ -24,7 +25,7 @@ async function failUnbuilt(workshop: Workshop, id: string, mistakes: Diagnostic[
   workshop.emit({ event: "failed", character: id, stale: await markUnbuilt(workshop, id, mistakes), ms: 0 });
 }
 
-/** For a character whose settings have mistakes. Says whether it has a bundle, which is now stale. @internal */
+/** For a character that fails before its build starts. Says whether it has a bundle, which is now stale. @internal */
 export async function markUnbuilt(
   { publisher, store }: Workshop,
   id: string,
@@ -36,13 +37,16 @@ export async function markUnbuilt(
 }
 
 /** @internal */
-export async function prepareOutput(
-  { publisher, generatedCode, emit }: Workshop,
-  { characters, complete }: Roster,
-): Promise<void> {
-  await publisher.entries();
-  await publisher.recover();
-  const removed = complete ? await publisher.keepOnly(characters.map(({ id }) => id)) : [];
+export async function prepareOutput(workshop: Workshop, roster: Roster): Promise<void> {
+  await workshop.publisher.entries();
+  await workshop.publisher.recover();
+  await removeGone(workshop, roster);
+}
+
+/** @internal */
+export async function removeGone({ publisher, generatedCode, emit }: Workshop, roster: Roster): Promise<void> {
+  if (goneFrom(roster, await publisher.entries()).length === 0) return;
+  const removed = await publisher.keepOnly(roster.characters.map(({ id }) => id));
   for (const character of removed) emit({ event: "removed", character });
   if (removed.length > 0) await generatedCode.update();
 }

@@ -1,11 +1,13 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { displayPath } from "../config/paths.js";
 import type { Project } from "../config/project.js";
-import { failure, systemCode } from "../diagnostics/failure.js";
+import { failure } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { MANIFEST_NAME } from "../format/manifest.js";
+import { BLEND, isBeingSaved, isFolder, listFolder, listLevel } from "./folder-listing.js";
+import { type Gap, gapAt, unreachable } from "./gaps.js";
 
 /** Where a character's files are. */
 export interface Character {
@@ -15,29 +17,28 @@ export interface Character {
   /** What paths in its settings are relative to. */
   folder: string;
   isFolder: boolean;
+  /** What could not be reached when it was found. While there is any, it fails and keeps its published files. */
+  gaps?: Gap[];
 }
 
 export interface Roster {
   characters: Character[];
   /** All of the project's characters were asked for, so any other is gone. */
   complete: boolean;
+  /** The folders that hold nothing. Each is a character only if one of its name is published. */
+  empty?: Character[];
 }
 
-const BLEND = /\.blend$/i;
-// Blender writes x.blend@, renames x.blend to x.blend1, and only then renames x.blend@ to x.blend.
-const BLEND_OR_SAVING = /\.blend@?$/i;
-const SAVE_SECONDS = 10;
 const SETTINGS_NAMES = ["character.yaml", "character.yml"];
 // JavaScript drops a key named __proto__ from most objects that it is copied into.
 const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
-const MOST_DEPTH = 16;
 
 /** `paths` are the command line's. None means the characters folder. */
 export function findCharacters(project: Project, paths: readonly string[]): Roster {
   const wanted = paths.length > 0 ? paths.map((path) => resolve(project.cwd, path)) : [project.charactersDir];
-  const found = wanted.flatMap((path) =>
-    path === project.charactersDir ? allCharacters(project) : [oneCharacter(project, path)],
-  );
+  const all = wanted.includes(project.charactersDir) ? allCharacters(project) : undefined;
+  const named = wanted.filter((path) => path !== project.charactersDir).map((path) => oneCharacter(project, path));
+  const found = [...(all?.found ?? []), ...named.map((item) => ({ ...item, gaps: findGaps(project, item) }))];
   const characters = [...new Map(found.map((character) => [character.path, character])).values()];
   const byFoldedId = new Map<string, Character>();
   for (const character of characters) {
@@ -65,13 +66,20 @@ export function findCharacters(project: Project, paths: readonly string[]): Rost
   }
   return {
     characters: characters.sort((a, b) => compareText(a.id, b.id)),
-    complete: wanted.includes(project.charactersDir),
+    complete: all !== undefined,
+    empty: all?.empty.filter(({ id }) => !byFoldedId.has(id.toLowerCase())),
   };
 }
 
 /** The character's own .blend files, with any that is away for a moment while Blender saves it. */
 export function listSources({ path, isFolder }: Character): string[] {
-  return isFolder ? sourcesUnder(path) : [path];
+  return isFolder ? listFolder(path).sources : [path];
+}
+
+/** What cannot be reached now, of all that could hold the character's sources or settings. */
+export function findGaps(project: Project, character: Character): Gap[] {
+  if (character.isFolder) return listFolder(character.path).gaps;
+  return [character.path, ...settingsPaths(project, character)].flatMap((path) => gapAt(path) ?? []);
 }
 
 export async function waitForSave(file: string): Promise<void> {
@@ -83,24 +91,34 @@ export function settingsPaths(project: Project, { folder }: Character): string[]
   return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
 }
 
-function isSourceName(name: string): boolean {
-  return !name.startsWith("_") && !name.startsWith(".") && name !== "node_modules";
-}
-
-function allCharacters({ charactersDir, root }: Project): Character[] {
+function allCharacters({ charactersDir, root }: Project): { found: Character[]; empty: Character[] } {
+  const level = listLevel(charactersDir);
+  const gap = level.gaps.find(({ path }) => path === charactersDir);
+  if (gap) throw unreachable(root, [gap]);
   if (!isFolder(charactersDir)) {
     const fix =
       'Name a .blend file to build, as in "clipwright build hero.blend", or start a project with "clipwright init".';
     throw failure("usage", "no-characters", `There is no folder ${displayPath(root, charactersDir)} in ${root}.`, fix);
   }
-  const folders = entriesOf(charactersDir).filter(
-    (path) => isFolder(path) && (sourcesUnder(path).length > 0 || hasSettings(path)),
-  );
-  return [...folders.map(folderCharacter), ...blendFilesIn(charactersDir).map(fileCharacter)];
+  const found: Character[] = level.sources.map(fileCharacter);
+  const empty: Character[] = [];
+  for (const path of level.folders) {
+    const { sources, gaps, isEmpty } = listFolder(path);
+    if (sources.length + gaps.length > 0 || hasSettings(path)) found.push({ ...folderCharacter(path), gaps });
+    else if (isEmpty) empty.push({ ...folderCharacter(path), gaps: [{ path, cause: "empty" }] });
+  }
+  for (const lost of level.gaps) found.push({ ...characterAt(lost.path), gaps: [lost] });
+  return { found, empty };
+}
+
+/** For a path that cannot be looked at. */
+function characterAt(path: string): Character {
+  return BLEND.test(path) ? fileCharacter(path) : folderCharacter(path);
 }
 
 function oneCharacter(project: Project, path: string): Character {
   if (isFolder(path)) return folderCharacter(path);
+  if (gapAt(path)) return characterAt(path);
   const exists = existsSync(path) || isBeingSaved(path);
   if (exists && BLEND.test(path)) return fileCharacter(path);
   const inCharacters = join(project.charactersDir, basename(path));
@@ -127,49 +145,4 @@ function fileCharacter(path: string): Character {
 
 function hasSettings(folder: string): boolean {
   return SETTINGS_NAMES.some((name) => existsSync(join(folder, name)));
-}
-
-function sourcesUnder(folder: string, depth = 0): string[] {
-  const folders = depth < MOST_DEPTH ? entriesOf(folder).filter(isFolder) : [];
-  return [...blendFilesIn(folder), ...folders.flatMap((inner) => sourcesUnder(inner, depth + 1))];
-}
-
-function blendFilesIn(folder: string): string[] {
-  const files = entriesOf(folder).filter((path) => BLEND_OR_SAVING.test(path) && !isFolder(path));
-  // In this order, a save that finishes meanwhile is seen by one test or the other.
-  return [...new Set(files.map((path) => path.replace(/@$/, "")))].filter(
-    (path) => isBeingSaved(path) || existsSync(path),
-  );
-}
-
-function entriesOf(folder: string): string[] {
-  return namesIn(folder)
-    .filter(isSourceName)
-    .sort(compareText)
-    .map((name) => join(folder, name));
-}
-
-/** A folder that cannot be read is not an empty one, whose character would be removed. */
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (thrown) {
-    if (!isFolder(folder)) return [];
-    const message = `The folder ${folder} cannot be read (${systemCode(thrown)}).`;
-    throw failure("machine", "unreadable-file", message, "Check its permissions.");
-  }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-/** An old x.blend@ is only what a crash left behind. */
-function isBeingSaved(file: string): boolean {
-  const partial = statSync(`${file}@`, { throwIfNoEntry: false });
-  return partial !== undefined && Math.abs(Date.now() - partial.ctimeMs) < SAVE_SECONDS * 1000;
 }

@@ -7,6 +7,7 @@ import { type Character, findCharacters, type Roster } from "./discover.js";
 import type { Listener } from "./events.js";
 import { emitFindings } from "./events.js";
 import type { Plan } from "./plan.js";
+import { assertNotAllGone, withPublished } from "./roster.js";
 import type { Inputs } from "./sources/inputs.js";
 import { type BuildResult, Tally } from "./tally.js";
 import { type Attempt, Workshop } from "./workshop.js";
@@ -34,7 +35,7 @@ export type Task = (workshop: Workshop, character: Character, settings: Characte
 /** What a command does besides its task. @internal */
 export interface Duties {
   prepare?(workshop: Workshop, roster: Roster): Promise<void>;
-  /** Ends a character whose settings have a mistake, which has been reported. */
+  /** Ends a character whose settings have a mistake, or whose files cannot be reached. That has been reported. */
   refuse?(workshop: Workshop, id: string, mistakes: Diagnostic[]): void | Promise<void>;
 }
 
@@ -56,10 +57,10 @@ export async function forEachCharacter(
       if (ready.length > 0) await workshop.blenders.assertPresent();
       await prepare?.(workshop, roster);
       tally.emit({ event: "started", characters: ids });
-      for (const [id, { diagnostics }] of mistaken) {
+      for (const [id, { diagnostics, fault }] of mistaken) {
         emitFindings(tally.emit, diagnostics);
         await refuse?.(workshop, id, [...diagnostics]);
-        tally.count(id, "usage");
+        tally.count(id, fault);
       }
       await inParallel(ready, lanes, async ({ character, settings }) => {
         const attempt = await task(workshop, character, settings);
@@ -75,8 +76,12 @@ export async function forEachCharacter(
 
 async function chooseRoster(workshop: Workshop, { paths = [], select }: RunOptions): Promise<Roster> {
   const { project, publisher } = workshop;
-  const roster = findCharacters(project, paths);
-  if (roster.characters.length === 0 && (await publisher.entries()).size === 0) {
+  const found = findCharacters(project, paths);
+  // Where nothing depends on it, a command that publishes nothing does not need a manifest that it can read.
+  const published = found.characters.length === 0 || found.empty?.length ? await publisher.entries() : new Map();
+  const roster = withPublished(found, published);
+  assertNotAllGone(project, roster, published);
+  if (roster.characters.length === 0) {
     throw failure(
       "usage",
       "no-characters",
@@ -84,7 +89,7 @@ async function chooseRoster(workshop: Workshop, { paths = [], select }: RunOptio
       "Save a .blend file there, or in a folder of its own there.",
     );
   }
-  return select?.(workshop, roster) ?? roster;
+  return select ? withPublished(select(workshop, found), published) : roster;
 }
 
 /** All settings are read first, so that a mistake is told at once. It fails only its own character. */

@@ -10,8 +10,9 @@ import type { Project } from "../config/project.js";
 import { type Diagnostic, error, sortDiagnostics } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js";
 import type { Context } from "./context.js";
-import { type Character, settingsPaths } from "./discover.js";
+import { type Character, findGaps, settingsPaths } from "./discover.js";
 import type { Listener } from "./events.js";
+import { unreachable } from "./gaps.js";
 import { projectBlenders } from "./project-blenders.js";
 import { GeneratedCode } from "./publish/generated-code.js";
 import { Publisher } from "./publish/publisher.js";
@@ -56,13 +57,15 @@ export class Workshop {
     this.blenders = blenders ?? projectBlenders(project, this.store);
   }
 
-  settingsOf(character: Character): Promise<CharacterSettings> {
-    const loading = loadCharacterSettings(this.project, settingsPaths(this.project, character).find(existsSync));
-    return loading.catch((thrown) => {
+  async settingsOf(character: Character): Promise<CharacterSettings> {
+    try {
+      if (character.gaps?.length) throw unreachable(this.project.root, character.gaps);
+      return await loadCharacterSettings(this.project, settingsPaths(this.project, character).find(existsSync));
+    } catch (thrown) {
       throw thrown instanceof ClipwrightError
         ? new ClipwrightError(thrown.fault, ofCharacter(character, thrown.diagnostics))
         : thrown;
-    });
+    }
   }
 
   /** Does the work, and starts it again whenever an input changes under it, so that the last save wins. */
@@ -84,6 +87,9 @@ export class Workshop {
       const findings = (): Diagnostic[] => judged({ project, settings, character, diagnostics: found });
       const controller = new AbortController();
       try {
+        // A drive can go at any time after the character was found, and its clips must not pass for deleted.
+        const gaps = findGaps(project, character);
+        if (gaps.length > 0) throw unreachable(project.root, gaps);
         // A character that the cache has never seen will keep a second Blender busy too, unless another machine has seen it.
         if (steps.isNew && !this.sharedCache) blenders.warm(2);
         const result = await work({

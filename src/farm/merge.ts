@@ -1,11 +1,14 @@
-import { emitFindings, type Listener } from "../build/events.js";
+import { join } from "node:path";
+import { emitFindings, type FailedEvent, type Listener } from "../build/events.js";
+import { isAboutGap, unreachable } from "../build/gaps.js";
 import { keepFindings } from "../build/last-findings.js";
 import { GeneratedCode } from "../build/publish/generated-code.js";
 import { Publisher } from "../build/publish/publisher.js";
 import { type BuildResult, Tally } from "../build/tally.js";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
-import { sortDiagnostics } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, sortDiagnostics } from "../diagnostics/diagnostic.js";
+import type { ClipwrightError } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { type ReportHooks, type ReportOptions, withReport } from "./report/with-report.js";
 import { checkFreshness } from "./shards/check-freshness.js";
@@ -47,24 +50,44 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
   const publisher = new Publisher(project.outDir, project.hashedNames);
   const before = await publisher.entries();
   await publisher.recover();
-  for (const character of complete ? await publisher.keepOnly(roster) : []) emit({ event: "removed", character });
-  emit({ event: "started", characters: roster });
-  await publisher.copyAll(
+  const emptied = [...new Set(shards.flatMap(({ emptyFolders = [] }) => emptyFolders))].filter((id) => before.has(id));
+  // As in a build, nothing is removed while any source is out of reach.
+  const hasGaps = emptied.length > 0 || characters.some(({ findings }) => findings.some(isAboutGap));
+  const removed = complete && roster.length > 0 && !hasGaps ? await publisher.keepOnly(roster) : [];
+  for (const character of removed) emit({ event: "removed", character });
+  emit({ event: "started", characters: [...roster, ...emptied].sort(compareText) });
+  const blocked = await publisher.copyAll(
     characters.filter((item) => "entry" in item),
-    characters.filter(({ ended }) => ended.event === "failed").map(({ id }) => id),
+    [...characters.filter(({ ended }) => ended.event === "failed").map(({ id }) => id), ...emptied],
   );
 
   const [after, store] = [await publisher.entries(), new Store(project.cacheDir)];
   emitFindings(emit, sortDiagnostics(shards.flatMap(({ findings }) => findings)));
-  for (const { id, ended, findings } of characters) {
+  const outcomes = [
+    ...characters.map(({ id, ended, findings }) => {
+      const cause = blocked.get(id);
+      return cause ? failedHere(id, cause, findings) : { id, ended, findings, fault: "content" as const };
+    }),
+    ...emptied.map((id) =>
+      failedHere(id, unreachable(project.root, [{ path: join(project.charactersDir, id), cause: "empty" }])),
+    ),
+  ];
+  for (const { id, ended, findings, fault } of outcomes) {
     await keepFindings(store, after.get(id), findings);
     emitFindings(emit, findings);
     const differs = (file: "bundle" | "data"): boolean =>
       before.get(id)?.[file].sha256 !== after.get(id)?.[file].sha256;
     if (ended.event === "failed") emit({ ...ended, stale: after.has(id) });
     else emit({ ...ended, changed: { ...ended.changed, bundle: differs("bundle"), data: differs("data") } });
-    tally.count(id, ended.event === "failed" ? "content" : undefined);
+    tally.count(id, ended.event === "failed" ? fault : undefined);
   }
   tally.blenderJobs = shards.reduce((sum, { blenderJobs }) => sum + blenderJobs, 0);
   await new GeneratedCode(project.generated, publisher).update();
+}
+
+/** A character that the merge itself fails. */
+function failedHere(id: string, { fault, diagnostics }: ClipwrightError, earlier: readonly Diagnostic[] = []) {
+  const ended: FailedEvent = { event: "failed", character: id, stale: false, ms: 0 };
+  const findings = sortDiagnostics([...earlier, ...diagnostics.map((item) => ({ ...item, character: id }))]);
+  return { id, ended, findings, fault };
 }

@@ -3,12 +3,14 @@ import { prepareOutput } from "../build/build.js";
 import { findCharacters, type Roster } from "../build/discover.js";
 import type { RunOptions } from "../build/each-character.js";
 import type { ExitStatus, Listener } from "../build/events.js";
+import { assertNotAllGone, withPublished } from "../build/roster.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
 import { isInside } from "../config/paths.js";
 import type { Project } from "../config/project.js";
 import { EXIT_STATUS } from "../diagnostics/failure.js";
 import { Alarm } from "./alarm.js";
 import { WatchedCharacter } from "./watched-character.js";
+import { WatchedOutput } from "./watched-output.js";
 import { WatchedProject } from "./watched-project.js";
 
 export interface WatchOptions extends RunOptions {}
@@ -43,6 +45,7 @@ class WatchSession {
   #lookQueued = false;
   #prepared?: string;
   #preparedBy?: Workshop;
+  #output?: WatchedOutput;
   #vanishedAt?: number;
   #problem = "";
   #announced = false;
@@ -101,8 +104,10 @@ class WatchSession {
 
   /** Compares the files with what was last built, and starts the builds that are due. */
   async #look(workshop: Workshop): Promise<void> {
-    const { project } = workshop;
-    const roster = findCharacters(project, this.options.paths ?? []);
+    const { project, publisher } = workshop;
+    const found = findCharacters(project, this.options.paths ?? []);
+    const listed = await publisher.entries();
+    const roster = withPublished(found, listed);
     if (this.#preparedBy !== workshop) workshop.blenders.warm(WARM_WORKERS);
     if (roster.complete) this.#alarm.add(project.charactersDir, "deep");
     for (const { folder, isFolder } of roster.characters) {
@@ -110,23 +115,52 @@ class WatchSession {
         this.#alarm.add(folder, isFolder ? "deep" : "shallow");
     }
     if (this.#awaitsVanished(roster)) return;
-    await this.#adopt(workshop, roster);
-    // One that ends while the manifest is being read may not be in it, and gets the next look.
-    const idle = [...this.#characters.values()].filter(({ building }) => !building);
-    const entries = await workshop.publisher.entries();
-    this.#problem = "";
-
-    for (const watched of idle) {
-      if (this.#closing || this.#building().length > project.jobs) break;
-      if (!watched.needsBuild(workshop, entries.get(watched.character.id))) continue;
-      watched.building = watched
-        .build(workshop, this.options.explain)
-        .finally(() => {
-          watched.building = undefined;
-        })
-        .then(() => this.#afterBuild(workshop, watched))
-        .catch((thrown) => this.#report(thrown, false));
+    try {
+      assertNotAllGone(project, roster, listed);
+    } catch (thrown) {
+      // The drive may be connected later, or a new character saved, so this ends no watch.
+      this.#prepared = undefined;
+      return this.#report(thrown, false);
     }
+    await this.#adopt(workshop, roster);
+    if (this.#output?.workshop !== workshop) this.#output = new WatchedOutput(workshop);
+    const output = this.#output;
+
+    for (const watched of this.#characters.values()) {
+      if (!this.#hasRoom(workshop)) break;
+      if (watched.building || !watched.needsBuild(workshop)) continue;
+      output.noteSave(watched);
+      this.#build(watched, output);
+    }
+    // Saves come first, since someone is waiting for them. The end of each build brings another look.
+    if (this.#building().length === 0) await this.#repair(output, roster);
+    else this.#problem = "";
+  }
+
+  /** Undoes what others have done to the output. */
+  async #repair(output: WatchedOutput, roster: Roster): Promise<void> {
+    const { publisher } = output.workshop;
+    await publisher.recover();
+    await output.removeStrays(roster);
+    const entries = await publisher.entries();
+    this.#problem = "";
+    for (const [id, watched] of this.#characters) {
+      if (!this.#hasRoom(output.workshop)) break;
+      if ((await output.needsRebuild(watched, entries.get(id))) && !this.#closing) this.#build(watched, output);
+    }
+    if (this.#building().length === 0 && !this.#closing)
+      await output.repairGeneratedCode().catch((thrown) => this.#report(thrown, false));
+  }
+
+  #build(watched: WatchedCharacter, output: WatchedOutput): void {
+    watched.building = watched
+      .build(output.workshop, this.options.explain)
+      .then(() => output.noteBuilt(watched))
+      .finally(() => {
+        watched.building = undefined;
+      })
+      .then(() => this.#afterBuild(output.workshop, watched))
+      .catch((thrown) => this.#report(thrown, false));
   }
 
   #afterBuild(workshop: Workshop, { inputs }: WatchedCharacter): void {
@@ -176,6 +210,10 @@ class WatchSession {
     if (endsAtStart) this.#prepared = undefined;
     for (const diagnostic of diagnostics) this.emit({ event: "diagnostic", ...diagnostic });
     if (endsAtStart && !this.#announced && !this.#preparedBy) void this.close(EXIT_STATUS[fault]);
+  }
+
+  #hasRoom({ project }: Workshop): boolean {
+    return !this.#closing && this.#building().length <= project.jobs;
   }
 
   #building(): Promise<void>[] {

@@ -1,11 +1,11 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { buildAndReport, markUnbuilt } from "../build/build.js";
 import { type Character, listSources, settingsPaths } from "../build/discover.js";
+import { isAboutGap } from "../build/gaps.js";
 import { outline } from "../build/outline.js";
 import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
-import { type CharacterEntry, type FileEntry, filesOf } from "../format/manifest.js";
+import type { CharacterEntry } from "../format/manifest.js";
+import { writeAccessTo } from "./write-access.js";
 
 /** One character, with what its last build read. */
 export class WatchedCharacter {
@@ -13,18 +13,25 @@ export class WatchedCharacter {
   building?: Promise<void>;
   /** Absent if the last build did not get as far as reading sources. */
   inputs?: Inputs;
-  #last?: { workshop: Workshop; path: string; settings: string; sources: string[]; sourceStamps: string };
-  #published = false;
+  /** What its last build published. Absent if that failed. */
+  published?: CharacterEntry;
+  /** What the manifest had for it when its last build had failed. */
+  leftBehind?: CharacterEntry;
+  #last?: { workshop: Workshop; path: string; gaps: string; settings: string; sources: string[]; sourceStamps: string };
+  /** The file in `out` that its last build could not replace. */
+  #blocked?: { path: string; access: string };
+  #metGap = false;
 
   constructor(public character: Character) {}
 
-  /** `entry` is what the manifest has for it. */
-  needsBuild(workshop: Workshop, entry: CharacterEntry | undefined): boolean {
+  /** Whether anything has changed that its last build read, or was stopped by. */
+  needsBuild(workshop: Workshop): boolean {
     const { character, inputs } = this;
     const last = this.#last;
     if (last?.workshop !== workshop || last.path !== character.path) return true;
-    const isThere = ({ path }: FileEntry): boolean => existsSync(join(workshop.project.outDir, path));
-    if (this.#published && !(entry && filesOf(entry).every(isThere))) return true;
+    if (last.gaps !== gapsOf(character)) return true;
+    if (character.gaps?.length) return false;
+    if (this.#metGap || (this.#blocked && this.#blocked.access !== writeAccessTo(this.#blocked.path))) return true;
     if (last.settings !== stampsOf(settingsPaths(workshop.project, character))) return true;
     return inputs
       ? inputs.changedPath() !== undefined || inputs.listingChanged() || inputs.searchChanged()
@@ -39,8 +46,12 @@ export class WatchedCharacter {
     const { character } = this;
     const sources = listSources(character);
     const settings = stampsOf(settingsPaths(workshop.project, character));
-    this.#last = { workshop, path: character.path, settings, sources, sourceStamps: stampsOf(sources) };
-    this.#published = false;
+    const gaps = gapsOf(character);
+    this.#last = { workshop, path: character.path, gaps, settings, sources, sourceStamps: stampsOf(sources) };
+    const { publisher } = workshop;
+    publisher.blockedBy.delete(character.id);
+    this.published = undefined;
+    this.#metGap = false;
     this.inputs = undefined;
     const start = performance.now();
     let settingsAreGood = false;
@@ -49,7 +60,8 @@ export class WatchedCharacter {
       settingsAreGood = true;
       const attempt = await buildAndReport(workshop, character, loaded, { explain, outline: true });
       this.inputs = attempt.inputs;
-      this.#published = "result" in attempt;
+      this.#metGap = attempt.diagnostics.some(isAboutGap);
+      if ("result" in attempt) this.published = publisher.published.get(character.id);
     } catch (thrown) {
       if (workshop.closed) return;
       const { diagnostics } = asFailure(thrown);
@@ -61,5 +73,12 @@ export class WatchedCharacter {
         workshop.emit({ event: "diagnostic", character: character.id, ...diagnostic });
       workshop.emit({ event: "failed", character: character.id, stale, ms: Math.round(performance.now() - start) });
     }
+    const path = publisher.blockedBy.get(character.id);
+    this.#blocked = path === undefined ? undefined : { path, access: writeAccessTo(path) };
+    if (!this.published) this.leftBehind = (await publisher.entries().catch(() => undefined))?.get(character.id);
   }
+}
+
+function gapsOf({ gaps = [] }: Character): string {
+  return JSON.stringify(gaps);
 }

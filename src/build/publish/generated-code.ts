@@ -6,14 +6,14 @@ import { TYPESCRIPT } from "./types-file.js";
 
 /** The source files that the config asks for, which may be none. */
 export class GeneratedCode {
-  readonly #files: GeneratedFile[] = [];
+  readonly files: GeneratedFile[] = [];
 
   constructor({ typesPath, csharp }: Project["generated"], output: OutputFolder) {
-    if (typesPath) this.#files.push(new GeneratedFile(typesPath, TYPESCRIPT, output));
-    if (csharp) this.#files.push(new GeneratedFile(csharp.path, csharpIn(csharp.namespace), output));
+    if (typesPath) this.files.push(new GeneratedFile(typesPath, TYPESCRIPT, output));
+    if (csharp) this.files.push(new GeneratedFile(csharp.path, csharpIn(csharp.namespace), output));
   }
 
   async update(): Promise<void> {
-    for (const file of this.#files) await file.update();
+    for (const file of this.files) await file.update();
   }
 }

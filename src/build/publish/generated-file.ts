@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { renameWithRetries } from "../../cache/rename.js";
-import { failure, writeFailure } from "../../diagnostics/failure.js";
+import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
 import type { OutputFolder } from "./output-folder.js";
@@ -25,7 +25,7 @@ export class GeneratedFile {
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly path: string,
+    readonly path: string,
     private readonly language: Language,
     private readonly output: Pick<OutputFolder, "entries" | "read">,
   ) {}
@@ -35,6 +35,22 @@ export class GeneratedFile {
     const update = this.#queue.then(async () => this.#write(await this.#text()));
     this.#queue = update.catch(() => {});
     return update;
+  }
+
+  /** What the file holds, if that is not what it should. */
+  async wrongText(): Promise<string | undefined> {
+    await this.#queue;
+    const found = await this.#read();
+    return found === (await this.#text()) ? undefined : found;
+  }
+
+  async #read(): Promise<string> {
+    const text = await readFile(this.path, "utf8").catch((thrown) => {
+      if (systemCode(thrown) === "ENOENT") return "";
+      throw writeFailure(thrown, this.path);
+    });
+    // Git may have changed the line endings.
+    return text.replaceAll("\r\n", "\n");
   }
 
   async #text(): Promise<string> {
@@ -55,9 +71,8 @@ export class GeneratedFile {
   }
 
   async #write(text: string): Promise<void> {
-    const before = await readFile(this.path, "utf8").catch(() => "");
-    // Git may have changed the line endings.
-    if (before.replaceAll("\r\n", "\n") === text) return;
+    const before = await this.#read();
+    if (before === text) return;
     if (before.trim() !== "" && !before.includes(HEADER)) {
       const message = `${this.language.setting} is ${this.path}, which was not written by Clipwright.`;
       throw failure("usage", "bad-config", message, "Choose another path, or delete the file.");

@@ -1,50 +1,27 @@
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
-import { manifestSchema } from "../../config/output-schemas.js";
 import { isInside } from "../../config/paths.js";
-import { failure } from "../../diagnostics/failure.js";
+import { failure, systemCode } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import { type CharacterEntry, type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../../format/manifest.js";
-
-export type Entries = Map<string, CharacterEntry>;
+import { type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../../format/manifest.js";
+import { type Entries, foreignManifest, parseManifest } from "./read-manifest.js";
 
 /** Reads an output folder: its manifest, and the files that it lists. */
 export class OutputFolder {
   /** The manifest is read several times for each character, and parsing a large roster's each time would be slow. */
-  #parsed?: { text: string; entries: Entries };
+  #parsed?: { bytes: Buffer; entries: Entries };
 
   constructor(readonly out: string) {}
 
   /** A damaged manifest reads as empty, and is replaced. Someone else's is refused. */
   async entries(): Promise<Entries> {
-    const text = await readFile(join(this.out, MANIFEST_NAME), "utf8").catch(() => "");
-    if (this.#parsed?.text !== text) this.#parsed = { text, entries: this.#parse(text) };
-    return new Map(this.#parsed.entries);
-  }
-
-  #parse(text: string): Entries {
-    const file = join(this.out, MANIFEST_NAME);
-    const json = jsonOrNothing(text);
-    const version =
-      typeof json === "object" && json !== null && "formatVersion" in json ? json.formatVersion : undefined;
-    if (json !== undefined && version === undefined) {
-      throw failure(
-        "usage",
-        "foreign-manifest",
-        `${file} was not written by Clipwright.`,
-        "Choose another folder with --out, or delete the file.",
-      );
-    }
-    if (typeof version === "number" && version > FORMAT_VERSION) {
-      throw failure(
-        "usage",
-        "foreign-manifest",
-        `${file} is in format ${version}, and this Clipwright writes ${FORMAT_VERSION}.`,
-        "Update Clipwright, or choose another folder with --out.",
-      );
-    }
-    return new Map(Object.entries(manifestSchema.safeParse(json).data?.characters ?? {}));
+    const bytes = await this.manifestBytes();
+    const parsed = this.#parsed?.bytes.equals(bytes)
+      ? this.#parsed
+      : { bytes, entries: await parseManifest(join(this.out, MANIFEST_NAME), bytes) };
+    this.#parsed = parsed;
+    return new Map(parsed.entries);
   }
 
   /** The file's bytes, if it is there and is what the entry says. */
@@ -54,18 +31,22 @@ export class OutputFolder {
     return bytes && sha256(bytes) === entry.sha256 ? bytes : undefined;
   }
 
-  protected manifestFile(entries: Entries): { path: string; bytes: string } {
-    const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
-    const text = `${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n`;
-    this.#parsed = { text, entries: new Map(Object.entries(characters)) };
-    return { path: MANIFEST_NAME, bytes: text };
+  /** Empty if there is no manifest. One that cannot be read is not taken for none. */
+  protected async manifestBytes(): Promise<Buffer> {
+    const file = join(this.out, MANIFEST_NAME);
+    return readFile(file).catch((thrown) => {
+      const code = systemCode(thrown);
+      if (code === "ENOENT" || code === "ENOTDIR") return Buffer.alloc(0);
+      if (code === "EISDIR") throw foreignManifest(file);
+      const fix = "Check its permissions, and that no program has locked it.";
+      throw failure("machine", "unreadable-file", `${file} cannot be read (${code}).`, fix);
+    });
   }
-}
 
-function jsonOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+  protected manifestFile(entries: Entries): { path: string; bytes: Buffer } {
+    const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
+    const bytes = Buffer.from(`${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n`);
+    this.#parsed = { bytes, entries: new Map(Object.entries(characters)) };
+    return { path: MANIFEST_NAME, bytes };
   }
 }

@@ -1,9 +1,19 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
 import { isInside } from "../../config/paths.js";
-import { failure } from "../../diagnostics/failure.js";
-import { type CharacterEntry, type FbxEngine, type FbxEntry, type FileEntry, filesOf } from "../../format/manifest.js";
-import { type Entries, OutputFolder } from "./output-folder.js";
+import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import {
+  type CharacterEntry,
+  type FbxEngine,
+  type FbxEntry,
+  type FileEntry,
+  filesOf,
+  MANIFEST_NAME,
+} from "../../format/manifest.js";
+import { BlockedFile, folderInTheWay } from "./journal.js";
+import { OutputFolder } from "./output-folder.js";
+import { foreignFile, ownerOf } from "./ownership.js";
+import type { Entries } from "./read-manifest.js";
 import { type Change, isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
@@ -39,11 +49,16 @@ export interface Copy {
 }
 
 const HASH_IN_NAME = 16;
+const BYTE_ORDER_MARK = "\ufeff";
 
 /** Changes an output folder and its manifest. */
 export class Publisher extends OutputFolder {
   /** One change at a time from this process. The lock keeps other processes out. */
   #queue: Promise<unknown> = Promise.resolve();
+  /** What this process last published for each character, whatever the manifest has said since. */
+  readonly published: Entries = new Map();
+  /** The file that stopped each character's last attempt to publish, if one did. */
+  readonly blockedBy = new Map<string, string>();
 
   constructor(
     out: string,
@@ -52,9 +67,14 @@ export class Publisher extends OutputFolder {
     super(out);
   }
 
-  /** Finishes what a killed build left half done. */
+  /** Finishes what a killed build left half done, and takes off the mark that some editors put before a manifest. */
   async recover(): Promise<void> {
-    if (isInterrupted(this.out)) await this.#change(async () => ({ write: [], remove: [] }));
+    const isMarked = async () => (await this.manifestBytes()).toString("utf8", 0, 3) === BYTE_ORDER_MARK;
+    if (!isInterrupted(this.out) && !(await isMarked())) return;
+    await this.#change(async () => ({
+      write: (await isMarked()) ? [this.manifestFile(await this.entries())] : [],
+      remove: [],
+    }));
   }
 
   async hasBundle(id: string, hash: string): Promise<boolean> {
@@ -68,7 +88,19 @@ export class Publisher extends OutputFolder {
   }
 
   /** False, with nothing changed, if a file was thought to be in place and another build has replaced it. */
-  async publish({ id, bundle, glb, data, fbx: release }: Release): Promise<boolean> {
+  async publish(release: Release): Promise<boolean> {
+    this.blockedBy.delete(release.id);
+    try {
+      const entry = await this.#publish(release);
+      if (entry) this.published.set(release.id, entry);
+      return entry !== undefined;
+    } catch (thrown) {
+      if (thrown instanceof BlockedFile) this.blockedBy.set(release.id, resolve(this.out, thrown.path));
+      throw thrown;
+    }
+  }
+
+  async #publish({ id, bundle, glb, data, fbx: release }: Release): Promise<CharacterEntry | undefined> {
     const dataHash = sha256(data);
     const fbx = release && this.#placeFbx(id, release);
     const entry: CharacterEntry = {
@@ -77,7 +109,10 @@ export class Publisher extends OutputFolder {
       ...(fbx && { fbx: fbx.entry }),
     };
     const isListed = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
-    if (!glb && !release?.mesh.content && isListed(await this.entries()) && (await this.read(entry.data))) return true;
+    // An older manifest may have been put back, which does not list the files that this process wrote.
+    const forgotten = replacedFiles(this.published.get(id), entry);
+    const isUnchanged = !glb && !release?.mesh.content && forgotten.length === 0;
+    if (isUnchanged && isListed(await this.entries()) && (await this.read(entry.data))) return entry;
 
     let published = true;
     await this.#change(async () => {
@@ -96,10 +131,37 @@ export class Publisher extends OutputFolder {
       const files = lacking.flatMap(({ path, content }) => (content === undefined ? [] : [{ path, bytes: content }]));
       published = files.length === lacking.length;
       if (!published) return { write: [], remove: [] };
-      if (files.length === 0 && isListed(entries)) return { write: [], remove: [] };
-      return { write: [...files, this.manifestFile(entries.set(id, entry))], remove: replacedPaths(before, entry) };
+      for (const file of lacking) await this.#assertReplaceable(file, before);
+      const remove = await this.#removable([...replacedFiles(before, entry), ...forgotten]);
+      if (files.length === 0 && isListed(entries)) return { write: [], remove };
+      return { write: [...files, this.manifestFile(entries.set(id, entry))], remove };
     });
-    return published;
+    return published ? entry : undefined;
+  }
+
+  /** Content that nobody can be named for is taken for damage, but only where the manifest lists a file. */
+  async #assertReplaceable(file: FileEntry, before: CharacterEntry | undefined): Promise<void> {
+    const path = resolve(this.out, file.path);
+    try {
+      const owner = await ownerOf(path);
+      if (owner === "absent" || owner === "ours") return;
+      if (owner === "folder") throw folderInTheWay(path);
+      const listed = before && filesOf(before).find((item) => item.path === file.path);
+      if (listed && (owner === "unknown" || (await this.read(listed)))) return;
+      if (!(await this.read(file))) throw foreignFile(path);
+    } catch (thrown) {
+      throw thrown instanceof ClipwrightError ? new BlockedFile(file.path, thrown) : thrown;
+    }
+  }
+
+  /** The paths of those that nobody has saved over. */
+  async #removable(files: readonly FileEntry[]): Promise<string[]> {
+    const paths = new Set<string>();
+    for (const file of files) {
+      const owner = await ownerOf(resolve(this.out, file.path)).catch(() => "unknown");
+      if (owner === "ours" || owner === "absent" || (await this.read(file))) paths.add(file.path);
+    }
+    return [...paths];
   }
 
   #placeFbx(id: string, { engine, mesh, clips }: FbxRelease): { entry: FbxEntry; files: PlacedFile[] } {
@@ -128,8 +190,23 @@ export class Publisher extends OutputFolder {
     return lacking;
   }
 
-  /** Publishes characters as other folders have them, in one change, which also marks the `failed` stale. */
-  copyAll(copies: readonly Copy[], failed: readonly string[] = []): Promise<void> {
+  /**
+   * Publishes characters as other folders have them, and marks the `failed` stale. That is one change, unless a file
+   * cannot be replaced. Its character is then marked stale too, and is returned with the reason.
+   */
+  async copyAll(copies: readonly Copy[], failed: readonly string[] = []): Promise<Map<string, ClipwrightError>> {
+    const blocked = new Map<string, ClipwrightError>();
+    const asBlocked = (thrown: unknown): BlockedFile => {
+      if (thrown instanceof BlockedFile && thrown.path !== MANIFEST_NAME) return thrown;
+      throw thrown;
+    };
+    if (!(await this.#copy(copies, failed).catch(asBlocked))) return blocked;
+    for (const copy of copies) await this.#copy([copy], []).catch((thrown) => blocked.set(copy.id, asBlocked(thrown)));
+    await this.#copy([], [...failed, ...blocked.keys()]);
+    return blocked;
+  }
+
+  #copy(copies: readonly Copy[], failed: readonly string[]): Promise<void> {
     return this.#change(async () => {
       const entries = await this.entries();
       const change: Change = { write: [], remove: [] };
@@ -137,16 +214,15 @@ export class Publisher extends OutputFolder {
         const { id, entry } = copy;
         const listed = pathsOf(entries.get(id));
         // A file that is not listed may be found under a name that differs by case, and is about to be removed.
-        for (const file of filesOf(entry))
-          if (!listed.includes(file.path) || !(await this.read(file)))
-            change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
-        change.remove.push(...replacedPaths(entries.get(id), entry));
+        for (const file of filesOf(entry)) {
+          if (listed.includes(file.path) && (await this.read(file))) continue;
+          await this.#assertReplaceable(file, entries.get(id));
+          change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
+        }
+        change.remove.push(...(await this.#removable(replacedFiles(entries.get(id), entry))));
         entries.set(id, entry);
       }
-      for (const id of failed) {
-        const entry = entries.get(id);
-        if (entry) entries.set(id, { ...entry, stale: true });
-      }
+      markAll(entries, failed);
       if (entries.size > 0) change.write.push(this.manifestFile(entries));
       return change;
     });
@@ -168,12 +244,13 @@ export class Publisher extends OutputFolder {
   async markStale(id: string): Promise<boolean> {
     const listed = (await this.entries()).get(id);
     if (!listed || listed.stale) return listed !== undefined;
-    await this.#change(async () => {
-      const entries = await this.entries();
-      const entry = entries.get(id);
-      return { write: entry ? [this.manifestFile(entries.set(id, { ...entry, stale: true }))] : [], remove: [] };
-    });
+    await this.#change(() => this.#markingStale([id]));
     return true;
+  }
+
+  async #markingStale(ids: readonly string[]): Promise<Change> {
+    const entries = await this.entries();
+    return { write: markAll(entries, ids) ? [this.manifestFile(entries)] : [], remove: [] };
   }
 
   /** Removes every other character, and only the files that the manifest lists for it. Returns their ids. */
@@ -185,7 +262,8 @@ export class Publisher extends OutputFolder {
     await this.#change(async () => {
       const entries = await this.entries();
       removed = others(entries);
-      const remove = removed.flatMap((id) => pathsOf(entries.get(id)));
+      const gone = removed.flatMap((id) => entries.get(id) ?? []);
+      const remove = await this.#removable(gone.flatMap(filesOf));
       for (const id of removed) entries.delete(id);
       return { write: [this.manifestFile(entries)], remove };
     });
@@ -197,7 +275,9 @@ export class Publisher extends OutputFolder {
   }
 
   #change(decide: () => Promise<Change>): Promise<void> {
-    const change = this.#queue.then(() => transact(this.out, decide));
+    // Each character's files are in a folder of its name.
+    const afterUndo = (paths: string[]) => this.#markingStale(paths.map((path) => path.split("/")[0]));
+    const change = this.#queue.then(() => transact(this.out, decide, afterUndo));
     this.#queue = change.catch(() => {});
     return change;
   }
@@ -207,7 +287,16 @@ function pathsOf(entry: CharacterEntry | undefined): string[] {
   return entry ? filesOf(entry).map(({ path }) => path) : [];
 }
 
-function replacedPaths(before: CharacterEntry | undefined, after: CharacterEntry): string[] {
+function replacedFiles(before: CharacterEntry | undefined, after: CharacterEntry): FileEntry[] {
   const kept = new Set(pathsOf(after));
-  return pathsOf(before).filter((path) => !kept.has(path));
+  return before ? filesOf(before).filter(({ path }) => !kept.has(path)) : [];
+}
+
+/** Marks them stale, and says whether any is listed. */
+function markAll(entries: Entries, ids: readonly string[]): boolean {
+  for (const id of ids) {
+    const entry = entries.get(id);
+    if (entry) entries.set(id, { ...entry, stale: true });
+  }
+  return ids.some((id) => entries.has(id));
 }

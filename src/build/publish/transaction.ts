@@ -3,34 +3,25 @@
  *
  * Files are written to a staging folder, then a journal of the renames. Once the journal is there,
  * the change counts as made, and whoever next takes the lock finishes it. The manifest is renamed last.
+ * If one file cannot be replaced, those before it are put back.
  *
  * A process that only stalled loses its lock as a dead one does. So each change has a staging folder of its own, which
  * the next holder takes away by renaming it. The stalled process then finds it gone, and starts again.
  */
 
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { access, mkdir, readdir, readFile, realpath, rm, rmdir, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { mkdir, rmdir } from "node:fs/promises";
+import { join } from "node:path";
 import { renameWithRetries } from "../../cache/rename.js";
-import { isInside } from "../../config/paths.js";
 import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
+import { type Change, discard, JOURNAL, makeChange, resumeChange } from "./journal.js";
 
-/** Paths are relative to `out`. */
-export interface Change {
-  /** In the order in which they are to appear. Bytes given by a function are fetched one file at a time. */
-  write: { path: string; bytes: Uint8Array | string | (() => Promise<Uint8Array>) }[];
-  remove: string[];
-}
-
-interface Journal {
-  write: string[];
-  remove: string[];
-}
+export type { Change };
 
 const STAGING = ".staging";
 const LOCK = ".lock";
-const JOURNAL = "journal.json";
+const CHANGE_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 // A holder renews its lock twice in this time, so an older one is a dead or stalled process's.
 const LOCK_STALE_MS = 4000;
 const LOCK_RETRIES = { retries: 1200, factor: 1, minTimeout: 50 };
@@ -38,14 +29,23 @@ const MOST_TRIES = 5;
 
 /** Whether a process is publishing, or died while it was. */
 export function isInterrupted(out: string): boolean {
-  return existsSync(join(out, STAGING)) || existsSync(join(out, LOCK));
+  const staging = join(out, STAGING);
+  if (existsSync(join(out, LOCK))) return true;
+  return existsSync(staging) && (namesIn(staging).length === 0 || changesIn(staging).length > 0);
 }
 
-/** `decide` runs under the lock, after any unfinished change has been finished. It runs again if the lock is lost. */
-export async function transact(out: string, decide: () => Promise<Change>): Promise<void> {
+/**
+ * `decide` runs under the lock, after any unfinished change has been finished. It runs again if the lock is lost.
+ * If an unfinished change has to be taken back, `afterUndo` runs first, with the paths that it was to write.
+ */
+export async function transact(
+  out: string,
+  decide: () => Promise<Change>,
+  afterUndo?: (paths: string[]) => Promise<Change>,
+): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {
-      return await withLock(out, () => change(out, decide));
+      return await withLock(out, () => change(out, decide, afterUndo));
     } catch (thrown) {
       const code = systemCode(thrown);
       if (code === "ENOENT" && tries < MOST_TRIES) continue;
@@ -72,72 +72,50 @@ async function withLock(out: string, work: () => Promise<void>): Promise<void> {
   }
 }
 
-async function change(out: string, decide: () => Promise<Change>): Promise<void> {
+async function change(
+  out: string,
+  decide: () => Promise<Change>,
+  afterUndo?: (paths: string[]) => Promise<Change>,
+): Promise<void> {
   const staging = join(out, STAGING);
   const own = join(staging, randomUUID());
   // Made before looking for others, so that of two processes at least one sees the other.
   await mkdir(own, { recursive: true });
   try {
-    const journal = await finishOthers(out, own)
-      .then(async () => stage(out, own, await decide()))
-      .catch(async (thrown) => {
-        await discard(own).catch(() => {});
-        throw thrown;
-      });
-    await finish(out, own, journal);
+    const undone = await resumeOthers(out, own);
+    const isRepair = afterUndo !== undefined && undone.length > 0;
+    await makeChange(out, own, await (isRepair ? afterUndo(undone) : decide()));
+    if (isRepair) await change(out, decide, afterUndo);
   } finally {
+    // A folder that still has its journal is left for the next holder to finish.
+    if (namesIn(own).length === 0) await discard(own);
     await rmdir(staging).catch(() => {});
   }
 }
 
-async function finishOthers(out: string, own: string): Promise<void> {
-  const staging = dirname(own);
-  for (const other of (await readdir(staging)).map((name) => join(staging, name))) {
-    if (other === own) continue;
+async function resumeOthers(out: string, own: string): Promise<string[]> {
+  const staging = join(out, STAGING);
+  const undone: string[] = [];
+  for (const other of changesIn(staging).filter((folder) => folder !== own)) {
     const taken = join(staging, randomUUID());
     await renameWithRetries(other, taken);
-    const journal: Journal = await readFile(join(taken, JOURNAL), "utf8")
-      .then(JSON.parse)
-      .catch(() => ({ write: [], remove: [] }));
-    await finish(out, taken, journal);
+    undone.push(...(await resumeChange(out, taken)));
   }
+  return undone;
 }
 
-async function stage(out: string, folder: string, { write, remove }: Change): Promise<Journal> {
-  const journal = { write: write.map(({ path }) => path), remove };
-  if (write.length + remove.length === 0) return journal;
-  for (const [index, { bytes }] of write.entries())
-    await writeFile(join(folder, String(index)), typeof bytes === "function" ? await bytes() : bytes);
-  for (const { path } of write) await mkdir(dirname(join(out, path)), { recursive: true });
-  await writeFile(join(folder, "draft"), JSON.stringify(journal));
-  await renameWithRetries(join(folder, "draft"), join(folder, JOURNAL));
-  return journal;
+/** Another program may have a staging folder of the same name. */
+function changesIn(staging: string): string[] {
+  return namesIn(staging)
+    .filter((name) => CHANGE_NAME.test(name) || existsSync(join(staging, name, JOURNAL)))
+    .map((name) => join(staging, name));
 }
 
-/** Fails with ENOENT once another process has taken the folder. */
-async function finish(out: string, folder: string, { write, remove }: Journal): Promise<void> {
-  // The journal and the manifest are files that anyone may have edited.
-  const isOurs = (path: string): boolean => isInside(out, resolve(out, path)) && resolve(out, path) !== out;
-  for (const [index, path] of write.entries()) {
-    const staged = join(folder, String(index));
-    if (!existsSync(staged) || !isOurs(path)) continue;
-    await mkdir(dirname(resolve(out, path)), { recursive: true });
-    await renameWithRetries(staged, resolve(out, path));
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (thrown) {
+    if (["ENOENT", "ENOTDIR"].includes(systemCode(thrown) ?? "")) return [];
+    throw writeFailure(thrown, folder);
   }
-  // Where case does not count, a name that is to go can lead to a file that has just been written.
-  const realPathOf = (path: string): Promise<string> => realpath(resolve(out, path)).catch(() => resolve(out, path));
-  const written = new Set(remove.length > 0 ? await Promise.all(write.map(realPathOf)) : []);
-  for (const path of remove.filter(isOurs).map((item) => resolve(out, item))) {
-    if (written.has(await realPathOf(path))) continue;
-    await access(folder);
-    await rm(path, { force: true, maxRetries: 5 }).catch(() => {});
-    // This fails, as it should, if the folder holds anything else.
-    if (dirname(path) !== out) await rmdir(dirname(path)).catch(() => {});
-  }
-  await access(folder);
-  await discard(folder);
-}
-
-function discard(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }

@@ -1,6 +1,7 @@
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { RunOptions } from "../../build/each-character.js";
+import { assertOurs } from "../../build/publish/ownership.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/paths.js";
@@ -22,9 +23,13 @@ export interface ReportHooks extends Pick<RunOptions, "onEvent" | "beforeChanges
   onShards?(shards: ShardReport[]): void;
 }
 
-const FILES: Record<string, (report: Report) => string> = {
-  "report.md": reportMarkdown,
-  "report.json": (report) => `${JSON.stringify(report, null, 2)}\n`,
+/** `mark` tells an earlier report from someone else's file of that name. */
+const FILES: Record<string, { mark: RegExp; textOf(report: Report): string }> = {
+  "report.md": { mark: /^\W*# Clipwright: .*\s+Exit status \d/, textOf: reportMarkdown },
+  "report.json": {
+    mark: /^\W*"formatVersion":\s*\d+,\s*"status":\s*\d,\s*"startedAt":/,
+    textOf: (report) => `${JSON.stringify(report, null, 2)}\n`,
+  },
 };
 const SET_ASIDE = ".clipwright-previous";
 
@@ -66,6 +71,7 @@ export async function withReport(
       comparing = () => (given === outDir ? compare(aside, outDir, only) : compareWithGiven(given, outDir, only));
     };
 
+    for (const [name, { mark }] of Object.entries(FILES)) await assertOurs(join(folder, name), mark, "--report");
     // The last run's report must not pass for this one's, if this one is killed.
     await writing(Promise.all(Object.keys(FILES).map((name) => rm(join(folder, name), { force: true }))));
     await tally.include((onEvent) => run({ onEvent, beforeChanges, onShards: (all) => (shards = all) }));
@@ -88,7 +94,7 @@ export async function withReport(
 
 async function writeReport(folder: string, report: Report): Promise<void> {
   await mkdir(folder, { recursive: true });
-  for (const [name, textOf] of Object.entries(FILES)) {
+  for (const [name, { textOf }] of Object.entries(FILES)) {
     const draft = join(folder, `.${name}.draft`);
     await writeFile(draft, textOf(report));
     await renameWithRetries(draft, join(folder, name));

@@ -35,7 +35,8 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
         },
         select(workshop, roster) {
           started = { workshop, roster };
-          return { characters: roster.characters.filter(({ id }) => isInShare(id, share)), complete: false };
+          const isOwn = ({ id }: Character): boolean => isInShare(id, share);
+          return { characters: roster.characters.filter(isOwn), empty: roster.empty?.filter(isOwn), complete: false };
         },
         async afterBuilt({ blenders: crew }, { sources }, { id }, inputs) {
           filesRead.set(id, await inputs.digests());
@@ -66,6 +67,7 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
         settings: settingsDigest(project),
         code: codeDigest(),
       },
+      emptyFolders: started.roster.empty?.map(({ id }) => id),
       blenders: [...blenders.values()].sort((a, b) => a.savedBy - b.savedBy),
       status: tally.result.status,
       ms: tally.ms,

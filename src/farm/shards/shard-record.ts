@@ -3,6 +3,7 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { assertOurs } from "../../build/publish/ownership.js";
 import { transact } from "../../build/publish/transaction.js";
 import { manifestSchema } from "../../config/output-schemas.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
@@ -13,6 +14,7 @@ import { MOST_SHARDS } from "./share.js";
 // No source's name starts with "_". A dot would hide the file from tools that carry artefacts.
 export const RECORD_NAME = "_shard.json";
 export const RECORD_VERSION = 1;
+const RECORD_MARK = /^\W*"formatVersion":\s*\d+,\s*"share":/;
 
 const [text, figure] = [z.string(), z.number()];
 const shardNumber = z.int().min(1).max(MOST_SHARDS);
@@ -45,6 +47,8 @@ const recordSchema = z.object({
   share: z.object({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
   /** What every shard of one run has alike. `settings` and `code` are digests. */
   run: z.object({ id: text.optional(), roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
+  /** The ids of the folders that held nothing. Only the merge knows which of them are published characters. */
+  emptyFolders: z.array(text).optional(),
   /** The Blender that files went to, by the release that saved them. */
   blenders: z.array(z.object({ savedBy: figure, version: text, identity: text })),
   status: z.literal([0, 1, 2, 3]),
@@ -70,6 +74,7 @@ export function writeRecord(out: string, record: ShardRecord): Promise<void> {
 }
 
 export async function removeRecord(out: string): Promise<void> {
+  await assertOurs(join(out, RECORD_NAME), RECORD_MARK, "--out");
   await rm(join(out, RECORD_NAME), { force: true, maxRetries: 5 }).catch((thrown) => {
     throw writeFailure(thrown, out);
   });

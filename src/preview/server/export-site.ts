@@ -1,29 +1,40 @@
 import { existsSync, readdirSync } from "node:fs";
 import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { assertOurs } from "../../build/publish/ownership.js";
 import { Publisher } from "../../build/publish/publisher.js";
 import { isInside } from "../../config/paths.js";
 import type { Project } from "../../config/project.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { OUT_PATH, STATUS_PATH } from "../../format/preview-status.js";
 import { publishedEntries, publishedStatus } from "./published.js";
-import { pageFiles, SCRIPT_NAME } from "./site.js";
+import { PAGE_NAME, pageFiles, SCRIPT_NAME } from "./site.js";
+
+/** The files of an export that another site is likely to have too, with what tells ours from those. */
+const MARKS = {
+  [PAGE_NAME]: /<title>Clipwright<\/title>.*<script src="clipwright-preview\.js"/s,
+  [STATUS_PATH]: /^\W*"live":\s*false,\s*"problems":/,
+};
 
 /** Writes the page and the bundles into a folder that is empty, or holds an earlier export. Returns the ids. */
 export async function exportSite(project: Project, folder: string): Promise<string[]> {
   const entries = await publishedEntries(project.outDir);
+  const copy = new Publisher(join(folder, OUT_PATH), project.hashedNames);
   try {
     refuseToOverwrite(project, folder);
+    for (const [name, mark] of Object.entries(MARKS)) await assertOurs(join(folder, name), mark, "--export");
+    await copy.entries();
     await mkdir(folder, { recursive: true });
     for (const [name, path] of pageFiles()) await copyFile(path, join(folder, name));
     await writeFile(join(folder, STATUS_PATH), JSON.stringify(publishedStatus(project, entries, false)));
   } catch (thrown) {
     throw writeFailure(thrown, folder);
   }
-  const copy = new Publisher(join(folder, OUT_PATH), project.hashedNames);
   await copy.keepOnly([...entries.keys()]);
   const source = new Publisher(project.outDir, project.hashedNames);
-  await copy.copyAll([...entries].map(([id, { fbx: _, ...entry }]) => ({ from: source, id, entry })));
+  const copies = [...entries].map(([id, { fbx: _, ...entry }]) => ({ from: source, id, entry }));
+  const [blocked] = (await copy.copyAll(copies)).values();
+  if (blocked) throw blocked;
   return [...entries.keys()];
 }
 

@@ -1,0 +1,77 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { systemCode } from "../diagnostics/failure.js";
+import { compareText } from "../diagnostics/wording.js";
+import { type Gap, gapAt } from "./gaps.js";
+
+export interface Listing {
+  /** The .blend files, with any that is away for a moment while Blender saves it. */
+  sources: string[];
+  gaps: Gap[];
+  /** It holds no file that a person would see, as a mount point does while its drive is away. */
+  isEmpty: boolean;
+}
+
+export const BLEND = /\.blend$/i;
+// Blender writes x.blend@, renames x.blend to x.blend1, and only then renames x.blend@ to x.blend.
+const BLEND_OR_SAVING = /\.blend@?$/i;
+const SAVE_SECONDS = 10;
+const MOST_DEPTH = 16;
+/** What systems and version control leave in a folder by themselves. */
+const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|lost\+found|system volume information|\$recycle\.bin)$/i;
+/** A broken link does not say whether it led to a folder, so only these suffixes show that no source is lost. */
+const NEVER_A_SOURCE = /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf)$/i;
+
+/** Lists a folder and all that are inside it. */
+export function listFolder(folder: string, depth = 0): Listing {
+  const { folders, ...own } = listLevel(folder);
+  const all = [own, ...(depth < MOST_DEPTH ? folders.map((inner) => listFolder(inner, depth + 1)) : [])];
+  return {
+    sources: all.flatMap(({ sources }) => sources),
+    gaps: all.flatMap(({ gaps }) => gaps),
+    isEmpty: all.every(({ isEmpty }) => isEmpty),
+  };
+}
+
+/** Lists what is directly in a folder. The `folders` in it do not count against `isEmpty`. */
+export function listLevel(folder: string): Listing & { folders: string[] } {
+  let names: string[];
+  try {
+    names = readdirSync(folder).filter((name) => !CLUTTER.test(name));
+  } catch (thrown) {
+    const gap: Gap | undefined = isFolder(folder)
+      ? { path: folder, cause: "unreadable", code: systemCode(thrown) }
+      : gapAt(folder);
+    return { sources: [], folders: [], gaps: gap ? [gap] : [], isEmpty: false };
+  }
+  const paths = names
+    .filter((name) => !name.startsWith("_") && name !== "node_modules")
+    .sort(compareText)
+    .map((name) => join(folder, name));
+  const folders: string[] = [];
+  const others: string[] = [];
+  for (const path of paths) (isFolder(path) ? folders : others).push(path);
+  const gaps = others.filter((path) => !NEVER_A_SOURCE.test(path)).flatMap((path) => gapAt(path) ?? []);
+  const blends = others.filter((path) => BLEND_OR_SAVING.test(path)).map((path) => path.replace(/@$/, ""));
+  // In this order, a save that finishes meanwhile is seen by one test or the other.
+  const sources = [...new Set(blends)].filter((path) => isBeingSaved(path) || existsSync(path));
+  return { sources, folders, gaps, isEmpty: names.length === folders.length };
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** An old x.blend@ is only what a crash left behind. */
+export function isBeingSaved(file: string): boolean {
+  try {
+    const partial = statSync(`${file}@`, { throwIfNoEntry: false });
+    return partial !== undefined && Math.abs(Date.now() - partial.ctimeMs) < SAVE_SECONDS * 1000;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,59 @@
+import { readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { manifestSchema } from "../../config/output-schemas.js";
+import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { type CharacterEntry, FORMAT_VERSION } from "../../format/manifest.js";
+import { jsonOrNothing, ownerOf } from "./ownership.js";
+
+export type Entries = Map<string, CharacterEntry>;
+
+const OPENING = `{"formatVersion":${FORMAT_VERSION},"characters":{"`;
+/** Enough of a manifest's shape to be no other program's, however it was cut off, merged or edited. */
+const SHAPE = /"characters":.*"(bundle|data)":.*"(path|sha256)":/s;
+const NAMED_VALUE = /\w["']?[:=]/;
+const versioned = z.object({ formatVersion: z.number(), characters: z.unknown() });
+
+/** A damaged manifest of ours reads as empty, so that it is replaced. Someone else's is refused. */
+export async function parseManifest(file: string, bytes: Uint8Array): Promise<Entries> {
+  const text = new TextDecoder().decode(bytes);
+  const json = jsonOrNothing(text);
+  const manifest = manifestSchema.safeParse(json).data;
+  const entries: Entries = new Map(Object.entries(manifest?.characters ?? {}));
+  if (manifest && (entries.size > 0 || Object.keys(manifest).length === 2)) return entries;
+
+  const { formatVersion = 0, characters } = versioned.safeParse(json).data ?? {};
+  if (formatVersion > FORMAT_VERSION && characters !== undefined) {
+    throw failure(
+      "usage",
+      "foreign-manifest",
+      `${file} is in format ${formatVersion}, and this Clipwright writes ${FORMAT_VERSION}.`,
+      "Update Clipwright, or choose another folder with --out.",
+    );
+  }
+  const packed = text.replace(/[\s\0]/g, "");
+  if (json === undefined ? await isOursDamaged(file, packed) : formatVersion > 0 && SHAPE.test(packed))
+    return new Map();
+  throw foreignManifest(file);
+}
+
+export function foreignManifest(file: string): ClipwrightError {
+  const fix = "Choose another folder with --out, or delete the file.";
+  return failure("usage", "foreign-manifest", `${file} was not written by Clipwright.`, fix);
+}
+
+/** `packed` is text that is not JSON, without its white space. */
+async function isOursDamaged(file: string, packed: string): Promise<boolean> {
+  if (OPENING.startsWith(packed) || (packed.includes('"formatVersion":') && SHAPE.test(packed))) return true;
+  // Text that says nothing of itself is ours only if it lies among our bundles.
+  return (packed.includes(OPENING.slice(1, -1)) || !NAMED_VALUE.test(packed)) && holdsBundle(dirname(file));
+}
+
+async function holdsBundle(out: string): Promise<boolean> {
+  for (const id of await readdir(out)) {
+    const names = await readdir(join(out, id)).catch(() => []);
+    for (const name of names.filter((item) => item.startsWith(id) && item.endsWith(".glb")))
+      if ((await ownerOf(join(out, id, name))) === "ours") return true;
+  }
+  return false;
+}
