@@ -1,7 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { replaceFile } from "../cache/rename.js";
 import { identityOf } from "../checks/levels.js";
 import { type Baseline, baselineText } from "../config/baseline.js";
-import { writeFailure } from "../diagnostics/failure.js";
 import { compile } from "./compile.js";
 import { forEachCharacter, type RunOptions, type Task } from "./each-character.js";
 import { emitFindings, emitReasons } from "./events.js";
@@ -17,6 +16,8 @@ export interface CheckOptions extends RunOptions {
 /** Finds what a build would, and publishes nothing. */
 export function check(options: CheckOptions = {}): Promise<BuildResult> {
   let baseline: Baseline | undefined;
+  // One write at a time, so that the fullest baseline is the last.
+  let saving = Promise.resolve();
   const task: Task = async (workshop, character, settings) => {
     const { emit, project } = workshop;
     const start = performance.now();
@@ -31,7 +32,9 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
       diagnostics = ofCharacter(character, judged(attempt.result, attempt.result.diagnostics));
       const known = diagnostics.filter(({ baselined }) => baselined).map(identityOf);
       baseline = new Map(baseline ?? project.baseline).set(character.id, known);
-      writeBaseline(project.baselinePath, baseline);
+      const text = baselineText(baseline);
+      saving = saving.then(() => replaceFile(project.baselinePath, text));
+      await saving;
     }
 
     const passed = "result" in attempt && !fails(diagnostics, project.strict);
@@ -43,12 +46,4 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
   return forEachCharacter(options, task, {
     refuse: ({ emit }, character) => emit({ event: "checked", character, passed: false, ms: 0 }),
   });
-}
-
-function writeBaseline(path: string, baseline: Baseline): void {
-  try {
-    writeFileSync(path, baselineText(baseline));
-  } catch (thrown) {
-    throw writeFailure(thrown, path);
-  }
 }

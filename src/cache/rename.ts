@@ -1,6 +1,8 @@
-import { rename } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { systemCode } from "../diagnostics/failure.js";
+import { systemCode, writeFailure } from "../diagnostics/failure.js";
 
 const BRIEFLY_LOCKED = ["EPERM", "EBUSY", "EACCES"];
 const PAUSES_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
@@ -16,4 +18,17 @@ export async function renameWithRetries(from: string, to: string, attempt = rena
     }
   }
   await attempt(from, to);
+}
+
+/** A write that fails or is killed leaves the file as it was, and a reader never finds it half written. */
+export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(draft, content);
+    await renameWithRetries(draft, path);
+  } catch (thrown) {
+    await rm(draft, { force: true }).catch(() => {});
+    throw writeFailure(thrown, path);
+  }
 }

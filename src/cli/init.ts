@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { appendFile, mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { findConfig } from "../config/project.js";
@@ -24,7 +24,8 @@ Names that start with an underscore are not built, though other files can link t
 export async function init(folder: string, spec: string): Promise<void> {
   const root = resolve(folder);
   const create = async (name: string, text: string): Promise<void> => {
-    const present = existsSync(join(root, name));
+    // A link that leads nowhere is present too.
+    const present = lstatSync(join(root, name), { throwIfNoEntry: false }) !== undefined;
     if (!present) await writeFile(join(root, name), text, { flag: "wx" });
     console.log(`${present ? "kept   " : "created"}  ${name}`);
   };

@@ -1,6 +1,5 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import { renameWithRetries } from "../../cache/rename.js";
+import { readFile } from "node:fs/promises";
+import { replaceFile } from "../../cache/rename.js";
 import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
@@ -77,14 +76,6 @@ export class GeneratedFile {
       const message = `${this.language.setting} is ${this.path}, which was not written by Clipwright.`;
       throw failure("usage", "bad-config", message, "Choose another path, or delete the file.");
     }
-    const temporary = `${this.path}.${process.pid}.tmp`;
-    try {
-      await mkdir(dirname(this.path), { recursive: true });
-      await writeFile(temporary, text);
-      await renameWithRetries(temporary, this.path);
-    } catch (thrown) {
-      await rm(temporary, { force: true }).catch(() => {});
-      throw writeFailure(thrown, dirname(this.path));
-    }
+    await replaceFile(this.path, text);
   }
 }

@@ -1,9 +1,9 @@
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { RunOptions } from "../../build/each-character.js";
 import { assertOurs } from "../../build/publish/ownership.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
-import { renameWithRetries } from "../../cache/rename.js";
+import { replaceFile } from "../../cache/rename.js";
 import { isInside } from "../../config/paths.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { Outcomes } from "../outcomes.js";
@@ -87,16 +87,8 @@ export async function withReport(
       ...(await comparing()),
     };
     await writing(discard(aside));
-    if (!misplaced) await writing(writeReport(folder, content));
+    if (misplaced) return;
+    for (const [name, { textOf }] of Object.entries(FILES)) await replaceFile(join(folder, name), textOf(content));
   });
   return tally.finish();
-}
-
-async function writeReport(folder: string, report: Report): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  for (const [name, { textOf }] of Object.entries(FILES)) {
-    const draft = join(folder, `.${name}.draft`);
-    await writeFile(draft, textOf(report));
-    await renameWithRetries(draft, join(folder, name));
-  }
 }

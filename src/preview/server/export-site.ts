@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
-import { copyFile, mkdir, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { assertOurs } from "../../build/publish/ownership.js";
 import { Publisher } from "../../build/publish/publisher.js";
+import { replaceFile } from "../../cache/rename.js";
 import { isInside } from "../../config/paths.js";
 import type { Project } from "../../config/project.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
@@ -24,9 +25,8 @@ export async function exportSite(project: Project, folder: string): Promise<stri
     refuseToOverwrite(project, folder);
     for (const [name, mark] of Object.entries(MARKS)) await assertOurs(join(folder, name), mark, "--export");
     await copy.entries();
-    await mkdir(folder, { recursive: true });
-    for (const [name, path] of pageFiles()) await copyFile(path, join(folder, name));
-    await writeFile(join(folder, STATUS_PATH), JSON.stringify(publishedStatus(project, entries, false)));
+    for (const [name, path] of pageFiles()) await replaceFile(join(folder, name), await readFile(path));
+    await replaceFile(join(folder, STATUS_PATH), JSON.stringify(publishedStatus(project, entries, false)));
   } catch (thrown) {
     throw writeFailure(thrown, folder);
   }
