@@ -18,7 +18,11 @@ const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worke
 export function build(options: RunOptions = {}): Promise<BuildResult> {
   const task: Task = (workshop, character, settings) =>
     buildAndReport(workshop, character, settings, { explain: options.explain, afterBuilt: options.afterBuilt });
-  return forEachCharacter(options, task, { prepare: prepareOutput, refuse: failUnbuilt });
+  return forEachCharacter(options, task, {
+    prepare: prepareOutput,
+    refuse: failUnbuilt,
+    finish: ({ generatedCode }) => generatedCode.catchUp(),
+  });
 }
 
 async function failUnbuilt(workshop: Workshop, id: string, mistakes: Diagnostic[]): Promise<void> {
@@ -48,7 +52,7 @@ export async function removeGone({ publisher, generatedCode, emit }: Workshop, r
   if (goneFrom(roster, await publisher.entries()).length === 0) return;
   const removed = await publisher.keepOnly(roster.characters.map(({ id }) => id));
   for (const character of removed) emit({ event: "removed", character });
-  if (removed.length > 0) await generatedCode.update();
+  if (removed.length > 0) await generatedCode.tryUpdate();
 }
 
 /** @internal */
@@ -74,7 +78,7 @@ export async function buildAndReport(
 
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
-  if ("result" in attempt || stale) await workshop.generatedCode.update();
+  if ("result" in attempt || stale) await workshop.generatedCode.tryUpdate();
   if ("result" in attempt && workings.planned)
     await report.afterBuilt?.(workshop, workings.planned.plan, character, attempt.inputs);
   await keepFindings(workshop.store, (await publisher.entries()).get(character.id), attempt.diagnostics);

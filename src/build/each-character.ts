@@ -37,13 +37,15 @@ export interface Duties {
   prepare?(workshop: Workshop, roster: Roster): Promise<void>;
   /** Ends a character whose settings have a mistake, or whose files cannot be reached. That has been reported. */
   refuse?(workshop: Workshop, id: string, mistakes: Diagnostic[]): void | Promise<void>;
+  /** Runs after the last character. */
+  finish?(workshop: Workshop): Promise<void>;
 }
 
 /** The frame of every command that goes through a project's characters once. @internal */
 export async function forEachCharacter(
   options: RunOptions,
   task: Task,
-  { prepare, refuse }: Duties = {},
+  { prepare, refuse, finish }: Duties = {},
 ): Promise<BuildResult> {
   const tally = new Tally(options.onEvent);
   await tally.guard(async () => {
@@ -66,6 +68,7 @@ export async function forEachCharacter(
         const attempt = await task(workshop, character, settings);
         tally.count(character.id, "fault" in attempt ? attempt.fault : undefined);
       });
+      await finish?.(workshop);
     } finally {
       await workshop.close();
       tally.blenderJobs = workshop.blenders.jobsSent;

@@ -147,6 +147,8 @@ class WatchSession {
     for (const [id, watched] of this.#characters) {
       if (!this.#hasRoom(output.workshop)) break;
       if ((await output.needsRebuild(watched, entries.get(id))) && !this.#closing) this.#build(watched, output);
+      // Reading a large output must not hold up a save. The next look goes on from what this one has read.
+      if (this.#lookQueued) return;
     }
     if (this.#building().length === 0 && !this.#closing)
       await output.repairGeneratedCode().catch((thrown) => this.#report(thrown, false));

@@ -10,15 +10,17 @@ import { judge } from "../checks/levels.js";
 import { displayPath } from "../config/paths.js";
 import { warning } from "../diagnostics/diagnostic.js";
 import { type CharacterEntry, filesOf, MANIFEST_NAME } from "../format/manifest.js";
-import { Repairs } from "./repairs.js";
+import { PAUSE_SECONDS, Repairs } from "./repairs.js";
 import type { WatchedCharacter } from "./watched-character.js";
+import { writeAccessTo } from "./write-access.js";
 
 /** Finds where the output is no longer what the watch made it. A file is read only when its stamp has changed. */
 export class WatchedOutput {
   readonly #repairs = new Repairs(() => this.#warn());
   /** By path. A digest that was taken while the stamp was `fresh` is taken once more when the stamp is not. */
   readonly #digests = new Map<string, { stamp: string; fresh: boolean; digest: string }>();
-  #generatedStamps = "";
+  /** How the generated code stood when it was last looked at. */
+  #generated?: { stamps: string; deniedAccess?: string };
 
   constructor(readonly workshop: Workshop) {}
 
@@ -29,11 +31,9 @@ export class WatchedOutput {
   /** Spares a save the reading of the files that it has just written. */
   noteBuilt({ published }: WatchedCharacter): void {
     for (const { path, sha256: digest } of published ? filesOf(published) : []) {
-      const { stamp } = stampOf(this.#pathOf(path));
-      if (this.#digests.get(path)?.stamp !== stamp) this.#digests.set(path, { stamp, fresh: true, digest });
+      const { stamp, fresh } = stampOf(this.#pathOf(path));
+      if (this.#digests.get(path)?.stamp !== stamp) this.#digests.set(path, { stamp, fresh, digest });
     }
-    // A build brings the generated code up to date, or reports why it cannot.
-    if (!published) this.#generatedStamps = this.#stampGenerated();
   }
 
   /** `listed` is what the manifest has for the character. */
@@ -47,15 +47,27 @@ export class WatchedOutput {
     if (this.#repairs.isDue("strays", strays.join("/") || undefined)) await removeGone(this.workshop, roster);
   }
 
+  /** Throws a failure once, and tries again when the manifest, a file or the access to one has changed. */
   async repairGeneratedCode(): Promise<void> {
-    const stamps = this.#stampGenerated();
-    if (stamps === this.#generatedStamps) return;
-    this.#generatedStamps = stamps;
-    // Until something is published there is nothing to generate.
-    if ((await this.workshop.publisher.entries()).size === 0) return;
-    for (const file of this.workshop.generatedCode.files) {
-      const text = await file.wrongText();
-      if (this.#repairs.isDue(`file ${file.path}`, text && sha256(text))) await file.update();
+    const { generatedCode, publisher } = this.workshop;
+    const paths = generatedCode.files.map(({ path }) => path);
+    if (paths.length === 0) return;
+    const stamps = stampsOf([...paths, this.#pathOf(MANIFEST_NAME)]);
+    const access = (): string => paths.map(writeAccessTo).join("\0");
+    const last = this.#generated;
+    if (last?.stamps === stamps && (last.deniedAccess === undefined || last.deniedAccess === access())) return;
+    this.#generated = { stamps };
+    try {
+      await generatedCode.catchUp();
+      // Until something is published there is nothing to generate.
+      if ((await publisher.entries()).size === 0) return;
+      for (const file of generatedCode.files) {
+        const text = await file.wrongText();
+        if (this.#repairs.isDue(`file ${file.path}`, text && sha256(text))) await file.update();
+      }
+    } catch (thrown) {
+      this.#generated = { stamps, deniedAccess: access() };
+      throw thrown;
     }
   }
 
@@ -80,11 +92,6 @@ export class WatchedOutput {
     return digest;
   }
 
-  #stampGenerated(): string {
-    const paths = this.workshop.generatedCode.files.map(({ path }) => path);
-    return paths.length > 0 ? stampsOf([...paths, this.#pathOf(MANIFEST_NAME)]) : "";
-  }
-
   #pathOf(path: string): string {
     return join(this.workshop.project.outDir, path);
   }
@@ -93,7 +100,7 @@ export class WatchedOutput {
     const { project, emit } = this.workshop;
     const finding = warning(
       "output-contested",
-      `Another program keeps changing what this watch writes for ${displayPath(project.root, project.outDir)}. Those files are left as they are until the next save.`,
+      `Another program keeps changing what this watch writes for ${displayPath(project.root, project.outDir)}. The watch leaves those files as they are for ${PAUSE_SECONDS} s, or until the next save.`,
       "Stop the other watch or tool, or give each its own folder with --out.",
     );
     for (const judged of judge([finding], ({ code }) => project.defaults.checks?.[code], []))

@@ -13,9 +13,10 @@ import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { renameWithRetries } from "../../cache/rename.js";
 import { isInside } from "../../config/paths.js";
-import { ClipwrightError, failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
-import { MANIFEST_NAME } from "../../format/manifest.js";
-import { foreignFile, jsonOrNothing, ownerOf } from "./ownership.js";
+import { ClipwrightError, systemCode, writeFailure } from "../../diagnostics/failure.js";
+import { filesOf, MANIFEST_NAME } from "../../format/manifest.js";
+import { OutputFolder } from "./output-folder.js";
+import { folderInTheWay, foreignFile, jsonOrNothing, ownerOf } from "./ownership.js";
 import { parseManifest } from "./read-manifest.js";
 
 /** Paths are relative to `out`. */
@@ -103,17 +104,32 @@ async function finish(out: string, folder: string, journal: Journal, isResumed =
       throw cause instanceof ClipwrightError ? new BlockedFile(path, cause) : cause;
     }
   }
-  // Where case does not count, a name that is to go can lead to a file that has just been written.
-  const realPathOf = (path: string): Promise<string> => realpath(resolve(out, path)).catch(() => resolve(out, path));
-  const written = new Set(journal.remove.length > 0 ? await Promise.all(journal.write.map(realPathOf)) : []);
-  for (const path of journal.remove.filter((item) => isWithin(out, item))) {
-    if (written.has(await realPathOf(path))) continue;
-    if (isResumed && (await ownerOf(resolve(out, path)).catch(() => "foreign")) === "foreign") continue;
-    await access(folder);
-    await removeFile(out, path);
-  }
+  const isDone = await removeReplaced(out, folder, journal, isResumed);
   await access(folder);
-  await discard(folder);
+  // The journal of a file that cannot be removed yet stays, so that the next change tries again.
+  if (isDone) await discard(folder);
+}
+
+/** Says whether all are gone that should be. */
+async function removeReplaced(out: string, folder: string, journal: Journal, isResumed: boolean): Promise<boolean> {
+  const paths = journal.remove.filter((path) => isWithin(out, path));
+  if (paths.length === 0) return true;
+  // Where case does not count, a name that is to go can lead to a file that is in use.
+  const realPathOf = (path: string): Promise<string> => realpath(resolve(out, path)).catch(() => resolve(out, path));
+  const inUse = new Set(await Promise.all((isResumed ? await listedPaths(out) : journal.write).map(realPathOf)));
+  let isDone = true;
+  for (const path of paths) {
+    if (inUse.has(await realPathOf(path))) continue;
+    if (isResumed && !["ours", "absent"].includes(await ownerOf(resolve(out, path)).catch(() => "unknown"))) continue;
+    await access(folder);
+    if (!(await removeFile(out, path))) isDone = false;
+  }
+  return isDone;
+}
+
+async function listedPaths(out: string): Promise<string[]> {
+  const entries = await new OutputFolder(out).entries();
+  return [...entries.values()].flatMap(filesOf).map(({ path }) => path);
 }
 
 async function assertStillOurs(target: string, path: string): Promise<void> {
@@ -137,11 +153,6 @@ async function keepReplaced(target: string, staged: string): Promise<void> {
   }
 }
 
-export function folderInTheWay(path: string): ClipwrightError {
-  const message = `Could not write to ${path}: a folder has that name.`;
-  return failure("machine", "not-writable", message, "Move or delete that folder, then build again.");
-}
-
 /** A file that cannot be put back is left for the next build, which finds that it does not match the manifest. */
 async function undo(out: string, folder: string, { write }: Journal): Promise<void> {
   for (const [index, path] of [...write.entries()].reverse()) {
@@ -155,11 +166,13 @@ async function undo(out: string, folder: string, { write }: Journal): Promise<vo
   await discard(folder);
 }
 
-async function removeFile(out: string, path: string): Promise<void> {
+/** Says whether it is gone. */
+async function removeFile(out: string, path: string): Promise<boolean> {
   const target = resolve(out, path);
   await rm(target, { force: true, maxRetries: 5 }).catch(() => {});
   // This fails, as it should, if the folder holds anything else.
   if (dirname(target) !== out) await rmdir(dirname(target)).catch(() => {});
+  return !existsSync(target);
 }
 
 /** The journal and the manifest are files that anyone may have edited. */

@@ -57,6 +57,11 @@ export function foreignFile(path: string, flag = "--out"): ClipwrightError {
   );
 }
 
+export function folderInTheWay(path: string): ClipwrightError {
+  const message = `Could not write to ${path}: a folder has that name.`;
+  return failure("machine", "not-writable", message, "Move or delete that folder, then build again.");
+}
+
 /** One character for each byte. */
 async function headOf(path: string): Promise<string> {
   const file = await open(path);

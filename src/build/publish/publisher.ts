@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { sha256 } from "../../cache/digest.js";
 import { isInside } from "../../config/paths.js";
-import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
 import {
   type CharacterEntry,
   type FbxEngine,
@@ -10,10 +10,10 @@ import {
   filesOf,
   MANIFEST_NAME,
 } from "../../format/manifest.js";
-import { BlockedFile, folderInTheWay } from "./journal.js";
+import { BlockedFile } from "./journal.js";
 import { OutputFolder } from "./output-folder.js";
-import { foreignFile, ownerOf } from "./ownership.js";
 import type { Entries } from "./read-manifest.js";
+import { assertReplaceable, removablePaths } from "./replaceable.js";
 import { type Change, isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
@@ -131,37 +131,12 @@ export class Publisher extends OutputFolder {
       const files = lacking.flatMap(({ path, content }) => (content === undefined ? [] : [{ path, bytes: content }]));
       published = files.length === lacking.length;
       if (!published) return { write: [], remove: [] };
-      for (const file of lacking) await this.#assertReplaceable(file, before);
-      const remove = await this.#removable([...replacedFiles(before, entry), ...forgotten]);
+      for (const file of lacking) await assertReplaceable(this, file, before);
+      const remove = await removablePaths(this, [...replacedFiles(before, entry), ...forgotten]);
       if (files.length === 0 && isListed(entries)) return { write: [], remove };
       return { write: [...files, this.manifestFile(entries.set(id, entry))], remove };
     });
     return published ? entry : undefined;
-  }
-
-  /** Content that nobody can be named for is taken for damage, but only where the manifest lists a file. */
-  async #assertReplaceable(file: FileEntry, before: CharacterEntry | undefined): Promise<void> {
-    const path = resolve(this.out, file.path);
-    try {
-      const owner = await ownerOf(path);
-      if (owner === "absent" || owner === "ours") return;
-      if (owner === "folder") throw folderInTheWay(path);
-      const listed = before && filesOf(before).find((item) => item.path === file.path);
-      if (listed && (owner === "unknown" || (await this.read(listed)))) return;
-      if (!(await this.read(file))) throw foreignFile(path);
-    } catch (thrown) {
-      throw thrown instanceof ClipwrightError ? new BlockedFile(file.path, thrown) : thrown;
-    }
-  }
-
-  /** The paths of those that nobody has saved over. */
-  async #removable(files: readonly FileEntry[]): Promise<string[]> {
-    const paths = new Set<string>();
-    for (const file of files) {
-      const owner = await ownerOf(resolve(this.out, file.path)).catch(() => "unknown");
-      if (owner === "ours" || owner === "absent" || (await this.read(file))) paths.add(file.path);
-    }
-    return [...paths];
   }
 
   #placeFbx(id: string, { engine, mesh, clips }: FbxRelease): { entry: FbxEntry; files: PlacedFile[] } {
@@ -200,7 +175,8 @@ export class Publisher extends OutputFolder {
       if (thrown instanceof BlockedFile && thrown.path !== MANIFEST_NAME) return thrown;
       throw thrown;
     };
-    if (!(await this.#copy(copies, failed).catch(asBlocked))) return blocked;
+    const obstacle = await this.#copy(copies, failed).catch(asBlocked);
+    if (!obstacle) return blocked;
     for (const copy of copies) await this.#copy([copy], []).catch((thrown) => blocked.set(copy.id, asBlocked(thrown)));
     await this.#copy([], [...failed, ...blocked.keys()]);
     return blocked;
@@ -216,10 +192,10 @@ export class Publisher extends OutputFolder {
         // A file that is not listed may be found under a name that differs by case, and is about to be removed.
         for (const file of filesOf(entry)) {
           if (listed.includes(file.path) && (await this.read(file))) continue;
-          await this.#assertReplaceable(file, entries.get(id));
+          await assertReplaceable(this, file, entries.get(id));
           change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
         }
-        change.remove.push(...(await this.#removable(replacedFiles(entries.get(id), entry))));
+        change.remove.push(...(await removablePaths(this, replacedFiles(entries.get(id), entry))));
         entries.set(id, entry);
       }
       markAll(entries, failed);
@@ -263,7 +239,7 @@ export class Publisher extends OutputFolder {
       const entries = await this.entries();
       removed = others(entries);
       const gone = removed.flatMap((id) => entries.get(id) ?? []);
-      const remove = await this.#removable(gone.flatMap(filesOf));
+      const remove = await removablePaths(this, gone.flatMap(filesOf));
       for (const id of removed) entries.delete(id);
       return { write: [this.manifestFile(entries)], remove };
     });
