@@ -93,7 +93,7 @@ export function settingsPaths(project: Project, { folder }: Character): string[]
 
 function allCharacters({ charactersDir, root }: Project): { found: Character[]; empty: Character[] } {
   const level = listLevel(charactersDir);
-  const gap = level.gaps.find(({ path }) => path === charactersDir);
+  const gap = level.gaps.find(({ path }) => path === charactersDir) ?? gapAt(charactersDir);
   if (gap) throw unreachable(root, [gap]);
   if (!isFolder(charactersDir)) {
     const fix =

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { systemCode, writeFailure } from "../diagnostics/failure.js";
@@ -22,11 +22,13 @@ export async function renameWithRetries(from: string, to: string, attempt = rena
 
 /** A write that fails or is killed leaves the file as it was, and a reader never finds it half written. */
 export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
-  const draft = join(dirname(path), `.${basename(path)}.${randomUUID()}.tmp`);
+  // A link is someone's own, so the file that it leads to is the one to replace.
+  const target = await realpath(path).catch(() => path);
+  const draft = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
   try {
-    await mkdir(dirname(path), { recursive: true });
+    await mkdir(dirname(target), { recursive: true });
     await writeFile(draft, content);
-    await renameWithRetries(draft, path);
+    await renameWithRetries(draft, target);
   } catch (thrown) {
     await rm(draft, { force: true }).catch(() => {});
     throw writeFailure(thrown, path);

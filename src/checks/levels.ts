@@ -9,7 +9,8 @@ export const BUILD_CODES = `
   action-left-out armature-chosen asymmetric-rig clip-disappeared dependency-cycle driver-failed empty-timeline
   engine-name event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action
   marker-clash marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file no-clips
-  no-mesh not-verified numbered-copy object-left-out other-skeleton over-tolerance rig-differs scene-marker
+  no-mesh not-verified numbered-copy object-left-out other-skeleton output-contested over-tolerance rig-differs
+  scene-marker
   settings-ignored shards-unchecked shared-cache short-loop short-strip skin-differs stray-key unkeyed-channel
   unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
 `
