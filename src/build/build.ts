@@ -61,7 +61,7 @@ export async function buildAndReport(
   character: Character,
   settings: CharacterSettings,
   report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean },
-): Promise<Attempt<BuildFigures>> {
+): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = workshop;
   const start = performance.now();
   let workings: Workings = {};
@@ -89,5 +89,5 @@ export async function buildAndReport(
   emitFindings(emit, attempt.diagnostics);
   if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
   else emit({ event: "built", character: character.id, ...attempt.result, ms });
-  return attempt;
+  return { ...attempt, stale };
 }

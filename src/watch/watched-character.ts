@@ -15,7 +15,7 @@ export class WatchedCharacter {
   inputs?: Inputs;
   /** What its last build published. Absent if that failed. */
   published?: CharacterEntry;
-  /** What the manifest had for it when its last build had failed. */
+  /** What the manifest had for it when its last build had failed without marking it stale. */
   leftBehind?: CharacterEntry;
   #last?: { workshop: Workshop; path: string; gaps: string; settings: string; sources: string[]; sourceStamps: string };
   /** The file in `out` that its last build could not replace. */
@@ -51,14 +51,17 @@ export class WatchedCharacter {
     const { publisher } = workshop;
     publisher.blockedBy.delete(character.id);
     this.published = undefined;
+    this.leftBehind = undefined;
     this.#metGap = false;
     this.inputs = undefined;
     const start = performance.now();
     let settingsAreGood = false;
+    let stale = false;
     try {
       const loaded = await workshop.settingsOf(character);
       settingsAreGood = true;
       const attempt = await buildAndReport(workshop, character, loaded, { explain, outline: true });
+      stale = attempt.stale;
       this.inputs = attempt.inputs;
       this.#metGap = attempt.diagnostics.some(isAboutGap);
       if ("result" in attempt) this.published = publisher.published.get(character.id);
@@ -66,8 +69,7 @@ export class WatchedCharacter {
       if (workshop.closed) return;
       const { diagnostics } = asFailure(thrown);
       // As in a build, a fault of the machine, such as no Blender, leaves out as it was.
-      const stale =
-        !settingsAreGood && (await markUnbuilt(workshop, character.id, [...diagnostics]).catch(() => false));
+      stale = !settingsAreGood && (await markUnbuilt(workshop, character.id, [...diagnostics]).catch(() => false));
       workshop.emit({ event: "outlined", character: character.id, ...outline(workshop.project, character) });
       for (const diagnostic of diagnostics)
         workshop.emit({ event: "diagnostic", character: character.id, ...diagnostic });
@@ -75,7 +77,8 @@ export class WatchedCharacter {
     }
     const path = publisher.blockedBy.get(character.id);
     this.#blocked = path === undefined ? undefined : { path, access: writeAccessTo(path) };
-    if (!this.published) this.leftBehind = (await publisher.entries().catch(() => undefined))?.get(character.id);
+    if (this.published || stale) return;
+    this.leftBehind = (await publisher.entries().catch(() => undefined))?.get(character.id);
   }
 }
 
