@@ -7,6 +7,7 @@ import { forEachCharacter, type RunOptions, type Task } from "./each-character.j
 import { emitFindings, emitReasons } from "./events.js";
 import { keepFindings } from "./last-findings.js";
 import { outline, type Workings } from "./outline.js";
+import { goneFrom } from "./roster.js";
 import type { BuildResult } from "./tally.js";
 import type { Attempt, Workshop } from "./workshop.js";
 
@@ -17,14 +18,18 @@ const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worke
 export function build(options: RunOptions = {}): Promise<BuildResult> {
   const task: Task = (workshop, character, settings) =>
     buildAndReport(workshop, character, settings, { explain: options.explain, afterBuilt: options.afterBuilt });
-  return forEachCharacter(options, task, { prepare: prepareOutput, refuse: failUnbuilt });
+  return forEachCharacter(options, task, {
+    prepare: prepareOutput,
+    refuse: failUnbuilt,
+    finish: ({ generatedCode }) => generatedCode.catchUp(),
+  });
 }
 
 async function failUnbuilt(workshop: Workshop, id: string, mistakes: Diagnostic[]): Promise<void> {
   workshop.emit({ event: "failed", character: id, stale: await markUnbuilt(workshop, id, mistakes), ms: 0 });
 }
 
-/** For a character whose settings have mistakes. Says whether it has a bundle, which is now stale. @internal */
+/** For a character that fails before its build starts. Says whether it has a bundle, which is now stale. @internal */
 export async function markUnbuilt(
   { publisher, store }: Workshop,
   id: string,
@@ -36,15 +41,18 @@ export async function markUnbuilt(
 }
 
 /** @internal */
-export async function prepareOutput(
-  { publisher, generatedCode, emit }: Workshop,
-  { characters, complete }: Roster,
-): Promise<void> {
-  await publisher.entries();
-  await publisher.recover();
-  const removed = complete ? await publisher.keepOnly(characters.map(({ id }) => id)) : [];
+export async function prepareOutput(workshop: Workshop, roster: Roster): Promise<void> {
+  await workshop.publisher.entries();
+  await workshop.publisher.recover();
+  await removeGone(workshop, roster);
+}
+
+/** @internal */
+export async function removeGone({ publisher, generatedCode, emit }: Workshop, roster: Roster): Promise<void> {
+  if (goneFrom(roster, await publisher.entries()).length === 0) return;
+  const removed = await publisher.keepOnly(roster.characters.map(({ id }) => id));
   for (const character of removed) emit({ event: "removed", character });
-  if (removed.length > 0) await generatedCode.update();
+  if (removed.length > 0) await generatedCode.tryUpdate();
 }
 
 /** @internal */
@@ -53,7 +61,7 @@ export async function buildAndReport(
   character: Character,
   settings: CharacterSettings,
   report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean },
-): Promise<Attempt<BuildFigures>> {
+): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = workshop;
   const start = performance.now();
   let workings: Workings = {};
@@ -70,7 +78,7 @@ export async function buildAndReport(
 
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
-  if ("result" in attempt || stale) await workshop.generatedCode.update();
+  if ("result" in attempt || stale) await workshop.generatedCode.tryUpdate();
   if ("result" in attempt && workings.planned)
     await report.afterBuilt?.(workshop, workings.planned.plan, character, attempt.inputs);
   await keepFindings(workshop.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
@@ -81,5 +89,5 @@ export async function buildAndReport(
   emitFindings(emit, attempt.diagnostics);
   if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
   else emit({ event: "built", character: character.id, ...attempt.result, ms });
-  return attempt;
+  return { ...attempt, stale };
 }
