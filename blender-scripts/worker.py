@@ -9,13 +9,13 @@ import os
 import sys
 import traceback
 
-import addon_utils
 import bpy
 
 # The package may be installed read-only, and is never ours to write to.
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
+from extract.addons import enable_all  # noqa: E402
 from extract.channel import Channel  # noqa: E402
 from extract.messages import Json, Refusal  # noqa: E402
 
@@ -28,7 +28,8 @@ def greeting(addons: list[str]) -> Json:
         "binary": bpy.app.binary_path,
         "hasNumpy": importlib.util.find_spec("numpy") is not None,
         "hasExporter": "gltf" in dir(bpy.ops.export_scene),
-        "failedAddons": [name for name in addons if addon_utils.enable(name, default_set=True) is None],
+        "failedAddons": enable_all(addons),
+        "tempFolder": bpy.app.tempdir,
     }
 
 
@@ -56,7 +57,7 @@ def serve(channel: Channel) -> None:
 
 
 def main() -> None:
-    channel = Channel(scratch_folder=bpy.app.tempdir)
+    channel = Channel(scratch_folders=[bpy.app.tempdir, os.environ["CLIPWRIGHT_USER_FOLDER"]])
     hello = greeting(sys.argv[sys.argv.index("--") + 1 :])
     channel.send({"result": hello})
     if hello["hasNumpy"]:

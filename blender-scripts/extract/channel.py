@@ -14,14 +14,14 @@ START_MARK = b"\0clipwright\0"
 
 
 class Channel:
-    def __init__(self, scratch_folder: str) -> None:
+    def __init__(self, scratch_folders: list[str]) -> None:
         # Private copies of the pipes. Blender's own output joins its log on stderr, and on Windows
         # a thread that waits on the real stdin would block the loading of DLLs.
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
-        self._scratch_folder = scratch_folder
+        self._scratch_folders = scratch_folders
         self._jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._output.write(START_MARK)
         threading.Thread(target=self._listen, daemon=True).start()
@@ -39,6 +39,8 @@ class Channel:
         """Ends the process, even in the middle of a job, when the builder is gone for whatever reason."""
         for line in self._input:
             self._jobs.put(line)
-        if os.path.basename(os.path.normpath(self._scratch_folder)).startswith("blender_"):
-            shutil.rmtree(self._scratch_folder, ignore_errors=True)
+        for folder in self._scratch_folders:
+            # A Blender that could not make a folder of its own reports the system's.
+            if os.path.basename(os.path.normpath(folder)).startswith(("blender_", "clipwright-")):
+                shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from .copies import Copies
 from .linked_files import relocate
 from .messages import Document, Refusal
 
@@ -22,48 +23,52 @@ class OpenFile:
     borrowed: list[Any] | None = None
 
 
-def open_document(document: Document) -> OpenFile:
+def open_document(document: Document, copies: Copies) -> OpenFile:
     opened = OpenFile()
 
     @bpy.app.handlers.persistent
     def before_first_evaluation(*_: Any) -> None:
-        _empty_scene(opened)
+        copies.restore_library_paths()
+        # Loading evaluates the scene, which subdivides meshes and lets simulations write beside the source.
+        # Libraries can only be reloaded while their objects are still in the scene.
+        if not document["libraries"]:
+            _empty_scene(opened)
 
-    # Loading evaluates the scene, which subdivides meshes and lets simulations write beside the source.
-    # Libraries can only be reloaded while their objects are still in the scene.
     handlers = bpy.app.handlers.version_update
-    if not document["libraries"]:
-        handlers.append(before_first_evaluation)
+    handlers.append(before_first_evaluation)
     try:
-        bpy.ops.wm.open_mainfile(filepath=document["path"], load_ui=False, use_scripts=document["scripts"])
+        copies.open(document["path"], document["scripts"])
     except RuntimeError as error:
-        cause = str(error).strip().removeprefix("Error: ").replace(document["path"], "the file")
+        cause = str(error).strip().removeprefix("Error: ").replace(copies.path_of(document["path"]), "the file")
         fix = "Open it in Blender and save it again, or restore it from its .blend1 backup."
         raise Refusal("unreadable-file", f"Blender could not open it: {cause}", fix) from error
     finally:
         if before_first_evaluation in handlers:
             handlers.remove(before_first_evaluation)
 
-    _relocate_libraries(document["libraries"], opened)
+    _relocate_libraries(document["libraries"], copies, opened)
     if opened.scene is None:
         _empty_scene(opened)
-    relocate(document["files"])
+    relocate({name: copies.path_of(path) for name, path in document["files"].items()})
     if document["borrowFrom"]:
-        with bpy.data.libraries.load(document["borrowFrom"], link=True) as (available, wanted):
+        with bpy.data.libraries.load(copies.path_of(document["borrowFrom"]), link=True) as (available, wanted):
             wanted.actions = available.actions
+        copies.restore_library_paths()
         opened.borrowed = [action for action in wanted.actions if action]
     return opened
 
 
-def _relocate_libraries(found: dict[str, str], opened: OpenFile) -> None:
+def _relocate_libraries(found: dict[str, str], copies: Copies, opened: OpenFile) -> None:
     """Reloading one library can bring in another, so this goes on until none is new."""
     while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:
         library = new[0]
         stored = library.filepath
         opened.libraries[library.name] = (stored, os.path.normpath(bpy.path.abspath(stored.replace("\\", "/"))))
         if stored in found:
-            library.filepath = found[stored]
+            library.filepath = copies.path_of(found[stored])
             library.reload()
+            library.filepath = found[stored]
+            copies.restore_library_paths()
 
 
 def _empty_scene(opened: OpenFile) -> None:

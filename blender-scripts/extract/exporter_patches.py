@@ -7,6 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from . import versions
+from .geometry import read_array
+from .node_search import upstream
+
 EXPORTER = "io_scene_gltf2.blender.exp"
 # Each module's names, from the newest Blender to the oldest.
 PRIMITIVE_MODULES = ("primitive_extract", "gltf2_blender_gather_primitives_extract")
@@ -25,6 +29,8 @@ def patch_exporter() -> None:
     for module in _modules(PRIMITIVE_MODULES):
         # It numbers the attributes that serve as UV maps in the order of a set, which differs in each process.
         vars(module)["set"] = _SortedSet
+        if versions.EXPORTER_SCRAMBLES_CORNER_COLORS:
+            _read_colors_by_corner(module.PrimitiveCreator)
     # Its searches follow every path through a material's nodes. Each time that the nodes branch and join, the number
     # of paths doubles.
     for module in _modules(SEARCH_MODULES):
@@ -36,6 +42,21 @@ def patch_exporter() -> None:
 class _SortedSet(set[Any]):
     def __iter__(self) -> Iterator[Any]:
         return iter(sorted(super().__iter__(), key=str))
+
+
+def _read_colors_by_corner(creator: Any) -> None:
+    """This exporter looks up the colour of a face's corner by the index of its vertex."""
+    method = "_PrimitiveCreator__get_color_attribute"
+    read_by_vertex = getattr(creator, method)
+
+    def read(self: Any, attribute: dict[str, Any]) -> None:
+        read_by_vertex(self, attribute)
+        if attribute["blender_domain"] == "CORNER":
+            colors = read_array(self.blender_mesh.attributes[attribute["blender_name"]].data, "color", 4)
+            for channel in range(4):
+                self.dots[f"{attribute['gltf_attribute_name']}{channel}"] = colors[channel::4]
+
+    setattr(creator, method, read)
 
 
 def _modules(names: tuple[str, ...]) -> Iterator[Any]:
@@ -57,42 +78,16 @@ def _first_match_search(result_type: Any) -> Callable[[Any, Any], list[Any]]:
     def from_socket(start: Any, matches: Any) -> list[Any]:
         # An exporter that looks inside node groups wraps each socket, with the groups that lead to it.
         if not hasattr(start, "group_path"):
-            found = start and next(_upstream(start, None, [], set(), matches), None)
+            found = start and next(upstream(start, None, matches), None)
             return [result_type(*found[:2])] if found else []
         if start.socket is None:
             return []
         if matches(start.socket.node):
             return [result_type(start.socket.node, [], list(start.group_path))]
-        found = next(_upstream(start.socket, list(start.group_path), [], set(), matches), None)
+        found = next(upstream(start.socket, list(start.group_path), matches), None)
         return [result_type(*found)] if found else []
 
     return from_socket
-
-
-def _upstream(
-    socket: Any, groups: list[Any] | None, path: list[Any], seen: set[Any], matches: Any
-) -> Iterator[tuple[Any, list[Any], list[Any] | None]]:
-    """The matching nodes that feed a socket, depth first, each with the links and the groups that lead to it."""
-    place = (socket, *(groups or ()))
-    if place in seen:
-        return
-    seen.add(place)
-    for link in socket.links:
-        node, onward, within = link.from_node, link.from_node.inputs, groups
-        if groups is not None and node.type == "GROUP":
-            output = next(inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT")
-            onward, within = _twins(link.from_socket, output.inputs), [*groups, node]
-        elif groups and node.type == "GROUP_INPUT":
-            onward, within = _twins(link.from_socket, groups[-1].inputs), groups[:-1]
-        elif matches(node):
-            yield node, [*path, link], groups
-        for following in onward:
-            yield from _upstream(following, within, [*path, link], seen, matches)
-
-
-def _twins(socket: Any, others: Any) -> list[Any]:
-    """The same socket of a group, as it is seen from the other side."""
-    return [other for other in others if other.identifier == socket.identifier]
 
 
 def _once_for_each_socket(search: Callable[..., bool]) -> Callable[..., bool]:

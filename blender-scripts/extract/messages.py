@@ -14,6 +14,18 @@ class Document(TypedDict):
     scripts: bool
 
 
+class Patch(TypedDict):
+    at: int
+    path: str
+
+
+class SourceCopy(TypedDict):
+    path: str
+    copy: str
+    stored: str
+    patches: list[Patch]
+
+
 class LinkedFile(TypedDict):
     name: str
     stored: str

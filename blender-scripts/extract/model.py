@@ -17,6 +17,7 @@ from .hazards import SIMULATIONS, hazards_of
 from .inspection import morph_targets
 from .messages import Json, ModelOptions, Refusal
 from .stage import Stage
+from .vertex_colors import keep_shown_colors
 
 VERTEX_INDEX = "_CLIPWRIGHT_VERTEX"
 OURS_TO_SET = {
@@ -139,6 +140,9 @@ def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> by
     for copy in copies:
         objects.link(copy)
     _drop_empty_node_groups()
+    if versions.exporter_ignores_materials_for_colors() and "export_colors" not in passed:
+        for copy in copies:
+            keep_shown_colors(copy.data)
     patch_exporter()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .copies import Copies
 from .document import OpenFile, open_document
 from .inspection import inspect
 from .messages import Json
@@ -40,7 +41,7 @@ class Session:
         self._steps = []
 
         if done < 1 or self._opened is None:
-            self._opened = open_document(job["document"])
+            self._opened = open_document(job["document"], Copies(job["copies"]))
         if kind == "survey":
             self._steps = steps
             return survey(self._opened), b""

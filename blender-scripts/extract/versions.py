@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+EXPORTER_SCRAMBLES_CORNER_COLORS = bpy.app.version < (3, 5, 0)
 
 # Mesh data that is only another view of attributes from 4.0 on, in the form of the tables of `harmless.py`.
 ALSO_ATTRIBUTES = (
@@ -108,6 +109,10 @@ def unrepeatable_modifiers(item: Any) -> list[str]:
 
 def exporter_options() -> set[str]:
     return set(bpy.ops.export_scene.gltf.get_rna_type().properties.keys())
+
+
+def exporter_ignores_materials_for_colors() -> bool:
+    return "export_colors" in exporter_options()
 
 
 def exporter_defaults() -> dict[str, Any]:

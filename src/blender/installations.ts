@@ -4,7 +4,7 @@ import { type ClipwrightError, failure } from "../diagnostics/failure.js";
 import { list } from "../diagnostics/wording.js";
 import { type Release, releaseOf, releaseText } from "./blend-header.js";
 import { findExecutables, resolveExecutable } from "./find-executables.js";
-import type { Greeting } from "./jobs.js";
+import type { FailedAddon, Greeting } from "./jobs.js";
 import { type Pool, StartFailed } from "./pool.js";
 import { WorkerLost } from "./worker.js";
 
@@ -139,14 +139,17 @@ export class Installations {
       );
     if (!hasExporter)
       return failure("machine", "blender-incomplete", `${which} has no glTF exporter.`, "Install Blender again.");
-    if (failedAddons.length === 0) return undefined;
-    return failure(
-      "machine",
-      "blender-incomplete",
-      `${which} could not turn on the add-on ${list(failedAddons)}.`,
-      "Install it in that Blender, or take it out of addons.",
-    );
+    return failedAddons.length === 0 ? undefined : addonFailure(which, failedAddons[0]);
   }
+}
+
+function addonFailure(blender: string, { name, modules, error }: FailedAddon): ClipwrightError {
+  const fail = (cause: string, fix: string): ClipwrightError =>
+    failure("machine", "blender-incomplete", `${blender} could not turn on the add-on ${name}: ${cause}`, fix);
+  if (modules.length === 0)
+    return fail("it is not installed.", "Install it in that Blender, or take it out of addons.");
+  if (modules.length > 1) return fail(`it could be ${list(modules, 6, "or")}.`, "Give that whole name in addons.");
+  return fail(error ?? "it failed to load.", "Install a version that works in that Blender, or take it out of addons.");
 }
 
 /**

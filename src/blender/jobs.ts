@@ -7,7 +7,7 @@ export interface Document {
   digest: string;
   /** For libraries that are not where the file says: from the stored path to the real one. */
   libraries: Record<string, string>;
-  /** The same for other files: from a linked file's name to its path. */
+  /** Where each other file that the job reads was found: from a linked file's name to its path. */
   files: Record<string, string>;
   /** Another file, whose actions are used in place of this one's. */
   borrowFrom: string | null;
@@ -79,7 +79,27 @@ export interface Greeting {
   binary: string;
   hasNumpy: boolean;
   hasExporter: boolean;
-  failedAddons: string[];
+  failedAddons: FailedAddon[];
+  /** Blender's own, which it removes when it ends. */
+  tempFolder: string;
+}
+
+export interface FailedAddon {
+  name: string;
+  /** The installed modules that the name could mean. */
+  modules: string[];
+  /** What Python raised, if there is just one. */
+  error: string | null;
+}
+
+/** A file that Blender reads in place of a source. A job is sent with those of its document, as `copies`. */
+export interface SourceCopy {
+  path: string;
+  copy: string;
+  /** For a library: its path as Blender would spell it, had it opened the originals. */
+  stored: string;
+  /** Paths for the worker to write into the copy, each at a byte offset. */
+  patches: { at: number; path: string }[];
 }
 
 export interface NamedFrame {

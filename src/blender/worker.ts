@@ -1,10 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
 import type { FbxJob } from "./fbx-job.js";
 import { MessageReader } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
+import { SourceCopies } from "./source-copies.js";
 
 export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
 
@@ -46,6 +49,9 @@ export class Worker {
   alive = true;
   readonly #process: ResultPromise;
   readonly #timeoutSeconds: number;
+  /** Those that go when the process does, however it ends. */
+  readonly #scratchFolders: string[];
+  #copies?: SourceCopies;
   #log = Buffer.alloc(0);
   #waiting?: { resolve(answer: Answer): void; reject(lost: WorkerLost): void };
 
@@ -55,12 +61,15 @@ export class Worker {
     const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
     const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
     const autoexec = options.scripts ? "--enable-autoexec" : "--disable-autoexec";
-    const settings = { buffer: false, reject: false, windowsHide: true, env: environmentOf(executable) };
-    return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds);
+    const userFolder = await mkdtemp(join(tmpdir(), "clipwright-blender-"));
+    const env = { ...environmentOf(executable), ...userFoldersIn(userFolder) };
+    const settings = { buffer: false, reject: false, windowsHide: true, env };
+    return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds, userFolder);
   }
 
-  private constructor(process: ResultPromise, timeoutSeconds: number) {
+  private constructor(process: ResultPromise, timeoutSeconds: number, userFolder: string) {
     this.#process = process;
+    this.#scratchFolders = [userFolder];
     this.#timeoutSeconds = timeoutSeconds;
     const keepLog = (bytes: Buffer): void => {
       this.#log = Buffer.concat([this.#log, bytes]).subarray(-LOG_BYTES);
@@ -78,21 +87,25 @@ export class Worker {
     });
     // Writing to a worker that has just died is reported through its exit.
     process.stdin?.on("error", () => {});
-    this.ended = process.then(({ signal, exitCode, originalMessage }) => {
+    this.ended = process.then(async ({ signal, exitCode, originalMessage }) => {
       const how = signal
         ? `signal ${signal}`
         : exitCode === undefined
           ? (originalMessage ?? "no process")
           : `exit status ${exitCode}`;
       this.#lose(signal && OUTSIDE_SIGNALS.includes(signal) ? "killed" : "crashed", how);
+      await Promise.allSettled(this.#scratchFolders.map((folder) => rm(folder, { recursive: true, force: true })));
     });
-    this.greeting = this.#answer(START_SECONDS).then((answer) => (answer as { result: Greeting }).result);
+    this.greeting = this.#answer(START_SECONDS).then((answer) =>
+      this.#greeted((answer as { result: Greeting }).result),
+    );
   }
 
-  run(job: Job | FbxJob): Promise<Answer> {
+  async run(job: Job | FbxJob): Promise<Answer> {
+    const copies = job.document && this.#copies ? await this.#copies.of(job.document) : [];
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds);
-    this.#process.stdin?.write(`${JSON.stringify(job)}\n`);
+    this.#process.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
     return answer;
   }
 
@@ -109,6 +122,15 @@ export class Worker {
     this.#process.kill("SIGKILL");
     // If the executable is a wrapper, Blender itself is still holding the pipes.
     for (const stream of [this.#process.stdin, this.#process.stdout, this.#process.stderr]) stream?.destroy();
+  }
+
+  /** A Blender in a Linux sandbox has a temporary folder that only it can see. It opens the sources themselves. */
+  #greeted(greeting: Greeting): Greeting {
+    if (!existsSync(greeting.tempFolder)) return greeting;
+    const folder = join(greeting.tempFolder, `sources-${this.#process.pid}`);
+    this.#scratchFolders.push(folder);
+    this.#copies = new SourceCopies(folder);
+    return greeting;
   }
 
   async #answer(seconds: number): Promise<Answer> {
@@ -143,6 +165,16 @@ export class Worker {
       ),
     );
   }
+}
+
+/** Blender tidies its user folders as it starts and as it turns on extensions, so a worker gets empty ones of its own. */
+function userFoldersIn(folder: string): Record<string, string> {
+  return {
+    BLENDER_USER_CONFIG: folder,
+    BLENDER_USER_EXTENSIONS: join(folder, "extensions"),
+    CLIPWRIGHT_USER_FOLDER: folder,
+    CLIPWRIGHT_USER_EXTENSIONS: process.env.BLENDER_USER_EXTENSIONS ?? "",
+  };
 }
 
 /** A Linux distribution's Blender takes the first Python on PATH. That must be its own, not a venv's or conda's. */

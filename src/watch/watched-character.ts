@@ -1,8 +1,9 @@
+import { stampOf, stampsOf } from "../blender/file-stamp.js";
 import { buildAndReport, markUnbuilt } from "../build/build.js";
 import { type Character, listSources, settingsPaths } from "../build/discover.js";
 import { isAboutGap } from "../build/gaps.js";
 import { outline } from "../build/outline.js";
-import { type Inputs, stampOf, stampsOf } from "../build/sources/inputs.js";
+import type { Inputs } from "../build/sources/inputs.js";
 import { asFailure, type Workshop } from "../build/workshop.js";
 import type { CharacterEntry } from "../format/manifest.js";
 import { writeAccessTo } from "./write-access.js";

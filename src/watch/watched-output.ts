@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { stampOf, stampsOf } from "../blender/file-stamp.js";
 import { removeGone } from "../build/build.js";
 import type { Roster } from "../build/discover.js";
 import { goneFrom } from "../build/roster.js";
-import { stampOf, stampsOf } from "../build/sources/inputs.js";
 import type { Workshop } from "../build/workshop.js";
 import { digestOf, sha256 } from "../cache/digest.js";
 import { judge } from "../checks/levels.js";

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
+import { stampsOf } from "../blender/file-stamp.js";
 import type { Listener } from "../build/events.js";
-import { stampsOf } from "../build/sources/inputs.js";
 import { Workshop } from "../build/workshop.js";
 import { digestOf } from "../cache/digest.js";
 import { changedSinceLoad, configFiles } from "../config/import-config.js";

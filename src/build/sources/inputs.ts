@@ -1,8 +1,8 @@
-import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Header, readBlendHeader } from "../../blender/blend-header.js";
 import { InputChanged } from "../../blender/blenders.js";
+import { stampOf } from "../../blender/file-stamp.js";
 import { sha256 } from "../../cache/digest.js";
 import { systemCode } from "../../diagnostics/failure.js";
 import { waitForSave } from "../discover.js";
@@ -16,8 +16,6 @@ export interface InputFile {
 /** Digests by path, with the stamp that the file had. It lasts as long as the process. */
 export type DigestMemo = Map<string, { stamp: string; file: InputFile }>;
 
-// A file this fresh could be written again without its time stamp moving, on a coarse file system.
-const FRESH_MS = 3000;
 // The share of its time that a watch may spend looking for files that are missing.
 const SEARCH_SHARE = 0.02;
 
@@ -114,19 +112,4 @@ export class Inputs {
     if (!fresh) this.memo.set(path, { stamp, file });
     return file;
   }
-}
-
-/** Empty for anything but a file. */
-export function stampOf(path: string): { stamp: string; fresh: boolean } {
-  try {
-    const stat = statSync(path, { bigint: true });
-    const stamp = stat.isFile() ? `${stat.size} ${stat.mtimeNs} ${stat.ctimeNs} ${stat.ino}` : "";
-    return { stamp, fresh: Date.now() - Number(stat.ctimeMs) < FRESH_MS };
-  } catch {
-    return { stamp: "", fresh: false };
-  }
-}
-
-export function stampsOf(paths: readonly string[]): string {
-  return paths.map((path) => `${path} ${stampOf(path).stamp}`).join("\0");
 }

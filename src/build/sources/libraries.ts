@@ -1,7 +1,8 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Library, Survey } from "../../blender/jobs.js";
+import { placesOf } from "../../blender/stored-paths.js";
 import type { Context } from "../context.js";
-import { type Located, locate, placesOf } from "./links.js";
+import { type Located, locate } from "./links.js";
 
 /** A relative link is cached relative to its file, so that the cache survives a checkout at another path. */
 export function portableLibraries(survey: Survey, blendPath: string): Survey {

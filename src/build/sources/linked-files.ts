@@ -1,13 +1,14 @@
 /** Adds to an opened file the images, fonts and caches that a job will make Blender read. */
 
 import { basename, dirname, extname, join, relative } from "node:path";
+import { stampsOf } from "../../blender/file-stamp.js";
 import type { LinkedFile } from "../../blender/jobs.js";
+import { placesOf } from "../../blender/stored-paths.js";
 import { digestOf } from "../../cache/digest.js";
 import { followLinks } from "../../config/paths.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { Context } from "../context.js";
-import { stampsOf } from "./inputs.js";
-import { isRedirected, keyOfLink, type Link, type Located, locate, placesOf, sourceFiles } from "./links.js";
+import { keyOfLink, type Link, type Located, locate, sourceFiles } from "./links.js";
 import type { OpenedFile } from "./open-file.js";
 
 /** The entry of an opened file's `keyInputs` that stands for the content of its linked files. */
@@ -30,12 +31,14 @@ export async function withLinkedFiles(
   const located = groups.flatMap(({ stated }) => stated ?? []);
   const all = [...located, ...groups.flatMap(({ others }) => others)];
   const key = digestOf([file.keyInputs[LINKED_FILES], all.map(keyOfLink)]);
-  const redirected = located.filter(isRedirected).map(({ link, found }) => [link.name, found.path]);
+  // A bake's folder stays where it is, as no artist saves into it.
+  const movable = groups.flatMap(({ stated, others }) => (stated ? [stated, ...others] : []));
+  const paths = movable.flatMap(({ link, found }) => (found ? [[link.name, found.path]] : []));
   const document = {
     ...file.document,
     // Blender keeps an image that it has loaded, so it must open the document again when one changes.
     digest: digestOf([file.document.digest, key, stampsOf(all.flatMap(({ found }) => found?.path ?? []))]),
-    files: { ...file.document.files, ...Object.fromEntries(redirected) },
+    files: { ...file.document.files, ...Object.fromEntries(paths) },
   };
   return {
     located,
@@ -90,8 +93,9 @@ async function filesIn(
   // One at a time, because a sequence can have thousands.
   for (const path of paths) {
     const file = await inputs.read(path, "other");
-    const stored = `${link.stored}/${relative(folder, path).replaceAll("\\", "/")}`;
-    if (file) found.push({ link: { ...link, stored, places: [path] }, found: { path, file }, moved: false });
+    const steps = relative(folder, path).replaceAll("\\", "/");
+    const own = { ...link, name: `${link.name}/${steps}`, stored: `${link.stored}/${steps}`, places: [path] };
+    if (file) found.push({ link: own, found: { path, file }, moved: false });
   }
   return found;
 }

@@ -1,7 +1,7 @@
 /** Finds what a .blend file links: where the file says, and then by name among the project's files. */
 
 import { readdirSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { join } from "node:path";
 import type { MissingFile, SourceFile } from "../../blender/crew.js";
 import { isInside } from "../../config/paths.js";
 import { warning } from "../../diagnostics/diagnostic.js";
@@ -34,15 +34,6 @@ export interface Located {
 
 const MOST_DEPTH = 8;
 const MOST_FOLDERS = 20_000;
-
-/**
- * Where a stored path leads. `folders` are those that a relative path may start from, and `steps` is the way from them.
- * Blender follows a path that has no "//" and is not absolute from wherever it was started, so that leads nowhere.
- */
-export function placesOf(stored: string, folders: readonly string[], steps = stored.slice(2)): string[] {
-  if (!stored.startsWith("//")) return isAbsolute(stored) ? [resolve(stored)] : [];
-  return [...new Set(folders.map((folder) => resolve(folder, steps.replaceAll("\\", "/"))))];
-}
 
 /** Whether Blender has to be told where the file is. */
 export function isRedirected(located: Located): located is Located & { found: FoundFile } {

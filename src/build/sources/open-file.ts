@@ -1,5 +1,6 @@
 import { type Release, releaseOf, releaseText } from "../../blender/blend-header.js";
 import type { Order } from "../../blender/crew.js";
+import { stampsOf } from "../../blender/file-stamp.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Document, Library, Survey } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
@@ -8,7 +9,7 @@ import { followLinks } from "../../config/paths.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type Context, nameOf, placed, runJob } from "../context.js";
-import { type InputFile, stampsOf } from "./inputs.js";
+import type { InputFile } from "./inputs.js";
 import { locateLibraries, portableLibraries } from "./libraries.js";
 import { isRedirected, keyOfLink, type Located, sourceFiles } from "./links.js";
 

@@ -163,7 +163,8 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
   const moving = fingerprints.flatMap(({ shapingFiles }) => shapingFiles);
   const { file, located } = await withLinkedFiles(context, draft.file, moving);
   for (const each of located) reportLink(context, each, file.name);
-  const inspection = moving.length > 0 ? await inspectIn(file, "rig and actions with linked files") : first;
+  const inspection =
+    moving.length > 0 ? withFingerprintsOf(first, await inspectIn(file, "rig and actions with linked files")) : first;
 
   const blocked = inspection.failedDrivers.filter(({ needsPython }) => needsPython && !scripts);
   const fix = "Use a simple expression, or if you trust the file set scripts: true in the config.";
@@ -176,6 +177,12 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
     ),
   );
   return { ...draft, file, cast, inspection };
+}
+
+/** Once Blender is told where the linked files are, its fingerprints hold paths of this machine. */
+function withFingerprintsOf({ motion, model, objects }: Inspection, linked: Inspection): Inspection {
+  const placed = linked.objects.map((object, index) => ({ ...object, placement: objects[index].placement }));
+  return { ...linked, motion, model, objects: placed };
 }
 
 function originOf({ file, armature }: Draft, { relativeTo }: Options): Cast["origin"] {

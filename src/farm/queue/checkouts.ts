@@ -1,5 +1,5 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
+import { existsSync, mkdtempSync, readdirSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { SourceFile } from "../../blender/crew.js";
@@ -18,10 +18,12 @@ export class Checkouts {
   readonly #folder: string;
   /** The least recently used first. */
   readonly #open = new Map<string, { written: Promise<void>; users: number }>();
+  /** One that is wanted again is filled only once it has gone. */
+  readonly #removing = new Map<string, Promise<void>>();
 
   /** `spare` is how many to keep that no job is using: a Blender that has one open need not open it again. */
   constructor(private readonly spare: number) {
-    removeAbandoned();
+    void removeAbandoned();
     this.#folder = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
   }
 
@@ -32,7 +34,7 @@ export class Checkouts {
   ): Promise<Result> {
     const name = digestOf(files).slice(0, NAME_LENGTH);
     const locate: Locator = (path) => join(this.#folder, name, ...plainSegments(path));
-    const checkout = this.#open.get(name) ?? { written: Promise.resolve(), users: 0 };
+    const checkout = this.#open.get(name) ?? { written: this.#removing.get(name) ?? Promise.resolve(), users: 0 };
     const fill = (): Promise<void> => writeMissing(files, read, locate);
     checkout.written = checkout.written.then(fill, fill);
     this.#open.delete(name);
@@ -43,7 +45,7 @@ export class Checkouts {
       return await work(locate);
     } finally {
       checkout.users--;
-      this.#trim();
+      await this.#trim();
     }
   }
 
@@ -53,15 +55,20 @@ export class Checkouts {
     return first + rest.map((part) => part.slice(1 + NAME_LENGTH)).join("");
   }
 
-  close(): void {
-    remove(this.#folder);
+  close(): Promise<void> {
+    return remove(this.#folder);
   }
 
-  #trim(): void {
+  async #trim(): Promise<void> {
     const idle = [...this.#open].filter(([, { users }]) => users === 0);
-    for (const [name] of idle.slice(0, -this.spare)) {
+    const surplus = idle.slice(0, -this.spare).map(([name]) => name);
+    for (const name of surplus) {
       this.#open.delete(name);
-      remove(join(this.#folder, name));
+      this.#removing.set(name, remove(join(this.#folder, name)));
+    }
+    for (const name of surplus) {
+      await this.#removing.get(name);
+      this.#removing.delete(name);
     }
   }
 }
@@ -92,20 +99,17 @@ function plainSegments(path: string): string[] {
 }
 
 /** What killed workers have left. */
-function removeAbandoned(): void {
+async function removeAbandoned(): Promise<void> {
   for (const name of readdirSync(tmpdir()).filter((other) => other.startsWith(PREFIX))) {
     try {
       process.kill(Number.parseInt(name.slice(PREFIX.length), 10), 0);
     } catch (thrown) {
-      if (systemCode(thrown) === "ESRCH") remove(join(tmpdir(), name));
+      if (systemCode(thrown) === "ESRCH") await remove(join(tmpdir(), name));
     }
   }
 }
 
-function remove(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // On Windows a Blender may still hold a file. The next worker to start clears it.
-  }
+async function remove(folder: string): Promise<void> {
+  // On Windows a Blender may still hold a file. The next worker to start clears it.
+  await rm(folder, { recursive: true, force: true }).catch(() => {});
 }

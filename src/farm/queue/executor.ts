@@ -2,10 +2,10 @@ import { readFile } from "node:fs/promises";
 import type { Blenders } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/crew.js";
 import type { FbxScene } from "../../blender/fbx-job.js";
+import { stampOf, stampsOf } from "../../blender/file-stamp.js";
 import type { Installation } from "../../blender/installations.js";
 import type { Job, Survey } from "../../blender/jobs.js";
 import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
-import { stampOf, stampsOf } from "../../build/sources/inputs.js";
 import { portableLibraries } from "../../build/sources/libraries.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
@@ -68,7 +68,7 @@ export class Executor {
   }
 
   async close(): Promise<void> {
-    this.#checkouts.close();
+    await this.#checkouts.close();
     await Promise.all([...this.#sharedCaches.values()].map((shared) => shared.close()));
   }
 

@@ -1,0 +1,64 @@
+"""Turns on the project's add-ons, and reads the user's Blender folders without ever writing to them.
+
+The builder points this Blender's extensions folder at an empty one. Turning on an extension installs its Python wheels
+there, and deletes those of every extension that is not on.
+"""
+
+import importlib.util
+import os
+from typing import Any
+
+import addon_utils
+import bpy
+
+from .messages import Json
+
+FOLDER_VARIABLE = "BLENDER_USER_EXTENSIONS"
+# What the user had that variable set to, if anything.
+USERS_VARIABLE = "CLIPWRIGHT_USER_EXTENSIONS"
+EXTENSION_PREFIX = "bl_ext."
+
+
+def enable_all(names: list[str]) -> list[Json]:
+    """Returns a record of each that failed."""
+    installed = _installed_extensions() if names and hasattr(bpy.context.preferences, "extensions") else []
+    return [failure for name in names if (failure := _enable(name, installed))]
+
+
+def _enable(name: str, extensions: list[str]) -> Json | None:
+    is_classic = not name.startswith(EXTENSION_PREFIX) and importlib.util.find_spec(name.partition(".")[0]) is not None
+    named = [module for module in extensions if name in (module, module.rpartition(".")[2])]
+    modules = [name] if is_classic else named
+    errors: list[Any] = []
+    if len(modules) == 1 and addon_utils.enable(modules[0], default_set=True, handle_error=errors.append):
+        return None
+    return {"name": name, "modules": modules, "error": f"{type(errors[0]).__name__}: {errors[0]}" if errors else None}
+
+
+def _installed_extensions() -> list[str]:
+    """Their modules' names. Each of the user's repositories is first added as a local one, in the place where it is."""
+    repositories = bpy.context.preferences.extensions.repos
+    for folder in _folders_in(_users_extensions_folder()):
+        module = os.path.basename(folder)
+        for same in [other for other in repositories if other.module == module]:
+            repositories.remove(same)
+        repositories.new(name=module, module=module, custom_directory=folder)
+    return [
+        f"{EXTENSION_PREFIX}{repository.module}.{os.path.basename(folder)}"
+        for repository in repositories
+        for folder in _folders_in(repository.directory)
+    ]
+
+
+def _users_extensions_folder() -> str:
+    """Only Blender knows where that is, since it may be portable or in a sandbox."""
+    ours = os.environ.pop(FOLDER_VARIABLE)
+    try:
+        return os.environ.get(USERS_VARIABLE) or bpy.utils.user_resource("EXTENSIONS")
+    finally:
+        os.environ[FOLDER_VARIABLE] = ours
+
+
+def _folders_in(folder: str) -> list[str]:
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.isidentifier() and os.path.isdir(f"{folder}/{name}")]

@@ -1,0 +1,146 @@
+/**
+ * Copies of the sources, for one worker to open. On Windows, a file that Blender has open cannot be renamed or
+ * replaced, so an artist's save would fail. Node opens a file in a way that allows both.
+ */
+
+import { existsSync } from "node:fs";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, win32 } from "node:path";
+import { crc32 } from "node:zlib";
+import { unpackBlend } from "./blend-blocks.js";
+import { stampOf } from "./file-stamp.js";
+import type { Document, SourceCopy } from "./jobs.js";
+import { placesOf, readStoredPaths, type StoredPath, type StoredPaths } from "./stored-paths.js";
+
+/** What a copy was made from. */
+interface Original {
+  /** Absent if the file was too fresh for its stamp to be trusted. */
+  stamp?: string;
+  checksum: number;
+  /** Only for a .blend file that could be understood. */
+  paths?: StoredPaths;
+}
+
+export class SourceCopies {
+  /** By the path of the copy. */
+  readonly #originals = new Map<string, Original>();
+  /** A short name for each folder of sources, since Windows limits the length of a path. */
+  readonly #folderNames = new Map<string, string>();
+  #last?: { digest: string; copies: SourceCopy[] };
+
+  constructor(private readonly folder: string) {}
+
+  /** The document's own file comes first. There are none for a damaged file, which Blender then judges for itself. */
+  async of(document: Document): Promise<SourceCopy[]> {
+    if (this.#last?.digest !== document.digest || !this.#allExist()) {
+      this.#last = undefined;
+      const copies = await this.#copyBlends(document);
+      if (copies.length > 0) copies.push(...(await this.#copyOthers(document)));
+      await this.#keepOnly(copies);
+      this.#last = { digest: document.digest, copies };
+    }
+    return this.#last.copies;
+  }
+
+  /** Systems clear old temporary files, even under a watch. */
+  #allExist(): boolean {
+    return [...this.#originals.keys()].every((copy) => existsSync(copy));
+  }
+
+  /** Every library that the document leads to is copied too, and each link is patched to lead to that copy. */
+  async #copyBlends(document: Document): Promise<SourceCopy[]> {
+    const copies = new Map<string, SourceCopy>();
+    const add = (path: string, stored = path): SourceCopy => {
+      const copy = this.#copyPathOf(path);
+      const known = copies.get(folded(copy)) ?? { path, copy, stored, patches: [] };
+      copies.set(folded(copy), known);
+      return known;
+    };
+    const main = add(document.path);
+    const unlinked = [...Object.values(document.libraries), ...(document.borrowFrom ? [document.borrowFrom] : [])];
+
+    for (const blend of copies.values()) {
+      const paths = (await this.#refresh(blend, true))?.paths;
+      if (blend === main && !paths) return [];
+      const patches: [StoredPath, string][] = paths && blend === main ? [[paths.own, main.path]] : [];
+      for (const link of paths?.libraries ?? []) {
+        const [target] = placesOf(link.text, [dirname(blend.path)]);
+        if (target === undefined) continue;
+        const library = add(target, blend === main ? link.text : spelledFrom(main.path, link.text, target));
+        // Blender knows a link back to the open file by its path.
+        patches.push([link, library === main ? main.path : library.copy]);
+      }
+      if (patches.some(([{ room }, path]) => Buffer.byteLength(path) >= room)) return [];
+      blend.patches = patches.map(([{ at }, path]) => ({ at, path }));
+      for (const path of unlinked.splice(0)) add(path);
+    }
+    // Nothing is at the copy's path of a library that is missing, so Blender misses it too.
+    return [...copies.values()].map((blend) => (this.#originals.has(blend.copy) ? blend : { ...blend, patches: [] }));
+  }
+
+  async #copyOthers({ files }: Document): Promise<SourceCopy[]> {
+    const copies: SourceCopy[] = [];
+    for (const path of new Set(Object.values(files))) {
+      const file = { path, copy: this.#copyPathOf(path), stored: path, patches: [] };
+      if (await this.#refresh(file, false)) copies.push(file);
+    }
+    return copies;
+  }
+
+  /** Undefined for a file that cannot be read, which is left with no copy. */
+  async #refresh({ path, copy }: SourceCopy, isBlend: boolean): Promise<Original | undefined> {
+    const known = existsSync(copy) ? this.#originals.get(copy) : undefined;
+    const { stamp, fresh } = stampOf(path);
+    if (known?.stamp === stamp) return known;
+
+    this.#originals.delete(copy);
+    const bytes = await readFile(path).catch(() => undefined);
+    if (!bytes) return void (await rm(copy, { force: true }));
+    const checksum = crc32(bytes);
+    const paths = known?.checksum === checksum ? known.paths : await write(copy, bytes, isBlend);
+    const original = { stamp: fresh ? undefined : stamp, checksum, paths };
+    this.#originals.set(copy, original);
+    return original;
+  }
+
+  async #keepOnly(copies: readonly SourceCopy[]): Promise<void> {
+    const wanted = new Set(copies.map(({ copy }) => copy));
+    for (const copy of [...this.#originals.keys()].filter((other) => !wanted.has(other))) {
+      this.#originals.delete(copy);
+      // Blender may hold a cache or a movie open until the next file loads. What is left goes with the folder.
+      await rm(copy, { force: true }).catch(() => {});
+    }
+  }
+
+  /** Files keep their names and their neighbours, which is how Blender finds tiles and the frames of a sequence. */
+  #copyPathOf(path: string): string {
+    const folder = folded(dirname(path));
+    const name = this.#folderNames.get(folder) ?? String(this.#folderNames.size);
+    this.#folderNames.set(folder, name);
+    return join(this.folder, name, win32.basename(path));
+  }
+}
+
+/** A .blend file is written unpacked, so that its paths can be patched. One that is not understood is written as it is. */
+async function write(copy: string, bytes: Buffer, isBlend: boolean): Promise<StoredPaths | undefined> {
+  const understand = async () => {
+    const unpacked = await unpackBlend(bytes);
+    return { unpacked, paths: readStoredPaths(unpacked) };
+  };
+  const blend = isBlend ? await understand().catch(() => undefined) : undefined;
+  await mkdir(dirname(copy), { recursive: true });
+  await writeFile(copy, blend?.unpacked ?? bytes);
+  return blend?.paths;
+}
+
+/** Blender spells a library's relative link as seen from the open file, and not from the library. */
+function spelledFrom(mainPath: string, stored: string, target: string): string {
+  const steps = relative(dirname(mainPath), target);
+  if (!stored.startsWith("//")) return stored;
+  return isAbsolute(steps) ? steps : `//${steps}`;
+}
+
+/** Blender for Windows takes paths that differ only in case for one library. */
+function folded(path: string): string {
+  return process.platform === "win32" ? path.toLowerCase() : path;
+}
