@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, run, writeFiles } from "../support/cli.js";
 import { blenderVersion } from "../support/machine.js";
@@ -14,6 +14,7 @@ const INSTALL = `
       wheel = f"wheels/{name}_lib-1.0-py3-none-any.whl"
       with zipfile.ZipFile(f"{folder}/{wheel}", "w") as archive:
           archive.writestr(f"{name}_lib/__init__.py", "")
+          archive.writestr(f"{name}_lib-1.0.dist-info/WHEEL", "Root-Is-Purelib: true")
           archive.writestr(f"{name}_lib-1.0.dist-info/RECORD", f"{name}_lib/__init__.py,,")
       with open(folder + "/blender_manifest.toml", "w") as file:
           file.write(f'''schema_version = "1.0.0"\\nid = "{name}"\\nversion = "1.0.0"\\nname = "{name}"\\ntagline = "A test"
@@ -49,7 +50,8 @@ describe.each(["4.3", "5.2"] as const)("extensions of Blender %s", (version) => 
 
   beforeAll(async () => {
     for (const folder of [user, marks]) mkdirSync(folder);
-    await inBlender(root, `  os.environ["BLENDER_USER_RESOURCES"] = ${JSON.stringify(user)}${INSTALL}`, blender);
+    vi.stubEnv("BLENDER_USER_RESOURCES", user);
+    await inBlender(root, INSTALL, blender).finally(() => vi.unstubAllEnvs());
     before = userFiles();
     expect(before.join()).toContain("site-packages/painter_lib");
   });
