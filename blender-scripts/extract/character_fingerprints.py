@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from .dependencies import closure
 from .fingerprint import Fingerprint
 from .geometry import WeightReader, flat_matrix
 from .hazards import hazards_of
@@ -49,8 +50,12 @@ def model_fingerprint(stage: Stage, bones: list[Json], weights: WeightReader) ->
     fingerprint.add_values([hazards_of(stage, item) for item in stage.objects])
     for item in stage.objects:
         fingerprint.add(item)
-    if any(_stays_skinned(stage, item) for item in fingerprint.objects()):
+    reached = fingerprint.objects()
+    if any(_stays_skinned(stage, item) for item in reached):
         fingerprint.add(stage.rig.data)
+    if any(_is_helper_on_rig(stage, item) for item in reached):
+        fingerprint.add(stage.rig.data)
+        fingerprint.add(stage.rig.pose)
     result = fingerprint.finish()
     used = {file["name"] for file in (*result["shapingFiles"], *result["textures"])}
     return {
@@ -63,3 +68,8 @@ def model_fingerprint(stage: Stage, bones: list[Json], weights: WeightReader) ->
 def _stays_skinned(stage: Stage, item: Any) -> bool:
     """The export turns off only the Armature modifiers of the model's own objects. Any other reads the bones."""
     return stage.rig in skinning_armatures(item) and (item not in stage.objects or item.parent_type == "ARMATURE")
+
+
+def _is_helper_on_rig(stage: Stage, item: Any) -> bool:
+    """What a modifier points to may not have been evaluated, and any setting of a bone can decide where it is."""
+    return item != stage.rig and item not in stage.objects and stage.rig in closure([item])[1]

@@ -94,6 +94,9 @@ class Fingerprint:
         self._add_unlisted(struct, with_geometry=not skip)
         if struct in self._taken_over:
             skip = frozenset({"nla_tracks"})
+        elif isinstance(struct, bpy.types.Object) and struct.type == "EMPTY":
+            # Its data is a reference image, which only the window shows.
+            skip |= {"data"}
 
         layout = layout_of(type(struct))
         self._values.append(plain_values(struct))

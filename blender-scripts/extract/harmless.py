@@ -53,7 +53,10 @@ INTERFACE = {
         use_custom_color show_options show_preview show_texture panel_states""",
     "NodeSocket": "select hide hide_value is_icon_visible show_expanded display_shape",
     "NodeLink": "is_hidden",
+    "NodeFrame": "text",
+    "Camera": "background_images",
     "Collection": "hide_select color_tag",
+    "Screen": "areas",
     "Scene": """tool_settings cursor transform_orientation_slots keying_sets keying_sets_all annotation grease_pencil
         active_clip show_subframe show_keys_from_selected_only lock_frame_selection_to_range time_jump_unit
         time_jump_delta""",
