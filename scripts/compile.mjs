@@ -1,11 +1,12 @@
 // Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { execaSync } from "execa";
 import { build } from "vite";
 import * as z from "zod";
 
 // What is left of a deleted source would otherwise be shipped.
-rmSync("dist", { recursive: true, force: true });
+await rm("dist", { recursive: true, force: true });
 execaSync("tsc", { preferLocal: true, stdio: "inherit" });
 chmodSync("dist/cli/main.js", 0o755);
 

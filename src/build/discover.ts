@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { diskSpelling, type Listings } from "../config/disk-spelling.js";
 import { displayPath } from "../config/paths.js";
 import type { Project } from "../config/project.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { MANIFEST_NAME } from "../format/manifest.js";
-import { BLEND, isBeingSaved, isFolder, listFolder, listLevel } from "./folder-listing.js";
+import { BLEND, isBeingSaved, isFolder, isSetAside, listFolder, listLevel } from "./folder-listing.js";
 import { type Gap, gapAt, unreachable } from "./gaps.js";
+import { isPattern, matchPaths } from "./wildcards.js";
 
 /** Where a character's files are. */
 export interface Character {
@@ -32,10 +34,16 @@ export interface Roster {
 const SETTINGS_NAMES = ["character.yaml", "character.yml"];
 // JavaScript drops a key named __proto__ from most objects that it is copied into.
 const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
+const NAME_ONE = "Name a .blend file, or a character's folder.";
 
 /** `paths` are the command line's. None means the characters folder. */
 export function findCharacters(project: Project, paths: readonly string[]): Roster {
-  const wanted = paths.length > 0 ? paths.map((path) => resolve(project.cwd, path)) : [project.charactersDir];
+  const listings: Listings = new Map();
+  const pathsFor = (argument: string): string[] =>
+    isPattern(project.cwd, argument)
+      ? charactersMatching(project, argument)
+      : [diskSpelling(resolve(project.cwd, argument), listings)];
+  const wanted = paths.length > 0 ? paths.flatMap(pathsFor) : [project.charactersDir];
   const all = wanted.includes(project.charactersDir) ? allCharacters(project) : undefined;
   const named = wanted.filter((path) => path !== project.charactersDir).map((path) => oneCharacter(project, path));
   const found = [...(all?.found ?? []), ...named.map((item) => ({ ...item, gaps: findGaps(project, item) }))];
@@ -111,6 +119,20 @@ function allCharacters({ charactersDir, root }: Project): { found: Character[]; 
   return { found, empty };
 }
 
+/** Leaves out what a build of all characters would: notes, backups, folders with no sources and names that start with _. */
+function charactersMatching({ cwd }: Project, pattern: string): string[] {
+  const isCharacter = (path: string): boolean => {
+    if (!isFolder(path)) return BLEND.test(path) || gapAt(path) !== undefined;
+    const { sources, gaps } = listFolder(path);
+    return sources.length + gaps.length > 0 || hasSettings(path);
+  };
+  const found = matchPaths(cwd, pattern).filter(
+    (path) => (basename(pattern).startsWith("_") || !isSetAside(basename(path))) && isCharacter(path),
+  );
+  if (found.length > 0) return found;
+  throw failure("usage", "no-characters", `${pattern} matches no character.`, NAME_ONE);
+}
+
 /** For a path that cannot be looked at. */
 function characterAt(path: string): Character {
   return BLEND.test(path) ? fileCharacter(path) : folderCharacter(path);
@@ -123,9 +145,7 @@ function oneCharacter(project: Project, path: string): Character {
   if (exists && BLEND.test(path)) return fileCharacter(path);
   const inCharacters = join(project.charactersDir, basename(path));
   const meant = [`${path}.blend`, inCharacters, `${inCharacters}.blend`].find(existsSync);
-  const fix = meant
-    ? `Did you mean ${displayPath(project.cwd, meant)}?`
-    : "Name a .blend file, or a character's folder.";
+  const fix = meant ? `Did you mean ${displayPath(project.cwd, meant)}?` : NAME_ONE;
   throw failure(
     "usage",
     "no-characters",

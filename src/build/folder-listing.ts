@@ -45,7 +45,7 @@ export function listLevel(folder: string): Listing & { folders: string[] } {
     return { sources: [], folders: [], gaps: gap ? [gap] : [], isEmpty: false };
   }
   const paths = names
-    .filter((name) => !name.startsWith("_") && name !== "node_modules")
+    .filter((name) => !isSetAside(name))
     .sort(compareText)
     .map((name) => join(folder, name));
   const folders: string[] = [];
@@ -56,6 +56,11 @@ export function listLevel(folder: string): Listing & { folders: string[] } {
   // In this order, a save that finishes meanwhile is seen by one test or the other.
   const sources = [...new Set(blends)].filter((path) => isBeingSaved(path) || existsSync(path));
   return { sources, folders, gaps, isEmpty: names.length === folders.length };
+}
+
+/** A file or folder of this name is not built. */
+export function isSetAside(name: string): boolean {
+  return name.startsWith("_") || name === "node_modules";
 }
 
 export function isFolder(path: string): boolean {

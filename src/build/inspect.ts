@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { folded } from "../config/disk-spelling.js";
 import { loadProject } from "../config/project.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText, suggest } from "../diagnostics/wording.js";
@@ -10,6 +11,7 @@ import { forEachCharacter, type RunOptions } from "./each-character.js";
 import { emitFindings } from "./events.js";
 import { describeOrigin } from "./takes/found-clip.js";
 import type { BuildResult } from "./tally.js";
+import { isPattern, tooManyMatches } from "./wildcards.js";
 
 /** A character's data, with what only its sources can tell. */
 export interface Inspected {
@@ -43,11 +45,17 @@ export async function inspectCharacters(
 
 async function pathOf(character: string, options: RunOptions): Promise<string> {
   const project = await loadProject(options);
+  if (isPattern(project.cwd, character)) {
+    const { characters } = findCharacters(project, [character]);
+    if (characters.length === 1) return characters[0].path;
+    const ids = characters.map(({ id }) => id);
+    throw tooManyMatches(character, ids, "one character, or none for a line about each");
+  }
   const known =
     basename(character) === character && existsSync(project.charactersDir)
       ? findCharacters(project, []).characters
       : [];
-  const found = known.find(({ id }) => id.toLowerCase() === character.toLowerCase());
+  const found = known.find(({ id }) => folded(id) === folded(character));
   if (found || known.length === 0 || existsSync(resolve(project.cwd, character))) return found?.path ?? character;
   throw failure(
     "usage",

@@ -17,13 +17,13 @@ import {
   readdirSync,
   readFileSync,
   readSync,
-  rmSync,
   statSync,
+  unlinkSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { writeFailure } from "../diagnostics/failure.js";
+import { systemCode, writeFailure } from "../diagnostics/failure.js";
 import { alignTo4 } from "../format/glb.js";
 import { sha256 } from "./digest.js";
 import { renameWithRetries } from "./rename.js";
@@ -120,7 +120,7 @@ export class Store {
     } catch (thrown) {
       throw writeFailure(thrown, this.folder);
     } finally {
-      if (existsSync(temporary)) rmSync(temporary, { force: true });
+      if (existsSync(temporary)) removeFile(temporary);
     }
     this.bytesWritten += bytes.length;
   }
@@ -144,7 +144,7 @@ export class Store {
     for (const { path, bytes } of files) {
       if (total <= limitBytes * TRIM_TO && limitBytes > 0) return;
       try {
-        rmSync(path, { force: true });
+        removeFile(path);
       } catch (thrown) {
         // On Windows another process may be reading it.
         if (limitBytes === 0) throw writeFailure(thrown, this.folder);
@@ -207,4 +207,13 @@ function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {
     payload: bytes.subarray(alignTo4(jsonEnd)),
     digest,
   };
+}
+
+/** Another process may have removed it first. */
+function removeFile(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch (thrown) {
+    if (systemCode(thrown) !== "ENOENT") throw thrown;
+  }
 }

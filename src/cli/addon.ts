@@ -1,12 +1,12 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import colors from "picocolors";
 import type { ExitStatus } from "../build/events.js";
 import { projectBlenders } from "../build/project-blenders.js";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
+import { colors } from "./colors.js";
 import type { Flags } from "./options.js";
 
 type Action = "install" | "remove";

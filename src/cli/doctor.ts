@@ -1,4 +1,3 @@
-import colors from "picocolors";
 import { findCharacters } from "../build/discover.js";
 import { projectBlenders } from "../build/project-blenders.js";
 import { displayPath } from "../config/paths.js";
@@ -6,6 +5,7 @@ import { findConfig, loadProject, type Project, type ProjectOptions } from "../c
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
+import { colors } from "./colors.js";
 
 function line(good: boolean, text: string): void {
   console.log(`${good ? colors.green("ok     ") : colors.red("problem")}  ${printable(text)}`);

@@ -1,5 +1,5 @@
-import colors from "picocolors";
 import type { StateData, WindowData } from "../format/character-data.js";
+import { colors } from "./colors.js";
 
 const LOCKED = "─";
 const FREE = "·";

@@ -1,8 +1,8 @@
-import colors from "picocolors";
 import type { ClipOrigin, Inspected } from "../build/inspect.js";
 import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import type { CharacterData, StateData } from "../format/character-data.js";
+import { colors } from "./colors.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { tableText } from "./text.js";
 

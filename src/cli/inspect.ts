@@ -1,8 +1,10 @@
+import { stripVTControlCharacters } from "node:util";
 import { inspectCharacters } from "../build/inspect.js";
 import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import { nameKey } from "../spec/names.js";
+import { takesColor } from "./colors.js";
 import { frameDataCsv } from "./frame-data-csv.js";
 import { characterText, rosterText, stateText } from "./inspect-text.js";
 import type { Flags } from "./options.js";
@@ -16,7 +18,8 @@ export async function inspect(
 ): Promise<number> {
   const { characters, diagnostics, status } = await inspectCharacters(flags, character);
   // Apart from the output, which may be going to a file.
-  for (const text of diagnosticsText(diagnostics)) console.error(text);
+  for (const text of diagnosticsText(diagnostics))
+    console.error(takesColor(process.stderr) ? text : stripVTControlCharacters(text));
   const name = state !== undefined && characters.length > 0 ? nameIn(characters[0].data, state) : undefined;
   if (csv) {
     const only = (data: CharacterData): CharacterData => ({

@@ -94,10 +94,10 @@ program
   .command("diff")
   .description("compare two output folders")
   .argument("<old>", "an output folder")
-  .argument("<new>", "a later one")
+  .argument("[new]", "a later one, unless the first is a pattern that matches both")
   .addOption(new Option("--format <name>", "how to print it").choices(["text", "markdown", "json"]).default("text"))
-  .action(async (before: string, after: string, { format }: { format: "text" | "markdown" | "json" }) =>
-    (await import("./diff.js")).diff(before, after, format),
+  .action(async (before: string, after: string | undefined, { format }: { format: "text" | "markdown" | "json" }) =>
+    (await import("./diff.js")).diff(after === undefined ? [before] : [before, after], format),
   );
 
 withProjectFlags(program.command("cache"))

@@ -1,8 +1,8 @@
-import colors from "picocolors";
 import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { jsonText, printable, sizeText, timeText } from "../diagnostics/display.js";
 import { compareText, count, millimetres } from "../diagnostics/wording.js";
+import { colors } from "./colors.js";
 import type { Screen } from "./screen.js";
 import { diagnosticsText, tableText } from "./text.js";
 

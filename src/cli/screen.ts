@@ -1,5 +1,5 @@
-import colors from "picocolors";
 import { printable } from "../diagnostics/display.js";
+import { colors } from "./colors.js";
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 50;

@@ -1,6 +1,6 @@
 /** What the commands that serve the preview share. */
 
-import colors from "picocolors";
+import { colors } from "./colors.js";
 
 export interface ServingFlags {
   host?: string;

@@ -1,7 +1,7 @@
-import colors from "picocolors";
 import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
 import { placeText, printable, printableLines } from "../diagnostics/display.js";
 import { groupBy } from "../math/group-by.js";
+import { colors } from "./colors.js";
 
 const WIDTH = 100;
 const PAINT: Record<Severity, (text: string) => string> = {

@@ -1,8 +1,8 @@
-import colors from "picocolors";
 import type { BuiltEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { placeText, printable, timeText } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
+import { colors } from "./colors.js";
 import { failedText, showCommon } from "./reporters.js";
 import type { Screen } from "./screen.js";
 import { diagnosticsText } from "./text.js";

@@ -18,6 +18,7 @@ import { type Baseline, readBaseline } from "./baseline.js";
 import { type SharedSettings, sharedFields } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
+import { diskSpelling } from "./disk-spelling.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { importConfig, lineOfPath } from "./import-config.js";
 import { displayPath } from "./paths.js";
@@ -43,7 +44,7 @@ export interface ProjectOptions {
   strict?: boolean;
 }
 
-/** The config and the options, resolved once. Paths are absolute. @internal */
+/** The config and the options, resolved once. Paths are absolute, and folders are spelled as on the disk. @internal */
 export interface Project {
   readonly cwd: string;
   readonly root: string;
@@ -88,9 +89,9 @@ export function findConfig({ cwd = ".", config }: ProjectOptions): string | unde
 
 /** @internal */
 export async function loadProject(options: ProjectOptions): Promise<Project> {
-  const cwd = resolve(options.cwd ?? ".");
+  const cwd = diskSpelling(resolve(options.cwd ?? "."));
   const configPath = findConfig(options);
-  const root = configPath ? dirname(configPath) : cwd;
+  const root = configPath ? diskSpelling(dirname(configPath)) : cwd;
   const { cwd: _, config: __, ...given } = options;
   const flags = validate(
     projectSchema
@@ -102,14 +103,14 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
   const { config = {}, codeDigest = "" } = configPath ? await readConfig(configPath, root) : {};
 
   const folder = (flag: string | undefined, configured: string): string =>
-    flag === undefined ? resolve(root, configured) : resolve(cwd, flag);
+    diskSpelling(flag === undefined ? resolve(root, configured) : resolve(cwd, flag));
   const spec = options.spec ?? config.spec ?? "none";
   const { customChecks = [], passes = [] } = config;
   const baselinePath = resolve(root, config.baseline ?? BASELINE_NAME);
   return {
     cwd,
     root,
-    charactersDir: resolve(root, config.characters ?? "characters"),
+    charactersDir: folder(undefined, config.characters ?? "characters"),
     outDir: folder(options.out, config.out ?? "out"),
     cacheDir: folder(options.cacheDir, config.cacheDir ?? join(".clipwright", "cache")),
     cacheLimitBytes: (config.cacheLimitMb ?? 2048) * 1e6,

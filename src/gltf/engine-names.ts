@@ -1,11 +1,43 @@
 import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
-import { list, quoted } from "../diagnostics/wording.js";
+import { list } from "../diagnostics/wording.js";
 import { groupBy } from "../math/group-by.js";
 
-/** How each engine respells a node's name. Where two come out the same, it renames one. */
-const RESPELLINGS: Record<string, (name: string) => string> = {
-  "three.js": (name) => name.replace(/\s/g, "_").replace(/[[\].:/]/g, ""),
-  Godot: (name) => name.replace(/[:/]/g, "_"),
+/** A bundle's nodes, by what Godot makes of them. */
+export interface NodeNames {
+  scene: string;
+  /** The joints of the skin. */
+  bones: readonly string[];
+  /** Those of the bones that have an object as a child. */
+  holders: readonly string[];
+  /** Sockets and rigid meshes. */
+  objects: readonly string[];
+  skinned: readonly string[];
+}
+
+/** One claim to a name. `owner` is set where it is not a node that makes the claim. */
+interface Claim {
+  name: string;
+  spelling: string;
+  owner?: string;
+}
+
+const inThree = (name: string): Claim => ({ name, spelling: name.replace(/\s/g, "_").replace(/[[\].:/]/g, "") });
+const godotBone = (name: string): Claim => ({ name, spelling: name.replace(/[:/]/g, "_") });
+const godotNode = (name: string): Claim => ({ name, spelling: name.replace(/[.:@/"%]/g, "_") });
+
+/** For each engine, the sets of names that come out the same, so that it renames a node. */
+const CLASHES: Record<string, (names: NodeNames) => Claim[][]> = {
+  "three.js": ({ scene, bones, objects, skinned }) =>
+    alike([...[...bones, ...objects, ...skinned].map(inThree), { ...inThree(scene), owner: "the character's id" }]),
+  Godot: ({ bones, holders, objects, skinned }) => [
+    ...alike([
+      ...bones.map(godotBone),
+      ...[...objects, ...skinned].map(godotNode),
+      { ...godotNode("Skeleton3D"), owner: "Godot's own node" },
+    ]),
+    // A bone that holds an object also gets a node of its name, beside the skinned meshes.
+    ...alike([...holders, ...skinned].map(godotNode)).filter((set) => set.some(({ name }) => skinned.includes(name))),
+  ],
 };
 
 /** Clips that Godot loops for their names. The first rule is its glTF reader's, and the others are its editor's. */
@@ -16,25 +48,13 @@ const GODOT_LOOPS = [
 ];
 
 /** Names that an engine would change or misread. The data file goes by index, so only lookups by name are at risk. */
-export function engineNameFindings(
-  nodes: readonly string[],
-  clips: readonly { name: string; loops: boolean }[],
-): Diagnostic[] {
-  const clashes = new Map<string, { names: string[]; engines: string[] }>();
-  for (const [engine, respell] of Object.entries(RESPELLINGS)) {
-    for (const names of [...groupBy(nodes, respell).values()].filter((group) => group.length > 1)) {
-      const key = JSON.stringify(names);
-      clashes.set(key, { names, engines: [...(clashes.get(key)?.engines ?? []), engine] });
-    }
-  }
-  const groups = [...clashes.values()];
-  const engines = list(new Set(groups.flatMap((group) => group.engines)));
-  const sets = groups.map(({ names }) =>
-    new Set(names).size > 1 ? list(quoted(names)) : `${names.length} named "${names[0]}"`,
-  );
+export function engineNameFindings(nodes: NodeNames, clips: readonly { name: string; loops: boolean }[]): Diagnostic[] {
+  const clashes = Object.entries(CLASHES).flatMap(([engine, find]) => find(nodes).map((set) => ({ engine, set })));
+  const engines = list(new Set(clashes.map(({ engine }) => engine)));
+  const sets = [...new Set(clashes.map(({ set }) => clashText(set)))];
   const message = `Some bones or objects will be renamed by ${engines}, where their names are the same: ${sets.join("; ")}.`;
   const renamed =
-    groups.length > 0
+    sets.length > 0
       ? [warning("engine-name", message, "Rename them in Blender, or find nodes by the indices in the data file.")]
       : [];
   const looped = clips
@@ -48,4 +68,13 @@ export function engineNameFindings(
       ),
     );
   return [...renamed, ...looped];
+}
+
+function alike(claims: readonly Claim[]): Claim[][] {
+  return [...groupBy(claims, ({ spelling }) => spelling).values()].filter((set) => set.length > 1);
+}
+
+function clashText(set: readonly Claim[]): string {
+  const texts = set.map(({ name, owner }) => (owner ? `${owner} "${name}"` : `"${name}"`));
+  return new Set(texts).size > 1 ? list(texts) : `${set.length} named ${texts[0]}`;
 }

@@ -143,6 +143,13 @@ outside = Path.cwd().parent / "no config"
 projects = [find_project(outside / name) for name in ("characters/a/b/c.blend", "loose/c.blend")]
 seen["projects"] = [[str(item.root), *watch_command(item)[6:]] for item in projects]
 
+# Where the disk tells case apart, a link gives the folder its second spelling.
+capital = Path.cwd().parent / "capital"
+(capital / "Characters").mkdir(parents=True)
+if not (capital / "characters").exists():
+    (capital / "characters").symlink_to("Characters")
+seen["capital"] = find_project(capital / "Characters/hero/hero.blend").root == capital
+
 import time
 for mistake in ("first", "second"):
     Path("draft").write_text(f"export default {{ {mistake}: 1 }};")
@@ -262,6 +269,10 @@ test("a finding in another file offers to open it", () => {
 test("with no config, the project is above the characters folder, or is the file alone", () => {
   const outside = join(folder, "no config");
   expect(seen.projects).toEqual([[outside], [join(outside, "loose"), join(outside, "loose/c.blend")]]);
+});
+
+test("a folder named Characters is the project's, where the disk also takes it for characters", () => {
+  expect(seen.capital).toBe(true);
 });
 
 test("a config's latest mistake replaces the one before", () => {

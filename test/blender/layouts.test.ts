@@ -210,6 +210,17 @@ describe("animation files that characters share", () => {
   test("give their clips to a character with that skeleton", async () => {
     expect((await same.open()).at("Wave", 11)).toEqual(near(1, 2, 0));
   });
+  const typed = scene(
+    "typed",
+    `
+    slide(rig, "Bow")
+    save("_anims (old)/Bow.blend")
+    new_character()`,
+    'sources: ["../../_Anims (old)/b*.blend"]',
+  );
+  test("are found in a folder with parentheses in its name, whatever the case", async () => {
+    expect((await typed.open()).at("Bow", 11)).toEqual(near(1, 2, 0));
+  });
   const tall = `
     rig, body = new_character(${TALL})
     slide(rig, "Lean", 7, path="root:location")

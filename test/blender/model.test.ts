@@ -156,6 +156,23 @@ describe("what goes into the model", () => {
     for (const part of ['"hand.L" and "handL"', '2 named "Body"', 'loop "recycle"'])
       expect(text.join()).toContain(part);
   });
+
+  const sword = scene(
+    "Sword",
+    `
+    rig, body = new_character()
+    slide(rig, "Walk")
+    body.name = "Sword"
+    for name in ("Grip.L", "Grip_L"):
+        twin = body.copy()
+        twin.name = name
+        bpy.context.scene.collection.objects.link(twin)`,
+  );
+  test("so do a mesh with the character's id, and meshes that differ by a dot for an underscore", async () => {
+    await sword.open("engine-name");
+    const [{ message }] = sword.findings("engine-name");
+    expect(message).toContain(`"Sword" and the character's id "Sword"; "Grip.L" and "Grip_L"`);
+  });
 });
 
 describe("export settings", () => {

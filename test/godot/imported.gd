@@ -1,6 +1,6 @@
 extends SceneTree
-## Stands alone, with no add-on. For each file that the editor has imported: which clips loop, the bones' names, and
-## where the bones are at each `[clip, seconds]`.
+## Stands alone, with no add-on. For each file that the editor has imported: which clips loop, the names of
+## bones and meshes, and where the bones are at each `[clip, seconds]`.
 
 
 func _initialize() -> void:
@@ -27,7 +27,8 @@ func describe(file: String, times: Array) -> Dictionary:
 		clips.play(time[0])
 		clips.seek(time[1], true)
 		points.append(bones.map(point_on.bind(skeleton)))
-	return {"loopingSeconds": looping, "bones": bones.map(skeleton.get_bone_name), "points": points}
+	var nodes: Array = scene.find_children("*", "MeshInstance3D").map(func(node: Node) -> String: return node.name)
+	return {"loopingSeconds": looping, "bones": bones.map(skeleton.get_bone_name), "nodes": nodes, "points": points}
 
 
 func point_on(bone: int, skeleton: Skeleton3D) -> Array:

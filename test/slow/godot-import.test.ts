@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { engineNameFindings } from "../../src/gltf/engine-names.js";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readPublished, run, writeFiles } from "../support/cli.js";
+import { NAME_CASES, NO_NODES, nodesFile, warnsOf } from "../support/engine-names.js";
 import { GODOT, runGodot } from "../support/godot.js";
 import { askGodot } from "../support/godot-project.js";
 import { loadInThree } from "../support/three-player.js";
@@ -21,6 +22,7 @@ const BONE_PAIRS = [..."/:.@% "].map((mark, index) => [`b${index}${mark}x`, `b${
 interface Imported {
   loopingSeconds: number[];
   bones: string[];
+  nodes: string[];
   points: number[][][];
 }
 
@@ -65,6 +67,9 @@ describe.skipIf(!GODOT)("Godot's own importer, with no add-on", () => {
     writeFiles(game, {
       "project.godot": "config_version=5\n",
       "names.glb": await namesFile(),
+      ...Object.fromEntries(
+        await Promise.all(NAME_CASES.map(async (names, at) => [`case${at}.glb`, await nodesFile(names)])),
+      ),
       "default.glb": glb,
       "morphs.glb": readPublished(join(root, "out"), "sprout").glb,
       "advised.glb": glb,
@@ -76,12 +81,23 @@ describe.skipIf(!GODOT)("Godot's own importer, with no add-on", () => {
 
   test("loops the clips and renames the bones that a build warns of", async () => {
     const [{ loopingSeconds, bones }] = await ask(["names.glb"]);
-    const warned = CLIPS.filter((name) => engineNameFindings([], [{ name, loops: false }]).length > 0);
+    const warned = CLIPS.filter((name) => engineNameFindings(NO_NODES, [{ name, loops: false }]).length > 0);
     expect(warned).toEqual(CLIPS.filter((_, index) => loopingSeconds.includes(index + 1)));
     expect(warned).toEqual(CLIPS.slice(CLIPS.indexOf("recycle")));
-    const clashing = BONE_PAIRS.filter((pair) => engineNameFindings(pair, [])[0]?.message.includes("Godot"));
+    const clashing = BONE_PAIRS.filter((pair) =>
+      engineNameFindings({ ...NO_NODES, bones: pair }, [])[0]?.message.includes("Godot"),
+    );
     expect(clashing).toEqual(BONE_PAIRS.filter(([, plain]) => bones.includes(`${plain}_2`)));
     expect(clashing).toHaveLength(2);
+  });
+
+  test("numbers a bone or an object in just the cases that a build warns of", async () => {
+    const imported = await ask(NAME_CASES.map((_, at) => `case${at}.glb`));
+    const renamed = NAME_CASES.filter((_, at) =>
+      [...imported[at].bones, ...imported[at].nodes].some((name) => /\d$/.test(name)),
+    );
+    expect(NAME_CASES.filter((names) => warnsOf(names, "Godot"))).toEqual(renamed);
+    expect(renamed).toContainEqual({ ...NO_NODES, skinned: ["Sword.L", "Sword_L"] });
   });
 
   test("reads sparse morph targets", async () => {

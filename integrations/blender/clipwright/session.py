@@ -9,7 +9,7 @@ import bpy
 
 from .board import Board
 from .process import WatchProcess
-from .project import Project, find_project, watch_command
+from .project import Project, disk_spelling, find_project, watch_command
 from .refusal import RefusalError
 
 POLL_SECONDS = 0.1
@@ -37,7 +37,8 @@ def open_project() -> Project | None:
 @lru_cache(maxsize=1)
 def _locate(filepath: str) -> tuple[Path, Project]:
     """Panels ask at every redraw. The project is sought before links are followed, which may lead out of it."""
-    return Path(filepath).resolve(), find_project(Path(filepath))
+    path = disk_spelling(Path(filepath))
+    return path.resolve(), find_project(path)
 
 
 def is_running() -> bool:

@@ -1,27 +1,34 @@
 import type { CharacterSettings } from "../../config/character-settings.js";
 import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
-import { engineNameFindings } from "../../gltf/engine-names.js";
+import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../takes/clip-frames.js";
 import type { BundleFrame, ReducedClip } from "./bundler.js";
 
 /** What came to light while a bundle was made. */
 export function bundleFindings(
+  id: string,
   frame: BundleFrame,
   clips: readonly ReducedClip[],
   settings: CharacterSettings,
 ): Diagnostic[] {
-  const { model, binding } = frame;
-  const skeleton = frame.skeleton.value;
-  const skinned = binding.meshes.filter((_, index) => model.meshes[index].node >= skeleton.joints.length);
-  const nodeNames = [...skeleton.joints, ...skinned].map(({ name }) => name);
   const clipNames = clips.map(({ steps: { clip } }) => ({ name: clip.name, loops: clip.loop !== undefined }));
   return [
     ...modelFindings(frame),
     ...poseFindings(clips, settings),
     ...rigFindings(frame),
-    ...engineNameFindings(nodeNames, clipNames),
+    ...engineNameFindings(nodeNames(id, frame), clipNames),
   ];
+}
+
+function nodeNames(scene: string, { model, binding, rig, skeleton }: BundleFrame): NodeNames {
+  const { joints } = skeleton.value;
+  const objects = joints.filter(({ node }) => rig.value.nodes[node].kind === "object");
+  const bones = joints.filter((joint) => !objects.includes(joint));
+  const holders = bones.filter((bone) => objects.some(({ parent }) => joints[parent] === bone));
+  const skinned = binding.meshes.filter((_, index) => model.meshes[index].node >= joints.length);
+  const names = (nodes: readonly { name: string }[]): string[] => nodes.map(({ name }) => name);
+  return { scene, bones: names(bones), holders: names(holders), objects: names(objects), skinned: names(skinned) };
 }
 
 function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {

@@ -188,7 +188,7 @@ export class Bundler {
         ]);
         const glb = await this.assemble(frame, clips);
         this.#glb = glb;
-        const diagnostics = [...skinFindings, ...bundleFindings(frame, clips, settings)];
+        const diagnostics = [...skinFindings, ...bundleFindings(character.id, frame, clips, settings)];
         return {
           meta: {
             sha256: sha256(glb),

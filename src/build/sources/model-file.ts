@@ -1,4 +1,5 @@
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
+import { diskSpelling, type Listings } from "../../config/disk-spelling.js";
 import { note } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { list } from "../../diagnostics/wording.js";
@@ -17,17 +18,14 @@ export function stemOf(path: string): string {
     .normalize("NFC");
 }
 
-/** The file whose meshes and rest pose are the character's. `files` are those in its own folder. */
+/** The file whose meshes and rest pose are the character's. `files` are those in its own folder, and `named` is the settings' choice. */
 export function chooseModelFile(
   context: Context,
   files: readonly OpenedFile[],
   all: readonly OpenedFile[],
+  named: OpenedFile | undefined,
 ): OpenedFile {
   const { settings, character } = context;
-  const named =
-    settings.model === undefined
-      ? undefined
-      : all.find(({ path }) => path === resolve(character.folder, settings.model ?? ""));
   const considered = named ? [named] : files.length > 0 ? files : all;
   let choices = considered.filter(({ survey }) => armaturesIn(survey).length > 0);
   if (choices.length === 0) throw noArmature(considered);
@@ -36,9 +34,10 @@ export function chooseModelFile(
   choices = narrowed(choices, ({ survey }) => survey.armatures.some(({ name }) => name === armature));
   choices = narrowed(choices, (file) => meshesOf(file).length > 0);
   choices = narrowed(choices, (file) => meshesOf(file).some(({ linked }) => !linked));
-  choices = narrowed(choices, ({ path, document }) =>
-    all.some(({ libraries }) => libraries.some(({ found }) => found?.path === path || found?.path === document.path)),
-  );
+  const listings: Listings = new Map();
+  const libraries = new Set(all.flatMap((file) => file.libraries.flatMap(({ found }) => found?.path ?? [])));
+  const linked = [...libraries].map((path) => diskSpelling(path, listings));
+  choices = narrowed(choices, ({ path, document }) => linked.includes(path) || libraries.has(document.path));
   choices = narrowed(choices, ({ path }) => nameKey(stemOf(path), {}) === nameKey(character.id, {}));
   choices = narrowed(choices, ({ path }) =>
     words(stemOf(path)).some((word) => MODEL_WORDS.includes(word.toLowerCase())),

@@ -1,11 +1,9 @@
-import { existsSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import type { Cast, Inspection, SurveyedArmature, SurveyedObject } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
 import type { SourceSettings } from "../../config/character-schema.js";
 import { error, warning } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
-import { compareText, count, list, quoted, suggest } from "../../diagnostics/wording.js";
+import { count, list, quoted, suggest } from "../../diagnostics/wording.js";
 import { inOrder } from "../concurrency.js";
 import { type Context, nameOf, runJob } from "../context.js";
 import { listSources } from "../discover.js";
@@ -13,6 +11,7 @@ import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
+import { namedFile, namedFiles } from "./named-files.js";
 import { chooseObjects, reportLeftOut } from "./objects.js";
 import { type OpenedFile, openFile } from "./open-file.js";
 
@@ -38,9 +37,10 @@ type Options = Omit<SourceSettings, "file">;
 
 /** Opens a character's files, finds which holds the model, and inspects the character in each. */
 export async function readSources(context: Context): Promise<Sources> {
-  const own = context.inputs.list(context.character.folder, () => listSources(context.character));
+  const { inputs, character, settings } = context;
+  const own = inputs.list(character.folder, () => listSources(character));
   const listed = await listedSources(context);
-  const named = context.settings.model === undefined ? [] : [resolve(context.character.folder, context.settings.model)];
+  const named = settings.model === undefined ? [] : [namedFile(inputs, character.folder, settings.model)];
   const paths = [...new Set([...own, ...named, ...listed.keys()])];
   if (paths.length === 0) {
     const file = nameOf(context, context.character.path);
@@ -57,6 +57,7 @@ export async function readSources(context: Context): Promise<Sources> {
     context,
     files.filter(({ path }) => own.includes(path)),
     files,
+    files.find(({ path }) => named.includes(path)),
   );
   const modelOptions = listed.get(modelFile.path) ?? {};
   const armature = modelOptions.armature
@@ -82,16 +83,7 @@ export async function readSources(context: Context): Promise<Sources> {
 async function listedSources({ settings, character, inputs }: Context): Promise<Map<string, Options>> {
   const listed = new Map<string, Options>();
   for (const { file, ...options } of settings.sources) {
-    const pattern = file.replaceAll("\\", "/");
-    const path = resolve(character.folder, pattern);
-    const { globSync } = pattern.includes("*") && !existsSync(path) ? await import("tinyglobby") : {};
-    const matching = (): string[] => globSync?.(pattern, { cwd: character.folder, absolute: true }) ?? [];
-    const blendFiles = (): string[] =>
-      matching()
-        .filter((match) => /\.blend$/i.test(match))
-        .map((match) => resolve(match))
-        .sort(compareText);
-    const paths = globSync ? inputs.list(dirname(`${path.split("*")[0]}x`), blendFiles) : [path];
+    const paths = await namedFiles(inputs, character.folder, file);
     if (paths.length === 0)
       throw failure(
         "content",

@@ -4,7 +4,7 @@ import type { RunOptions } from "../../build/each-character.js";
 import { assertOurs } from "../../build/publish/ownership.js";
 import { type BuildResult, Tally } from "../../build/tally.js";
 import { replaceFile } from "../../cache/rename.js";
-import { isInside } from "../../config/paths.js";
+import { isInsideOnDisk } from "../../config/disk-spelling.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { Outcomes } from "../outcomes.js";
 import { type Comparison, compare, compareWithGiven, discard, setAside } from "./comparison.js";
@@ -61,14 +61,15 @@ export async function withReport(
     let comparing = async (): Promise<Comparison> => ({ changes: [], notCompared: ["The run did not get that far."] });
 
     const beforeChanges: ReportHooks["beforeChanges"] = async ({ outDir }, only) => {
-      misplaced = isInside(outDir, folder);
+      misplaced = isInsideOnDisk(outDir, folder);
       if (misplaced) {
         const message = `The report's folder, ${report}, is inside the output, which holds only what a game loads.`;
         throw failure("usage", "bad-config", message, "Give another folder to --report.");
       }
       const given = previous === undefined ? outDir : resolve(cwd, previous);
-      if (given === outDir) await writing(setAside(outDir, aside, only));
-      comparing = () => (given === outDir ? compare(aside, outDir, only) : compareWithGiven(given, outDir, only));
+      const isOut = isInsideOnDisk(given, outDir) && isInsideOnDisk(outDir, given);
+      if (isOut) await writing(setAside(outDir, aside, only));
+      comparing = () => (isOut ? compare(aside, outDir, only) : compareWithGiven(given, outDir, only));
     };
 
     for (const [name, { mark }] of Object.entries(FILES)) await assertOurs(join(folder, name), mark, "--report");

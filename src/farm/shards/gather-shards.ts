@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { releaseOf } from "../../blender/blend-header.js";
 import { OutputFolder } from "../../build/publish/output-folder.js";
+import { foldersFor } from "../../build/wildcards.js";
+import { diskSpelling } from "../../config/disk-spelling.js";
 import { isInside } from "../../config/paths.js";
 import type { Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
@@ -24,7 +26,8 @@ const AGAIN = "Build that shard again, and copy its folder whole.";
 /** Every shard of one run, in order and with its files verified. Anything less is refused. */
 export async function gatherShards(project: Project, names: readonly string[]): Promise<Shard[]> {
   if (names.length === 0) throw failure("usage", "bad-shards", "No shards were given.", "Name each shard's folder.");
-  const opened = await Promise.all(names.map((name) => openShard(project, name)));
+  const folders = names.flatMap((name) => foldersFor(project.cwd, name));
+  const opened = await Promise.all(folders.map((name) => openShard(project, name)));
   const shards = opened.filter((item) => "share" in item).sort((a, b) => a.share.index - b.share.index);
   const mismatches = [...ofOtherRuns(shards), ...onOtherBlenders(shards)];
   throwIfErrors("usage", [
@@ -39,7 +42,7 @@ export async function gatherShards(project: Project, names: readonly string[]): 
 }
 
 async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard | Diagnostic> {
-  const folder = resolve(cwd, name);
+  const folder = diskSpelling(resolve(cwd, name));
   if (folder === outDir)
     return refusal(`${name} is both a shard and the folder to merge into.`, "Give another folder to --out.");
   if (!existsSync(folder)) return refusal(`${name} does not exist.`, "Name the folder that each shard was built into.");

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { assertOurs } from "../../build/publish/ownership.js";
 import { Publisher } from "../../build/publish/publisher.js";
 import { replaceFile } from "../../cache/rename.js";
-import { isInside } from "../../config/paths.js";
+import { isInsideOnDisk } from "../../config/disk-spelling.js";
 import type { Project } from "../../config/project.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { OUT_PATH, STATUS_PATH } from "../../format/preview-status.js";
@@ -41,7 +41,7 @@ export async function exportSite(project: Project, folder: string): Promise<stri
 function refuseToOverwrite({ outDir }: Project, folder: string): void {
   const names = existsSync(folder) ? readdirSync(folder) : [];
   const isUsed = names.length > 0 && !names.includes(SCRIPT_NAME);
-  if (!isUsed && !isInside(folder, outDir)) return;
+  if (!isUsed && !isInsideOnDisk(folder, outDir)) return;
   throw failure(
     "usage",
     "export-folder",
