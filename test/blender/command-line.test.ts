@@ -41,6 +41,13 @@ test("with no config and no spec, each action is a clip under its own name, and 
   });
 });
 
+test("output that goes to a pipe has no colour codes unless they are asked for, even in CI", async () => {
+  const printed = async (FORCE_COLOR?: string) =>
+    (await clipwright(root, ["build", "absent.blend"], { CI: "true", NO_COLOR: undefined, FORCE_COLOR })).all;
+  expect(await printed()).toMatch(/^error +no-characters$/m);
+  expect(await printed("1")).toContain("\u001b[31merror");
+});
+
 describe("with the platform-fighter spec", () => {
   const out = join(root, "fighters");
   let result: Awaited<ReturnType<typeof run>>;

@@ -1,6 +1,6 @@
 /** The files that `model` and `sources` name in a character's settings. */
 
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { diskSpelling } from "../../config/disk-spelling.js";
 import { BLEND, isFolder } from "../folder-listing.js";
 import { type FurtherSyntax, isPattern, matchPaths } from "../wildcards.js";
@@ -28,7 +28,8 @@ export async function namedFiles(inputs: Inputs, folder: string, name: string): 
   const blendFiles = (): string[] =>
     matchPaths(folder, trimmed, globbed)
       .flatMap((path) => (isFolder(path) ? within(path).sort() : [path]))
-      .filter((path) => BLEND.test(path));
+      // macOS leaves a ._ file beside each file on a foreign drive.
+      .filter((path) => BLEND.test(path) && !basename(path).startsWith("._"));
   return inputs.list(dirname(resolve(folder, `${pattern.split("*")[0]}x`)), blendFiles);
 }
 
