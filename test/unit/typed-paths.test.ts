@@ -88,7 +88,7 @@ describe("a wildcard that the shell left", () => {
     expect(await ids(pattern)).toEqual(expected);
   });
 
-  test("never stands for the whole project, so it removes nothing from the output", async () => {
+  test("is a choice of characters and not the whole project, so nothing is removed from the output", async () => {
     expect((await roster("characters/*")).complete).toBe(false);
   });
 
