@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import pidusage from "pidusage";
 import { REDIS, startRedis, startWorker } from "../test/support/farm.js";
@@ -11,7 +11,7 @@ const SAMPLE_MS = 100;
 
 /** A build from nothing, with the most memory of Node and of its Blenders, and Node's processor time. */
 async function measureBuild(project: string, blender: string, args: string[]) {
-  for (const name of ["out", ".clipwright", "shared"]) await rm(join(project, name), { recursive: true, force: true });
+  for (const name of ["out", ".clipwright", "shared"]) rmSync(join(project, name), { recursive: true, force: true });
   const most = { own: 0, children: 0, cpuSeconds: 0 };
   const time = await seconds(async () => {
     const build = clipwright(project, blender, ["build", ...args]);

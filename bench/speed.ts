@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Spec, StateSpec } from "../src/index.js";
 import { askBlender, distanceFromBlender } from "../test/support/against-blender.js";
@@ -10,8 +10,8 @@ export const CLIPS = 120;
 const SAVES = 200;
 export const FILE = "human.blend";
 
-async function buildFromNothing(folder: string, blender: string, file = FILE) {
-  for (const name of ["out", ".clipwright"]) await rm(join(folder, name), { recursive: true, force: true });
+function buildFromNothing(folder: string, blender: string, file = FILE) {
+  for (const name of ["out", ".clipwright"]) rmSync(join(folder, name), { recursive: true, force: true });
   return clipwright(folder, blender, ["build", file]);
 }
 
