@@ -58,7 +58,7 @@ def _direct(block: Any, with_geometry: bool) -> Iterator[Any]:
         if constraint.type == "ARMATURE":
             yield from (link.target for link in constraint.targets)
     if with_geometry or block.type == "ARMATURE":
-        yield block.data
+        yield None if block.type == "EMPTY" else block.data  # An empty may hold a reference image.
         for modifier in block.modifiers:
             yield from _linked_blocks(modifier)
 

@@ -29,6 +29,8 @@ def open_document(document: Document, copies: Copies) -> OpenFile:
     @bpy.app.handlers.persistent
     def before_first_evaluation(*_: Any) -> None:
         copies.restore_library_paths()
+        # With an active object, a file that was saved in Edit Mode would go back into it.
+        bpy.context.view_layer.objects.active = None
         # Loading evaluates the scene, which subdivides meshes and lets simulations write beside the source.
         # Libraries can only be reloaded while their objects are still in the scene.
         if not document["libraries"]:

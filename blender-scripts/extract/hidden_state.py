@@ -29,9 +29,6 @@ def has_hidden_state(struct: Any) -> bool:
         return struct.type not in TRANSPARENT_MODIFIERS or (struct.type == "MASK" and struct.mode == "ARMATURE")
     if isinstance(struct, bpy.types.Object):
         return struct.type not in TRANSPARENT_OBJECTS or struct.rigid_body is not None or struct.show_only_shape_key
-    if isinstance(struct, bpy.types.Mesh):
-        # In Edit Mode its attributes read as empty.
-        return struct.is_editmode
     # The points of a curve's shape keys are of several types, which cannot be read as one list.
     return isinstance(struct, bpy.types.Key) and isinstance(struct.user, bpy.types.Curve)
 

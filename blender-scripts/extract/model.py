@@ -62,7 +62,7 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
                 "morphs": [_describe_morph(copy.data, block) for block in morph_targets(copy.data.shape_keys)],
                 "lostMorphs": lost_morphs,
                 "hazards": hazards[item],
-                "unrepeatable": versions.unrepeatable_modifiers(item),
+                "unrepeatable": _unrepeatable_modifiers(item),
             }
         )
     glb = _run_exporter(stage, copies, options["exporter"]) if copies else b""
@@ -76,6 +76,18 @@ def choose_modifiers(stage: Stage, apply: bool, with_armature: bool) -> None:
                 modifier.show_viewport = with_armature and (modifier.show_viewport or modifier.show_render)
             elif modifier.type in SIMULATIONS or not apply:
                 modifier.show_viewport = False
+
+
+def _unrepeatable_modifiers(item: Any) -> list[Json]:
+    """Those whose result differs from run to run."""
+    found: list[Json] = []
+    for modifier in (modifier for modifier in item.modifiers if modifier.show_viewport):
+        texture = getattr(modifier, "texture", None) or getattr(modifier, "mask_texture", None)
+        if texture and texture.type == "NOISE":
+            found.append({"modifier": modifier.name, "cause": "noise"})
+        elif modifier.type == "BEVEL" and getattr(item.data, "uv_layers", None) and not versions.BEVEL_REPEATS_UVS:
+            found.append({"modifier": modifier.name, "cause": "bevel"})
+    return found
 
 
 def _describe_morph(mesh: Any, block: Any) -> Json:

@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+# A newer Bevel averages UVs in the order of their addresses, which differs in each run.
+BEVEL_REPEATS_UVS = bpy.app.version < (4, 4, 0)
 EXPORTER_SCRAMBLES_CORNER_COLORS = bpy.app.version < (3, 5, 0)
 
 # Mesh data that is only another view of attributes from 4.0 on, in the form of the tables of `harmless.py`.
@@ -98,13 +100,6 @@ def make_booleans_repeatable() -> None:
         for cutter in (boolean.object, *(boolean.collection.all_objects if boolean.collection else ())):
             if cutter and cutter.type == "MESH" and not cutter.material_slots:
                 cutter.data.materials.append(None)
-
-
-def unrepeatable_modifiers(item: Any) -> list[str]:
-    """Those whose result differs from run to run. A newer Bevel averages UVs in the order of their addresses."""
-    if bpy.app.version < (4, 4, 0) or not getattr(item.data, "uv_layers", None):
-        return []
-    return [modifier.name for modifier in item.modifiers if modifier.type == "BEVEL" and modifier.show_viewport]
 
 
 def exporter_options() -> set[str]:

@@ -317,5 +317,5 @@ export interface ExportedMesh {
   /** Why plain skinning may not match Blender's. */
   hazards: string[];
   /** The modifiers whose result this Blender does not repeat exactly. */
-  unrepeatable: string[];
+  unrepeatable: { modifier: string; cause: "bevel" | "noise" }[];
 }

@@ -27,7 +27,7 @@ export interface Roster {
   characters: Character[];
   /** All of the project's characters were asked for, so any other is gone. */
   complete: boolean;
-  /** The folders that hold nothing. Each is a character only if one of its name is published. */
+  /** The folders with no source, which are empty or hold an empty one. Each is a character only if one of its name is published. */
   empty?: Character[];
 }
 
@@ -111,9 +111,10 @@ function allCharacters({ charactersDir, root }: Project): { found: Character[]; 
   const found: Character[] = level.sources.map(fileCharacter);
   const empty: Character[] = [];
   for (const path of level.folders) {
-    const { sources, gaps, isEmpty } = listFolder(path);
+    const { sources, gaps, emptyFolders } = listFolder(path);
     if (sources.length + gaps.length > 0 || hasSettings(path)) found.push({ ...folderCharacter(path), gaps });
-    else if (isEmpty) empty.push({ ...folderCharacter(path), gaps: [{ path, cause: "empty" }] });
+    else if (emptyFolders.length > 0)
+      empty.push({ ...folderCharacter(path), gaps: [{ path: emptyFolders[0], cause: "empty" }] });
   }
   for (const lost of level.gaps) found.push({ ...characterAt(lost.path), gaps: [lost] });
   return { found, empty };

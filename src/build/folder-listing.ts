@@ -8,8 +8,8 @@ export interface Listing {
   /** The .blend files, with any that is away for a moment while Blender saves it. */
   sources: string[];
   gaps: Gap[];
-  /** It holds no file that a person would see, as a mount point does while its drive is away. */
-  isEmpty: boolean;
+  /** The folders that hold nothing that a person would see, as a mount point does while its drive is away. */
+  emptyFolders: string[];
 }
 
 export const BLEND = /\.blend$/i;
@@ -20,7 +20,10 @@ const MOST_DEPTH = 16;
 /** What systems and version control leave in a folder by themselves. */
 const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|lost\+found|system volume information|\$recycle\.bin)$/i;
 /** A broken link does not say whether it led to a folder, so only these suffixes show that no source is lost. */
-const NEVER_A_SOURCE = /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf)$/i;
+const NEVER_A_SOURCE =
+  /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf|fbx|obj|stl|ztl|spp|zip|7z)$/i;
+/** What iCloud Drive leaves where it has taken a source or its settings off the disk. */
+const ICLOUD_PLACEHOLDER = /^\.([^_].*\.blend|character\.ya?ml)\.icloud$/i;
 
 /** Lists a folder and all that are inside it. */
 export function listFolder(folder: string, depth = 0): Listing {
@@ -29,21 +32,22 @@ export function listFolder(folder: string, depth = 0): Listing {
   return {
     sources: all.flatMap(({ sources }) => sources),
     gaps: all.flatMap(({ gaps }) => gaps),
-    isEmpty: all.every(({ isEmpty }) => isEmpty),
+    emptyFolders: all.flatMap(({ emptyFolders }) => emptyFolders),
   };
 }
 
-/** Lists what is directly in a folder. The `folders` in it do not count against `isEmpty`. */
+/** Lists what is directly in a folder. */
 export function listLevel(folder: string): Listing & { folders: string[] } {
-  let names: string[];
+  let all: string[];
   try {
-    names = readdirSync(folder).filter((name) => !CLUTTER.test(name));
+    all = readdirSync(folder);
   } catch (thrown) {
     const gap: Gap | undefined = isFolder(folder)
       ? { path: folder, cause: "unreadable", code: systemCode(thrown) }
       : gapAt(folder);
-    return { sources: [], folders: [], gaps: gap ? [gap] : [], isEmpty: false };
+    return { sources: [], folders: [], gaps: gap ? [gap] : [], emptyFolders: [] };
   }
+  const names = all.filter((name) => !CLUTTER.test(name));
   const paths = names
     .filter((name) => !isSetAside(name))
     .sort(compareText)
@@ -52,10 +56,12 @@ export function listLevel(folder: string): Listing & { folders: string[] } {
   const others: string[] = [];
   for (const path of paths) (isFolder(path) ? folders : others).push(path);
   const gaps = others.filter((path) => !NEVER_A_SOURCE.test(path)).flatMap((path) => gapAt(path) ?? []);
+  for (const [, name] of all.flatMap((other) => [ICLOUD_PLACEHOLDER.exec(other) ?? []]))
+    if (name && !names.includes(name)) gaps.push({ path: join(folder, name), cause: "in-cloud" });
   const blends = others.filter((path) => BLEND_OR_SAVING.test(path)).map((path) => path.replace(/@$/, ""));
   // In this order, a save that finishes meanwhile is seen by one test or the other.
   const sources = [...new Set(blends)].filter((path) => isBeingSaved(path) || existsSync(path));
-  return { sources, folders, gaps, isEmpty: names.length === folders.length };
+  return { sources, folders, gaps, emptyFolders: names.length === 0 ? [folder] : [] };
 }
 
 /** A file or folder of this name is not built. */

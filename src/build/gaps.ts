@@ -6,7 +6,7 @@ import { type Diagnostic, error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, systemCode } from "../diagnostics/failure.js";
 
 export type Gap = { path: string } & (
-  | { cause: "empty" }
+  | { cause: "empty" | "in-cloud" }
   | { cause: "link"; target: string }
   | { cause: "unreadable"; code?: string }
 );
@@ -48,9 +48,11 @@ function wordsFor(gap: Gap, name: string): [message: string, fix: string] {
       ];
     case "empty":
       return [
-        `The folder ${name} is empty, and a character of that name is published.`,
-        "Connect the drive that holds its files, or restore them. To remove the character, delete the folder too.",
+        `The folder ${name} is empty, and its character is published but has no other source.`,
+        "Connect the drive that holds its files, or restore them. To remove the character, delete its whole folder.",
       ];
+    case "in-cloud":
+      return [`${name} is in iCloud, and not on this disk.`, "In the Finder, choose Download Now on it."];
     case "unreadable":
       return [`${name} cannot be read (${gap.code}).`, "Check its permissions, and that its drive is connected."];
   }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { systemCode, writeFailure } from "../diagnostics/failure.js";
@@ -23,7 +23,8 @@ export async function renameWithRetries(from: string, to: string, attempt = rena
 /** A write that fails or is killed leaves the file as it was, and a reader never finds it half written. */
 export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
   // A link is someone's own, so the file that it leads to is the one to replace.
-  const target = await realpath(path).catch(() => path);
+  const isLink = (await lstat(path).catch(() => undefined))?.isSymbolicLink();
+  const target = isLink ? await realpath(path).catch((thrown) => Promise.reject(writeFailure(thrown, path))) : path;
   const draft = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);
   try {
     await mkdir(dirname(target), { recursive: true });

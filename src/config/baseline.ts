@@ -1,8 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import * as z from "zod";
 import type { KnownFinding } from "../checks/levels.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
+import { isListed } from "./paths.js";
 import { validate } from "./schema-issues.js";
 
 const BASELINE_VERSION = 1;
@@ -20,7 +21,7 @@ export type Baseline = ReadonlyMap<string, readonly KnownFinding[]>;
 
 /** `file` is the name to show. No file is an empty baseline. */
 export function readBaseline(path: string, file: string): Baseline {
-  if (!existsSync(path)) return new Map();
+  if (!isListed(path)) return new Map();
   const refuse = (cause: string): Error =>
     failure(
       "usage",

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { lstatSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 
 /** The name of a file in messages: relative to the project where it is inside, with forward slashes. */
@@ -10,6 +10,15 @@ export function displayPath(root: string, path: string): string {
 export function followLinks(root: string, path: string): string {
   const [realRoot, real] = [realpathSync(root), realpathSync(path)];
   return isInside(realRoot, real) ? join(root, relative(realRoot, real)) : real;
+}
+
+/** Unlike `existsSync`, this counts a link that leads nowhere. What cannot be reached must not pass for absent. */
+export function isListed(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -21,7 +21,7 @@ import type { ControllerSettings } from "./controller-schema.js";
 import { diskSpelling } from "./disk-spelling.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { importConfig, lineOfPath } from "./import-config.js";
-import { displayPath } from "./paths.js";
+import { displayPath, isListed } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
@@ -84,7 +84,7 @@ const MOST_DEFAULT_JOBS = 8;
 const BYTES_PER_BLENDER = 1.5e9;
 
 export function findConfig({ cwd = ".", config }: ProjectOptions): string | undefined {
-  return config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(existsSync) : resolve(cwd, config);
+  return config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(isListed) : resolve(cwd, config);
 }
 
 /** @internal */
@@ -144,7 +144,15 @@ export function withoutUndefined<Values extends object>(values: Values | undefin
 
 async function readConfig(path: string, root: string): Promise<{ config: Config; codeDigest: string }> {
   const file = basename(path);
-  if (!existsSync(path)) throw failure("usage", "bad-config", `There is no config at ${path}.`, "Correct --config.");
+  if (!existsSync(path)) {
+    const [message, fix] = isListed(path)
+      ? [
+          `The config at ${path} is a link that cannot be followed.`,
+          "Connect the drive that holds it, or correct the link.",
+        ]
+      : [`There is no config at ${path}.`, "Correct --config."];
+    throw failure("usage", "bad-config", message, fix);
+  }
   const { exported, code } = await importConfig(path, (other) => displayPath(root, other));
   const { value, issues } = validate(projectSchema, exported);
   refuse([...issues, ...(value ? furtherIssues(value) : [])], (issue) => ({

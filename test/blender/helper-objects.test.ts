@@ -9,7 +9,8 @@ import { WarmBuilder } from "../support/warm-builder.js";
 const root = temporaryFolder();
 const builder = new WarmBuilder();
 
-const SCENES = `from edits import add_boxes, bone, enter, on_hand, put, write_library
+const SCENES = `import shutil
+from edits import add_boxes, bone, enter, on_hand, put, write_library
 
 def start():
     rig, body = new_character()
@@ -45,7 +46,11 @@ for path in ("edit-mode/characters/hero/hero.blend", "edit-mode/edited.blend"):
     enter("EDIT", body)
     save(path, relative_remap=False)
     enter("OBJECT", body)
-os.rename("_parts.blend", "edit-mode/characters/hero/_parts.blend")
+save("object-mode/characters/hero/hero.blend", relative_remap=False)
+enter("EDIT", rig)
+save("rig-edit-mode/characters/hero/hero.blend", relative_remap=False)
+for name in ("edit-mode", "object-mode", "rig-edit-mode"):
+    shutil.copy("_parts.blend", f"{name}/characters/hero")
 
 rig, body, helper = start()
 sketch = bpy.data.images.new("Sketch", 1, 1)
@@ -54,7 +59,12 @@ put(helper, empty_display_type="IMAGE", data=sketch)
 camera = add_object("Camera", bpy.data.cameras.new("Camera"))
 camera.data.background_images.new().image = sketch
 bone("hand").constraints.new("DAMPED_TRACK").target = camera
-save("references/characters/hero/hero.blend")`;
+bone("root").constraints.new("DAMPED_TRACK").target = helper
+save("references/characters/hero/hero.blend")
+
+rig, body, helper = start()
+bpy.data.objects["Prop"].modifiers.new("Rough", "DISPLACE").texture = bpy.data.textures.new("Static", "NOISE")
+save("noise/characters/hero/hero.blend")`;
 
 beforeAll(() => inBlender(root, SCENES));
 afterAll(async () => {
@@ -75,6 +85,20 @@ test.each([
   const clean = await cleanOutput(builder, project);
   expect(clean).not.toEqual(before);
   expect(snapshot(join(project, "out"))).toEqual(clean);
+});
+
+test("a file whose library has moved builds alike from Edit Mode and from Object Mode", async () => {
+  copyFileSync(join(root, "edit-mode/edited.blend"), join(root, "edit-mode/characters/hero/hero.blend"));
+  const outputs = [];
+  for (const name of ["object-mode", "edit-mode", "rig-edit-mode"])
+    outputs.push(await cleanOutput(builder, join(root, name)));
+  expect(outputs.slice(1)).toEqual([outputs[0], outputs[0]]);
+});
+
+test("a texture of random noise is named as the reason that builds differ", async () => {
+  const { events } = await builder.build(join(root, "noise"));
+  const message = expect.stringMatching(/"Rough" on "Prop".*Noise/);
+  expect(events.filter(({ event }) => event === "diagnostic")).toMatchObject([{ code: "not-repeatable", message }]);
 });
 
 test("a missing reference image on a camera or an empty is no finding", async () => {

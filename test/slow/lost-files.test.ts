@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { type BuildOptions, build, merge } from "../../src/index.js";
@@ -79,6 +79,32 @@ describe("a build", () => {
   test("does not take a broken link to character.yaml for no settings", async () => {
     symlinkSync(at("no such file"), at("characters/ant/character.yaml"));
     expect(await built()).toMatchObject({ status: 3, failed: ["ant"], succeeded: ["bee"] });
+  });
+
+  test("removes nothing when a mount point is empty beside other files", async () => {
+    writeFiles(cwd, { "characters/ant/notes.txt": "" });
+    AWAY["an empty mount point"]("characters/ant/rig");
+    expect(await built()).toMatchObject({ status: 3, codes: ["unreachable-source"], failed: ["ant"] });
+  });
+
+  test.each(["bee.blend", "ant/rig/ant.blend"])("removes nothing when iCloud has taken %s away", async (name) => {
+    renameSync(at(`characters/${name}`), at(`characters/${name.replace(/\w+\.blend/, ".$&.icloud")}`));
+    expect(await built()).toMatchObject({ status: 3, codes: ["unreachable-source"], failed: [name.slice(0, 3)] });
+  });
+
+  test.each([
+    ["pipeline.config.ts", "bad-config"],
+    ["clipwright-baseline.json", "bad-baseline"],
+    ["names.ts", "not-writable"],
+  ])("neither ignores nor replaces a broken link at %s", async (name, code) => {
+    removeFolder(at(name));
+    symlinkSync(at("no such drive/file"), at(name));
+    const { exitCode, all } = await clipwright(cwd, ["build", "--cache-dir", cacheDir]);
+    expect([exitCode !== 0, lstatSync(at(name)).isSymbolicLink(), all]).toEqual([
+      true,
+      true,
+      expect.stringContaining(code),
+    ]);
   });
 
   test("removes a character whose folder was deleted, and minds no new empty folder", async () => {

@@ -121,7 +121,7 @@ describe.skipIf(!hasAll)("what differs between Blenders", () => {
     const findings = [];
     for (const blender of executables)
       findings.push((await run(project, ["build"], { CLIPWRIGHT_BLENDER: blender })).findings());
-    const message = expect.stringContaining('"Prop" has "Edges"');
+    const message = expect.stringContaining('"Edges" on "Prop"');
     expect(findings).toMatchObject([[], [], [{ code: "not-repeatable", severity: "note", message }]]);
   });
 });

@@ -5,6 +5,17 @@ import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../takes/clip-frames.js";
 import type { BundleFrame, ReducedClip } from "./bundler.js";
 
+const UNREPEATABLE = {
+  bevel: [
+    "this Blender's Bevel gives UVs that differ in their last digit from run to run",
+    "If builds must match byte for byte, apply the modifier, or share one cache between them.",
+  ],
+  noise: [
+    "Blender draws a texture of the type Noise at random each time",
+    "Use a texture of the type Clouds, or apply the modifier.",
+  ],
+};
+
 /** What came to light while a bundle was made. */
 export function bundleFindings(
   id: string,
@@ -54,12 +65,11 @@ function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {
       "Make them relative and apply that modifier, or set export.modifiers: false to keep the shape keys instead.",
     );
   }
-  for (const { name, unrepeatable } of binding.meshes.filter((mesh) => mesh.unrepeatable.length > 0)) {
-    yield note(
-      "not-repeatable",
-      `This Blender's Bevel gives UVs that differ in their last digit from run to run, and "${name}" has ${list(quoted(unrepeatable))}. Two clean builds look the same, but their bytes can differ.`,
-      "If builds must match byte for byte, apply the modifier, or share one cache between them.",
-    );
+  for (const { name, unrepeatable } of binding.meshes) {
+    for (const { modifier, cause } of unrepeatable) {
+      const [why, fix] = UNREPEATABLE[cause];
+      yield note("not-repeatable", `Modifier "${modifier}" on "${name}" makes two clean builds differ: ${why}.`, fix);
+    }
   }
 }
 
