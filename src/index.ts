@@ -1,7 +1,6 @@
-export { type CheckOptions, check } from "./build/check.js";
-export type { BuildEvent } from "./build/events.js";
-export type { BuildResult } from "./build/tally.js";
 export type { CheckedClip, CheckInput, CustomCheck, Finding } from "./checks/check.js";
+export { type CheckOptions, check } from "./commands/check.js";
+export { type Watcher, type WatchOptions, watch } from "./commands/watch/watch.js";
 export * from "./config/config-api.js";
 export type { Config } from "./config/project-schema.js";
 export type { Diagnostic } from "./diagnostics/diagnostic.js";
@@ -11,5 +10,6 @@ export type { Report } from "./farm/report/report.js";
 export type { CharacterData, ClipData, EventData, JointData, StateData, WindowData } from "./format/character-data.js";
 export type { Manifest } from "./format/manifest.js";
 export type { CustomPass, EditableClip } from "./passes/custom-pass.js";
+export type { BuildEvent } from "./session/events.js";
+export type { BuildResult } from "./session/tally.js";
 export type { Spec, StateSpec } from "./spec/schema.js";
-export { type Watcher, type WatchOptions, watch } from "./watch/watch.js";

@@ -38,7 +38,7 @@ class Origin(TypedDict):
     bone: str
 
 
-class Cast(TypedDict):
+class CharacterMembers(TypedDict):
     armature: str
     objects: list[str]
     origin: Origin | None

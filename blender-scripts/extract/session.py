@@ -34,7 +34,7 @@ class Session:
 
             self._steps = []
             return None, export_fbx(job["scene"])
-        steps = [job["document"]] if kind == "survey" else [job["document"], job["cast"]]
+        steps = [job["document"]] if kind == "survey" else [job["document"], job["members"]]
         if kind in ("sample", "skin"):
             steps.append((kind, job["take"]["kind"] == "actions", [job.get(key) for key in ALTERED_FOR]))
         done = len(self._steps) if self._steps == steps[: len(self._steps)] else 0
@@ -46,7 +46,7 @@ class Session:
             self._steps = steps
             return survey(self._opened), b""
         if done < 2 or self._stage is None:
-            self._stage = Stage(self._opened, job["cast"])
+            self._stage = Stage(self._opened, job["members"])
         if kind == "inspect":
             self._steps = steps
             return inspect(self._stage, job["withModel"]), b""

@@ -12,7 +12,7 @@ from .channels import VISIBILITY, Property
 from .curves import Channel, read_parts
 from .dependencies import closure, drivers_of
 from .document import OpenFile
-from .messages import Cast, Take
+from .messages import CharacterMembers, Take
 
 # The frame at which the rest state is evaluated. Any fixed number would do.
 REST_FRAME = 1
@@ -23,14 +23,14 @@ def owner_id(block: Any) -> str:
 
 
 class Stage:
-    def __init__(self, opened: OpenFile, cast: Cast) -> None:
+    def __init__(self, opened: OpenFile, members: CharacterMembers) -> None:
         by_id = {item.name_full: item for item in bpy.data.objects}
         self.scene = opened.scene
-        self.rig = by_id[cast["armature"]]
+        self.rig = by_id[members["armature"]]
         # For the victim of a throw: the attacker, and its bone that poses are relative to.
-        self.partner = by_id[cast["origin"]["armature"]] if cast["origin"] else None
-        self.origin_bone = cast["origin"]["bone"] if cast["origin"] else None
-        self.objects = [by_id[name] for name in cast["objects"]]
+        self.partner = by_id[members["origin"]["armature"]] if members["origin"] else None
+        self.origin_bone = members["origin"]["bone"] if members["origin"] else None
+        self.objects = [by_id[name] for name in members["objects"]]
 
         shape_keys = [keys for item in self.objects if (keys := getattr(item.data, "shape_keys", None))]
         self_moving = [

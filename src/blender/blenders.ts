@@ -1,6 +1,5 @@
 import { failure } from "../diagnostics/failure.js";
 import type { Release } from "./blend-header.js";
-import type { Crew, Order } from "./crew.js";
 import type { FbxJob, FbxScene } from "./fbx-job.js";
 import {
   type BlenderChoice,
@@ -9,6 +8,7 @@ import {
   Installations,
   startFailure,
 } from "./installations.js";
+import type { JobOptions, JobRunner } from "./job-runner.js";
 import type { Job, Results } from "./jobs.js";
 import { Pool, type Reply, StartFailed } from "./pool.js";
 import { WorkerLost, type WorkerOptions } from "./worker.js";
@@ -32,7 +32,7 @@ const DOING: Record<(Job | FbxJob)["kind"], string> = {
 };
 
 /** Runs jobs on the project's Blenders, and words whatever goes wrong. */
-export class Blenders implements Crew {
+export class Blenders implements JobRunner {
   readonly installations: Installations;
   readonly #pool: Pool;
 
@@ -64,12 +64,12 @@ export class Blenders implements Crew {
   run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    { signal }: Partial<Order> = {},
+    { signal }: Partial<JobOptions> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
     return this.#answer(blender, job, signal);
   }
 
-  writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<Order> = {}) {
+  writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<JobOptions> = {}) {
     return this.#answer<null>(blender, { kind: "fbx", scene }, signal);
   }
 

@@ -15,7 +15,7 @@ export interface Document {
 }
 
 /** The objects that make the character, by id. An id is a name that also tells libraries apart. */
-export interface Cast {
+export interface CharacterMembers {
   armature: string;
   objects: string[];
   /** For the victim of a throw: the attacker's bone that poses are relative to. */
@@ -38,7 +38,7 @@ export interface Take {
 }
 
 export interface Playing {
-  cast: Cast;
+  members: CharacterMembers;
   take: Take;
   frames: number[];
   /** Where to test whether the rig needs more than one evaluation to settle. */
@@ -59,8 +59,8 @@ export interface ModelOptions {
 
 export type Job = { document: Document } & (
   | { kind: "survey" }
-  | { kind: "inspect"; cast: Cast; withModel: boolean }
-  | { kind: "model"; cast: Cast; options: ModelOptions }
+  | { kind: "inspect"; members: CharacterMembers; withModel: boolean }
+  | { kind: "model"; members: CharacterMembers; options: ModelOptions }
   | ({ kind: "sample" } & Playing & SampleTargets)
   | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
 );

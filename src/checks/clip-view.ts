@@ -1,8 +1,8 @@
 import { followsStep, framePoses, type Motion, worldOffset } from "../clip/motion.js";
 import { affine, inverse, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
 import { add, length, scale } from "../math/vector.js";
+import type { Anatomy } from "./anatomy.js";
 import type { CheckedClip } from "./check.js";
-import type { Figure } from "./figure.js";
 
 export interface LoopView {
   /** The frame that follows the last. */
@@ -18,7 +18,7 @@ export class ClipView implements CheckedClip {
 
   constructor(
     readonly name: string,
-    readonly figure: Figure,
+    readonly anatomy: Anatomy,
     readonly motion: Motion,
     readonly loop?: LoopView,
   ) {
@@ -44,11 +44,11 @@ export class ClipView implements CheckedClip {
   }
 
   matrix(part: string, frame: number): Float64Array {
-    return affine(this.motion.worlds.subarray(worldOffset(this.motion, this.poseOf(frame), this.figure.node(part))));
+    return affine(this.motion.worlds.subarray(worldOffset(this.motion, this.poseOf(frame), this.anatomy.node(part))));
   }
 
   position(part: string, frame: number): Vector3 {
-    return this.pointOn(this.figure.node(part), frame);
+    return this.pointOn(this.anatomy.node(part), frame);
   }
 
   pointOn(node: number, frame: number, offset = 0): Vector3 {
@@ -57,7 +57,7 @@ export class ClipView implements CheckedClip {
 
   landmarks(frame: number): Vector3[] {
     const points =
-      this.#landmarks.get(frame) ?? this.figure.landmarks.map(({ node, offset }) => this.pointOn(node, frame, offset));
+      this.#landmarks.get(frame) ?? this.anatomy.landmarks.map(({ node, offset }) => this.pointOn(node, frame, offset));
     this.#landmarks.set(frame, points);
     return points;
   }
@@ -67,7 +67,7 @@ export class ClipView implements CheckedClip {
     const fronts = parts.map((part) => {
       const turn = product(
         this.matrix(part, frame),
-        inverse(affine(this.figure.rig.nodes[this.figure.node(part)].rest)),
+        inverse(affine(this.anatomy.rig.nodes[this.anatomy.node(part)].rest)),
       );
       return transformPoint(turn.fill(0, POSITION), 0, 0, 0, 1);
     });

@@ -2,22 +2,22 @@ import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
 import type { CharacterValue } from "../format/character-data.js";
 import { flat, mean, subtract } from "../math/vector.js";
 import type { Spec } from "../spec/schema.js";
-import type { Figure } from "./figure.js";
+import type { Anatomy } from "./anatomy.js";
 import { tooTurned } from "./subject.js";
 
 export const FACING = { code: "facing", threshold: 30 };
 export const REQUIRED_BONE = "required-bone";
 
 /** At rest a character's left is +X. That tells its facing whatever its bones' rolls are. */
-export function* checkFacing(figure: Figure, allowed: number): Iterable<Diagnostic> {
-  const { body } = figure;
+export function* checkFacing(anatomy: Anatomy, allowed: number): Iterable<Diagnostic> {
+  const { body } = anatomy;
   const pairs = [
     [body.leftFoot, body.rightFoot],
     [body.leftHand, body.rightHand],
   ].flatMap(([left, right]) => (left && right ? [[left, right]] : []));
   // Asking for a part that is not there says why the check cannot run.
   const across = (pairs.length > 0 ? pairs : [["leftFoot", "rightFoot"]]).map(([left, right]) =>
-    subtract(figure.restPoint(figure.node(left)), figure.restPoint(figure.node(right))),
+    subtract(anatomy.restPoint(anatomy.node(left)), anatomy.restPoint(anatomy.node(right))),
   );
   const [x, , z] = flat(mean(across));
   const degrees = Math.abs((Math.atan2(z, x) * 180) / Math.PI);
@@ -36,10 +36,10 @@ export function* checkFacing(figure: Figure, allowed: number): Iterable<Diagnost
 
 export function* checkRequiredBones(
   spec: Spec,
-  figure: Figure,
+  anatomy: Anatomy,
   values: Readonly<Record<string, CharacterValue>>,
 ): Iterable<Diagnostic> {
-  for (const bone of (spec.bones ?? []).filter((name) => !figure.rig.nodes.some((node) => node.name === name))) {
+  for (const bone of (spec.bones ?? []).filter((name) => !anatomy.rig.nodes.some((node) => node.name === name))) {
     yield warning(
       REQUIRED_BONE,
       `The game needs a bone named "${bone}", and the rig has none.`,

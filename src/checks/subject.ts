@@ -1,14 +1,14 @@
 import { millimetres } from "../diagnostics/wording.js";
 import type { CharacterValue, StateData } from "../format/character-data.js";
 import type { Rules } from "../spec/rules.js";
+import type { Anatomy } from "./anatomy.js";
 import { CannotRun, type Finding } from "./check.js";
 import type { ClipView } from "./clip-view.js";
-import type { Figure } from "./figure.js";
 
 /** One clip as one state uses it. */
 export interface Subject {
   clip: ClipView;
-  figure: Figure;
+  anatomy: Anatomy;
   /** Absent for a clip that no state has. */
   state?: StateData;
   rules: Rules;

@@ -1,11 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import type { ExitStatus } from "../build/events.js";
-import { projectBlenders } from "../build/project-blenders.js";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
+import type { ExitStatus } from "../session/events.js";
+import { projectBlenders } from "../session/project-blenders.js";
 import { colors } from "./colors.js";
 import type { Flags } from "./options.js";
 

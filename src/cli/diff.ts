@@ -1,8 +1,8 @@
-import { type CharacterDiff, diffOutputs } from "../build/diff/diff-outputs.js";
-import { diffHeading, diffMarkdown, diffRows } from "../build/diff/diff-text.js";
-import { foldersFor, tooManyMatches } from "../build/wildcards.js";
+import { type CharacterDiff, diffOutputs } from "../commands/diff/diff-outputs.js";
+import { diffHeading, diffMarkdown, diffRows } from "../commands/diff/diff-text.js";
 import { jsonText, printable } from "../diagnostics/display.js";
 import { failure } from "../diagnostics/failure.js";
+import { foldersFor, tooManyMatches } from "../pipeline/sources/discovery/wildcards.js";
 import { colors } from "./colors.js";
 
 export async function diff(names: readonly string[], format: "text" | "markdown" | "json"): Promise<void> {

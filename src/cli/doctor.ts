@@ -1,10 +1,10 @@
-import { findCharacters } from "../build/discover.js";
-import { projectBlenders } from "../build/project-blenders.js";
 import { displayPath } from "../config/paths.js";
 import { findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
+import { findCharacters } from "../pipeline/sources/discovery/discover.js";
+import { projectBlenders } from "../session/project-blenders.js";
 import { colors } from "./colors.js";
 
 function line(good: boolean, text: string): void {

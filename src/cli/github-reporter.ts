@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { Listener } from "../build/events.js";
 import { displayPath } from "../config/paths.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { placeText, printableLines } from "../diagnostics/display.js";
+import type { Listener } from "../session/events.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 

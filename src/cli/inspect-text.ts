@@ -1,4 +1,4 @@
-import type { ClipOrigin, Inspected } from "../build/inspect.js";
+import type { ClipOrigin, Inspected } from "../commands/inspect.js";
 import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import type { CharacterData, StateData } from "../format/character-data.js";

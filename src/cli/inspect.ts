@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { inspectCharacters } from "../build/inspect.js";
+import { inspectCharacters } from "../commands/inspect.js";
 import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";

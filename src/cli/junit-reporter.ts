@@ -1,7 +1,7 @@
-import type { Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { placeText, plainText } from "../diagnostics/display.js";
 import { compareText } from "../diagnostics/wording.js";
+import type { Listener } from "../session/events.js";
 
 interface Suite {
   findings: Diagnostic[];

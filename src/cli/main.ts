@@ -69,7 +69,7 @@ withBuildFlags(program.command("check"))
   .description("check characters against the game's rules, and publish nothing")
   .option("--update-baseline", "record the present findings, so that --strict fails only on new ones")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
-    const { check } = await import("../build/check.js");
+    const { check } = await import("../commands/check.js");
     process.exitCode = (await check({ ...flags, paths, onEvent: await openReporter(reporter, flags) })).status;
   });
 
@@ -85,7 +85,7 @@ withSourceFlags(program.command("inspect"))
 withCharacterFlags(program.command("verify"))
   .description("compare the published bundles with Blender's own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
-    const { verify } = await import("../build/verify.js");
+    const { verify } = await import("../commands/verify.js");
     const onEvent = await openReporter(reporter, flags);
     process.exitCode = (await verify({ ...flags, paths, onEvent })).status;
   });

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
-import type { Listener } from "../build/events.js";
 import { findConfig } from "../config/project.js";
+import type { Listener } from "../session/events.js";
 import type { Flags } from "./options.js";
 import { buildReporter, jsonReporter } from "./reporters.js";
 import { openScreen } from "./screen.js";

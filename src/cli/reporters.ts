@@ -1,7 +1,7 @@
-import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { jsonText, printable, sizeText, timeText } from "../diagnostics/display.js";
 import { compareText, count, millimetres } from "../diagnostics/wording.js";
+import type { BuildEvent, BuiltEvent, ClipDistance, FailedEvent, Listener } from "../session/events.js";
 import { colors } from "./colors.js";
 import type { Screen } from "./screen.js";
 import { diagnosticsText, tableText } from "./text.js";

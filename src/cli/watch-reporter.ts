@@ -1,7 +1,7 @@
-import type { BuiltEvent, Listener } from "../build/events.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { placeText, printable, timeText } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
+import type { BuiltEvent, Listener } from "../session/events.js";
 import { colors } from "./colors.js";
 import { failedText, showCommon } from "./reporters.js";
 import type { Screen } from "./screen.js";

@@ -1,6 +1,6 @@
-import type { BuildEvent, ExitStatus } from "../build/events.js";
+import { watch as startWatch, type Watcher } from "../commands/watch/watch.js";
 import { WatchedPreview } from "../preview/server/watched.js";
-import { watch as startWatch, type Watcher } from "../watch/watch.js";
+import type { BuildEvent, ExitStatus } from "../session/events.js";
 import type { Flags } from "./options.js";
 import { jsonReporter, printJson } from "./reporters.js";
 import { openScreen } from "./screen.js";

@@ -1,8 +1,8 @@
-import type { ExitStatus } from "../build/events.js";
 import { printable, timeText } from "../diagnostics/display.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
 import { count, list } from "../diagnostics/wording.js";
 import { startWorker, type WorkerEvent } from "../farm/queue/worker.js";
+import type { ExitStatus } from "../session/events.js";
 import { colors } from "./colors.js";
 import type { Flags } from "./options.js";
 import { printJson } from "./reporters.js";

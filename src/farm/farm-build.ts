@@ -1,6 +1,6 @@
-import { build as plainBuild } from "../build/build.js";
-import type { RunOptions } from "../build/each-character.js";
-import type { BuildResult } from "../build/tally.js";
+import { build as plainBuild } from "../commands/build.js";
+import type { RunOptions } from "../session/each-character.js";
+import type { BuildResult } from "../session/tally.js";
 import type { ReportOptions } from "./report/with-report.js";
 
 export interface BuildOptions extends RunOptions, ReportOptions {
@@ -14,7 +14,7 @@ export interface BuildOptions extends RunOptions, ReportOptions {
 export async function build({ shard, queue, report, previous, ...options }: BuildOptions = {}): Promise<BuildResult> {
   // A farm's code is loaded only if it is asked for, so that a plain build starts no later.
   if (queue !== undefined) {
-    options.openWorkshop = async (project, emit) =>
+    options.openSession = async (project, emit) =>
       (await import("./queue/open-queue.js")).openQueue(queue, project, emit, options.jobs);
   }
   const run = async (own: RunOptions): Promise<BuildResult> =>

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { csharpIn } from "../../src/build/publish/csharp-file.js";
-import { identifiersOf } from "../../src/build/publish/csharp-names.js";
 import type { CharacterData } from "../../src/index.js";
+import { csharpIn } from "../../src/output/generated-code/csharp-file.js";
+import { identifiersOf } from "../../src/output/generated-code/csharp-names.js";
 import { awkwardNames, SAME_SHORT_HASH } from "../support/awkward-names.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";

@@ -1,11 +1,11 @@
 import { parse } from "yaml";
-import type { Context } from "../../src/build/context.js";
-import { bakeController } from "../../src/build/controller/bake-controller.js";
-import type { Plan } from "../../src/build/plan.js";
 import { controllerSchema } from "../../src/config/controller-schema.js";
 import { Controller, type ControllerOptions } from "../../src/controller/index.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import type { CharacterData, ClipData } from "../../src/index.js";
+import { bakeController } from "../../src/pipeline/data/controller/bake-controller.js";
+import type { Plan } from "../../src/pipeline/plan/plan.js";
+import type { Context } from "../../src/pipeline/sources/blend/context.js";
 import { openLibrary } from "../../src/runtime/index.js";
 import { publishedInMemory } from "./in-memory.js";
 
@@ -95,7 +95,7 @@ export async function controlled(yaml: string, options: ControllerOptions = {}) 
     controller,
     log,
     set: (name: string, value: number | boolean = true) => controller.set(controller.parameter(name), value),
-    /** Steps by whole frames, and gives each layer's state. */
+    /** StepCache by whole frames, and gives each layer's state. */
     frames(count: number): string {
       for (let frame = 0; frame < count; frame++) controller.update(1 / 60);
       return controller.layers.map(({ state }) => state).join(" ");

@@ -1,5 +1,5 @@
 /**
- * The platform-fighter states, written out from the workshop's list and apart from the preset.
+ * The platform-fighter states, written out from the session's list and apart from the preset.
  * Columns: state, play, frames, first actionable frame, next states, windows as lengths.
  */
 const TABLE = `

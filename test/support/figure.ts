@@ -1,13 +1,13 @@
 import { Document, NodeIO } from "@gltf-transform/core";
 import { Euler, Matrix4, Object3D, Quaternion, Vector3 } from "three";
 import { parse } from "yaml";
-import type { Context } from "../../src/build/context.js";
-import { bakeController } from "../../src/build/controller/bake-controller.js";
-import type { Plan } from "../../src/build/plan.js";
 import { controllerSchema } from "../../src/config/controller-schema.js";
 import { Controller } from "../../src/controller/index.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import type { CharacterData } from "../../src/index.js";
+import { bakeController } from "../../src/pipeline/data/controller/bake-controller.js";
+import type { Plan } from "../../src/pipeline/plan/plan.js";
+import type { Context } from "../../src/pipeline/sources/blend/context.js";
 import { type Character, openLibrary, type Place } from "../../src/runtime/index.js";
 import { sha256 } from "./cli.js";
 import { publishedInMemory } from "./in-memory.js";

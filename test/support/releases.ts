@@ -3,8 +3,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import type { Release } from "../../src/build/publish/publisher.js";
 import { filesOf } from "../../src/format/manifest.js";
+import type { Release } from "../../src/output/publish/publisher.js";
 import { removeFolder, temporaryFolder } from "./blender.js";
 import { readManifest, sha256 } from "./cli.js";
 import { STORED } from "./stored.js";

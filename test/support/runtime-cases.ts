@@ -4,7 +4,7 @@ import { type Character, Player } from "../../src/runtime/index.js";
 import { REPO } from "./blender.js";
 import { sha256, writeFiles } from "./cli.js";
 
-/** Steps that every runtime can take. What they answer, and the callbacks between, go in one list. */
+/** StepCache that every runtime can take. What they answer, and the callbacks between, go in one list. */
 export interface Case {
   name: string;
   default?: string;

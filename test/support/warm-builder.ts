@@ -1,9 +1,9 @@
 import type { Blenders } from "../../src/blender/blenders.js";
-import { buildAndReport, prepareOutput } from "../../src/build/build.js";
-import { findCharacters } from "../../src/build/discover.js";
-import type { BuildEvent, BuiltEvent } from "../../src/build/events.js";
-import { Workshop } from "../../src/build/workshop.js";
+import { buildAndReport, prepareOutput } from "../../src/commands/build.js";
 import { loadProject, type ProjectOptions } from "../../src/config/project.js";
+import { findCharacters } from "../../src/pipeline/sources/discovery/discover.js";
+import { BuildSession } from "../../src/session/build-session.js";
+import type { BuildEvent, BuiltEvent } from "../../src/session/events.js";
 import { BLENDER } from "./blender.js";
 
 /** Builds project after project on one running Blender, since starting it takes longer than a small build. */
@@ -14,14 +14,14 @@ export class WarmBuilder {
   async run(cwd: string, options: ProjectOptions = {}): Promise<{ events: BuildEvent[]; jobs: number }> {
     const events: BuildEvent[] = [];
     const project = await loadProject({ cwd, blender: BLENDER, jobs: 1, ...options });
-    const workshop = new Workshop(project, (event) => events.push(event), false, this.#blenders);
-    this.#blenders = workshop.blenders;
-    const before = workshop.blenders.jobsSent;
+    const session = new BuildSession(project, (event) => events.push(event), false, this.#blenders);
+    this.#blenders = session.blenders;
+    const before = session.blenders.jobsSent;
     const roster = findCharacters(project, []);
-    await prepareOutput(workshop, roster);
+    await prepareOutput(session, roster);
     for (const character of roster.characters)
-      await buildAndReport(workshop, character, await workshop.settingsOf(character), { explain: true });
-    return { events, jobs: workshop.blenders.jobsSent - before };
+      await buildAndReport(session, character, await session.settingsOf(character), { explain: true });
+    return { events, jobs: session.blenders.jobsSent - before };
   }
 
   /** For a project of one character, which must build. */

@@ -1,8 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { WatchedProject } from "../../src/commands/watch/watched-project.js";
 import { loadProject, type Project } from "../../src/config/project.js";
-import { WatchedProject } from "../../src/watch/watched-project.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 
@@ -41,7 +41,7 @@ async function watching(cwd: string, use: (watched: WatchedProject, reload: () =
   try {
     await use(watched, () => watched.reload(async () => {}));
   } finally {
-    await watched.workshop?.close();
+    await watched.session?.close();
   }
 }
 
@@ -85,7 +85,7 @@ describe("a change to what a pass imports is followed, run, and put in the cache
     const { top, cwd } = monorepo(config, files, name);
     await watching(cwd, async (watched, reload) => {
       await reload();
-      const before = watched.workshop?.project;
+      const before = watched.session?.project;
       expect(await heightOf(before)).toBe(1);
       expect(watched.files).toContain(join(top, file));
       expect(await watched.hasChanged()).toBe(false);
@@ -93,8 +93,8 @@ describe("a change to what a pass imports is followed, run, and put in the cache
       writeFiles(top, { [file]: moduleOf(file, 25) });
       expect(await watched.hasChanged()).toBe(true);
       await reload();
-      expect(await heightOf(watched.workshop?.project)).toBe(25);
-      expect(watched.workshop?.project.codeDigest).not.toBe(before?.codeDigest);
+      expect(await heightOf(watched.session?.project)).toBe(25);
+      expect(watched.session?.project.codeDigest).not.toBe(before?.codeDigest);
     });
   });
 });
@@ -105,12 +105,12 @@ test("an alias that is pointed at another file is a change", async () => {
   const { cwd } = monorepo(config, files);
   await watching(cwd, async (watched, reload) => {
     await reload();
-    const before = watched.workshop?.project.codeDigest;
+    const before = watched.session?.project.codeDigest;
     writeFiles(cwd, { "package.json": '{ "imports": { "#height": "./lib/other.ts" } }' });
     expect(await watched.hasChanged()).toBe(true);
     await reload();
-    expect(await heightOf(watched.workshop?.project)).toBe(2);
-    expect(watched.workshop?.project.codeDigest).not.toBe(before);
+    expect(await heightOf(watched.session?.project)).toBe(2);
+    expect(watched.session?.project.codeDigest).not.toBe(before);
   });
 });
 
@@ -125,7 +125,7 @@ test.each([
     writeFiles(cwd, { "lib/height.ts": "export default 3;" });
     expect(await watched.hasChanged()).toBe(true);
     await reload();
-    expect(await heightOf(watched.workshop?.project)).toBe(3);
+    expect(await heightOf(watched.session?.project)).toBe(3);
   });
 });
 

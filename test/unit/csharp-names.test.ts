@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { identifiersOf } from "../../src/build/publish/csharp-names.js";
+import { identifiersOf } from "../../src/output/generated-code/csharp-names.js";
 import { awkwardNames, SAME_SHORT_HASH } from "../support/awkward-names.js";
 
 test("a plain name is its own identifier, and any other has its words and a hash", () => {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import type { Context } from "../../src/build/context.js";
-import type { Source } from "../../src/build/sources/sources.js";
-import { findClips } from "../../src/build/takes/find-clips.js";
 import type { ClipwrightError } from "../../src/diagnostics/failure.js";
+import type { Context } from "../../src/pipeline/sources/blend/context.js";
+import { findClips } from "../../src/pipeline/sources/blend/find-clips.js";
+import type { Source } from "../../src/pipeline/sources/blend/open-sources.js";
 
 /** No Blender that runs today can save such a file, so this stands in for what one reports of it. */
 function findingsFor(release: number, version: string) {

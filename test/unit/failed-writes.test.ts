@@ -1,9 +1,9 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Publisher } from "../../src/build/publish/publisher.js";
 import { replaceFile } from "../../src/cache/rename.js";
 import { ClipwrightError } from "../../src/diagnostics/failure.js";
+import { Publisher } from "../../src/output/publish/publisher.js";
 import { readManifest, snapshot, writeFiles } from "../support/cli.js";
 import { firstRelease, folderForTest, mismatches, secondRelease } from "../support/releases.js";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { Euler, Matrix4 } from "three";
 import { describe, expect, test } from "vitest";
-import { fbxNames } from "../../src/build/fbx/file-names.js";
 import { fbxSchema, resolveFbx } from "../../src/config/fbx-schema.js";
 import { eulerAngles } from "../../src/math/euler.js";
+import { fbxNames } from "../../src/output/fbx/file-names.js";
 
 describe("the names of FBX files", () => {
   const bare = resolveFbx({ engine: "unity", meshName: "{character}", clipName: "{clip}" });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import type { Context } from "../../src/build/context.js";
-import type { FoundClip } from "../../src/build/takes/found-clip.js";
-import { nameClips } from "../../src/build/takes/name-clips.js";
 import type { CharacterSettings } from "../../src/config/character-settings.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
+import { nameClips } from "../../src/pipeline/plan/name-clips.js";
+import type { Context } from "../../src/pipeline/sources/blend/context.js";
+import type { FoundClip } from "../../src/pipeline/sources/blend/found-clip.js";
 import { NO_SPEC } from "../../src/spec/define-spec.js";
 import { ClipNames } from "../../src/spec/names.js";
 import { stateTable } from "../support/states.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Repairs } from "../../src/watch/repairs.js";
+import { Repairs } from "../../src/commands/watch/repairs.js";
 
 function fought() {
   vi.useFakeTimers({ toFake: ["performance"] });

@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import type { BuildEvent, Listener } from "../../src/build/events.js";
 import { githubReporter } from "../../src/cli/github-reporter.js";
 import { junitReporter } from "../../src/cli/junit-reporter.js";
 import { buildReporter, jsonReporter } from "../../src/cli/reporters.js";
 import type { Screen } from "../../src/cli/screen.js";
 import { watchReporter } from "../../src/cli/watch-reporter.js";
+import type { BuildEvent, Listener } from "../../src/session/events.js";
 import { awkwardNames } from "../support/awkward-names.js";
 
 afterEach(() => vi.restoreAllMocks());

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { looksLikeSettings } from "../../src/build/unread-settings.js";
 import { loadCharacterSettings } from "../../src/config/character-settings.js";
 import { loadProject } from "../../src/config/project.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import { ClipwrightError } from "../../src/diagnostics/failure.js";
+import { looksLikeSettings } from "../../src/pipeline/sources/discovery/unread-settings.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { type Change, transact } from "../../src/build/publish/transaction.js";
+import { type Change, transact } from "../../src/output/publish/transaction.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 

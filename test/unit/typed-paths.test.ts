@@ -1,14 +1,14 @@
 import { existsSync, renameSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { findCharacters, settingsPaths } from "../../src/build/discover.js";
-import { inspectCharacters } from "../../src/build/inspect.js";
-import { Inputs } from "../../src/build/sources/inputs.js";
-import { namedFile, namedFiles } from "../../src/build/sources/named-files.js";
 import { diff } from "../../src/cli/diff.js";
+import { inspectCharacters } from "../../src/commands/inspect.js";
 import { diskSpelling, isInsideOnDisk } from "../../src/config/disk-spelling.js";
 import { loadProject } from "../../src/config/project.js";
 import { merge } from "../../src/farm/merge.js";
+import { Inputs } from "../../src/pipeline/sources/common/input-files.js";
+import { findCharacters, settingsPaths } from "../../src/pipeline/sources/discovery/discover.js";
+import { namedFile, namedFiles } from "../../src/pipeline/sources/discovery/named-files.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Publisher } from "../../src/build/publish/publisher.js";
 import { build } from "../../src/index.js";
+import { Publisher } from "../../src/output/publish/publisher.js";
 import { readManifest, snapshot, writeFiles } from "../support/cli.js";
 import { firstRelease, folderForTest } from "../support/releases.js";
 

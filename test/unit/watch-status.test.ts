@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { watchReporter } from "../../src/cli/watch-reporter.js";
 import { error, warning } from "../../src/diagnostics/diagnostic.js";
-import { Board } from "../../src/preview/server/board.js";
+import { Board } from "../../src/preview/server/status-tracker.js";
 
 test("a watch with no characters says where they go", () => {
   const lines: string[] = [];

@@ -5,14 +5,14 @@ import { type MotionCheck, tooTurned, valueIn, worstOf } from "../subject.js";
 export const startsBackward: MotionCheck = {
   code: "starts-backward",
   threshold: 70,
-  *run({ clip, state, figure }, allowed) {
+  *run({ clip, state, anatomy }, allowed) {
     if (!state?.startsBackward) return;
     const describe = (angle: string): string =>
       `It starts ${angle} from facing backward. The game flips the facing on entering this state.`;
     yield* tooTurned(
       180 - Math.abs(clip.yaw(1)),
       allowed,
-      { frame: 1, bone: figure.body.hips },
+      { frame: 1, bone: anatomy.body.hips },
       describe,
       "Turn the first pose to face +Y.",
     );
@@ -22,7 +22,7 @@ export const startsBackward: MotionCheck = {
 export const facesForward: MotionCheck = {
   code: "faces-forward",
   threshold: 70,
-  *run({ clip, state, rules, figure }, allowed) {
+  *run({ clip, state, rules, anatomy }, allowed) {
     const when = rules.facesForward ?? (state?.startsBackward ? "end" : undefined);
     if (!when) return;
     const frame = when === "start" ? 1 : clip.frames;
@@ -30,7 +30,7 @@ export const facesForward: MotionCheck = {
     yield* tooTurned(
       Math.abs(clip.yaw(frame)),
       allowed,
-      { frame, bone: figure.body.hips },
+      { frame, bone: anatomy.body.hips },
       describe,
       "Turn that pose to face −Y.",
     );
@@ -42,7 +42,7 @@ export const turnDirection: MotionCheck = {
   code: "turn-direction",
   threshold: 90,
   *run(subject, allowed) {
-    const { clip, rules, figure } = subject;
+    const { clip, rules, anatomy } = subject;
     if (!rules.turnsToward) return;
     const side = valueIn(subject, rules.turnsToward);
     if (side !== "left" && side !== "right")
@@ -55,7 +55,7 @@ export const turnDirection: MotionCheck = {
     yield* tooTurned(
       off,
       allowed,
-      { frame, bone: figure.body.chest },
+      { frame, bone: anatomy.body.chest },
       describe,
       `Turn it the other way, through facing ${axis}, or change values.${rules.turnsToward}.`,
     );
@@ -65,13 +65,13 @@ export const turnDirection: MotionCheck = {
 export const faceUp: MotionCheck = {
   code: "face-up",
   threshold: 50,
-  *run({ clip, rules, figure }, allowed) {
+  *run({ clip, rules, anatomy }, allowed) {
     if (!rules.liesFaceUp) return;
     const { item: frame, amount } = worstOf(
       clip.allFrames,
       (at) => (Math.acos(Math.max(-1, Math.min(1, clip.front(at, "chest")[1]))) * 180) / Math.PI,
     );
     const describe = (angle: string): string => `Its chest faces ${angle} from straight up, and it must lie face up.`;
-    yield* tooTurned(amount, allowed, { frame, bone: figure.body.chest }, describe, "Lay it on its back.");
+    yield* tooTurned(amount, allowed, { frame, bone: anatomy.body.chest }, describe, "Lay it on its back.");
   },
 };

@@ -20,11 +20,11 @@ interface PlantedStep {
 export const footSlide: MotionCheck = {
   code: "foot-slide",
   threshold: 0.02,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.plantsFeet) return;
     const feet = (["leftFoot", "rightFoot"] as const).map((foot) => ({
-      bone: figure.body[foot],
-      steps: plantedSteps(clip, figure.node(foot)),
+      bone: anatomy.body[foot],
+      steps: plantedSteps(clip, anatomy.node(foot)),
     }));
     const speeds = feet
       .flatMap(({ steps }) => steps.flatMap(({ moves }) => moves.map(([, , z]) => z)))
@@ -37,7 +37,7 @@ export const footSlide: MotionCheck = {
     const travel = length(
       flat(subtract(clip.position("hips", clip.frames + 1), clip.position("hips", clip.loop?.start ?? 1))),
     );
-    const ground: Vector3 = [0, 0, travel > LEAST_TRAVEL * figure.height ? 0 : speeds[speeds.length >> 1]];
+    const ground: Vector3 = [0, 0, travel > LEAST_TRAVEL * anatomy.height ? 0 : speeds[speeds.length >> 1]];
 
     const slides = feet.flatMap(({ bone, steps }) => {
       let slid: Vector3 = [0, 0, 0];
@@ -55,7 +55,7 @@ export const footSlide: MotionCheck = {
     const describe = (far: string): string => `${bone} has slid ${far} since it was planted.`;
     yield* tooFar(
       metres,
-      share * figure.height,
+      share * anatomy.height,
       { frame, bone },
       describe,
       "Give a planted foot linear keys, at the same speed as the other's.",
@@ -65,9 +65,9 @@ export const footSlide: MotionCheck = {
 
 function plantedSteps(clip: ClipView, node: number): PlantedStep[] {
   const frames = clip.loop ? [...clip.allFrames, clip.frames + 1] : clip.allFrames;
-  const ends = [0, clip.figure.rig.nodes[node].length].map((offset) => {
+  const ends = [0, clip.anatomy.rig.nodes[node].length].map((offset) => {
     const path = frames.map((frame) => clip.pointOn(node, frame, offset));
-    const floor = Math.min(...path.map(([, y]) => y)) + DOWN_WITHIN * clip.figure.height;
+    const floor = Math.min(...path.map(([, y]) => y)) + DOWN_WITHIN * clip.anatomy.height;
     return { path, isDown: (frame: number): boolean => path[frame - 1][1] <= floor };
   });
   const steps = frames.slice(clip.loop?.start ?? 1).map((frame) => {

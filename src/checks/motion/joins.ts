@@ -25,7 +25,7 @@ function* join(
   share: number,
 ): Iterable<Finding> {
   if (poses.length === 0) return;
-  const { clip, figure } = subject;
+  const { clip, anatomy } = subject;
   const [frame, inward] = end === "start" ? [1, 2] : [clip.frames, clip.frames - 1];
   const ours = withoutTravel(clip, frame);
   // The joining pose may be the one a frame beyond the clip, so the motion is carried on for up to a frame.
@@ -42,13 +42,13 @@ function* join(
     }),
   );
   const { item: nearest } = worstOf(candidates, ({ amount }) => -amount);
-  const { bone } = figure.landmarks[nearest.item];
+  const { bone } = anatomy.landmarks[nearest.item];
   const pose = `${nearest.other.name}'s frame ${nearest.frame}${flips.length > 1 ? ", turned round" : ""}`;
   const describe = (far: string): string =>
     `${bone} is ${far} from where it is in ${pose}, which this clip ${end === "start" ? "starts from" : "goes to"}.`;
   yield* tooFar(
     nearest.amount,
-    share * figure.height,
+    share * anatomy.height,
     { frame, bone },
     describe,
     `Copy that pose to the clip's ${end === "start" ? "first" : "last"} frame.`,
@@ -58,12 +58,12 @@ function* join(
 /** A game that flips a character's facing either turns it round, or mirrors it so that the same side shows. */
 const FLIPS = [
   (points: Vector3[]): Vector3[] => points.map(([x, y, z]) => [-x, y, -z]),
-  (points: Vector3[], { figure }: Subject): Vector3[] =>
-    figure.landmarks.map(({ twin }) => [points[twin][0], points[twin][1], -points[twin][2]]),
+  (points: Vector3[], { anatomy }: Subject): Vector3[] =>
+    anatomy.landmarks.map(({ twin }) => [points[twin][0], points[twin][1], -points[twin][2]]),
 ];
 
 function withoutTravel(clip: ClipView, frame: number): Vector3[] {
-  const root = flat(subtract(clip.pointOn(0, frame), clip.figure.restPoint(0)));
+  const root = flat(subtract(clip.pointOn(0, frame), clip.anatomy.restPoint(0)));
   return clip.landmarks(frame).map((point) => subtract(point, root));
 }
 

@@ -2,9 +2,9 @@ import { ancestorsOf } from "../../clip/rig.js";
 import { POSITION, transformPoint, type Vector3 } from "../../math/affine.js";
 import { distance, length, scale, subtract } from "../../math/vector.js";
 import { findTravel } from "../../passes/root-travel.js";
+import type { Anatomy } from "../anatomy.js";
 import { CannotRun } from "../check.js";
 import type { ClipView } from "../clip-view.js";
-import type { Figure } from "../figure.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 
 // At the seam a bone may move, or change speed, this many times as much as it does elsewhere.
@@ -17,14 +17,14 @@ export const LEAST_TRAVEL = 0.1;
 export const loopSeam: MotionCheck = {
   code: "loop-seam",
   threshold: 0.015,
-  *run({ clip, figure }, share) {
+  *run({ clip, anatomy }, share) {
     const seam = seamOf(clip);
     if (!seam) return;
     const { item, amount } = worstOf(seam.gaps.keys(), (index) => seam.gaps[index] - seam.expected[index]);
-    const { bone } = figure.landmarks[item];
+    const { bone } = anatomy.landmarks[item];
     const [frame, start] = [clip.loop?.ends === "closed" ? clip.frames + 1 : clip.frames, clip.loop?.start];
     const describe = (far: string): string => `${bone} jumps ${far} when the loop goes back to frame ${start}.`;
-    const allowed = share * figure.height + seam.gaps[item] - amount;
+    const allowed = share * anatomy.height + seam.gaps[item] - amount;
     yield* tooFar(
       seam.gaps[item],
       allowed,
@@ -38,24 +38,24 @@ export const loopSeam: MotionCheck = {
 export const loopVelocity: MotionCheck = {
   code: "loop-velocity",
   threshold: 0.005,
-  *run({ clip, figure, thresholdOf }, share) {
+  *run({ clip, anatomy, thresholdOf }, share) {
     const seam = seamOf(clip);
     // A jump in pose is one in speed too, and one finding is enough. Stepped motion has no speed.
     if (
       !seam ||
       seam.stepped ||
-      seam.gaps.some((gap, index) => gap - seam.expected[index] > thresholdOf(loopSeam) * figure.height)
+      seam.gaps.some((gap, index) => gap - seam.expected[index] > thresholdOf(loopSeam) * anatomy.height)
     )
       return;
     // An open loop's closing step is its gap, which is the other check's, so speeds are compared across it.
     const [steps, apart] = clip.loop?.ends === "open" ? [seam.steps.slice(0, -1), 2] : [seam.steps, 1];
-    const changes = figure.landmarks.map((_, index) => {
+    const changes = anatomy.landmarks.map((_, index) => {
       const inside = steps.slice(apart).map((step, at) => distance(step[index], steps[at][index]));
       const atSeam = distance(seam.wrapped[index], steps[steps.length - 1][index]);
-      return { atSeam, allowed: share * figure.height + TIMES_ELSEWHERE * Math.max(...inside) };
+      return { atSeam, allowed: share * anatomy.height + TIMES_ELSEWHERE * Math.max(...inside) };
     });
     const { item } = worstOf(changes.keys(), (index) => changes[index].atSeam - changes[index].allowed);
-    const { bone } = figure.landmarks[item];
+    const { bone } = anatomy.landmarks[item];
     const describe = (far: string): string => `${bone}'s speed changes by ${far} a frame where the loop starts again.`;
     const fix =
       "Give the first and last keys the same slope: in the Graph Editor, use Channel > Extrapolation Mode > Make Cyclic.";
@@ -65,7 +65,7 @@ export const loopVelocity: MotionCheck = {
 
 /** Each landmark's steps through the loop, and how far it is from meeting itself. */
 function seamOf(clip: ClipView) {
-  const { loop, frames, motion, figure } = clip;
+  const { loop, frames, motion, anatomy } = clip;
   if (!loop || frames === loop.start) return undefined;
   if (frames - loop.start + 1 < LEAST_FRAMES)
     throw new CannotRun(`a loop needs ${LEAST_FRAMES} frames to show a seam`, "Look at it play.");
@@ -78,7 +78,7 @@ function seamOf(clip: ClipView) {
   const turn = Float64Array.from(move).fill(0, POSITION);
   const carry = (matrix: Float64Array, points: Vector3[]): Vector3[] =>
     points.map((point, index) =>
-      travel.carried[figure.landmarks[index].node] ? transformPoint(matrix, 0, ...point) : point,
+      travel.carried[anatomy.landmarks[index].node] ? transformPoint(matrix, 0, ...point) : point,
     );
 
   const stepInto = (frame: number, points: Vector3[]): Vector3[] => {
@@ -90,8 +90,8 @@ function seamOf(clip: ClipView) {
   const stepped = inLoop.slice(1).some((frame) => clip.stepsInto(frame));
   const first = clip.landmarks(loop.start);
   const carried = carry(move, first);
-  const isFar = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * figure.height);
-  const travels = isFar && takesLegs(figure, travel.carried);
+  const isFar = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * anatomy.height);
+  const travels = isFar && takesLegs(anatomy, travel.carried);
   const start = travels ? carried : first;
   // The pose that closes an open loop was added with the drift carried on, so the drift is taken off again.
   const closing = travels ? steps[steps.length - 1] : stepInto(frames + 1, first);
@@ -111,7 +111,7 @@ function seamOf(clip: ClipView) {
 }
 
 /** A chest carries most of a rig's bones, but a character has gone nowhere until what it stands on goes too. */
-function takesLegs({ body, landmarks, rig }: Figure, carried: readonly boolean[]): boolean {
+function takesLegs({ body, landmarks, rig }: Anatomy, carried: readonly boolean[]): boolean {
   for (const bones of [[body.leftFoot, body.rightFoot], [body.hips]]) {
     const known = landmarks.filter(({ bone }) => bones.includes(bone));
     if (known.length > 0) return known.some(({ node }) => carried[node]);

@@ -6,9 +6,9 @@ import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 export const inPlace: MotionCheck = {
   code: "in-place",
   threshold: 0.3,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.inPlace) return;
-    const rest = figure.restPoint(figure.node("hips"));
+    const rest = anatomy.restPoint(anatomy.node("hips"));
     const { item: frame, amount } = worstOf(clip.allFrames, (at) =>
       length(flat(subtract(clip.position("hips", at), rest))),
     );
@@ -16,8 +16,8 @@ export const inPlace: MotionCheck = {
       `The hips are ${far} from the origin, but the game's code moves the character in this state.`;
     yield* tooFar(
       amount,
-      share * figure.height,
-      { frame, bone: figure.body.hips },
+      share * anatomy.height,
+      { frame, bone: anatomy.body.hips },
       describe,
       "Animate it on the spot.",
     );
@@ -27,19 +27,19 @@ export const inPlace: MotionCheck = {
 export const endsOnOrigin: MotionCheck = {
   code: "ends-on-origin",
   threshold: 0.1,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.endsOnOrigin) return;
     const frame = clip.frames;
     const offsets = ["leftFoot", "rightFoot"].map((foot) =>
-      subtract(clip.position(foot, frame), figure.restPoint(figure.node(foot))),
+      subtract(clip.position(foot, frame), anatomy.restPoint(anatomy.node(foot))),
     );
     const [x, , z] = mean(offsets);
     const away = length([x, Math.min(...offsets.map(([, y]) => y)), z]);
     const describe = (far: string): string => `Its feet end ${far} from standing on the origin.`;
     yield* tooFar(
       away,
-      share * figure.height,
-      { frame, bone: figure.body.leftFoot },
+      share * anatomy.height,
+      { frame, bone: anatomy.body.leftFoot },
       describe,
       "Move the last pose onto the origin.",
     );
@@ -49,7 +49,7 @@ export const endsOnOrigin: MotionCheck = {
 export const hangsBelow: MotionCheck = {
   code: "hangs-below",
   threshold: 0.02,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.hangsBelowOrigin) return;
     const points = clip.allFrames.flatMap((frame) => (["hips", "chest"] as const).map((part) => ({ frame, part })));
     const { item, amount } = worstOf(points, ({ frame, part }) => clip.position(part, frame)[1]);
@@ -57,8 +57,8 @@ export const hangsBelow: MotionCheck = {
       `Its ${item.part} ${item.part === "hips" ? "are" : "is"} ${far} above the origin, which is the ledge that it hangs from.`;
     yield* tooFar(
       amount,
-      share * figure.height,
-      { frame: item.frame, bone: figure.body[item.part] },
+      share * anatomy.height,
+      { frame: item.frame, bone: anatomy.body[item.part] },
       describe,
       "Move the body down until its hands are on the origin.",
     );
@@ -68,7 +68,7 @@ export const hangsBelow: MotionCheck = {
 export const staysCentred: MotionCheck = {
   code: "stays-centred",
   threshold: 0.08,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.staysCentred) return;
     // The centre may be anywhere in the trunk, so the steadiest of three points along it is taken.
     const drifts = [["hips"], ["hips", "chest"], ["chest"]].map((parts) => {
@@ -80,8 +80,8 @@ export const staysCentred: MotionCheck = {
     const describe = (far: string): string => `The body is ${far} from the centre that it spins about.`;
     yield* tooFar(
       amount,
-      share * figure.height,
-      { frame, bone: figure.body.hips },
+      share * anatomy.height,
+      { frame, bone: anatomy.body.hips },
       describe,
       "Turn it about its hips, not about the root.",
     );

@@ -23,7 +23,7 @@ export const pop: MotionCheck = {
   threshold: 0.03,
   *run(subject, share): Iterable<Finding> {
     const worstByFrame = new Map<number, Pop>();
-    for (const found of pops(subject, share * subject.figure.height)) {
+    for (const found of pops(subject, share * subject.anatomy.height)) {
       if (found.metres > (worstByFrame.get(found.frame)?.metres ?? 0)) worstByFrame.set(found.frame, found);
     }
     for (const { frame, bone, isSpike, metres, allowed } of worstByFrame.values()) {
@@ -42,7 +42,7 @@ export const pop: MotionCheck = {
   },
 };
 
-function* pops({ clip, figure, rules, state }: Subject, least: number): Iterable<Pop> {
+function* pops({ clip, anatomy, rules, state }: Subject, least: number): Iterable<Pop> {
   // An attack is meant to snap into its hit, and out of it.
   const hits = (state?.windows ?? [])
     .filter(({ name }) => name === "active")
@@ -53,7 +53,7 @@ function* pops({ clip, figure, rules, state }: Subject, least: number): Iterable
   // A loop's seam has checks of its own.
   const last = clip.loop?.ends === "closed" ? clip.frames + 1 : clip.frames;
 
-  for (const { node, offset, bone } of figure.landmarks) {
+  for (const { node, offset, bone } of anatomy.landmarks) {
     const path: Vector3[] = Array.from({ length: last }, (_, index) => clip.pointOn(node, index + 1, offset));
     // steps[k] leads into frame k + 1.
     const steps = path.map((point, index) => (index > 0 ? distance(point, path[index - 1]) : 0));

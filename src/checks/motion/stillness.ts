@@ -13,25 +13,25 @@ const SHARE_OF_LIMBS = 0.5;
 export const staysNear: MotionCheck = {
   code: "stays-near",
   threshold: 0.18,
-  *run({ clip, rules, figure, clipOf }, share) {
+  *run({ clip, rules, anatomy, clipOf }, share) {
     if (!rules.staysNear) return;
     const other = clipOf(rules.staysNear);
     const { item, amount } = furthest(clip, TRUNK, other);
-    const bone = figure.body[item.part];
+    const bone = anatomy.body[item.part];
     const describe = (far: string): string =>
       `${bone} is ${far} from where it is in ${other.name}, which this clip must stay near.`;
-    yield* tooFar(amount, share * figure.height, { frame: item.frame, bone }, describe, "Make the reaction smaller.");
+    yield* tooFar(amount, share * anatomy.height, { frame: item.frame, bone }, describe, "Make the reaction smaller.");
   },
 };
 
 export const mostlyLimbs: MotionCheck = {
   code: "mostly-limbs",
   threshold: 0.08,
-  *run({ clip, rules, figure }, share) {
+  *run({ clip, rules, anatomy }, share) {
     if (!rules.mostlyLimbs) return;
     const { item, amount } = furthest(clip, TRUNK, clip);
-    const allowed = Math.max(share * figure.height, SHARE_OF_LIMBS * furthest(clip, LIMBS, clip, "hips").amount);
-    const bone = figure.body[item.part];
+    const allowed = Math.max(share * anatomy.height, SHARE_OF_LIMBS * furthest(clip, LIMBS, clip, "hips").amount);
+    const bone = anatomy.body[item.part];
     const describe = (far: string): string =>
       `${bone} moves ${far}, but this clip should move the limbs and leave the head and body nearly still.`;
     yield* tooFar(amount, allowed, { frame: item.frame, bone }, describe, "Move the body less.");

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readdirSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { SourceFile } from "../../blender/crew.js";
+import type { SourceFile } from "../../blender/job-runner.js";
 import { digestOf } from "../../cache/digest.js";
 import { renameWithRetries } from "../../cache/rename.js";
 import { systemCode } from "../../diagnostics/failure.js";

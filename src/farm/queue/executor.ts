@@ -1,18 +1,18 @@
 import { readFile } from "node:fs/promises";
 import type { Blenders } from "../../blender/blenders.js";
-import type { SourceFile } from "../../blender/crew.js";
 import type { FbxScene } from "../../blender/fbx-job.js";
 import { stampOf, stampsOf } from "../../blender/file-stamp.js";
 import type { Installation } from "../../blender/installations.js";
+import type { SourceFile } from "../../blender/job-runner.js";
 import type { Job, Survey } from "../../blender/jobs.js";
-import { doClipTask, type Samples, shape } from "../../build/bundle/clip-work.js";
-import { portableLibraries } from "../../build/sources/libraries.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import { SharedCache } from "../../cache/shared-cache.js";
 import type { Content, Entry, Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work.js";
+import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
 import { Checkouts, type Locator } from "./checkouts.js";
 import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
 

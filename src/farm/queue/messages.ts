@@ -1,13 +1,13 @@
 /** What travels through Redis. It is all data: sources and results go through the shared cache, by key. */
 
-import type { SourceFile } from "../../blender/crew.js";
+import type { SourceFile } from "../../blender/job-runner.js";
 import type { Document, Job } from "../../blender/jobs.js";
-import type { ClipTask, Shaping } from "../../build/bundle/clip-work.js";
 import { codeDigest } from "../../cache/code-digest.js";
 import { digestOf } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { ClipTask, Shaping } from "../../pipeline/bundle/clip-work.js";
 
 /** One job of the queue: some pieces of work that have much in common. */
 export type Batch = { sharedCache: SharedCacheSettings } & (

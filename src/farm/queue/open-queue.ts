@@ -1,10 +1,10 @@
 import { findExecutables } from "../../blender/find-executables.js";
-import type { Listener } from "../../build/events.js";
-import { projectBlenders } from "../../build/project-blenders.js";
-import { Workshop } from "../../build/workshop.js";
 import { Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
+import { BuildSession } from "../../session/build-session.js";
+import type { Listener } from "../../session/events.js";
+import { projectBlenders } from "../../session/project-blenders.js";
 import { Connection } from "./connection.js";
 import { QueueCrew } from "./queue-crew.js";
 import { Supplies } from "./supplies.js";
@@ -12,13 +12,13 @@ import { Supplies } from "./supplies.js";
 // Each has a few jobs out at a time, and holds its clips in memory until it is assembled.
 const CHARACTERS_AT_ONCE = 16;
 
-/** A workshop whose Blender jobs and work on clips go to the workers of a queue. */
+/** A session whose Blender jobs and work on clips go to the workers of a queue. */
 export async function openQueue(
   url: string,
   project: Project,
   emit: Listener,
   lanes = CHARACTERS_AT_ONCE,
-): Promise<{ workshop: Workshop; lanes: number }> {
+): Promise<{ session: BuildSession; lanes: number }> {
   const { sharedCache, blender, limits } = project;
   if (!sharedCache || sharedCache.readOnly) {
     throw failure(
@@ -34,5 +34,5 @@ export async function openQueue(
     blender.version === undefined && (blender.executables.length > 0 || findExecutables().length > 0);
   const own = decidesBlender ? projectBlenders(project, store) : undefined;
   const crew = new QueueCrew(project, connection, new Supplies(store, sharedCache), own);
-  return { workshop: new Workshop(project, emit, false, crew), lanes };
+  return { session: new BuildSession(project, emit, false, crew), lanes };
 }

@@ -1,15 +1,15 @@
 import compareVersions from "semver/functions/rcompare.js";
 import satisfies from "semver/functions/satisfies.js";
 import type { Release } from "../../blender/blend-header.js";
-import type { Crew, Order } from "../../blender/crew.js";
 import { fitting, type Installation } from "../../blender/installations.js";
+import type { JobOptions, JobRunner } from "../../blender/job-runner.js";
 import type { Job, Results } from "../../blender/jobs.js";
-import type { ClipCrew } from "../../build/bundle/clip-work.js";
 import { digestOf } from "../../cache/digest.js";
-import type { StoredEntry } from "../../cache/steps.js";
+import type { StoredEntry } from "../../cache/step-cache.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
+import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
@@ -29,7 +29,7 @@ interface Piece {
 }
 
 /** Hands a build's work to a farm's workers. */
-export class QueueCrew implements Crew, ClipCrew {
+export class QueueCrew implements JobRunner, ClipRunner {
   jobsSent = 0;
   readonly #lookout: Lookout;
   readonly #channels = new Map<string, Channel>();
@@ -43,7 +43,7 @@ export class QueueCrew implements Crew, ClipCrew {
     private readonly project: Project,
     private readonly connection: Connection,
     private readonly supplies: Supplies,
-    private readonly own: Crew | undefined,
+    private readonly own: JobRunner | undefined,
   ) {
     this.#lookout = new Lookout(connection, termsOf(project), project.limits.workerWaitSeconds);
   }
@@ -62,7 +62,7 @@ export class QueueCrew implements Crew, ClipCrew {
     );
   }
 
-  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, order: Order) {
+  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, order: JobOptions) {
     const { key, signal } = order;
     const { document: whole, ...work } = job;
     const { digest: _, scripts: __, ...document } = whole;
@@ -81,7 +81,7 @@ export class QueueCrew implements Crew, ClipCrew {
     }).then((entry) => (key === undefined ? { meta: entry.meta, payload: entry.payload } : entry));
   }
 
-  writeFbx: Crew["writeFbx"] = (blender, scene, { key, signal }) => {
+  writeFbx: JobRunner["writeFbx"] = (blender, scene, { key, signal }) => {
     const supply = this.supplies.ofData(scene);
     this.jobsSent++;
     return this.#submit({
@@ -95,7 +95,7 @@ export class QueueCrew implements Crew, ClipCrew {
     });
   };
 
-  delegate: ClipCrew["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
+  delegate: ClipRunner["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
     this.#submit({
       blender,
       batch: { kind: "clips", common: task },

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
 import { InputChanged } from "../../blender/blenders.js";
-import type { SourceFile } from "../../blender/crew.js";
+import type { SourceFile } from "../../blender/job-runner.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import { SharedCache } from "../../cache/shared-cache.js";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { copyFile, link, mkdir, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { charactersOf, diffCharacter, openOutput } from "../../build/diff/diff-outputs.js";
-import { Publisher } from "../../build/publish/publisher.js";
+import { charactersOf, diffCharacter, openOutput } from "../../commands/diff/diff-outputs.js";
 import { isInside } from "../../config/paths.js";
 import { ClipwrightError, systemCode } from "../../diagnostics/failure.js";
 import { MANIFEST_NAME } from "../../format/manifest.js";
+import { Publisher } from "../../output/publish/publisher.js";
 import type { Report } from "./report.js";
 
 export type Comparison = Pick<Report, "changes" | "notCompared">;

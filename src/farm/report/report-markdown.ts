@@ -1,4 +1,4 @@
-import { diffMarkdown } from "../../build/diff/diff-text.js";
+import { diffMarkdown } from "../../commands/diff/diff-text.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { markdownTable, markdownText, placeText, sizeText, timeText } from "../../diagnostics/display.js";
 import { count, millimetres } from "../../diagnostics/wording.js";

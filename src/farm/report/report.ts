@@ -1,6 +1,6 @@
-import type { CharacterDiff } from "../../build/diff/diff-outputs.js";
-import type { ExitStatus } from "../../build/events.js";
+import type { CharacterDiff } from "../../commands/diff/diff-outputs.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { ExitStatus } from "../../session/events.js";
 import type { Outcome } from "../outcomes.js";
 
 /** It changes only when an older reader would misread a report. */

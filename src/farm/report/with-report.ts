@@ -1,11 +1,11 @@
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import type { RunOptions } from "../../build/each-character.js";
-import { assertOurs } from "../../build/publish/ownership.js";
-import { type BuildResult, Tally } from "../../build/tally.js";
 import { replaceFile } from "../../cache/rename.js";
 import { isInsideOnDisk } from "../../config/disk-spelling.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
+import { assertOurs } from "../../output/publish/ownership.js";
+import type { RunOptions } from "../../session/each-character.js";
+import { type BuildResult, Tally } from "../../session/tally.js";
 import { Outcomes } from "../outcomes.js";
 import { type Comparison, compare, compareWithGiven, discard, setAside } from "./comparison.js";
 import { characterReport, REPORT_VERSION, type Report, type ShardReport } from "./report.js";

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { build } from "../../build/build.js";
-import type { Character, Roster } from "../../build/discover.js";
-import { openLocalWorkshop, type RunOptions } from "../../build/each-character.js";
-import { type BuildResult, Tally } from "../../build/tally.js";
-import type { Workshop } from "../../build/workshop.js";
 import { codeDigest } from "../../cache/code-digest.js";
 import { digestOf } from "../../cache/digest.js";
+import { build } from "../../commands/build.js";
 import type { Project } from "../../config/project.js";
+import type { CharacterLocation, Roster } from "../../pipeline/sources/discovery/discover.js";
+import type { BuildSession } from "../../session/build-session.js";
+import { openLocalSession, type RunOptions } from "../../session/each-character.js";
+import { type BuildResult, Tally } from "../../session/tally.js";
 import { Outcomes } from "../outcomes.js";
 import { RECORD_VERSION, removeRecord, runId, type ShardRecord, writeRecord } from "./shard-record.js";
 import { type Digests, sourcesOf } from "./shard-sources.js";
@@ -18,7 +18,7 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
   const tally = new Tally(outcomes.before(options.onEvent));
   const blenders = new Map<number, ShardRecord["blenders"][number]>();
   const filesRead = new Map<string, Digests>();
-  let started: { workshop: Workshop; roster: Roster } | undefined;
+  let started: { session: BuildSession; roster: Roster } | undefined;
 
   await tally.guard(async () => {
     const share = parseShare(shard);
@@ -28,14 +28,14 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
       build({
         ...options,
         onEvent,
-        async openWorkshop(project, emit) {
+        async openSession(project, emit) {
           await removeRecord(project.outDir);
           // Types name every character, so they are left to the merge.
-          return (options.openWorkshop ?? openLocalWorkshop)({ ...project, generated: {} }, emit);
+          return (options.openSession ?? openLocalSession)({ ...project, generated: {} }, emit);
         },
-        select(workshop, roster) {
-          started = { workshop, roster };
-          const isOwn = ({ id }: Character): boolean => isInShare(id, share);
+        select(session, roster) {
+          started = { session, roster };
+          const isOwn = ({ id }: CharacterLocation): boolean => isInShare(id, share);
           return { characters: roster.characters.filter(isOwn), empty: roster.empty?.filter(isOwn), complete: false };
         },
         async afterBuilt({ blenders: crew }, { sources }, { id }, inputs) {
@@ -52,10 +52,10 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
     // An error that is no one character's stopped the run.
     if (!started || outcomes.findings.some(({ severity }) => severity === "error")) return;
 
-    const { project } = started.workshop;
+    const { project } = started.session;
     const roster = started.roster.characters.map(({ id }) => id);
     const own = started.roster.characters.filter(({ id }) => isInShare(id, share));
-    const characters = await finishedCharacters(started.workshop, own, outcomes, filesRead);
+    const characters = await finishedCharacters(started.session, own, outcomes, filesRead);
     if (characters.length < own.length) return;
     await writeRecord(project.outDir, {
       formatVersion: RECORD_VERSION,
@@ -80,8 +80,8 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
 }
 
 async function finishedCharacters(
-  { project, publisher }: Workshop,
-  characters: readonly Character[],
+  { project, publisher }: BuildSession,
+  characters: readonly CharacterLocation[],
   outcomes: Outcomes,
   filesRead: ReadonlyMap<string, Digests>,
 ): Promise<ShardRecord["characters"]> {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { findCharacters } from "../../build/discover.js";
 import { judge } from "../../checks/levels.js";
 import type { Project } from "../../config/project.js";
 import { type Diagnostic, error, warning } from "../../diagnostics/diagnostic.js";
 import { throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
+import { findCharacters } from "../../pipeline/sources/discovery/discover.js";
 import { label, type Shard } from "./gather-shards.js";
 import { runId } from "./shard-record.js";
 import { changedSince } from "./shard-sources.js";

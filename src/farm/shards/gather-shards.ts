@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { releaseOf } from "../../blender/blend-header.js";
-import { OutputFolder } from "../../build/publish/output-folder.js";
-import { foldersFor } from "../../build/wildcards.js";
 import { diskSpelling } from "../../config/disk-spelling.js";
 import { isInside } from "../../config/paths.js";
 import type { Project } from "../../config/project.js";
@@ -11,6 +9,8 @@ import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
 import { filesOf } from "../../format/manifest.js";
 import { groupBy } from "../../math/group-by.js";
+import { OutputFolder } from "../../output/publish/output-folder.js";
+import { foldersFor } from "../../pipeline/sources/discovery/wildcards.js";
 import { RECORD_NAME, readRecord, runId, type ShardRecord } from "./shard-record.js";
 import { isInShare, shareText } from "./share.js";
 

@@ -3,12 +3,12 @@
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { assertOurs } from "../../build/publish/ownership.js";
-import { transact } from "../../build/publish/transaction.js";
 import { manifestSchema } from "../../config/output-schemas.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { systemCode, writeFailure } from "../../diagnostics/failure.js";
 import type { CharacterEntry } from "../../format/manifest.js";
+import { assertOurs } from "../../output/publish/ownership.js";
+import { transact } from "../../output/publish/transaction.js";
 import { MOST_SHARDS } from "./share.js";
 
 // No source's name starts with "_". A dot would hide the file from tools that carry artefacts.

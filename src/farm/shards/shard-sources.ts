@@ -3,10 +3,15 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
-import { type Character, findCharacters, listSources, settingsPaths } from "../../build/discover.js";
 import { sha256 } from "../../cache/digest.js";
 import type { Project } from "../../config/project.js";
 import { compareText } from "../../diagnostics/wording.js";
+import {
+  type CharacterLocation,
+  findCharacters,
+  listSources,
+  settingsPaths,
+} from "../../pipeline/sources/discovery/discover.js";
 import type { Sources } from "./shard-record.js";
 
 /** By absolute path. */
@@ -16,7 +21,11 @@ const LFS_POINTER = /^version https:\/\/git-lfs\S+\s+oid sha256:([0-9a-f]{64})/;
 const POINTER_BYTES = 200;
 
 /** `read` are the files that its build read, as they were then. */
-export async function sourcesOf(project: Project, character: Character, read: Digests = new Map()): Promise<Sources> {
+export async function sourcesOf(
+  project: Project,
+  character: CharacterLocation,
+  read: Digests = new Map(),
+): Promise<Sources> {
   const own = new Map<string, string>();
   for (const path of [...listSources(character), ...settingsPaths(project, character)]) {
     const digest = read.get(path) ?? (await digestAt(path));

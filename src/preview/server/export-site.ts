@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { assertOurs } from "../../build/publish/ownership.js";
-import { Publisher } from "../../build/publish/publisher.js";
 import { replaceFile } from "../../cache/rename.js";
 import { isInsideOnDisk } from "../../config/disk-spelling.js";
 import type { Project } from "../../config/project.js";
 import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { OUT_PATH, STATUS_PATH } from "../../format/preview-status.js";
+import { assertOurs } from "../../output/publish/ownership.js";
+import { Publisher } from "../../output/publish/publisher.js";
 import { publishedEntries, publishedStatus } from "./published.js";
 import { PAGE_NAME, pageFiles, SCRIPT_NAME } from "./site.js";
 

@@ -2,13 +2,13 @@
 
 import { existsSync, readFileSync, unwatchFile, watchFile } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { lastFindings } from "../../build/last-findings.js";
-import { Publisher } from "../../build/publish/publisher.js";
 import { Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { type CharacterStatus, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../format/preview-status.js";
+import { Publisher } from "../../output/publish/publisher.js";
+import { lastFindings } from "../../session/last-findings.js";
 import { type PreviewServer, servePreview } from "./server.js";
 import { SCRIPT_NAME } from "./site.js";
 

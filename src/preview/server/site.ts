@@ -4,9 +4,9 @@ import { readdirSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Publisher } from "../../build/publish/publisher.js";
 import { isInside } from "../../config/paths.js";
 import { MANIFEST_NAME } from "../../format/manifest.js";
+import { Publisher } from "../../output/publish/publisher.js";
 
 // Through the package's root, so that it is the same folder from src and from dist.
 const PAGE_FOLDER = fileURLToPath(new URL("../../../dist/preview/page", import.meta.url));

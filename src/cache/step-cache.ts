@@ -1,0 +1,216 @@
+import { list } from "../diagnostics/wording.js";
+import { codeDigest } from "./code-digest.js";
+import { digestOf } from "./digest.js";
+import type { SharedCache } from "./shared-cache.js";
+import type { Content, Entry, Store } from "./store.js";
+
+/** One piece of work that can be cached. */
+export interface Step<Meta> {
+  /** What is made, as in "poses". */
+  kind: string;
+  /** What it is made for: a file or a clip. Not part of the key. */
+  subject?: string;
+  /** All that the result depends on, under the words that `--explain` uses for each. */
+  inputs: Record<string, unknown>;
+  /** Too big to keep in memory between builds. */
+  bulky?: boolean;
+  make(key: string): Promise<Content<Meta> | StoredEntry<Meta>>;
+}
+
+/** A result that is already under its step's key, in the local cache and the shared one. */
+export type StoredEntry<Meta> = Entry<Meta> & { stored: true };
+
+export interface Explanation {
+  kind: string;
+  subject?: string;
+  reason: string;
+}
+
+/** For each step, the key that it last had, and short digests of its inputs. */
+type Ledger = Record<string, { key: string; inputs: Record<string, string> }>;
+
+const SHORT_DIGEST = 8;
+
+/** Runs one character's steps through the cache, and can say why each had to be made. */
+export class StepCache {
+  /** What was made since `begin`. */
+  made: Explanation[] = [];
+  #madeKeys = new Set<string>();
+  /** Entries that this build has used, and the one before. Older ones are dropped, so memory stays level. */
+  #current = new Map<string, Entry<unknown>>();
+  #previous = new Map<string, Entry<unknown>>();
+  #making = new Map<string, Promise<Entry<unknown>>>();
+  readonly #keys = new WeakMap<object, string>();
+  readonly #ledgerKey: string;
+  readonly #ledger: Ledger;
+  #seen: Step<unknown>[] = [];
+  #fetched = false;
+  #builds = 0;
+  /** What `prefetch` asked for in vain. */
+  readonly #notShared = new Map<string, "absent" | "damaged">();
+
+  constructor(
+    private readonly store: Store,
+    owner: string,
+    private readonly sharedCache?: SharedCache,
+  ) {
+    this.#ledgerKey = digestOf(["ledger of keys", owner]);
+    const entry = store.get<Ledger>(this.#ledgerKey);
+    this.#ledger = typeof entry === "string" ? {} : entry.meta;
+  }
+
+  /** Whether the cache has never seen this character. */
+  get isNew(): boolean {
+    return Object.keys(this.#ledger).length === 0;
+  }
+
+  begin(): void {
+    this.made = [];
+    this.#madeKeys = new Set();
+    this.#seen = [];
+    this.#fetched = false;
+    this.#builds++;
+    this.#previous = this.#current;
+    this.#current = new Map();
+  }
+
+  /** Work that is under way belongs to an attempt that is over, and may fail for its reasons. */
+  abandon(): void {
+    this.#making = new Map();
+  }
+
+  async end(): Promise<void> {
+    if (this.made.length > 0 || this.#fetched) {
+      for (const step of this.#seen)
+        this.#ledger[labelOf(step)] = { key: this.keyOf(step), inputs: shortDigests(step) };
+      await this.store.put(this.#ledgerKey, { meta: this.#ledger });
+    }
+    if (!this.sharedCache) return;
+    for (const step of this.#seen) this.sharedCache.offer(this.keyOf(step));
+    // A cached result hides the steps that led to it, which another machine needs as well.
+    for (const { key, inputs } of Object.values(this.#ledger))
+      if (inputs.Clipwright === shortDigest(codeDigest())) this.sharedCache.offer(key);
+  }
+
+  keyOf(step: Step<unknown>): string {
+    let key = this.#keys.get(step);
+    if (key === undefined) {
+      key = digestOf([codeDigest(), step.kind, step.inputs]);
+      this.#keys.set(step, key);
+      this.#seen.push(step);
+    }
+    return key;
+  }
+
+  wasMade(step: Step<unknown>): boolean {
+    return this.#madeKeys.has(this.keyOf(step));
+  }
+
+  async run<Meta>(step: Step<Meta>): Promise<Entry<Meta>> {
+    const key = this.keyOf(step);
+    const underWay = this.#making;
+    const found = underWay.get(key) ?? this.#lookUp(step);
+    if (typeof found !== "string") return found as Entry<Meta>;
+    const making = this.#fetchOrMake(step, found === "damaged");
+    underWay.set(key, making);
+    try {
+      return await making;
+    } finally {
+      underWay.delete(key);
+    }
+  }
+
+  /** The digest of the result, for later steps to key on, without loading it if it is cached. */
+  async digest(step: Step<unknown>): Promise<string> {
+    const key = this.keyOf(step);
+    return this.store.peekDigest(key) ?? (await this.#sharedDigest(key)) ?? (await this.run(step)).digest;
+  }
+
+  /** Downloads these steps' results together, for a caller that will then run them one by one. */
+  async prefetch(steps: readonly Step<unknown>[]): Promise<void> {
+    const source = this.#source;
+    if (!source) return;
+    const wanted = steps.map((step) => this.keyOf(step)).filter((key) => this.store.peekDigest(key) === undefined);
+    await Promise.all(
+      wanted.map(async (key) => {
+        const found = await source.fetch(key);
+        if (typeof found === "string") this.#notShared.set(key, found);
+        else this.#fetched = true;
+      }),
+    );
+  }
+
+  /** After a watch's first build, what is missing mostly comes of a save here, and is not worth a wait. */
+  get #source(): SharedCache | undefined {
+    return this.#builds > 1 ? undefined : this.sharedCache;
+  }
+
+  /** It is noted in the local cache, so that the next build need not ask. */
+  async #sharedDigest(key: string): Promise<string | undefined> {
+    if (!this.sharedCache) return undefined;
+    const noteKey = digestOf(["shared digest", key]);
+    const note = this.store.get<string>(noteKey);
+    if (typeof note !== "string") return note.meta;
+    const digest = await this.#source?.fetchDigest(key);
+    if (digest !== undefined) await this.store.put(noteKey, { meta: digest });
+    return digest;
+  }
+
+  #lookUp<Meta>(step: Step<Meta>): Entry<Meta> | "absent" | "damaged" {
+    const key = this.keyOf(step);
+    const entry = (this.#current.get(key) ?? this.#previous.get(key) ?? this.store.get(key)) as
+      | Entry<Meta>
+      | "absent"
+      | "damaged";
+    if (typeof entry !== "string" && !step.bulky) this.#current.set(key, entry);
+    return entry;
+  }
+
+  async #fetchOrMake<Meta>(step: Step<Meta>, damaged: boolean): Promise<Entry<Meta>> {
+    const key = this.keyOf(step);
+    const [made, madeKeys] = [this.made, this.#madeKeys];
+    const source = this.#source;
+    const found = source ? (this.#notShared.get(key) ?? (await source.fetch<Meta>(key))) : "absent";
+    if (typeof found !== "string") {
+      this.#fetched = true;
+      if (!step.bulky) this.#current.set(key, found);
+      return found;
+    }
+    const entry = await this.#keep(key, await step.make(key));
+    madeKeys.add(key);
+    made.push({
+      kind: step.kind,
+      subject: step.subject,
+      reason: damaged || found === "damaged" ? "its cache entry was damaged" : this.#reason(step),
+    });
+    if (!step.bulky) this.#current.set(key, entry);
+    return entry;
+  }
+
+  async #keep<Meta>(key: string, result: Content<Meta> | StoredEntry<Meta>): Promise<Entry<Meta>> {
+    if ("stored" in result) return result;
+    const entry = await this.store.put(key, result);
+    this.sharedCache?.send(key);
+    return entry;
+  }
+
+  #reason(step: Step<unknown>): string {
+    if (!Object.hasOwn(this.#ledger, labelOf(step))) return "it is new";
+    const before = this.#ledger[labelOf(step)].inputs;
+    const changed = Object.entries(shortDigests(step)).filter(([name, digest]) => before[name] !== digest);
+    return changed.length > 0 ? `${list(changed.map(([name]) => name))} changed` : "it was not in the cache";
+  }
+}
+
+function labelOf({ kind, subject = "" }: Step<unknown>): string {
+  return `${kind}:${subject}`;
+}
+
+function shortDigests({ inputs }: Step<unknown>): Record<string, string> {
+  const all = Object.entries({ ...inputs, Clipwright: codeDigest() });
+  return Object.fromEntries(all.map(([name, value]) => [name, shortDigest(value)]));
+}
+
+function shortDigest(value: unknown): string {
+  return digestOf(value).slice(0, SHORT_DIGEST);
+}

@@ -1,0 +1,93 @@
+import type { CharacterSettings } from "../config/character-settings.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
+import type { CharacterLocation, Roster } from "../pipeline/sources/discovery/discover.js";
+import type { Attempt, BuildSession } from "../session/build-session.js";
+import { forEachCharacter, type RunOptions, type Task } from "../session/each-character.js";
+import { emitFindings, emitReasons } from "../session/events.js";
+import { keepFindings } from "../session/last-findings.js";
+import { outline, type PartialBuild } from "../session/outline.js";
+import { goneFrom } from "../session/roster.js";
+import type { BuildResult } from "../session/tally.js";
+import { type BuildFigures, buildCharacter } from "./build-character.js";
+
+/** Faults that every character would meet alike. */
+const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
+
+/** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
+export function build(options: RunOptions = {}): Promise<BuildResult> {
+  const task: Task = (session, character, settings) =>
+    buildAndReport(session, character, settings, { explain: options.explain, afterBuilt: options.afterBuilt });
+  return forEachCharacter(options, task, {
+    prepare: prepareOutput,
+    refuse: failUnbuilt,
+    finish: ({ generatedCode }) => generatedCode.catchUp(),
+  });
+}
+
+async function failUnbuilt(session: BuildSession, id: string, mistakes: Diagnostic[]): Promise<void> {
+  session.emit({ event: "failed", character: id, stale: await markUnbuilt(session, id, mistakes), ms: 0 });
+}
+
+/** For a character that fails before its build starts. Says whether it has a bundle, which is now stale. @internal */
+export async function markUnbuilt(
+  { publisher, store }: BuildSession,
+  id: string,
+  mistakes: Diagnostic[],
+): Promise<boolean> {
+  const stale = await publisher.markStale(id);
+  await keepFindings(store, (await publisher.entries()).get(id), mistakes);
+  return stale;
+}
+
+/** @internal */
+export async function prepareOutput(session: BuildSession, roster: Roster): Promise<void> {
+  await session.publisher.entries();
+  await session.publisher.recover();
+  await removeGone(session, roster);
+}
+
+/** @internal */
+export async function removeGone({ publisher, generatedCode, emit }: BuildSession, roster: Roster): Promise<void> {
+  if (goneFrom(roster, await publisher.entries()).length === 0) return;
+  const removed = await publisher.keepOnly(roster.characters.map(({ id }) => id));
+  for (const character of removed) emit({ event: "removed", character });
+  if (removed.length > 0) await generatedCode.tryUpdate();
+}
+
+/** @internal */
+export async function buildAndReport(
+  session: BuildSession,
+  character: CharacterLocation,
+  settings: CharacterSettings,
+  report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean },
+): Promise<Attempt<BuildFigures> & { stale: boolean }> {
+  const { emit, publisher } = session;
+  const start = performance.now();
+  let partial: PartialBuild = {};
+  const attempt = await session.attempt(character, settings, (context) => {
+    partial = {};
+    return buildCharacter(context, publisher, partial);
+  });
+  const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
+  if (shared.length > 0)
+    throw new ClipwrightError(
+      "machine",
+      shared.map(({ character: _, ...rest }) => rest),
+    );
+
+  // If out cannot be written, the failure that is being reported says so already.
+  const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
+  if ("result" in attempt || stale) await session.generatedCode.tryUpdate();
+  if ("result" in attempt && partial.planned)
+    await report.afterBuilt?.(session, partial.planned.plan, character, attempt.inputs);
+  await keepFindings(session.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
+  const ms = Math.round(performance.now() - start);
+  if (report.outline)
+    emit({ event: "outlined", character: character.id, ...outline(session.project, character, partial) });
+  if (report.explain) emitReasons(emit, character.id, attempt.steps);
+  emitFindings(emit, attempt.diagnostics);
+  if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
+  else emit({ event: "built", character: character.id, ...attempt.result, ms });
+  return { ...attempt, stale };
+}

@@ -1,0 +1,134 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { failure } from "../../diagnostics/failure.js";
+import { compareText } from "../../diagnostics/wording.js";
+import type { CharacterData, ClipData } from "../../format/character-data.js";
+import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
+import { BundlePlayer } from "../../gltf/bundle-player.js";
+import { OutputFolder } from "../../output/publish/output-folder.js";
+import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
+
+export interface CharacterDiff {
+  character: string;
+  change: "added" | "removed" | "changed";
+  /** Of the bundle and the data file together. */
+  bytes: { old: number; new: number };
+  clipsAdded: string[];
+  clipsRemoved: string[];
+  clipsMoved: MovedClip[];
+  frameData: DataChange[];
+}
+
+/** One field of the data file. A side that lacks it is null. */
+export interface DataChange {
+  path: string[];
+  old: unknown;
+  new: unknown;
+}
+
+/** An output folder, as its manifest was when it was opened. @internal */
+export interface Output {
+  entries: ReadonlyMap<string, CharacterEntry>;
+  load(entry: CharacterEntry): Promise<Side>;
+}
+
+/** What differs between two output folders. Characters whose files are the same are left out. */
+export async function diffOutputs(oldFolder: string, newFolder: string): Promise<CharacterDiff[]> {
+  const [before, after] = await Promise.all([oldFolder, newFolder].map((folder) => openOutput(published(folder))));
+  const diffs: CharacterDiff[] = [];
+  for (const character of charactersOf(before, after)) {
+    const diff = await diffCharacter(character, before, after);
+    if (diff) diffs.push(diff);
+  }
+  return diffs;
+}
+
+/** @internal */
+export function charactersOf(...outputs: Output[]): string[] {
+  return [...new Set(outputs.flatMap(({ entries }) => [...entries.keys()]))].sort(compareText);
+}
+
+/** Undefined if its files are the same. @internal */
+export async function diffCharacter(
+  character: string,
+  before: Output,
+  after: Output,
+): Promise<CharacterDiff | undefined> {
+  const [a, b] = [before.entries.get(character), after.entries.get(character)];
+  if (a?.bundle.sha256 === b?.bundle.sha256 && a?.data.sha256 === b?.data.sha256) return undefined;
+  const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
+  const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
+  return {
+    character,
+    change: old && now ? "changed" : now ? "added" : "removed",
+    bytes: { old: sizeOf(a), new: sizeOf(b) },
+    clipsAdded: newClips.filter((clip) => !oldClips.includes(clip)),
+    clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
+    clipsMoved: old && now ? movedClips(old, now) : [],
+    frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
+  };
+}
+
+function published(folder: string): string {
+  if (existsSync(join(folder, MANIFEST_NAME))) return folder;
+  throw failure(
+    "usage",
+    "foreign-manifest",
+    `${folder} has no ${MANIFEST_NAME}.`,
+    "Name two folders that builds have published to.",
+  );
+}
+
+/** A folder with no manifest is an empty one. @internal */
+export async function openOutput(folder: string): Promise<Output> {
+  const output = new OutputFolder(resolve(folder));
+  const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
+    const [glb, text] = await Promise.all([output.read(bundle), output.read(data)]);
+    if (!glb || !text)
+      throw failure(
+        "usage",
+        "out-of-date",
+        `${join(folder, (glb ? data : bundle).path)} is not the file that its manifest lists.`,
+        "Build again, or copy the folder whole.",
+      );
+    return { data: JSON.parse(text.toString()), player: await BundlePlayer.open(glb) };
+  };
+  return { entries: await output.entries(), load };
+}
+
+function sizeOf(entry: CharacterEntry | undefined): number {
+  return entry ? entry.bundle.bytes + entry.data.bytes : 0;
+}
+
+/** What a designer set. Clips that the other side lacks, and errors of rounding, are told elsewhere. */
+function frameData(
+  { formatVersion: _, id: __, joints, clips, ...rest }: CharacterData,
+  otherClips: readonly string[],
+): object {
+  const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
+  // Root motion is told by where it ends, since its keys are too many to read.
+  const brief = ({ errorMm: _, rootMotion, ...clip }: ClipData) => ({
+    ...clip,
+    rootMotion: rootMotion && { speed: rootMotion.speed, end: rootMotion.keys.at(-1) },
+  });
+  return {
+    ...rest,
+    joints: joints.map(({ name }) => name),
+    clips: Object.fromEntries(shared.map(([name, clip]) => [name, brief(clip)])),
+  };
+}
+
+function* changes(old: unknown, now: unknown, path: string[]): Iterable<DataChange> {
+  if (JSON.stringify(old) === JSON.stringify(now)) return;
+  if (!isRecord(old) || !isRecord(now)) {
+    yield { path, old: old ?? null, new: now ?? null };
+    return;
+  }
+  const [before, after] = [new Map(Object.entries(old)), new Map(Object.entries(now))];
+  for (const key of new Set([...before.keys(), ...after.keys()]))
+    yield* changes(before.get(key), after.get(key), [...path, key]);
+}
+
+function isRecord(value: unknown): value is object {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

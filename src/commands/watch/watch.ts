@@ -1,0 +1,233 @@
+import { basename, dirname, resolve } from "node:path";
+import { isInside } from "../../config/paths.js";
+import type { Project } from "../../config/project.js";
+import { EXIT_STATUS } from "../../diagnostics/failure.js";
+import { findCharacters, type Roster } from "../../pipeline/sources/discovery/discover.js";
+import { asFailure, type BuildSession } from "../../session/build-session.js";
+import type { RunOptions } from "../../session/each-character.js";
+import type { ExitStatus, Listener } from "../../session/events.js";
+import { assertNotAllGone, withPublished } from "../../session/roster.js";
+import { prepareOutput } from "../build.js";
+import { ChangeTrigger } from "./change-trigger.js";
+import { WatchedCharacter } from "./watched-character.js";
+import { WatchedOutput } from "./watched-output.js";
+import { WatchedProject } from "./watched-project.js";
+
+export interface WatchOptions extends RunOptions {}
+
+export interface Watcher {
+  /** Settles after `close`, or at once if there is no Blender or nothing to watch. */
+  readonly ended: Promise<ExitStatus>;
+  /** Stops watching, and ends every Blender. */
+  close(): Promise<void>;
+  /** @internal The last config that loaded. */
+  project(): Project | undefined;
+}
+
+// Version control and sync tools take a file away before they put its new version in place.
+const VANISHED_MS = 600;
+const WARM_WORKERS = 2;
+
+/** Builds, then rebuilds whatever a save changes. No bad save or broken config ends it. */
+export async function watch(options: WatchOptions = {}): Promise<Watcher> {
+  const session = new WatchSession(options, options.onEvent ?? (() => {}));
+  return { ended: session.ended, close: () => session.close(0), project: () => session.project };
+}
+
+class WatchSession {
+  readonly ended: Promise<ExitStatus>;
+  readonly #project: WatchedProject;
+  readonly #trigger: ChangeTrigger;
+  readonly #characters = new Map<string, WatchedCharacter>();
+  #end: (status: ExitStatus) => void = () => {};
+  #closing?: Promise<void>;
+  #looking = Promise.resolve();
+  #lookQueued = false;
+  #prepared?: string;
+  #preparedBy?: BuildSession;
+  #output?: WatchedOutput;
+  #vanishedAt?: number;
+  #problem = "";
+  #announced = false;
+
+  constructor(
+    private readonly options: WatchOptions,
+    private readonly emit: Listener,
+  ) {
+    this.ended = new Promise((end) => {
+      this.#end = end;
+    });
+    this.#project = new WatchedProject(options, emit);
+    this.#trigger = new ChangeTrigger(
+      () => this.#lookSoon(),
+      (path) => this.#isIgnored(path),
+    );
+    this.#lookSoon();
+  }
+
+  get project(): Project | undefined {
+    return this.#project.session?.project;
+  }
+
+  close(status: ExitStatus): Promise<void> {
+    this.#closing ??= (async () => {
+      await Promise.all([this.#trigger.close(), this.#project.session?.close()]);
+      await Promise.all([this.#looking, this.#idle()]);
+      // A reload that was under way may have opened another.
+      await this.#project.session?.close();
+      this.#end(status);
+    })();
+    return this.#closing;
+  }
+
+  #lookSoon(): void {
+    if (this.#lookQueued || this.#closing) return;
+    this.#lookQueued = true;
+    this.#looking = this.#looking.then(async () => {
+      this.#lookQueued = false;
+      if (await this.#project.hasChanged()) await this.#reload();
+      const { session } = this.#project;
+      if (session && !this.#closing) await this.#look(session).catch((thrown) => this.#report(thrown, true));
+      if (!this.#announced && !this.#closing && !this.#lookQueued && this.#building().length === 0) {
+        this.#announced = true;
+        this.emit({ event: "watching" });
+      }
+    });
+  }
+
+  async #reload(): Promise<void> {
+    this.#problem = "";
+    await this.#project.reload(() => this.#idle()).catch((thrown) => this.#report(thrown, false));
+    if (this.#closing) return;
+    for (const file of this.#project.files) this.#trigger.add(dirname(file), "shallow");
+  }
+
+  /** Compares the files with what was last built, and starts the builds that are due. */
+  async #look(session: BuildSession): Promise<void> {
+    const { project, publisher } = session;
+    const found = findCharacters(project, this.options.paths ?? []);
+    const listed = await publisher.entries();
+    const roster = withPublished(found, listed);
+    if (this.#preparedBy !== session) session.blenders.warm(WARM_WORKERS);
+    if (roster.complete) this.#trigger.add(project.charactersDir, "deep");
+    for (const { folder, isFolder } of roster.characters) {
+      if (!roster.complete || !isInside(project.charactersDir, folder))
+        this.#trigger.add(folder, isFolder ? "deep" : "shallow");
+    }
+    if (this.#awaitsVanished(roster)) return;
+    try {
+      assertNotAllGone(project, roster, listed);
+    } catch (thrown) {
+      // The drive may be connected later, or a new character saved, so this ends no watch.
+      this.#prepared = undefined;
+      return this.#report(thrown, false);
+    }
+    await this.#adopt(session, roster);
+    if (this.#output?.session !== session) this.#output = new WatchedOutput(session);
+    const output = this.#output;
+
+    for (const watched of this.#characters.values()) {
+      if (!this.#hasRoom(session)) break;
+      if (watched.building || !watched.needsBuild(session)) continue;
+      output.noteSave(watched);
+      this.#build(watched, output);
+    }
+    // Saves come first, since someone is waiting for them. The end of each build brings another look.
+    if (this.#building().length === 0) await this.#repair(output, roster);
+    else this.#problem = "";
+  }
+
+  /** Undoes what others have done to the output. */
+  async #repair(output: WatchedOutput, roster: Roster): Promise<void> {
+    const { publisher } = output.session;
+    await publisher.recover();
+    await output.removeStrays(roster);
+    const entries = await publisher.entries();
+    this.#problem = "";
+    for (const [id, watched] of this.#characters) {
+      if (!this.#hasRoom(output.session)) break;
+      if ((await output.needsRebuild(watched, entries.get(id))) && !this.#closing) this.#build(watched, output);
+      // Reading a large output must not hold up a save. The next look goes on from what this one has read.
+      if (this.#lookQueued) return;
+    }
+    if (this.#building().length === 0 && !this.#closing)
+      await output.repairGeneratedCode().catch((thrown) => this.#report(thrown, false));
+  }
+
+  #build(watched: WatchedCharacter, output: WatchedOutput): void {
+    watched.building = watched
+      .build(output.session, this.options.explain)
+      .then(() => output.noteBuilt(watched))
+      .finally(() => {
+        watched.building = undefined;
+      })
+      .then(() => this.#afterBuild(output.session, watched))
+      .catch((thrown) => this.#report(thrown, false));
+  }
+
+  #afterBuild(session: BuildSession, { inputs }: WatchedCharacter): void {
+    if (this.#closing) return;
+    const { project } = session;
+    for (const folder of inputs?.folders ?? [])
+      if (!isInside(project.charactersDir, folder)) this.#trigger.add(folder, "shallow");
+    session.store.trimIfGrown(project.cacheLimitBytes);
+    this.#lookSoon();
+  }
+
+  #awaitsVanished({ characters }: Roster): boolean {
+    const ids = new Set(characters.map(({ id }) => id));
+    const vanished = [...this.#characters].some(
+      ([id, watched]) => !ids.has(id) || (!watched.building && watched.hasLostSource()),
+    );
+    if (vanished && this.#vanishedAt === undefined) setTimeout(() => this.#lookSoon(), VANISHED_MS + 10).unref();
+    this.#vanishedAt = vanished ? (this.#vanishedAt ?? performance.now()) : undefined;
+    return this.#vanishedAt !== undefined && performance.now() - this.#vanishedAt < VANISHED_MS;
+  }
+
+  /** Follows characters being added, renamed and removed. */
+  async #adopt(session: BuildSession, roster: Roster): Promise<void> {
+    const ids = roster.characters.map(({ id }) => id);
+    for (const [id, watched] of this.#characters) {
+      if (ids.includes(id)) continue;
+      await watched.building;
+      this.#characters.delete(id);
+      session.forget(id);
+    }
+    for (const character of roster.characters) {
+      const watched = this.#characters.get(character.id) ?? new WatchedCharacter(character);
+      this.#characters.set(character.id, Object.assign(watched, { character }));
+    }
+    if (this.#preparedBy === session && this.#prepared === ids.join("/")) return;
+    await prepareOutput(session, roster);
+    [this.#preparedBy, this.#prepared] = [session, ids.join("/")];
+    this.emit({ event: "started", characters: ids });
+  }
+
+  /** Says a problem once, however often it is met. One that is there from the start, and not in the config, ends the watch. */
+  #report(thrown: unknown, endsAtStart: boolean): void {
+    const { fault, diagnostics, message } = asFailure(thrown);
+    if (this.#closing || message === this.#problem) return;
+    this.#problem = message;
+    // Getting past a fault in the roster is a new start, which tells listeners that the fault is gone.
+    if (endsAtStart) this.#prepared = undefined;
+    for (const diagnostic of diagnostics) this.emit({ event: "diagnostic", ...diagnostic });
+    if (endsAtStart && !this.#announced && !this.#preparedBy) void this.close(EXIT_STATUS[fault]);
+  }
+
+  #hasRoom({ project }: BuildSession): boolean {
+    return !this.#closing && this.#building().length <= project.jobs;
+  }
+
+  #building(): Promise<void>[] {
+    return [...this.#characters.values()].flatMap(({ building }) => building ?? []);
+  }
+
+  #idle(): Promise<unknown> {
+    return Promise.all(this.#building());
+  }
+
+  #isIgnored(path: string): boolean {
+    const { outDir, cacheDir } = this.project ?? {};
+    return ["node_modules", ".git"].includes(basename(path)) || [outDir, cacheDir].includes(resolve(path));
+  }
+}

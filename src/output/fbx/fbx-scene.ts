@@ -1,0 +1,161 @@
+/** Puts a character's skeleton, and a model or a clip, into the data that Blender writes as one FBX file. */
+
+import { type FbxMesh, type FbxNode, type FbxScene, packed } from "../../blender/fbx-job.js";
+import { morphGroups, type Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { EncodedClip, Packer } from "../../clip/track.js";
+import { affine, POSITION, product, type Vector3 } from "../../math/affine.js";
+import { JOINT_PATHS, sampleCurve } from "../../math/curve.js";
+import { eulerAngles } from "../../math/euler.js";
+import { compose, SCALE, TRS } from "../../math/trs.js";
+import { freeName } from "../../passes/make-skeleton.js";
+import type { EngineSpace } from "./engine-space.js";
+
+/** What all of a character's files have alike. */
+export interface FbxCharacter {
+  rig: Rig;
+  skeleton: Skeleton;
+  /** `node` is the bundle's: a joint's own, or past the joints for a mesh that is skinned. */
+  meshes: { name: string; node: number }[];
+  fps: number;
+  space: EngineSpace;
+}
+
+/** `meshes` are in the order of the figure's, and null for one that the file leaves out. */
+export type Model = Pick<FbxScene, "materials" | "images"> & { meshes: (FbxMesh | null)[] };
+
+/** Each joint's translation, rotation and scale, and the weight of each of the rig's morphs. */
+interface Pose {
+  locals: Float64Array;
+  weights: Float64Array;
+}
+
+const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
+// Rounding in Blender leaves some bones with a scale this near to 1, which an engine would take for a real one.
+const SCALE_NOISE = 5e-5;
+
+export function modelScene(figure: FbxCharacter, name: string, model: Model): FbxScene {
+  return sceneOf(figure, name, model, []);
+}
+
+export function clipScene(figure: FbxCharacter, name: string, clip: EncodedClip, packer: Packer): FbxScene {
+  return sceneOf(figure, name, standIns(figure), play(figure, clip, packer));
+}
+
+function sceneOf(figure: FbxCharacter, name: string, { meshes, materials, images }: Model, frames: Pose[]): FbxScene {
+  const { rig, skeleton, fps, space } = figure;
+  const nodes = jointNodes(figure);
+  const owners: string[] = [];
+  for (const [index, { name, node }] of figure.meshes.entries()) {
+    const mesh = meshes[index];
+    if (!mesh) continue;
+    if (node < skeleton.joints.length) nodes[node].mesh = mesh;
+    else nodes.push({ name, parent: -1, isJoint: false, bind: [...affine()], mesh });
+    owners[Math.min(node, nodes.length - 1)] = name;
+  }
+  const morphs = owners.flatMap((owner) => [...rig.morphs.keys()].filter((at) => rig.morphs[at].object === owner));
+
+  const rest = restPose(figure);
+  const angles = skeleton.joints.map((): Vector3 => [0, 0, 0]);
+  const transformsOf = ({ locals }: Pose): number[] =>
+    nodes.flatMap((_, node) => {
+      if (node >= skeleton.joints.length) return UNMOVED;
+      const trs = withoutNoise(locals.subarray(node * TRS, (node + 1) * TRS));
+      const scale = [...trs.subarray(SCALE)];
+      const rigid = localMatrix(trs.fill(1, SCALE), skeleton.joints[node].parent, space);
+      angles[node] = eulerAngles(rigid, angles[node]);
+      return [...rigid.subarray(POSITION), ...angles[node], ...scale];
+    });
+  // The rest pose is worked out first, so that its angles are the same in every file.
+  const restTransforms = transformsOf(rest);
+  return {
+    name,
+    fps,
+    up: space.up,
+    unitsPerMetre: space.unitsPerMetre,
+    nodes: withDistinctNames(nodes),
+    materials,
+    images,
+    frameCount: frames.length,
+    transforms: packed(Float64Array.from([...frames.flatMap(transformsOf), ...restTransforms])),
+    weights: packed(Float64Array.from([...frames, rest].flatMap(({ weights }) => morphs.map((at) => weights[at])))),
+  };
+}
+
+function jointNodes({ rig, skeleton, space }: FbxCharacter): FbxNode[] {
+  const nodes: FbxNode[] = [];
+  for (const { name, parent, node, rest } of skeleton.joints) {
+    const bind = product(affine(nodes[parent]?.bind), localMatrix(withoutNoise(rest), parent, space));
+    nodes.push({ name, parent, isJoint: rig.nodes[node].kind !== "object", bind: [...bind], mesh: null });
+  }
+  return nodes;
+}
+
+/** The unit goes into the translation, and the turn into the root, so that no joint is scaled and each keeps its axes. */
+function localMatrix(trs: Float64Array, parent: number, { turn, unitsPerMetre }: EngineSpace): Float64Array {
+  const matrix = affine();
+  compose(matrix, 0, trs, 0, true);
+  for (let axis = 0; axis < 3; axis++) matrix[POSITION + axis] *= unitsPerMetre;
+  return parent < 0 ? product(turn, matrix) : matrix;
+}
+
+/** Engines rename one of two nodes with the same name, and might choose the joint. */
+function withDistinctNames(nodes: readonly FbxNode[]): FbxNode[] {
+  const taken = new Set(nodes.filter(({ isJoint }) => isJoint).map(({ name }) => name));
+  return nodes.map((node) => {
+    const name = node.isJoint ? node.name : freeName(node.name, taken);
+    taken.add(name);
+    return { ...node, name };
+  });
+}
+
+function withoutNoise(trs: Iterable<number>): Float64Array {
+  return Float64Array.from(trs, (value, at) => (at >= SCALE && Math.abs(value - 1) < SCALE_NOISE ? 1 : value));
+}
+
+function restPose({ rig, skeleton }: FbxCharacter): Pose {
+  return {
+    locals: Float64Array.from(skeleton.joints.flatMap(({ rest }) => rest)),
+    weights: Float64Array.from(rig.morphs, ({ rest }) => rest),
+  };
+}
+
+/** A pose for every frame. A take needs a length, so a clip of one pose has it twice. */
+function play(figure: FbxCharacter, { tracks, durationSeconds }: EncodedClip, packer: Packer): Pose[] {
+  const last = Math.max(1, Math.round(durationSeconds * figure.fps));
+  const poses = Array.from({ length: last + 1 }, () => restPose(figure));
+  const groups = morphGroups(figure.rig.morphs);
+  for (const { target, path, stepped, seconds, storage, bytes } of tracks) {
+    const curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
+    const at = path === "weights" ? groups[target].first : target * TRS + JOINT_PATHS[path].offset;
+    let key = 0;
+    for (const [frame, { locals, weights }] of poses.entries())
+      key = sampleCurve(path === "weights" ? weights : locals, at, curve, Math.fround(frame / figure.fps), key);
+  }
+  return poses;
+}
+
+/**
+ * A triangle in place of each mesh, since FBX keeps morph curves on meshes. Of the skinned meshes with no morphs only
+ * the first is kept: it brings the bind pose, and a second top node, without which Unity would give joints other paths.
+ */
+function standIns({ rig, skeleton, meshes, space }: FbxCharacter): Model {
+  const corners = Float32Array.of(0, 0, 0, 0.01, 0, 0, 0, 0.01, 0).map((metres) => metres * space.unitsPerMetre);
+  const moved = packed(corners.map((value) => value * 2));
+  const standIn = ({ name, node }: FbxCharacter["meshes"][number]): FbxMesh | null => {
+    const morphs = rig.morphs.filter(({ object }) => object === name);
+    if (node > skeleton.joints.length && morphs.length === 0) return null;
+    return {
+      positions: packed(corners),
+      triangles: packed(Int32Array.of(0, 1, 2)),
+      normals: null,
+      uvs: [],
+      colors: null,
+      materials: [],
+      slots: packed(Int32Array.of(0)),
+      influences: node < skeleton.joints.length ? [] : [{ node: 0, vertices: [0, 1, 2], weights: [1, 1, 1] }],
+      morphs: morphs.map((morph) => ({ name: morph.name, positions: moved })),
+    };
+  };
+  return { meshes: meshes.map(standIn), materials: [], images: [] };
+}

@@ -1,0 +1,43 @@
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { list, quoted } from "../../diagnostics/wording.js";
+import type { CharacterData } from "../../format/character-data.js";
+import type { Context } from "../../pipeline/sources/blend/context.js";
+import { matchesAny } from "../../spec/wildcards.js";
+
+/** What a game that has the published files would be surprised by. */
+export function* surprisingChanges(
+  before: CharacterData,
+  after: CharacterData,
+  { settings, project }: Context,
+): Iterable<Diagnostic> {
+  const gone = Object.keys(before.clips).filter(
+    (name) => !Object.hasOwn(after.clips, name) && !matchesAny(name, settings.names.exclude),
+  );
+  const restore =
+    "If that is a mistake, take it from the .blend1 backup and give it a Fake User: Blender drops unused actions on saving.";
+  const fix = `${restore} If not, add it to names.exclude${project.strict ? " or build without --strict" : ""}.`;
+  for (const clip of gone) {
+    const borrowers = Object.entries(after.states).filter(
+      ([name, state]) => state.fallback && before.states[name]?.clip === clip,
+    );
+    const hidden = borrowers.length > 0 ? ` ${list(borrowers.map(([name]) => name))} will play a fallback.` : "";
+    yield warning("clip-disappeared", `The clip "${clip}" was published, and is no longer there.${hidden}`, fix, {
+      clip,
+    });
+  }
+
+  const [was, is] = [before, after].map(({ joints }) => joints.map(({ name }) => name));
+  const parentsOf = ({ joints }: CharacterData): string => JSON.stringify(joints.map(({ parent }) => parent));
+  if (settings.export.joints || (was.join("\0") === is.join("\0") && parentsOf(before) === parentsOf(after))) return;
+  const [added, removed] = [is.filter((name) => !was.includes(name)), was.filter((name) => !is.includes(name))];
+  const changes = [
+    ...(added.length > 0 ? [`added ${list(quoted(added))}`] : []),
+    ...(removed.length > 0 ? [`removed ${list(quoted(removed))}`] : []),
+  ];
+  const message = `The joint list changed: ${changes.join("; ") || "same joints, in another order or under other parents"}.`;
+  yield warning(
+    "joints-changed",
+    message,
+    "Import the character again in engines that bind to its joints. export.joints pins the list.",
+  );
+}

@@ -1,0 +1,122 @@
+/** The work on a clip between Blender and the bundle. It takes plain data, so that a farm's worker can do it. */
+
+import type { Installation } from "../../blender/installations.js";
+import type { Results } from "../../blender/jobs.js";
+import type { Content } from "../../cache/store.js";
+import type { Motion } from "../../clip/motion.js";
+import type { Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import { failure } from "../../diagnostics/failure.js";
+import type { ClipData } from "../../format/character-data.js";
+import { type Profile, packerFor } from "../../gltf/packers.js";
+import { closeLoop, type LoopOptions } from "../../passes/close-loop.js";
+import { findContacts } from "../../passes/find-contacts.js";
+import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
+import { findStretch, type Stretch } from "../../passes/find-stretch.js";
+import { mirrorMotion } from "../../passes/mirror-motion.js";
+import { reduceClip } from "../../passes/reduce-clip.js";
+import { takeRootMotion } from "../../passes/take-root-motion.js";
+import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
+import type { Baking } from "../plan/clip-baking.js";
+import { storeClip } from "./stored-clip.js";
+
+/** What is the same for all of a character's clips. */
+export type ClipTask = { rig: Rig; toleranceMetres: number } & (
+  | { kind: "analysis" }
+  | { kind: "reduction"; skeleton: Skeleton; profile: Profile; fps: number }
+);
+
+/** How one clip's samples become motion. */
+export interface Shaping {
+  name: string;
+  layout: SampleLayout;
+  metresPerUnit: number;
+  times: number[];
+  blenderFrames: number[];
+  loop?: LoopOptions;
+  mirrorings: number;
+  baking: Baking;
+}
+
+/** What the rest of the build needs to know of a clip's poses. */
+export type Analysis = Results["sample"] & {
+  frames: number;
+  /** How a loop's ends were keyed. */
+  ends?: "open" | "closed";
+  stretch: Stretch;
+  mostBent: BentPose;
+  baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
+};
+
+/** A crew that takes this work too. */
+export interface ClipRunner {
+  delegate(blender: Installation, order: ClipJob): Promise<Content<unknown>>;
+}
+
+export interface ClipJob {
+  task: ClipTask;
+  shaping: Shaping;
+  /** Their cache key, and a way to get them into the local cache. */
+  samples: { key: string; prepare(): Promise<unknown> };
+  /** The result's cache key. */
+  key: string;
+  signal: AbortSignal;
+}
+
+export type Samples = Required<Content<Results["sample"]>>;
+
+export interface Shaped {
+  motion: Motion;
+  ends?: "open" | "closed";
+  findings: Results["sample"];
+}
+
+/** The clip's poses as the game is to show them, so with any root motion still in. `edit` runs a project's passes. */
+export function shape({ meta, payload }: Samples, rig: Rig, shaping: Shaping, edit?: (motion: Motion) => void): Shaped {
+  const { layout, times, metresPerUnit, loop, mirrorings } = shaping;
+  const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
+  const motion = toGameSpace(samples, { rig, layout, times, metresPerUnit });
+  edit?.(motion);
+  refuseInvalid(motion, rig, shaping);
+  const shaped = loop ? closeLoop(motion, rig, loop) : { motion };
+  for (let done = 0; done < mirrorings; done++) shaped.motion = mirrorMotion(shaped.motion, rig);
+  return { ...shaped, findings: meta };
+}
+
+/** An `Analysis`, or a `StoredClip`. */
+export async function doClipTask(task: ClipTask, shaping: Shaping, shaped: Shaped): Promise<Content<unknown>> {
+  const { rig, toleranceMetres } = task;
+  const { baking } = shaping;
+  const { motion, rootMotion }: ReturnType<typeof takeRootMotion> = baking.rootMotion
+    ? takeRootMotion(shaped.motion, rig, baking.rootMotion)
+    : { motion: shaped.motion };
+  if (task.kind === "reduction") {
+    const packer = await packerFor(task.profile);
+    return storeClip(reduceClip(motion, { rig, skeleton: task.skeleton, fps: task.fps, toleranceMetres, packer }));
+  }
+  const end = motion.times[motion.times.length - 1];
+  const meta: Analysis = {
+    ...shaped.findings,
+    frames: shaped.ends ? Math.max(1, end) : end + 1,
+    ends: shaped.ends,
+    stretch: findStretch(motion, rig, toleranceMetres),
+    mostBent: findMostBent({ ...motion, times: shaping.times }, rig),
+    baked: { rootMotion, ...(baking.contacts && findContacts(shaped.motion, rig, baking.contacts)) },
+  };
+  return { meta };
+}
+
+function refuseInvalid({ worlds, nodeCount }: Motion, rig: Rig, { name, times, blenderFrames }: Shaping): void {
+  let broken = 0;
+  while (broken < worlds.length && Number.isFinite(worlds[broken])) broken++;
+  if (broken === worlds.length) return;
+  const matrix = Math.floor(broken / 12);
+  const [pose, bone] = [Math.floor(matrix / nodeCount), rig.nodes[matrix % nodeCount].name];
+  throw failure(
+    "content",
+    "invalid-pose",
+    `The pose of ${bone} is not a number.`,
+    "Look for a broken key, driver, constraint or pass.",
+    { clip: name, bone, frame: Math.round(times[pose]) + 1, blenderFrame: blenderFrames[pose] },
+  );
+}

@@ -1,0 +1,127 @@
+import { swapSides } from "../../clip/sides.js";
+import { warning } from "../../diagnostics/diagnostic.js";
+import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
+import { FORMAT_VERSION } from "../../format/manifest.js";
+import { bakeStates } from "../../spec/bake-states.js";
+import { type MarkedData, readMarkers } from "../../spec/markers.js";
+import type { OwnClip } from "../../spec/timing.js";
+import type { BundleSummary } from "../bundle/bundler.js";
+import type { Plan } from "../plan/plan.js";
+import type { PlannedClip } from "../plan/plan-clips.js";
+import type { Context } from "../sources/blend/context.js";
+import { bakeController } from "./controller/bake-controller.js";
+import { bakeRigData } from "./rig-data.js";
+
+const FOOTSTEP = "footstep";
+const ADDITIVE_CONVENTION = {
+  translation: "base + delta",
+  rotation: "base * delta",
+  scale: "base * delta",
+  weights: "base + delta",
+} as const;
+
+/** The data file: clips with their events, and states with their frame data. It needs no Blender. */
+export function bakeCharacterData(context: Context, plan: Plan, summary: BundleSummary): CharacterData {
+  const clips = new Map<string, ClipData>();
+  const ownClips = new Map<string, OwnClip>();
+  const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
+  const authored = new Map<string, MarkedData>();
+  /** What markers and settings say of a clip. A derived one starts from what they say of its source. */
+  const authoredOf = (name: string): MarkedData => {
+    const known = authored.get(name);
+    if (known) return known;
+    const index = indices.get(name) ?? 0;
+    const [clip, { frames, loopStart }] = [plan.clips[index], summary.clips[index]];
+    const { data, diagnostics } =
+      clip.from === undefined
+        ? readMarkers(clip.markers, { name, frames, loopStart })
+        : { data: inherited(clip, authoredOf(clip.from), frames), diagnostics: [] };
+    context.diagnostics.push(...diagnostics);
+    const marked = { ...data, events: eventsOf(context, clip, data.events, frames) };
+    authored.set(name, marked);
+    return marked;
+  };
+
+  for (const [index, { name, from, settings, reference }] of plan.clips.entries()) {
+    const { frames, loopStart, errorMm, rootMotion, contacts, sync } = summary.clips[index];
+    const marked = authoredOf(name);
+    clips.set(name, {
+      frames,
+      loopStart,
+      events: withFootsteps(marked.events, sync),
+      errorMm,
+      mirrorOf: settings.mirror ? from : undefined,
+      additive: reference && { reference, ...ADDITIVE_CONVENTION },
+      rootMotion,
+      contacts,
+      sync,
+    });
+    ownClips.set(name, { name, frames, marked });
+  }
+  const { states, diagnostics } = bakeStates(context.settings.states, ownClips, plan.names);
+  for (const diagnostic of diagnostics) context.diagnostics.push(diagnostic);
+  const data: CharacterData = {
+    formatVersion: FORMAT_VERSION,
+    id: context.character.id,
+    fps: plan.fps,
+    values: { ...context.settings.values },
+    joints: summary.joints,
+    ...bakeRigData(context, plan, summary),
+    hitReactions: context.project.spec.hitReactions,
+    fidgets: context.project.spec.fidgets,
+    clips: Object.fromEntries(clips),
+    states,
+  };
+  return { ...data, controller: bakeController(context, plan, data) };
+}
+
+function inherited({ settings, reference }: PlannedClip, source: MarkedData, frames: number): MarkedData {
+  const sided = (text: string): string => (settings.mirror ? swapSides(text) : text);
+  const ownNames = new Set(settings.events?.map(({ name }) => name));
+  const events = source.events
+    .map(({ name, frame, argument }) => ({ name: sided(name), frame, argument: argument && sided(argument) }))
+    .filter(({ name, frame }) => frame <= frames && !ownNames.has(name));
+  // Windows would make an attack of a clip that is only a layer.
+  return reference ? { windows: [], events } : { ...source, events };
+}
+
+/** Footsteps that an animator has placed win over those that were found. */
+function withFootsteps(events: EventData[], landings: ClipData["sync"] = []): EventData[] {
+  if (events.some(({ name }) => name === FOOTSTEP)) return events;
+  const found = landings.map(({ name, frame }) => ({ name: FOOTSTEP, frame, argument: name }));
+  return [...events, ...found].sort((a, b) => a.frame - b.frame);
+}
+
+/** Events in settings replace markers of the same name. */
+function eventsOf(
+  { diagnostics }: Context,
+  clip: PlannedClip,
+  marked: readonly EventData[],
+  frames: number,
+): EventData[] {
+  const written = (clip.settings.events ?? []).map(({ name, frame, argument }) => ({
+    name,
+    frame,
+    argument: argument?.toString(),
+  }));
+  for (const { name, frame } of written.filter((event) => event.frame > frames)) {
+    const message = `Event "${name}" is set for frame ${frame}, but the clip has ${frames}. It was left out.`;
+    diagnostics.push(
+      warning("event-outside-clip", message, "Correct its frame in character.yaml.", { clip: clip.name, frame }),
+    );
+  }
+  const keyOf = ({ name, frame, argument }: EventData): string => JSON.stringify([name, frame, argument]);
+  const [writtenNames, writtenKeys] = [new Set(written.map(({ name }) => name)), new Set(written.map(keyOf))];
+  const clashing = marked.filter((event) => writtenNames.has(event.name) && !writtenKeys.has(keyOf(event)));
+  for (const { name, frame } of clashing) {
+    const message = `The marker for event "${name}" differs from its settings, which are used.`;
+    diagnostics.push(
+      warning("marker-clash", message, "Delete the marker, or the setting.", { clip: clip.name, frame }),
+    );
+  }
+  const kept = [
+    ...marked.filter(({ name }) => !writtenNames.has(name)),
+    ...written.filter(({ frame }) => frame <= frames),
+  ];
+  return kept.sort((a, b) => a.frame - b.frame);
+}

@@ -1,0 +1,73 @@
+import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
+import type { RigNode } from "../../clip/rig.js";
+import type { ClipSettings } from "../../config/character-schema.js";
+import { warning } from "../../diagnostics/diagnostic.js";
+import { failure } from "../../diagnostics/failure.js";
+import { millimetres } from "../../diagnostics/wording.js";
+import type { ContactOptions } from "../../passes/find-contacts.js";
+import { worstAsymmetry } from "../../passes/mirror-motion.js";
+import type { RootMotionOptions } from "../../passes/take-root-motion.js";
+import type { Context } from "../sources/blend/context.js";
+import type { Plan } from "./plan.js";
+import type { PlannedClip } from "./plan-clips.js";
+
+/** The options of the passes that a clip's settings ask for. */
+export interface Baking {
+  rootMotion?: RootMotionOptions;
+  contacts?: ContactOptions;
+}
+
+const LEAST_ASYMMETRY_METRES = 0.001;
+
+export function bakingOf(context: Context, { rig, fps }: Plan, { name, settings, loop }: PlannedClip): Baking {
+  const part = (wanted: BodyPart, key: string): number => bodyNode(context, rig.nodes, wanted, `clips.${name}.${key}`);
+  const timing = { fps, leadIn: loop?.leadIn };
+  const baking: Baking = {};
+  const modes = rootModes(settings);
+  if (modes) {
+    const fromHips = typeof settings.rootMotion === "object" && settings.rootMotion.from === "hips";
+    baking.rootMotion = { node: fromHips ? part("hips", "rootMotion") : rootBone(rig.nodes), modes, ...timing };
+  }
+  if (settings.footsteps)
+    baking.contacts = { left: part("leftFoot", "footsteps"), right: part("rightFoot", "footsteps"), ...timing };
+  return baking;
+}
+
+/** Whether the bundle holds other poses for the clip than Blender shows. */
+export function isAltered({ from, reference, settings }: PlannedClip): boolean {
+  return from !== undefined || reference !== undefined || rootModes(settings) !== undefined;
+}
+
+/** The node of a body part that a setting cannot do without. */
+export function bodyNode(context: Context, nodes: readonly RigNode[], part: BodyPart, setting: string): number {
+  const bone = recogniseBody(nodes, context.settings.body)[part];
+  const node = nodes.findIndex(({ kind, name }) => kind === "bone" && name === bone);
+  if (node >= 0) return node;
+  const message = `${setting} needs the ${part}, but no bone was recognised as that.`;
+  throw failure("content", "unknown-body-part", message, `Set body.${part} in character.yaml.`);
+}
+
+export function reportAsymmetry(context: Context, nodes: readonly RigNode[], clips: readonly PlannedClip[]): void {
+  const worst = clips.some(({ mirrorings }) => mirrorings > 0) ? worstAsymmetry(nodes) : undefined;
+  if (!worst || worst.metres <= Math.max(LEAST_ASYMMETRY_METRES, context.settings.toleranceMetres)) return;
+  const { bone, twin, metres } = worst;
+  const message = `At rest, ${bone} is ${millimetres(metres)} from the mirror image of ${twin}, so mirrored clips are not exact.`;
+  const fix = "In Edit Mode, use Armature > Symmetrize. The character must face along Y.";
+  context.diagnostics.push(warning("asymmetric-rig", message, fix, { bone }));
+}
+
+/** Undefined where everything is kept. */
+function rootModes({ rootMotion = "keep" }: ClipSettings): RootMotionOptions["modes"] | undefined {
+  const { x, y, z, yaw } =
+    typeof rootMotion === "object" ? rootMotion : { x: rootMotion, y: undefined, z: rootMotion, yaw: rootMotion };
+  const unnamed = (x ?? y ?? z ?? yaw) ? "keep" : "extract";
+  const modes: RootMotionOptions["modes"] = [x ?? unnamed, y ?? "keep", z ?? unnamed, yaw ?? unnamed];
+  return modes.every((mode) => mode === "keep") ? undefined : modes;
+}
+
+/** Where the armature object is the root node, animators still move the bone under it. */
+function rootBone(nodes: readonly RigNode[]): number {
+  if (nodes[0].kind === "bone") return 0;
+  const tops = [...nodes.keys()].filter((node) => nodes[node].kind === "bone" && nodes[node].parent === 0);
+  return tops.length === 1 ? tops[0] : (tops.find((node) => /^root$/i.test(nodes[node].name)) ?? 0);
+}

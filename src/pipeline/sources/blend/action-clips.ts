@@ -1,0 +1,158 @@
+import type { Binding } from "../../../blender/jobs.js";
+import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
+import { groupBy } from "../../../math/group-by.js";
+import { words } from "../../../spec/names.js";
+import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart } from "./found-clip.js";
+import type { Source } from "./open-sources.js";
+
+export interface ActionClips {
+  clips: FoundClip[];
+  diagnostics: Diagnostic[];
+}
+
+/**
+ * One clip for each action that moves the character. Actions on its other objects and shape keys
+ * join the clip that they belong to. `isNamed` tells actions that settings ask for by name.
+ */
+export function findActionClips(source: Source, isNamed: (action: string) => boolean): ActionClips {
+  const { actions, owners } = source.inspection;
+  const rig = owners[0].id;
+  const file = source.home.name;
+  const leftOut: LeftOut[] = [];
+  const usable: OwnedPart[] = [];
+  for (const action of actions) {
+    const parts = action.parts.map((part) => ({ action, part }));
+    const reasons = parts.map((part) => whyNot(part, source, isNamed(action.name)));
+    usable.push(...parts.filter((_, index) => reasons[index] === undefined));
+    if (!reasons.includes(undefined)) {
+      leftOut.push([action.name, reasons.find((item) => item !== NOT_OURS) ?? reasons[0] ?? NO_KEYS]);
+    }
+  }
+
+  const diagnostics = leftOutNotes(leftOut, file);
+  const leaders = usable.filter(({ part }) => part.owners.includes(rig));
+  const groups = new Map(leaders.map((leader) => [leader, [leader]]));
+  for (const helper of usable.filter((item) => !groups.has(item))) {
+    const free = [...groups].filter(
+      ([, members]) => !members.some(({ part }) => part.owners.some((id) => helper.part.owners.includes(id))),
+    );
+    const candidates = free.map(([leader]) => leader);
+    const tied = tiedByName(helper, candidates, source);
+    const leader =
+      tied.length > 0 ? undefined : candidates.find((item) => isActive(item, source) && isActive(helper, source));
+    const isOtherCharacter = owners.some(
+      ({ id, isOtherCharacter }) => isOtherCharacter && helper.part.owners.includes(id),
+    );
+    for (const item of leader ? [leader] : tied) groups.get(item)?.push(helper);
+    if (leader && leaders.length > 1 && !isOtherCharacter) diagnostics.push(looseAction(helper, leader, file));
+    if (!leader && tied.length === 0 && !isOtherCharacter) groups.set(helper, [helper]);
+  }
+  return {
+    clips: [...groups].map(([leader, members]) => toClip(source, members, nameOf(leader, leaders))),
+    diagnostics,
+  };
+}
+
+type Reason = [reason: string, fix: string];
+export type LeftOut = [action: string, why: Reason];
+
+/** One note for each way out, naming every action with its reason. */
+export function leftOutNotes(leftOut: readonly LeftOut[], file: string): Diagnostic[] {
+  return [...groupBy(leftOut, ([, [, fix]]) => fix)].map(([fix, alike]) => {
+    const lines = alike.map(([action, [reason]]) => `Action "${action}" is not a clip: ${reason}.`);
+    return note("action-left-out", lines.join("\n"), fix, { file });
+  });
+}
+
+const NO_KEYS: Reason = ["it has no keys", "Key a pose, or delete it."];
+const NOT_OURS: Reason = [
+  "it keys nothing of this character's",
+  "If it should, check that its bones' names are the rig's.",
+];
+
+function whyNot({ action, part }: OwnedPart, source: Source, named: boolean): Reason | undefined {
+  const ask = "To use such an action anyway, name it as a clip's action under clips in character.yaml.";
+  if (part.curveCount === 0 || (part.timing === null && action.manualRange === null)) return NO_KEYS;
+  if (part.owners.length === 0) return NOT_OURS;
+  if (named) return undefined;
+  if (action.inConstraint) return ["an Action constraint uses it", ask];
+  if (part.elsewhere !== null) return [`it belongs to "${part.elsewhere}"`, ask];
+  // The two rigs of a throw often have the same bones, so only what is assigned can be told apart.
+  if (source.members.origin && !part.assigned) return ["it is not assigned to either armature", ask];
+  return undefined;
+}
+
+/** The leaders that share the helper's action or NLA track name, or else whose name is within its own. */
+function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: Source): OwnedPart[] {
+  const sameAction = leaders.filter(({ action }) => action === helper.action);
+  if (sameAction.length > 0) return sameAction;
+  const tracks = trackNames(helper, source);
+  const sameTrack =
+    tracks.length > 0
+      ? leaders.filter((leader) => trackNames(leader, source).some((name) => tracks.includes(name)))
+      : [];
+  if (sameTrack.length > 0) return sameTrack;
+
+  const spaced = ({ action }: OwnedPart): string => ` ${words(action.name).join(" ").toLowerCase()} `;
+  const within = leaders.filter((leader) => spaced(helper).includes(spaced(leader)));
+  return within.sort((a, b) => spaced(b).length - spaced(a).length).slice(0, 1);
+}
+
+function trackNames({ action, part }: OwnedPart, { inspection }: Source): string[] {
+  const tracks = inspection.owners.filter(({ id }) => part.owners.includes(id)).flatMap((owner) => owner.tracks);
+  const holding = tracks.filter(({ strips }) =>
+    strips.some((strip) => strip.action === action.id && strip.slot === part.slot),
+  );
+  return holding.map(({ name }) => name).filter((name) => !DEFAULT_TRACK_NAME.test(name));
+}
+
+function isActive({ action, part }: OwnedPart, { inspection }: Source): boolean {
+  return inspection.owners.some(
+    ({ id, active }) => part.owners.includes(id) && active?.action === action.id && active.slot === part.slot,
+  );
+}
+
+function looseAction(helper: OwnedPart, leader: OwnedPart, file: string): Diagnostic {
+  const [name, clip] = [helper.action.name, leader.action.name];
+  const message = `Action "${name}" plays with "${clip}" only because both were active when the file was saved.`;
+  return warning(
+    "loose-action",
+    message,
+    `To keep them together, rename it "${clip}_${name}", or put both on NLA tracks of one name.`,
+    { file },
+  );
+}
+
+/** An action with several slots for the rig is several clips. */
+function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): string {
+  const siblings = leaders.filter((leader) => leader.action === action).map((leader) => leader.part);
+  const isTheOneInUse = part.assigned && siblings.filter(({ assigned }) => assigned).length === 1;
+  return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
+}
+
+function toClip(source: Source, parts: OwnedPart[], name: string): FoundClip {
+  const [{ action }] = parts;
+  const bindings: Binding[] = parts.flatMap((item) =>
+    item.part.owners.map((owner) => ({ owner, action: item.action.id, slot: item.part.slot })),
+  );
+  const isOurs = ({ part }: OwnedPart): boolean =>
+    source.inspection.owners.some(({ id, isOtherCharacter }) => !isOtherCharacter && part.owners.includes(id));
+  const timings = parts.filter(isOurs).flatMap(({ part }) => part.timing ?? []);
+  return {
+    name,
+    kind: "action",
+    source,
+    take: { kind: "actions", bindings, tracks: [] },
+    parts,
+    // Blender repeats a cyclic action over its manual range.
+    recipe: parts.map((item) => [item.part.owners, item.part.digest, item.action.cyclic && item.action.manualRange]),
+    range: action.manualRange ?? [
+      Math.min(...timings.map(({ first }) => first.frame)),
+      Math.max(...timings.map(({ last }) => last.frame)),
+    ],
+    rangeFromKeys: action.manualRange === null,
+    markers: [...new Set(parts.filter(isOurs).map((item) => item.action))].flatMap(({ markers }) => markers),
+    steps: parts.flatMap(({ part }) => part.timing?.steps ?? []),
+    cyclic: action.cyclic,
+  };
+}

@@ -1,0 +1,100 @@
+/** Picks the character's armature out of a file. */
+
+import type { Survey, SurveyedArmature } from "../../../blender/jobs.js";
+import type { SourceSettings } from "../../../config/character-schema.js";
+import { note } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { list, quoted, suggest } from "../../../diagnostics/wording.js";
+import { nameKey } from "../../../spec/names.js";
+import type { Context } from "./context.js";
+import { narrowed } from "./narrowed.js";
+import { attachedTo } from "./objects.js";
+import type { OpenedFile } from "./open-file.js";
+
+// An armature with this many times the bones of any other is the character, and the rest are props.
+const DOMINANT = 3;
+
+/** Those in the scene, if any are. One whose library is missing has no bones. */
+export function armaturesIn({ armatures }: Survey): SurveyedArmature[] {
+  const usable = armatures.filter((armature) => armature.bones.length > 0);
+  return narrowed(usable, (armature) => armature.inScene);
+}
+
+export function armatureNamed(file: OpenedFile, name: string, setting: string): SurveyedArmature {
+  const all = file.survey.armatures;
+  const found = [...armaturesIn(file.survey), ...all].find((armature) => armature.name === name);
+  if (found) return found;
+  const fix = suggest(
+    name,
+    all.map((armature) => armature.name),
+  );
+  throw failure("content", "unknown-name", `${setting} is "${name}", but the file has no such armature.`, fix, {
+    file: file.name,
+  });
+}
+
+export function chooseModelArmature(context: Context, file: OpenedFile): SurveyedArmature {
+  const { armature: named } = context.settings.export;
+  if (named !== undefined) return armatureNamed(file, named, "export.armature");
+  const all = armaturesIn(file.survey);
+  let choices = narrowed(all, (armature) => vertexCount(file.survey, armature) > 0);
+  choices = narrowed(choices, ({ name }) => !/metarig/i.test(name));
+  choices = narrowed(choices, ({ parent }) => !choices.some(({ id }) => id === parent));
+  choices = narrowedByName(choices, context.character.id);
+  if (choices.length === 1) return choices[0];
+
+  const [largest, next] = choices.toSorted((a, b) => b.bones.length - a.bones.length);
+  if (largest.bones.length < next.bones.length * DOMINANT)
+    throw ambiguousArmature(file, choices, "Set export.armature in character.yaml.");
+  const message = `"${largest.name}" was taken for the character, because it has by far the most bones.`;
+  context.diagnostics.push(
+    note("armature-chosen", message, "Set export.armature to choose another.", { file: file.name }),
+  );
+  return largest;
+}
+
+/** The armature of an animation file that has the model's bones. Undefined if none has. */
+export function chooseAnimatedArmature(
+  context: Context,
+  file: OpenedFile,
+  model: SurveyedArmature,
+  relativeTo?: SourceSettings["relativeTo"],
+): SurveyedArmature | undefined {
+  const bones = new Set(model.bones);
+  const shared = (armature: SurveyedArmature): number => armature.bones.filter((bone) => bones.has(bone)).length;
+  const present = armaturesIn(file.survey);
+  const hasAttacker = (armature: SurveyedArmature): boolean =>
+    present.some((other) => other !== armature && other.bones.includes(relativeTo?.bone ?? ""));
+  const all = narrowed(
+    present.filter(({ name }) => name !== relativeTo?.armature),
+    hasAttacker,
+  );
+  const most = Math.max(0, ...all.map(shared));
+  if (most * 2 < Math.min(bones.size, ...all.map((armature) => armature.bones.length)) || most === 0) return undefined;
+  let choices = all.filter((armature) => shared(armature) === most);
+  // In a throw, the attacker's armature is as likely as the victim's to have the model's name.
+  if (!relativeTo) choices = narrowed(choices, ({ name }) => name === model.name);
+  choices = narrowedByName(choices, context.character.id);
+  if (choices.length === 1) return choices[0];
+  throw ambiguousArmature(file, choices, "List the file under sources in character.yaml, with its armature.");
+}
+
+function narrowedByName(choices: readonly SurveyedArmature[], id: string): SurveyedArmature[] {
+  const key = (name: string): string => nameKey(name, {});
+  const containing = narrowed(choices, ({ name }) => key(name).includes(key(id)));
+  return narrowed(containing, ({ name }) => key(name) === key(id));
+}
+
+function ambiguousArmature(file: OpenedFile, choices: readonly SurveyedArmature[], fix: string): Error {
+  const names = list(quoted(choices.map(({ name }) => name)), 10, "or");
+  return failure("content", "ambiguous-armature", `The character's armature could be ${names}.`, fix, {
+    file: file.name,
+  });
+}
+
+function vertexCount(survey: Survey, armature: SurveyedArmature): number {
+  return attachedTo(survey, armature).reduce(
+    (sum, object) => sum + (object.isEmpty ? 0 : Math.max(1, object.vertices)),
+    0,
+  );
+}

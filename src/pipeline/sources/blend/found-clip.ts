@@ -1,0 +1,45 @@
+import type { ActionPart, InspectedAction, NamedFrame, Take } from "../../../blender/jobs.js";
+import type { Source } from "./open-sources.js";
+
+/** Motion that was found in a file, under the name that it has there. Frames are Blender's. */
+export interface FoundClip {
+  name: string;
+  kind: "action" | "NLA track" | "stretch of the timeline";
+  /** The name comes from settings, so no rule renames it or leaves it out. */
+  declared?: boolean;
+  source: Source;
+  take: Omit<Take, "held">;
+  /** The curves that play. */
+  parts: OwnedPart[];
+  /** All of the take that decides its poses, for the cache. It holds no names, so renaming costs nothing. */
+  recipe: unknown;
+  range: [first: number, last: number];
+  /** The range was read off the keys. */
+  rangeFromKeys: boolean;
+  markers: NamedFrame[];
+  /** Frames on which a held pose jumps to the next. */
+  steps: number[];
+  cyclic: boolean;
+}
+
+export interface OwnedPart {
+  action: InspectedAction;
+  part: ActionPart;
+}
+
+export function describeOrigin({ kind, name, source, parts }: FoundClip): string {
+  return `${kind} "${kind === "action" ? parts[0].action.name : name}" in ${source.home.name}`;
+}
+
+export function partPlayedBy(
+  { inspection }: Source,
+  user: { action: string; slot: string | null } | null,
+): OwnedPart[] {
+  const action = inspection.actions.find(({ id }) => id === user?.action);
+  const part = action?.parts.find(({ slot, owners }) => slot === user?.slot && owners.length > 0);
+  return action && part ? [{ action, part }] : [];
+}
+
+/** Names that Blender or an importer gave, which say nothing about the motion. */
+export const DEFAULT_TRACK_NAME = /^(NlaTrack|\[Action Stash\])(\.\d+)?$/;
+export const DEFAULT_ACTION_NAME = /(Action|mixamo\.com|Layer0|Take 001)(\.\d+)?$/;

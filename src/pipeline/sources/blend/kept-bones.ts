@@ -1,0 +1,117 @@
+import type { InspectedBone } from "../../../blender/jobs.js";
+import { SCALE_SUFFIX } from "../../../clip/skeleton.js";
+import { warning } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { suggest } from "../../../diagnostics/wording.js";
+import { matchesAny } from "../../../spec/wildcards.js";
+import type { Context } from "./context.js";
+import type { Source } from "./open-sources.js";
+
+export interface KeptBones {
+  /** From each kept bone to its parent in the game, which is undefined at the top. In Blender's order. */
+  parents: Map<string, string | undefined>;
+  /** The bone itself if it is kept, or else its nearest kept ancestor. */
+  standIn(bone: string): string | undefined;
+}
+
+/** Deforming bones, their roots, and bones that settings name or that hold an object. */
+export function chooseBones(context: Context, model: Source): KeptBones {
+  const { bones } = model.inspection;
+  const byName = new Map(bones.map((bone) => [bone.name, bone]));
+  const ancestors = (name: string): string[] => {
+    const line: string[] = [];
+    for (let parent = byName.get(name)?.parent; parent; parent = byName.get(parent)?.parent) line.push(parent);
+    return line;
+  };
+  // Rigify's controls hang from loose helper bones, which follow its root by constraints.
+  const root = bones.find(({ name, parent }) => parent === null && name.toLowerCase() === "root")?.name;
+  const rootOf = (name: string): string | undefined => {
+    const top = ancestors(name).at(-1);
+    return top === undefined || byName.get(top)?.deforms ? top : (root ?? top);
+  };
+  const kept = keptNames(context, model, rootOf);
+
+  // Rigify's DEF- bones hang from controls. The ORG- bones that they copy are joined up as the body is.
+  const above = (name: string): string | undefined => {
+    const twins = (bone: string): string[] => [bone, bone.replace(/^ORG-/, "DEF-")];
+    const fits = (other: string): boolean => kept.has(other) && other !== name && !ancestors(other).includes(name);
+    return [...ancestors(name).flatMap(twins), rootOf(name) ?? name].find(fits);
+  };
+  const overrides = new Map(Object.entries(context.settings.export.bones.parents));
+  const parents = new Map(
+    bones.filter(({ name }) => kept.has(name)).map(({ name }) => [name, overrides.get(name) ?? above(name)]),
+  );
+  for (const name of parents.keys()) {
+    const line = [name];
+    for (
+      let parent = parents.get(name);
+      parent !== undefined && line.length <= parents.size;
+      parent = parents.get(parent)
+    ) {
+      line.push(parent);
+      if (parent === name)
+        throw failure(
+          "content",
+          "bone-cycle",
+          `These bones are each other's parents: ${line.join(" → ")}.`,
+          "Correct export.bones.parents.",
+        );
+    }
+  }
+  return { parents, standIn: (name) => (kept.has(name) ? name : above(name)) };
+}
+
+function keptNames(context: Context, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
+  const { export: settings, namedBones, sockets } = context.settings;
+  const { bones } = model.inspection;
+  const names = bones.map(({ name }) => name);
+  const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
+  const named: [setting: string, bone: string][] = [
+    ...Object.entries(namedBones),
+    // A socket may also name an object.
+    ...Object.entries(sockets).filter(([, target]) => names.includes(target)),
+    ...Object.entries(settings.bones.parents)
+      .flat()
+      .map((bone): [string, string] => ["export.bones.parents", bone]),
+    ...(pinned ?? []).map((joint): [string, string] => [
+      "export.joints",
+      names.includes(joint) ? joint : withoutScaleSuffix(joint),
+    ]),
+  ].filter(([, bone]) => bone !== model.armature.name || names.includes(bone)) as [string, string][];
+  for (const [setting, bone] of named.filter(([, bone]) => !names.includes(bone))) {
+    throw failure(
+      "content",
+      "unknown-name",
+      `${setting} names "${bone}", but "${model.armature.name}" has no such bone.`,
+      suggest(bone, names),
+      { file: model.file.name },
+    );
+  }
+  if (pinned) return new Set(named.map(([, bone]) => bone));
+
+  for (const pattern of settings.bones.keep.filter((item) => !item.includes("*") && !names.includes(item))) {
+    context.diagnostics.push(
+      warning("unknown-name", `export.bones.keep has "${pattern}", which is not a bone.`, suggest(pattern, names)),
+    );
+  }
+  const holders = model.objects.flatMap(({ parent, parentBone, follows }) => [
+    { object: parent, bone: parentBone },
+    ...follows,
+  ]);
+  const isWanted = ({ name, deforms }: InspectedBone): boolean =>
+    deforms ||
+    context.project.spec.bones?.includes(name) ||
+    matchesAny(name, settings.bones.keep) ||
+    holders.some(({ object, bone }) => object === model.armature.id && bone === name);
+  // An armature in which nothing deforms is all there is to animate.
+  const wanted = (bones.some(isWanted) ? bones.filter(isWanted) : bones).map(({ name }) => name);
+  const rooted = [...wanted, ...wanted.flatMap((name) => rootOf(name) ?? [])];
+  return new Set([
+    ...rooted.filter((name) => !matchesAny(name, settings.bones.drop)),
+    ...named.map(([, bone]) => bone),
+  ]);
+}
+
+function withoutScaleSuffix(joint: string): string {
+  return joint.replace(new RegExp(`${SCALE_SUFFIX}_*$`), "");
+}

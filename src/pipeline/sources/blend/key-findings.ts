@@ -1,0 +1,166 @@
+/** What is odd about the keys of a character's actions. */
+
+import type { ActionPart, KeyEdge } from "../../../blender/jobs.js";
+import { warning } from "../../../diagnostics/diagnostic.js";
+import { list, quoted } from "../../../diagnostics/wording.js";
+import { groupBy } from "../../../math/group-by.js";
+import type { NamedClip } from "../../plan/name-clips.js";
+import type { Context } from "./context.js";
+import type { FoundClip } from "./found-clip.js";
+import type { Source } from "./open-sources.js";
+
+const BONE_IN_PATH = /^pose\.bones\["((?:[^"\\]|\\.)*)"\]/;
+// A lone key that makes a clip less than this much longer is a follow-through, as of a tail.
+const LEAST_SHARE = 0.75;
+// The gap, in frames, that makes it stray where other bones' keys end before it, and where only its own bone's do.
+const FRAMES_PAST_OTHERS = 20;
+const FRAMES_PAST_ITSELF = 30;
+// Past its own bone's keys, the gap must also be this many times their spacing, or this many times the rest of the clip.
+const TIMES_SPACING = 3;
+const TIMES_REST = 2;
+
+const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
+  absent: "no longer exists",
+  visibility: "is visibility, which glTF cannot animate",
+  "rotation-mode": "is for another rotation mode",
+};
+
+/** Values for the channels with no safe default that other clips key and this one does not. */
+export function heldValues({ settings }: Context, found: FoundClip): Record<string, number> {
+  const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
+  const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
+  return Object.fromEntries(
+    labels.map((label) => [
+      label,
+      Number(pinned(settings.unkeyed, label) ?? found.source.inspection.savedValues[label]),
+    ]),
+  );
+}
+
+/** A setting may leave out the object's name, or the index. */
+function pinned(unkeyed: Context["settings"]["unkeyed"], label: string): number | boolean | undefined {
+  const spellings = [label, label.slice(label.indexOf(": ") + 2)].flatMap((text) => [text, withoutIndex(text)]);
+  return spellings
+    .map((text) => (Object.hasOwn(unkeyed, text) ? unkeyed[text] : undefined))
+    .find((value) => value !== undefined);
+}
+
+function withoutIndex(label: string): string {
+  return label.replace(/\[\d+\]$/, "");
+}
+
+export function reportKeys(context: Context, clips: readonly NamedClip[]): void {
+  for (const source of new Set(clips.map(({ found }) => found.source))) {
+    const own = clips.filter(({ found }) => found.source === source);
+    reportHeld(context, source, own);
+    reportIgnored(context, source, own);
+    reportUnpaired(context, source, own);
+  }
+  for (const { name, found } of clips) {
+    const stray = describeStrayKey(found);
+    if (!stray?.isFar) continue;
+    const fix = "Delete the key. If it is meant, give the action a Manual Frame Range.";
+    const message = `The clip runs from Blender frame ${Math.round(found.range[0])} to ${Math.round(found.range[1])}. ${stray.text}`;
+    context.diagnostics.push(
+      warning("stray-key", message, fix, { clip: name, bone: stray.bone, blenderFrame: stray.frame }),
+    );
+  }
+}
+
+/** The end of a clip that one bone alone reaches, if there is one. */
+export function describeStrayKey({ parts, range, rangeFromKeys }: FoundClip) {
+  const timings = parts.flatMap(({ part }) => part.timing ?? []);
+  if (!rangeFromKeys || timings.length === 0) return undefined;
+  const gapOf = (edge: KeyEdge): number => Math.abs(edge.frame - edge.neighbour);
+  const [edge] = (["first", "last"] as const)
+    .map((side) =>
+      outermost(
+        timings.map((timing) => timing[side]),
+        side === "last" ? 1 : -1,
+      ),
+    )
+    .filter((item) => range.includes(item.frame) && holdersOf(item.paths).length === 1)
+    .sort((a, b) => gapOf(b) - gapOf(a) || b.frame - a.frame);
+  if (!edge) return undefined;
+  const [holder] = holdersOf(edge.paths);
+  const gap = gapOf(edge);
+  const rest = range[1] - range[0] - gap;
+  const spacing = rest / Math.max(1, edge.keyedFrames - 2);
+  const standsOut = holdersOf(edge.neighbourPaths).some((other) => other !== holder)
+    ? gap > FRAMES_PAST_OTHERS
+    : gap > FRAMES_PAST_ITSELF && gap > Math.min(spacing * TIMES_SPACING, rest * TIMES_REST);
+  const side = edge.frame > edge.neighbour ? "after" : "before";
+  return {
+    frame: edge.frame,
+    bone: BONE_IN_PATH.test(edge.paths[0]) ? holder : undefined,
+    text: `Only ${holder} has a key ${side} frame ${edge.neighbour}, on frame ${edge.frame}.`,
+    isFar: rest > 0 && gap >= rest * LEAST_SHARE && standsOut,
+  };
+}
+
+/** One edge for the actions that play together, such as a rig's and its shape keys'. `outward` is 1 at a clip's end. */
+function outermost(edges: readonly KeyEdge[], outward: number): KeyEdge {
+  const keyed = edges.flatMap((edge) => [edge, { frame: edge.neighbour, paths: edge.neighbourPaths }]);
+  const [frame, neighbour = frame] = [...new Set(keyed.map((key) => key.frame))].sort((a, b) => (b - a) * outward);
+  const pathsOn = (at: number): string[] => keyed.flatMap((key) => (key.frame === at ? key.paths : []));
+  const keyedFrames = Math.max(...edges.map((edge) => edge.keyedFrames));
+  return { frame, neighbour, paths: pathsOn(frame), neighbourPaths: pathsOn(neighbour), keyedFrames };
+}
+
+function holdersOf(paths: readonly string[]): string[] {
+  return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
+}
+
+function reportHeld(context: Context, source: Source, clips: readonly NamedClip[]): void {
+  const { savedValues } = source.inspection;
+  const loose = Object.keys(savedValues).filter((label) => pinned(context.settings.unkeyed, label) === undefined);
+  for (const [property, labels] of groupBy(loose, withoutIndex)) {
+    const lacking = clips.filter(({ found }) =>
+      labels.some((label) => !found.parts.some(({ part }) => part.keysHeld.includes(label))),
+    );
+    if (lacking.length === 0) continue;
+    const values = labels.map((label) => Number(savedValues[label].toPrecision(6)));
+    const message = `${property} is keyed in other actions but not in ${list(lacking.map(({ name }) => name))}, where it keeps the value that it had at the last save (${values.join(", ")}).`;
+    const fix = `Key it there too, or pin it in character.yaml: unkeyed: { ${labels.map((label, index) => `'${label}': ${values[index]}`).join(", ")} }`;
+    context.diagnostics.push(
+      warning("unkeyed-channel", message, fix, {
+        file: source.home.name,
+        clip: lacking.length === 1 ? lacking[0].name : undefined,
+      }),
+    );
+  }
+}
+
+/** A victim's poses are relative to the attacker's bone, so they are wrong if the attacker's action is not playing. */
+function reportUnpaired(context: Context, { members, inspection, home }: Source, clips: readonly NamedClip[]): void {
+  if (!members.origin) return;
+  const { armature } = members.origin;
+  const movesAttacker = ({ owners }: ActionPart): boolean => owners.includes(`OBJECT:${armature}`);
+  if (!inspection.actions.some(({ parts }) => parts.some(movesAttacker))) return;
+  for (const { name, found } of clips.filter(({ found }) => !found.parts.some(({ part }) => movesAttacker(part)))) {
+    const message = `No action of "${armature}" plays with "${found.name}", so it is relative to a bone that stands still.`;
+    const fix = "Put both actions on NLA tracks of one name, or make both active.";
+    context.diagnostics.push(warning("unpaired-throw", message, fix, { clip: name, file: home.name }));
+  }
+}
+
+/** One warning for the file, since a deleted bone is often keyed in every action. */
+function reportIgnored(context: Context, source: Source, clips: readonly NamedClip[]): void {
+  const affected = clips.filter(({ found }) => found.parts.some(({ part }) => Object.keys(part.ignored).length > 0));
+  if (affected.length === 0) return;
+  const bones = new Set(source.armature.bones);
+  const reasons = affected
+    .flatMap(({ found }) => found.parts.flatMap(({ part }) => Object.entries(part.ignored)))
+    .map(([path, why]) => {
+      const bone = BONE_IN_PATH.exec(path)?.[1];
+      return `${bone !== undefined && !bones.has(bone) ? `bone ${quoted([bone])}` : path} ${WHY_IGNORED[why]}`;
+    });
+  const message = `Some keys in ${list(affected.map(({ name }) => name))} do nothing: ${list(new Set(reasons))}. The rest was exported.`;
+  const fix = "Delete those channels in the Graph Editor. To hide a part, scale its bone to 0.";
+  context.diagnostics.push(
+    warning("ignored-keys", message, fix, {
+      file: source.home.name,
+      clip: affected.length === 1 ? affected[0].name : undefined,
+    }),
+  );
+}

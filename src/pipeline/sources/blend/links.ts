@@ -1,0 +1,153 @@
+/** Finds what a .blend file links: where the file says, and then by name among the project's files. */
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { MissingFile, SourceFile } from "../../../blender/job-runner.js";
+import { isInside } from "../../../config/paths.js";
+import { warning } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { compareText, list } from "../../../diagnostics/wording.js";
+import type { InputFile } from "../common/input-files.js";
+import { type Context, nameOf } from "./context.js";
+
+export interface Link {
+  kind: "library" | "file";
+  name: string;
+  /** Its path, as the .blend file spells it. */
+  stored: string;
+  /** Where that may lead, the best first. Blender looks only in the first place. */
+  places: string[];
+}
+
+export interface FoundFile {
+  path: string;
+  file: InputFile;
+}
+
+export interface Located {
+  link: Link;
+  /** Absent if it is nowhere to be found. */
+  found?: FoundFile;
+  /** It was found by name, away from where the .blend file says. */
+  moved: boolean;
+}
+
+const MOST_DEPTH = 8;
+const MOST_FOLDERS = 20_000;
+
+/** Whether Blender has to be told where the file is. */
+export function isRedirected(located: Located): located is Located & { found: FoundFile } {
+  return located.found !== undefined && located.found.path !== located.link.places[0];
+}
+
+/** What a cache key needs of a link. No part of it depends on where the project is. */
+export function keyOfLink(located: Located): unknown[] {
+  return [located.link.stored, located.found?.file.digest, isRedirected(located)];
+}
+
+export function sourceFiles(links: readonly Located[]): (SourceFile | MissingFile)[] {
+  return links.flatMap<SourceFile | MissingFile>((located) => {
+    const { link, found } = located;
+    const isFixed = !isRedirected(located) && !link.stored.startsWith("//");
+    if (found) return [{ path: found.path, digest: found.file.digest, isFixed }];
+    return isFixed ? [{ missing: link.stored }] : [];
+  });
+}
+
+export async function locate(context: Context, link: Link, blendPath: string): Promise<Located> {
+  const kind = link.kind === "library" ? "blend" : "other";
+  for (const path of link.places) {
+    const file = await context.inputs.read(path, kind);
+    if (file) return { link, found: { path, file }, moved: false };
+  }
+
+  const wanted = segments(link.stored);
+  for (const root of searchRoots(context)) {
+    const candidates = context.inputs
+      .search(() => filesNamed(root, wanted[0], context))
+      .filter((path) => path !== blendPath);
+    const likeness = (path: string): number => segments(path).findIndex((part, index) => part !== wanted[index]) >>> 0;
+    const best = candidates.filter((path) => likeness(path) === Math.max(...candidates.map(likeness)));
+    const files = await Promise.all(best.map((path) => context.inputs.read(path, kind)));
+    if (new Set(files.map((item) => item?.digest)).size > 1) {
+      const message = `Its ${nounOf(link)} ${link.stored} is not there, and could be ${list(
+        best.map((path) => nameOf(context, path)),
+        6,
+        "or",
+      )}.`;
+      throw failure("content", "ambiguous-link", message, REPAIR, { file: nameOf(context, blendPath) });
+    }
+    if (files[0]) return { link, found: { path: best[0], file: files[0] }, moved: true };
+  }
+  return { link, moved: false };
+}
+
+const REPAIR = "In Blender, use File > External Data > Find Missing Files, then Make Paths Relative, and save.";
+
+export function reportLink(
+  context: Context,
+  { link, found, moved }: Located,
+  file: string,
+  lost: readonly string[] = [],
+): void {
+  const what = `Its ${nounOf(link)} ${link.stored}`;
+  if (moved && found) {
+    context.diagnostics.push(
+      warning("link-moved", `${what} is not there. ${nameOf(context, found.path)} was used.`, REPAIR, { file }),
+    );
+  } else if (!found) {
+    const without = lost.length > 0 ? `${list(lost)} could not be loaded` : "The character was built without it";
+    context.diagnostics.push(
+      warning("link-missing", `${what} was not found. ${without}.`, `Put it among the character's files. ${REPAIR}`, {
+        file,
+      }),
+    );
+  }
+}
+
+function nounOf(link: Link): string {
+  if (link.kind === "library") return "library";
+  return /\.(pc2|mdd|abc|usd[acz]?|vdb)$/i.test(link.stored) ? "cache file" : "texture";
+}
+
+/** Last first. Paths made on Windows may differ from the files in case. */
+function segments(path: string): string[] {
+  return path
+    .normalize("NFC")
+    .toLowerCase()
+    .split(/[\\/]+/)
+    .reverse();
+}
+
+/** Nearest first, so that a character's own skin.png wins over another's. */
+function searchRoots({ character, project }: Context): string[] {
+  const outer = [project.charactersDir, project.root].filter((folder) => isInside(folder, character.folder));
+  return [...new Set([character.folder, ...outer])];
+}
+
+function filesNamed(root: string, name: string, { project }: Context): string[] {
+  const found: string[] = [];
+  const folders = [{ path: root, depth: 0 }];
+  for (const { path, depth } of folders) {
+    for (const entry of entriesOf(path)) {
+      const inner = join(path, entry.name);
+      const skipped =
+        entry.name.startsWith(".") ||
+        entry.name === "node_modules" ||
+        inner === project.outDir ||
+        inner === project.cacheDir;
+      if (!entry.isDirectory() && segments(entry.name)[0] === name) found.push(inner);
+      else if (entry.isDirectory() && !skipped && depth < MOST_DEPTH && folders.length < MOST_FOLDERS)
+        folders.push({ path: inner, depth: depth + 1 });
+    }
+  }
+  return found.sort(compareText);
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

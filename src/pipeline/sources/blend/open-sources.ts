@@ -1,0 +1,199 @@
+import type { CharacterMembers, Inspection, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
+import { digestOf } from "../../../cache/digest.js";
+import { inOrder } from "../../../concurrency/in-order.js";
+import type { SourceSettings } from "../../../config/character-schema.js";
+import { error, warning } from "../../../diagnostics/diagnostic.js";
+import { failure, throwIfErrors } from "../../../diagnostics/failure.js";
+import { count, list, quoted, suggest } from "../../../diagnostics/wording.js";
+import { listSources } from "../discovery/discover.js";
+import { namedFile, namedFiles } from "../discovery/named-files.js";
+import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
+import { type Context, nameOf, runJob } from "./context.js";
+import { withLinkedFiles } from "./linked-files.js";
+import { reportLink } from "./links.js";
+import { chooseModelFile, missingRig } from "./model-file.js";
+import { chooseObjects, reportLeftOut } from "./objects.js";
+import { type OpenedFile, openFile } from "./open-file.js";
+
+/** The character as one file has it. */
+export interface Source {
+  /** What Blender opens, with the files that can move the rig. Where actions are borrowed, it is the model's file. */
+  file: OpenedFile;
+  /** The file that the actions and markers are in. */
+  home: OpenedFile;
+  armature: SurveyedArmature;
+  objects: SurveyedObject[];
+  members: CharacterMembers;
+  inspection: Inspection;
+}
+
+export interface Sources {
+  model: Source;
+  /** The model first. */
+  all: Source[];
+}
+
+type Options = Omit<SourceSettings, "file">;
+
+/** Opens a character's files, finds which holds the model, and inspects the character in each. */
+export async function readSources(context: Context): Promise<Sources> {
+  const { inputs, character, settings } = context;
+  const own = inputs.list(character.folder, () => listSources(character));
+  const listed = await listedSources(context);
+  const named = settings.model === undefined ? [] : [namedFile(inputs, character.folder, settings.model)];
+  const paths = [...new Set([...own, ...named, ...listed.keys()])];
+  if (paths.length === 0) {
+    const file = nameOf(context, context.character.path);
+    throw failure(
+      "content",
+      "no-sources",
+      "There is no .blend file here.",
+      "Save one in the folder, under a name that does not start with an underscore.",
+      { file },
+    );
+  }
+  const files = await inOrder(paths.map((path) => openFile(context, path)));
+  const modelFile = chooseModelFile(
+    context,
+    files.filter(({ path }) => own.includes(path)),
+    files,
+    files.find(({ path }) => named.includes(path)),
+  );
+  const modelOptions = listed.get(modelFile.path) ?? {};
+  const armature = modelOptions.armature
+    ? armatureNamed(modelFile, modelOptions.armature, "The source's armature")
+    : chooseModelArmature(context, modelFile);
+  const objects = chooseObjects(modelFile.survey, armature, context.settings.export.objects);
+  if (modelFile.survey.placeholders.length > 0 && objects.every(({ isEmpty }) => isEmpty)) throw missingRig(modelFile);
+  reportLeftOut(context, modelFile, armature, objects);
+
+  const model = { file: modelFile, home: modelFile, armature, objects };
+  const others = files
+    .filter((file) => file !== modelFile)
+    .flatMap((file) => animationSource(context, file, model, listed.get(file.path) ?? {}) ?? []);
+  const drafts = [model, ...others];
+  for (const { home } of drafts)
+    for (const library of home.libraries) reportLink(context, library, home.name, home.survey.placeholders);
+  const all = await inOrder(
+    drafts.map((draft) => inspect(context, draft, listed.get(draft.home.path) ?? {}, draft === model)),
+  );
+  return { model: all[0], all };
+}
+
+async function listedSources({ settings, character, inputs }: Context): Promise<Map<string, Options>> {
+  const listed = new Map<string, Options>();
+  for (const { file, ...options } of settings.sources) {
+    const paths = await namedFiles(inputs, character.folder, file);
+    if (paths.length === 0)
+      throw failure(
+        "content",
+        "no-sources",
+        `sources has "${file}", which matches no .blend file.`,
+        "Correct it in character.yaml.",
+      );
+    for (const match of paths) listed.set(match, { ...listed.get(match), ...options });
+  }
+  return listed;
+}
+
+type Draft = Omit<Source, "members" | "inspection">;
+
+/** Undefined for a file that has nothing of this character's. */
+function animationSource(context: Context, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
+  const { survey } = file;
+  const hasArmature = armaturesIn(survey).length > 0;
+  if (!hasArmature && survey.placeholders.length > 0) throw missingRig(file);
+  if (survey.actionCount === 0) return undefined;
+  if (options.useModelRig || !hasArmature) {
+    const keyInputs = { ...model.file.keyInputs, "the file of actions": file.keyInputs };
+    const digest = digestOf([model.file.document.digest, file.document.digest]);
+    const document = { ...model.file.document, borrowFrom: file.document.path, digest };
+    const blender = file.release > model.file.release ? file.blender : model.file.blender;
+    const reads = [...model.file.reads, ...file.reads];
+    return { ...model, file: { ...model.file, name: file.name, blender, document, keyInputs, reads }, home: file };
+  }
+
+  const armature = options.armature
+    ? armatureNamed(file, options.armature, "The source's armature")
+    : chooseAnimatedArmature(context, file, model.armature, options.relativeTo);
+  if (!armature) {
+    const message = `Its actions were left out, because no armature in it has the bones of "${model.armature.name}".`;
+    context.diagnostics.push(
+      warning("other-skeleton", message, "If it is not an animation file, start its name with an underscore.", {
+        file: file.name,
+      }),
+    );
+    return undefined;
+  }
+  const names = new Set(model.objects.map(({ name }) => name));
+  const objects = chooseObjects(survey, armature, context.settings.export.objects).filter(({ name }) =>
+    names.has(name),
+  );
+  return { file, home: file, armature, objects };
+}
+
+async function inspect(context: Context, draft: Draft, options: Options, withModel: boolean): Promise<Source> {
+  const { armature, objects } = draft;
+  const { limits, scripts } = context.project;
+  if (armature.bones.length > limits.bones) {
+    const message = `"${armature.name}" has ${count(armature.bones.length, "bone")}, and the limit is ${limits.bones}.`;
+    throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: draft.file.name });
+  }
+  const members = { armature: armature.id, objects: objects.map(({ id }) => id), origin: originOf(draft, options) };
+  const inspectIn = async (file: OpenedFile, kind: string): Promise<Inspection> => {
+    const { meta } = await context.steps.run({
+      kind,
+      subject: file.name,
+      inputs: { ...file.keyInputs, "the choice of objects": [members, withModel] },
+      make: (key) => runJob(context, file, { kind: "inspect", members, withModel }, { key }),
+    });
+    return meta;
+  };
+  // Only an inspection can list the files that move the rig, and they can also change what it finds at rest.
+  const first = await inspectIn(draft.file, "rig and actions");
+  const fingerprints = [first.motion, ...first.objects.flatMap(({ placement }) => placement ?? [])];
+  const moving = fingerprints.flatMap(({ shapingFiles }) => shapingFiles);
+  const { file, located } = await withLinkedFiles(context, draft.file, moving);
+  for (const each of located) reportLink(context, each, file.name);
+  const inspection =
+    moving.length > 0 ? withFingerprintsOf(first, await inspectIn(file, "rig and actions with linked files")) : first;
+
+  const blocked = inspection.failedDrivers.filter(({ needsPython }) => needsPython && !scripts);
+  const fix = "Use a simple expression, or if you trust the file set scripts: true in the config.";
+  throwIfErrors(
+    "content",
+    blocked.map(({ label, expression }) =>
+      error("driver-blocked", `The driver on ${label} needs Python ("${expression}"), and scripts are off.`, fix, {
+        file: file.name,
+      }),
+    ),
+  );
+  return { ...draft, file, members, inspection };
+}
+
+/** Once Blender is told where the linked files are, its fingerprints hold paths of this machine. */
+function withFingerprintsOf({ motion, model, objects }: Inspection, linked: Inspection): Inspection {
+  const placed = linked.objects.map((object, index) => ({ ...object, placement: objects[index].placement }));
+  return { ...linked, motion, model, objects: placed };
+}
+
+function originOf({ file, armature }: Draft, { relativeTo }: Options): CharacterMembers["origin"] {
+  if (!relativeTo) return null;
+  const { bone } = relativeTo;
+  const others = relativeTo.armature
+    ? [armatureNamed(file, relativeTo.armature, "relativeTo.armature")]
+    : armaturesIn(file.survey).filter((other) => other !== armature);
+  const holders = others.filter((other) => other.bones.includes(bone));
+  if (holders.length === 1) return { armature: holders[0].id, bone };
+  const [message, fix] =
+    holders.length === 0
+      ? [
+          `relativeTo.bone is "${bone}", but no other armature in the file has that bone.`,
+          suggest(
+            bone,
+            others.flatMap(({ bones }) => bones),
+          ),
+        ]
+      : [`${list(quoted(holders.map(({ name }) => name)))} each have a bone "${bone}".`, "Set relativeTo.armature."];
+  throw failure("content", "unknown-name", message, fix, { file: file.name });
+}

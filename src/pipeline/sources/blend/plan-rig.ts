@@ -1,0 +1,173 @@
+import type { InspectedObject, SurveyedObject } from "../../../blender/jobs.js";
+import { LEAST_REACH } from "../../../clip/error-measure.js";
+import type { GroupBone } from "../../../clip/mesh.js";
+import type { RigNode } from "../../../clip/rig.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { affine, axisLength, determinant, inverse, longestAxis, product, uniformScale } from "../../../math/affine.js";
+import { withoutScale } from "../../../math/trs.js";
+import { freeName } from "../../../passes/make-skeleton.js";
+import { blenderToGame, Z_UP_TO_Y_UP } from "../../../passes/to-game-space.js";
+import type { Context } from "./context.js";
+import { chooseBones, type KeptBones } from "./kept-bones.js";
+import type { Source, Sources } from "./open-sources.js";
+
+/** The rig before its meshes are known, so with no reach yet. */
+export interface RigPlan {
+  nodes: RigNode[];
+  metresPerUnit: number;
+  /** By object id: the node that carries it (-1 if it is skinned), and the matrix to bake into its vertices. */
+  placements: Record<string, { node: number; bake: number[] }>;
+  /** By name, for every bone that deforms. */
+  deformers: Record<string, GroupBone>;
+}
+
+/** What a node hangs from, before the nodes are in order. */
+type Anchor = { kind: "armature" } | { kind: "bone"; name: string } | { kind: "object"; id: string };
+
+const Y_UP_TO_Z_UP = inverse(Z_UP_TO_Y_UP);
+
+export function planRig(context: Context, { model, all }: Sources): RigPlan {
+  const { inspection, armature } = model;
+  const kept = chooseBones(context, model);
+  const metresPerUnit = model.file.survey.metresPerUnit * context.settings.export.scale;
+  const toGame = blenderToGame(metresPerUnit);
+  const armatureWorld = product(toGame, affine(inspection.world));
+  if (sizeOf(armatureWorld) === 0) {
+    throw failure("content", "no-armature", `"${armature.name}" is scaled to nothing.`, "Clear its scale.", {
+      file: model.file.name,
+    });
+  }
+
+  const nodes: RigNode[] = [];
+  const indices = new Map<string, number>();
+  const placements = new Map<string, RigPlan["placements"][string]>();
+  const add = (
+    anchor: Anchor,
+    name: string,
+    parent: number,
+    world: Float64Array,
+    axes: Float64Array,
+    length = 0,
+  ): number => {
+    const size = sizeOf(world) || metresPerUnit;
+    const correction = product(axes, uniformScale(1 / size));
+    const rest = [...product(world, correction)];
+    indices.set(JSON.stringify(anchor), nodes.length);
+    return (
+      nodes.push({
+        name,
+        kind: anchor.kind,
+        parent,
+        rest,
+        correction: [...correction],
+        sampled: true,
+        length: length * size,
+        reach: LEAST_REACH,
+      }) - 1
+    );
+  };
+
+  const bones = new Map(inspection.bones.map((bone) => [bone.name, bone]));
+  const rigid = inspection.objects.filter(({ skinned }) => !skinned);
+  const anchors = new Map(rigid.map(({ id }) => [id, anchorOf(id, model, kept, rigid)]));
+  const tops = [...kept.parents.values()].filter((parent) => parent === undefined).length;
+  const armatureName = freeName(armature.name, new Set(bones.keys()));
+  const needsArmatureNode =
+    tops !== 1 ||
+    !isEvenlyScaled(armatureWorld) ||
+    [...anchors.values()].some(({ anchor }) => anchor.kind === "armature") ||
+    (context.settings.export.joints?.includes(armatureName) ??
+      inspection.objects.some(({ hasUnweighted }) => hasUnweighted));
+  const moving = new Set(
+    all.flatMap((source) => source.inspection.objects.filter(({ moves }) => moves).map(({ name }) => name)),
+  );
+
+  const addObject = (object: InspectedObject): number => {
+    const { anchor, direct } = anchors.get(object.id) ?? { anchor: { kind: "armature" }, direct: false };
+    const parent = nodeOf(anchor);
+    const world = product(toGame, affine(object.world));
+    const index = add({ kind: "object", id: object.id }, object.name, parent, world, Y_UP_TO_Z_UP);
+    const node = nodes[index];
+    // One that is scaled to nothing at rest has lost its place under its parent.
+    node.sampled = moving.has(object.name) || !direct || sizeOf(world) === 0;
+    let bake = inverse(affine(node.correction));
+    if (!node.sampled) {
+      // The node only turns and moves. Its scale and any shear go into the vertices.
+      const parentRest = affine(nodes[parent].rest);
+      const rest = product(parentRest, withoutScale(product(inverse(parentRest), affine(node.rest))));
+      node.rest = [...rest];
+      bake = product(inverse(rest), world);
+    }
+    placements.set(object.id, { node: index, bake: [...bake] });
+    return index;
+  };
+
+  /** Adds the node after its ancestors, if it is not there yet. */
+  const nodeOf = (anchor: Anchor): number => {
+    const known = indices.get(JSON.stringify(anchor));
+    if (known !== undefined) return known;
+    if (anchor.kind === "armature") {
+      return needsArmatureNode ? add(anchor, armatureName, -1, armatureWorld, Y_UP_TO_Z_UP) : -1;
+    }
+    if (anchor.kind === "object") return addObject(rigid.filter(({ id }) => id === anchor.id)[0]);
+    const { rest, length } = bones.get(anchor.name) ?? inspection.bones[0];
+    return add(
+      anchor,
+      anchor.name,
+      nodeOf(boneAnchor(kept.parents.get(anchor.name))),
+      product(armatureWorld, affine(rest)),
+      affine(),
+      length,
+    );
+  };
+
+  nodeOf({ kind: "armature" });
+  for (const name of kept.parents.keys()) nodeOf({ kind: "bone", name });
+  for (const { id, skinned, world } of inspection.objects) {
+    if (skinned) placements.set(id, { node: -1, bake: [...product(toGame, affine(world))] });
+    else nodeOf({ kind: "object", id });
+  }
+
+  const deformers = inspection.bones
+    .filter(({ deforms }) => deforms)
+    .map(({ name, bendy }) => {
+      const node = Math.max(0, nodeOf(boneAnchor(kept.standIn(name))));
+      return [name, { node, bendy, dropped: !kept.parents.has(name) }];
+    });
+  return { nodes, metresPerUnit, placements: Object.fromEntries(placements), deformers: Object.fromEntries(deformers) };
+}
+
+function boneAnchor(name: string | undefined): Anchor {
+  return name === undefined ? { kind: "armature" } : { kind: "bone", name };
+}
+
+/** `direct` if that is what the object is parented to in Blender, so that it need not be sampled. */
+function anchorOf(
+  id: string,
+  model: Source,
+  kept: KeptBones,
+  rigid: readonly InspectedObject[],
+): { anchor: Anchor; direct: boolean } {
+  const object: SurveyedObject | undefined = model.file.survey.objects.find((other) => other.id === id);
+  const { parent, parentBone, follows = [] } = object ?? {};
+  const followed = follows.find((target) => target.object === model.armature.id && target.bone)?.bone;
+  if (parent === model.armature.id && parentBone)
+    return { anchor: boneAnchor(kept.standIn(parentBone)), direct: kept.parents.has(parentBone) };
+  if (parent && rigid.some((other) => other.id === parent))
+    return { anchor: { kind: "object", id: parent }, direct: true };
+  if (followed) return { anchor: boneAnchor(kept.standIn(followed)), direct: false };
+  if (parent && parent !== model.armature.id) return { ...anchorOf(parent, model, kept, rigid), direct: false };
+  return { anchor: { kind: "armature" }, direct: parent === model.armature.id };
+}
+
+function sizeOf(matrix: Float64Array): number {
+  return Math.cbrt(Math.abs(determinant(matrix, 0)));
+}
+
+/** An uneven or mirroring scale must stay above the bones, which would shear if they turned outside it. */
+function isEvenlyScaled(matrix: Float64Array): boolean {
+  return (
+    determinant(matrix, 0) > 0 &&
+    [0, 1, 2].every((axis) => axisLength(matrix, 0, axis) > longestAxis(matrix, 0) * (1 - 1e-5))
+  );
+}

@@ -1,0 +1,55 @@
+import { nodeError } from "../../../clip/error-measure.js";
+import { warning } from "../../../diagnostics/diagnostic.js";
+import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
+import { affine, longestAxis } from "../../../math/affine.js";
+import type { Context } from "./context.js";
+import type { Source } from "./open-sources.js";
+import type { RigPlan } from "./plan-rig.js";
+
+/** Clips are poses in the world, so an animation file's copy of the rig has to match the model's. */
+export function reportRestPoses(context: Context, source: Source, model: Source, rig: RigPlan): void {
+  if (source.file.path === model.file.path) return;
+  const [theirs, ours] = [source, model].map(
+    ({ inspection }) => new Map(inspection.bones.map((bone) => [bone.name, bone])),
+  );
+  const metresPerUnit = rig.metresPerUnit * longestAxis(affine(model.inspection.world), 0);
+  const place = { file: source.home.name };
+  const fix = "Link or append the rig again, or list the file under sources with useModelRig: true.";
+
+  const missing: string[] = [];
+  let worst = { bone: "", metres: 0 };
+  for (const { name } of rig.nodes.filter(({ kind }) => kind === "bone")) {
+    const [a, b] = [ours.get(name), theirs.get(name)];
+    const metres =
+      a && b
+        ? nodeError(affine(a.rest), 0, affine(b.rest), 0, { length: a.length, reach: a.length }) * metresPerUnit
+        : 0;
+    if (!b) missing.push(name);
+    if (metres > worst.metres) worst = { bone: name, metres };
+  }
+  if (missing.length > 0) {
+    context.diagnostics.push(
+      warning(
+        "rig-differs",
+        `Its rig has no ${list(quoted(missing))}, so in its clips those bones stay at rest.`,
+        fix,
+        place,
+      ),
+    );
+  }
+  const unshaped = model.objects
+    .filter(
+      ({ name, shapedBy }) => shapedBy.includes(model.armature.id) && !source.objects.some((own) => own.name === name),
+    )
+    .map(({ name }) => name);
+  if (unshaped.length > 0 && context.settings.export.morphs) {
+    const message = `It does not have ${list(quoted(unshaped))}, so in its clips the shape keys that follow the rig stay at rest.`;
+    const remedy =
+      "Link or append the meshes along with the rig, or list the file under sources with useModelRig: true.";
+    context.diagnostics.push(warning("rig-differs", message, remedy, place));
+  }
+  if (worst.metres > context.settings.toleranceMetres) {
+    const message = `At rest, its ${worst.bone} is ${millimetres(worst.metres)} from the model's, so its clips will pull the skin out of shape.`;
+    context.diagnostics.push(warning("rig-differs", message, fix, { ...place, bone: worst.bone }));
+  }
+}

@@ -1,0 +1,115 @@
+import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { type Header, readBlendHeader } from "../../../blender/blend-header.js";
+import { InputChanged } from "../../../blender/blenders.js";
+import { stampOf } from "../../../blender/file-stamp.js";
+import { sha256 } from "../../../cache/digest.js";
+import { systemCode } from "../../../diagnostics/failure.js";
+import { waitForSave } from "../discovery/discover.js";
+
+export interface InputFile {
+  digest: string;
+  /** Only for a file that was read as a .blend. */
+  header?: Header;
+}
+
+/** Digests by path, with the stamp that the file had. It lasts as long as the process. */
+export type DigestMemo = Map<string, { stamp: string; file: InputFile }>;
+
+// The share of its time that a watch may spend looking for files that are missing.
+const SEARCH_SHARE = 0.02;
+
+/** The files that one build of a character has read, or looked for. */
+export class InputFiles {
+  readonly #stamps = new Map<string, string>();
+  readonly #files = new Map<string, Promise<InputFile | undefined>>();
+  /** Lists of files that were made, with the way to make each again. */
+  readonly #listings: { folder: string; files: string; list(): string[] }[] = [];
+  /** The same for searches, which may go through a whole project. */
+  readonly #searches: { files: string; find(): string[] }[] = [];
+  #nextSearchAt = 0;
+
+  constructor(private readonly memo: DigestMemo) {}
+
+  /** The folders in which a change could matter. */
+  get folders(): string[] {
+    return [...[...this.#stamps.keys()].map((path) => dirname(path)), ...this.#listings.map(({ folder }) => folder)];
+  }
+
+  list(folder: string, list: () => string[]): string[] {
+    const files = list();
+    this.#listings.push({ folder, files: files.join("\0"), list });
+    return files;
+  }
+
+  /** Whether a file has come or gone since it was listed. */
+  listingChanged(): boolean {
+    return this.#listings.some(({ files, list }) => list().join("\0") !== files);
+  }
+
+  search(find: () => string[]): string[] {
+    const files = find();
+    this.#searches.push({ files: files.join("\0"), find });
+    return files;
+  }
+
+  /** Whether a search would now find something else. Asked again too soon for its cost, it says no. */
+  searchChanged(): boolean {
+    const start = performance.now();
+    if (start < this.#nextSearchAt) return false;
+    const changed = this.#searches.some(({ files, find }) => find().join("\0") !== files);
+    this.#nextSearchAt = start + (performance.now() - start) / SEARCH_SHARE;
+    return changed;
+  }
+
+  /** Undefined for a file that is not there. Each file is read once, in one go, so that it is held only briefly. */
+  read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+    const file = this.#files.get(path) ?? this.#read(path, kind);
+    this.#files.set(path, file);
+    return file;
+  }
+
+  /** Of the files that were found, by path. */
+  async digests(): Promise<Map<string, string>> {
+    const digests = new Map<string, string>();
+    for (const [path, reading] of this.#files) {
+      const file = await reading;
+      if (file) digests.set(path, file.digest);
+    }
+    return digests;
+  }
+
+  /** The first file that is no longer as it was read. */
+  changedPath(): string | undefined {
+    return [...this.#stamps].find(([path, stamp]) => stampOf(path).stamp !== stamp)?.[0];
+  }
+
+  assertUnchanged(): void {
+    const path = this.changedPath();
+    if (path !== undefined) throw new InputChanged(path);
+  }
+
+  async #read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+    if (kind === "blend") await waitForSave(path);
+    const { stamp, fresh } = stampOf(path);
+    this.#stamps.set(path, stamp);
+    if (stamp === "") return undefined;
+    const remembered = this.memo.get(path);
+    if (remembered?.stamp === stamp) return remembered.file;
+
+    let bytes: Buffer;
+    try {
+      bytes = await readFile(path);
+    } catch (thrown) {
+      this.assertUnchanged();
+      const problem = `It cannot be read (${systemCode(thrown)}).`;
+      return kind === "blend"
+        ? { digest: "", header: { problem, fix: "Check its permissions, and that no program has locked it." } }
+        : undefined;
+    }
+    const file = { digest: sha256(bytes), header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
+    if (stampOf(path).stamp !== stamp) throw new InputChanged(path);
+    if (!fresh) this.memo.set(path, { stamp, file });
+    return file;
+  }
+}

@@ -1,0 +1,169 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { diskSpelling, type Listings } from "../../../config/disk-spelling.js";
+import { displayPath } from "../../../config/paths.js";
+import type { Project } from "../../../config/project.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { compareText } from "../../../diagnostics/wording.js";
+import { MANIFEST_NAME } from "../../../format/manifest.js";
+import { BLEND, isBeingSaved, isFolder, isSetAside, listFolder, listLevel } from "./folder-listing.js";
+import { type Gap, gapAt, unreachable } from "./gaps.js";
+import { isPattern, matchPaths } from "./wildcards.js";
+
+/** Where a character's files are. */
+export interface CharacterLocation {
+  id: string;
+  /** The folder, or the one .blend file. */
+  path: string;
+  /** What paths in its settings are relative to. */
+  folder: string;
+  isFolder: boolean;
+  /** What could not be reached when it was found. While there is any, it fails and keeps its published files. */
+  gaps?: Gap[];
+}
+
+export interface Roster {
+  characters: CharacterLocation[];
+  /** All of the project's characters were asked for, so any other is gone. */
+  complete: boolean;
+  /** The folders with no source, which are empty or hold an empty one. Each is a character only if one of its name is published. */
+  empty?: CharacterLocation[];
+}
+
+const SETTINGS_NAMES = ["character.yaml", "character.yml"];
+// JavaScript drops a key named __proto__ from most objects that it is copied into.
+const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
+const NAME_ONE = "Name a .blend file, or a character's folder.";
+
+/** `paths` are the command line's. None means the characters folder. */
+export function findCharacters(project: Project, paths: readonly string[]): Roster {
+  const listings: Listings = new Map();
+  const pathsFor = (argument: string): string[] =>
+    isPattern(project.cwd, argument)
+      ? charactersMatching(project, argument)
+      : [diskSpelling(resolve(project.cwd, argument), listings)];
+  const wanted = paths.length > 0 ? paths.flatMap(pathsFor) : [project.charactersDir];
+  const all = wanted.includes(project.charactersDir) ? allCharacters(project) : undefined;
+  const named = wanted.filter((path) => path !== project.charactersDir).map((path) => oneCharacter(project, path));
+  const found = [...(all?.found ?? []), ...named.map((item) => ({ ...item, gaps: findGaps(project, item) }))];
+  const characters = [...new Map(found.map((character) => [character.path, character])).values()];
+  const byFoldedId = new Map<string, CharacterLocation>();
+  for (const character of characters) {
+    const { id, path } = character;
+    const file = displayPath(project.root, path);
+    if (id === "" || id.startsWith(".") || id.includes("\\") || RESERVED_IDS.includes(id.toLowerCase())) {
+      throw failure("usage", "character-id", `"${id}" cannot be a character's id.`, "Rename the file or folder.", {
+        file,
+      });
+    }
+    const twin = byFoldedId.get(id.toLowerCase());
+    if (twin) {
+      const why =
+        twin.id === id
+          ? "have the same id"
+          : "have ids that differ only by case, which Windows and macOS cannot tell apart";
+      throw failure(
+        "usage",
+        "character-id",
+        `${displayPath(project.root, twin.path)} and ${file} ${why}.`,
+        "Rename one of them.",
+      );
+    }
+    byFoldedId.set(id.toLowerCase(), character);
+  }
+  return {
+    characters: characters.sort((a, b) => compareText(a.id, b.id)),
+    complete: all !== undefined,
+    empty: all?.empty.filter(({ id }) => !byFoldedId.has(id.toLowerCase())),
+  };
+}
+
+/** The character's own .blend files, with any that is away for a moment while Blender saves it. */
+export function listSources({ path, isFolder }: CharacterLocation): string[] {
+  return isFolder ? listFolder(path).sources : [path];
+}
+
+/** What cannot be reached now, of all that could hold the character's sources or settings. */
+export function findGaps(project: Project, character: CharacterLocation): Gap[] {
+  if (character.isFolder) return listFolder(character.path).gaps;
+  return [character.path, ...settingsPaths(project, character)].flatMap((path) => gapAt(path) ?? []);
+}
+
+export async function waitForSave(file: string): Promise<void> {
+  while (!existsSync(file) && isBeingSaved(file)) await setTimeout(10);
+}
+
+/** The settings file, whether or not it exists. The characters folder's belongs to no one character. */
+export function settingsPaths(project: Project, { folder }: CharacterLocation): string[] {
+  return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
+}
+
+function allCharacters({ charactersDir, root }: Project): { found: CharacterLocation[]; empty: CharacterLocation[] } {
+  const level = listLevel(charactersDir);
+  const gap = level.gaps.find(({ path }) => path === charactersDir) ?? gapAt(charactersDir);
+  if (gap) throw unreachable(root, [gap]);
+  if (!isFolder(charactersDir)) {
+    const fix =
+      'Name a .blend file to build, as in "clipwright build hero.blend", or start a project with "clipwright init".';
+    throw failure("usage", "no-characters", `There is no folder ${displayPath(root, charactersDir)} in ${root}.`, fix);
+  }
+  const found: CharacterLocation[] = level.sources.map(fileCharacter);
+  const empty: CharacterLocation[] = [];
+  for (const path of level.folders) {
+    const { sources, gaps, emptyFolders } = listFolder(path);
+    if (sources.length + gaps.length > 0 || hasSettings(path)) found.push({ ...folderCharacter(path), gaps });
+    else if (emptyFolders.length > 0)
+      empty.push({ ...folderCharacter(path), gaps: [{ path: emptyFolders[0], cause: "empty" }] });
+  }
+  for (const lost of level.gaps) found.push({ ...characterAt(lost.path), gaps: [lost] });
+  return { found, empty };
+}
+
+/** Leaves out what a build of all characters would: notes, backups, folders with no sources and names that start with _. */
+function charactersMatching({ cwd }: Project, pattern: string): string[] {
+  const isCharacter = (path: string): boolean => {
+    if (!isFolder(path)) return BLEND.test(path) || gapAt(path) !== undefined;
+    const { sources, gaps } = listFolder(path);
+    return sources.length + gaps.length > 0 || hasSettings(path);
+  };
+  const found = matchPaths(cwd, pattern).filter(
+    (path) => (basename(pattern).startsWith("_") || !isSetAside(basename(path))) && isCharacter(path),
+  );
+  if (found.length > 0) return found;
+  throw failure("usage", "no-characters", `${pattern} matches no character.`, NAME_ONE);
+}
+
+/** For a path that cannot be looked at. */
+function characterAt(path: string): CharacterLocation {
+  return BLEND.test(path) ? fileCharacter(path) : folderCharacter(path);
+}
+
+function oneCharacter(project: Project, path: string): CharacterLocation {
+  if (isFolder(path)) return folderCharacter(path);
+  if (gapAt(path)) return characterAt(path);
+  const exists = existsSync(path) || isBeingSaved(path);
+  if (exists && BLEND.test(path)) return fileCharacter(path);
+  const inCharacters = join(project.charactersDir, basename(path));
+  const meant = [`${path}.blend`, inCharacters, `${inCharacters}.blend`].find(existsSync);
+  const fix = meant ? `Did you mean ${displayPath(project.cwd, meant)}?` : NAME_ONE;
+  throw failure(
+    "usage",
+    "no-characters",
+    `${displayPath(project.cwd, path)} ${exists ? "is not a .blend file or a folder" : "does not exist"}.`,
+    fix,
+  );
+}
+
+// macOS may spell an accent as two characters, and the id must be the same on every machine.
+function folderCharacter(path: string): CharacterLocation {
+  return { id: basename(path).normalize("NFC"), path, folder: path, isFolder: true };
+}
+
+function fileCharacter(path: string): CharacterLocation {
+  return { id: basename(path).replace(BLEND, "").normalize("NFC"), path, folder: dirname(path), isFolder: false };
+}
+
+function hasSettings(folder: string): boolean {
+  return SETTINGS_NAMES.some((name) => existsSync(join(folder, name)));
+}

@@ -1,0 +1,88 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { systemCode } from "../../../diagnostics/failure.js";
+import { compareText } from "../../../diagnostics/wording.js";
+import { type Gap, gapAt } from "./gaps.js";
+
+export interface Listing {
+  /** The .blend files, with any that is away for a moment while Blender saves it. */
+  sources: string[];
+  gaps: Gap[];
+  /** The folders that hold nothing that a person would see, as a mount point does while its drive is away. */
+  emptyFolders: string[];
+}
+
+export const BLEND = /\.blend$/i;
+// Blender writes x.blend@, renames x.blend to x.blend1, and only then renames x.blend@ to x.blend.
+const BLEND_OR_SAVING = /\.blend@?$/i;
+const SAVE_SECONDS = 10;
+const MOST_DEPTH = 16;
+/** What systems and version control leave in a folder by themselves. */
+const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|lost\+found|system volume information|\$recycle\.bin)$/i;
+/** A broken link does not say whether it led to a folder, so only these suffixes show that no source is lost. */
+const NEVER_A_SOURCE =
+  /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf|fbx|obj|stl|ztl|spp|zip|7z)$/i;
+/** What iCloud Drive leaves where it has taken a source or its settings off the disk. */
+const ICLOUD_PLACEHOLDER = /^\.([^_].*\.blend|character\.ya?ml)\.icloud$/i;
+
+/** Lists a folder and all that are inside it. */
+export function listFolder(folder: string, depth = 0): Listing {
+  const { folders, ...own } = listLevel(folder);
+  const all = [own, ...(depth < MOST_DEPTH ? folders.map((inner) => listFolder(inner, depth + 1)) : [])];
+  return {
+    sources: all.flatMap(({ sources }) => sources),
+    gaps: all.flatMap(({ gaps }) => gaps),
+    emptyFolders: all.flatMap(({ emptyFolders }) => emptyFolders),
+  };
+}
+
+/** Lists what is directly in a folder. */
+export function listLevel(folder: string): Listing & { folders: string[] } {
+  let all: string[];
+  try {
+    all = readdirSync(folder);
+  } catch (thrown) {
+    const gap: Gap | undefined = isFolder(folder)
+      ? { path: folder, cause: "unreadable", code: systemCode(thrown) }
+      : gapAt(folder);
+    return { sources: [], folders: [], gaps: gap ? [gap] : [], emptyFolders: [] };
+  }
+  const names = all.filter((name) => !CLUTTER.test(name));
+  const paths = names
+    .filter((name) => !isSetAside(name))
+    .sort(compareText)
+    .map((name) => join(folder, name));
+  const folders: string[] = [];
+  const others: string[] = [];
+  for (const path of paths) (isFolder(path) ? folders : others).push(path);
+  const gaps = others.filter((path) => !NEVER_A_SOURCE.test(path)).flatMap((path) => gapAt(path) ?? []);
+  for (const [, name] of all.flatMap((other) => [ICLOUD_PLACEHOLDER.exec(other) ?? []]))
+    if (name && !names.includes(name)) gaps.push({ path: join(folder, name), cause: "in-cloud" });
+  const blends = others.filter((path) => BLEND_OR_SAVING.test(path)).map((path) => path.replace(/@$/, ""));
+  // In this order, a save that finishes meanwhile is seen by one test or the other.
+  const sources = [...new Set(blends)].filter((path) => isBeingSaved(path) || existsSync(path));
+  return { sources, folders, gaps, emptyFolders: names.length === 0 ? [folder] : [] };
+}
+
+/** A file or folder of this name is not built. */
+export function isSetAside(name: string): boolean {
+  return name.startsWith("_") || name === "node_modules";
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** An old x.blend@ is only what a crash left behind. */
+export function isBeingSaved(file: string): boolean {
+  try {
+    const partial = statSync(`${file}@`, { throwIfNoEntry: false });
+    return partial !== undefined && Math.abs(Date.now() - partial.ctimeMs) < SAVE_SECONDS * 1000;
+  } catch {
+    return false;
+  }
+}

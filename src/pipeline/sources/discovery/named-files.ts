@@ -1,0 +1,55 @@
+/** The files that `model` and `sources` name in a character's settings. */
+
+import { basename, dirname, resolve } from "node:path";
+import { diskSpelling } from "../../../config/disk-spelling.js";
+import type { InputFiles } from "../common/input-files.js";
+import { BLEND, isFolder } from "./folder-listing.js";
+import { type FurtherSyntax, isPattern, matchPaths } from "./wildcards.js";
+
+/** One file, in whatever case it was typed. If there is none, it is the path as typed, for opening it to report. */
+export function namedFile(inputs: InputFiles, folder: string, name: string): string {
+  const path = name.replaceAll("\\", "/");
+  const typed = resolve(folder, path);
+  const find = (): string[] => {
+    const found = isPattern(folder, path) ? [] : matchPaths(folder, path);
+    return found.length === 1 ? found : [diskSpelling(typed)];
+  };
+  return inputs.list(dirname(typed), find)[0];
+}
+
+/** The .blend files that a glob matches, or the one file that a path names. */
+export async function namedFiles(inputs: InputFiles, folder: string, name: string): Promise<string[]> {
+  const pattern = name.replaceAll("\\", "/");
+  if (!pattern.includes("*") || !isPattern(folder, pattern)) return [namedFile(inputs, folder, name)];
+  const globbed = await globSyntax();
+  const trimmed = pattern.replace(/\/$/, "");
+  // A glob that ends in a folder's name takes all that is below that folder.
+  const within = (path: string): string[] => (trimmed.endsWith("*") ? [] : globbed(path, ["**"]));
+  const blendFiles = (): string[] =>
+    matchPaths(folder, trimmed, globbed)
+      .flatMap((path) => (isFolder(path) ? within(path).sort() : [path]))
+      // macOS leaves a ._ file beside each file on a foreign drive.
+      .filter((path) => BLEND.test(path) && !basename(path).startsWith("._"));
+  return inputs.list(dirname(resolve(folder, `${pattern.split("*")[0]}x`)), blendFiles);
+}
+
+/** Reads `**`, `{a,b}`, `[a-z]` and `(a|b)`. Each part is tried as a plain name before it is tried as syntax. */
+async function globSyntax(): Promise<FurtherSyntax> {
+  const { globSync } = await import("tinyglobby");
+  return (folder, parts) => {
+    // A range such as [A-Z] would mean something else without its case.
+    const hasRange = (reading: string): boolean => /(?<!\\)\[[^\]]*\w-\w/.test(reading);
+    for (const reading of readingsOf(parts)) {
+      const found = globSync(reading, { cwd: folder, absolute: true, caseSensitiveMatch: hasRange(reading) });
+      if (found.length > 0) return found.map((path) => resolve(path));
+    }
+    return [];
+  };
+}
+
+function* readingsOf([part, ...rest]: readonly string[]): Iterable<string> {
+  for (const first of new Set([part.replace(/[()[\]{}|!+@]/g, "\\$&"), part.replace(/^!(?!\()/, "\\!")])) {
+    if (rest.length === 0) yield first;
+    else for (const others of readingsOf(rest)) yield `${first}/${others}`;
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { warning } from "../../../diagnostics/diagnostic.js";
+import { nearest } from "../../../diagnostics/wording.js";
+import { type Context, nameOf } from "../blend/context.js";
+import { listSources, settingsPaths } from "./discover.js";
+
+// Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
+const YAML_SUFFIX = /([., ]+(ya?ml|yam|yaml[ls]|yalm|ymal|ayml|yal))+(\.(txt|rtf))?\s*$/i;
+const OTHER_SUFFIX = /\.(txt|rtf|json|toml)$/i;
+// A folder this fresh could change again without its time stamp moving.
+const FRESH_MS = 3000;
+
+/** The last folder that was listed. Thousands of lone .blend files may share one. */
+let lastListing: { stamp: string; names: string[] } | undefined;
+
+/** Warns of settings that are not read, or not as they were meant. The bundle would be wrong with no word. */
+export function reportUnreadSettings(context: Context): void {
+  const { project, character, inputs, settings } = context;
+  const { id, folder } = character;
+  const places = settingsPaths(project, character);
+  const read = places.find(existsSync);
+  const folders = new Set([folder, ...listSources(character).map((source) => dirname(source))]);
+  const unread = (): string[] =>
+    [...folders]
+      .flatMap((inner) =>
+        candidatesIn(inner)
+          .filter((name) => looksLikeSettings(name, id, read !== undefined))
+          .map((name) => join(inner, name)),
+      )
+      // Where case is ignored, Character.yaml is the file that was read.
+      .filter((path) => read === undefined || realPath(path) !== realPath(read));
+
+  const fixFor = (path: string): string => {
+    if (places.length === 0)
+      return `Make a folder ${nameOf(context, join(folder, id))}, and put the .blend file and character.yaml in it.`;
+    if (!existsSync(path)) return "It is a link to a file that is not there. Mend the link.";
+    if (read) return `Move its settings into ${nameOf(context, read)}.`;
+    return dirname(path) === folder ? "Name it character.yaml." : `Move it to ${nameOf(context, places[0])}.`;
+  };
+  for (const path of inputs.list(folder, unread)) {
+    const message = `It is not read as the settings of ${id}.`;
+    context.diagnostics.push(warning("settings-ignored", message, fixFor(path), { file: nameOf(context, path) }));
+  }
+  for (const doubt of settings.warnings) context.diagnostics.push(doubt);
+}
+
+/** Beside settings that are read, a copy or a file of another kind is most likely there on purpose. */
+export function looksLikeSettings(name: string, id: string, hasSettings: boolean): boolean {
+  const isYaml = YAML_SUFFIX.test(name);
+  const stem = name
+    .replace(isYaml ? YAML_SUFFIX : OTHER_SUFFIX, "")
+    .normalize("NFC")
+    .trim()
+    .toLowerCase();
+  const isNearName = nearest(stem, ["character"]) !== undefined;
+  if (!isYaml) return !hasSettings && (stem === "character" || stem === "characters");
+  return isNearName || stem === id.toLowerCase() || (!hasSettings && /character|^(char|settings)$/.test(stem));
+}
+
+/** The files of a folder that could hold settings. Those that start with _ or a dot are set aside, as sources are. */
+function candidatesIn(folder: string): string[] {
+  try {
+    const { ino, mtimeMs, ctimeMs } = statSync(folder);
+    const stamp = `${folder} ${ino} ${mtimeMs} ${ctimeMs}`;
+    if (lastListing?.stamp === stamp) return lastListing.names;
+    const names = readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => !entry.isDirectory() && !/^[_.]|\.blend\d*$/i.test(entry.name))
+      .map(({ name }) => name)
+      .sort();
+    if (Date.now() - ctimeMs > FRESH_MS) lastListing = { stamp, names };
+    return names;
+  } catch {
+    // Looking for the character's sources reports a folder that cannot be read.
+    return [];
+  }
+}
+
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
+}

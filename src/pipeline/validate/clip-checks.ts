@@ -1,0 +1,112 @@
+import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/all-checks.js";
+import { CannotRun, type Finding } from "../../checks/check.js";
+import type { ClipView } from "../../checks/clip-view.js";
+import type { Subject } from "../../checks/subject.js";
+import type { Severity } from "../../diagnostics/diagnostic.js";
+import type { StateData } from "../../format/character-data.js";
+import { customCodeFailure } from "../../passes/custom-pass.js";
+import { NO_SPEC } from "../../spec/define-spec.js";
+import { type Rules, stateOf, statesNamedIn } from "../../spec/rules.js";
+import type { Context } from "../sources/blend/context.js";
+
+/** A state that has the clip as its own, with the clip that each state in its rules plays. */
+export interface Use {
+  name: string;
+  state: StateData;
+  rules: Rules;
+  others: Record<string, string | null>;
+}
+
+export interface Skip {
+  check: string;
+  reason: string;
+  fix: string;
+  severity: Severity;
+}
+
+export interface Outcome {
+  findings: (Finding & { code: string })[];
+  skips: Skip[];
+}
+
+/** The uses of each clip. A fallback borrows a clip that was made for another state's rules, so it is none. */
+export function usesByClip({ settings }: Context, states: Readonly<Record<string, StateData>>): Map<string, Use[]> {
+  const uses = new Map<string, Use[]>();
+  for (const [name, state] of Object.entries(states)) {
+    if (state.clip === null || state.fallback) continue;
+    const next = state.next?.map(({ state: other, frame = 1 }) => ({ state: other, frame }));
+    const rules: Rules = { to: next, ...settings.states.get(name)?.spec.rules };
+    const add = (clip: string, own: Rules, clipOf: (other: StateData) => string | null): void => {
+      const others = Object.fromEntries(statesNamedIn(own).map((other) => [other, clipOf(states[other])]));
+      uses.set(clip, [...(uses.get(clip) ?? []), { name, state, rules: own, others }]);
+    };
+    add(state.clip, rules, (other) => other.clip);
+    if (state.air) {
+      // In the air a clip joins only those that have an aerial version too, and has no ground to keep to.
+      const aerial = (poses: Rules["from"]): Rules["from"] => poses?.filter((pose) => states[stateOf(pose)].air);
+      add(
+        state.air,
+        { from: aerial(rules.from), to: aerial(rules.to), snaps: rules.snaps },
+        (other) => other.air ?? null,
+      );
+    }
+  }
+  return uses;
+}
+
+/** Runs every check on one clip. `views` holds the clip and all that its uses name. */
+export function checkClip(
+  context: Context,
+  name: string,
+  uses: readonly Use[],
+  views: ReadonlyMap<string, ClipView>,
+  fps: number,
+): Outcome {
+  const { project, settings, character } = context;
+  const [clip] = [...views.values()].filter((view) => view.name === name);
+  const outcome: Outcome = { findings: [], skips: [] };
+  const run = (code: string, check: () => Iterable<Finding>): void => {
+    try {
+      for (const { message, fix, frame, bone, measured, allowed, unit } of check()) {
+        outcome.findings.push({ code, message, fix, frame, bone, measured, allowed, unit });
+      }
+    } catch (thrown) {
+      if (!(thrown instanceof CannotRun)) throw thrown;
+      outcome.skips.push({ check: code, reason: thrown.message, fix: thrown.fix, severity: thrown.severity });
+    }
+  };
+
+  for (const use of uses.length > 0 ? uses : [undefined]) {
+    const clipOf = (state: string): ClipView => {
+      const view = views.get(use?.others[state] ?? "");
+      if (!view) throw new CannotRun(`${state} has no clip`, `Animate ${state}.`);
+      return view;
+    };
+    const subject: Subject = {
+      clip,
+      anatomy: clip.anatomy,
+      state: use?.state,
+      rules: use?.rules ?? {},
+      values: settings.values,
+      clipOf,
+      thresholdOf: ({ code, threshold }) => project.spec.thresholds?.[code] ?? threshold,
+    };
+    for (const check of project.spec === NO_SPEC ? UNIVERSAL_CHECKS : MOTION_CHECKS) {
+      run(check.code, () => check.run(subject, subject.thresholdOf(check)));
+    }
+  }
+
+  const input = {
+    clip,
+    states: uses.map((use) => use.name),
+    character: { id: character.id, fps, height: clip.anatomy.height, values: settings.values },
+  };
+  for (const check of project.customChecks) {
+    try {
+      run(check.code, () => check.run(input) ?? []);
+    } catch (thrown) {
+      throw customCodeFailure(`check "${check.code}"`, thrown, name);
+    }
+  }
+  return outcome;
+}

@@ -1,0 +1,175 @@
+import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { InputChanged } from "../blender/blenders.js";
+import type { JobRunner } from "../blender/job-runner.js";
+import { SharedCache } from "../cache/shared-cache.js";
+import { StepCache } from "../cache/step-cache.js";
+import { Store } from "../cache/store.js";
+import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
+import type { Project } from "../config/project.js";
+import { type Diagnostic, error, sortDiagnostics } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js";
+import { GeneratedCode } from "../output/generated-code/generated-code.js";
+import { Publisher } from "../output/publish/publisher.js";
+import type { Context } from "../pipeline/sources/blend/context.js";
+import { type DigestMemo, InputFiles } from "../pipeline/sources/common/input-files.js";
+import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
+import { unreachable } from "../pipeline/sources/discovery/gaps.js";
+import type { Listener } from "./events.js";
+import { projectBlenders } from "./project-blenders.js";
+import { judged } from "./verdict.js";
+
+/** How some work on one character ended. */
+export type Attempt<Result> = { diagnostics: Diagnostic[]; inputs: InputFiles; steps: StepCache } & (
+  | { result: Result }
+  | { fault: Fault }
+);
+
+// A file that changes this often in a row is being written by something other than an artist.
+const MOST_RESTARTS = 25;
+const SETTLE_MS = 100;
+// Someone is waiting for a watch to start.
+const MOST_WATCH_TIMEOUT_SECONDS = 2;
+
+/** What work on a project's characters shares: its Blenders, its cache and its output folder. */
+export class BuildSession {
+  readonly store: Store;
+  readonly sharedCache?: SharedCache;
+  readonly blenders: JobRunner;
+  readonly publisher: Publisher;
+  readonly generatedCode: GeneratedCode;
+  readonly #memo: DigestMemo = new Map();
+  readonly #steps = new Map<string, StepCache>();
+
+  closed = false;
+
+  /** A session for `watching` keeps cache entries in memory, and allows for files that are still being written. */
+  constructor(
+    readonly project: Project,
+    readonly emit: Listener,
+    private readonly watching = false,
+    blenders?: JobRunner,
+  ) {
+    this.store = new Store(project.cacheDir);
+    this.sharedCache = openSharedCache(project, this.store, emit, watching);
+    this.publisher = new Publisher(project.outDir, project.hashedNames);
+    this.generatedCode = new GeneratedCode(project.generated, this.publisher);
+    this.blenders = blenders ?? projectBlenders(project, this.store);
+  }
+
+  async settingsOf(character: CharacterLocation): Promise<CharacterSettings> {
+    try {
+      if (character.gaps?.length) throw unreachable(this.project.root, character.gaps);
+      return await loadCharacterSettings(this.project, settingsPaths(this.project, character).find(existsSync));
+    } catch (thrown) {
+      throw thrown instanceof ClipwrightError
+        ? new ClipwrightError(thrown.fault, ofCharacter(character, thrown.diagnostics))
+        : thrown;
+    }
+  }
+
+  /** Does the work, and starts it again whenever an input changes under it, so that the last save wins. */
+  async attempt<Result>(
+    character: CharacterLocation,
+    settings: CharacterSettings,
+    work: (context: Context) => Promise<Result>,
+  ): Promise<Attempt<Result>> {
+    const { project, blenders, emit } = this;
+    const steps = this.#steps.get(character.id) ?? new StepCache(this.store, character.id, this.sharedCache);
+    if (this.watching) this.#steps.set(character.id, steps);
+    steps.begin();
+    const progress = (done: number, total: number): void =>
+      emit({ event: "progress", character: character.id, done, total });
+
+    for (let restarts = 0; ; restarts++) {
+      const inputs = new InputFiles(this.#memo);
+      const found: Diagnostic[] = [];
+      const findings = (): Diagnostic[] => judged({ project, settings, character, diagnostics: found });
+      const controller = new AbortController();
+      try {
+        // A drive can go at any time after the character was found, and its clips must not pass for deleted.
+        const gaps = findGaps(project, character);
+        if (gaps.length > 0) throw unreachable(project.root, gaps);
+        // A character that the cache has never seen will keep a second Blender busy too, unless another machine has seen it.
+        if (steps.isNew && !this.sharedCache) blenders.warm(2);
+        const result = await work({
+          project,
+          character,
+          settings,
+          blenders,
+          steps,
+          inputs,
+          diagnostics: found,
+          signal: controller.signal,
+          progress,
+        });
+        await steps.end();
+        return { result, diagnostics: ofCharacter(character, findings()), inputs, steps };
+      } catch (thrown) {
+        if (this.closed) throw thrown;
+        // A file that is copied in place is broken until the copy ends.
+        if (this.watching && !(thrown instanceof InputChanged)) await setTimeout(SETTLE_MS);
+        if ((thrown instanceof InputChanged || inputs.changedPath()) && restarts < MOST_RESTARTS) continue;
+        const { fault, diagnostics } = asFailure(thrown);
+        return { fault, diagnostics: ofCharacter(character, [...findings(), ...diagnostics]), inputs, steps };
+      } finally {
+        controller.abort();
+        steps.abandon();
+      }
+    }
+  }
+
+  forget(id: string): void {
+    this.#steps.delete(id);
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    const closing = this.blenders.close();
+    await this.sharedCache?.close();
+    if (this.store.bytesWritten > 0) this.store.trim(this.project.cacheLimitBytes);
+    await closing;
+  }
+}
+
+export function ofCharacter({ id }: CharacterLocation, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return sortDiagnostics(
+    diagnostics.map(({ severity, code, ...rest }) => ({ severity, code, character: id, ...rest })),
+  );
+}
+
+/** Even a bug of ours fails one character only. */
+export function asFailure(thrown: unknown): ClipwrightError {
+  if (thrown instanceof ClipwrightError) return thrown;
+  if (thrown instanceof InputChanged) {
+    return failure(
+      "content",
+      "unreadable-file",
+      `${thrown.message} kept changing during the build.`,
+      "Build again when nothing is writing to it.",
+    );
+  }
+  const detail = thrown instanceof Error ? (thrown.stack ?? thrown.message) : String(thrown);
+  return new ClipwrightError("content", [
+    error(
+      "internal-error",
+      `Clipwright failed: ${detail}`,
+      "This is a bug. Please report it, with the file if you can.",
+    ),
+  ]);
+}
+
+/** Its warning is about the machine and belongs to no character, so it fails none under `strict`. */
+function openSharedCache(
+  { sharedCache: settings, defaults }: Project,
+  store: Store,
+  emit: Listener,
+  watching: boolean,
+): SharedCache | undefined {
+  if (!settings) return undefined;
+  const timeoutSeconds = Math.min(settings.timeoutSeconds, watching ? MOST_WATCH_TIMEOUT_SECONDS : Infinity);
+  const level = defaults.checks?.["shared-cache"];
+  return new SharedCache({ ...settings, timeoutSeconds }, store, (warning) => {
+    if (level !== "off") emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
+  });
+}

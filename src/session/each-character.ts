@@ -1,0 +1,123 @@
+import { inParallel } from "../concurrency/in-order.js";
+import type { CharacterSettings } from "../config/character-settings.js";
+import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, failure } from "../diagnostics/failure.js";
+import type { Plan } from "../pipeline/plan/plan.js";
+import type { InputFiles } from "../pipeline/sources/common/input-files.js";
+import { type CharacterLocation, findCharacters, type Roster } from "../pipeline/sources/discovery/discover.js";
+import { type Attempt, BuildSession } from "./build-session.js";
+import type { Listener } from "./events.js";
+import { emitFindings } from "./events.js";
+import { assertNotAllGone, withPublished } from "./roster.js";
+import { type BuildResult, Tally } from "./tally.js";
+
+/** What every command that goes through the characters takes. */
+export interface RunOptions extends ProjectOptions {
+  /** Each is one character: a .blend file or a folder. Default: all of the project's. */
+  paths?: readonly string[];
+  /** Also report why each thing was rebuilt. */
+  explain?: boolean;
+  onEvent?: Listener;
+  /** @internal Gives a session whose work is done elsewhere, and how many characters to have under way in it. */
+  openSession?(project: Project, emit: Listener): Promise<{ session: BuildSession; lanes: number }>;
+  /** @internal Narrows the roster to the characters that this run is to work on. */
+  select?(session: BuildSession, roster: Roster): Roster;
+  /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
+  beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
+  /** @internal Called for each character that is published. */
+  afterBuilt?(session: BuildSession, plan: Plan, character: CharacterLocation, inputs: InputFiles): Promise<void>;
+}
+
+/** Works on one character, and says how that went. @internal */
+export type Task = (
+  session: BuildSession,
+  character: CharacterLocation,
+  settings: CharacterSettings,
+) => Promise<Attempt<unknown>>;
+
+/** What a command does besides its task. @internal */
+export interface CommandHooks {
+  prepare?(session: BuildSession, roster: Roster): Promise<void>;
+  /** Ends a character whose settings have a mistake, or whose files cannot be reached. That has been reported. */
+  refuse?(session: BuildSession, id: string, mistakes: Diagnostic[]): void | Promise<void>;
+  /** Runs after the last character. */
+  finish?(session: BuildSession): Promise<void>;
+}
+
+/** The frame of every command that goes through a project's characters once. @internal */
+export async function forEachCharacter(
+  options: RunOptions,
+  task: Task,
+  { prepare, refuse, finish }: CommandHooks = {},
+): Promise<BuildResult> {
+  const tally = new Tally(options.onEvent);
+  await tally.guard(async () => {
+    const project = await loadProject(options);
+    const { session, lanes } = await (options.openSession ?? openLocalSession)(project, tally.emit);
+    try {
+      const roster = await chooseRoster(session, options);
+      const ids = roster.characters.map(({ id }) => id);
+      const { ready, mistaken } = await readSettings(session, roster.characters);
+      await options.beforeChanges?.(project, roster.complete ? undefined : ids);
+      if (ready.length > 0) await session.blenders.assertPresent();
+      await prepare?.(session, roster);
+      tally.emit({ event: "started", characters: ids });
+      for (const [id, { diagnostics, fault }] of mistaken) {
+        emitFindings(tally.emit, diagnostics);
+        await refuse?.(session, id, [...diagnostics]);
+        tally.count(id, fault);
+      }
+      await inParallel(ready, lanes, async ({ character, settings }) => {
+        const attempt = await task(session, character, settings);
+        tally.count(character.id, "fault" in attempt ? attempt.fault : undefined);
+      });
+      await finish?.(session);
+    } finally {
+      await session.close();
+      tally.blenderJobs = session.blenders.jobsSent;
+    }
+  });
+  return tally.finish();
+}
+
+async function chooseRoster(session: BuildSession, { paths = [], select }: RunOptions): Promise<Roster> {
+  const { project, publisher } = session;
+  const found = findCharacters(project, paths);
+  // Where nothing depends on it, a command that publishes nothing does not need a manifest that it can read.
+  const published = found.characters.length === 0 || found.empty?.length ? await publisher.entries() : new Map();
+  const roster = withPublished(found, published);
+  assertNotAllGone(project, roster, published);
+  if (roster.characters.length === 0) {
+    throw failure(
+      "usage",
+      "no-characters",
+      `There are no characters in ${project.charactersDir}.`,
+      "Save a .blend file there, or in a folder of its own there.",
+    );
+  }
+  return select ? withPublished(select(session, found), published) : roster;
+}
+
+/** All settings are read first, so that a mistake is told at once. It fails only its own character. */
+async function readSettings(session: BuildSession, characters: readonly CharacterLocation[]) {
+  const ready: { character: CharacterLocation; settings: CharacterSettings }[] = [];
+  const mistaken = new Map<string, ClipwrightError>();
+  for (const character of characters) {
+    try {
+      ready.push({ character, settings: await session.settingsOf(character) });
+    } catch (thrown) {
+      if (!(thrown instanceof ClipwrightError)) throw thrown;
+      mistaken.set(character.id, thrown);
+    }
+  }
+  return { ready, mistaken };
+}
+
+/** @internal */
+export async function openLocalSession(
+  project: Project,
+  emit: Listener,
+): Promise<{ session: BuildSession; lanes: number }> {
+  return { session: new BuildSession(project, emit), lanes: project.jobs };
+}

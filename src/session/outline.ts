@@ -1,0 +1,191 @@
+import type { Project } from "../config/project.js";
+import type { CharacterData, StateData, WindowData } from "../format/character-data.js";
+import { poseCount } from "../pipeline/plan/clip-frames.js";
+import type { Plan } from "../pipeline/plan/plan.js";
+import type { PlannedClip } from "../pipeline/plan/plan-clips.js";
+import { type Context, nameOf } from "../pipeline/sources/blend/context.js";
+import type { Source } from "../pipeline/sources/blend/open-sources.js";
+import { type CharacterLocation, listSources } from "../pipeline/sources/discovery/discover.js";
+import { bakeStates, wantedClip } from "../spec/bake-states.js";
+import { PLAIN_WINDOWS, readMarkers } from "../spec/markers.js";
+import { type State, setting } from "../spec/state-table.js";
+import { bakeTiming } from "../spec/timing.js";
+
+/** A character as an editor needs it, so that the editor needs no rules of its own. */
+export interface Outline {
+  files: OutlinedFile[];
+  /** Both are absent if the build failed before it had named the clips. */
+  clips?: OutlinedClip[];
+  states?: OutlinedState[];
+  markers: MarkerForms;
+}
+
+interface OutlinedFile {
+  /** As a diagnostic's `file`. */
+  path: string;
+  /** It is the character's own, and not one that its settings borrow. */
+  own: boolean;
+  armature?: string;
+  /** Game frames to one of Blender's. */
+  rate?: number;
+}
+
+interface OutlinedClip {
+  name: string;
+  frames: number;
+  file: string;
+  /** In Blender's frames. */
+  range: [first: number, last: number];
+  /** What plays it on the armature: an action, NLA tracks, or the timeline. None, if it leaves the armature still. */
+  action?: string;
+  slot?: string;
+  tracks?: string[];
+  timeline?: true;
+  /** Its range is its action's, and changes with it. */
+  followsAction?: true;
+  /** The clip that settings derive it from. */
+  from?: string;
+  /** The state that it was made for. */
+  state?: string;
+}
+
+interface OutlinedState extends Pick<StateData, "play" | "clip" | "fallbackTo" | "missing" | "actionable"> {
+  name: string;
+  length?: ExpectedLength;
+  windows?: WindowData[];
+  /** The spec or the settings give the windows, so markers cannot. */
+  fixedWindows?: true;
+  /** What to make, if it has no clip of its own. */
+  newAction?: { name: string; frames?: number };
+}
+
+/** In game frames. A length that is not `required` is only the usual one. */
+interface ExpectedLength {
+  min: number;
+  max?: number;
+  required: boolean;
+  text: string;
+}
+
+interface MarkerForms {
+  /** The windows that are written as their name alone. */
+  windows: string[];
+  iasa: string;
+  windowPrefix: string;
+  eventPrefix: string;
+  /** Absent if any event is allowed. An event with no `arguments` takes any. */
+  events?: { name: string; arguments?: readonly string[] }[];
+}
+
+/** What a build has worked out so far. It outlasts a failure. @internal */
+export interface PartialBuild {
+  planned?: { context: Context; plan: Plan };
+  data?: CharacterData;
+}
+
+/** @internal */
+export function outline(project: Project, character: CharacterLocation, { planned, data }: PartialBuild = {}): Outline {
+  const own = listSources(character);
+  const sources = planned?.plan.sources.all ?? [];
+  const files = [...new Set([...own, ...sources.map(({ home }) => home.path)])].map((path) => {
+    const source = sources.find(({ home }) => home.path === path);
+    const rate = planned && source && rateOf(planned.context, planned.plan, source);
+    return { path: nameOf({ project }, path), own: own.includes(path), armature: source?.armature.name, rate };
+  });
+  const markers = markerForms(project);
+  if (!planned) return { files, markers };
+
+  const { context, plan } = planned;
+  const states = Object.entries(data?.states ?? draftStates(context, plan));
+  return {
+    files,
+    clips: plan.clips.map((clip) => outlineClip(clip, data, states)),
+    states: states.map(([name, baked]) => outlineState(name, baked, context.settings.states.get(name), plan)),
+    markers,
+  };
+}
+
+function rateOf({ settings }: Context, { fps }: Plan, { home }: Source): number {
+  return settings.retime === "frames" ? 1 : Number((fps / home.survey.fps).toPrecision(6));
+}
+
+function markerForms({ events }: Project): MarkerForms {
+  return {
+    windows: PLAIN_WINDOWS,
+    iasa: "iasa",
+    windowPrefix: "window:",
+    eventPrefix: "event:",
+    events:
+      events && [...events].map(([name, allowed]) => (allowed === true ? { name } : { name, arguments: allowed })),
+  };
+}
+
+/** The states of a character that failed before its clips were measured. */
+function draftStates({ settings }: Context, { clips, names }: Plan): CharacterData["states"] {
+  const drafts = clips.map(({ name, pacing, markers }) => {
+    const clip = { name, frames: poseCount(pacing) };
+    return [name, { ...clip, marked: readMarkers(markers, clip).data }] as const;
+  });
+  return bakeStates(settings.states, new Map(drafts), names).states;
+}
+
+function outlineClip(
+  { name, from, found: { source, take, parts }, settings, pacing }: PlannedClip,
+  data: CharacterData | undefined,
+  states: readonly [string, StateData][],
+): OutlinedClip {
+  const rig = source.inspection.owners[0].id;
+  const onRig = take.kind === "actions" ? parts.find(({ part }) => part.owners.includes(rig)) : undefined;
+  const isWholeAction =
+    parts.length === onRig?.action.parts.length && parts.every(({ action }) => action === onRig.action);
+  const users = states
+    .filter(([, { clip, air, fallback }]) => !fallback && (clip === name || air === name))
+    .map(([state]) => state);
+  return {
+    name,
+    frames: data?.clips[name].frames ?? poseCount(pacing),
+    file: source.home.name,
+    range: [pacing.first, pacing.last],
+    action: onRig?.action.name,
+    slot: onRig?.part.slot ?? undefined,
+    tracks: take.kind === "tracks" ? take.tracks : undefined,
+    timeline: take.kind === "timeline" || undefined,
+    followsAction: (isWholeAction && !settings.range) || undefined,
+    from,
+    state: users.includes(name) ? name : users[0],
+  };
+}
+
+/** `state` is absent for an attack that only its markers declare. */
+function outlineState(name: string, baked: StateData, state: State | undefined, { names }: Plan): OutlinedState {
+  const { play, clip, fallback, fallbackTo, missing, windows, actionable } = baked;
+  const outlined = { name, play, clip, fallbackTo, missing, windows, actionable };
+  if (!state) return outlined;
+  const length = expectedLength(state);
+  return {
+    ...outlined,
+    length,
+    fixedWindows: Boolean(state.own.windows ?? (state.spec.windows && !state.spec.defaultWindows)) || undefined,
+    newAction: missing || fallback ? { name: wantedClip(state, names), frames: length?.min } : undefined,
+  };
+}
+
+/** The lengths that the checks `clip-length` and `usual-length` let pass. */
+function expectedLength(state: State): ExpectedLength | undefined {
+  const { spec, own } = state;
+  const play = setting(state, "play");
+  const { frames, windows } = bakeTiming(state, undefined).timing;
+  const wanted = windows?.at(-1)?.clipLast ?? frames;
+  const required = !spec.defaultWindows || own.windows !== undefined || own.frames !== undefined;
+  if (play === "pose") return { min: 1, max: 1, required: true, text: "exactly 1" };
+  if (wanted !== undefined && required) {
+    // An exact clip may also hold the pose that follows it.
+    if (play === "exact") return { min: wanted, max: wanted + 1, required, text: `exactly ${wanted}` };
+    if (play === "tail") return { min: wanted, required, text: `at least ${wanted}` };
+  }
+  // Where a value of the character's gives the length, the usual range is for that value and not for the clip.
+  const usual = spec.framesFrom && frames !== undefined ? undefined : spec.rules?.usualFrames;
+  if (usual) return { min: usual[0], max: usual[1], required: false, text: `usually ${usual.join(" to ")}` };
+  if (wanted === undefined) return undefined;
+  return { min: wanted, max: play === "tail" ? undefined : wanted + 1, required: false, text: `usually ${wanted}` };
+}
