@@ -4,22 +4,6 @@ import { digestOf } from "./digest.js";
 import type { SharedCache } from "./shared-cache.js";
 import type { Content, Entry, Store } from "./store.js";
 
-/** One piece of work that can be cached. */
-export interface Step<Meta> {
-  /** What is made, as in "poses". */
-  kind: string;
-  /** What it is made for: a file or a clip. Not part of the key. */
-  subject?: string;
-  /** All that the result depends on, under the words that `--explain` uses for each. */
-  inputs: Record<string, unknown>;
-  /** Too big to keep in memory between builds. */
-  bulky?: boolean;
-  make(key: string): Promise<Content<Meta> | StoredEntry<Meta>>;
-}
-
-/** A result that is already under its step's key, in the local cache and the shared one. */
-export type StoredEntry<Meta> = Entry<Meta> & { stored: true };
-
 export interface Explanation {
   kind: string;
   subject?: string;
@@ -118,6 +102,11 @@ export class StepCache {
     } finally {
       underWay.delete(key);
     }
+  }
+
+  /** The step's result as an input of later steps. */
+  lazy<Meta>(step: Step<Meta>): Lazy<Entry<Meta>> {
+    return new Lazy(() => this.run(step), () => this.keyOf(step), () => this.digest(step));
   }
 
   /** The digest of the result, for later steps to key on, without loading it if it is cached. */

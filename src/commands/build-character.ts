@@ -13,36 +13,31 @@ import { fails, judged } from "../session/verdict.js";
 
 export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
 
-/** Builds and publishes one character. Its findings go into the context, whether or not it throws. */
-export async function buildCharacter(
-  context: Context,
-  publisher: Publisher,
-  partial: PartialBuild,
-): Promise<BuildFigures> {
-  const { id } = context.character;
-  const isPublished = (hash: string): Promise<boolean> => publisher.hasBundle(id, hash);
-  const { plan, bundler, summary, glb, data } = await compile(context, isPublished, partial);
+/** Builds and publishes one character. Its findings go into `partial`, whether or not it throws. */
+export async function buildCharacter(request: CompileRequest, partial: PartialBuild, publisher: Publisher): Promise<BuildFigures> {
+  const { project, character: { id }, tools } = request;
+  const compiled = await compile(request, partial, (hash) => publisher.hasBundle(id, hash));
+  const { plan, summary, glb, data } = compiled;
   const text = dataText(data);
 
   const entry = (await publisher.entries()).get(id);
   const dataChanged = entry?.data.sha256 !== sha256(text);
   const before = dataChanged ? await publisher.read(entry?.data) : undefined;
   if (before)
-    context.diagnostics.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, context));
-  if (fails(judged(context), context.project.strict)) throw new ClipwrightError("content", []);
+    partial.findings.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, request));
+  if (fails(judged(partial.findings, request), project.strict)) throw new ClipwrightError("content", []);
 
-  const { fbx: settings } = context.project;
   const arePublished = (files: FbxRelease): Promise<boolean> => publisher.hasFbx(id, files);
   const fbx =
-    settings &&
-    (await (await import("../output/fbx/fbx-files.js")).fbxFiles(context, { plan, bundler }, settings, arePublished));
+    project.fbx &&
+    (await (await import("../output/fbx/fbx-files.js")).fbxFiles(compiled, project.fbx, tools, arePublished));
 
-  context.inputs.assertUnchanged();
+  tools.inputFiles.assertUnchanged();
   if (!(await publisher.publish({ id, bundle: summary, glb, data: text, fbx })))
     throw new InputChanged("the published bundle");
 
-  const changed = bundler.clips.filter((steps) => context.steps.wasMade(steps.sampled)).map(({ clip }) => clip);
-  const sampled = changed.filter(({ from }) => from === undefined);
+  const remade = compiled.remade();
+  const sampled = remade.clips.filter(({ from }) => from === undefined);
   const states = Object.values(data.states);
   return {
     sampled: sampled.length,
@@ -53,8 +48,8 @@ export async function buildCharacter(
     bytes: summary.bytes + Buffer.byteLength(text),
     errorMm: Math.max(0, ...summary.clips.map(({ errorMm }) => errorMm)),
     changed: {
-      clips: changed.map(({ name }) => name),
-      model: context.steps.wasMade(bundler.model.exported),
+      clips: remade.clips.map(({ name }) => name),
+      model: remade.model,
       bundle: entry?.bundle.sha256 !== summary.sha256,
       data: dataChanged,
     },

@@ -64,11 +64,8 @@ export async function buildAndReport(
 ): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = session;
   const start = performance.now();
-  let partial: PartialBuild = {};
-  const attempt = await session.attempt(character, settings, (context) => {
-    partial = {};
-    return buildCharacter(context, publisher, partial);
-  });
+  const attempt = await session.attempt(character, settings, (request, partial) => buildCharacter(request, partial, publisher));
+  const { partial } = attempt;
   const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
   if (shared.length > 0)
     throw new ClipwrightError(
@@ -79,13 +76,13 @@ export async function buildAndReport(
   // If out cannot be written, the failure that is being reported says so already.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await session.generatedCode.tryUpdate();
-  if ("result" in attempt && partial.planned)
-    await report.afterBuilt?.(session, partial.planned.plan, character, attempt.inputs);
+  if ("result" in attempt && partial.source)
+    await report.afterBuilt?.(session, partial.source, character, attempt.inputFiles);
   await keepFindings(session.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)
-    emit({ event: "outlined", character: character.id, ...outline(session.project, character, partial) });
-  if (report.explain) emitReasons(emit, character.id, attempt.steps);
+    emit({ event: "outlined", character: character.id, ...outline(session.project, character, { ...partial, settings }) });
+  if (report.explain) emitReasons(emit, character.id, attempt.cache);
   emitFindings(emit, attempt.diagnostics);
   if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });
   else emit({ event: "built", character: character.id, ...attempt.result, ms });

@@ -21,15 +21,13 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
   const task: Task = async (session, character, settings) => {
     const { emit, project } = session;
     const start = performance.now();
-    const attempt = await session.attempt(character, settings, async (context) => {
-      await compile(context);
-      return context;
-    });
+    const attempt = await session.attempt(character, settings, compile);
 
     let { diagnostics } = attempt;
     // A character that could not be checked to the end keeps the entries that it has.
     if (options.updateBaseline && "result" in attempt) {
-      diagnostics = ofCharacter(character, judged(attempt.result, attempt.result.diagnostics));
+      const { findings } = attempt.partial;
+      diagnostics = ofCharacter(character, judged(findings, { project, character, settings }, findings));
       const known = diagnostics.filter(({ baselined }) => baselined).map(identityOf);
       baseline = new Map(baseline ?? project.baseline).set(character.id, known);
       const text = baselineText(baseline);
@@ -38,7 +36,7 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
     }
 
     const passed = "result" in attempt && !fails(diagnostics, project.strict);
-    if (options.explain) emitReasons(emit, character.id, attempt.steps);
+    if (options.explain) emitReasons(emit, character.id, attempt.cache);
     emitFindings(emit, diagnostics);
     emit({ event: "checked", character: character.id, passed, ms: Math.round(performance.now() - start) });
     return passed || "fault" in attempt ? attempt : { ...attempt, fault: "content" };

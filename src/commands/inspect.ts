@@ -35,7 +35,7 @@ export async function inspectCharacters(
   const paths = character === undefined ? [] : [await pathOf(character, options)];
   const characters: Inspected[] = [];
   const result = await forEachCharacter({ ...options, paths }, async (session, found, settings) => {
-    const attempt = await session.attempt(found, settings, (context) => compile(context));
+    const attempt = await session.attempt(found, settings, compile);
     if ("result" in attempt) characters.push(inspected(attempt.result));
     else emitFindings(session.emit, attempt.diagnostics);
     return attempt;
@@ -69,10 +69,10 @@ async function pathOf(character: string, options: RunOptions): Promise<string> {
 }
 
 function inspected({ plan, summary, data }: Compiled): Inspected {
-  const origins = plan.clips.map(({ name, found, from, pacing }, index): [string, ClipOrigin] => [
+  const origins = plan.clips.map(({ name, source, from, pacing }, index): [string, ClipOrigin] => [
     name,
     {
-      text: from === undefined ? describeOrigin(found) : `clip "${from}"`,
+      text: from === undefined ? source.origin : `clip "${from}"`,
       blenderFrames: [pacing.first, pacing.last],
       ends: summary.clips[index].ends,
     },

@@ -21,8 +21,8 @@ const BUILD_FIRST = 'Run "clipwright build" first.';
 /** Compares published bundles with Blender's own deformed meshes. A clip past the tolerance is an error. */
 export function verify(options: RunOptions): Promise<BuildResult> {
   return forEachCharacter(options, async (session, character, settings) => {
-    const attempt = await session.attempt(character, settings, (context) =>
-      verifyCharacter(context, session.publisher),
+    const attempt = await session.attempt(character, settings, (request, { findings }) =>
+      verifyCharacter(request, session.publisher, findings),
     );
     emitFindings(session.emit, attempt.diagnostics);
     if ("fault" in attempt) return attempt;
@@ -31,8 +31,8 @@ export function verify(options: RunOptions): Promise<BuildResult> {
   });
 }
 
-async function verifyCharacter(context: Context, publisher: Publisher): Promise<ClipDistance[]> {
-  const entry = (await publisher.entries()).get(context.character.id);
+async function verifyCharacter(request: CompileRequest, publisher: Publisher, findings: Diagnostic[]): Promise<ClipDistance[]> {
+  const entry = (await publisher.entries()).get(request.character.id);
   const bytes = await publisher.read(entry?.bundle);
   if (!bytes) {
     throw failure(
@@ -44,36 +44,35 @@ async function verifyCharacter(context: Context, publisher: Publisher): Promise<
   }
   const player = await BundlePlayer.open(bytes);
   // What a build would say of the sources is the build's to report.
-  const quiet = { ...context, diagnostics: [] };
-  const plan = await planCharacter(quiet);
-  const bundler = await Bundler.create(quiet, plan);
-  const bundle = await bundler.frame(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
-  const absent = plan.clips.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
+  const { parts } = await readAndPlan(request, { findings: [] });
+  const { model, metresPerUnit, options, clips: all } = parts.inputs;
+  const base = await parts.base(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
+  const absent = all.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
   if (absent.length > 0)
     throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
 
-  const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
-  const altered = plan.clips.filter(isAltered).map(({ name }) => name);
+  const comparison = { player, model: await model.load(), written: base.model.value, metresPerUnit, fps: options.fps };
+  const altered = all.filter(({ isAltered }) => isAltered).map(({ name }) => name);
   if (altered.length > 0) {
     const message = `Not compared, because settings change their poses from Blender's: ${list(altered)}.`;
-    context.diagnostics.push(note("not-verified", message, "To compare one, build it without those settings."));
+    findings.push(note("not-verified", message, "To compare one, build it without those settings."));
   }
-  const clips = plan.clips.filter((clip) => !isAltered(clip));
-  const results = await inOrder(clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.times))));
+  const clips = all.filter(({ isAltered }) => !isAltered);
+  const results = await inOrder(clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.motion.recipe.value.times))));
   const skipped = clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
   if (skipped.length > 0) {
     const message = `${list(skipped)} could not be compared, because the file that each is in does not have the model's meshes.`;
-    context.diagnostics.push(warning("not-verified", message, "Link the meshes along with the rig."));
+    findings.push(warning("not-verified", message, "Link the meshes along with the rig."));
   }
 
   return results.flatMap((distances) => {
     const [worst] = distances.toSorted((a, b) => b.metres - a.metres);
     if (!worst) return [];
     const { metres, causes, mesh, ...place } = worst;
-    const within = metres <= context.settings.toleranceMetres;
+    const within = metres <= options.toleranceMetres;
     if (!within) {
       const { text, fix } = describeCauses(causes);
-      context.diagnostics.push(
+      findings.push(
         error(
           "skin-differs",
           `The skin of "${mesh}" is ${millimetres(metres)} from Blender's, near ${place.bone}.${text}`,
@@ -82,6 +81,6 @@ async function verifyCharacter(context: Context, publisher: Publisher): Promise<
         ),
       );
     }
-    return [{ ...place, distanceMm: Math.round(metres * 1e6) / 1000, mesh, causes: within ? [] : causes }];
+    return [{ ...place, distanceMm: Math.round(metres * 1e6) / 1000, mesh, causes: within ? [] : causes.map(({ cause }) => cause) }];
   });
 }

@@ -1,3 +1,5 @@
+import pLimit from "p-limit";
+
 /** Like Promise.all, but the failure is the first in the list rather than the first in time. */
 export async function inOrder<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
   for (const item of work) item.catch(() => {});
@@ -6,21 +8,21 @@ export async function inOrder<Result>(work: readonly Promise<Result>[]): Promise
   return results;
 }
 
-/** After a failure no more items are started, and those under way are waited for. */
-export async function inParallel<Item>(
+/**
+ * Works on a limited number of items at once. After a failure no more are started, and those under way are waited for.
+ * The failure is the first in the list, so that it is the same in every run.
+ */
+export async function mapInOrder<Item, Result>(
   items: readonly Item[],
-  lanes: number,
-  work: (item: Item) => Promise<void>,
-): Promise<void> {
-  const queue = [...items];
-  const lane = async (): Promise<void> => {
-    for (let item = queue.shift(); item !== undefined; item = queue.shift()) {
-      await work(item).catch((thrown) => {
-        queue.length = 0;
-        throw thrown;
-      });
-    }
+  atOnce: number,
+  work: (item: Item) => Promise<Result>,
+): Promise<Result[]> {
+  const limit = pLimit({ concurrency: atOnce, rejectOnClear: true });
+  const stop = (thrown: unknown): never => {
+    limit.clearQueue();
+    throw thrown;
   };
-  const ended = await Promise.allSettled(Array.from({ length: lanes }, lane));
-  for (const outcome of ended) if (outcome.status === "rejected") throw outcome.reason;
+  const results = items.map((item) => limit(() => work(item).catch(stop)));
+  await Promise.allSettled(results);
+  return inOrder(results);
 }

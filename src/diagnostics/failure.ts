@@ -49,3 +49,16 @@ export function writeFailure(thrown: unknown, folder: string): unknown {
   const [name, cause, fix] = WRITE_FAULTS[code] ?? ["not-writable", thrown.message, NOT_WRITABLE[2]];
   return failure("machine", name, `Could not write to ${folder}: ${cause}.`, fix);
 }
+
+/** Adds the file or the clip to a failure of the work, if the failure does not name one itself. */
+export async function placed<Result>(place: Place, work: Promise<Result>): Promise<Result> {
+  try {
+    return await work;
+  } catch (thrown) {
+    if (!(thrown instanceof ClipwrightError) || thrown.fault !== "content") throw thrown;
+    throw new ClipwrightError(
+      thrown.fault,
+      thrown.diagnostics.map((item) => ({ ...place, ...item })),
+    );
+  }
+}

@@ -1,36 +1,60 @@
-import type { CharacterData } from "../format/character-data.js";
-import type { PartialBuild } from "../session/outline.js";
-import { Bundler, type BundleSummary } from "./bundle/bundler.js";
-import { bakeCharacterData } from "./data/character-data.js";
-import { type Plan, planCharacter } from "./plan/plan.js";
-import type { Context } from "./sources/blend/context.js";
-import { runChecks } from "./validate/run-checks.js";
-import { checkBudget } from "./validate/size-budget.js";
+/** The pipeline, from a character's files to its bundle and its data. Each step is a folder beside this file. */
 
-export interface Compiled {
+export interface CompileRequest {
+  project: Project;
+  character: CharacterLocation;
+  settings: CharacterSettings;
+  tools: SourceTools & { blenders: Partial<ClipRunner>; progress(done: number, total: number): void };
+}
+
+/** What a build has worked out so far. It outlasts a failure, so that the user hears all that is known. */
+export interface PartialBuild {
+  findings: Diagnostic[];
+  source?: CharacterSource;
+  plan?: Plan;
+  data?: CharacterData;
+}
+
+export interface Planned extends PendingBundle {
+  source: CharacterSource;
   plan: Plan;
-  bundler: Bundler;
-  summary: BundleSummary;
-  /** Absent if `isPublished` said that it is not needed. */
-  glb?: Uint8Array;
+}
+
+export interface Compiled extends Planned, Bundle {
   data: CharacterData;
 }
 
-/** All of a build but publishing. Its findings go into the context. */
+/** All of a build but publishing. The bundle's bytes are left out if `isPublished` says that they are in place. */
 export async function compile(
-  context: Context,
+  request: CompileRequest,
+  partial: PartialBuild,
   isPublished: (sha256: string) => Promise<boolean> = async () => true,
-  partial: PartialBuild = {},
 ): Promise<Compiled> {
-  context.progress(0, 0);
-  const plan = await planCharacter(context);
-  partial.planned = { context, plan };
-  const bundler = await Bundler.create(context, plan);
-  const { summary, glb } = await bundler.bundle(isPublished);
-  context.diagnostics.push(...summary.diagnostics);
-  const data = bakeCharacterData(context, plan, summary);
+  const rules = { id: request.character.id, project: request.project, settings: request.settings };
+  request.tools.progress(0, 0);
+
+  const planned = await readAndPlan(request, partial);
+  const { source, plan, parts } = planned;
+  const bundle = await noting(partial, makeBundle(parts, isPublished));
+  const data = await noting(partial, bakeData(source, plan, bundle.summary, rules));
   partial.data = data;
-  context.diagnostics.push(...(await runChecks(context, plan, bundler, data)));
-  context.diagnostics.push(...(await checkBudget(context, bundler, summary.bytes, data)));
-  return { plan, bundler, summary, glb, data };
+  partial.findings = partial.findings.concat(await validate({ rig: source.rig, plan, parts, summary: bundle.summary, data }, rules));
+  return { ...planned, ...bundle, data };
+}
+
+/** The steps that sample nothing. */
+export async function readAndPlan({ project, character, settings, tools }: CompileRequest, partial: PartialBuild): Promise<Planned> {
+  const rules = { id: character.id, project, settings };
+  partial.findings = partial.findings.concat(unreadSettings(project, character, tools.inputFiles), settings.warnings);
+
+  const source = await noting(partial, readSources({ character, project, settings }, tools));
+  const plan = await noting(partial, planCharacter(source, rules));
+  Object.assign(partial, { source, plan });
+  return { source, plan, ...openBundle(source, plan, rules, tools) };
+}
+
+async function noting<Value>(partial: PartialBuild, step: Promise<WithFindings<Value>>): Promise<Value> {
+  const { value, findings } = await step;
+  partial.findings = partial.findings.concat(findings);
+  return value;
 }

@@ -20,7 +20,7 @@ import { projectBlenders } from "./project-blenders.js";
 import { judged } from "./verdict.js";
 
 /** How some work on one character ended. */
-export type Attempt<Result> = { diagnostics: Diagnostic[]; inputs: InputFiles; steps: StepCache } & (
+export type Attempt<Result> = { diagnostics: Diagnostic[]; partial: PartialBuild; inputFiles: InputFiles; cache: StepCache } & (
   | { result: Result }
   | { fault: Fault }
 );
@@ -39,7 +39,7 @@ export class BuildSession {
   readonly publisher: Publisher;
   readonly generatedCode: GeneratedCode;
   readonly #memo: DigestMemo = new Map();
-  readonly #steps = new Map<string, StepCache>();
+  readonly #stepCaches = new Map<string, StepCache>();
 
   closed = false;
 
@@ -72,55 +72,49 @@ export class BuildSession {
   async attempt<Result>(
     character: CharacterLocation,
     settings: CharacterSettings,
-    work: (context: Context) => Promise<Result>,
+    work: (request: CompileRequest, partial: PartialBuild) => Promise<Result>,
   ): Promise<Attempt<Result>> {
     const { project, blenders, emit } = this;
-    const steps = this.#steps.get(character.id) ?? new StepCache(this.store, character.id, this.sharedCache);
-    if (this.watching) this.#steps.set(character.id, steps);
-    steps.begin();
+    const cache = this.#stepCaches.get(character.id) ?? new StepCache(this.store, character.id, this.sharedCache);
+    if (this.watching) this.#stepCaches.set(character.id, cache);
+    cache.begin();
     const progress = (done: number, total: number): void =>
       emit({ event: "progress", character: character.id, done, total });
 
     for (let restarts = 0; ; restarts++) {
-      const inputs = new InputFiles(this.#memo);
-      const found: Diagnostic[] = [];
-      const findings = (): Diagnostic[] => judged({ project, settings, character, diagnostics: found });
+      const inputFiles = new InputFiles(this.#memo);
+      const partial: PartialBuild = { findings: [] };
       const controller = new AbortController();
+      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal: controller.signal, progress } };
+      const ended = (more: readonly Diagnostic[] = []) => {
+        const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
+        return { diagnostics, partial, inputFiles, cache };
+      };
       try {
         // A drive can go at any time after the character was found, and its clips must not pass for deleted.
         const gaps = findGaps(project, character);
         if (gaps.length > 0) throw unreachable(project.root, gaps);
         // A character that the cache has never seen will keep a second Blender busy too, unless another machine has seen it.
-        if (steps.isNew && !this.sharedCache) blenders.warm(2);
-        const result = await work({
-          project,
-          character,
-          settings,
-          blenders,
-          steps,
-          inputs,
-          diagnostics: found,
-          signal: controller.signal,
-          progress,
-        });
-        await steps.end();
-        return { result, diagnostics: ofCharacter(character, findings()), inputs, steps };
+        if (cache.isNew && !this.sharedCache) blenders.warm(2);
+        const result = await work(request, partial);
+        await cache.end();
+        return { result, ...ended() };
       } catch (thrown) {
         if (this.closed) throw thrown;
         // A file that is copied in place is broken until the copy ends.
         if (this.watching && !(thrown instanceof InputChanged)) await setTimeout(SETTLE_MS);
-        if ((thrown instanceof InputChanged || inputs.changedPath()) && restarts < MOST_RESTARTS) continue;
+        if ((thrown instanceof InputChanged || inputFiles.changedPath()) && restarts < MOST_RESTARTS) continue;
         const { fault, diagnostics } = asFailure(thrown);
-        return { fault, diagnostics: ofCharacter(character, [...findings(), ...diagnostics]), inputs, steps };
+        return { fault, ...ended(diagnostics) };
       } finally {
         controller.abort();
-        steps.abandon();
+        cache.abandon();
       }
     }
   }
 
   forget(id: string): void {
-    this.#steps.delete(id);
+    this.#stepCaches.delete(id);
   }
 
   async close(): Promise<void> {

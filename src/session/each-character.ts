@@ -1,4 +1,4 @@
-import { inParallel } from "../concurrency/in-order.js";
+import { mapInOrder } from "../concurrency/in-order.js";
 import type { CharacterSettings } from "../config/character-settings.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -26,7 +26,7 @@ export interface RunOptions extends ProjectOptions {
   /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
   beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
   /** @internal Called for each character that is published. */
-  afterBuilt?(session: BuildSession, plan: Plan, character: CharacterLocation, inputs: InputFiles): Promise<void>;
+  afterBuilt?(session: BuildSession, source: CharacterSource, character: CharacterLocation, inputFiles: InputFiles): Promise<void>;
 }
 
 /** Works on one character, and says how that went. @internal */
@@ -68,7 +68,7 @@ export async function forEachCharacter(
         await refuse?.(session, id, [...diagnostics]);
         tally.count(id, fault);
       }
-      await inParallel(ready, lanes, async ({ character, settings }) => {
+      await mapInOrder(ready, lanes, async ({ character, settings }) => {
         const attempt = await task(session, character, settings);
         tally.count(character.id, "fault" in attempt ? attempt.fault : undefined);
       });

@@ -77,36 +77,30 @@ interface MarkerForms {
   events?: { name: string; arguments?: readonly string[] }[];
 }
 
-/** What a build has worked out so far. It outlasts a failure. @internal */
-export interface PartialBuild {
-  planned?: { context: Context; plan: Plan };
-  data?: CharacterData;
-}
-
-/** @internal */
-export function outline(project: Project, character: CharacterLocation, { planned, data }: PartialBuild = {}): Outline {
+/** `build` is absent if the character's settings could not be read. @internal */
+export function outline(project: Project, character: CharacterLocation, build?: PartialBuild & { settings: CharacterSettings }): Outline {
   const own = listSources(character);
-  const sources = planned?.plan.sources.all ?? [];
-  const files = [...new Set([...own, ...sources.map(({ home }) => home.path)])].map((path) => {
-    const source = sources.find(({ home }) => home.path === path);
-    const rate = planned && source && rateOf(planned.context, planned.plan, source);
-    return { path: nameOf({ project }, path), own: own.includes(path), armature: source?.armature.name, rate };
+  const read = build?.source?.files ?? [];
+  const files = [...new Set([...own, ...read.map(({ path }) => path)])].map((path) => {
+    const file = read.find((other) => other.path === path);
+    const rate = build?.plan && file && rateOf(build.settings, build.plan, file);
+    return { path: displayPath(project.root, path), own: own.includes(path), armature: file?.armature, rate };
   });
   const markers = markerForms(project);
-  if (!planned) return { files, markers };
+  if (!build?.plan) return { files, markers };
 
-  const { context, plan } = planned;
-  const states = Object.entries(data?.states ?? draftStates(context, plan));
+  const { settings, plan, data } = build;
+  const states = Object.entries(data?.states ?? draftStates(settings, plan));
   return {
     files,
     clips: plan.clips.map((clip) => outlineClip(clip, data, states)),
-    states: states.map(([name, baked]) => outlineState(name, baked, context.settings.states.get(name), plan)),
+    states: states.map(([name, baked]) => outlineState(name, baked, settings.states.get(name), plan)),
     markers,
   };
 }
 
-function rateOf({ settings }: Context, { fps }: Plan, { home }: Source): number {
-  return settings.retime === "frames" ? 1 : Number((fps / home.survey.fps).toPrecision(6));
+function rateOf({ retime }: CharacterSettings, { fps }: Plan, file: SourceFileSummary): number {
+  return retime === "frames" ? 1 : Number((fps / file.fps).toPrecision(6));
 }
 
 function markerForms({ events }: Project): MarkerForms {
@@ -121,7 +115,7 @@ function markerForms({ events }: Project): MarkerForms {
 }
 
 /** The states of a character that failed before its clips were measured. */
-function draftStates({ settings }: Context, { clips, names }: Plan): CharacterData["states"] {
+function draftStates(settings: CharacterSettings, { clips, names }: Plan): CharacterData["states"] {
   const drafts = clips.map(({ name, pacing, markers }) => {
     const clip = { name, frames: poseCount(pacing) };
     return [name, { ...clip, marked: readMarkers(markers, clip).data }] as const;
@@ -130,26 +124,20 @@ function draftStates({ settings }: Context, { clips, names }: Plan): CharacterDa
 }
 
 function outlineClip(
-  { name, from, found: { source, take, parts }, settings, pacing }: PlannedClip,
+  { name, from, source, settings, pacing }: PlannedClip,
   data: CharacterData | undefined,
   states: readonly [string, StateData][],
 ): OutlinedClip {
-  const rig = source.inspection.owners[0].id;
-  const onRig = take.kind === "actions" ? parts.find(({ part }) => part.owners.includes(rig)) : undefined;
-  const isWholeAction =
-    parts.length === onRig?.action.parts.length && parts.every(({ action }) => action === onRig.action);
+  const { isWholeAction, ...playback } = source.playback;
   const users = states
     .filter(([, { clip, air, fallback }]) => !fallback && (clip === name || air === name))
     .map(([state]) => state);
   return {
     name,
     frames: data?.clips[name].frames ?? poseCount(pacing),
-    file: source.home.name,
+    file: source.file.name,
     range: [pacing.first, pacing.last],
-    action: onRig?.action.name,
-    slot: onRig?.part.slot ?? undefined,
-    tracks: take.kind === "tracks" ? take.tracks : undefined,
-    timeline: take.kind === "timeline" || undefined,
+    ...playback,
     followsAction: (isWholeAction && !settings.range) || undefined,
     from,
     state: users.includes(name) ? name : users[0],

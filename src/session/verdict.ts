@@ -6,7 +6,8 @@ import { nameKey } from "../spec/names.js";
 
 /** The findings at the levels that settings and the baseline give them. */
 export function judged(
-  { project, settings, character, diagnostics }: Pick<Context, "project" | "settings" | "character" | "diagnostics">,
+  diagnostics: readonly Diagnostic[],
+  { project, settings, character }: Omit<CompileRequest, "tools">,
   baseline: readonly KnownFinding[] = project.baseline.get(character.id) ?? [],
 ): Diagnostic[] {
   if (diagnostics.length === 0) return [];

@@ -70,7 +70,7 @@ export class WatchedCharacter {
       settingsAreGood = true;
       const attempt = await buildAndReport(session, character, loaded, { explain, outline: true });
       stale = attempt.stale;
-      this.inputs = attempt.inputs;
+      this.inputs = attempt.inputFiles;
       this.#metGap = attempt.diagnostics.some(isAboutGap);
       if ("result" in attempt) this.published = publisher.published.get(character.id);
     } catch (thrown) {

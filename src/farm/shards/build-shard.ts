@@ -38,12 +38,12 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
           const isOwn = ({ id }: CharacterLocation): boolean => isInShare(id, share);
           return { characters: roster.characters.filter(isOwn), empty: roster.empty?.filter(isOwn), complete: false };
         },
-        async afterBuilt({ blenders: crew }, { sources }, { id }, inputs) {
-          filesRead.set(id, await inputs.digests());
-          for (const savedBy of new Set(sources.all.map(({ file }) => file.release))) {
+        async afterBuilt(session, { files }, { id }, inputFiles) {
+          filesRead.set(id, await inputFiles.digests());
+          for (const savedBy of new Set(files.map(({ release }) => release))) {
             if (blenders.has(savedBy)) continue;
             // Asked afresh, because a file that crashed the first choice went to another.
-            const { version, identity } = await crew.choose(savedBy, []);
+            const { version, identity } = await session.blenders.choose(savedBy, []);
             blenders.set(savedBy, { savedBy, version, identity });
           }
         },

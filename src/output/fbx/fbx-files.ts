@@ -16,16 +16,67 @@ import { fbxNames } from "./file-names.js";
 // Enough to keep every Blender busy, and few enough that their scenes fit in memory.
 const FILES_AT_ONCE = 64;
 
+interface FbxTools extends Pick<SourceTools, "cache" | "blenders" | "signal"> {
+  /** The model's file, which a failure names. */
+  file: string;
+}
+
+interface FileInputs {
+  character: Digested<FbxCharacter>;
+  blender: Digested<Installation>;
+}
+
+const FILE_LABELS = { character: "the skeleton, the engine or the rate", blender: "Blender" };
+
+const meshStep = defineStep<FileInputs & { id: string; model: PackedModel }, null, FbxTools>({
+  kind: "FBX mesh",
+  bulky: true,
+  labels: { ...FILE_LABELS, id: "the model", model: "the model" },
+  async make({ character: { value: character }, blender, id, model }, { blenders, signal, file }, key) {
+    // glTF-Transform is slow to load, and most builds do not touch the model.
+    const { readModel } = await import("./read-model.js");
+    const scene = modelScene(character, id, await readModel(model.value, character));
+    return placed({ file }, blenders.writeFbx(blender.value, scene, { key, signal }));
+  },
+});
+
+const clipStep = defineStep<FileInputs & { clip: string; tracks: Digested<EncodedClip>; profile: Profile }, null, FbxTools>({
+  kind: "FBX clip",
+  bulky: true,
+  labels: { ...FILE_LABELS, clip: "its keys", tracks: "its keys", profile: "its keys" },
+  async make({ character, blender, clip, tracks, profile }, { blenders, signal, file }, key) {
+    const scene = clipScene(character.value, clip, tracks.value, await packerFor(profile));
+    return placed({ file, clip }, blenders.writeFbx(blender.value, scene, { key, signal }));
+  },
+});
+
+interface ListInputs {
+  bundle: BundleInputs;
+  engine: FbxEngine;
+  blender: Digested<Installation>;
+}
+
+/** The cache keeps only each file's hash and size. The files go to `keep`. */
+const listStep = defineStep<ListInputs, Made[], FbxTools & { parts: BundleParts; keep(files: Made[]): void }>({
+  kind: "list of FBX files",
+  labels: { bundle: "the bundle", engine: "the engine", blender: "Blender" },
+  async make(inputs, tools) {
+    const files = await makeFiles(inputs, tools);
+    tools.keep(files);
+    return { meta: files.map(({ content: _, ...figures }) => figures) };
+  },
+});
+
 /** A character's FBX files, with their contents unless `arePublished` says that all are in place. */
 export async function fbxFiles(
-  context: Context,
-  { plan, bundler }: { plan: Plan; bundler: Bundler },
+  { source, parts }: Planned,
   settings: FbxSettings,
+  tools: Omit<FbxTools, "file">,
   arePublished: (release: FbxRelease) => Promise<boolean>,
 ): Promise<FbxRelease> {
   const { engine } = settings;
-  const clips = bundler.clips.map(({ clip }) => clip.name);
-  const names = fbxNames(settings, context.character.id, clips);
+  const clips = parts.inputs.clips.map(({ name }) => name);
+  const names = fbxNames(settings, parts.inputs.options.id, clips);
   const release = ([mesh, ...others]: Made[]): FbxRelease => ({
     engine,
     mesh: { ...mesh, name: names.mesh },
@@ -33,68 +84,36 @@ export async function fbxFiles(
   });
 
   let made: Made[] | undefined;
-  const { meta: listed } = await context.steps.run<Made[]>({
-    kind: "list of FBX files",
-    inputs: { "the bundle": bundler.key, "the engine": engine, Blender: plan.sources.model.file.keyInputs.Blender },
-    async make() {
-      made = await makeFiles(context, plan, bundler, engine);
-      return { meta: made.map(({ content: _, ...figures }) => figures) };
-    },
-  });
+  const keep = (files: Made[]): void => {
+    made = files;
+  };
+  const inputs = { bundle: parts.inputs, engine, blender: new Digested(source.blender, source.blender.identity) };
+  const allTools = { ...tools, file: source.files[0].name, parts, keep };
+  const { meta: listed } = await tools.cache.run(listStep(undefined, inputs, allTools));
   if (!made && (await arePublished(release(listed)))) return release(listed);
-  return release(made ?? (await makeFiles(context, plan, bundler, engine)));
+  return release(made ?? (await makeFiles(inputs, allTools)));
 }
 
 /** The mesh, then each clip. */
-async function makeFiles(context: Context, plan: Plan, bundler: Bundler, engine: FbxEngine): Promise<Made[]> {
-  const { steps, project, character, blenders, signal } = context;
-  const { blender, keyInputs, name: file } = plan.sources.model.file;
-  const { rig, skeleton, binding, model } = await bundler.frame("standard");
-  const meshes = binding.meshes.map(({ name }, index) => ({ name, node: model.meshes[index].node }));
-  const figure: FbxCharacter = {
-    rig: rig.value,
-    skeleton: skeleton.value,
-    meshes,
-    fps: plan.fps,
+async function makeFiles({ bundle, engine, blender }: ListInputs, tools: FbxTools & { parts: BundleParts }): Promise<Made[]> {
+  const { id, fps, profile } = bundle.options;
+  const base = await tools.parts.base("standard");
+  const { nodes, morphs } = base.rig.value;
+  const character = new Digested<FbxCharacter>({
+    rig: { nodes: nodes.map(({ kind }) => ({ kind })), morphs: morphs.map(({ reach: _, ...morph }) => morph) },
+    skeleton: base.skeleton.value,
+    meshes: base.binding.meshes.map(({ name }, index) => ({ name, node: base.model.value.meshes[index].node })),
+    fps,
     space: ENGINE_SPACES[engine],
-  };
-  const packer = await packerFor(project.profile);
-
-  const write = async (inputs: Step<null>["inputs"], scene: () => Promise<FbxScene>, clip?: string): Promise<Made> => {
-    const { payload } = await steps.run<null>({
-      kind: clip === undefined ? "FBX mesh" : "FBX clip",
-      subject: clip,
-      bulky: true,
-      inputs: {
-        ...inputs,
-        "the skeleton": skeleton.digest,
-        "the list of meshes or morphs": [
-          meshes,
-          rig.value.morphs.map(({ object, name, rest }) => [object, name, rest]),
-        ],
-        "the engine or rate": [engine, plan.fps],
-        Blender: keyInputs.Blender,
-      },
-      make: async (key) => placed({ file, clip }, blenders.writeFbx(blender, await scene(), { key, signal })),
-    });
-    return { sha256: sha256(payload), bytes: payload.length, content: payload };
-  };
-  const writeMesh = () =>
-    write({ "the model": [character.id, model.digest] }, async () => {
-      // glTF-Transform is slow to load, and most builds do not touch the model.
-      const { readModel } = await import("./read-model.js");
-      return modelScene(figure, character.id, await readModel(model, figure));
-    });
-  // An additive clip is written whole, because both engines take the difference themselves.
-  const clipWriters = bundler.clips.map((clipSteps) => async () => {
-    const { name } = clipSteps.clip;
-    const { value, digest } = await clipSteps.reduced(rig, skeleton, project.profile);
-    return write({ "its keys": [name, digest] }, async () => clipScene(figure, name, value, packer), name);
   });
 
-  const writers = [writeMesh, ...clipWriters];
-  const files: Made[] = [];
-  for (let start = 0; start < writers.length; start += FILES_AT_ONCE)
-    files.push(...(await inOrder(writers.slice(start, start + FILES_AT_ONCE).map((writer) => writer()))));
-  return files;
+  // An additive clip is written whole, because both engines take the difference themselves.
+  const stepFor = async (clip?: BundleClip): Promise<Step<null>> =>
+    clip
+      ? clipStep(clip.name, { character, blender, clip: clip.name, tracks: await tools.parts.wholeTracks(base, clip), profile }, tools)
+      : meshStep(undefined, { character, blender, id, model: base.model }, tools);
+  return mapInOrder([undefined, ...bundle.clips], FILES_AT_ONCE, async (clip) => {
+    const { payload } = await tools.cache.run(await stepFor(clip));
+    return { sha256: sha256(payload), bytes: payload.length, content: payload };
+  });
 }

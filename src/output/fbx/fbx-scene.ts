@@ -13,7 +13,8 @@ import type { EngineSpace } from "./engine-space.js";
 
 /** What all of a character's files have alike. */
 export interface FbxCharacter {
-  rig: Rig;
+  /** It leaves out how far the meshes reach, so that an edit of a mesh does not write every clip again. */
+  rig: { nodes: Pick<RigNode, "kind">[]; morphs: Omit<Rig["morphs"][number], "reach">[] };
   skeleton: Skeleton;
   /** `node` is the bundle's: a joint's own, or past the joints for a mesh that is skinned. */
   meshes: { name: string; node: number }[];
@@ -21,7 +22,7 @@ export interface FbxCharacter {
   space: EngineSpace;
 }
 
-/** `meshes` are in the order of the figure's, and null for one that the file leaves out. */
+/** `meshes` are in the order of the character's, and null for one that the file leaves out. */
 export type Model = Pick<FbxScene, "materials" | "images"> & { meshes: (FbxMesh | null)[] };
 
 /** Each joint's translation, rotation and scale, and the weight of each of the rig's morphs. */
@@ -34,19 +35,19 @@ const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
 // Rounding in Blender leaves some bones with a scale this near to 1, which an engine would take for a real one.
 const SCALE_NOISE = 5e-5;
 
-export function modelScene(figure: FbxCharacter, name: string, model: Model): FbxScene {
-  return sceneOf(figure, name, model, []);
+export function modelScene(character: FbxCharacter, name: string, model: Model): FbxScene {
+  return sceneOf(character, name, model, []);
 }
 
-export function clipScene(figure: FbxCharacter, name: string, clip: EncodedClip, packer: Packer): FbxScene {
-  return sceneOf(figure, name, standIns(figure), play(figure, clip, packer));
+export function clipScene(character: FbxCharacter, name: string, clip: EncodedClip, packer: Packer): FbxScene {
+  return sceneOf(character, name, standIns(character), play(character, clip, packer));
 }
 
-function sceneOf(figure: FbxCharacter, name: string, { meshes, materials, images }: Model, frames: Pose[]): FbxScene {
-  const { rig, skeleton, fps, space } = figure;
-  const nodes = jointNodes(figure);
+function sceneOf(character: FbxCharacter, name: string, { meshes, materials, images }: Model, frames: Pose[]): FbxScene {
+  const { rig, skeleton, fps, space } = character;
+  const nodes = jointNodes(character);
   const owners: string[] = [];
-  for (const [index, { name, node }] of figure.meshes.entries()) {
+  for (const [index, { name, node }] of character.meshes.entries()) {
     const mesh = meshes[index];
     if (!mesh) continue;
     if (node < skeleton.joints.length) nodes[node].mesh = mesh;
@@ -55,7 +56,7 @@ function sceneOf(figure: FbxCharacter, name: string, { meshes, materials, images
   }
   const morphs = owners.flatMap((owner) => [...rig.morphs.keys()].filter((at) => rig.morphs[at].object === owner));
 
-  const rest = restPose(figure);
+  const rest = restPose(character);
   const angles = skeleton.joints.map((): Vector3 => [0, 0, 0]);
   const transformsOf = ({ locals }: Pose): number[] =>
     nodes.flatMap((_, node) => {
@@ -121,16 +122,16 @@ function restPose({ rig, skeleton }: FbxCharacter): Pose {
 }
 
 /** A pose for every frame. A take needs a length, so a clip of one pose has it twice. */
-function play(figure: FbxCharacter, { tracks, durationSeconds }: EncodedClip, packer: Packer): Pose[] {
-  const last = Math.max(1, Math.round(durationSeconds * figure.fps));
-  const poses = Array.from({ length: last + 1 }, () => restPose(figure));
-  const groups = morphGroups(figure.rig.morphs);
+function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip, packer: Packer): Pose[] {
+  const last = Math.max(1, Math.round(durationSeconds * character.fps));
+  const poses = Array.from({ length: last + 1 }, () => restPose(character));
+  const groups = morphGroups(character.rig.morphs);
   for (const { target, path, stepped, seconds, storage, bytes } of tracks) {
     const curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
     const at = path === "weights" ? groups[target].first : target * TRS + JOINT_PATHS[path].offset;
     let key = 0;
     for (const [frame, { locals, weights }] of poses.entries())
-      key = sampleCurve(path === "weights" ? weights : locals, at, curve, Math.fround(frame / figure.fps), key);
+      key = sampleCurve(path === "weights" ? weights : locals, at, curve, Math.fround(frame / character.fps), key);
   }
   return poses;
 }

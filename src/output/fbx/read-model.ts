@@ -11,7 +11,7 @@ const TRIANGLES = 4;
 const WHITE = [1, 1, 1, 1];
 
 /** The meshes and materials of a model in the standard profile. */
-export async function readModel({ glb, meshes }: WrittenModel, figure: FbxCharacter): Promise<Model> {
+export async function readModel({ glb, meshes }: WrittenModel, character: FbxCharacter): Promise<Model> {
   const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.SILENT)).registerExtensions(ALL_EXTENSIONS);
   const root = (await io.readBinary(new Uint8Array(glb))).getRoot();
   const [nodes, materials] = [root.listNodes(), root.listMaterials()];
@@ -20,7 +20,7 @@ export async function readModel({ glb, meshes }: WrittenModel, figure: FbxCharac
     const surface = new Surface(primitives, vertices);
     const joints = nodes[node].getSkin()?.listJoints();
     return {
-      ...geometryOf(nodes[node], surface, figure),
+      ...geometryOf(nodes[node], surface, character),
       materials: primitives.map((primitive) => {
         const material = primitive.getMaterial();
         return material && materials.indexOf(material);

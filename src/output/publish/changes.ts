@@ -8,7 +8,7 @@ import { matchesAny } from "../../spec/wildcards.js";
 export function* surprisingChanges(
   before: CharacterData,
   after: CharacterData,
-  { settings, project }: Context,
+  { settings, project }: { settings: Pick<CharacterSettings, "names" | "export">; project: Pick<Project, "strict"> },
 ): Iterable<Diagnostic> {
   const gone = Object.keys(before.clips).filter(
     (name) => !Object.hasOwn(after.clips, name) && !matchesAny(name, settings.names.exclude),

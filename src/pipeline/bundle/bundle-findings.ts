@@ -3,46 +3,31 @@ import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js"
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
-import type { BundleFrame, ReducedClip } from "./bundler.js";
-
-const UNREPEATABLE = {
-  bevel: [
-    "this Blender's Bevel gives UVs that differ in their last digit from run to run",
-    "If builds must match byte for byte, apply the modifier, or share one cache between them.",
-  ],
-  noise: [
-    "Blender draws a texture of the type Noise at random each time",
-    "Use a texture of the type Clouds, or apply the modifier.",
-  ],
-};
+import type { BundleBase, ReducedClip } from "./bundler.js";
 
 /** What came to light while a bundle was made. */
-export function bundleFindings(
-  id: string,
-  frame: BundleFrame,
-  clips: readonly ReducedClip[],
-  settings: CharacterSettings,
-): Diagnostic[] {
-  const clipNames = clips.map(({ steps: { clip } }) => ({ name: clip.name, loops: clip.loop !== undefined }));
+export function bundleFindings(base: BundleBase, clips: readonly ReducedClip[], options: BundleOptions): Diagnostic[] {
+  const clipNames = clips.map(({ name, motion }) => ({ name, loops: motion.recipe.value.loop !== undefined }));
   return [
-    ...modelFindings(frame),
-    ...poseFindings(clips, settings),
-    ...rigFindings(frame),
-    ...engineNameFindings(nodeNames(id, frame), clipNames),
+    ...modelFindings(base),
+    ...base.binding.findings,
+    ...poseFindings(clips, options),
+    ...rigFindings(base),
+    ...engineNameFindings(nodeNames(options.id, base), clipNames),
   ];
 }
 
-function nodeNames(scene: string, { model, binding, rig, skeleton }: BundleFrame): NodeNames {
+function nodeNames(scene: string, { model, binding, rig, skeleton }: BundleBase): NodeNames {
   const { joints } = skeleton.value;
   const objects = joints.filter(({ node }) => rig.value.nodes[node].kind === "object");
   const bones = joints.filter((joint) => !objects.includes(joint));
   const holders = bones.filter((bone) => objects.some(({ parent }) => joints[parent] === bone));
-  const skinned = binding.meshes.filter((_, index) => model.meshes[index].node >= joints.length);
+  const skinned = binding.meshes.filter((_, index) => model.value.meshes[index].node >= joints.length);
   const names = (nodes: readonly { name: string }[]): string[] => nodes.map(({ name }) => name);
   return { scene, bones: names(bones), holders: names(holders), objects: names(objects), skinned: names(skinned) };
 }
 
-function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {
+function* modelFindings({ binding, clips }: BundleBase): Iterable<Diagnostic> {
   if (binding.meshes.length === 0) {
     yield warning(
       "no-mesh",
@@ -57,33 +42,19 @@ function* modelFindings({ binding, clips }: BundleFrame): Iterable<Diagnostic> {
       "Animate it. Blender drops an action on saving unless it is in use or has a Fake User.",
     );
   }
-  for (const { name, lostMorphs } of binding.meshes.filter((mesh) => mesh.lostMorphs.length > 0)) {
-    const message = `"${name}" lost the shape keys ${list(quoted(lostMorphs))}: they are absolute, or a modifier gives them another number of vertices.`;
-    yield warning(
-      "morph-lost",
-      message,
-      "Make them relative and apply that modifier, or set export.modifiers: false to keep the shape keys instead.",
-    );
-  }
-  for (const { name, unrepeatable } of binding.meshes) {
-    for (const { modifier, cause } of unrepeatable) {
-      const [why, fix] = UNREPEATABLE[cause];
-      yield note("not-repeatable", `Modifier "${modifier}" on "${name}" makes two clean builds differ: ${why}.`, fix);
-    }
-  }
 }
 
-function* poseFindings(clips: readonly ReducedClip[], settings: CharacterSettings): Iterable<Diagnostic> {
-  for (const { steps, reduced } of clips) {
-    const { metres, time, node } = reduced.value.error;
+function* poseFindings(clips: readonly ReducedClip[], settings: BundleOptions): Iterable<Diagnostic> {
+  for (const { name, pacing, tracks } of clips) {
+    const { metres, time, node } = tracks.value.error;
     if (metres <= settings.toleranceMetres) continue;
     const message = `${node} is ${millimetres(metres)} from where Blender has it, and the tolerance is ${millimetres(settings.toleranceMetres)}. glTF cannot hold this pose.`;
     const fix = settings.export.joints
       ? "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list."
       : "It is usually sheared by uneven scale above it: set its Inherit Scale to None or Aligned, or raise toleranceMm.";
-    const blenderFrame = shownFrameAt(time, steps.clip.pacing);
+    const blenderFrame = shownFrameAt(time, pacing);
     yield warning("over-tolerance", message, fix, {
-      clip: steps.clip.name,
+      clip: name,
       bone: node,
       frame: Math.round(time) + 1,
       blenderFrame,
@@ -91,7 +62,7 @@ function* poseFindings(clips: readonly ReducedClip[], settings: CharacterSetting
   }
 }
 
-function* rigFindings({ clips }: BundleFrame): Iterable<Diagnostic> {
+function* rigFindings({ clips }: BundleBase): Iterable<Diagnostic> {
   const unsettled = new Set(clips.flatMap(({ analysis }) => analysis.unsettled));
   if (unsettled.size > 0) {
     const message = `The rig has a dependency cycle: ${list(unsettled)} would not settle, however often Blender evaluated one frame.`;

@@ -32,14 +32,14 @@ export interface Shaping {
   layout: SampleLayout;
   metresPerUnit: number;
   times: number[];
-  blenderFrames: number[];
+  sourceFrames: number[];
   loop?: LoopOptions;
   mirrorings: number;
   baking: Baking;
 }
 
 /** What the rest of the build needs to know of a clip's poses. */
-export type Analysis = Results["sample"] & {
+export type Analysis = SampleReport & {
   frames: number;
   /** How a loop's ends were keyed. */
   ends?: "open" | "closed";
@@ -48,9 +48,9 @@ export type Analysis = Results["sample"] & {
   baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
 };
 
-/** A crew that takes this work too. */
+/** A job runner that takes this work too. */
 export interface ClipRunner {
-  delegate(blender: Installation, order: ClipJob): Promise<Content<unknown>>;
+  delegate(blender: Installation, job: ClipJob): Promise<Content<unknown>>;
 }
 
 export interface ClipJob {
@@ -63,12 +63,12 @@ export interface ClipJob {
   signal: AbortSignal;
 }
 
-export type Samples = Required<Content<Results["sample"]>>;
+export type Samples = Required<Content<SampleReport>>;
 
 export interface Shaped {
   motion: Motion;
   ends?: "open" | "closed";
-  findings: Results["sample"];
+  findings: SampleReport;
 }
 
 /** The clip's poses as the game is to show them, so with any root motion still in. `edit` runs a project's passes. */
@@ -106,7 +106,7 @@ export async function doClipTask(task: ClipTask, shaping: Shaping, shaped: Shape
   return { meta };
 }
 
-function refuseInvalid({ worlds, nodeCount }: Motion, rig: Rig, { name, times, blenderFrames }: Shaping): void {
+function refuseInvalid({ worlds, nodeCount }: Motion, rig: Rig, { name, times, sourceFrames }: Shaping): void {
   let broken = 0;
   while (broken < worlds.length && Number.isFinite(worlds[broken])) broken++;
   if (broken === worlds.length) return;
@@ -117,6 +117,6 @@ function refuseInvalid({ worlds, nodeCount }: Motion, rig: Rig, { name, times, b
     "invalid-pose",
     `The pose of ${bone} is not a number.`,
     "Look for a broken key, driver, constraint or pass.",
-    { clip: name, bone, frame: Math.round(times[pose]) + 1, blenderFrame: blenderFrames[pose] },
+    { clip: name, bone, frame: Math.round(times[pose]) + 1, blenderFrame: sourceFrames[pose] },
   );
 }

@@ -20,58 +20,43 @@ export interface SkinDistance {
   blenderFrame: number;
   /** The bone that moves the vertex most. */
   bone: string;
-  /** What may explain it, in Blender's words. */
-  causes: string[];
+  /** What may explain it. */
+  causes: SkinHazard[];
 }
 
 export interface Comparison {
-  context: Context;
-  plan: Plan;
-  bundle: BundleFrame;
-  meshes: readonly BoundMesh[];
   player: BundlePlayer;
+  model: BoundModel;
+  written: WrittenModel;
+  metresPerUnit: number;
+  fps: number;
 }
 
 const VERTICES_PER_JOB = 4_000_000;
 
-/** Compares the bundle's deformed meshes with Blender's on some of a clip's poses. One result for each mesh that the clip's file has. */
-export async function compareSkin(
-  comparison: Comparison,
-  clip: PlannedClip,
-  poses: readonly number[],
-): Promise<SkinDistance[]> {
-  const { context, plan, bundle, meshes, player } = comparison;
-  const { source } = clip.found;
-  const { file } = await withLinkedFiles(context, source.file, plan.sources.model.inspection.model?.shapingFiles ?? []);
-  const shared = meshes.flatMap(({ mesh }, index) =>
-    source.objects.filter(({ name }) => name === mesh.name).map(({ id }) => ({ id, index })),
-  );
-  const vertexCount = shared.reduce((sum, { index }) => sum + meshes[index].mesh.weightCounts.length, 0);
+/** Compares the bundle's deformed meshes with the source's, on some poses. Each mesh that the clip's file has gets a result. */
+export async function compareSkin(comparison: Comparison, clip: BundleClip, poses: readonly number[]): Promise<SkinDistance[]> {
+  const { player, model, written, metresPerUnit, fps } = comparison;
+  const { meshes } = model;
+  const { times, sourceFrames } = clip.motion.recipe.value;
+  const shared = [...meshes.keys()].filter((index) => clip.meshNames.includes(meshes[index].mesh.name));
+  const meshNames = shared.map((index) => meshes[index].mesh.name);
+  const vertexCount = shared.reduce((sum, index) => sum + meshes[index].mesh.weightCounts.length, 0);
   const batchSize = Math.max(1, Math.floor(VERTICES_PER_JOB / vertexCount));
   const worst = new Map<number, { metres: number; pose: number; vertex: number }>();
 
   for (let start = 0; start < poses.length && shared.length > 0; start += batchSize) {
     const batch = poses.slice(start, start + batchSize);
-    const job = {
-      ...playing(
-        clip,
-        batch.map((pose) => clip.blenderFrames[pose]),
-      ),
-      meshes: shared.map(({ id }) => id),
-      modifiers: context.settings.export.modifiers,
-    };
-    const { meta, payload } = await runJob(context, file, { kind: "skin", ...job }, { clip: clip.name });
-    const blender = new Float32Array(new Uint8Array(payload).buffer);
-    let offset = 0;
+    const frames = batch.map((pose) => sourceFrames[pose]);
+    const deformed = await clip.deform.value({ name: clip.name, clipFrames: sourceFrames, frames, meshNames });
     for (const [step, pose] of batch.entries()) {
-      const posed = player.pose(clip.name, clip.times[pose] / plan.fps);
-      for (const [place, { index }] of shared.entries()) {
-        const theirs = blender.subarray(offset, offset + meta.vertexCounts[step][place] * 3);
-        offset += theirs.length;
+      const posed = player.pose(clip.name, times[pose] / fps);
+      for (const [place, index] of shared.entries()) {
+        const theirs = deformed[step][place];
         // A stale copy of the mesh in an animation file, or a modifier that changes with the pose, cannot be compared.
         if (theirs.length !== meshes[index].mesh.positions.length) continue;
-        const { node, vertices } = bundle.model.meshes[index];
-        const found = furthest(player.vertices(node, posed), theirs, vertices, plan.rig.metresPerUnit);
+        const { node, vertices } = written.meshes[index];
+        const found = furthest(player.vertices(node, posed), theirs, vertices, metresPerUnit);
         if (found.metres >= (worst.get(index)?.metres ?? 0)) worst.set(index, { ...found, pose });
       }
     }
@@ -81,10 +66,10 @@ export async function compareSkin(
     mesh: meshes[index].mesh.name,
     metres,
     clip: clip.name,
-    frame: Math.round(clip.times[pose]) + 1,
-    blenderFrame: Number(clip.blenderFrames[pose].toFixed(2)),
-    bone: boneOf(meshes[index], vertex, bundle.rig.value),
-    causes: [...vertexCauses(meshes[index], vertex), ...bundle.binding.meshes[index].hazards],
+    frame: Math.round(times[pose]) + 1,
+    blenderFrame: Number(sourceFrames[pose].toFixed(2)),
+    bone: boneOf(meshes[index], vertex, model.nodes),
+    causes: [...vertexCauses(meshes[index], vertex), ...model.content.meshes[index].skinHazards],
   }));
 }
 
@@ -111,18 +96,18 @@ function furthest(ours: Float64Array, theirs: Float32Array, vertices: Uint32Arra
   return found;
 }
 
-function boneOf({ mesh, skinning }: BoundMesh, vertex: number, { nodes }: Rig): string {
+function boneOf({ mesh, skinning }: BoundMesh, vertex: number, nodes: readonly RigNode[]): string {
   let node = skinning ? skinning.nodes[vertex * skinning.limit] : mesh.node;
   while (nodes[node].kind === "object") node = nodes[node].parent;
   return nodes[node].name;
 }
 
-function vertexCauses({ skinning }: BoundMesh, vertex: number): string[] {
-  const causes: Record<keyof typeof Doubt, string> = {
-    overLimit: `more weights than the limit of ${skinning?.limit}`,
-    unweighted: "unweighted vertices",
-    bendyBone: "bendy bones",
-    droppedBone: "weights on a bone that settings leave out",
+function vertexCauses({ skinning }: BoundMesh, vertex: number): SkinHazard[] {
+  const causes: Record<keyof typeof Doubt, SkinHazard> = {
+    overLimit: { cause: `more weights than the limit of ${skinning?.limit}`, fix: "Use Weights > Limit Total, or set export.weightsPerVertex: 8." },
+    unweighted: { cause: "unweighted vertices", fix: "Give every vertex a weight." },
+    bendyBone: { cause: "bendy bones", fix: "Set the bones' Bendy Segments to 1, so that Blender shows what a game will." },
+    droppedBone: { cause: "weights on a bone that settings leave out", fix: "Keep that bone, or move its weights." },
   };
   const doubts = skinning?.doubts[vertex] ?? 0;
   return (Object.keys(Doubt) as (keyof typeof Doubt)[])
@@ -130,24 +115,9 @@ function vertexCauses({ skinning }: BoundMesh, vertex: number): string[] {
     .map((name) => causes[name]);
 }
 
-const REMEDIES: [cause: RegExp, fix: string][] = [
-  [/more weights/, "Use Weights > Limit Total, or set export.weightsPerVertex: 8."],
-  [/unweighted/, "Give every vertex a weight."],
-  [/bendy/, "Set the bones' Bendy Segments to 1, so that Blender shows what a game will."],
-  [/settings leave out/, "Keep that bone, or move its weights."],
-  [
-    /Preserve Volume|Envelopes|vertex group|second Armature/,
-    "Use one plain Armature modifier, so that Blender shows what a game will.",
-  ],
-  [/^modifier/, "Move the modifier above the Armature modifier, or apply it."],
-  [/^the animation of/, "Make that change with a shape key or a bone."],
-  [/as an object/, "Animate a bone, and not the mesh object."],
-  [/parented/, "Parent the mesh to the armature object."],
-];
-
-export function describeCauses(causes: readonly string[]): { text: string; fix: string } {
+export function describeCauses(causes: readonly SkinHazard[]): { text: string; fix: string } {
   if (causes.length === 0)
     return { text: "", fix: 'Run "clipwright build" and read its warnings: the bundle may be out of date.' };
-  const fixes = REMEDIES.filter(([pattern]) => causes.some((cause) => pattern.test(cause))).map(([, fix]) => fix);
-  return { text: ` The likely cause is ${list(causes, 6, "or")}.`, fix: fixes.join(" ") };
+  const text = ` The likely cause is ${list(causes.map(({ cause }) => cause), 6, "or")}.`;
+  return { text, fix: [...new Set(causes.map(({ fix }) => fix))].join(" ") };
 }

@@ -11,55 +11,40 @@ import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.
 // Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
 const PROBED_CLIPS = 3;
 
-/** A probe deforms the meshes of the clip's file. Only those of the model's file have a fingerprint. */
-export function keyOfOwnMeshes({ sources }: Plan, { file, objects }: Source): unknown {
-  const hasOwn = file.document.path !== sources.model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
-  return hasOwn ? file.keyInputs : null;
+interface ProbeInputs extends Pick<BundleBase, "model" | "rig" | "skeleton"> {
+  boundModel: Lazy<BoundModel>;
+  clip: BundleClip & Pick<ReducedClip, "tracks">;
+  pose: number;
+  metresPerUnit: number;
+  options: Pick<BundleOptions, "fps" | "profile">;
 }
 
+const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
+  kind: "skin check",
+  labels: { model: "the model", boundModel: "the model", rig: "the model", skeleton: "the model", metresPerUnit: "the model", clip: "the clip", pose: "the clip", options: "a setting" },
+  async make({ model, rig, skeleton, boundModel, clip, pose, metresPerUnit, options: { fps, profile } }) {
+    const player = await BundlePlayer.open(await assembleGlb({ model, rig, skeleton }, [clip], profile));
+    const comparison = { player, model: await boundModel.load(), written: model.value, metresPerUnit, fps };
+    return { meta: await compareSkin(comparison, clip, [pose]) };
+  },
+});
+
 /** Where a mesh has something that games cannot skin, measures what that costs. */
-export async function probeSkin(
-  context: Context,
-  plan: Plan,
-  bundler: Bundler,
-  bundle: BundleFrame,
-): Promise<Diagnostic[]> {
-  const doubtful = bundle.binding.meshes.filter(
-    ({ hazards, doubts }) => hazards.length > 0 || Object.values(doubts).some(Boolean),
-  );
+export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<Diagnostic[]> {
+  const { model: boundModel, metresPerUnit, options: { fps, profile, toleranceMetres } } = parts.inputs;
+  const doubtful = base.binding.meshes.filter(({ skinHazards, doubts }) => skinHazards.length > 0 || Object.values(doubts).some(Boolean));
   if (doubtful.length === 0) return [];
-  const withMeshes = bundle.clips.filter(
-    ({ steps }) =>
-      !isAltered(steps.clip) &&
-      steps.clip.found.source.objects.some(({ name }) => doubtful.some((mesh) => mesh.name === name)),
-  );
-  const probed = withMeshes
-    .toSorted((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)
+  const probed = base.clips
+    .filter(({ isAltered, meshNames }) => !isAltered && doubtful.some(({ name }) => meshNames.includes(name)))
+    .sort((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)
     .slice(0, PROBED_CLIPS);
 
   // One after another, so that only one Blender has to open the file for them.
   const results: SkinDistance[] = [];
-  for (const clip of await bundler.reduce(bundle, probed)) {
-    const { meta } = await context.steps.run<SkinDistance[]>({
-      kind: "skin check",
-      subject: clip.steps.clip.name,
-      inputs: {
-        "the model": [context.steps.keyOf(bundler.model.exported), bundle.model.digest],
-        "the clip's file": keyOfOwnMeshes(plan, clip.steps.clip.found.source),
-        "the clip": [
-          clip.steps.clip.name,
-          context.steps.keyOf(clip.steps.sampled),
-          clip.reduced.digest,
-          clip.analysis.mostBent.pose,
-        ],
-      },
-      async make() {
-        const player = await BundlePlayer.open(await bundler.assemble(bundle, [clip]));
-        const comparison = { context, plan, bundle, player, meshes: await bundler.model.meshes() };
-        return { meta: await compareSkin(comparison, clip.steps.clip, [clip.analysis.mostBent.pose]) };
-      },
-    });
-    results.push(...meta);
+  const { model, rig, skeleton } = base;
+  for (const { analysis, ...clip } of await parts.reduce(base, probed)) {
+    const inputs = { model, rig, skeleton, boundModel, clip, pose: analysis.mostBent.pose, metresPerUnit, options: { fps, profile } };
+    results.push(...(await parts.tools.cache.run(probeStep(clip.name, inputs))).meta);
   }
 
   return doubtful.flatMap(({ name, doubts }) => {
@@ -68,7 +53,7 @@ export async function probeSkin(
       doubts.unweighted > 0
         ? ` ${count(doubts.unweighted, "vertex has", "vertices have")} no weights, and will not move with any bone.`
         : "";
-    if (!worst || worst.metres <= context.settings.toleranceMetres) {
+    if (!worst || worst.metres <= toleranceMetres) {
       const measured = worst ? ` On the poses tried, the skin is ${millimetres(worst.metres)} from Blender's.` : "";
       return unweighted
         ? [

@@ -20,8 +20,37 @@ const ADDITIVE_CONVENTION = {
   weights: "base + delta",
 } as const;
 
-/** The data file: clips with their events, and states with their frame data. It needs no Blender. */
-export function bakeCharacterData(context: Context, plan: Plan, summary: BundleSummary): CharacterData {
+/** The project's and the character's settings that the data file may depend on. */
+export interface DataRules {
+  id: string;
+  project: Pick<Project, "spec">;
+  settings: Pick<CharacterSettings, "states" | "values"> & RigDataSettings & ControllerRules;
+}
+
+/** The fourth step of the pipeline: the data file, with clips and their events, and states and their frame data. */
+export function bakeData(source: CharacterSource, plan: Plan, summary: BundleSummary, rules: DataRules): Promise<WithFindings<CharacterData>> {
+  return gatherFindings((findings) => {
+    const { id, project, settings } = rules;
+    const { clips, ownClips } = bakeClips(plan, summary, findings);
+    const { states, diagnostics } = bakeStates(settings.states, ownClips, plan.names);
+    for (const diagnostic of diagnostics) findings.push(diagnostic);
+    const data: CharacterData = {
+      formatVersion: FORMAT_VERSION,
+      id,
+      fps: plan.fps,
+      values: { ...settings.values },
+      joints: summary.joints,
+      ...bakeRigData(settings, source, summary),
+      hitReactions: project.spec.hitReactions,
+      fidgets: project.spec.fidgets,
+      clips: Object.fromEntries(clips),
+      states,
+    };
+    return { ...data, controller: bakeController(settings, { data, names: plan.names, nodes: source.rig.nodes }, findings) };
+  });
+}
+
+function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
   const clips = new Map<string, ClipData>();
   const ownClips = new Map<string, OwnClip>();
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
@@ -36,8 +65,8 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
       clip.from === undefined
         ? readMarkers(clip.markers, { name, frames, loopStart })
         : { data: inherited(clip, authoredOf(clip.from), frames), diagnostics: [] };
-    context.diagnostics.push(...diagnostics);
-    const marked = { ...data, events: eventsOf(context, clip, data.events, frames) };
+    findings.push(...diagnostics);
+    const marked = { ...data, events: eventsOf(clip, data.events, frames, findings) };
     authored.set(name, marked);
     return marked;
   };
@@ -58,21 +87,7 @@ export function bakeCharacterData(context: Context, plan: Plan, summary: BundleS
     });
     ownClips.set(name, { name, frames, marked });
   }
-  const { states, diagnostics } = bakeStates(context.settings.states, ownClips, plan.names);
-  for (const diagnostic of diagnostics) context.diagnostics.push(diagnostic);
-  const data: CharacterData = {
-    formatVersion: FORMAT_VERSION,
-    id: context.character.id,
-    fps: plan.fps,
-    values: { ...context.settings.values },
-    joints: summary.joints,
-    ...bakeRigData(context, plan, summary),
-    hitReactions: context.project.spec.hitReactions,
-    fidgets: context.project.spec.fidgets,
-    clips: Object.fromEntries(clips),
-    states,
-  };
-  return { ...data, controller: bakeController(context, plan, data) };
+  return { clips, ownClips };
 }
 
 function inherited({ settings, reference }: PlannedClip, source: MarkedData, frames: number): MarkedData {
@@ -94,10 +109,10 @@ function withFootsteps(events: EventData[], landings: ClipData["sync"] = []): Ev
 
 /** Events in settings replace markers of the same name. */
 function eventsOf(
-  { diagnostics }: Context,
   clip: PlannedClip,
   marked: readonly EventData[],
   frames: number,
+  findings: Diagnostic[],
 ): EventData[] {
   const written = (clip.settings.events ?? []).map(({ name, frame, argument }) => ({
     name,
@@ -106,7 +121,7 @@ function eventsOf(
   }));
   for (const { name, frame } of written.filter((event) => event.frame > frames)) {
     const message = `Event "${name}" is set for frame ${frame}, but the clip has ${frames}. It was left out.`;
-    diagnostics.push(
+    findings.push(
       warning("event-outside-clip", message, "Correct its frame in character.yaml.", { clip: clip.name, frame }),
     );
   }
@@ -115,7 +130,7 @@ function eventsOf(
   const clashing = marked.filter((event) => writtenNames.has(event.name) && !writtenKeys.has(keyOf(event)));
   for (const { name, frame } of clashing) {
     const message = `The marker for event "${name}" differs from its settings, which are used.`;
-    diagnostics.push(
+    findings.push(
       warning("marker-clash", message, "Delete the marker, or the setting.", { clip: clip.name, frame }),
     );
   }

@@ -10,18 +10,19 @@ import { bodyNode } from "../plan/clip-baking.js";
 import type { Plan } from "../plan/plan.js";
 import type { Context } from "../sources/blend/context.js";
 
+export type RigDataSettings = Pick<CharacterSettings, "masks" | "sockets" | "limbs" | "body" | "placeOf">;
+
 /** Masks, sockets and limbs. One that the character has none of is left out. */
 export function bakeRigData(
-  context: Context,
-  { rig: { nodes }, sources }: Plan,
+  { masks, sockets, limbs, body, placeOf }: RigDataSettings,
+  { rig: { nodes }, boneNames }: CharacterSource,
   { joints, nodeOf }: BundleSummary,
 ): Pick<CharacterData, "masks" | "sockets" | "limbs"> {
-  const { masks, sockets, limbs, placeOf } = context.settings;
   const named = (name: string, ...path: string[]): number => {
     const found = nodeNamed(nodes, name);
     if (found >= 0) return found;
     const message = `${path.join(".")} names "${name}", but the character has no such bone or attached object.`;
-    const choices = new Set([...sources.model.armature.bones, ...nodes.map((node) => node.name)]);
+    const choices = new Set([...boneNames, ...nodes.map((node) => node.name)]);
     throw failure("content", "unknown-name", message, suggest(name, choices), placeOf(path));
   };
 
@@ -29,7 +30,7 @@ export function bakeRigData(
     masks: mapValues(masks, (mask, name) => {
       const weights =
         typeof mask === "string"
-          ? presetMask(nodes, mask, maskParts(context, nodes, `masks.${name}`))
+          ? presetMask(nodes, mask, maskParts(body, nodes, `masks.${name}`))
           : subtreeMask(
               nodes,
               new Map(Object.entries(mask.bones).map(([bone, weight]) => [named(bone, "masks", name), weight])),
@@ -54,9 +55,9 @@ export function bakeRigData(
   return Object.fromEntries(Object.entries(baked).filter(([, entries]) => Object.keys(entries).length > 0));
 }
 
-function maskParts(context: Context, nodes: readonly RigNode[], setting: string): MaskParts {
-  const body = recogniseBody(nodes, context.settings.body);
-  const nodeOf = (part: BodyPart): number => bodyNode(context, nodes, part, setting);
+function maskParts(named: Body, nodes: readonly RigNode[], setting: string): MaskParts {
+  const body = recogniseBody(nodes, named);
+  const nodeOf = (part: BodyPart): number => bodyNode(named, nodes, part, setting);
   const known = (...parts: BodyPart[]): number[] => parts.filter((part) => body[part] !== undefined).map(nodeOf);
   const upper = known("chest", "head", "leftHand", "rightHand");
   return {

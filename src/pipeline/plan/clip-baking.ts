@@ -19,14 +19,14 @@ export interface Baking {
 
 const LEAST_ASYMMETRY_METRES = 0.001;
 
-export function bakingOf(context: Context, { rig, fps }: Plan, { name, settings, loop }: PlannedClip): Baking {
-  const part = (wanted: BodyPart, key: string): number => bodyNode(context, rig.nodes, wanted, `clips.${name}.${key}`);
+export function bakingOf({ name, settings, loop }: PlannedClip, nodes: readonly RigNode[], body: Body, fps: number): Baking {
+  const part = (wanted: BodyPart, key: string): number => bodyNode(body, nodes, wanted, `clips.${name}.${key}`);
   const timing = { fps, leadIn: loop?.leadIn };
   const baking: Baking = {};
   const modes = rootModes(settings);
   if (modes) {
     const fromHips = typeof settings.rootMotion === "object" && settings.rootMotion.from === "hips";
-    baking.rootMotion = { node: fromHips ? part("hips", "rootMotion") : rootBone(rig.nodes), modes, ...timing };
+    baking.rootMotion = { node: fromHips ? part("hips", "rootMotion") : rootBone(nodes), modes, ...timing };
   }
   if (settings.footsteps)
     baking.contacts = { left: part("leftFoot", "footsteps"), right: part("rightFoot", "footsteps"), ...timing };
@@ -39,21 +39,21 @@ export function isAltered({ from, reference, settings }: PlannedClip): boolean {
 }
 
 /** The node of a body part that a setting cannot do without. */
-export function bodyNode(context: Context, nodes: readonly RigNode[], part: BodyPart, setting: string): number {
-  const bone = recogniseBody(nodes, context.settings.body)[part];
+export function bodyNode(body: Body, nodes: readonly RigNode[], part: BodyPart, setting: string): number {
+  const bone = recogniseBody(nodes, body)[part];
   const node = nodes.findIndex(({ kind, name }) => kind === "bone" && name === bone);
   if (node >= 0) return node;
   const message = `${setting} needs the ${part}, but no bone was recognised as that.`;
   throw failure("content", "unknown-body-part", message, `Set body.${part} in character.yaml.`);
 }
 
-export function reportAsymmetry(context: Context, nodes: readonly RigNode[], clips: readonly PlannedClip[]): void {
+export function asymmetryFindings(nodes: readonly RigNode[], clips: readonly PlannedClip[], toleranceMetres: number): Diagnostic[] {
   const worst = clips.some(({ mirrorings }) => mirrorings > 0) ? worstAsymmetry(nodes) : undefined;
-  if (!worst || worst.metres <= Math.max(LEAST_ASYMMETRY_METRES, context.settings.toleranceMetres)) return;
+  if (!worst || worst.metres <= Math.max(LEAST_ASYMMETRY_METRES, toleranceMetres)) return [];
   const { bone, twin, metres } = worst;
   const message = `At rest, ${bone} is ${millimetres(metres)} from the mirror image of ${twin}, so mirrored clips are not exact.`;
   const fix = "In Edit Mode, use Armature > Symmetrize. The character must face along Y.";
-  context.diagnostics.push(warning("asymmetric-rig", message, fix, { bone }));
+  return [warning("asymmetric-rig", message, fix, { bone })];
 }
 
 /** Undefined where everything is kept. */

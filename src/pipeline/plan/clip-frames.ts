@@ -5,7 +5,7 @@ export interface ClipFrames {
   /** In game frames from 0. */
   times: number[];
   /** The Blender frame of each. */
-  blenderFrames: number[];
+  sourceFrames: number[];
 }
 
 export interface Pacing {
@@ -56,5 +56,5 @@ export function clipFrames(pacing: Pacing, steps: readonly number[]): ClipFrames
     previous = time;
   }
   const sorted = [...frameAt].sort(([a], [b]) => a - b);
-  return { times: sorted.map(([time]) => time), blenderFrames: sorted.map(([, frame]) => frame) };
+  return { times: sorted.map(([time]) => time), sourceFrames: sorted.map(([, frame]) => frame) };
 }

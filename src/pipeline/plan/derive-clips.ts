@@ -9,7 +9,7 @@ import type { PlannedClip } from "./plan-clips.js";
 
 /** Adds the clips that settings make from others, and settles additive references. Sorted by name. */
 export function deriveClips(
-  context: Context,
+  settings: PlanRules["settings"],
   played: readonly PlannedClip[],
   settingsOf: ReadonlyMap<string, ClipSettings>,
   names: ClipNames,
@@ -18,14 +18,14 @@ export function deriveClips(
   const wanted = new Map([...settingsOf].filter(([, { from }]) => from !== undefined));
   const has = (name: string): boolean => clips.has(name) || wanted.has(name);
   // A controller's mirror images are baked, so they cost a game nothing. It reports a wrong name itself.
-  for (const written of mirroredClips(context.settings.controller)) {
-    const candidates = [written, context.settings.states.get(written)?.own.clip ?? written];
+  for (const written of mirroredClips(settings.controller)) {
+    const candidates = [written, settings.states.get(written)?.own.clip ?? written];
     const from = candidates.map((name) => names.resolve(name)).find(has);
     if (from !== undefined && !has(mirrorName(from))) wanted.set(mirrorName(from), { from, mirror: true });
   }
   const placeOf = (clip: string, key: string) => {
-    const written = Object.keys(context.settings.clips).find((name) => names.resolve(name) === clip) ?? clip;
-    return { clip, ...context.settings.placeOf(["clips", written, key]) };
+    const written = Object.keys(settings.clips).find((name) => names.resolve(name) === clip) ?? clip;
+    return { clip, ...settings.placeOf(["clips", written, key]) };
   };
   const existing = (written: string, clip: string, key: string): string => {
     const name = names.resolve(written);
@@ -35,8 +35,8 @@ export function deriveClips(
     throw failure("content", "unknown-clip", message, fix, placeOf(clip, key));
   };
 
-  for (const { name, found } of played.filter((clip) => wanted.has(clip.name))) {
-    const message = `${name} is made from another clip in settings, and is also claimed by ${describeOrigin(found)}.`;
+  for (const { name, source } of played.filter((clip) => wanted.has(clip.name))) {
+    const message = `${name} is made from another clip in settings, and is also claimed by ${source.origin}.`;
     const fix = "Delete the setting, or add the action to names.exclude.";
     throw failure("content", "duplicate-clip", message, fix, placeOf(name, "from"));
   }

@@ -1,34 +1,22 @@
-import type { ClipNames } from "../../spec/names.js";
-import type { Context } from "../sources/blend/context.js";
-import { findClips } from "../sources/blend/find-clips.js";
-import { readSources, type Sources } from "../sources/blend/open-sources.js";
-import { planRig, type RigPlan } from "../sources/blend/plan-rig.js";
-import { reportRestPoses } from "../sources/blend/rest-poses.js";
-import { reportUnreadSettings } from "../sources/discovery/unread-settings.js";
-import { reportAsymmetry } from "./clip-baking.js";
-import { clipNames, nameClips } from "./name-clips.js";
-import { type PlannedClip, planClips } from "./plan-clips.js";
-
-/** What is to be built. Making it samples nothing. */
+/** What is to be built. */
 export interface Plan {
-  sources: Sources;
   fps: number;
-  rig: RigPlan;
   names: ClipNames;
   clips: PlannedClip[];
 }
 
-export async function planCharacter(context: Context): Promise<Plan> {
-  reportUnreadSettings(context);
-  const sources = await readSources(context);
-  // fps_base is a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
-  const fps = context.project.spec.fps ?? Number(sources.model.file.survey.fps.toPrecision(7));
-  const rig = planRig(context, sources);
-  const found = findClips(context, sources);
-  const names = clipNames(context, sources, found);
-  const clips = planClips(context, nameClips(context, found, names), names, fps);
-  for (const source of new Set(clips.map((clip) => clip.found.source)))
-    reportRestPoses(context, source, sources.model, rig);
-  reportAsymmetry(context, rig.nodes, clips);
-  return { sources, fps, rig, names, clips };
+/** The second step of the pipeline: names the clips, and settles each one's frames, loop and source. It samples nothing. */
+export function planCharacter(source: CharacterSource, rules: PlanRules): Promise<WithFindings<Plan>> {
+  return gatherFindings((findings) => {
+    // Blender stores a rate as a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
+    const fps = rules.project.spec.fps ?? Number(source.files[0].fps.toPrecision(7));
+    const names = clipNames(rules, source);
+    const named = nameClips(rules.settings.names, source.clips, names, findings);
+    const { played, settingsOf } = planPlayedClips(rules, named, names, fps, findings);
+    findings.push(...source.review(named));
+    const derived = deriveClips(rules.settings, played, settingsOf, names);
+    const clips = loopForOwnStates(rules.settings.states, derived, names, findings);
+    findings.push(...asymmetryFindings(source.rig.nodes, clips, rules.settings.toleranceMetres));
+    return { fps, names, clips };
+  });
 }

@@ -17,6 +17,17 @@ export interface Use {
   others: Record<string, string | null>;
 }
 
+/** All that a clip's checks may depend on, beside the clips and their states. */
+export interface MotionRules {
+  id: string;
+  fps: number;
+  values: CharacterSettings["values"];
+  /** Without a spec, only the checks that hold for any game are run. */
+  hasSpec: boolean;
+  thresholds: Spec["thresholds"];
+  customChecks: Digested<readonly CustomCheck[]>;
+}
+
 export interface Skip {
   check: string;
   reason: string;
@@ -30,12 +41,12 @@ export interface Outcome {
 }
 
 /** The uses of each clip. A fallback borrows a clip that was made for another state's rules, so it is none. */
-export function usesByClip({ settings }: Context, states: Readonly<Record<string, StateData>>): Map<string, Use[]> {
+export function usesByClip(table: StateTable, states: Readonly<Record<string, StateData>>): Map<string, Use[]> {
   const uses = new Map<string, Use[]>();
   for (const [name, state] of Object.entries(states)) {
     if (state.clip === null || state.fallback) continue;
     const next = state.next?.map(({ state: other, frame = 1 }) => ({ state: other, frame }));
-    const rules: Rules = { to: next, ...settings.states.get(name)?.spec.rules };
+    const rules: Rules = { to: next, ...table.get(name)?.spec.rules };
     const add = (clip: string, own: Rules, clipOf: (other: StateData) => string | null): void => {
       const others = Object.fromEntries(statesNamedIn(own).map((other) => [other, clipOf(states[other])]));
       uses.set(clip, [...(uses.get(clip) ?? []), { name, state, rules: own, others }]);
@@ -56,13 +67,11 @@ export function usesByClip({ settings }: Context, states: Readonly<Record<string
 
 /** Runs every check on one clip. `views` holds the clip and all that its uses name. */
 export function checkClip(
-  context: Context,
   name: string,
   uses: readonly Use[],
   views: ReadonlyMap<string, ClipView>,
-  fps: number,
+  { id, fps, values, hasSpec, thresholds, customChecks }: MotionRules,
 ): Outcome {
-  const { project, settings, character } = context;
   const [clip] = [...views.values()].filter((view) => view.name === name);
   const outcome: Outcome = { findings: [], skips: [] };
   const run = (code: string, check: () => Iterable<Finding>): void => {
@@ -87,11 +96,11 @@ export function checkClip(
       anatomy: clip.anatomy,
       state: use?.state,
       rules: use?.rules ?? {},
-      values: settings.values,
+      values,
       clipOf,
-      thresholdOf: ({ code, threshold }) => project.spec.thresholds?.[code] ?? threshold,
+      thresholdOf: ({ code, threshold }) => thresholds?.[code] ?? threshold,
     };
-    for (const check of project.spec === NO_SPEC ? UNIVERSAL_CHECKS : MOTION_CHECKS) {
+    for (const check of hasSpec ? MOTION_CHECKS : UNIVERSAL_CHECKS) {
       run(check.code, () => check.run(subject, subject.thresholdOf(check)));
     }
   }
@@ -99,9 +108,9 @@ export function checkClip(
   const input = {
     clip,
     states: uses.map((use) => use.name),
-    character: { id: character.id, fps, height: clip.anatomy.height, values: settings.values },
+    character: { id, fps, height: clip.anatomy.height, values },
   };
-  for (const check of project.customChecks) {
+  for (const check of customChecks.value) {
     try {
       run(check.code, () => check.run(input) ?? []);
     } catch (thrown) {

@@ -5,9 +5,14 @@ import { shownFrameAt } from "../plan/clip-frames.js";
 import type { Plan } from "../plan/plan.js";
 import type { Context } from "../sources/blend/context.js";
 
+export interface EventRules {
+  project: Pick<Project, "events">;
+  settings: Pick<CharacterSettings, "writtenEvents" | "placeOf">;
+}
+
 /** Where the project declares its events, any other name or argument is an error. */
 export function* undeclaredEvents(
-  { project, settings }: Context,
+  { project, settings }: EventRules,
   plan: Plan,
   data: CharacterData,
 ): Iterable<Diagnostic> {
@@ -20,7 +25,7 @@ export function* undeclaredEvents(
     return [`Event "${name}" does not take the argument "${argument}".`, suggest(argument, allowed)];
   };
 
-  for (const { name: clip, from, found, pacing } of plan.clips) {
+  for (const { name: clip, from, source, pacing } of plan.clips) {
     for (const event of data.clips[clip].events) {
       const problem = problemOf(event);
       const isSame = ({ name, frame, argument }: EventData): boolean =>
@@ -30,7 +35,7 @@ export function* undeclaredEvents(
       const written = settings.writtenEvents.find(isSame);
       const place = written
         ? settings.placeOf(written.path)
-        : { file: found.source.home.name, blenderFrame: shownFrameAt(event.frame - 1, pacing) };
+        : { file: source.file.name, blenderFrame: shownFrameAt(event.frame - 1, pacing) };
       const fix = `${problem[1]} Or add it to events in the config.`;
       yield error("unknown-event", problem[0], fix, { clip, frame: event.frame, ...place });
     }

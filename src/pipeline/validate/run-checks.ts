@@ -19,19 +19,30 @@ import { describeStrayKey } from "../sources/blend/key-findings.js";
 import { checkClip, type Outcome, type Skip, type Use, usesByClip } from "./clip-checks.js";
 import { undeclaredEvents } from "./declared-events.js";
 
-/** Checks a character's set-up, frame data and motion. A clip is checked again only if it, or one that it joins, changed. */
-export async function runChecks(
-  context: Context,
-  plan: Plan,
-  bundler: Bundler,
-  data: CharacterData,
-): Promise<Diagnostic[]> {
-  const { project, settings } = context;
-  const deforming = Object.values(plan.rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));
-  const anatomy = new Anatomy({ nodes: plan.rig.nodes, morphs: [] }, deforming, settings.body);
-  const uses = usesByClip(context, data.states);
+export interface CheckedCharacter {
+  rig: SourceRig;
+  plan: Plan;
+  parts: BundleParts;
+  data: CharacterData;
+}
+
+export interface CheckRules {
+  id: string;
+  project: Pick<Project, "spec" | "customChecks" | "codeDigest">;
+  settings: Pick<CharacterSettings, "body" | "values" | "states" | "checks">;
+}
+
+/** Checks a character's set-up, frame data and motion. */
+export async function runChecks({ rig, plan, parts, data }: CheckedCharacter, { id, project, settings }: CheckRules): Promise<Diagnostic[]> {
+  const deformingNodes = Object.values(rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));
+  const digestedAnatomy = Digested.from(
+    { nodes: rig.nodes, deforming: deformingNodes, body: settings.body },
+    ({ nodes, deforming, body }) => new Anatomy({ nodes, morphs: [] }, deforming, body),
+  );
+  const anatomy = digestedAnatomy.value;
+  const uses = usesByClip(settings.states, data.states);
   const clips = new Map(plan.clips.map((clip) => [clip.name, clip]));
-  const diagnostics = [...undeclaredEvents(context, plan, data)];
+  const diagnostics : Diagnostic[] = [];
   const skips: (Skip & { clip?: string })[] = [];
 
   if (project.spec !== NO_SPEC) {
@@ -47,7 +58,7 @@ export async function runChecks(
   for (const [name, clip] of clips) {
     for (const use of uses.get(name) ?? []) {
       const state = settings.states.get(use.name) ?? { name: use.name, spec: { play: use.state.play }, own: {} };
-      const subject = { state, data: use.state, clip: data.clips[name], strayKey: describeStrayKey(clip.found) };
+      const subject = { state, data: use.state, clip: data.clips[name], strayKey: clip.source.strayKey };
       for (const { code, severity, run } of FRAME_DATA_CHECKS) {
         diagnostics.push(...[...run(subject)].map((finding) => toDiagnostic(severity, code, finding, clip)));
       }
@@ -57,7 +68,17 @@ export async function runChecks(
   // With no spec there is no rule to break, though a seam is still worth a word.
   const severityOf = (code: string): Severity =>
     project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
-  for (const [clip, outcome] of await motionOutcomes(context, plan, bundler, anatomy, uses)) {
+  const outcomes = await checkMotion(parts, digestedAnatomy, uses, {
+    id,
+    fps: plan.fps,
+    values: settings.values,
+    hasSpec: project.spec !== NO_SPEC,
+    thresholds: project.spec.thresholds,
+    customChecks: new Digested(project.customChecks, project.codeDigest),
+  });
+  for (const clip of plan.clips) {
+    const outcome = outcomes.get(clip.name);
+    if (!outcome) continue;
     diagnostics.push(
       ...outcome.findings.map(({ code, ...finding }) => toDiagnostic(severityOf(code), code, finding, clip)),
     );
@@ -66,62 +87,6 @@ export async function runChecks(
   const isOn = ({ check, clip }: (typeof skips)[number]): boolean =>
     (clips.get(clip ?? "")?.settings.checks?.[check] ?? settings.checks[check]) !== "off";
   return [...diagnostics, ...skipFindings(skips.filter(isOn))];
-}
-
-async function motionOutcomes(
-  context: Context,
-  plan: Plan,
-  bundler: Bundler,
-  anatomy: Anatomy,
-  uses: ReadonlyMap<string, Use[]>,
-): Promise<[PlannedClip, Outcome][]> {
-  const { project, settings, steps, character } = context;
-  const byName = new Map(bundler.clips.map((clip) => [clip.clip.name, clip]));
-  const checksEveryClip = project.spec !== NO_SPEC || project.customChecks.length > 0;
-  const rules = digestOf([
-    anatomy.body,
-    settings.values,
-    project.spec.thresholds,
-    project.spec === NO_SPEC,
-    project.codeDigest,
-    character.id,
-    plan.fps,
-  ]);
-  // A derived clip has no keys of its own to mend, and its source is checked.
-  const checked = bundler.clips.filter(({ clip }) => clip.from === undefined && (checksEveryClip || clip.loop));
-  const viewOf = async (clip: ClipSteps): Promise<[string, ClipView]> => {
-    const { name, loop } = clip.clip;
-    const { motion, ends } = await clip.motion((await bundler.model.binding()).meta.rig);
-    return [name, new ClipView(name, anatomy, motion, loop && ends && { start: loop.leadIn + 1, ends })];
-  };
-
-  const perClip = checked.map(({ clip: { name } }) => {
-    const own = uses.get(name) ?? [];
-    const needed = [...new Set([name, ...own.flatMap(({ others }) => Object.values(others))])].flatMap(
-      (other) => byName.get(other ?? "") ?? [],
-    );
-    return {
-      kind: "checks",
-      subject: name,
-      inputs: {
-        "its poses, or those that it joins,": needed.map((clip) => [
-          clip.clip.name,
-          steps.keyOf(clip.sampled),
-          clip.shaping,
-        ]),
-        "the rig or its mesh": [bundler.model.rigDigest, steps.keyOf(bundler.model.exported)],
-        "its frame data": own,
-        "the rules": rules,
-      },
-      make: async () => ({
-        meta: checkClip(context, name, own, new Map(await Promise.all(needed.map(viewOf))), plan.fps),
-      }),
-    };
-  });
-  const outcomes: [PlannedClip, Outcome][] = [];
-  await steps.prefetch(perClip);
-  for (const [index, step] of perClip.entries()) outcomes.push([checked[index].clip, (await steps.run(step)).meta]);
-  return outcomes;
 }
 
 function toDiagnostic(
@@ -138,7 +103,7 @@ function toDiagnostic(
     frame,
     blenderFrame,
     ...figures,
-    file: clip.found.source.home.name,
+    file: clip.source.file.name,
     message,
     fix,
   };

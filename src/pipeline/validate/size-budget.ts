@@ -18,15 +18,20 @@ interface Part {
   fix: string;
 }
 
+export interface BudgetRules {
+  project: Pick<Project, "profile">;
+  settings: Pick<CharacterSettings, "budgetBytes">;
+}
+
 const MOST_NAMED = 3;
 const LEAST_NAMED_BYTES = 1000;
 
 /** An error, which says what weighs most, if the published files would pass the character's budget. */
 export async function checkBudget(
-  { settings, project }: Context,
-  bundler: Bundler,
+  { settings, project }: BudgetRules,
   bundleBytes: number,
   data: CharacterData,
+  loadGlb: () => Promise<Uint8Array | undefined>,
 ): Promise<Diagnostic[]> {
   if (settings.budgetBytes === undefined) return [];
   const allowed = Math.round(settings.budgetBytes);
@@ -34,7 +39,7 @@ export async function checkBudget(
   const measured = bundleBytes + dataBytes;
   if (measured <= allowed) return [];
 
-  const { glb } = await bundler.bundle(async () => false);
+  const glb = await loadGlb();
   const frameData: Part = { name: "frame data", bytes: dataBytes, fix: "Leave clips out with names.exclude" };
   const parts = [...(glb ? partsOf(glb) : []), frameData]
     .sort(heaviestFirst)

@@ -8,16 +8,18 @@ import { bodyNode } from "../../plan/clip-baking.js";
 import type { Context } from "../../sources/blend/context.js";
 import type { Scope } from "./scope.js";
 
+export type BodySettings = Pick<CharacterSettings, "body" | "limbs" | "sockets">;
+
 /** Finds the bones that the body's settings need. A bone is an index into the rig, and a node one into the .glb. */
 export class BodyRig {
   constructor(
-    private readonly context: Context,
+    private readonly settings: BodySettings,
     private readonly bones: readonly RigNode[],
     private readonly scope: Scope,
   ) {}
 
   part(part: BodyPart, setting: string): number {
-    return bodyNode(this.context, this.bones, part, `controller.${setting}`);
+    return bodyNode(this.settings.body, this.bones, part, `controller.${setting}`);
   }
 
   named(name: string): number {
@@ -46,7 +48,7 @@ export class BodyRig {
 
   /** The bones of one of the character's limbs. Undefined if there is none of that name. */
   limb(scope: Scope, name: string): number[] | undefined {
-    const { limbs } = this.context.settings;
+    const { limbs } = this.settings;
     if (scope.indexIn(Object.keys(limbs), "limb", name) < 0) return undefined;
     const top = this.named(limbs[name].from);
     return [top, ...this.below(top, this.named(limbs[name].to))];
@@ -68,7 +70,7 @@ export class BodyRig {
   socket(scope: Scope, name: string, limb: TwoBoneData): number {
     const { sockets = {} } = scope.known.data;
     if (scope.indexIn(Object.keys(sockets), "socket", name) < 0) return -1;
-    const above = ancestorsOf(this.bones, this.named(this.context.settings.sockets[name]));
+    const above = ancestorsOf(this.bones, this.named(this.settings.sockets[name]));
     if (!above.some((bone) => this.nodeOf(bone) === limb.middle))
       scope.refuse(`names "${name}", which is not below the limb's elbow or knee.`, "Name the limb that carries it.");
     return sockets[name].node;

@@ -25,10 +25,10 @@ const STRENGTHS = { ineffective: 0.1, light: 0.5, normal: 1, hard: 1.3, dramatic
 export function bakeBody(
   scope: Scope,
   { hits, feet, lookAt, reaches, connections }: ControllerSettings,
-  { context, plan, layers }: { context: Context; plan: Plan; layers: readonly LayerData[] },
+  rig: BodyRig,
+  layers: readonly LayerData[],
 ): BodyData {
   if (!(hits || feet || lookAt || reaches || connections)) return {};
-  const rig = new BodyRig(context, plan.rig.nodes, scope);
   const played = new Set(layers.flatMap(({ states }) => states.flatMap(({ motion }) => clipsOf(motion))));
   return {
     hits: hits && bakeHits(scope.at("hits"), rig, hits),

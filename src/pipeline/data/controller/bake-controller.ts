@@ -10,11 +10,17 @@ import { Scope } from "./scope.js";
 // A trigger's users are the bits of one number.
 const MOST_LAYERS = 32;
 
-/** Checks the character's controller against the rest of its data. Mistakes go into the context, as errors. */
-export function bakeController(context: Context, plan: Plan, data: CharacterData): ControllerData | undefined {
-  const { controller: settings, placeOf } = context.settings;
+export type ControllerRules = Pick<CharacterSettings, "controller" | "placeOf"> & BodySettings;
+
+/** Checks the character's controller against the rest of its data. Mistakes go into `findings`, as errors. */
+export function bakeController(
+  rules: ControllerRules,
+  { data, names, nodes }: { data: CharacterData; names: ClipNames; nodes: readonly RigNode[] },
+  findings: Diagnostic[],
+): ControllerData | undefined {
+  const { controller: settings, placeOf } = rules;
   if (!settings) return undefined;
-  const scope = new Scope({ data, names: plan.names, parameters: [], findings: context.diagnostics, placeOf });
+  const scope = new Scope({ data, names, parameters: [], findings, placeOf });
   const { known } = scope;
   known.parameters = bakeParameters(scope.at("parameters"), settings);
   known.damageTiers = bakeTiers(scope.at("damageTiers"), settings);
@@ -23,7 +29,7 @@ export function bakeController(context: Context, plan: Plan, data: CharacterData
   );
   if (layers.length === 0 || layers.length > MOST_LAYERS)
     scope.refuse(`has ${layers.length} layers.`, `Give it from 1 to ${MOST_LAYERS}.`);
-  const body = bakeBody(scope, settings, { context, plan, layers });
+  const body = bakeBody(scope, settings, new BodyRig(rules, nodes, scope), layers);
   return { parameters: known.parameters, layers, damageTiers: known.damageTiers, body };
 }
 

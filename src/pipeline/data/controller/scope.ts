@@ -14,7 +14,7 @@ export interface Vocabulary {
   damageTiers?: DamageTiersData;
   /** Every mistake is gathered, so that one build reports them all. */
   findings: Diagnostic[];
-  placeOf: Context["settings"]["placeOf"];
+  placeOf: CharacterSettings["placeOf"];
 }
 
 // A layer looks up each of its transitions among all of its states, so each list of names is indexed once.

@@ -33,21 +33,21 @@ export function armatureNamed(file: OpenedFile, name: string, setting: string): 
   });
 }
 
-export function chooseModelArmature(context: Context, file: OpenedFile): SurveyedArmature {
-  const { armature: named } = context.settings.export;
+export function chooseModelArmature(chooser: Chooser, file: OpenedFile): SurveyedArmature {
+  const { armature: named } = chooser.settings.export;
   if (named !== undefined) return armatureNamed(file, named, "export.armature");
   const all = armaturesIn(file.survey);
   let choices = narrowed(all, (armature) => vertexCount(file.survey, armature) > 0);
   choices = narrowed(choices, ({ name }) => !/metarig/i.test(name));
   choices = narrowed(choices, ({ parent }) => !choices.some(({ id }) => id === parent));
-  choices = narrowedByName(choices, context.character.id);
+  choices = narrowedByName(choices, chooser.character.id);
   if (choices.length === 1) return choices[0];
 
   const [largest, next] = choices.toSorted((a, b) => b.bones.length - a.bones.length);
   if (largest.bones.length < next.bones.length * DOMINANT)
     throw ambiguousArmature(file, choices, "Set export.armature in character.yaml.");
   const message = `"${largest.name}" was taken for the character, because it has by far the most bones.`;
-  context.diagnostics.push(
+  chooser.findings.push(
     note("armature-chosen", message, "Set export.armature to choose another.", { file: file.name }),
   );
   return largest;
@@ -55,7 +55,7 @@ export function chooseModelArmature(context: Context, file: OpenedFile): Surveye
 
 /** The armature of an animation file that has the model's bones. Undefined if none has. */
 export function chooseAnimatedArmature(
-  context: Context,
+  chooser: Chooser,
   file: OpenedFile,
   model: SurveyedArmature,
   relativeTo?: SourceSettings["relativeTo"],
@@ -74,7 +74,7 @@ export function chooseAnimatedArmature(
   let choices = all.filter((armature) => shared(armature) === most);
   // In a throw, the attacker's armature is as likely as the victim's to have the model's name.
   if (!relativeTo) choices = narrowed(choices, ({ name }) => name === model.name);
-  choices = narrowedByName(choices, context.character.id);
+  choices = narrowedByName(choices, chooser.character.id);
   if (choices.length === 1) return choices[0];
   throw ambiguousArmature(file, choices, "List the file under sources in character.yaml, with its armature.");
 }

@@ -19,22 +19,22 @@ import type { Source, Sources } from "./open-sources.js";
 const FIRST_MODERN_RELEASE = 250;
 
 /** Every clip in a character's files, under the names that they have there. */
-export function findClips(context: Context, sources: Sources): FoundClip[] {
-  const { clips: settings, names } = context.settings;
+export function findClips(chooser: Chooser, sources: Sources): FoundClip[] {
+  const { clips: settings, names } = chooser.settings;
   const asked = new Set([...names.include, ...Object.values(settings).flatMap(({ action }) => action ?? [])]);
   const actions = new Map<Source, FoundClip[]>();
   for (const source of sources.all) {
     refuseEmptyActions(source);
-    reportSceneMarkers(context, source);
+    reportSceneMarkers(chooser, source);
     const found = findActionClips(source, (action) => asked.has(action));
-    context.diagnostics.push(...found.diagnostics);
+    chooser.findings.push(...found.diagnostics);
     actions.set(source, found.clips);
   }
 
-  const declared = Object.entries(settings).flatMap(([name, clip]) => declaredClip(context, name, clip, actions) ?? []);
+  const declared = Object.entries(settings).flatMap(([name, clip]) => declaredClip(chooser, name, clip, actions) ?? []);
   const [ofModel, ...ofOthers] = sources.all.map((source) =>
     layOut(
-      context,
+      chooser,
       source,
       actions.get(source) ?? [],
       declared.filter((clip) => clip.source === source),
@@ -47,7 +47,7 @@ export function findClips(context: Context, sources: Sources): FoundClip[] {
 
 /** Undefined for settings that only adjust a clip which is found anyway. */
 function declaredClip(
-  context: Context,
+  chooser: Chooser,
   name: string,
   settings: ClipSettings,
   actions: ReadonlyMap<Source, FoundClip[]>,
@@ -55,7 +55,7 @@ function declaredClip(
   const { action, tracks, range, file } = settings;
   if (!action && !tracks && !range) return undefined;
   const sources = [...actions.keys()].filter(
-    ({ home }) => file === undefined || home.path === resolve(context.character.folder, file),
+    ({ home }) => file === undefined || home.path === resolve(chooser.character.folder, file),
   );
   const unknown = (key: string, value: string, choices: string[]): Error =>
     failure(
@@ -152,13 +152,13 @@ function refuseEmptyActions({ inspection, home, file }: Source): void {
   throw failure("content", "empty-actions", message, fix, { file: home.name });
 }
 
-function reportSceneMarkers(context: Context, { home }: Source): void {
+function reportSceneMarkers(chooser: Chooser, { home }: Source): void {
   const misplaced = home.survey.markers.filter(({ name }) => markerMeaning(name)).sort((a, b) => a.frame - b.frame);
   if (misplaced.length === 0) return;
   const message = `${list(quoted(misplaced.map(({ name }) => name)))} ${misplaced.length > 1 ? "are scene markers" : "is a scene marker"}, and only an action's own markers reach the game.`;
   const fix =
     "In the Action Editor, select the markers and choose Marker > Make Markers Local. Marker > Show Pose Markers makes new ones local.";
-  context.diagnostics.push(
+  chooser.findings.push(
     warning("scene-marker", message, fix, { file: home.name, blenderFrame: misplaced[0].frame }),
   );
 }

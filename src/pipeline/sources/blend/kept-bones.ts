@@ -15,7 +15,7 @@ export interface KeptBones {
 }
 
 /** Deforming bones, their roots, and bones that settings name or that hold an object. */
-export function chooseBones(context: Context, model: Source): KeptBones {
+export function chooseBones(chooser: Chooser, model: Source): KeptBones {
   const { bones } = model.inspection;
   const byName = new Map(bones.map((bone) => [bone.name, bone]));
   const ancestors = (name: string): string[] => {
@@ -29,7 +29,7 @@ export function chooseBones(context: Context, model: Source): KeptBones {
     const top = ancestors(name).at(-1);
     return top === undefined || byName.get(top)?.deforms ? top : (root ?? top);
   };
-  const kept = keptNames(context, model, rootOf);
+  const kept = keptNames(chooser, model, rootOf);
 
   // Rigify's DEF- bones hang from controls. The ORG- bones that they copy are joined up as the body is.
   const above = (name: string): string | undefined => {
@@ -37,7 +37,7 @@ export function chooseBones(context: Context, model: Source): KeptBones {
     const fits = (other: string): boolean => kept.has(other) && other !== name && !ancestors(other).includes(name);
     return [...ancestors(name).flatMap(twins), rootOf(name) ?? name].find(fits);
   };
-  const overrides = new Map(Object.entries(context.settings.export.bones.parents));
+  const overrides = new Map(Object.entries(chooser.settings.export.bones.parents));
   const parents = new Map(
     bones.filter(({ name }) => kept.has(name)).map(({ name }) => [name, overrides.get(name) ?? above(name)]),
   );
@@ -61,8 +61,8 @@ export function chooseBones(context: Context, model: Source): KeptBones {
   return { parents, standIn: (name) => (kept.has(name) ? name : above(name)) };
 }
 
-function keptNames(context: Context, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
-  const { export: settings, namedBones, sockets } = context.settings;
+function keptNames(chooser: Chooser, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
+  const { export: settings, namedBones, sockets } = chooser.settings;
   const { bones } = model.inspection;
   const names = bones.map(({ name }) => name);
   const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
@@ -90,7 +90,7 @@ function keptNames(context: Context, model: Source, rootOf: (name: string) => st
   if (pinned) return new Set(named.map(([, bone]) => bone));
 
   for (const pattern of settings.bones.keep.filter((item) => !item.includes("*") && !names.includes(item))) {
-    context.diagnostics.push(
+    chooser.findings.push(
       warning("unknown-name", `export.bones.keep has "${pattern}", which is not a bone.`, suggest(pattern, names)),
     );
   }
@@ -100,7 +100,7 @@ function keptNames(context: Context, model: Source, rootOf: (name: string) => st
   ]);
   const isWanted = ({ name, deforms }: InspectedBone): boolean =>
     deforms ||
-    context.project.spec.bones?.includes(name) ||
+    chooser.project.spec.bones?.includes(name) ||
     matchesAny(name, settings.bones.keep) ||
     holders.some(({ object, bone }) => object === model.armature.id && bone === name);
   // An armature in which nothing deforms is all there is to animate.

@@ -4,10 +4,15 @@ import type { ActionPart, KeyEdge } from "../../../blender/jobs.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
-import type { NamedClip } from "../../plan/name-clips.js";
 import type { Context } from "./context.js";
 import type { FoundClip } from "./found-clip.js";
 import type { Source } from "./open-sources.js";
+
+/** A clip that is built, with its name in the game. */
+interface BuiltClip {
+  name: string;
+  found: FoundClip;
+}
 
 const BONE_IN_PATH = /^pose\.bones\["((?:[^"\\]|\\.)*)"\]/;
 // A lone key that makes a clip less than this much longer is a follow-through, as of a tail.
@@ -26,19 +31,19 @@ const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
 };
 
 /** Values for the channels with no safe default that other clips key and this one does not. */
-export function heldValues({ settings }: Context, found: FoundClip): Record<string, number> {
+export function heldValues(unkeyed: Chooser["settings"]["unkeyed"], found: FoundClip): Record<string, number> {
   const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
   const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
   return Object.fromEntries(
     labels.map((label) => [
       label,
-      Number(pinned(settings.unkeyed, label) ?? found.source.inspection.savedValues[label]),
+      Number(pinned(unkeyed, label) ?? found.source.inspection.savedValues[label]),
     ]),
   );
 }
 
 /** A setting may leave out the object's name, or the index. */
-function pinned(unkeyed: Context["settings"]["unkeyed"], label: string): number | boolean | undefined {
+function pinned(unkeyed: Chooser["settings"]["unkeyed"], label: string): number | boolean | undefined {
   const spellings = [label, label.slice(label.indexOf(": ") + 2)].flatMap((text) => [text, withoutIndex(text)]);
   return spellings
     .map((text) => (Object.hasOwn(unkeyed, text) ? unkeyed[text] : undefined))
@@ -49,19 +54,19 @@ function withoutIndex(label: string): string {
   return label.replace(/\[\d+\]$/, "");
 }
 
-export function reportKeys(context: Context, clips: readonly NamedClip[]): void {
+export function reportKeys(chooser: Chooser, clips: readonly BuiltClip[]): void {
   for (const source of new Set(clips.map(({ found }) => found.source))) {
     const own = clips.filter(({ found }) => found.source === source);
-    reportHeld(context, source, own);
-    reportIgnored(context, source, own);
-    reportUnpaired(context, source, own);
+    reportHeld(chooser, source, own);
+    reportIgnored(chooser, source, own);
+    reportUnpaired(chooser, source, own);
   }
   for (const { name, found } of clips) {
     const stray = describeStrayKey(found);
     if (!stray?.isFar) continue;
     const fix = "Delete the key. If it is meant, give the action a Manual Frame Range.";
     const message = `The clip runs from Blender frame ${Math.round(found.range[0])} to ${Math.round(found.range[1])}. ${stray.text}`;
-    context.diagnostics.push(
+    chooser.findings.push(
       warning("stray-key", message, fix, { clip: name, bone: stray.bone, blenderFrame: stray.frame }),
     );
   }
@@ -111,9 +116,9 @@ function holdersOf(paths: readonly string[]): string[] {
   return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
 }
 
-function reportHeld(context: Context, source: Source, clips: readonly NamedClip[]): void {
+function reportHeld(chooser: Chooser, source: Source, clips: readonly BuiltClip[]): void {
   const { savedValues } = source.inspection;
-  const loose = Object.keys(savedValues).filter((label) => pinned(context.settings.unkeyed, label) === undefined);
+  const loose = Object.keys(savedValues).filter((label) => pinned(chooser.settings.unkeyed, label) === undefined);
   for (const [property, labels] of groupBy(loose, withoutIndex)) {
     const lacking = clips.filter(({ found }) =>
       labels.some((label) => !found.parts.some(({ part }) => part.keysHeld.includes(label))),
@@ -122,7 +127,7 @@ function reportHeld(context: Context, source: Source, clips: readonly NamedClip[
     const values = labels.map((label) => Number(savedValues[label].toPrecision(6)));
     const message = `${property} is keyed in other actions but not in ${list(lacking.map(({ name }) => name))}, where it keeps the value that it had at the last save (${values.join(", ")}).`;
     const fix = `Key it there too, or pin it in character.yaml: unkeyed: { ${labels.map((label, index) => `'${label}': ${values[index]}`).join(", ")} }`;
-    context.diagnostics.push(
+    chooser.findings.push(
       warning("unkeyed-channel", message, fix, {
         file: source.home.name,
         clip: lacking.length === 1 ? lacking[0].name : undefined,
@@ -132,7 +137,7 @@ function reportHeld(context: Context, source: Source, clips: readonly NamedClip[
 }
 
 /** A victim's poses are relative to the attacker's bone, so they are wrong if the attacker's action is not playing. */
-function reportUnpaired(context: Context, { members, inspection, home }: Source, clips: readonly NamedClip[]): void {
+function reportUnpaired(chooser: Chooser, { members, inspection, home }: Source, clips: readonly BuiltClip[]): void {
   if (!members.origin) return;
   const { armature } = members.origin;
   const movesAttacker = ({ owners }: ActionPart): boolean => owners.includes(`OBJECT:${armature}`);
@@ -140,12 +145,12 @@ function reportUnpaired(context: Context, { members, inspection, home }: Source,
   for (const { name, found } of clips.filter(({ found }) => !found.parts.some(({ part }) => movesAttacker(part)))) {
     const message = `No action of "${armature}" plays with "${found.name}", so it is relative to a bone that stands still.`;
     const fix = "Put both actions on NLA tracks of one name, or make both active.";
-    context.diagnostics.push(warning("unpaired-throw", message, fix, { clip: name, file: home.name }));
+    chooser.findings.push(warning("unpaired-throw", message, fix, { clip: name, file: home.name }));
   }
 }
 
 /** One warning for the file, since a deleted bone is often keyed in every action. */
-function reportIgnored(context: Context, source: Source, clips: readonly NamedClip[]): void {
+function reportIgnored(chooser: Chooser, source: Source, clips: readonly BuiltClip[]): void {
   const affected = clips.filter(({ found }) => found.parts.some(({ part }) => Object.keys(part.ignored).length > 0));
   if (affected.length === 0) return;
   const bones = new Set(source.armature.bones);
@@ -157,7 +162,7 @@ function reportIgnored(context: Context, source: Source, clips: readonly NamedCl
     });
   const message = `Some keys in ${list(affected.map(({ name }) => name))} do nothing: ${list(new Set(reasons))}. The rest was exported.`;
   const fix = "Delete those channels in the Graph Editor. To hide a part, scale its bone to 0.";
-  context.diagnostics.push(
+  chooser.findings.push(
     warning("ignored-keys", message, fix, {
       file: source.home.name,
       clip: affected.length === 1 ? affected[0].name : undefined,

@@ -10,12 +10,12 @@ import type { Source } from "./open-sources.js";
  * An action that a track or a stretch plays is then only material, and not a clip as well.
  */
 export function layOut(
-  context: Context,
+  chooser: Chooser,
   source: Source,
   actions: readonly FoundClip[],
   declared: readonly FoundClip[],
 ): FoundClip[] {
-  const { layout } = context.settings;
+  const { layout } = chooser.settings;
   const marked = layout === "auto" || layout === "markers" ? markedClips(source) : { clips: [], diagnostics: [] };
   const sliced = [...marked.clips, ...declared].some(({ take }) => take.kind === "timeline");
   const { clips: trackClips, areTheLayout } =
@@ -29,7 +29,7 @@ export function layOut(
     const namesake = trackClips.find(({ name }) => name === action.name);
     const user = namesake ?? [...declared, ...marked.clips, ...(areTheLayout ? trackClips : [])].find(plays);
     if (!user && layout !== "tracks" && !(layout === "markers" && sliced)) return true;
-    if (namesake && layout === "auto") reportNamesake(context, namesake);
+    if (namesake && layout === "auto") reportNamesake(chooser, namesake);
     // It is not left out if it only goes by another name.
     if (!namesake && user?.kind !== "action") {
       const reason = user
@@ -39,21 +39,21 @@ export function layOut(
     }
     return false;
   });
-  context.diagnostics.push(...marked.diagnostics, ...leftOutNotes(leftOut, source.home.name));
+  chooser.findings.push(...marked.diagnostics, ...leftOutNotes(leftOut, source.home.name));
   return [...marked.clips.filter((clip) => !declared.some(({ name }) => name === clip.name)), ...trackClips, ...kept];
 }
 
 /** An action and a track of one name that play differently: says which of them is the clip. */
-function reportNamesake(context: Context, { name, kind, source }: FoundClip): void {
+function reportNamesake(chooser: Chooser, { name, kind, source }: FoundClip): void {
   const place = { file: source.home.name };
   const fix = "Set layout: actions for the action as it is, or layout: tracks for the track.";
   const strip = namedTracks(source).find((track) => track.name === name && isOutgrown(source, track))?.strips[0];
   if (kind === "NLA track") {
     const message = `Action "${name}" is not a clip: the NLA track of that name is.`;
-    context.diagnostics.push(note("action-left-out", message, fix, place));
+    chooser.findings.push(note("action-left-out", message, fix, place));
   } else if (strip) {
     const message = `The NLA track "${name}" plays only frames ${strip.actionStart} to ${strip.actionEnd} of its action. The clip is the whole action.`;
-    context.diagnostics.push(warning("short-strip", message, `Press Sync Length > Now on the strip. ${fix}`, place));
+    chooser.findings.push(warning("short-strip", message, `Press Sync Length > Now on the strip. ${fix}`, place));
   }
 }
 

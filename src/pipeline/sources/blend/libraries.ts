@@ -14,7 +14,7 @@ export function portableLibraries(survey: Survey, blendPath: string): Survey {
 
 /** If a symbolic link leads to the .blend file, its artist may have opened it from either end of that link. */
 export function locateLibraries(
-  context: Context,
+  reader: BlendReader,
   libraries: readonly Library[],
   path: string,
   realPath: string,
@@ -22,7 +22,7 @@ export function locateLibraries(
   const folders = [dirname(realPath), dirname(path)];
   return Promise.all(
     libraries.map(({ name, stored, path: steps }) =>
-      locate(context, { kind: "library", name, stored, places: placesOf(stored, folders, steps) }, path),
+      locate(reader, { kind: "library", name, stored, places: placesOf(stored, folders, steps) }, path),
     ),
   );
 }

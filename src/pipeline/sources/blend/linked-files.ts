@@ -19,7 +19,7 @@ const BAKE_FILES = ["{meta,blobs}/*", "*/{meta,blobs}/*"];
 
 /** `located` are the links that `file` did not have before. */
 export async function withLinkedFiles(
-  context: Context,
+  reader: BlendReader,
   file: OpenedFile,
   wanted: readonly LinkedFile[],
 ): Promise<{ file: OpenedFile; located: Located[] }> {
@@ -27,7 +27,7 @@ export async function withLinkedFiles(
   const added = [...byName.values()].filter(({ name }) => !file.linkedFiles.includes(name));
   if (added.length === 0) return { file, located: [] };
 
-  const groups = await Promise.all(added.map((linked) => locateGroup(context, file, linked)));
+  const groups = await Promise.all(added.map((linked) => locateGroup(reader, file, linked)));
   const located = groups.flatMap(({ stated }) => stated ?? []);
   const all = [...located, ...groups.flatMap(({ others }) => others)];
   const key = digestOf([file.keyInputs[LINKED_FILES], all.map(keyOfLink)]);
@@ -54,28 +54,28 @@ export async function withLinkedFiles(
 
 /** The file that is named, and the others that Blender reads because of it. A bake names only a folder. */
 async function locateGroup(
-  context: Context,
+  reader: BlendReader,
   file: OpenedFile,
   { name, stored, library, form }: LinkedFile,
 ): Promise<{ stated?: Located; others: Located[] }> {
-  const link: Link = { kind: "file", name, stored, places: placesOf(stored, foldersOf(context, file, library)) };
-  if (form === "bake") return { others: await filesIn(context, link, link.places[0], BAKE_FILES) };
-  const stated = await locate(context, link, file.path);
+  const link: Link = { kind: "file", name, stored, places: placesOf(stored, foldersOf(reader, file, library)) };
+  if (form === "bake") return { others: await filesIn(reader, link, link.places[0], BAKE_FILES) };
+  const stated = await locate(reader, link, file.path);
   const path = stated.found?.path ?? link.places[0];
   if (form === "file" || path === undefined) return { stated, others: [] };
   const isSibling = (other: string): boolean => other !== path && withoutNumber(other) === withoutNumber(path);
-  return { stated, others: await filesIn(context, link, dirname(path), ["*"], isSibling) };
+  return { stated, others: await filesIn(reader, link, dirname(path), ["*"], isSibling) };
 }
 
 /** Where a relative path may start from: first Blender's choice, and then the other end of any symbolic link. */
-function foldersOf({ project }: Context, file: OpenedFile, library: string | null): string[] {
+function foldersOf({ project }: BlendReader, file: OpenedFile, library: string | null): string[] {
   const holder = file.libraries.find(({ link }) => link.name === library)?.found?.path;
   const paths = holder ? [holder, followLinks(project.root, holder)] : [file.document.path, file.path];
   return paths.map((path) => dirname(path));
 }
 
 async function filesIn(
-  { inputs }: Context,
+  { inputFiles }: BlendReader,
   link: Link,
   folder: string | undefined,
   patterns: string[],
@@ -84,7 +84,7 @@ async function filesIn(
   if (folder === undefined) return [];
   const { globSync } = await import("tinyglobby");
   const matches = (): string[] => globSync(patterns, { cwd: folder }).sort(compareText);
-  const paths = inputs.list(folder, () =>
+  const paths = inputFiles.list(folder, () =>
     matches()
       .map((match) => join(folder, match))
       .filter(isWanted),
@@ -92,7 +92,7 @@ async function filesIn(
   const found: Located[] = [];
   // One at a time, because a sequence can have thousands.
   for (const path of paths) {
-    const file = await inputs.read(path, "other");
+    const file = await inputFiles.read(path, "other");
     const steps = relative(folder, path).replaceAll("\\", "/");
     const own = { ...link, name: `${link.name}/${steps}`, stored: `${link.stored}/${steps}`, places: [path] };
     if (file) found.push({ link: own, found: { path, file }, moved: false });

@@ -54,28 +54,28 @@ export function sourceFiles(links: readonly Located[]): (SourceFile | MissingFil
   });
 }
 
-export async function locate(context: Context, link: Link, blendPath: string): Promise<Located> {
+export async function locate(reader: BlendReader, link: Link, blendPath: string): Promise<Located> {
   const kind = link.kind === "library" ? "blend" : "other";
   for (const path of link.places) {
-    const file = await context.inputs.read(path, kind);
+    const file = await reader.inputFiles.read(path, kind);
     if (file) return { link, found: { path, file }, moved: false };
   }
 
   const wanted = segments(link.stored);
-  for (const root of searchRoots(context)) {
-    const candidates = context.inputs
-      .search(() => filesNamed(root, wanted[0], context))
+  for (const root of searchRoots(reader)) {
+    const candidates = reader.inputFiles
+      .search(() => filesNamed(root, wanted[0], reader))
       .filter((path) => path !== blendPath);
     const likeness = (path: string): number => segments(path).findIndex((part, index) => part !== wanted[index]) >>> 0;
     const best = candidates.filter((path) => likeness(path) === Math.max(...candidates.map(likeness)));
-    const files = await Promise.all(best.map((path) => context.inputs.read(path, kind)));
+    const files = await Promise.all(best.map((path) => reader.inputFiles.read(path, kind)));
     if (new Set(files.map((item) => item?.digest)).size > 1) {
       const message = `Its ${nounOf(link)} ${link.stored} is not there, and could be ${list(
-        best.map((path) => nameOf(context, path)),
+        best.map((path) => nameOf(reader, path)),
         6,
         "or",
       )}.`;
-      throw failure("content", "ambiguous-link", message, REPAIR, { file: nameOf(context, blendPath) });
+      throw failure("content", "ambiguous-link", message, REPAIR, { file: nameOf(reader, blendPath) });
     }
     if (files[0]) return { link, found: { path: best[0], file: files[0] }, moved: true };
   }
@@ -85,19 +85,19 @@ export async function locate(context: Context, link: Link, blendPath: string): P
 const REPAIR = "In Blender, use File > External Data > Find Missing Files, then Make Paths Relative, and save.";
 
 export function reportLink(
-  context: Context,
+  reader: BlendReader,
   { link, found, moved }: Located,
   file: string,
   lost: readonly string[] = [],
 ): void {
   const what = `Its ${nounOf(link)} ${link.stored}`;
   if (moved && found) {
-    context.diagnostics.push(
-      warning("link-moved", `${what} is not there. ${nameOf(context, found.path)} was used.`, REPAIR, { file }),
+    reader.findings.push(
+      warning("link-moved", `${what} is not there. ${nameOf(reader, found.path)} was used.`, REPAIR, { file }),
     );
   } else if (!found) {
     const without = lost.length > 0 ? `${list(lost)} could not be loaded` : "The character was built without it";
-    context.diagnostics.push(
+    reader.findings.push(
       warning("link-missing", `${what} was not found. ${without}.`, `Put it among the character's files. ${REPAIR}`, {
         file,
       }),
@@ -120,12 +120,12 @@ function segments(path: string): string[] {
 }
 
 /** Nearest first, so that a character's own skin.png wins over another's. */
-function searchRoots({ character, project }: Context): string[] {
+function searchRoots({ character, project }: BlendReader): string[] {
   const outer = [project.charactersDir, project.root].filter((folder) => isInside(folder, character.folder));
   return [...new Set([character.folder, ...outer])];
 }
 
-function filesNamed(root: string, name: string, { project }: Context): string[] {
+function filesNamed(root: string, name: string, { project }: BlendReader): string[] {
   const found: string[] = [];
   const folders = [{ path: root, depth: 0 }];
   for (const { path, depth } of folders) {

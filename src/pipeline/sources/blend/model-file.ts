@@ -20,12 +20,12 @@ export function stemOf(path: string): string {
 
 /** The file whose meshes and rest pose are the character's. `files` are those in its own folder, and `named` is the settings' choice. */
 export function chooseModelFile(
-  context: Context,
+  chooser: Chooser,
   files: readonly OpenedFile[],
   all: readonly OpenedFile[],
   named: OpenedFile | undefined,
 ): OpenedFile {
-  const { settings, character } = context;
+  const { settings, character } = chooser;
   const considered = named ? [named] : files.length > 0 ? files : all;
   let choices = considered.filter(({ survey }) => armaturesIn(survey).length > 0);
   if (choices.length === 0) throw noArmature(considered);
@@ -62,7 +62,7 @@ export function chooseModelFile(
     );
   if (meshesOf(choices[0]).some(({ linked }) => !linked)) {
     const message = `The model could be in ${names}, which have the same meshes. The first was used.`;
-    context.diagnostics.push(
+    chooser.findings.push(
       note("model-chosen", message, "Set model in character.yaml to the file in which you edit the mesh."),
     );
   }

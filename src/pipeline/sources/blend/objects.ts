@@ -54,13 +54,13 @@ export function chooseObjects(
 
 /** Says what seems to belong to the character, and is not in its model. */
 export function reportLeftOut(
-  context: Context,
+  chooser: Chooser,
   file: OpenedFile,
   armature: SurveyedArmature,
   chosen: readonly SurveyedObject[],
 ): void {
   const { survey } = file;
-  const { include, exclude } = context.settings.export.objects;
+  const { include, exclude } = chooser.settings.export.objects;
   const leftOut = (objects: readonly SurveyedObject[]): string[] =>
     objects
       .filter((object) => !object.isEmpty && !chosen.includes(object) && !matchesAny(object.name, exclude))
@@ -71,7 +71,7 @@ export function reportLeftOut(
   const hidden = leftOut(attached);
   if (hidden.length > 0) {
     const message = `${list(quoted(hidden))} ${hidden.length > 1 ? "are" : "is"} disabled in renders, and left out.`;
-    context.diagnostics.push(
+    chooser.findings.push(
       note("object-left-out", message, "To export an object anyway, add it to export.objects.include.", place),
     );
   }
@@ -79,7 +79,7 @@ export function reportLeftOut(
     const names = leftOut(attachedTo(survey, inner));
     const message = `${list(quoted(names))} moves with a second armature, "${inner.name}", and is left out.`;
     if (names.length > 0)
-      context.diagnostics.push(
+      chooser.findings.push(
         warning("object-left-out", message, "Join the armatures, or add it to export.objects.exclude.", place),
       );
   }
@@ -90,21 +90,21 @@ export function reportLeftOut(
   for (const name of leftOut(caged)) {
     const message = `"${name}" follows the character only through a modifier, which a game cannot run, and is left out.`;
     const fix = "Give it weights and an Armature modifier, or add it to export.objects.exclude.";
-    context.diagnostics.push(warning("object-left-out", message, fix, place));
+    chooser.findings.push(warning("object-left-out", message, fix, place));
   }
   for (const { name } of attached.filter(
     (item) => item.instances && item.rendered && !matchesAny(item.name, exclude),
   )) {
     const message = `The instances that "${name}" shows are left out.`;
     const fix = "Use Object > Apply > Make Instances Real with Parent on, or add it to export.objects.exclude.";
-    context.diagnostics.push(warning("object-left-out", message, fix, place));
+    chooser.findings.push(warning("object-left-out", message, fix, place));
   }
   for (const pattern of include.filter((item) => !survey.objects.some(({ name }) => matchesAny(name, [item])))) {
     const fix = suggest(
       pattern,
       survey.objects.map(({ name }) => name),
     );
-    context.diagnostics.push(
+    chooser.findings.push(
       warning("unknown-name", `export.objects.include has "${pattern}", which matches no object.`, fix, place),
     );
   }

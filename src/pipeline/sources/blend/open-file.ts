@@ -13,24 +13,6 @@ import { type Context, nameOf, placed, runJob } from "./context.js";
 import { locateLibraries, portableLibraries } from "./libraries.js";
 import { isRedirected, keyOfLink, type Located, sourceFiles } from "./links.js";
 
-/** A .blend file with its libraries found, and a Blender that can open them all. */
-export interface OpenedFile {
-  /** As the project reaches it. The document has the path behind any symbolic link. */
-  path: string;
-  /** As messages show it. */
-  name: string;
-  release: Release;
-  blender: Installation;
-  document: Document;
-  /** The cache's view of the file: no part of it depends on where the project is. */
-  keyInputs: Record<string, unknown>;
-  libraries: Located[];
-  /** The names of the images and other files that the document, `keyInputs` and `reads` account for. */
-  linkedFiles: string[];
-  /** Every file that opening the document reads. */
-  reads: JobOptions["reads"];
-  survey: Survey;
-}
 
 const MOST_LIBRARY_DEPTH = 20;
 
@@ -38,26 +20,26 @@ const MOST_LIBRARY_DEPTH = 20;
  * Only Blender can list a file's libraries, and they must be hashed before it reads them. So the file
  * is surveyed again with each list that it gives, until it gives the list that it was opened with.
  */
-export async function openFile(context: Context, path: string): Promise<OpenedFile> {
-  const name = nameOf(context, path);
-  const own = await context.inputs.read(path, "blend");
+export async function openFile(reader: BlendReader, path: string): Promise<OpenedFile> {
+  const name = nameOf(reader, path);
+  const own = await reader.inputFiles.read(path, "blend");
   if (!own)
     throw failure("content", "unreadable-file", "The file does not exist.", "Restore it, or correct its name.", {
       file: name,
     });
   const ownRelease = releaseIn(own, name);
 
-  const realPath = followLinks(context.project.root, path);
+  const realPath = followLinks(reader.project.root, path);
   let listed: Library[] = [];
   for (let depth = 0; depth < MOST_LIBRARY_DEPTH; depth++) {
-    const libraries = await locateLibraries(context, listed, path, realPath);
+    const libraries = await locateLibraries(reader, listed, path, realPath);
     const releases = libraries.flatMap(({ found }) =>
-      found ? [releaseIn(found.file, nameOf(context, found.path))] : [],
+      found ? [releaseIn(found.file, nameOf(reader, found.path))] : [],
     );
     const release = Math.max(ownRelease, ...releases);
-    const { file, survey } = await surveyOnAnyBlender(context, { path, realPath, name, release, libraries }, own);
+    const { file, survey } = await surveyOnAnyBlender(reader, { path, realPath, name, release, libraries }, own);
     if (digestOf(survey.libraries) === digestOf(listed)) {
-      if (releaseOf(file.blender.version) < release) context.diagnostics.push(newerFileWarning(file));
+      if (releaseOf(file.blender.version) < release) reader.findings.push(newerFileWarning(file));
       return { ...file, survey };
     }
     listed = survey.libraries;
@@ -75,15 +57,15 @@ type Unsurveyed = Omit<OpenedFile, "survey">;
 
 /** A file that crashes one Blender goes to the next that can open it. The crash is remembered, as it is slow to repeat. */
 async function surveyOnAnyBlender(
-  context: Context,
+  reader: BlendReader,
   place: Pick<OpenedFile, "path" | "name" | "release" | "libraries"> & { realPath: string },
   own: InputFile,
   crashed: readonly string[] = [],
 ): Promise<{ file: Unsurveyed; survey: Survey }> {
   const { realPath: path, name, release, libraries } = place;
-  const { blenders } = context;
+  const { blenders } = reader;
   const blender = await placed({ file: name }, blenders.choose(release, crashed));
-  const { scripts, addons } = context.project;
+  const { scripts, addons } = reader.project;
   const keyInputs = {
     "the file": own.digest,
     "a library": libraries.map(keyOfLink),
@@ -119,7 +101,7 @@ async function surveyOnAnyBlender(
     inputs: mayPassOn ? keyInputs : { ...keyInputs, "the Blenders to choose from": 1 },
     async make() {
       try {
-        const { meta } = await runJob(context, file, { kind: "survey" });
+        const { meta } = await runJob(reader, file, { kind: "survey" });
         return { meta: portableLibraries(meta, path) };
       } catch (thrown) {
         const isCrash = thrown instanceof ClipwrightError && thrown.diagnostics[0].code === "blender-crashed";
@@ -128,9 +110,9 @@ async function surveyOnAnyBlender(
       }
     },
   });
-  let { meta: survey } = await context.steps.run(step(true));
-  if (survey === "crashes" && !(await hasAnother())) survey = (await context.steps.run(step(false))).meta;
-  return survey === "crashes" ? surveyOnAnyBlender(context, place, own, others) : { file, survey };
+  let { meta: survey } = await reader.cache.run(step(true));
+  if (survey === "crashes" && !(await hasAnother())) survey = (await reader.cache.run(step(false))).meta;
+  return survey === "crashes" ? surveyOnAnyBlender(reader, place, own, others) : { file, survey };
 }
 
 function releaseIn({ header }: InputFile, file: string): Release {

@@ -36,14 +36,14 @@ export interface Sources {
 type Options = Omit<SourceSettings, "file">;
 
 /** Opens a character's files, finds which holds the model, and inspects the character in each. */
-export async function readSources(context: Context): Promise<Sources> {
-  const { inputs, character, settings } = context;
-  const own = inputs.list(character.folder, () => listSources(character));
-  const listed = await listedSources(context);
-  const named = settings.model === undefined ? [] : [namedFile(inputs, character.folder, settings.model)];
+export async function openSources(reader: BlendReader): Promise<Sources> {
+  const { inputFiles, character, settings } = reader;
+  const own = inputFiles.list(character.folder, () => listSources(character));
+  const listed = await listedSources(reader);
+  const named = settings.model === undefined ? [] : [namedFile(inputFiles, character.folder, settings.model)];
   const paths = [...new Set([...own, ...named, ...listed.keys()])];
   if (paths.length === 0) {
-    const file = nameOf(context, context.character.path);
+    const file = nameOf(reader, reader.character.path);
     throw failure(
       "content",
       "no-sources",
@@ -52,9 +52,9 @@ export async function readSources(context: Context): Promise<Sources> {
       { file },
     );
   }
-  const files = await inOrder(paths.map((path) => openFile(context, path)));
+  const files = await inOrder(paths.map((path) => openFile(reader, path)));
   const modelFile = chooseModelFile(
-    context,
+    reader,
     files.filter(({ path }) => own.includes(path)),
     files,
     files.find(({ path }) => named.includes(path)),
@@ -62,28 +62,28 @@ export async function readSources(context: Context): Promise<Sources> {
   const modelOptions = listed.get(modelFile.path) ?? {};
   const armature = modelOptions.armature
     ? armatureNamed(modelFile, modelOptions.armature, "The source's armature")
-    : chooseModelArmature(context, modelFile);
-  const objects = chooseObjects(modelFile.survey, armature, context.settings.export.objects);
+    : chooseModelArmature(reader, modelFile);
+  const objects = chooseObjects(modelFile.survey, armature, reader.settings.export.objects);
   if (modelFile.survey.placeholders.length > 0 && objects.every(({ isEmpty }) => isEmpty)) throw missingRig(modelFile);
-  reportLeftOut(context, modelFile, armature, objects);
+  reportLeftOut(reader, modelFile, armature, objects);
 
   const model = { file: modelFile, home: modelFile, armature, objects };
   const others = files
     .filter((file) => file !== modelFile)
-    .flatMap((file) => animationSource(context, file, model, listed.get(file.path) ?? {}) ?? []);
+    .flatMap((file) => animationSource(reader, file, model, listed.get(file.path) ?? {}) ?? []);
   const drafts = [model, ...others];
   for (const { home } of drafts)
-    for (const library of home.libraries) reportLink(context, library, home.name, home.survey.placeholders);
+    for (const library of home.libraries) reportLink(reader, library, home.name, home.survey.placeholders);
   const all = await inOrder(
-    drafts.map((draft) => inspect(context, draft, listed.get(draft.home.path) ?? {}, draft === model)),
+    drafts.map((draft) => inspect(reader, draft, listed.get(draft.home.path) ?? {}, draft === model)),
   );
   return { model: all[0], all };
 }
 
-async function listedSources({ settings, character, inputs }: Context): Promise<Map<string, Options>> {
+async function listedSources({ settings, character, inputFiles }: BlendReader): Promise<Map<string, Options>> {
   const listed = new Map<string, Options>();
   for (const { file, ...options } of settings.sources) {
-    const paths = await namedFiles(inputs, character.folder, file);
+    const paths = await namedFiles(inputFiles, character.folder, file);
     if (paths.length === 0)
       throw failure(
         "content",
@@ -99,7 +99,7 @@ async function listedSources({ settings, character, inputs }: Context): Promise<
 type Draft = Omit<Source, "members" | "inspection">;
 
 /** Undefined for a file that has nothing of this character's. */
-function animationSource(context: Context, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
+function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
   const { survey } = file;
   const hasArmature = armaturesIn(survey).length > 0;
   if (!hasArmature && survey.placeholders.length > 0) throw missingRig(file);
@@ -115,10 +115,10 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
 
   const armature = options.armature
     ? armatureNamed(file, options.armature, "The source's armature")
-    : chooseAnimatedArmature(context, file, model.armature, options.relativeTo);
+    : chooseAnimatedArmature(reader, file, model.armature, options.relativeTo);
   if (!armature) {
     const message = `Its actions were left out, because no armature in it has the bones of "${model.armature.name}".`;
-    context.diagnostics.push(
+    reader.findings.push(
       warning("other-skeleton", message, "If it is not an animation file, start its name with an underscore.", {
         file: file.name,
       }),
@@ -126,26 +126,26 @@ function animationSource(context: Context, file: OpenedFile, model: Draft, optio
     return undefined;
   }
   const names = new Set(model.objects.map(({ name }) => name));
-  const objects = chooseObjects(survey, armature, context.settings.export.objects).filter(({ name }) =>
+  const objects = chooseObjects(survey, armature, reader.settings.export.objects).filter(({ name }) =>
     names.has(name),
   );
   return { file, home: file, armature, objects };
 }
 
-async function inspect(context: Context, draft: Draft, options: Options, withModel: boolean): Promise<Source> {
+async function inspect(reader: BlendReader, draft: Draft, options: Options, withModel: boolean): Promise<Source> {
   const { armature, objects } = draft;
-  const { limits, scripts } = context.project;
+  const { limits, scripts } = reader.project;
   if (armature.bones.length > limits.bones) {
     const message = `"${armature.name}" has ${count(armature.bones.length, "bone")}, and the limit is ${limits.bones}.`;
     throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: draft.file.name });
   }
   const members = { armature: armature.id, objects: objects.map(({ id }) => id), origin: originOf(draft, options) };
   const inspectIn = async (file: OpenedFile, kind: string): Promise<Inspection> => {
-    const { meta } = await context.steps.run({
+    const { meta } = await reader.cache.run({
       kind,
       subject: file.name,
       inputs: { ...file.keyInputs, "the choice of objects": [members, withModel] },
-      make: (key) => runJob(context, file, { kind: "inspect", members, withModel }, { key }),
+      make: (key) => runJob(reader, file, { kind: "inspect", members, withModel }, { key }),
     });
     return meta;
   };
@@ -153,8 +153,8 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
   const first = await inspectIn(draft.file, "rig and actions");
   const fingerprints = [first.motion, ...first.objects.flatMap(({ placement }) => placement ?? [])];
   const moving = fingerprints.flatMap(({ shapingFiles }) => shapingFiles);
-  const { file, located } = await withLinkedFiles(context, draft.file, moving);
-  for (const each of located) reportLink(context, each, file.name);
+  const { file, located } = await withLinkedFiles(reader, draft.file, moving);
+  for (const each of located) reportLink(reader, each, file.name);
   const inspection =
     moving.length > 0 ? withFingerprintsOf(first, await inspectIn(file, "rig and actions with linked files")) : first;
 

@@ -11,25 +11,15 @@ import type { Context } from "./context.js";
 import { chooseBones, type KeptBones } from "./kept-bones.js";
 import type { Source, Sources } from "./open-sources.js";
 
-/** The rig before its meshes are known, so with no reach yet. */
-export interface RigPlan {
-  nodes: RigNode[];
-  metresPerUnit: number;
-  /** By object id: the node that carries it (-1 if it is skinned), and the matrix to bake into its vertices. */
-  placements: Record<string, { node: number; bake: number[] }>;
-  /** By name, for every bone that deforms. */
-  deformers: Record<string, GroupBone>;
-}
-
 /** What a node hangs from, before the nodes are in order. */
 type Anchor = { kind: "armature" } | { kind: "bone"; name: string } | { kind: "object"; id: string };
 
 const Y_UP_TO_Z_UP = inverse(Z_UP_TO_Y_UP);
 
-export function planRig(context: Context, { model, all }: Sources): RigPlan {
+export function planRig(chooser: Chooser, { model, all }: Sources): SourceRig {
   const { inspection, armature } = model;
-  const kept = chooseBones(context, model);
-  const metresPerUnit = model.file.survey.metresPerUnit * context.settings.export.scale;
+  const kept = chooseBones(chooser, model);
+  const metresPerUnit = model.file.survey.metresPerUnit * chooser.settings.export.scale;
   const toGame = blenderToGame(metresPerUnit);
   const armatureWorld = product(toGame, affine(inspection.world));
   if (sizeOf(armatureWorld) === 0) {
@@ -40,7 +30,7 @@ export function planRig(context: Context, { model, all }: Sources): RigPlan {
 
   const nodes: RigNode[] = [];
   const indices = new Map<string, number>();
-  const placements = new Map<string, RigPlan["placements"][string]>();
+  const placements = new Map<string, SourceRig["placements"][string]>();
   const add = (
     anchor: Anchor,
     name: string,
@@ -76,7 +66,7 @@ export function planRig(context: Context, { model, all }: Sources): RigPlan {
     tops !== 1 ||
     !isEvenlyScaled(armatureWorld) ||
     [...anchors.values()].some(({ anchor }) => anchor.kind === "armature") ||
-    (context.settings.export.joints?.includes(armatureName) ??
+    (chooser.settings.export.joints?.includes(armatureName) ??
       inspection.objects.some(({ hasUnweighted }) => hasUnweighted));
   const moving = new Set(
     all.flatMap((source) => source.inspection.objects.filter(({ moves }) => moves).map(({ name }) => name)),

@@ -4,10 +4,9 @@ import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
 import { affine, longestAxis } from "../../../math/affine.js";
 import type { Context } from "./context.js";
 import type { Source } from "./open-sources.js";
-import type { RigPlan } from "./plan-rig.js";
 
 /** Clips are poses in the world, so an animation file's copy of the rig has to match the model's. */
-export function reportRestPoses(context: Context, source: Source, model: Source, rig: RigPlan): void {
+export function reportRestPoses(chooser: Chooser, source: Source, model: Source, rig: SourceRig): void {
   if (source.file.path === model.file.path) return;
   const [theirs, ours] = [source, model].map(
     ({ inspection }) => new Map(inspection.bones.map((bone) => [bone.name, bone])),
@@ -28,7 +27,7 @@ export function reportRestPoses(context: Context, source: Source, model: Source,
     if (metres > worst.metres) worst = { bone: name, metres };
   }
   if (missing.length > 0) {
-    context.diagnostics.push(
+    chooser.findings.push(
       warning(
         "rig-differs",
         `Its rig has no ${list(quoted(missing))}, so in its clips those bones stay at rest.`,
@@ -42,14 +41,14 @@ export function reportRestPoses(context: Context, source: Source, model: Source,
       ({ name, shapedBy }) => shapedBy.includes(model.armature.id) && !source.objects.some((own) => own.name === name),
     )
     .map(({ name }) => name);
-  if (unshaped.length > 0 && context.settings.export.morphs) {
+  if (unshaped.length > 0 && chooser.settings.export.morphs) {
     const message = `It does not have ${list(quoted(unshaped))}, so in its clips the shape keys that follow the rig stay at rest.`;
     const remedy =
       "Link or append the meshes along with the rig, or list the file under sources with useModelRig: true.";
-    context.diagnostics.push(warning("rig-differs", message, remedy, place));
+    chooser.findings.push(warning("rig-differs", message, remedy, place));
   }
-  if (worst.metres > context.settings.toleranceMetres) {
+  if (worst.metres > chooser.settings.toleranceMetres) {
     const message = `At rest, its ${worst.bone} is ${millimetres(worst.metres)} from the model's, so its clips will pull the skin out of shape.`;
-    context.diagnostics.push(warning("rig-differs", message, fix, { ...place, bone: worst.bone }));
+    chooser.findings.push(warning("rig-differs", message, fix, { ...place, bone: worst.bone }));
   }
 }

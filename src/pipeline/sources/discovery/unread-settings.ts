@@ -2,7 +2,6 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { nearest } from "../../../diagnostics/wording.js";
-import { type Context, nameOf } from "../blend/context.js";
 import { listSources, settingsPaths } from "./discover.js";
 
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
@@ -14,9 +13,9 @@ const FRESH_MS = 3000;
 /** The last folder that was listed. Thousands of lone .blend files may share one. */
 let lastListing: { stamp: string; names: string[] } | undefined;
 
-/** Warns of settings that are not read, or not as they were meant. The bundle would be wrong with no word. */
-export function reportUnreadSettings(context: Context): void {
-  const { project, character, inputs, settings } = context;
+/** Finds files that look like settings and are not read. The bundle would be wrong with no word. */
+export function unreadSettings(project: Project, character: CharacterLocation, inputFiles: InputFiles): Diagnostic[] {
+  const nameOf = (path: string): string => displayPath(project.root, path);
   const { id, folder } = character;
   const places = settingsPaths(project, character);
   const read = places.find(existsSync);
@@ -33,16 +32,13 @@ export function reportUnreadSettings(context: Context): void {
 
   const fixFor = (path: string): string => {
     if (places.length === 0)
-      return `Make a folder ${nameOf(context, join(folder, id))}, and put the .blend file and character.yaml in it.`;
+      return `Make a folder ${nameOf(join(folder, id))}, and put the .blend file and character.yaml in it.`;
     if (!existsSync(path)) return "It is a link to a file that is not there. Mend the link.";
-    if (read) return `Move its settings into ${nameOf(context, read)}.`;
-    return dirname(path) === folder ? "Name it character.yaml." : `Move it to ${nameOf(context, places[0])}.`;
+    if (read) return `Move its settings into ${nameOf(read)}.`;
+    return dirname(path) === folder ? "Name it character.yaml." : `Move it to ${nameOf(places[0])}.`;
   };
-  for (const path of inputs.list(folder, unread)) {
-    const message = `It is not read as the settings of ${id}.`;
-    context.diagnostics.push(warning("settings-ignored", message, fixFor(path), { file: nameOf(context, path) }));
-  }
-  for (const doubt of settings.warnings) context.diagnostics.push(doubt);
+  const message = `It is not read as the settings of ${id}.`;
+  return inputFiles.list(folder, unread).map((path) => warning("settings-ignored", message, fixFor(path), { file: nameOf(path) }));
 }
 
 /** Beside settings that are read, a copy or a file of another kind is most likely there on purpose. */

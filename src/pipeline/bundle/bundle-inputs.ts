@@ -1,0 +1,70 @@
+/** All that a bundle is made from. Its cache key is a digest of this, so the code that makes it is handed nothing else. */
+
+export interface BundleInputs {
+  model: Lazy<BoundModel>;
+  metresPerUnit: number;
+  clips: BundleClip[];
+  options: BundleOptions;
+}
+
+export interface BundleOptions {
+  id: string;
+  fps: number;
+  profile: Profile;
+  toleranceMetres: number;
+  export: ExportSettings;
+}
+
+/** It leaves out the clip's markers and frame data, so that a change to those does not make the bundle again. */
+export interface BundleClip extends Pick<PlannedClip, "name" | "from" | "reference" | "pacing"> {
+  motion: MotionInputs;
+  /** The bundle holds other poses than the source shows, so the two cannot be compared. */
+  isAltered: boolean;
+  meshNames: string[];
+  deform: SourceClip["deform"];
+}
+
+/** All that one clip's motion is made from, beside the rig. */
+export interface MotionInputs {
+  samples: Lazy<Samples>;
+  channels: Digested<SampleChannels>;
+  recipe: Digested<Omit<Shaping, "layout">>;
+  /** The project's own passes, if it has any. */
+  passes?: Digested<(motion: Motion, rig: Rig, clip: string) => void>;
+}
+
+/** The project's and the character's settings that a bundle may depend on. */
+export interface BundleRules {
+  id: string;
+  project: Pick<Project, "profile" | "passes" | "codeDigest">;
+  settings: Pick<CharacterSettings, "export" | "toleranceMetres" | "body" | "placeOf">;
+}
+
+/** `samples` are in the order of the plan's clips. */
+export function bundleInputs(
+  source: CharacterSource,
+  { clips, fps }: Plan,
+  { id, project, settings }: BundleRules,
+  samples: readonly Lazy<Samples>[],
+): BundleInputs {
+  const { nodes, metresPerUnit } = source.rig;
+  const runPasses = (motion: Motion, rig: Rig, name: string): void =>
+    runCustomPasses(project.passes, motion, rig, { name, character: id });
+  const passes = project.passes.length > 0 ? new Digested(runPasses, digestOf([project.codeDigest, id])) : undefined;
+
+  const bundleClip = (clip: PlannedClip, index: number): BundleClip => {
+    const { name, from, reference, pacing, origin, times, sourceFrames, loop, mirrorings } = clip;
+    const { channels, meshNames, deform } = clip.source;
+    const baking = bakingOf(clip, nodes, settings.body, fps);
+    const recipe = new Digested({ name: origin, metresPerUnit, times, sourceFrames, loop, mirrorings, baking });
+    const motion = { samples: samples[index], channels, recipe, passes };
+    return { name, from, reference, pacing, motion, isAltered: isAltered(clip), meshNames, deform };
+  };
+  const binding = { rig: new Digested(source.rig), weightsPerVertex: settings.export.weightsPerVertex };
+  return {
+    model: source.model.content.map(binding, bindModel),
+    metresPerUnit,
+    clips: clips.map(bundleClip),
+    options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },
+  };
+}

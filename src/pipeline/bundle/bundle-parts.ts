@@ -1,0 +1,138 @@
+/** Makes the parts of one character's .glb, each through the cache, and puts them together. */
+
+/** What the bundle's clips have in common. It is known once every clip is sampled, and before any is reduced. */
+export interface BundleBase {
+  binding: ModelBinding;
+  rig: Digested<Rig>;
+  skeleton: Digested<Skeleton>;
+  model: PackedModel;
+  clips: AnalysedClip[];
+}
+
+export interface AnalysedClip extends BundleClip {
+  analysis: Analysis;
+}
+
+export interface ReducedClip extends AnalysedClip {
+  tracks: Digested<EncodedClip>;
+}
+
+/** Where the work is done and how it is reported. None of it decides a byte of the bundle. */
+export interface BundleTools {
+  cache: StepCache;
+  /** Absent if this process does all the work on clips. */
+  delegateFor?(clip: string): DelegateTask;
+  progress(done: number, total: number): void;
+  placeOf: CharacterSettings["placeOf"];
+}
+
+// Enough to hide a shared cache's round trips, and few enough that their poses fit in memory.
+const CLIPS_AT_ONCE = 8;
+
+export class BundleParts {
+  /** By the clip's name. Each is keyed on its samples' content, which is known once the clip is sampled. */
+  readonly #motions = new Map<string, Promise<MotionInputs>>();
+
+  constructor(
+    readonly inputs: BundleInputs,
+    readonly tools: BundleTools,
+  ) {}
+
+  /** The clip's poses as the game is to show them, for checks to read. */
+  motionOf({ motion }: BundleClip): Lazy<Shaped> {
+    const { cache } = this.tools;
+    return Lazy.from({ motion, model: this.inputs.model }, async (inputs) =>
+      shapedMotion(inputs.motion, (await bindingOf(cache, inputs.model)).rig),
+    );
+  }
+
+  async base(profile: Profile): Promise<BundleBase> {
+    const { cache, progress } = this.tools;
+    const { model, options } = this.inputs;
+    const { id: name, toleranceMetres } = options;
+    const bound = bindingOf(cache, model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
+    let done = 0;
+    // Each clip is analysed as it arrives, while the source goes on with the next.
+    const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
+      const inputs = { ...(await this.#sampled(clip)), rig: (await bound).rig, toleranceMetres };
+      const { meta: analysis } = await cache.run(analysisStep(clip.name, inputs, this.#delegateFor(clip)));
+      progress(++done, all.length);
+      return { ...clip, analysis };
+    });
+    await inOrder<unknown>([bound, ...analysed]);
+    const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
+
+    const stretches = clips.map(({ analysis }) => analysis.stretch);
+    const skeleton = new Digested(makeSkeleton(rig.value, stretches, options.export.joints));
+    const packing = { name, toleranceMetres, keepCustomAttributes: options.export.exporter.export_attributes === true };
+    const packed = await packModel(cache, { model: await model.byContent(), rig, skeleton, profile, options: packing });
+    return { binding, rig, skeleton, clips, model: packed };
+  }
+
+  async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
+    const atOnce = this.tools.delegateFor ? Number.POSITIVE_INFINITY : CLIPS_AT_ONCE;
+    return mapInOrder(clips, atOnce, async (clip) => ({ ...clip, tracks: await this.#publishedTracks(base, clip) }));
+  }
+
+  /** The clip's own poses. For an additive clip, the bundle holds differences instead. */
+  async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    const { toleranceMetres, profile, fps } = this.inputs.options;
+    const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
+    return this.#restored(reductionStep(clip.name, inputs, this.#delegateFor(clip)));
+  }
+
+  async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    const { name, reference } = clip;
+    if (!reference) return this.wholeTracks(base, clip);
+    const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
+    const { profile } = this.inputs.options;
+    const whole = await this.wholeTracks(base, clip);
+    return this.#restored(additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile }));
+  }
+
+  async #referencePose(base: BundleBase, name: string, reference: { clip: string; frame: number }) {
+    const [other] = base.clips.filter((clip) => clip.name === reference.clip);
+    if (reference.frame > other.analysis.frames) {
+      const message = `Its reference is frame ${reference.frame} of ${reference.clip}, which has ${count(other.analysis.frames, "frame")}.`;
+      const place = { clip: name, ...this.tools.placeOf(["clips", name, "additive"]) };
+      throw failure("content", "bad-reference", message, "Correct the frame. Game frames count from 1.", place);
+    }
+    const seconds = Math.fround((reference.frame - 1) / this.inputs.options.fps);
+    return { clip: await this.wholeTracks(base, other), seconds };
+  }
+
+  async #restored(step: Step<StoredClip>): Promise<Digested<EncodedClip>> {
+    const { meta, payload, digest } = await this.tools.cache.run(step);
+    return new Digested(restoreClip(meta, payload), digest);
+  }
+
+  /** Has the source play the clip, unless its samples are cached. */
+  #sampled({ name, motion }: BundleClip): Promise<MotionInputs> {
+    const sampled = this.#motions.get(name) ?? motion.samples.byContent().then((samples) => ({ ...motion, samples }));
+    this.#motions.set(name, sampled);
+    return sampled;
+  }
+
+  #delegateFor({ name }: BundleClip): DelegateTask {
+    return this.tools.delegateFor?.(name) ?? (() => undefined);
+  }
+}
+
+export async function assembleGlb(
+  { model, rig, skeleton }: Pick<BundleBase, "model" | "rig" | "skeleton">,
+  clips: readonly Pick<ReducedClip, "name" | "tracks" | "reference">[],
+  profile: Profile,
+): Promise<Uint8Array> {
+  return assemble({
+    model: model.value.glb,
+    morphNodes: model.value.morphNodes,
+    rig: rig.value,
+    skeleton: skeleton.value,
+    clips: clips.map(({ name, tracks, reference }) => ({ name, encoded: tracks.value, additive: reference !== undefined })),
+    encoder: await encoderFor(profile),
+  });
+}
+
+async function bindingOf(cache: StepCache, model: Lazy<BoundModel>): Promise<ModelBinding> {
+  return (await cache.run(bindingStep(undefined, { model: await model.byContent() }))).meta;
+}

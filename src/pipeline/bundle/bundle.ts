@@ -1,0 +1,74 @@
+/** The third step of the pipeline: makes the character's .glb. */
+
+/** All that a build needs to know of a bundle without having its bytes. */
+export interface BundleSummary {
+  sha256: string;
+  bytes: number;
+  joints: JointData[];
+  /** For each rig node, its node in the .glb. For a stretched bone that is the rigid one. */
+  nodeOf: number[];
+  /** In the order of the plan's clips. */
+  clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends">)[];
+  findings: Diagnostic[];
+}
+
+export interface Bundle {
+  summary: BundleSummary;
+  /** Absent if the same bytes are published already. That is what makes a build with nothing to do so quick. */
+  glb?: Uint8Array;
+}
+
+/** The cache keeps only the summary. The bytes go to `keep`, since putting them together again is cheap. */
+const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts; keep(glb: Uint8Array): void }>({
+  kind: "bundle",
+  labels: { model: "the model", metresPerUnit: "the model", clips: "a clip", options: "a setting" },
+  async make({ options }, { parts, keep }) {
+    const base = await parts.base(options.profile);
+    // The source deforms its own meshes while the clips are reduced.
+    const [skinFindings, clips] = await Promise.all([probeSkin(parts, base), parts.reduce(base, base.clips)]);
+    const glb = await assembleGlb(base, clips, options.profile);
+    keep(glb);
+    const { rig, skeleton } = base;
+    return {
+      meta: {
+        sha256: sha256(glb),
+        bytes: glb.length,
+        joints: jointData(base),
+        nodeOf: rig.value.nodes.map((_, index) => skeleton.value.joints.findIndex(({ node }) => node === index)),
+        clips: clips.map(clipData),
+        findings: [...skinFindings, ...bundleFindings(base, clips, options)],
+      },
+    };
+  },
+});
+
+export async function makeBundle(parts: BundleParts, isPublished: (sha256: string) => Promise<boolean>): Promise<WithFindings<Bundle>> {
+  const { cache } = parts.tools;
+  let glb: Uint8Array | undefined;
+  const keep = (bytes: Uint8Array): void => {
+    glb = bytes;
+  };
+  const step = summaryStep(undefined, parts.inputs, { parts, keep });
+  let { meta: summary } = await cache.run(step);
+  // The summary is made again too: if cache entries were evicted, Blender may not give the same bytes twice.
+  if (!glb && !(await isPublished(summary.sha256))) summary = (await step.make(cache.keyOf(step))).meta;
+  return { value: { summary, glb }, findings: summary.findings };
+}
+
+function jointData({ skeleton, rig }: BundleBase): JointData[] {
+  return skeleton.value.joints.flatMap(({ name, parent, node, role }, index) => {
+    const joint = { name, node: index, parent: parent < 0 ? undefined : parent, scaleOf: role === "scale" ? parent : undefined };
+    return rig.value.nodes[node].kind === "object" ? [] : [joint];
+  });
+}
+
+function clipData({ motion, analysis, tracks }: ReducedClip): BundleSummary["clips"][number] {
+  const { loop } = motion.recipe.value;
+  return {
+    frames: analysis.frames,
+    ends: analysis.ends,
+    loopStart: loop && loop.leadIn + 1,
+    errorMm: Math.ceil(tracks.value.error.metres * 1e6) / 1000,
+    ...analysis.baked,
+  };
+}

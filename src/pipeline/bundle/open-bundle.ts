@@ -1,0 +1,34 @@
+export interface PendingBundle {
+  parts: BundleParts;
+  /** The clips that this build has had to sample so far, and whether it has had to read the model. */
+  remade(): { clips: PlannedClip[]; model: boolean };
+}
+
+interface Tools extends Pick<BundleTools, "cache" | "progress"> {
+  blenders: Partial<ClipRunner>;
+  signal: AbortSignal;
+}
+
+/** Sets up the work on a bundle, and does none of it yet. */
+export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRules, tools: Tools): PendingBundle {
+  const { cache, progress, blenders, signal } = tools;
+  const sampling = plan.clips.map((clip) => ({ clip, step: clip.source.sample(clip.origin, clip.sourceFrames) }));
+  const samples = sampling.map(({ step }) => cache.lazy(step));
+  const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
+
+  const delegateFor = (name: string): DelegateTask => {
+    const { clip, step } = sampling[indices.get(name) ?? 0];
+    const stored = { key: cache.keyOf(step), prepare: () => cache.run(step) };
+    return (task, shaping, key) => blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
+  };
+  // A farm's workers run none of the project's code, so with passes this process does the work.
+  const canDelegate = blenders.delegate && rules.project.passes.length === 0;
+  const { placeOf } = rules.settings;
+  return {
+    parts: new BundleParts(bundleInputs(source, plan, rules, samples), { cache, progress, placeOf, ...(canDelegate && { delegateFor }) }),
+    remade: () => ({
+      clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),
+      model: cache.wasMade(source.model.step),
+    }),
+  };
+}

@@ -1,0 +1,7 @@
+/** What the functions that open .blend files work with. */
+export interface BlendReader extends SourceRequest, SourceTools {
+  readonly findings: Diagnostic[];
+}
+
+/** What a function that only chooses among a file's contents is handed. It can neither read a file nor run Blender. */
+export type Chooser = Pick<BlendReader, keyof SourceRequest | "findings">;

@@ -1,0 +1,96 @@
+import type { Source } from "./open-sources.js";
+
+/** Has Blender play the clips of one file. */
+export class ClipPlayer {
+  readonly channels: Digested<SampleChannels>;
+  /** Stands for the meshes that `deform` deforms. */
+  readonly meshesDigest: string;
+  readonly #targets: Digested<SampleTargets>;
+
+  constructor(
+    private readonly reader: BlendReader,
+    private readonly source: Source,
+    private readonly model: Source,
+    rig: SourceRig,
+    { content }: SourceModel,
+  ) {
+    const targets = sampleTargets(rig, source, reader.settings.export.morphs);
+    const names = new Map(source.inspection.objects.map(({ id, name }) => [id, name]));
+    const named = (id: string): string => names.get(id) ?? id;
+    this.#targets = new Digested(targets);
+    this.channels = new Digested({
+      bones: targets.bones,
+      objects: targets.objects.map(named),
+      morphs: targets.morphs.map(([id, morph]): [string, string] => [named(id), morph]),
+    });
+    // Only the meshes of the model's file have a fingerprint, so any other file counts whole.
+    const { file, objects } = source;
+    const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
+    this.meshesDigest = digestOf([content, hasOwnMeshes && file.keyInputs]);
+  }
+
+  /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */
+  sample(clip: FoundClip, name: string, frames: readonly number[]): Step<SampleReport> {
+    const { reader } = this;
+    const { file, members, inspection } = this.source;
+    const targets = this.#targets;
+    const playing = this.#playing(clip, frames);
+    const sampledObjects = inspection.objects.filter(({ id }) => targets.value.objects.includes(id));
+    const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
+    const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts;
+    return {
+      kind: "poses",
+      subject: name,
+      bulky: true,
+      inputs: {
+        "its keys": [clip.take.kind, clip.recipe],
+        "its range or rate": digestOf(frames),
+        "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
+        "a file that the rig follows": file.keyInputs[LINKED_FILES],
+        "the file, with a part that cannot be compared,": isSure ? null : file.keyInputs,
+        "a value that it does not key": playing.take.held,
+        "the choice of bones": targets,
+        Blender: file.keyInputs.Blender,
+      },
+      make: (key) => runJob(reader, file, { kind: "sample", ...playing, ...targets.value }, { clip: name, key }),
+    };
+  }
+
+  async deform(clip: FoundClip, { name, clipFrames, frames, meshNames }: DeformRequest): Promise<Float32Array[][]> {
+    const { reader, source } = this;
+    const { file } = await withLinkedFiles(reader, source.file, this.model.inspection.model?.shapingFiles ?? []);
+    const job = {
+      ...this.#playing(clip, clipFrames),
+      frames: [...frames],
+      meshes: meshNames.flatMap((mesh) => source.objects.find((object) => object.name === mesh)?.id ?? []),
+      modifiers: reader.settings.export.modifiers,
+    };
+    const { meta, payload } = await runJob(reader, file, { kind: "skin", ...job }, { clip: name });
+    const positions = new Float32Array(new Uint8Array(payload).buffer);
+    let end = 0;
+    const next = (vertexCount: number): Float32Array => {
+      end += vertexCount * 3;
+      return positions.subarray(end - vertexCount * 3, end);
+    };
+    return meta.vertexCounts.map((counts) => counts.map(next));
+  }
+
+  #playing(clip: FoundClip, frames: readonly number[]): Playing {
+    const take = { ...clip.take, held: heldValues(this.reader.settings.unkeyed, clip) };
+    return { members: this.source.members, take, frames: [...frames], probeFrame: frames[frames.length >> 1] };
+  }
+}
+
+/** The parts of the rig that a file has. Objects are matched by name, since their ids tell which library they are from. */
+function sampleTargets(rig: SourceRig, { inspection, armature }: Source, withMorphs: boolean): SampleTargets {
+  const bones = new Set(armature.bones);
+  const named = (kind: string): string[] =>
+    rig.nodes.filter((node) => node.kind === kind && node.sampled).map(({ name }) => name);
+  return {
+    bones: named("bone").filter((name) => bones.has(name)),
+    objects: inspection.objects.filter(({ name }) => named("object").includes(name)).map(({ id }) => id),
+    morphs: withMorphs
+      ? inspection.objects.flatMap(({ id, morphs }) => morphs.map(({ name }): [string, string] => [id, name]))
+      : [],
+  };
+}

@@ -1,0 +1,75 @@
+import type { Source } from "./open-sources.js";
+
+/** Reads a character from its .blend files. */
+export async function readBlendFiles(reader: BlendReader): Promise<CharacterSource> {
+  const sources = await openSources(reader);
+  const { model } = sources;
+  const rig = planRig(reader, sources);
+  const found = findClips(reader, sources);
+  const sourceModel = await readModel(reader, model);
+
+  const players = new Map(sources.all.map((source) => [source, new ClipPlayer(reader, source, model, rig, sourceModel)]));
+  const foundOf = new Map<SourceClip, FoundClip>();
+  for (const clip of found) {
+    const player = players.get(clip.source);
+    if (player) foundOf.set(toSourceClip(clip, player), clip);
+  }
+
+  return {
+    rig,
+    model: sourceModel,
+    clips: [...foundOf.keys()],
+    files: sources.all.map(summaryOf),
+    aliases: [stemOf(model.file.path), model.armature.name],
+    boneNames: model.armature.bones,
+    blender: model.file.blender,
+    review(built) {
+      const clips = built.flatMap(({ name, source }) => {
+        const own = foundOf.get(source);
+        return own ? [{ name, found: own }] : [];
+      });
+      const chooser = { ...reader, findings: [] };
+      reportKeys(chooser, clips);
+      for (const source of new Set(clips.map((clip) => clip.found.source))) reportRestPoses(chooser, source, model, rig);
+      return chooser.findings;
+    },
+  };
+}
+
+function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
+  const { name, declared, source, range, markers, steps, cyclic } = found;
+  return {
+    name,
+    declared,
+    file: summaryOf(source),
+    origin: describeOrigin(found),
+    range,
+    markers,
+    steps,
+    cyclic,
+    strayKey: describeStrayKey(found),
+    playback: playbackOf(found),
+    channels: player.channels,
+    sample: (clipName, frames) => player.sample(found, clipName, frames),
+    meshNames: source.objects.map((object) => object.name),
+    deform: new Digested((request: DeformRequest) => player.deform(found, request), player.meshesDigest),
+    blender: source.file.blender,
+  };
+}
+
+function summaryOf({ file, home, armature }: Source): SourceFileSummary {
+  const { path, name, survey } = home;
+  return { path, name, fps: survey.fps, armature: armature.name, release: file.release };
+}
+
+function playbackOf({ source, take, parts }: FoundClip): ClipPlayback {
+  const rig = source.inspection.owners[0].id;
+  const onRig = take.kind === "actions" ? parts.find(({ part }) => part.owners.includes(rig)) : undefined;
+  return {
+    action: onRig?.action.name,
+    slot: onRig?.part.slot ?? undefined,
+    tracks: take.kind === "tracks" ? take.tracks : undefined,
+    timeline: take.kind === "timeline" || undefined,
+    isWholeAction: parts.length === onRig?.action.parts.length && parts.every(({ action }) => action === onRig.action),
+  };
+}

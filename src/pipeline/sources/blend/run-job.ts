@@ -1,0 +1,29 @@
+import type { Document } from "../../../blender/jobs.js";
+
+/** A .blend file as a job needs it. */
+export interface JobFile {
+  /** As messages show it. */
+  name: string;
+  blender: Installation;
+  document: Document;
+  /** Every file that opening the document reads. */
+  reads: JobOptions["reads"];
+}
+
+type JobFor<Kind extends Job["kind"]> = Omit<Extract<Job, { kind: Kind }>, "document" | "kind"> & { kind: Kind };
+
+/** Runs a job on a file. Its result counts only if no input file changed meanwhile. */
+export async function runJob<Kind extends Job["kind"]>(
+  { blenders, inputFiles, signal }: SourceTools,
+  file: JobFile,
+  job: JobFor<Kind>,
+  { clip, key }: { clip?: string; key?: string } = {},
+): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
+  const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
+  try {
+    const running = blenders.run<Kind>(file.blender, whole, { signal, reads: file.reads, key });
+    return await placed({ file: file.name, ...(clip && { clip }) }, running);
+  } finally {
+    inputFiles.assertUnchanged();
+  }
+}

@@ -1,0 +1,24 @@
+/** All that reading a character's sources may depend on. */
+export interface SourceRequest {
+  readonly character: CharacterLocation;
+  readonly project: Pick<Project, "root" | "charactersDir" | "outDir" | "cacheDir" | "scripts" | "addons" | "limits" | "spec">;
+  readonly settings: Pick<
+    CharacterSettings,
+    "export" | "model" | "sources" | "layout" | "clips" | "names" | "unkeyed" | "namedBones" | "sockets" | "toleranceMetres"
+  >;
+}
+
+/** What does the reading. None of it decides a result. */
+export interface SourceTools {
+  readonly cache: StepCache;
+  readonly blenders: JobRunner;
+  /** Every file must be read through this, so that a watch follows it and a save during the build is noticed. */
+  readonly inputFiles: InputFiles;
+  /** It is aborted when the attempt is over, so that its queued jobs are dropped. */
+  readonly signal: AbortSignal;
+}
+
+/** The name of a file in messages. */
+export function nameOf({ project }: { project: Pick<Project, "root"> }, path: string): string {
+  return displayPath(project.root, path);
+}

@@ -1,0 +1,134 @@
+/** A character's sources as every later step sees them, whatever their file format. Frames are the source's own. */
+
+export interface CharacterSource {
+  rig: SourceRig;
+  model: SourceModel;
+  clips: SourceClip[];
+  /** The files that hold the model and the clips. The model's is first. */
+  files: SourceFileSummary[];
+  /** Other names than its id that the files give the character. A clip's name may start with one. */
+  aliases: string[];
+  /** All of the rig's bones, including those that the game skeleton leaves out. */
+  boneNames: string[];
+  /** Says what is odd about the clips that are built. Clips that settings leave out are not worth a finding. */
+  review(built: readonly NamedClip[]): Diagnostic[];
+  /** The Blender that read the model. The same one writes the character's FBX files. */
+  blender: Installation;
+}
+
+/** The rig before its meshes are known, so its nodes have no reach yet. */
+export interface SourceRig {
+  nodes: RigNode[];
+  metresPerUnit: number;
+  /** By object id: the node that carries it (-1 if it is skinned), and the matrix to bake into its vertices. */
+  placements: Record<string, { node: number; bake: number[] }>;
+  /** By name, for every bone that deforms. */
+  deformers: Record<string, GroupBone>;
+}
+
+export interface SourceFileSummary {
+  path: string;
+  /** As messages show it. */
+  name: string;
+  fps: number;
+  armature: string;
+  /** The version of the program that saved it, such as 403 for Blender 4.3. */
+  release: number;
+}
+
+export interface SourceModel {
+  /** The step that reads the model, for asking the cache whether this build had to run it. */
+  step: Step<unknown>;
+  content: Lazy<ModelContent>;
+}
+
+export interface ModelContent {
+  /** The meshes with their materials, as glTF with no skins. Each vertex carries its index in `positions`. */
+  glb: Uint8Array;
+  meshes: ModelMesh[];
+  /** What was lost or is doubtful in reading the model. */
+  findings: Diagnostic[];
+}
+
+export interface ModelMesh extends Pick<SourceMesh, "name" | "exportedNode" | "positions" | "weightCounts" | "groups" | "weights"> {
+  /** Its key in the rig's `placements`. */
+  id: string;
+  /** The bone that each index in `groups` stands for. */
+  groupNames: string[];
+  /** `reach` is how far a weight of 1 moves a vertex, in the mesh's own units. */
+  morphs: { name: string; rest: number; reach: number }[];
+  skinHazards: SkinHazard[];
+}
+
+/** A reason why a game's plain skinning may not match the source's, and what the artist can do about it. */
+export interface SkinHazard {
+  cause: string;
+  fix: string;
+}
+
+/** Motion that was found in a file, under the name that it has there. */
+export interface SourceClip {
+  name: string;
+  /** The name comes from settings, so no rule renames the clip or leaves it out. */
+  declared?: boolean;
+  file: SourceFileSummary;
+  /** For messages, as in `action "full_hop" in characters/hero.blend`. */
+  origin: string;
+  range: [first: number, last: number];
+  markers: { name: string; frame: number }[];
+  /** The frames on which a held pose jumps to the next. */
+  steps: number[];
+  /** The artist has marked it as a loop. */
+  cyclic: boolean;
+  /** Present if one bone alone has a key at one end of the clip. */
+  strayKey?: { frame: number; bone?: string; text: string; isFar: boolean };
+  playback: ClipPlayback;
+  /** What the samples hold, in order. */
+  channels: Digested<SampleChannels>;
+  /** The step whose payload holds the poses on these frames. `name` is the clip's name in messages. */
+  sample(name: string, frames: readonly number[]): Step<SampleReport>;
+  /** The model's meshes that the clip's file has too. Only those can be deformed. */
+  meshNames: string[];
+  deform: Digested<(request: DeformRequest) => Promise<Float32Array[][]>>;
+  /** The Blender that plays it. A farm hands the later work on the clip to workers that have the same one. */
+  blender: Installation;
+}
+
+/** A clip with the name that it has in the game. */
+export interface NamedClip {
+  name: string;
+  source: SourceClip;
+}
+
+/** What an editor has to turn on to show the clip. */
+export interface ClipPlayback {
+  action?: string;
+  slot?: string;
+  tracks?: string[];
+  timeline?: true;
+  /** The clip is the whole of one action, so its range changes with that action's. */
+  isWholeAction: boolean;
+}
+
+/** A pose is the armature's world matrix, then each bone's, then each object's. All weights follow the last pose. */
+export interface SampleChannels {
+  bones: string[];
+  objects: string[];
+  morphs: [object: string, morph: string][];
+}
+
+export interface SampleReport {
+  /** The bones that moved again each time that one frame was evaluated. */
+  unsettled: string[];
+  failedDrivers: { label: string }[];
+}
+
+/** Asks for the source's own deformed vertices. The answer has, for each frame, the positions of each mesh. */
+export interface DeformRequest {
+  /** The clip's name in messages. */
+  name: string;
+  /** All the frames that the clip is sampled on, and those of them that are wanted. */
+  clipFrames: readonly number[];
+  frames: readonly number[];
+  meshNames: readonly string[];
+}

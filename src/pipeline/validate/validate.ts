@@ -1,0 +1,12 @@
+import { type BudgetRules, checkBudget } from "./size-budget.js";
+
+/** The last step of the pipeline: holds a finished character to the game's rules. It returns only findings. */
+export async function validate(character: CheckedCharacter & { summary: BundleSummary }, rules: EventRules & CheckRules & BudgetRules): Promise<Diagnostic[]> {
+  const { plan, parts, summary, data } = character;
+  const glb = async () => (await makeBundle(parts, async () => false)).value.glb;
+  return [
+    ...undeclaredEvents(rules, plan, data),
+    ...(await runChecks(character, rules)),
+    ...(await checkBudget(rules, summary.bytes, data, glb)),
+  ];
+}
