@@ -16,6 +16,8 @@ export interface Transfer {
 
 /** Files somewhere else, by names with forward slashes. Its errors have messages that are safe to print. */
 export interface Remote {
+  /** Called before each transfer, and outside its time limit, for waits that are not the store's doing. */
+  prepare?(): Promise<void>;
   /** The file, or with `most` only its start. Undefined if it is absent. */
   read(name: string, transfer: Transfer, most?: number): Promise<Buffer | undefined>;
   /** Copies a local file there. Readers see all of it or none. */

@@ -1,25 +1,26 @@
+import type { S3Identity } from "./s3-identity.js";
+
 export interface S3Access {
   /** Of the bucket and prefix, ending in a slash. */
   baseUrl: string;
   region: string;
-  accessKeyId: string;
-  secretAccessKey: string;
-  sessionToken?: string;
 }
 
-/** Reads the standard AWS variables, and nothing else. No error quotes one, as it may hold a secret by mistake. */
-export function s3Access(location: string, environment: NodeJS.ProcessEnv): S3Access {
+/** The standard AWS variables win over the profile. No error quotes one, as it may hold a secret by mistake. */
+export function s3Access(
+  location: string,
+  environment: NodeJS.ProcessEnv,
+  profile: S3Identity["profile"] = {},
+): S3Access {
   const variable = (name: string): string | undefined => environment[name]?.trim() || undefined;
-  const [accessKeyId, secretAccessKey] = [variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY")];
-  if (!accessKeyId || !secretAccessKey) throw new Error("AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY must both be set");
-  const region = variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? "us-east-1";
-  if (!/^[\w-]+$/.test(region)) throw new Error("AWS_REGION is not the name of a region");
+  const region = variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? profile.region ?? "us-east-1";
+  if (!/^[\w-]+$/.test(region)) throw new Error("AWS_REGION, or the profile's region, is not the name of a region");
 
   const [bucket, ...prefix] = location.slice("s3://".length).split("/").filter(Boolean);
-  const endpoint = variable("AWS_ENDPOINT_URL_S3") ?? variable("AWS_ENDPOINT_URL");
+  const endpoint = variable("AWS_ENDPOINT_URL_S3") ?? variable("AWS_ENDPOINT_URL") ?? profile.endpoint;
   const bucketUrl = endpoint ? `${endpointUrl(endpoint)}/${bucket}` : amazonUrl(bucket, region);
   const baseUrl = [bucketUrl, ...prefix.map(encodeURIComponent), ""].join("/");
-  return { baseUrl, region, accessKeyId, secretAccessKey, sessionToken: variable("AWS_SESSION_TOKEN") };
+  return { baseUrl, region };
 }
 
 function endpointUrl(text: string): string {

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Listener } from "../build/events.js";
 import { displayPath } from "../config/paths.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import { placeText, printableLines } from "../diagnostics/display.js";
+import { placeText, printable, printableLines } from "../diagnostics/display.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 
@@ -26,7 +26,15 @@ function annotation(diagnostic: Diagnostic, root: string): string {
     ([, value]) => value !== undefined,
   );
   const settings = properties.map(([name, value]) => `${name}=${escaped(String(value), /[%\n:,]/g)}`).join(",");
-  return `::${COMMANDS[severity]} ${settings}::${escaped(`${message}\n${fix}`, /[%\n]/g)}`;
+  return `::${COMMANDS[severity]} ${settings}::${escaped(`${heading(diagnostic)}\n${message}\n${fix}`, /[%\n]/g)}`;
+}
+
+/** GitHub keeps ten annotations of a level for each step. Its log has them all, but without their title or file. */
+function heading(diagnostic: Diagnostic): string {
+  const { code, character, clip, file } = diagnostic;
+  // Outside a clip, a place names the file in the character's stead.
+  const place = [!clip && file && character, placeText(diagnostic)].filter(Boolean).join(", ");
+  return printable(place ? `${code}: ${place}` : code);
 }
 
 function escaped(text: string, special: RegExp): string {

@@ -30,6 +30,11 @@ function printEvent(event: WorkerEvent): void {
     );
     return;
   }
+  const time = colors.dim(new Date().toTimeString().slice(0, 8));
+  if (event.event === "diagnostic") {
+    console.log(`${time}  ${colors.yellow(event.code)}  ${printable(`${event.message} ${event.fix}`)}`);
+    return;
+  }
   const what = printable(
     [event.work, event.file, event.pieces > 1 && count(event.pieces, "clip")].filter(Boolean).join(", "),
   );
@@ -37,5 +42,5 @@ function printEvent(event: WorkerEvent): void {
     event.event === "failed"
       ? `${colors.red("failed")}  ${what}: ${printable(event.reason)}`
       : `${event.refused > 0 ? colors.yellow("refused") : colors.green("done")}  ${what}  ${colors.dim(timeText(event.ms))}`;
-  console.log(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}`);
+  console.log(`${time}  ${line}`);
 }

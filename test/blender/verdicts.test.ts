@@ -171,6 +171,6 @@ test("GitHub gets an annotation for each finding, on the file", async () => {
   const { stdout } = await clipwright(root, ["check", "--reporter", "github"], { GITHUB_WORKSPACE: root });
   expect(stdout.split("\n")).toEqual([
     "::warning file=characters/hero/hero.blend,title=clip-length%3A hero / Bow%2C frame 5 (Blender frame 5)" +
-      "::It has 5 frames, and Bow needs exactly 8.%0AKey it up to frame 8.",
+      "::clip-length: hero / Bow, frame 5 (Blender frame 5)%0AIt has 5 frames, and Bow needs exactly 8.%0AKey it up to frame 8.",
   ]);
 });

@@ -132,7 +132,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
   test("a build outlasts a store that answers 500 for a moment", async () => {
     const objects = new Map<string | undefined, Buffer>();
     // Enough for the cache to give up, and for the queue's first transfer to fail too.
-    let failures = 6;
+    let failures = 10;
     const store = await serveOnLoopback(async (request, response) => {
       const body = await buffer(request);
       if (failures-- > 0) response.statusCode = 500;

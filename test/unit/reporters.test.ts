@@ -74,3 +74,16 @@ test("the JSON reporter keeps every name as it is", () => {
 test("a line break in a name is shown as a mark", () => {
   expect(stripVTControlCharacters(printed(buildReporter(screen), "a\nb"))).toContain("failed  a\uFFFDb\n");
 });
+
+test.each([
+  [{ character: "hero", clip: "Jab", frame: 3, blenderFrame: 2 }, "drift: hero / Jab, frame 3 (Blender frame 2)"],
+  [{ character: "hero", clip: "100%", file: "moves.blend" }, "drift: hero / 100%25, in moves.blend"],
+  [{ character: "hero", file: "shared.yaml", line: 4 }, "drift: hero, shared.yaml:4"],
+  [{ character: "hero" }, "drift: hero"],
+  [{}, "drift"],
+])("the message of an annotation, which is all that GitHub logs, names the place %j", (place, heading) => {
+  const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);
+  const report = githubReporter(".", () => {});
+  report({ event: "diagnostic", severity: "warning", code: "drift", message: "It drifts.", fix: "Pin it.", ...place });
+  expect(String(write.mock.calls[0][0]).split("::")[2]).toBe(`${heading}%0AIt drifts.%0APin it.\n`);
+});

@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import type { JobsOptions, Queue, QueueEvents } from "bullmq";
 import type { Installation } from "../../blender/installations.js";
 import { failure } from "../../diagnostics/failure.js";
-import { type Connection, within } from "./connection.js";
+import type { Connection } from "./connection.js";
 import type { Lookout } from "./lookout.js";
 import type { Batch, Outcome } from "./messages.js";
 
@@ -34,16 +34,16 @@ export class Channel {
   #failure?: unknown;
 
   constructor(
-    { bullmq, redis: connection }: Connection,
+    private readonly connection: Connection,
     private readonly lookout: Lookout,
     name: string,
     blender: Installation,
   ) {
-    this.#queue = new bullmq.Queue<Batch, Outcome[]>(name, { connection, defaultJobOptions: JOB_OPTIONS });
-    this.#events = new bullmq.QueueEvents(name, { connection });
-    // An outage is met, and worded, by whoever asks Redis something.
-    this.#queue.on("error", () => {});
-    this.#events.on("error", () => {});
+    const { bullmq, redis, report } = connection;
+    this.#queue = new bullmq.Queue<Batch, Outcome[]>(name, { connection: redis, defaultJobOptions: JOB_OPTIONS });
+    this.#events = new bullmq.QueueEvents(name, { connection: redis });
+    this.#queue.on("error", report);
+    this.#events.on("error", report);
     this.#events.on("completed", ({ jobId, returnvalue }) => this.#finish(jobId, returnvalue as unknown as Outcome[]));
     this.#events.on("failed", ({ jobId, failedReason }) => this.#fail(jobId, failedReason));
     this.#keepWatch(blender).catch((thrown) => {
@@ -65,12 +65,15 @@ export class Channel {
   /** Jobs that no worker has begun are taken back. */
   async close(): Promise<void> {
     this.#closing.abort();
-    await within(CLOSING_SECONDS, Promise.allSettled([...this.#waiting.keys()].map((id) => this.#queue.remove(id))));
-    await within(CLOSING_SECONDS, Promise.allSettled([this.#events.close(), this.#queue.close()]));
+    await this.connection.attempt(
+      CLOSING_SECONDS,
+      Promise.all([...this.#waiting.keys()].map((id) => this.#queue.remove(id))),
+    );
+    await this.connection.attempt(CLOSING_SECONDS, Promise.all([this.#events.close(), this.#queue.close()]));
   }
 
   async #add(jobId: string, waiting: Waiting): Promise<void> {
-    await this.lookout.ask(this.#queue.add(waiting.batch.kind, waiting.batch, { jobId }));
+    await this.connection.ask(this.#queue.add(waiting.batch.kind, waiting.batch, { jobId }));
     waiting.isAdded = true;
   }
 
@@ -81,7 +84,7 @@ export class Channel {
       const slow = [...this.#waiting].filter(([, { isAdded }]) => isAdded);
       await setTimeout(CHECK_MS, undefined, { signal });
       if (this.#waiting.size === 0) continue;
-      await this.lookout.ask(Promise.all(slow.map(([id, waiting]) => this.#askAfter(id, waiting))));
+      await this.connection.ask(Promise.all(slow.map(([id, waiting]) => this.#askAfter(id, waiting))));
       if (this.#waiting.size > 0)
         await this.lookout.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
     }
@@ -100,7 +103,7 @@ export class Channel {
     if (!waiting) return;
     this.#waiting.delete(id);
     waiting.resolve(outcomes);
-    this.#queue.remove(id).catch(() => {});
+    this.#queue.remove(id).catch(this.connection.report);
   }
 
   #fail(id: string, reason: string): void {

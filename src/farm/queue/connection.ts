@@ -1,52 +1,81 @@
-import type { Redis } from "ioredis";
+import type { Cluster, Redis } from "ioredis";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { type ClipwrightError, failure, systemCode } from "../../diagnostics/failure.js";
 import type { Offer } from "./messages.js";
+import { clusterClient, serverClient } from "./redis-clients.js";
+import { type RedisUrl, readRedisUrl } from "./redis-url.js";
 
 const FIRST_CONNECTION_SECONDS = 10;
-const RECONNECT_MS = 500;
+const REPEAT_WARNING_MS = 60_000;
 const OFFERS = "clipwright:offers";
 export const OFFER_LIFE_SECONDS = 15;
+const CHECK_REDIS = "Look at its memory limit and its access rules.";
+const BAD_LOGIN = /^(WRONGPASS|NOAUTH)/;
+const OUTAGE = /Connection is closed|Failed to refresh slots|None of startup nodes|cluster reconnect|CLUSTERDOWN/;
 
-/** Redis, and the BullMQ package that goes with it. Once made, it reconnects for as long as it is open. */
+type Packages = Awaited<ReturnType<typeof importPackages>>;
+
+/** One Redis or a cluster, and the BullMQ package that goes with it. It reconnects for as long as it is open. */
 export class Connection {
-  static async open(url: string, waitSeconds: number): Promise<Connection> {
-    const address = addressOf(url);
-    const [bullmq, { Redis }] = await importPackages();
-    const redis = new Redis(url, {
-      password: process.env.CLIPWRIGHT_QUEUE_PASSWORD,
-      // BullMQ's blocking commands must outlast an outage. Whoever waits on one keeps their own time limit.
-      maxRetriesPerRequest: null,
-      // BullMQ's copies of the connection share this, so they end with it.
-      retryStrategy: (): number | null => (connection.#isClosed ? null : RECONNECT_MS),
-    });
-    const connection: Connection = new Connection(bullmq, redis, address);
-    if (await within(Math.min(waitSeconds, FIRST_CONNECTION_SECONDS), redis.ping())) return connection;
-    connection.close();
-    throw connection.unreachable();
+  /** `waitSeconds` is how long `ask` waits for an answer. */
+  static async open(text: string, waitSeconds: number): Promise<Connection> {
+    const url = readRedisUrl(text, process.env.CLIPWRIGHT_QUEUE_PASSWORD);
+    const connection = new Connection(await importPackages(), url, waitSeconds);
+    try {
+      await connection.#inTime(Math.min(waitSeconds, FIRST_CONNECTION_SECONDS), connection.#connect());
+      return connection;
+    } catch (thrown) {
+      connection.close();
+      throw thrown;
+    }
   }
 
-  #lastError = "no answer";
-  #isClosed = false;
+  readonly bullmq: Packages[0];
+  /** For messages, so without its password. */
+  readonly address: string;
+  redis: Redis | Cluster;
+  /** Hears of the errors that no caller waits for, and of each at most once a minute. */
+  onWarning: (warning: Diagnostic, isOutage: boolean) => void = () => {};
+  readonly #ioredis: Packages[1];
+  readonly #url: RedisUrl;
+  readonly #warnedAt = new Map<string, number>();
+  #lastError?: string;
+  #isOpen = true;
 
   private constructor(
-    readonly bullmq: typeof import("bullmq"),
-    readonly redis: Redis,
-    /** For messages, so without its password. */
-    readonly address: string,
+    packages: Packages,
+    url: RedisUrl,
+    private readonly waitSeconds: number,
   ) {
-    redis.on("error", (thrown) => {
-      this.#lastError = systemCode(thrown) ?? thrown.message;
-    });
+    [this.bullmq, this.#ioredis] = packages;
+    this.#url = url;
+    this.address = url.address;
+    this.redis = this.#listenTo(serverClient(this.#ioredis, url, () => this.#isOpen));
   }
 
-  unreachable(): ClipwrightError {
-    return failure(
-      "machine",
-      "no-queue",
-      `Redis at ${this.address} cannot be reached: ${this.#lastError}.`,
-      "Start it, or correct --queue. Its password can be given as CLIPWRIGHT_QUEUE_PASSWORD.",
-    );
+  /** An answer from Redis, in bounded time. */
+  ask<Answer>(question: Promise<Answer>): Promise<Answer> {
+    return this.#inTime(this.waitSeconds, question);
   }
+
+  /** For work that can be left undone. Its failure is only reported. */
+  async attempt(seconds: number, work: Promise<unknown>): Promise<void> {
+    await within(seconds, work.catch(this.report));
+  }
+
+  /** Takes an error that no caller waits for. */
+  readonly report = (thrown: Error): void => {
+    if (!this.#isOpen) return;
+    const [reason, now] = [this.#reasonOf(thrown), performance.now()];
+    this.#lastError = reason;
+    for (const [earlier, at] of this.#warnedAt) if (now - at > REPEAT_WARNING_MS) this.#warnedAt.delete(earlier);
+    if (this.#warnedAt.has(reason)) return;
+    this.#warnedAt.set(reason, now);
+    const [problem, fix] = isOutage(thrown)
+      ? [`cannot be reached: ${reason}.`, "Start it, or check the network. Work goes on when it is back."]
+      : [`gave an error: ${reason}`, CHECK_REDIS];
+    this.onWarning(warning("queue-error", `Redis at ${this.address} ${problem}`, fix), isOutage(thrown));
+  };
 
   /** Offers lapse unless they are made again, so a killed worker needs no clearing up. */
   async offer(offers: readonly Offer[]): Promise<void> {
@@ -64,33 +93,78 @@ export class Connection {
   }
 
   close(): void {
-    this.#isClosed = true;
+    this.#isOpen = false;
     this.redis.disconnect();
   }
 
-  /** By Redis's clock, since a farm's machines need not agree. */
+  async #connect(): Promise<void> {
+    const server = this.redis;
+    const info = await server.info();
+    // ioredis would carry on in database 0.
+    if (this.#url.db !== 0) await server.select(this.#url.db);
+    if (!/^(cluster_enabled:1|\w+_mode:cluster)\b/m.test(info)) return;
+    // A cluster's client waits for such a cluster without saying why.
+    if ((await server.cluster("INFO")).includes("cluster_state:fail")) this.#lastError = "its cluster is down";
+    if (!this.#isOpen) return;
+    server.disconnect();
+    const cluster = clusterClient(this.#ioredis, this.#url, () => this.#isOpen, this.waitSeconds);
+    this.redis = this.#listenTo(cluster.on("node error", this.report));
+    await this.#now();
+  }
+
+  #listenTo<Client extends Redis | Cluster>(client: Client): Client {
+    client.on("error", this.report);
+    client.on("ready", () => {
+      this.#lastError = undefined;
+    });
+    return client;
+  }
+
+  async #inTime<Answer>(seconds: number, question: Promise<Answer>): Promise<Answer> {
+    const outcome = (await within(seconds, Promise.allSettled([question])))?.[0];
+    if (!outcome) throw this.#unreachable(this.#lastError ?? "no answer");
+    if (outcome.status === "fulfilled") return outcome.value;
+    const thrown: Error = outcome.reason;
+    if (thrown.name === "ClipwrightError") throw thrown;
+    const reason = this.#reasonOf(thrown);
+    if (isOutage(thrown) || BAD_LOGIN.test(thrown.message)) throw this.#unreachable(reason);
+    throw failure("machine", "no-queue", `Redis at ${this.address} refused a command: ${reason}`, CHECK_REDIS);
+  }
+
+  #unreachable(reason: string): ClipwrightError {
+    return failure(
+      "machine",
+      "no-queue",
+      `Redis at ${this.address} cannot be reached: ${reason.replace(/\.$/, "")}.`,
+      "Start it, or correct --queue. Its password can be given as CLIPWRIGHT_QUEUE_PASSWORD.",
+    );
+  }
+
+  /** Redis repeats the arguments of a command that it does not know, and those of a login hold the password. */
+  #reasonOf(thrown: Error & { lastNodeError?: Error }): string {
+    const cause = thrown.lastNodeError ?? thrown;
+    if (BAD_LOGIN.test(cause.message)) return "the user or the password is wrong or missing";
+    const text = (systemCode(cause) ?? cause.message).replace(/, with args beginning with.*/s, "");
+    return this.#url.password ? text.replaceAll(this.#url.password, "***") : text;
+  }
+
+  /** By Redis's clock, since a farm's machines need not agree. In a cluster, the key picks the same node each time. */
   async #now(): Promise<number> {
-    return Number((await this.redis.time())[0]);
+    return Number(await this.redis.eval("return redis.call('TIME')[1]", 1, OFFERS));
   }
 }
 
-/** Undefined if the work fails, or takes longer. */
-export function within<Result>(seconds: number, work: Promise<Result>): Promise<Result | undefined> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => resolve(undefined), seconds * 1000);
-    work.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
-  });
+/** Whether Redis was out of reach, as against refusing. */
+export function isOutage(thrown: Error): boolean {
+  return systemCode(thrown) !== undefined || OUTAGE.test(thrown.message);
 }
 
-function addressOf(url: string): string {
-  const { protocol, host, pathname } = URL.canParse(url) ? new URL(url) : { protocol: "", host: "", pathname: "" };
-  if (host && ["redis:", "rediss:"].includes(protocol)) return `${protocol}//${host}${pathname}`;
-  throw failure(
-    "usage",
-    "no-queue",
-    "--queue is not a Redis address.",
-    "Write it as redis://HOST:6379, or rediss:// for TLS.",
-  );
+/** Undefined if the work takes longer. */
+function within<Result>(seconds: number, work: Promise<Result>): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), seconds * 1000);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
 
 async function importPackages() {

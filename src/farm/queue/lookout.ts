@@ -2,12 +2,12 @@ import { setTimeout } from "node:timers/promises";
 import { digestOf } from "../../cache/digest.js";
 import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { list } from "../../diagnostics/wording.js";
-import { type Connection, within } from "./connection.js";
+import type { Connection } from "./connection.js";
 import type { Offer, Terms } from "./messages.js";
 
 const LOOK_MS = 500;
 
-/** Finds workers, and puts a limit on how long a build waits for one, or for Redis. */
+/** Finds workers, and puts a limit on how long a build waits for one. */
 export class Lookout {
   constructor(
     private readonly connection: Connection,
@@ -19,22 +19,12 @@ export class Lookout {
   async find(wanted: string, fits: (offer: Offer) => boolean, signal: AbortSignal): Promise<Offer[]> {
     const deadline = performance.now() + this.waitSeconds * 1000;
     for (;;) {
-      const offers = await this.ask(this.connection.offers());
+      const offers = await this.connection.ask(this.connection.offers());
       const found = offers.filter((offer) => fits(offer) && this.#differences(offer).length === 0);
       if (found.length > 0) return found;
       if (performance.now() >= deadline) throw this.#noWorker(wanted, offers);
       await setTimeout(LOOK_MS, undefined, { signal });
     }
-  }
-
-  /** An answer from Redis, in bounded time. */
-  async ask<Answer extends object>(question: Promise<Answer>): Promise<Answer> {
-    const refusal = question.catch((thrown: Error) => thrown);
-    const answer = await within(this.waitSeconds, refusal);
-    if (answer === undefined) throw this.connection.unreachable();
-    if (!(answer instanceof Error)) return answer;
-    const message = `Redis at ${this.connection.address} refused a command: ${answer.message}`;
-    throw failure("machine", "no-queue", message, "Look at its memory limit and its access rules.");
   }
 
   #differences({ terms }: Offer): string[] {

@@ -48,9 +48,12 @@ export function termsOf({ scripts, addons }: Project) {
   return { "Clipwright version": codeDigest(), scripts, addons };
 }
 
-/** Each Blender build has a queue of its own, so no worker sees a job that it cannot do. */
+/**
+ * Each Blender build has a queue of its own, so no worker sees a job that it cannot do.
+ * The braces keep a queue's keys on one node of a cluster, which BullMQ's scripts need.
+ */
 export function queueName({ identity, terms }: Pick<Offer, "identity" | "terms">): string {
-  return `clipwright-${digestOf([identity, terms]).slice(0, 16)}`;
+  return `clipwright-{${digestOf([identity, terms]).slice(0, 16)}}`;
 }
 
 export function sourceKey({ digest }: SourceFile): string {

@@ -29,6 +29,12 @@ export async function openQueue(
     );
   }
   const connection = await Connection.open(url, limits.workerWaitSeconds);
+  const level = project.defaults.checks?.["queue-error"];
+  connection.onWarning = (warning, isOutage) => {
+    // An outage that lasts ends the build, which names its cause then.
+    if (isOutage || level === "off") return;
+    emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
+  };
   const store = new Store(project.cacheDir);
   const decidesBlender =
     blender.version === undefined && (blender.executables.length > 0 || findExecutables().length > 0);

@@ -11,6 +11,8 @@ export class Rest {
   #seconds = FIRST_SECONDS;
   #timer?: NodeJS.Timeout;
   #isOver = false;
+  /** Whether this rest is because Redis refused the worker. */
+  isRefused = false;
 
   constructor(private readonly takers: readonly Pick<Worker, "pause" | "resume">[]) {}
 
@@ -23,9 +25,16 @@ export class Rest {
     for (const taker of this.takers) void taker.pause(true);
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
+      this.isRefused = false;
       for (const taker of this.takers) void taker.resume();
     }, this.#seconds * 1000);
     this.#seconds = Math.min(2 * this.#seconds, MOST_SECONDS);
+  }
+
+  /** BullMQ would ask again at once, without end. */
+  afterRefusal(): void {
+    this.afterFailure();
+    this.isRefused = true;
   }
 
   close(): void {

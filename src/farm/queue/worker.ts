@@ -6,14 +6,16 @@ import { projectBlenders } from "../../build/project-blenders.js";
 import { Lanes } from "../../cache/lanes.js";
 import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
-import { Connection, OFFER_LIFE_SECONDS, within } from "./connection.js";
+import { Connection, isOutage, OFFER_LIFE_SECONDS } from "./connection.js";
 import { Executor } from "./executor.js";
 import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
 import { Rest } from "./rest.js";
 
 export type WorkerEvent =
   | { event: "ready"; queue: string; blenders: string[]; jobs: number }
+  | ({ event: "diagnostic" } & Diagnostic)
   | ({ event: "took" } & JobSummary)
   | ({ event: "done"; ms: number; refused: number } & JobSummary)
   | ({ event: "failed"; reason: string } & JobSummary);
@@ -28,6 +30,7 @@ interface JobSummary {
 // A killed worker's job goes to another once its lock lapses. Reducing a very long clip must not outlast the lock.
 const RECOVERY = { lockDuration: 30_000, lockRenewTime: 5000, stalledInterval: 5000, maxStalledCount: 3 };
 const PARTING_SECONDS = 1.5;
+const RENEWAL_MS = (OFFER_LIFE_SECONDS * 1000) / 5;
 
 /** Takes jobs until it is closed. Closing lets those that it has begun finish. */
 export async function startWorker(
@@ -73,6 +76,16 @@ async function serve(
 ): Promise<() => Promise<void>> {
   const [worker, terms] = [randomUUID(), termsOf(project)];
   const offers = installations.map(({ version, identity }) => ({ worker, version, identity, terms }));
+  for (const offer of offers) await assertUsable(connection, queueName(offer));
+  await connection.ask(connection.offer(offers));
+  emit({
+    event: "ready",
+    queue: connection.address,
+    blenders: offers.map(({ version }) => version),
+    jobs: project.jobs,
+  });
+  connection.onWarning = (warning) => emit({ event: "diagnostic", ...warning });
+
   const underWay = new Set<Promise<unknown>>();
   // Each Blender's queue may hand over this many. Run together, they would stop each other's Blenders at every clip.
   const lanes = new Lanes(project.jobs);
@@ -87,31 +100,38 @@ async function serve(
       return running.finally(() => underWay.delete(running));
     };
     const settings = { connection: connection.redis, concurrency: project.jobs, ...RECOVERY };
-    // It waits out an outage of Redis, which the builds report.
-    return new connection.bullmq.Worker(queueName(offers[index]), take, settings).on("error", () => {});
+    return new connection.bullmq.Worker(queueName(offers[index]), take, settings).on("error", (thrown) => {
+      connection.report(thrown);
+      if (thrown.name === "ReplyError" && !isOutage(thrown)) rest.afterRefusal();
+    });
   });
   const rest: Rest = new Rest(takers);
 
-  await connection.offer(offers);
-  const renew = (): void => void (connection.redis.status === "ready" && connection.offer(offers).catch(() => {}));
-  const renewal = setInterval(renew, (OFFER_LIFE_SECONDS * 1000) / 5);
-  emit({
-    event: "ready",
-    queue: connection.address,
-    blenders: offers.map(({ version }) => version),
-    jobs: project.jobs,
-  });
+  const renewal = setInterval(() => {
+    // A build would wait for ever for a worker that offers, and can take nothing.
+    if (connection.redis.status === "ready" && !rest.isRefused) connection.offer(offers).catch(connection.report);
+  }, RENEWAL_MS);
 
   return async () => {
     clearInterval(renewal);
     rest.close();
     const paused = Promise.all(takers.map((taker) => taker.pause()));
-    await within(PARTING_SECONDS, connection.withdraw(offers));
+    await connection.attempt(PARTING_SECONDS, connection.withdraw(offers));
     while (underWay.size > 0) await Promise.allSettled(underWay);
     // Without Redis, BullMQ would wait for ever to report them.
-    await within(PARTING_SECONDS, paused);
-    await within(PARTING_SECONDS, Promise.all(takers.map((taker) => taker.close(true))));
+    await connection.attempt(PARTING_SECONDS, paused);
+    await connection.attempt(PARTING_SECONDS, Promise.all(takers.map((taker) => taker.close(true))));
   };
+}
+
+/** Runs one of BullMQ's scripts on the queue's keys, so that a worker which Redis refuses never says that it is ready. */
+async function assertUsable(connection: Connection, name: string): Promise<void> {
+  const queue = new connection.bullmq.Queue(name, { connection: connection.redis, skipMetasUpdate: true });
+  try {
+    await connection.ask(queue.on("error", connection.report).getJobCounts());
+  } finally {
+    await connection.attempt(PARTING_SECONDS, queue.close());
+  }
 }
 
 async function reported(
