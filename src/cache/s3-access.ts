@@ -1,4 +1,8 @@
-import type { S3Identity } from "./s3-identity.js";
+/** What an AWS profile says of where a bucket is. */
+export interface Profile {
+  region?: string;
+  endpoint?: string;
+}
 
 export interface S3Access {
   /** Of the bucket and prefix, ending in a slash. */
@@ -7,20 +11,26 @@ export interface S3Access {
 }
 
 /** The standard AWS variables win over the profile. No error quotes one, as it may hold a secret by mistake. */
-export function s3Access(
-  location: string,
-  environment: NodeJS.ProcessEnv,
-  profile: S3Identity["profile"] = {},
-): S3Access {
-  const variable = (name: string): string | undefined => environment[name]?.trim() || undefined;
-  const region = variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? profile.region ?? "us-east-1";
-  if (!/^[\w-]+$/.test(region)) throw new Error("AWS_REGION, or the profile's region, is not the name of a region");
-
+export function s3Access(location: string, environment: NodeJS.ProcessEnv, profile: Profile = {}): S3Access {
+  const variable = variablesOf(environment);
+  const region = regionOf(environment, profile);
   const [bucket, ...prefix] = location.slice("s3://".length).split("/").filter(Boolean);
   const endpoint = variable("AWS_ENDPOINT_URL_S3") ?? variable("AWS_ENDPOINT_URL") ?? profile.endpoint;
   const bucketUrl = endpoint ? `${endpointUrl(endpoint)}/${bucket}` : amazonUrl(bucket, region);
   const baseUrl = [bucketUrl, ...prefix.map(encodeURIComponent), ""].join("/");
   return { baseUrl, region };
+}
+
+export function regionOf(environment: NodeJS.ProcessEnv, profile: Profile): string {
+  const variable = variablesOf(environment);
+  const region = variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? profile.region ?? "us-east-1";
+  if (!/^[\w-]+$/.test(region)) throw new Error("AWS_REGION, or the profile's region, is not the name of a region");
+  return region;
+}
+
+/** An empty variable counts as unset. */
+export function variablesOf(environment: NodeJS.ProcessEnv): (name: string) => string | undefined {
+  return (name) => environment[name]?.trim() || undefined;
 }
 
 function endpointUrl(text: string): string {

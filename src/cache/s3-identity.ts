@@ -1,6 +1,7 @@
 /** Who signs requests to S3: the keys in the environment, or else a profile or a role that AWS's packages find. */
 
 import { systemCode } from "../diagnostics/failure.js";
+import { type Profile, regionOf, variablesOf } from "./s3-access.js";
 import { importIfInstalled } from "./s3-packages.js";
 import { TooSlow, withTimeLimit } from "./time-limit.js";
 
@@ -11,8 +12,7 @@ export interface Credentials {
 }
 
 export interface S3Identity {
-  /** Those of the profile, for where the environment names none. */
-  profile: { region?: string; endpoint?: string };
+  profile: Profile;
   /** To be asked before each request, since a role's credentials expire. */
   credentials(): Promise<Credentials>;
   /** Has the next call look for them afresh. */
@@ -32,7 +32,7 @@ const CAUSES: [RegExp, string][] = [
 const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
 
 export async function s3Identity(): Promise<S3Identity> {
-  const variable = (name: string): string | undefined => process.env[name]?.trim() || undefined;
+  const variable = variablesOf(process.env);
   const [accessKeyId, secretAccessKey] = [variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY")];
   if (!accessKeyId && !secretAccessKey) return awsIdentity();
   // Half a pair is a mistake, and no reason to act as somebody else.
@@ -47,12 +47,14 @@ async function awsIdentity(): Promise<S3Identity> {
   );
   if (!packages) throw new Error(`${NO_KEYS}. To use a profile or a role instead, run ${INSTALL}`);
   const [{ defaultProvider }, config] = packages;
+  const profile = await profileOf(config);
   // A request that hung would keep the program from ending.
   const requestHandler = { requestTimeout: (LOOK_UP_SECONDS * 1000) / 3, throwOnRequestTimeout: true };
-  const newProvider = () => defaultProvider({ ignoreCache: true, logger: SILENT, clientConfig: { requestHandler } });
+  const clientConfig = { requestHandler, region: regionOf(process.env, profile) };
+  const newProvider = () => defaultProvider({ ignoreCache: true, logger: SILENT, clientConfig });
   let provider: ReturnType<typeof newProvider> | undefined;
   return {
-    profile: await profileOf(config),
+    profile,
     async credentials() {
       provider ??= newProvider();
       const asked = provider;
@@ -71,7 +73,7 @@ async function awsIdentity(): Promise<S3Identity> {
   };
 }
 
-async function profileOf(config: typeof import("@smithy/core/config")): Promise<S3Identity["profile"]> {
+async function profileOf(config: typeof import("@smithy/core/config")): Promise<Profile> {
   const sections = await config.parseKnownFiles({ ignoreCache: true });
   const { region, services, endpoint_url } = sections[config.getProfileName({})] ?? {};
   return { region, endpoint: sections[`services.${services}`]?.["s3.endpoint_url"] ?? endpoint_url };

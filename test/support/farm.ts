@@ -82,7 +82,9 @@ export async function startWorker(parent: string, url: string, flags: string[] =
     async stop(signal: "SIGTERM" | "SIGKILL" = "SIGTERM") {
       // By its id, since execa would not leave it the time to finish its jobs.
       if (process.pid && process.exitCode === null && process.signalCode === null) kill(process.pid, signal);
-      return (await process).exitCode;
+      const { exitCode, stderr } = await process;
+      if (stderr) console.error(stderr);
+      return exitCode;
     },
   };
   await new Promise<void>((ready, failed) => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { s3Access } from "../../src/cache/s3-access.js";
+import { s3Identity } from "../../src/cache/s3-identity.js";
 import { SharedCache } from "../../src/cache/shared-cache.js";
 import { Store } from "../../src/cache/store.js";
 import { awsIsolation, type Environment } from "../support/aws.js";
@@ -137,7 +138,7 @@ describe("with no keys in the environment", () => {
     "[default]\nservices = own\n[services own]\ns3 =\n  endpoint_url = http://127.0.0.1:9\n",
   ])("a profile gives the server: %j", async (config) => {
     writeFiles(root, { config });
-    const { profile } = await (await import("../../src/cache/s3-identity.js")).s3Identity();
+    const { profile } = await s3Identity();
     expect(s3Access("s3://art", {}, profile).baseUrl).toBe("http://127.0.0.1:9/art/");
   });
 

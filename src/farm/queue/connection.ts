@@ -2,7 +2,7 @@ import type { Cluster, Redis } from "ioredis";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { type ClipwrightError, failure, systemCode } from "../../diagnostics/failure.js";
 import type { Offer } from "./messages.js";
-import { clusterClient, serverClient } from "./redis-clients.js";
+import { clusterClient, type IoRedis, serverClient } from "./redis-clients.js";
 import { type RedisUrl, readRedisUrl } from "./redis-url.js";
 
 const FIRST_CONNECTION_SECONDS = 10;
@@ -13,7 +13,7 @@ const CHECK_REDIS = "Look at its memory limit and its access rules.";
 const BAD_LOGIN = /^(WRONGPASS|NOAUTH)/;
 const OUTAGE = /Connection is closed|Failed to refresh slots|None of startup nodes|cluster reconnect|CLUSTERDOWN/;
 
-type Packages = Awaited<ReturnType<typeof importPackages>>;
+type Packages = [typeof import("bullmq"), IoRedis];
 
 /** One Redis or a cluster, and the BullMQ package that goes with it. It reconnects for as long as it is open. */
 export class Connection {
@@ -36,7 +36,7 @@ export class Connection {
   redis: Redis | Cluster;
   /** Hears of the errors that no caller waits for, and of each at most once a minute. */
   onWarning: (warning: Diagnostic, isOutage: boolean) => void = () => {};
-  readonly #ioredis: Packages[1];
+  readonly #ioredis: IoRedis;
   readonly #url: RedisUrl;
   readonly #warnedAt = new Map<string, number>();
   #lastError?: string;
@@ -167,7 +167,7 @@ function within<Result>(seconds: number, work: Promise<Result>): Promise<Result 
   });
 }
 
-async function importPackages() {
+async function importPackages(): Promise<Packages> {
   try {
     return await Promise.all([import("bullmq"), import("ioredis")]);
   } catch (thrown) {

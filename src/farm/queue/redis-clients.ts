@@ -2,7 +2,7 @@ import { isIP } from "node:net";
 import type { Cluster, Redis, RedisOptions } from "ioredis";
 import type { RedisUrl } from "./redis-url.js";
 
-type IoRedis = { Redis: typeof Redis; Cluster: typeof Cluster };
+export type IoRedis = { Redis: typeof Redis; Cluster: typeof Cluster };
 
 const RECONNECT_MS = 500;
 const CLUSTER_RETRY_MS = 250;
@@ -57,6 +57,6 @@ function nodeOptions(url: RedisUrl): RedisOptions {
 /** Node sends no server name unless it is told to, and hosted services route by it. An IP address may not be one. */
 function tlsOptions(host: string, { options }: RedisUrl): RedisOptions["tls"] {
   // In a query, `tls` can name one of ioredis's own sets of certificates.
-  const named = { profile: options.tls };
-  return { ...named, servername: isIP(host) ? undefined : host.replace(/\.$/, "") };
+  const profile = options.tls as "RedisCloudFixed" | undefined;
+  return { profile, servername: isIP(host) ? undefined : host.replace(/\.$/, "") };
 }

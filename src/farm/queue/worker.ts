@@ -115,7 +115,7 @@ async function serve(
   return async () => {
     clearInterval(renewal);
     rest.close();
-    const paused = Promise.all(takers.map((taker) => taker.pause()));
+    const paused = Promise.all(takers.map((taker) => taker.pause())).catch(connection.report);
     await connection.attempt(PARTING_SECONDS, connection.withdraw(offers));
     while (underWay.size > 0) await Promise.allSettled(underWay);
     // Without Redis, BullMQ would wait for ever to report them.
