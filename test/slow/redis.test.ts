@@ -65,8 +65,10 @@ describe.skipIf(!REDIS)("Redis as farms run it", () => {
 
   test("a user takes the password from the environment, or from the URL with a bare %", async () => {
     const { port } = await redisWith(..."--user ann on >100%sure ~* +@all".split(" "));
-    await hire(`redis://ann@127.0.0.1:${port}`, { CLIPWRIGHT_QUEUE_PASSWORD: "100%sure" });
-    await hire(`redis://ann:100%sure@127.0.0.1:${port}`);
+    await Promise.all([
+      hire(`redis://ann@127.0.0.1:${port}`, { CLIPWRIGHT_QUEUE_PASSWORD: "100%sure" }),
+      hire(`redis://ann:100%sure@127.0.0.1:${port}`),
+    ]);
     expect(await tellRedis(port, "ZCARD clipwright:offers")).toBe("2");
   });
 

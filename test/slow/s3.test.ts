@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { SharedCache } from "../../src/cache/shared-cache.js";
 import { Store } from "../../src/cache/store.js";
+import { awsIsolation } from "../support/aws.js";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { run, sha256, snapshot } from "../support/cli.js";
+import { run, sha256, snapshot, writeFiles } from "../support/cli.js";
 import { READER, type S3Server, s3Environment, startS3, WEED, WRITER } from "../support/s3.js";
 
 describe.skipIf(!WEED)("a shared cache in SeaweedFS", () => {
@@ -46,6 +47,13 @@ describe.skipIf(!WEED)("a shared cache in SeaweedFS", () => {
 
   test("serves a machine that may only read, which sends no job to Blender", async () => {
     const env = s3Environment(s3.endpoint, READER);
+    expect(await onNewMachine({ env, flags: ["--shared-cache-read-only"] })).toEqual({ jobs: 0, warnings: [] });
+  });
+
+  test("serves a machine whose keys are in a profile", async () => {
+    const keys = `aws_access_key_id = ${READER.accessKey}\naws_secret_access_key = ${READER.secretKey}`;
+    writeFiles(root, { "aws/credentials": `[farm]\n${keys}\n` });
+    const env = { ...awsIsolation(s3.endpoint, join(root, "aws")), AWS_PROFILE: "farm" };
     expect(await onNewMachine({ env, flags: ["--shared-cache-read-only"] })).toEqual({ jobs: 0, warnings: [] });
   });
 

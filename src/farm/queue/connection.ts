@@ -63,17 +63,17 @@ export class Connection {
     await within(seconds, work.catch(this.report));
   }
 
-  /** Takes an error that no caller waits for. */
-  readonly report = (thrown: Error): void => {
+  /** Takes an error that no caller waits for. `node` is the one in a cluster that it came from. */
+  readonly report = (thrown: Error, node?: string): void => {
     if (!this.#isOpen) return;
-    const [reason, now] = [this.#reasonOf(thrown), performance.now()];
+    const [reason, now] = [this.#reasonOf(thrown) + (node ? `, at the node ${node}` : ""), performance.now()];
     this.#lastError = reason;
     for (const [earlier, at] of this.#warnedAt) if (now - at > REPEAT_WARNING_MS) this.#warnedAt.delete(earlier);
     if (this.#warnedAt.has(reason)) return;
     this.#warnedAt.set(reason, now);
     const [problem, fix] = isOutage(thrown)
       ? [`cannot be reached: ${reason}.`, "Start it, or check the network. Work goes on when it is back."]
-      : [`gave an error: ${reason}`, CHECK_REDIS];
+      : [`gave an error: ${reason}.`, CHECK_REDIS];
     this.onWarning(warning("queue-error", `Redis at ${this.address} ${problem}`, fix), isOutage(thrown));
   };
 
@@ -128,14 +128,14 @@ export class Connection {
     if (thrown.name === "ClipwrightError") throw thrown;
     const reason = this.#reasonOf(thrown);
     if (isOutage(thrown) || BAD_LOGIN.test(thrown.message)) throw this.#unreachable(reason);
-    throw failure("machine", "no-queue", `Redis at ${this.address} refused a command: ${reason}`, CHECK_REDIS);
+    throw failure("machine", "no-queue", `Redis at ${this.address} refused a command: ${reason}.`, CHECK_REDIS);
   }
 
   #unreachable(reason: string): ClipwrightError {
     return failure(
       "machine",
       "no-queue",
-      `Redis at ${this.address} cannot be reached: ${reason.replace(/\.$/, "")}.`,
+      `Redis at ${this.address} cannot be reached: ${reason}.`,
       "Start it, or correct --queue. Its password can be given as CLIPWRIGHT_QUEUE_PASSWORD.",
     );
   }
@@ -144,7 +144,7 @@ export class Connection {
   #reasonOf(thrown: Error & { lastNodeError?: Error }): string {
     const cause = thrown.lastNodeError ?? thrown;
     if (BAD_LOGIN.test(cause.message)) return "the user or the password is wrong or missing";
-    const text = (systemCode(cause) ?? cause.message).replace(/, with args beginning with.*/s, "");
+    const text = (systemCode(cause) ?? cause.message).replace(/, with args beginning with.*|\.$/s, "");
     return this.#url.password ? text.replaceAll(this.#url.password, "***") : text;
   }
 
