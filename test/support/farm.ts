@@ -83,7 +83,7 @@ export async function startWorker(parent: string, url: string, flags: string[] =
       // By its id, since execa would not leave it the time to finish its jobs.
       if (process.pid && process.exitCode === null && process.signalCode === null) kill(process.pid, signal);
       const { exitCode, stderr } = await process;
-      if (stderr) console.error(stderr);
+      if (stderr) throw new Error(`The worker wrote to stderr:\n${stderr}`);
       return exitCode;
     },
   };

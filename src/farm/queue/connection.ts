@@ -107,17 +107,18 @@ export class Connection {
     if ((await server.cluster("INFO")).includes("cluster_state:fail")) this.#lastError = "its cluster is down";
     if (!this.#isOpen) return;
     server.disconnect();
-    const cluster = clusterClient(this.#ioredis, this.#url, () => this.#isOpen, this.waitSeconds);
-    this.redis = this.#listenTo(cluster.on("node error", this.report));
+    this.redis = this.#listenTo(clusterClient(this.#ioredis, this.#url, () => this.#isOpen, this.waitSeconds));
     await this.#now();
   }
 
   #listenTo<Client extends Redis | Cluster>(client: Client): Client {
-    client.on("error", this.report);
+    for (const event of ["error", "node error"]) client.on(event, this.report);
     client.on("ready", () => {
       this.#lastError = undefined;
     });
-    return client;
+    // BullMQ makes copies, and stops listening to them before they have ended.
+    const duplicate = client.duplicate.bind(client) as (...overrides: unknown[]) => Client;
+    return Object.assign(client, { duplicate: (...overrides: unknown[]) => this.#listenTo(duplicate(...overrides)) });
   }
 
   async #inTime<Answer>(seconds: number, question: Promise<Answer>): Promise<Answer> {
