@@ -12,6 +12,7 @@ export const BUILD_CODES = `
   no-mesh not-repeatable not-verified number-or-text numbered-copy object-left-out other-skeleton output-contested
   over-tolerance rig-differs scene-marker settings-ignored shards-unchecked shared-cache short-loop short-strip
   skin-differs stray-key unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
+  queue-error
 `
   .trim()
   .split(/\s+/);
