@@ -1,5 +1,5 @@
 /** What an AWS profile says of where a bucket is. */
-export interface Profile {
+export interface AwsProfile {
   region?: string;
   endpoint?: string;
 }
@@ -11,7 +11,7 @@ export interface S3Access {
 }
 
 /** The standard AWS variables win over the profile. No error quotes one, as it may hold a secret by mistake. */
-export function s3Access(location: string, environment: NodeJS.ProcessEnv, profile: Profile = {}): S3Access {
+export function s3Access(location: string, environment: NodeJS.ProcessEnv, profile: AwsProfile = {}): S3Access {
   const variable = variablesOf(environment);
   const region = regionOf(environment, profile);
   const [bucket, ...prefix] = location.slice("s3://".length).split("/").filter(Boolean);
@@ -21,7 +21,7 @@ export function s3Access(location: string, environment: NodeJS.ProcessEnv, profi
   return { baseUrl, region };
 }
 
-export function regionOf(environment: NodeJS.ProcessEnv, profile: Profile): string {
+export function regionOf(environment: NodeJS.ProcessEnv, profile: AwsProfile): string {
   const variable = variablesOf(environment);
   const region = variable("AWS_REGION") ?? variable("AWS_DEFAULT_REGION") ?? profile.region ?? "us-east-1";
   if (!/^[\w-]+$/.test(region)) throw new Error("AWS_REGION, or the profile's region, is not the name of a region");

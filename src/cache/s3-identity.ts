@@ -1,7 +1,7 @@
 /** Who signs requests to S3: the keys in the environment, or else a profile or a role that AWS's packages find. */
 
 import { systemCode } from "../diagnostics/failure.js";
-import { type Profile, regionOf, variablesOf } from "./s3-access.js";
+import { type AwsProfile, regionOf, variablesOf } from "./s3-access.js";
 import { importIfInstalled } from "./s3-packages.js";
 import { TooSlow, withTimeLimit } from "./time-limit.js";
 
@@ -12,7 +12,7 @@ export interface Credentials {
 }
 
 export interface S3Identity {
-  profile: Profile;
+  profile: AwsProfile;
   /** To be asked before each request, since a role's credentials expire. */
   credentials(): Promise<Credentials>;
   /** Has the next call look for them afresh. */
@@ -73,7 +73,7 @@ async function awsIdentity(): Promise<S3Identity> {
   };
 }
 
-async function profileOf(config: typeof import("@smithy/core/config")): Promise<Profile> {
+async function profileOf(config: typeof import("@smithy/core/config")): Promise<AwsProfile> {
   const sections = await config.parseKnownFiles({ ignoreCache: true });
   const { region, services, endpoint_url } = sections[config.getProfileName({})] ?? {};
   return { region, endpoint: sections[`services.${services}`]?.["s3.endpoint_url"] ?? endpoint_url };

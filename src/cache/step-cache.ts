@@ -2,6 +2,8 @@ import { list } from "../diagnostics/wording.js";
 import { codeDigest } from "./code-digest.js";
 import { digestOf } from "./digest.js";
 import type { SharedCache } from "./shared-cache.js";
+import type { Step, StoredEntry } from "./step.js";
+import { Lazy } from "./step-inputs.js";
 import type { Content, Entry, Store } from "./store.js";
 
 export interface Explanation {
@@ -106,7 +108,11 @@ export class StepCache {
 
   /** The step's result as an input of later steps. */
   lazy<Meta>(step: Step<Meta>): Lazy<Entry<Meta>> {
-    return new Lazy(() => this.run(step), () => this.keyOf(step), () => this.digest(step));
+    return new Lazy(
+      () => this.run(step),
+      () => this.keyOf(step),
+      () => this.digest(step),
+    );
   }
 
   /** The digest of the result, for later steps to key on, without loading it if it is cached. */

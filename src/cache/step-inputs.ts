@@ -1,5 +1,7 @@
 /** Inputs of a step that are too big to digest at each use, or that are not plain data. In a key, each is a digest. */
 
+import { digestOf } from "./digest.js";
+
 export class Digested<Value> {
   /** Give `digest` only for what JSON cannot describe, such as a function, or where the cache has worked it out. */
   constructor(

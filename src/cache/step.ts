@@ -3,6 +3,8 @@
  * handed those inputs and nothing else that could change the result. So no input can be left out of the key.
  */
 
+import type { Content, Entry } from "./store.js";
+
 export interface Step<Meta> {
   /** What is made, as in "poses". */
   kind: string;

@@ -1,3 +1,5 @@
+import { alignTo4 } from "../format/glb.js";
+
 /** Reads one array of 32-bit numbers after another from a cached payload, from the first aligned byte after `start`. */
 export function wordReader(payload: Uint8Array, start: number) {
   let offset = payload.byteOffset + alignTo4(start);

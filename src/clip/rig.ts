@@ -40,7 +40,7 @@ export interface MorphGroup {
   count: number;
 }
 
-export function morphGroups(morphs: readonly Morph[]): MorphGroup[] {
+export function morphGroups(morphs: readonly Pick<Morph, "object">[]): MorphGroup[] {
   const groups: MorphGroup[] = [];
   for (const [index, { object }] of morphs.entries()) {
     const last = groups.at(-1);

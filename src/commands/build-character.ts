@@ -4,18 +4,25 @@ import { ClipwrightError } from "../diagnostics/failure.js";
 import type { CharacterData } from "../format/character-data.js";
 import { surprisingChanges } from "../output/publish/changes.js";
 import type { FbxRelease, Publisher } from "../output/publish/publisher.js";
+import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
 import { compile } from "../pipeline/compile.js";
 import { dataText } from "../pipeline/data/data-text.js";
-import type { Context } from "../pipeline/sources/blend/context.js";
 import type { BuiltEvent } from "../session/events.js";
-import type { PartialBuild } from "../session/outline.js";
 import { fails, judged } from "../session/verdict.js";
 
 export type BuildFigures = Omit<BuiltEvent, "event" | "character" | "ms">;
 
 /** Builds and publishes one character. Its findings go into `partial`, whether or not it throws. */
-export async function buildCharacter(request: CompileRequest, partial: PartialBuild, publisher: Publisher): Promise<BuildFigures> {
-  const { project, character: { id }, tools } = request;
+export async function buildCharacter(
+  request: CompileRequest,
+  partial: PartialBuild,
+  publisher: Publisher,
+): Promise<BuildFigures> {
+  const {
+    project,
+    character: { id },
+    tools,
+  } = request;
   const compiled = await compile(request, partial, (hash) => publisher.hasBundle(id, hash));
   const { plan, summary, glb, data } = compiled;
   const text = dataText(data);

@@ -6,7 +6,7 @@ import type { Attempt, BuildSession } from "../session/build-session.js";
 import { forEachCharacter, type RunOptions, type Task } from "../session/each-character.js";
 import { emitFindings, emitReasons } from "../session/events.js";
 import { keepFindings } from "../session/last-findings.js";
-import { outline, type PartialBuild } from "../session/outline.js";
+import { outline } from "../session/outline.js";
 import { goneFrom } from "../session/roster.js";
 import type { BuildResult } from "../session/tally.js";
 import { type BuildFigures, buildCharacter } from "./build-character.js";
@@ -64,7 +64,9 @@ export async function buildAndReport(
 ): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = session;
   const start = performance.now();
-  const attempt = await session.attempt(character, settings, (request, partial) => buildCharacter(request, partial, publisher));
+  const attempt = await session.attempt(character, settings, (request, partial) =>
+    buildCharacter(request, partial, publisher),
+  );
   const { partial } = attempt;
   const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
   if (shared.length > 0)
@@ -81,7 +83,11 @@ export async function buildAndReport(
   await keepFindings(session.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)
-    emit({ event: "outlined", character: character.id, ...outline(session.project, character, { ...partial, settings }) });
+    emit({
+      event: "outlined",
+      character: character.id,
+      ...outline(session.project, character, { ...partial, settings }),
+    });
   if (report.explain) emitReasons(emit, character.id, attempt.cache);
   emitFindings(emit, attempt.diagnostics);
   if ("fault" in attempt) emit({ event: "failed", character: character.id, stale, ms });

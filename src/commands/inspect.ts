@@ -6,7 +6,6 @@ import { failure } from "../diagnostics/failure.js";
 import { compareText, suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type Compiled, compile } from "../pipeline/compile.js";
-import { describeOrigin } from "../pipeline/sources/blend/found-clip.js";
 import { findCharacters } from "../pipeline/sources/discovery/discover.js";
 import { isPattern, tooManyMatches } from "../pipeline/sources/discovery/wildcards.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";

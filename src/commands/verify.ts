@@ -1,16 +1,15 @@
 import { framePoses } from "../clip/motion.js";
 import { inOrder } from "../concurrency/in-order.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { error, note, warning } from "../diagnostics/diagnostic.js";
 import { failure } from "../diagnostics/failure.js";
 import { list, millimetres } from "../diagnostics/wording.js";
 import { MESHOPT } from "../format/gltf-json.js";
 import { BundlePlayer } from "../gltf/bundle-player.js";
 import type { Publisher } from "../output/publish/publisher.js";
-import { Bundler } from "../pipeline/bundle/bundler.js";
 import { compareSkin, describeCauses } from "../pipeline/bundle/skin-distance.js";
-import { isAltered } from "../pipeline/plan/clip-baking.js";
-import { planCharacter } from "../pipeline/plan/plan.js";
-import type { Context } from "../pipeline/sources/blend/context.js";
+import type { CompileRequest } from "../pipeline/compile.js";
+import { readAndPlan } from "../pipeline/compile.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { type ClipDistance, emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
@@ -31,7 +30,11 @@ export function verify(options: RunOptions): Promise<BuildResult> {
   });
 }
 
-async function verifyCharacter(request: CompileRequest, publisher: Publisher, findings: Diagnostic[]): Promise<ClipDistance[]> {
+async function verifyCharacter(
+  request: CompileRequest,
+  publisher: Publisher,
+  findings: Diagnostic[],
+): Promise<ClipDistance[]> {
   const entry = (await publisher.entries()).get(request.character.id);
   const bytes = await publisher.read(entry?.bundle);
   if (!bytes) {
@@ -58,7 +61,9 @@ async function verifyCharacter(request: CompileRequest, publisher: Publisher, fi
     findings.push(note("not-verified", message, "To compare one, build it without those settings."));
   }
   const clips = all.filter(({ isAltered }) => !isAltered);
-  const results = await inOrder(clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.motion.recipe.value.times))));
+  const results = await inOrder(
+    clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.motion.recipe.value.times))),
+  );
   const skipped = clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
   if (skipped.length > 0) {
     const message = `${list(skipped)} could not be compared, because the file that each is in does not have the model's meshes.`;
@@ -81,6 +86,13 @@ async function verifyCharacter(request: CompileRequest, publisher: Publisher, fi
         ),
       );
     }
-    return [{ ...place, distanceMm: Math.round(metres * 1e6) / 1000, mesh, causes: within ? [] : causes.map(({ cause }) => cause) }];
+    return [
+      {
+        ...place,
+        distanceMm: Math.round(metres * 1e6) / 1000,
+        mesh,
+        causes: within ? [] : causes.map(({ cause }) => cause),
+      },
+    ];
   });
 }

@@ -1,4 +1,4 @@
-import { CHECK_CODES, THRESHOLD_CODES } from "../checks/all-checks.js";
+import { CHECK_CODES, THRESHOLD_CODES } from "../checks/registry/all-checks.js";
 import type { CustomCheck } from "../checks/check.js";
 import { BUILD_CODES, type Levels } from "../checks/levels.js";
 import { suggester } from "../diagnostics/wording.js";

@@ -1,3 +1,6 @@
+import type { Diagnostic } from "./diagnostic.js";
+import { ClipwrightError } from "./failure.js";
+
 /** What a step of the pipeline returns: its result, and what it has to tell the user. */
 export interface WithFindings<Value> {
   value: Value;

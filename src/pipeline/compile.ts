@@ -1,5 +1,25 @@
 /** The pipeline, from a character's files to its bundle and its data. Each step is a folder beside this file. */
 
+import type { CharacterSettings } from "../config/character-settings.js";
+import type { Project } from "../config/project.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import type { WithFindings } from "../diagnostics/gather-findings.js";
+import type { CharacterData } from "../format/character-data.js";
+import type { Bundle } from "./bundle/bundle.js";
+import { makeBundle } from "./bundle/bundle.js";
+import type { ClipRunner } from "./bundle/clip-work.js";
+import type { PendingBundle } from "./bundle/open-bundle.js";
+import { openBundle } from "./bundle/open-bundle.js";
+import { bakeData } from "./data/character-data.js";
+import type { Plan } from "./plan/plan.js";
+import { planCharacter } from "./plan/plan.js";
+import type { CharacterSource } from "./sources/common/source.js";
+import type { SourceTools } from "./sources/common/source-request.js";
+import type { CharacterLocation } from "./sources/discovery/discover.js";
+import { unreadSettings } from "./sources/discovery/unread-settings.js";
+import { readSources } from "./sources/read-sources.js";
+import { validate } from "./validate/validate.js";
+
 export interface CompileRequest {
   project: Project;
   character: CharacterLocation;
@@ -38,12 +58,17 @@ export async function compile(
   const bundle = await noting(partial, makeBundle(parts, isPublished));
   const data = await noting(partial, bakeData(source, plan, bundle.summary, rules));
   partial.data = data;
-  partial.findings = partial.findings.concat(await validate({ rig: source.rig, plan, parts, summary: bundle.summary, data }, rules));
+  partial.findings = partial.findings.concat(
+    await validate({ rig: source.rig, plan, parts, summary: bundle.summary, data }, rules),
+  );
   return { ...planned, ...bundle, data };
 }
 
 /** The steps that sample nothing. */
-export async function readAndPlan({ project, character, settings, tools }: CompileRequest, partial: PartialBuild): Promise<Planned> {
+export async function readAndPlan(
+  { project, character, settings, tools }: CompileRequest,
+  partial: PartialBuild,
+): Promise<Planned> {
   const rules = { id: character.id, project, settings };
   partial.findings = partial.findings.concat(unreadSettings(project, character, tools.inputFiles), settings.warnings);
 

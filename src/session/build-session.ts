@@ -11,8 +11,8 @@ import { type Diagnostic, error, sortDiagnostics } from "../diagnostics/diagnost
 import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js";
 import { GeneratedCode } from "../output/generated-code/generated-code.js";
 import { Publisher } from "../output/publish/publisher.js";
-import type { Context } from "../pipeline/sources/blend/context.js";
-import { type DigestMemo, InputFiles } from "../pipeline/sources/common/input-files.js";
+import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
+import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
 import { unreachable } from "../pipeline/sources/discovery/gaps.js";
 import type { Listener } from "./events.js";
@@ -20,10 +20,12 @@ import { projectBlenders } from "./project-blenders.js";
 import { judged } from "./verdict.js";
 
 /** How some work on one character ended. */
-export type Attempt<Result> = { diagnostics: Diagnostic[]; partial: PartialBuild; inputFiles: InputFiles; cache: StepCache } & (
-  | { result: Result }
-  | { fault: Fault }
-);
+export type Attempt<Result> = {
+  diagnostics: Diagnostic[];
+  partial: PartialBuild;
+  inputFiles: InputFiles;
+  cache: StepCache;
+} & ({ result: Result } | { fault: Fault });
 
 // A file that changes this often in a row is being written by something other than an artist.
 const MOST_RESTARTS = 25;
@@ -85,7 +87,12 @@ export class BuildSession {
       const inputFiles = new InputFiles(this.#memo);
       const partial: PartialBuild = { findings: [] };
       const controller = new AbortController();
-      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal: controller.signal, progress } };
+      const request = {
+        project,
+        character,
+        settings,
+        tools: { cache, blenders, inputFiles, signal: controller.signal, progress },
+      };
       const ended = (more: readonly Diagnostic[] = []) => {
         const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
         return { diagnostics, partial, inputFiles, cache };

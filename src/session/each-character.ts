@@ -3,8 +3,8 @@ import type { CharacterSettings } from "../config/character-settings.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
-import type { Plan } from "../pipeline/plan/plan.js";
-import type { InputFiles } from "../pipeline/sources/common/input-files.js";
+import type { InputFiles } from "../pipeline/sources/discovery/input-files.js";
+import type { CharacterSource } from "../pipeline/sources/common/source.js";
 import { type CharacterLocation, findCharacters, type Roster } from "../pipeline/sources/discovery/discover.js";
 import { type Attempt, BuildSession } from "./build-session.js";
 import type { Listener } from "./events.js";
@@ -26,7 +26,12 @@ export interface RunOptions extends ProjectOptions {
   /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
   beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
   /** @internal Called for each character that is published. */
-  afterBuilt?(session: BuildSession, source: CharacterSource, character: CharacterLocation, inputFiles: InputFiles): Promise<void>;
+  afterBuilt?(
+    session: BuildSession,
+    source: CharacterSource,
+    character: CharacterLocation,
+    inputFiles: InputFiles,
+  ): Promise<void>;
 }
 
 /** Works on one character, and says how that went. @internal */

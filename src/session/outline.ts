@@ -1,10 +1,12 @@
+import type { CharacterSettings } from "../config/character-settings.js";
+import { displayPath } from "../config/paths.js";
 import type { Project } from "../config/project.js";
 import type { CharacterData, StateData, WindowData } from "../format/character-data.js";
+import type { PartialBuild } from "../pipeline/compile.js";
 import { poseCount } from "../pipeline/plan/clip-frames.js";
 import type { Plan } from "../pipeline/plan/plan.js";
-import type { PlannedClip } from "../pipeline/plan/plan-clips.js";
-import { type Context, nameOf } from "../pipeline/sources/blend/context.js";
-import type { Source } from "../pipeline/sources/blend/open-sources.js";
+import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
+import type { SourceFileSummary } from "../pipeline/sources/common/source.js";
 import { type CharacterLocation, listSources } from "../pipeline/sources/discovery/discover.js";
 import { bakeStates, wantedClip } from "../spec/bake-states.js";
 import { PLAIN_WINDOWS, readMarkers } from "../spec/markers.js";
@@ -78,7 +80,11 @@ interface MarkerForms {
 }
 
 /** `build` is absent if the character's settings could not be read. @internal */
-export function outline(project: Project, character: CharacterLocation, build?: PartialBuild & { settings: CharacterSettings }): Outline {
+export function outline(
+  project: Project,
+  character: CharacterLocation,
+  build?: PartialBuild & { settings: CharacterSettings },
+): Outline {
   const own = listSources(character);
   const read = build?.source?.files ?? [];
   const files = [...new Set([...own, ...read.map(({ path }) => path)])].map((path) => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { MOTION_CHECKS } from "../../src/checks/all-checks.js";
+import { MOTION_CHECKS } from "../../src/checks/registry/all-checks.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { type Run, run, writeFiles } from "../support/cli.js";
 import { BRAWLER_VALUES, type Copy, checkFindings, copyBrawler, FRAMES_LATER } from "../support/faults.js";

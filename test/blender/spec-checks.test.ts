@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { FRAME_DATA_CHECKS } from "../../src/checks/all-checks.js";
+import { FRAME_DATA_CHECKS } from "../../src/checks/registry/all-checks.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { type Run, run, writeFiles } from "../support/cli.js";
 import { BRAWLER_VALUES, checkFindings, copyBrawler, FRAMES_LATER } from "../support/faults.js";

@@ -3,10 +3,9 @@ import { controllerSchema } from "../../src/config/controller-schema.js";
 import { Controller, type ControllerOptions } from "../../src/controller/index.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import type { CharacterData, ClipData } from "../../src/index.js";
-import { bakeController } from "../../src/pipeline/data/controller/bake-controller.js";
-import type { Plan } from "../../src/pipeline/plan/plan.js";
-import type { Context } from "../../src/pipeline/sources/blend/context.js";
+import { bakeController, type ControllerRules } from "../../src/pipeline/data/controller/bake-controller.js";
 import { openLibrary } from "../../src/runtime/index.js";
+import type { ClipNames } from "../../src/spec/names.js";
 import { publishedInMemory } from "./in-memory.js";
 
 const clip = (frames: number, more: Partial<ClipData> = {}): ClipData => ({ frames, events: [], errorMm: 0, ...more });
@@ -72,9 +71,11 @@ const DATA = {
 export function baked(yaml: string): { data: CharacterData; findings: Diagnostic[] } {
   const findings: Diagnostic[] = [];
   const settings = { controller: controllerSchema.parse(parse(yaml)), placeOf: () => ({}) };
-  const context = { settings, diagnostics: findings } as unknown as Context;
-  const plan = { names: { resolve: (name: string) => name } } as Plan;
-  return { data: { ...DATA, controller: bakeController(context, plan, DATA) }, findings };
+  const known = { data: DATA, names: { resolve: (name: string) => name } as ClipNames, nodes: [] };
+  return {
+    data: { ...DATA, controller: bakeController(settings as unknown as ControllerRules, known, findings) },
+    findings,
+  };
 }
 
 /** A running controller, and a log of its callbacks. */

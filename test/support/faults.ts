@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "yaml";
-import { CHECK_CODES } from "../../src/checks/all-checks.js";
+import { CHECK_CODES } from "../../src/checks/registry/all-checks.js";
 import type { Diagnostic } from "../../src/index.js";
 import { inBlender, REPO } from "./blender.js";
 import { type Run, writeFiles } from "./cli.js";

@@ -5,10 +5,9 @@ import { controllerSchema } from "../../src/config/controller-schema.js";
 import { Controller } from "../../src/controller/index.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import type { CharacterData } from "../../src/index.js";
-import { bakeController } from "../../src/pipeline/data/controller/bake-controller.js";
-import type { Plan } from "../../src/pipeline/plan/plan.js";
-import type { Context } from "../../src/pipeline/sources/blend/context.js";
+import { bakeController, type ControllerRules } from "../../src/pipeline/data/controller/bake-controller.js";
 import { type Character, openLibrary, type Place } from "../../src/runtime/index.js";
+import type { ClipNames } from "../../src/spec/names.js";
 import { sha256 } from "./cli.js";
 import { publishedInMemory } from "./in-memory.js";
 
@@ -144,8 +143,8 @@ export function bakeFigure(yaml: string, body = {}): { data: CharacterData; erro
     const rest = restWorld(bone).elements.filter((_, k) => k % 4 < 3);
     return { name, kind: "bone", parent: indexOf(parent), rest };
   });
-  const plan = { names: { resolve: (name: string) => name }, rig: { nodes } } as unknown as Plan;
-  const data = { ...DATA, controller: bakeController({ settings, diagnostics } as unknown as Context, plan, DATA) };
+  const known = { data: DATA, names: { resolve: (name: string) => name } as ClipNames, nodes };
+  const data = { ...DATA, controller: bakeController(settings as unknown as ControllerRules, known, diagnostics) };
   return { data, errors: diagnostics.filter(({ severity }) => severity === "error") };
 }
 

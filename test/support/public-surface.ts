@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { CHECK_CODES } from "../../src/checks/all-checks.js";
+import { CHECK_CODES } from "../../src/checks/registry/all-checks.js";
 import { characterSchema } from "../../src/config/character-schema.js";
 import { characterDataSchema, manifestSchema } from "../../src/config/output-schemas.js";
 import { projectSchema } from "../../src/config/project-schema.js";

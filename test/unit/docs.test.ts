@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import type * as z from "zod";
-import { CHECK_CODES, MOTION_CHECKS } from "../../src/checks/all-checks.js";
+import { CHECK_CODES, MOTION_CHECKS } from "../../src/checks/registry/all-checks.js";
 import { BUILD_CODES } from "../../src/checks/levels.js";
 import { characterSchema } from "../../src/config/character-schema.js";
 import { characterDataSchema, manifestSchema } from "../../src/config/output-schemas.js";

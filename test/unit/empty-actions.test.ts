@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ClipwrightError } from "../../src/diagnostics/failure.js";
-import type { Context } from "../../src/pipeline/sources/blend/context.js";
+import type { Chooser } from "../../src/pipeline/sources/blend/blend-reader.js";
 import { findClips } from "../../src/pipeline/sources/blend/find-clips.js";
 import type { Source } from "../../src/pipeline/sources/blend/open-sources.js";
 
@@ -9,10 +9,10 @@ function findingsFor(release: number, version: string) {
   const file = { name: "hero.blend", release, blender: { version }, survey: { markers: [] } };
   const inspection = { actions: [{ name: "Walk", parts: [] }], owners: [{ id: "OBJECT:Rig", tracks: [] }] };
   const model = { file, home: file, inspection } as unknown as Source;
-  const context = { diagnostics: [], settings: { clips: {}, names: { include: [] } } } as unknown as Context;
+  const chooser = { findings: [], settings: { clips: {}, names: { include: [] } } } as unknown as Chooser;
   try {
-    findClips(context, { model, all: [model] });
-    return context.diagnostics;
+    findClips(chooser, { model, all: [model] });
+    return chooser.findings;
   } catch (thrown) {
     return (thrown as ClipwrightError).diagnostics;
   }

@@ -2,8 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { CharacterSettings } from "../../src/config/character-settings.js";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.js";
 import { nameClips } from "../../src/pipeline/plan/name-clips.js";
-import type { Context } from "../../src/pipeline/sources/blend/context.js";
-import type { FoundClip } from "../../src/pipeline/sources/blend/found-clip.js";
+import type { SourceClip } from "../../src/pipeline/sources/common/source.js";
 import { NO_SPEC } from "../../src/spec/define-spec.js";
 import { ClipNames } from "../../src/spec/names.js";
 import { stateTable } from "../support/states.js";
@@ -42,11 +41,14 @@ test("a spec's synonyms and aliases may be written in any case", () => {
 describe("naming a character's actions", () => {
   function name(actions: string[], rules: Partial<CharacterSettings["names"]> = {}, known = names) {
     const diagnostics: Diagnostic[] = [];
-    const context = { diagnostics, settings: { names: { rename: {}, include: [], exclude: [], ...rules } } };
-    const source = { home: { name: "hero.blend" } };
-    const found = actions.map((name) => ({ name, kind: "action", source, parts: [{ action: { name } }] }));
-    const named = nameClips(context as Context, found as FoundClip[], known);
-    return { clips: Object.fromEntries(named.map((clip) => [clip.name, clip.found.name])), diagnostics };
+    const found = actions.map((name) => ({ name, origin: `action "${name}" in hero.blend` }) as SourceClip);
+    const named = nameClips(
+      { rename: {}, include: [], exclude: [], prefixes: [], ...rules },
+      found,
+      known,
+      diagnostics,
+    );
+    return { clips: Object.fromEntries(named.map((clip) => [clip.name, clip.source.name])), diagnostics };
   }
 
   test("an action that matches no state keeps its name, without a warning", () => {

@@ -6,7 +6,7 @@ import { inspectCharacters } from "../../src/commands/inspect.js";
 import { diskSpelling, isInsideOnDisk } from "../../src/config/disk-spelling.js";
 import { loadProject } from "../../src/config/project.js";
 import { merge } from "../../src/farm/merge.js";
-import { Inputs } from "../../src/pipeline/sources/common/input-files.js";
+import { Inputs } from "../../src/pipeline/sources/discovery/input-files.js";
 import { findCharacters, settingsPaths } from "../../src/pipeline/sources/discovery/discover.js";
 import { namedFile, namedFiles } from "../../src/pipeline/sources/discovery/named-files.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";

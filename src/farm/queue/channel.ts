@@ -4,7 +4,7 @@ import type { JobsOptions, Queue, QueueEvents } from "bullmq";
 import type { Installation } from "../../blender/installations.js";
 import { failure } from "../../diagnostics/failure.js";
 import type { Connection } from "./connection.js";
-import type { Lookout } from "./lookout.js";
+import type { WorkerMonitor } from "./worker-monitor.js";
 import type { Batch, Outcome } from "./messages.js";
 
 const TRIES = 4;
@@ -35,7 +35,7 @@ export class Channel {
 
   constructor(
     private readonly connection: Connection,
-    private readonly lookout: Lookout,
+    private readonly monitor: WorkerMonitor,
     name: string,
     blender: Installation,
   ) {
@@ -86,7 +86,7 @@ export class Channel {
       if (this.#waiting.size === 0) continue;
       await this.connection.ask(Promise.all(slow.map(([id, waiting]) => this.#askAfter(id, waiting))));
       if (this.#waiting.size > 0)
-        await this.lookout.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
+        await this.monitor.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
     }
   }
 

@@ -6,8 +6,8 @@ import { BuildSession } from "../../session/build-session.js";
 import type { Listener } from "../../session/events.js";
 import { projectBlenders } from "../../session/project-blenders.js";
 import { Connection } from "./connection.js";
-import { QueueCrew } from "./queue-crew.js";
-import { Supplies } from "./supplies.js";
+import { QueueRunner } from "./queue-runner.js";
+import { InputUploads } from "./input-uploads.js";
 
 // Each has a few jobs out at a time, and holds its clips in memory until it is assembled.
 const CHARACTERS_AT_ONCE = 16;
@@ -39,6 +39,6 @@ export async function openQueue(
   const decidesBlender =
     blender.version === undefined && (blender.executables.length > 0 || findExecutables().length > 0);
   const own = decidesBlender ? projectBlenders(project, store) : undefined;
-  const crew = new QueueCrew(project, connection, new Supplies(store, sharedCache), own);
-  return { session: new BuildSession(project, emit, false, crew), lanes };
+  const runner = new QueueRunner(project, connection, new InputUploads(store, sharedCache), own);
+  return { session: new BuildSession(project, emit, false, runner), lanes };
 }

@@ -1,7 +1,7 @@
 import type { CharacterDiff } from "../../commands/diff/diff-outputs.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { ExitStatus } from "../../session/events.js";
-import type { Outcome } from "../outcomes.js";
+import type { Outcome } from "./outcomes.js";
 
 /** It changes only when an older reader would misread a report. */
 export const REPORT_VERSION = 1;

@@ -7,7 +7,7 @@ import type { CharacterLocation, Roster } from "../../pipeline/sources/discovery
 import type { BuildSession } from "../../session/build-session.js";
 import { openLocalSession, type RunOptions } from "../../session/each-character.js";
 import { type BuildResult, Tally } from "../../session/tally.js";
-import { Outcomes } from "../outcomes.js";
+import { Outcomes } from "../report/outcomes.js";
 import { RECORD_VERSION, removeRecord, runId, type ShardRecord, writeRecord } from "./shard-record.js";
 import { type Digests, sourcesOf } from "./shard-sources.js";
 import { isInShare, parseShare } from "./share.js";

@@ -1,13 +1,20 @@
-import type { FbxScene } from "../../blender/fbx-job.js";
+import type { Installation } from "../../blender/installations.js";
 import { sha256 } from "../../cache/digest.js";
-import type { Step } from "../../cache/step-cache.js";
-import { inOrder } from "../../concurrency/in-order.js";
+import type { Step } from "../../cache/step.js";
+import { defineStep } from "../../cache/step.js";
+import { Digested } from "../../cache/step-inputs.js";
+import type { EncodedClip } from "../../clip/track.js";
+import { mapInOrder } from "../../concurrency/in-order.js";
 import type { FbxSettings } from "../../config/fbx-schema.js";
+import { placed } from "../../diagnostics/failure.js";
 import type { FbxEngine } from "../../format/manifest.js";
+import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
-import type { Bundler } from "../../pipeline/bundle/bundler.js";
-import type { Plan } from "../../pipeline/plan/plan.js";
-import { type Context, placed } from "../../pipeline/sources/blend/context.js";
+import type { BundleClip, BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
+import type { BundleParts } from "../../pipeline/bundle/bundle-parts.js";
+import type { PackedModel } from "../../pipeline/bundle/model-steps.js";
+import type { Planned } from "../../pipeline/compile.js";
+import type { SourceTools } from "../../pipeline/sources/common/source-request.js";
 import type { FbxRelease, Made, NamedFile } from "../publish/publisher.js";
 import { ENGINE_SPACES } from "./engine-space.js";
 import { clipScene, type FbxCharacter, modelScene } from "./fbx-scene.js";
@@ -40,7 +47,11 @@ const meshStep = defineStep<FileInputs & { id: string; model: PackedModel }, nul
   },
 });
 
-const clipStep = defineStep<FileInputs & { clip: string; tracks: Digested<EncodedClip>; profile: Profile }, null, FbxTools>({
+const clipStep = defineStep<
+  FileInputs & { clip: string; tracks: Digested<EncodedClip>; profile: Profile },
+  null,
+  FbxTools
+>({
   kind: "FBX clip",
   bulky: true,
   labels: { ...FILE_LABELS, clip: "its keys", tracks: "its keys", profile: "its keys" },
@@ -95,7 +106,10 @@ export async function fbxFiles(
 }
 
 /** The mesh, then each clip. */
-async function makeFiles({ bundle, engine, blender }: ListInputs, tools: FbxTools & { parts: BundleParts }): Promise<Made[]> {
+async function makeFiles(
+  { bundle, engine, blender }: ListInputs,
+  tools: FbxTools & { parts: BundleParts },
+): Promise<Made[]> {
   const { id, fps, profile } = bundle.options;
   const base = await tools.parts.base("standard");
   const { nodes, morphs } = base.rig.value;
@@ -110,7 +124,11 @@ async function makeFiles({ bundle, engine, blender }: ListInputs, tools: FbxTool
   // An additive clip is written whole, because both engines take the difference themselves.
   const stepFor = async (clip?: BundleClip): Promise<Step<null>> =>
     clip
-      ? clipStep(clip.name, { character, blender, clip: clip.name, tracks: await tools.parts.wholeTracks(base, clip), profile }, tools)
+      ? clipStep(
+          clip.name,
+          { character, blender, clip: clip.name, tracks: await tools.parts.wholeTracks(base, clip), profile },
+          tools,
+        )
       : meshStep(undefined, { character, blender, id, model: base.model }, tools);
   return mapInOrder([undefined, ...bundle.clips], FILES_AT_ONCE, async (clip) => {
     const { payload } = await tools.cache.run(await stepFor(clip));

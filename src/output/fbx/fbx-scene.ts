@@ -1,6 +1,7 @@
 /** Puts a character's skeleton, and a model or a clip, into the data that Blender writes as one FBX file. */
 
 import { type FbxMesh, type FbxNode, type FbxScene, packed } from "../../blender/fbx-job.js";
+import type { RigNode } from "../../clip/rig.js";
 import { morphGroups, type Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip, Packer } from "../../clip/track.js";
@@ -43,7 +44,12 @@ export function clipScene(character: FbxCharacter, name: string, clip: EncodedCl
   return sceneOf(character, name, standIns(character), play(character, clip, packer));
 }
 
-function sceneOf(character: FbxCharacter, name: string, { meshes, materials, images }: Model, frames: Pose[]): FbxScene {
+function sceneOf(
+  character: FbxCharacter,
+  name: string,
+  { meshes, materials, images }: Model,
+  frames: Pose[],
+): FbxScene {
   const { rig, skeleton, fps, space } = character;
   const nodes = jointNodes(character);
   const owners: string[] = [];

@@ -1,7 +1,8 @@
+import type { CharacterSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
-import type { Context } from "../../pipeline/sources/blend/context.js";
 import { matchesAny } from "../../spec/wildcards.js";
 
 /** What a game that has the published files would be surprised by. */

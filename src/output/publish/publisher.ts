@@ -10,11 +10,12 @@ import {
   filesOf,
   MANIFEST_NAME,
 } from "../../format/manifest.js";
+import type { Change } from "./journal.js";
 import { BlockedFile } from "./journal.js";
 import { OutputFolder } from "./output-folder.js";
 import type { Entries } from "./read-manifest.js";
 import { assertReplaceable, removablePaths } from "./replaceable.js";
-import { type Change, isInterrupted, transact } from "./transaction.js";
+import { isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
   id: string;

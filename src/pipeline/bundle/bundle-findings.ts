@@ -1,9 +1,9 @@
-import type { CharacterSettings } from "../../config/character-settings.js";
-import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js";
-import { list, millimetres, quoted } from "../../diagnostics/wording.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { list, millimetres } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
-import type { BundleBase, ReducedClip } from "./bundler.js";
+import type { BundleOptions } from "./bundle-inputs.js";
+import type { BundleBase, ReducedClip } from "./bundle-parts.js";
 
 /** What came to light while a bundle was made. */
 export function bundleFindings(base: BundleBase, clips: readonly ReducedClip[], options: BundleOptions): Diagnostic[] {

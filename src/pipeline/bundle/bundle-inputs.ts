@@ -1,5 +1,22 @@
 /** All that a bundle is made from. Its cache key is a digest of this, so the code that makes it is handed nothing else. */
 
+import { digestOf } from "../../cache/digest.js";
+import type { Lazy } from "../../cache/step-inputs.js";
+import { Digested } from "../../cache/step-inputs.js";
+import type { Motion } from "../../clip/motion.js";
+import type { Rig } from "../../clip/rig.js";
+import type { CharacterSettings, ExportSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
+import type { Profile } from "../../gltf/packers.js";
+import { runCustomPasses } from "../../passes/custom-pass.js";
+import { bakingOf, isAltered } from "../plan/clip-baking.js";
+import type { Plan } from "../plan/plan.js";
+import type { PlannedClip } from "../plan/planned-clip.js";
+import type { CharacterSource, SampleChannels, SourceClip } from "../sources/common/source.js";
+import type { Samples, Shaping } from "./clip-work.js";
+import type { BoundModel } from "./model-steps.js";
+import { bindModel } from "./model-steps.js";
+
 export interface BundleInputs {
   model: Lazy<BoundModel>;
   metresPerUnit: number;

@@ -1,5 +1,28 @@
 /** Makes the parts of one character's .glb, each through the cache, and puts them together. */
 
+import type { Step } from "../../cache/step.js";
+import type { StepCache } from "../../cache/step-cache.js";
+import { Digested, Lazy } from "../../cache/step-inputs.js";
+import type { Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { EncodedClip } from "../../clip/track.js";
+import { inOrder, mapInOrder } from "../../concurrency/in-order.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
+import { failure } from "../../diagnostics/failure.js";
+import { count } from "../../diagnostics/wording.js";
+import { assemble } from "../../gltf/assemble.js";
+import type { Profile } from "../../gltf/packers.js";
+import { encoderFor } from "../../gltf/packers.js";
+import { makeSkeleton } from "../../passes/make-skeleton.js";
+import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
+import type { DelegateTask } from "./clip-steps.js";
+import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
+import type { Analysis, Shaped } from "./clip-work.js";
+import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
+import { bindingStep, packModel } from "./model-steps.js";
+import type { StoredClip } from "./stored-clip.js";
+import { restoreClip } from "./stored-clip.js";
+
 /** What the bundle's clips have in common. It is known once every clip is sampled, and before any is reduced. */
 export interface BundleBase {
   binding: ModelBinding;
@@ -87,7 +110,9 @@ export class BundleParts {
     const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
     const { profile } = this.inputs.options;
     const whole = await this.wholeTracks(base, clip);
-    return this.#restored(additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile }));
+    return this.#restored(
+      additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile }),
+    );
   }
 
   async #referencePose(base: BundleBase, name: string, reference: { clip: string; frame: number }) {
@@ -128,7 +153,11 @@ export async function assembleGlb(
     morphNodes: model.value.morphNodes,
     rig: rig.value,
     skeleton: skeleton.value,
-    clips: clips.map(({ name, tracks, reference }) => ({ name, encoded: tracks.value, additive: reference !== undefined })),
+    clips: clips.map(({ name, tracks, reference }) => ({
+      name,
+      encoded: tracks.value,
+      additive: reference !== undefined,
+    })),
     encoder: await encoderFor(profile),
   });
 }

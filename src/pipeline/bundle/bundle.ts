@@ -1,5 +1,17 @@
 /** The third step of the pipeline: makes the character's .glb. */
 
+import { sha256 } from "../../cache/digest.js";
+import { defineStep } from "../../cache/step.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { WithFindings } from "../../diagnostics/gather-findings.js";
+import type { ClipData, JointData } from "../../format/character-data.js";
+import { bundleFindings } from "./bundle-findings.js";
+import type { BundleInputs } from "./bundle-inputs.js";
+import type { BundleBase, BundleParts, ReducedClip } from "./bundle-parts.js";
+import { assembleGlb } from "./bundle-parts.js";
+import type { Analysis } from "./clip-work.js";
+import { probeSkin } from "./skin-probe.js";
+
 /** All that a build needs to know of a bundle without having its bytes. */
 export interface BundleSummary {
   sha256: string;
@@ -42,7 +54,10 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   },
 });
 
-export async function makeBundle(parts: BundleParts, isPublished: (sha256: string) => Promise<boolean>): Promise<WithFindings<Bundle>> {
+export async function makeBundle(
+  parts: BundleParts,
+  isPublished: (sha256: string) => Promise<boolean>,
+): Promise<WithFindings<Bundle>> {
   const { cache } = parts.tools;
   let glb: Uint8Array | undefined;
   const keep = (bytes: Uint8Array): void => {
@@ -57,7 +72,12 @@ export async function makeBundle(parts: BundleParts, isPublished: (sha256: strin
 
 function jointData({ skeleton, rig }: BundleBase): JointData[] {
   return skeleton.value.joints.flatMap(({ name, parent, node, role }, index) => {
-    const joint = { name, node: index, parent: parent < 0 ? undefined : parent, scaleOf: role === "scale" ? parent : undefined };
+    const joint = {
+      name,
+      node: index,
+      parent: parent < 0 ? undefined : parent,
+      scaleOf: role === "scale" ? parent : undefined,
+    };
     return rig.value.nodes[node].kind === "object" ? [] : [joint];
   });
 }

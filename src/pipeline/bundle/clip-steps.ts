@@ -1,5 +1,22 @@
 /** One clip's way from samples to tracks: it is analysed, and then reduced on the skeleton. */
 
+import { defineStep } from "../../cache/step.js";
+import type { Digested } from "../../cache/step-inputs.js";
+import type { Content } from "../../cache/store.js";
+import type { Rig } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { EncodedClip } from "../../clip/track.js";
+import type { Profile } from "../../gltf/packers.js";
+import { packerFor } from "../../gltf/packers.js";
+import { makeAdditive } from "../../passes/make-additive.js";
+import type { SampleLayout } from "../../passes/to-game-space.js";
+import type { SampleChannels } from "../sources/common/source.js";
+import type { MotionInputs } from "./bundle-inputs.js";
+import type { Analysis, ClipTask, Shaped, Shaping } from "./clip-work.js";
+import { doClipTask, shape } from "./clip-work.js";
+import type { StoredClip } from "./stored-clip.js";
+import { storeClip } from "./stored-clip.js";
+
 /** Hands a task to a farm's worker. It gives undefined if this process has to do the task itself. */
 export type DelegateTask = (task: ClipTask, shaping: Shaping, key: string) => Promise<Content<unknown>> | undefined;
 
@@ -41,14 +58,28 @@ export const reductionStep = defineStep<ReductionInputs, StoredClip, DelegateTas
   kind: "reduced keys",
   labels: { ...MOTION_LABELS, skeleton: "the skeleton", profile: "the profile or rate", fps: "the profile or rate" },
   make({ rig, toleranceMetres, skeleton, profile, fps, ...motion }, delegate, key) {
-    const task = { kind: "reduction", rig: rig.value, toleranceMetres, skeleton: skeleton.value, profile, fps } as const;
+    const task = {
+      kind: "reduction",
+      rig: rig.value,
+      toleranceMetres,
+      skeleton: skeleton.value,
+      profile,
+      fps,
+    } as const;
     return runTask(task, motion, delegate, key);
   },
 });
 
 export const additiveStep = defineStep<AdditiveInputs, StoredClip>({
   kind: "additive keys",
-  labels: { name: "its name", clip: "its keys", profile: "its keys", reference: "its reference", rig: "the skeleton", skeleton: "the skeleton" },
+  labels: {
+    name: "its name",
+    clip: "its keys",
+    profile: "its keys",
+    reference: "its reference",
+    rig: "the skeleton",
+    skeleton: "the skeleton",
+  },
   async make({ name, clip, reference, rig, skeleton, profile }) {
     const options = { name, rig: rig.value, skeleton: skeleton.value, packer: await packerFor(profile) };
     const from = reference && { clip: reference.clip.value, seconds: reference.seconds };
@@ -62,7 +93,12 @@ export async function shapedMotion(motion: MotionInputs, rig: Rig): Promise<Shap
   return shape(await motion.samples.load(), rig, shaping, (poses) => motion.passes?.value(poses, rig, shaping.name));
 }
 
-async function runTask<Meta>(task: ClipTask, motion: MotionInputs, delegate: DelegateTask, key: string): Promise<Content<Meta>> {
+async function runTask<Meta>(
+  task: ClipTask,
+  motion: MotionInputs,
+  delegate: DelegateTask,
+  key: string,
+): Promise<Content<Meta>> {
   const shaping = shapingOf(motion, task.rig);
   const result = delegate(task, shaping, key) ?? doClipTask(task, shaping, await shapedMotion(motion, task.rig));
   return (await result) as Content<Meta>;
@@ -79,6 +115,8 @@ function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleL
     matricesPerPose: slots.length,
     weightsPerPose: morphs.length,
     nodeSlots: rig.nodes.map(({ kind, name }) => (kind === "armature" ? 0 : (slotOf.get(`${kind}:${name}`) ?? -1))),
-    morphSlots: rig.morphs.map(({ object, name }) => morphs.findIndex(([owner, morph]) => owner === object && morph === name)),
+    morphSlots: rig.morphs.map(({ object, name }) =>
+      morphs.findIndex(([owner, morph]) => owner === object && morph === name),
+    ),
   };
 }

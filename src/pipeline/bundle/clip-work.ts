@@ -1,7 +1,6 @@
 /** The work on a clip between Blender and the bundle. It takes plain data, so that a farm's worker can do it. */
 
 import type { Installation } from "../../blender/installations.js";
-import type { Results } from "../../blender/jobs.js";
 import type { Content } from "../../cache/store.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
@@ -18,6 +17,7 @@ import { reduceClip } from "../../passes/reduce-clip.js";
 import { takeRootMotion } from "../../passes/take-root-motion.js";
 import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
 import type { Baking } from "../plan/clip-baking.js";
+import type { SampleReport } from "../sources/common/source.js";
 import { storeClip } from "./stored-clip.js";
 
 /** What is the same for all of a character's clips. */

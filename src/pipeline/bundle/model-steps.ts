@@ -1,5 +1,23 @@
 /** The model's way from the source to a .glb: it is bound to the rig, and then written on the skeleton. */
 
+import { defineStep } from "../../cache/step.js";
+import type { StepCache } from "../../cache/step-cache.js";
+import type { Lazy } from "../../cache/step-inputs.js";
+import { Digested } from "../../cache/step-inputs.js";
+import { wordReader } from "../../cache/word-reader.js";
+import type { Skinning, SourceMesh } from "../../clip/mesh.js";
+import { Doubt } from "../../clip/mesh.js";
+import type { Rig, RigNode } from "../../clip/rig.js";
+import type { Skeleton } from "../../clip/skeleton.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { Profile } from "../../gltf/packers.js";
+import { bytesOf, encoderFor } from "../../gltf/packers.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
+import { affine, longestAxis } from "../../math/affine.js";
+import { measureReach } from "../../passes/measure-reach.js";
+import { skinMesh } from "../../passes/skin-mesh.js";
+import type { ModelContent, SkinHazard, SourceRig } from "../sources/common/source.js";
+
 /** The rig with its reach and morphs, and what is doubtful about each mesh. */
 export interface ModelBinding {
   rig: Rig;
@@ -21,15 +39,30 @@ export interface BoundModel {
 
 export type PackedModel = Digested<WrittenModel>;
 
-export function bindModel(content: ModelContent, options: { rig: Digested<SourceRig>; weightsPerVertex: number }): BoundModel {
+export function bindModel(
+  content: ModelContent,
+  options: { rig: Digested<SourceRig>; weightsPerVertex: number },
+): BoundModel {
   const { nodes, placements, deformers } = options.rig.value;
   const boneOf = new Map(Object.entries(deformers));
-  const meshes = content.meshes.map(({ id, name, exportedNode, positions, weightCounts, groups, weights, groupNames }) => {
-    const { node, bake } = placements[id];
-    const groupBones = groupNames.map((group) => boneOf.get(group));
-    const mesh = { name, exportedNode, node, bake: affine(bake), positions, weightCounts, groups, weights, groupBones };
-    return { mesh, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
-  });
+  const meshes = content.meshes.map(
+    ({ id, name, exportedNode, positions, weightCounts, groups, weights, groupNames }) => {
+      const { node, bake } = placements[id];
+      const groupBones = groupNames.map((group) => boneOf.get(group));
+      const mesh = {
+        name,
+        exportedNode,
+        node,
+        bake: affine(bake),
+        positions,
+        weightCounts,
+        groups,
+        weights,
+        groupBones,
+      };
+      return { mesh, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
+    },
+  );
   return { content, nodes, meshes };
 }
 

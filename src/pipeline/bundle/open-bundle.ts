@@ -1,3 +1,13 @@
+import type { Plan } from "../plan/plan.js";
+import type { PlannedClip } from "../plan/planned-clip.js";
+import type { CharacterSource } from "../sources/common/source.js";
+import type { BundleRules } from "./bundle-inputs.js";
+import { bundleInputs } from "./bundle-inputs.js";
+import type { BundleTools } from "./bundle-parts.js";
+import { BundleParts } from "./bundle-parts.js";
+import type { DelegateTask } from "./clip-steps.js";
+import type { ClipRunner } from "./clip-work.js";
+
 export interface PendingBundle {
   parts: BundleParts;
   /** The clips that this build has had to sample so far, and whether it has had to read the model. */
@@ -19,13 +29,19 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
   const delegateFor = (name: string): DelegateTask => {
     const { clip, step } = sampling[indices.get(name) ?? 0];
     const stored = { key: cache.keyOf(step), prepare: () => cache.run(step) };
-    return (task, shaping, key) => blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
+    return (task, shaping, key) =>
+      blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
   };
   // A farm's workers run none of the project's code, so with passes this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
   const { placeOf } = rules.settings;
   return {
-    parts: new BundleParts(bundleInputs(source, plan, rules, samples), { cache, progress, placeOf, ...(canDelegate && { delegateFor }) }),
+    parts: new BundleParts(bundleInputs(source, plan, rules, samples), {
+      cache,
+      progress,
+      placeOf,
+      ...(canDelegate && { delegateFor }),
+    }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),
       model: cache.wasMade(source.model.step),

@@ -1,15 +1,13 @@
 import { Doubt } from "../../clip/mesh.js";
-import type { Rig } from "../../clip/rig.js";
+import type { RigNode } from "../../clip/rig.js";
 import { failure } from "../../diagnostics/failure.js";
 import { list } from "../../diagnostics/wording.js";
 import type { BundlePlayer } from "../../gltf/bundle-player.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
 import { length3 } from "../../math/affine.js";
-import type { Plan } from "../plan/plan.js";
-import { type PlannedClip, playing } from "../plan/plan-clips.js";
-import { type Context, runJob } from "../sources/blend/context.js";
-import { withLinkedFiles } from "../sources/blend/linked-files.js";
-import type { BundleFrame } from "./bundler.js";
-import type { BoundMesh } from "./model-steps.js";
+import type { SkinHazard } from "../sources/common/source.js";
+import type { BundleClip } from "./bundle-inputs.js";
+import type { BoundMesh, BoundModel } from "./model-steps.js";
 
 /** Where one of a bundle's meshes is furthest from Blender's own. */
 export interface SkinDistance {
@@ -35,7 +33,11 @@ export interface Comparison {
 const VERTICES_PER_JOB = 4_000_000;
 
 /** Compares the bundle's deformed meshes with the source's, on some poses. Each mesh that the clip's file has gets a result. */
-export async function compareSkin(comparison: Comparison, clip: BundleClip, poses: readonly number[]): Promise<SkinDistance[]> {
+export async function compareSkin(
+  comparison: Comparison,
+  clip: BundleClip,
+  poses: readonly number[],
+): Promise<SkinDistance[]> {
   const { player, model, written, metresPerUnit, fps } = comparison;
   const { meshes } = model;
   const { times, sourceFrames } = clip.motion.recipe.value;
@@ -104,9 +106,15 @@ function boneOf({ mesh, skinning }: BoundMesh, vertex: number, nodes: readonly R
 
 function vertexCauses({ skinning }: BoundMesh, vertex: number): SkinHazard[] {
   const causes: Record<keyof typeof Doubt, SkinHazard> = {
-    overLimit: { cause: `more weights than the limit of ${skinning?.limit}`, fix: "Use Weights > Limit Total, or set export.weightsPerVertex: 8." },
+    overLimit: {
+      cause: `more weights than the limit of ${skinning?.limit}`,
+      fix: "Use Weights > Limit Total, or set export.weightsPerVertex: 8.",
+    },
     unweighted: { cause: "unweighted vertices", fix: "Give every vertex a weight." },
-    bendyBone: { cause: "bendy bones", fix: "Set the bones' Bendy Segments to 1, so that Blender shows what a game will." },
+    bendyBone: {
+      cause: "bendy bones",
+      fix: "Set the bones' Bendy Segments to 1, so that Blender shows what a game will.",
+    },
     droppedBone: { cause: "weights on a bone that settings leave out", fix: "Keep that bone, or move its weights." },
   };
   const doubts = skinning?.doubts[vertex] ?? 0;
@@ -118,6 +126,10 @@ function vertexCauses({ skinning }: BoundMesh, vertex: number): SkinHazard[] {
 export function describeCauses(causes: readonly SkinHazard[]): { text: string; fix: string } {
   if (causes.length === 0)
     return { text: "", fix: 'Run "clipwright build" and read its warnings: the bundle may be out of date.' };
-  const text = ` The likely cause is ${list(causes.map(({ cause }) => cause), 6, "or")}.`;
+  const text = ` The likely cause is ${list(
+    causes.map(({ cause }) => cause),
+    6,
+    "or",
+  )}.`;
   return { text, fix: [...new Set(causes.map(({ fix }) => fix))].join(" ") };
 }

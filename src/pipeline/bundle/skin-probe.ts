@@ -1,11 +1,12 @@
+import { defineStep } from "../../cache/step.js";
+import type { Lazy } from "../../cache/step-inputs.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { count, millimetres } from "../../diagnostics/wording.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
-import { isAltered } from "../plan/clip-baking.js";
-import type { Plan } from "../plan/plan.js";
-import type { Context } from "../sources/blend/context.js";
-import type { Source } from "../sources/blend/open-sources.js";
-import type { BundleFrame, Bundler } from "./bundler.js";
+import type { BundleClip, BundleOptions } from "./bundle-inputs.js";
+import type { BundleBase, BundleParts, ReducedClip } from "./bundle-parts.js";
+import { assembleGlb } from "./bundle-parts.js";
+import type { BoundModel } from "./model-steps.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
 // Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
@@ -21,7 +22,16 @@ interface ProbeInputs extends Pick<BundleBase, "model" | "rig" | "skeleton"> {
 
 const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
   kind: "skin check",
-  labels: { model: "the model", boundModel: "the model", rig: "the model", skeleton: "the model", metresPerUnit: "the model", clip: "the clip", pose: "the clip", options: "a setting" },
+  labels: {
+    model: "the model",
+    boundModel: "the model",
+    rig: "the model",
+    skeleton: "the model",
+    metresPerUnit: "the model",
+    clip: "the clip",
+    pose: "the clip",
+    options: "a setting",
+  },
   async make({ model, rig, skeleton, boundModel, clip, pose, metresPerUnit, options: { fps, profile } }) {
     const player = await BundlePlayer.open(await assembleGlb({ model, rig, skeleton }, [clip], profile));
     const comparison = { player, model: await boundModel.load(), written: model.value, metresPerUnit, fps };
@@ -31,8 +41,14 @@ const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
 
 /** Where a mesh has something that games cannot skin, measures what that costs. */
 export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<Diagnostic[]> {
-  const { model: boundModel, metresPerUnit, options: { fps, profile, toleranceMetres } } = parts.inputs;
-  const doubtful = base.binding.meshes.filter(({ skinHazards, doubts }) => skinHazards.length > 0 || Object.values(doubts).some(Boolean));
+  const {
+    model: boundModel,
+    metresPerUnit,
+    options: { fps, profile, toleranceMetres },
+  } = parts.inputs;
+  const doubtful = base.binding.meshes.filter(
+    ({ skinHazards, doubts }) => skinHazards.length > 0 || Object.values(doubts).some(Boolean),
+  );
   if (doubtful.length === 0) return [];
   const probed = base.clips
     .filter(({ isAltered, meshNames }) => !isAltered && doubtful.some(({ name }) => meshNames.includes(name)))
@@ -43,7 +59,16 @@ export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<D
   const results: SkinDistance[] = [];
   const { model, rig, skeleton } = base;
   for (const { analysis, ...clip } of await parts.reduce(base, probed)) {
-    const inputs = { model, rig, skeleton, boundModel, clip, pose: analysis.mostBent.pose, metresPerUnit, options: { fps, profile } };
+    const inputs = {
+      model,
+      rig,
+      skeleton,
+      boundModel,
+      clip,
+      pose: analysis.mostBent.pose,
+      metresPerUnit,
+      options: { fps, profile },
+    };
     results.push(...(await parts.tools.cache.run(probeStep(clip.name, inputs))).meta);
   }
 

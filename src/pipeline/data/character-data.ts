@@ -1,15 +1,22 @@
 import { swapSides } from "../../clip/sides.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/diagnostic.js";
+import type { WithFindings } from "../../diagnostics/gather-findings.js";
+import { gatherFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
 import { FORMAT_VERSION } from "../../format/manifest.js";
 import { bakeStates } from "../../spec/bake-states.js";
 import { type MarkedData, readMarkers } from "../../spec/markers.js";
 import type { OwnClip } from "../../spec/timing.js";
-import type { BundleSummary } from "../bundle/bundler.js";
+import type { BundleSummary } from "../bundle/bundle.js";
 import type { Plan } from "../plan/plan.js";
-import type { PlannedClip } from "../plan/plan-clips.js";
-import type { Context } from "../sources/blend/context.js";
+import type { PlannedClip } from "../plan/planned-clip.js";
+import type { CharacterSource } from "../sources/common/source.js";
+import type { ControllerRules } from "./controller/bake-controller.js";
 import { bakeController } from "./controller/bake-controller.js";
+import type { RigDataSettings } from "./rig-data.js";
 import { bakeRigData } from "./rig-data.js";
 
 const FOOTSTEP = "footstep";
@@ -28,7 +35,12 @@ export interface DataRules {
 }
 
 /** The fourth step of the pipeline: the data file, with clips and their events, and states and their frame data. */
-export function bakeData(source: CharacterSource, plan: Plan, summary: BundleSummary, rules: DataRules): Promise<WithFindings<CharacterData>> {
+export function bakeData(
+  source: CharacterSource,
+  plan: Plan,
+  summary: BundleSummary,
+  rules: DataRules,
+): Promise<WithFindings<CharacterData>> {
   return gatherFindings((findings) => {
     const { id, project, settings } = rules;
     const { clips, ownClips } = bakeClips(plan, summary, findings);
@@ -46,7 +58,10 @@ export function bakeData(source: CharacterSource, plan: Plan, summary: BundleSum
       clips: Object.fromEntries(clips),
       states,
     };
-    return { ...data, controller: bakeController(settings, { data, names: plan.names, nodes: source.rig.nodes }, findings) };
+    return {
+      ...data,
+      controller: bakeController(settings, { data, names: plan.names, nodes: source.rig.nodes }, findings),
+    };
   });
 }
 
@@ -130,9 +145,7 @@ function eventsOf(
   const clashing = marked.filter((event) => writtenNames.has(event.name) && !writtenKeys.has(keyOf(event)));
   for (const { name, frame } of clashing) {
     const message = `The marker for event "${name}" differs from its settings, which are used.`;
-    findings.push(
-      warning("marker-clash", message, "Delete the marker, or the setting.", { clip: clip.name, frame }),
-    );
+    findings.push(warning("marker-clash", message, "Delete the marker, or the setting.", { clip: clip.name, frame }));
   }
   const kept = [
     ...marked.filter(({ name }) => !writtenNames.has(name)),

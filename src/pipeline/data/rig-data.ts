@@ -1,14 +1,15 @@
+import type { Body } from "../../clip/body-parts.js";
 import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
 import { ancestorsOf, nodeNamed, type RigNode } from "../../clip/rig.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
 import { failure } from "../../diagnostics/failure.js";
 import { suggest } from "../../diagnostics/wording.js";
 import type { CharacterData, LimbData } from "../../format/character-data.js";
 import { affine, positionDistance } from "../../math/affine.js";
 import { type MaskParts, presetMask, subtreeMask } from "../../passes/make-mask.js";
-import type { BundleSummary } from "../bundle/bundler.js";
+import type { BundleSummary } from "../bundle/bundle.js";
 import { bodyNode } from "../plan/clip-baking.js";
-import type { Plan } from "../plan/plan.js";
-import type { Context } from "../sources/blend/context.js";
+import type { CharacterSource } from "../sources/common/source.js";
 
 export type RigDataSettings = Pick<CharacterSettings, "masks" | "sockets" | "limbs" | "body" | "placeOf">;
 

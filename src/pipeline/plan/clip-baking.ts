@@ -1,15 +1,15 @@
+import type { Body } from "../../clip/body-parts.js";
 import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
 import type { RigNode } from "../../clip/rig.js";
 import type { ClipSettings } from "../../config/character-schema.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { millimetres } from "../../diagnostics/wording.js";
 import type { ContactOptions } from "../../passes/find-contacts.js";
 import { worstAsymmetry } from "../../passes/mirror-motion.js";
 import type { RootMotionOptions } from "../../passes/take-root-motion.js";
-import type { Context } from "../sources/blend/context.js";
-import type { Plan } from "./plan.js";
-import type { PlannedClip } from "./plan-clips.js";
+import type { PlannedClip } from "./planned-clip.js";
 
 /** The options of the passes that a clip's settings ask for. */
 export interface Baking {
@@ -19,7 +19,12 @@ export interface Baking {
 
 const LEAST_ASYMMETRY_METRES = 0.001;
 
-export function bakingOf({ name, settings, loop }: PlannedClip, nodes: readonly RigNode[], body: Body, fps: number): Baking {
+export function bakingOf(
+  { name, settings, loop }: PlannedClip,
+  nodes: readonly RigNode[],
+  body: Body,
+  fps: number,
+): Baking {
   const part = (wanted: BodyPart, key: string): number => bodyNode(body, nodes, wanted, `clips.${name}.${key}`);
   const timing = { fps, leadIn: loop?.leadIn };
   const baking: Baking = {};
@@ -47,7 +52,11 @@ export function bodyNode(body: Body, nodes: readonly RigNode[], part: BodyPart, 
   throw failure("content", "unknown-body-part", message, `Set body.${part} in character.yaml.`);
 }
 
-export function asymmetryFindings(nodes: readonly RigNode[], clips: readonly PlannedClip[], toleranceMetres: number): Diagnostic[] {
+export function asymmetryFindings(
+  nodes: readonly RigNode[],
+  clips: readonly PlannedClip[],
+  toleranceMetres: number,
+): Diagnostic[] {
   const worst = clips.some(({ mirrorings }) => mirrorings > 0) ? worstAsymmetry(nodes) : undefined;
   if (!worst || worst.metres <= Math.max(LEAST_ASYMMETRY_METRES, toleranceMetres)) return [];
   const { bone, twin, metres } = worst;

@@ -3,9 +3,7 @@ import { mirroredClips, mirrorName } from "../../config/controller-settings.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText, suggest } from "../../diagnostics/wording.js";
 import type { ClipNames } from "../../spec/names.js";
-import type { Context } from "../sources/blend/context.js";
-import { describeOrigin } from "../sources/blend/found-clip.js";
-import type { PlannedClip } from "./plan-clips.js";
+import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
 /** Adds the clips that settings make from others, and settles additive references. Sorted by name. */
 export function deriveClips(

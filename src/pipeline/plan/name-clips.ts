@@ -1,12 +1,11 @@
+import type { CharacterSettings } from "../../config/character-settings.js";
 import { type Diagnostic, error, note, warning } from "../../diagnostics/diagnostic.js";
 import { throwIfErrors } from "../../diagnostics/failure.js";
 import { compareText, list, quoted } from "../../diagnostics/wording.js";
 import { ClipNames, words } from "../../spec/names.js";
 import { applyRename, matchesAny } from "../../spec/wildcards.js";
-import type { Context } from "../sources/blend/context.js";
-import { describeOrigin, type FoundClip } from "../sources/blend/found-clip.js";
-import { stemOf } from "../sources/blend/model-file.js";
-import type { Sources } from "../sources/blend/open-sources.js";
+import type { CharacterSource, NamedClip, SourceClip } from "../sources/common/source.js";
+import type { PlanRules } from "./planned-clip.js";
 
 type NameRules = CharacterSettings["names"];
 
@@ -25,7 +24,12 @@ function afterRenaming({ rename }: NameRules, { name, declared }: SourceClip): s
 }
 
 /** Gives each clip its name in the game, and leaves out those that settings do not want. Sorted by name. */
-export function nameClips(rules: NameRules, found: readonly SourceClip[], names: ClipNames, findings: Diagnostic[]): NamedClip[] {
+export function nameClips(
+  rules: NameRules,
+  found: readonly SourceClip[],
+  names: ClipNames,
+  findings: Diagnostic[],
+): NamedClip[] {
   const { include, exclude } = rules;
   const claims = new Map<string, SourceClip[]>();
   const unmatched: NamedClip[] = [];
@@ -60,7 +64,10 @@ export function nameClips(rules: NameRules, found: readonly SourceClip[], names:
     duplicates.map(([name, clips]) =>
       error(
         "duplicate-clip",
-        `${name} is claimed by ${list(clips.map(({ origin }) => origin), 10)}.`,
+        `${name} is claimed by ${list(
+          clips.map(({ origin }) => origin),
+          10,
+        )}.`,
         "Rename or delete all but one, or add the others to names.exclude.",
         { clip: name },
       ),

@@ -1,21 +1,17 @@
-import type { Playing, Take } from "../../blender/jobs.js";
 import type { ClipSettings } from "../../config/character-schema.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count, suggester } from "../../diagnostics/wording.js";
-import type { AdditiveData } from "../../format/character-data.js";
 import { groupBy } from "../../math/group-by.js";
 import type { LoopOptions } from "../../passes/close-loop.js";
 import { wantedClip } from "../../spec/bake-states.js";
-import type { Marker } from "../../spec/markers.js";
 import { AIR_SUFFIX, type ClipNames, LOOP_SUFFIX } from "../../spec/names.js";
+import type { StateTable } from "../../spec/state-table.js";
 import { type State, setting } from "../../spec/state-table.js";
-import type { Context } from "../sources/blend/context.js";
-import type { FoundClip } from "../sources/blend/found-clip.js";
-import { describeStrayKey, heldValues, reportKeys } from "../sources/blend/key-findings.js";
-import { type ClipFrames, clipFrames, gameFrame, type Pacing, poseCount } from "./clip-frames.js";
-import { deriveClips } from "./derive-clips.js";
-import type { NamedClip } from "./name-clips.js";
+import type { NamedClip } from "../sources/common/source.js";
+import { clipFrames, gameFrame, type Pacing, poseCount } from "./clip-frames.js";
+import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
 // Blender refuses frames past about a million.
 const LAST_BLENDER_FRAME = 1_048_574;
@@ -72,25 +68,39 @@ export function planPlayedClips(
 }
 
 /** A derived clip loops as its source does, and also where its own state needs it to. */
-export function loopForOwnStates(states: StateTable, clips: readonly PlannedClip[], names: ClipNames, findings: Diagnostic[]): PlannedClip[] {
+export function loopForOwnStates(
+  states: StateTable,
+  clips: readonly PlannedClip[],
+  names: ClipNames,
+  findings: Diagnostic[],
+): PlannedClip[] {
   const statesPlaying = statesByClip(states, names);
   return clips.map((clip) => {
     const state = clip.from === undefined || clip.loop ? undefined : statesPlaying(clip.name).find(isLoop);
-    return state ? { ...clip, loop: loopOptions(clip.name, true, state.spec.leadIn ?? 0, clip.pacing, findings) } : clip;
+    return state
+      ? { ...clip, loop: loopOptions(clip.name, true, state.spec.leadIn ?? 0, clip.pacing, findings) }
+      : clip;
   });
 }
 
 /** An aerial clip counts for the states of the clip that it is a version of. */
 function statesByClip(states: StateTable, names: ClipNames): (clip: string) => State[] {
   const statesOf = groupBy(states.values(), (state) => wantedClip(state, names));
-  return (name) => statesOf.get(name) ?? statesOf.get(name.endsWith(AIR_SUFFIX) ? name.slice(0, -AIR_SUFFIX.length) : name) ?? [];
+  return (name) =>
+    statesOf.get(name) ?? statesOf.get(name.endsWith(AIR_SUFFIX) ? name.slice(0, -AIR_SUFFIX.length) : name) ?? [];
 }
 
 function isLoop(state: State): boolean {
   return setting(state, "play") === "loop";
 }
 
-function pacingOf({ project, settings }: PlanRules, { name: clip, source }: NamedClip, fps: number, loops: boolean, findings: Diagnostic[]): Pacing {
+function pacingOf(
+  { project, settings }: PlanRules,
+  { name: clip, source }: NamedClip,
+  fps: number,
+  loops: boolean,
+  findings: Diagnostic[],
+): Pacing {
   const { name: file, fps: sourceFps } = source.file;
   const { retime } = settings;
   const sameRate = Math.abs(sourceFps - fps) < 1e-3;

@@ -1,3 +1,13 @@
+import type { WithFindings } from "../../diagnostics/gather-findings.js";
+import { gatherFindings } from "../../diagnostics/gather-findings.js";
+import type { ClipNames } from "../../spec/names.js";
+import type { CharacterSource } from "../sources/common/source.js";
+import { asymmetryFindings } from "./clip-baking.js";
+import { deriveClips } from "./derive-clips.js";
+import { clipNames, nameClips } from "./name-clips.js";
+import { loopForOwnStates, planPlayedClips } from "./plan-clips.js";
+import type { PlannedClip, PlanRules } from "./planned-clip.js";
+
 /** What is to be built. */
 export interface Plan {
   fps: number;

@@ -1,13 +1,16 @@
-import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/all-checks.js";
+import type { Digested } from "../../cache/step-inputs.js";
+import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/registry/all-checks.js";
+import type { CustomCheck } from "../../checks/check.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
 import type { ClipView } from "../../checks/clip-view.js";
 import type { Subject } from "../../checks/subject.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
 import type { Severity } from "../../diagnostics/diagnostic.js";
 import type { StateData } from "../../format/character-data.js";
 import { customCodeFailure } from "../../passes/custom-pass.js";
-import { NO_SPEC } from "../../spec/define-spec.js";
 import { type Rules, stateOf, statesNamedIn } from "../../spec/rules.js";
-import type { Context } from "../sources/blend/context.js";
+import type { Spec } from "../../spec/schema.js";
+import type { StateTable } from "../../spec/state-table.js";
 
 /** A state that has the clip as its own, with the clip that each state in its rules plays. */
 export interface Use {

@@ -1,9 +1,10 @@
+import type { CharacterSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { suggest } from "../../diagnostics/wording.js";
 import type { CharacterData, EventData } from "../../format/character-data.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
 import type { Plan } from "../plan/plan.js";
-import type { Context } from "../sources/blend/context.js";
 
 export interface EventRules {
   project: Pick<Project, "events">;

@@ -1,5 +1,15 @@
 /** Runs the checks that read poses. A clip is checked again only if it has changed, or a clip that it joins has. */
 
+import { defineStep } from "../../cache/step.js";
+import type { Digested, Lazy } from "../../cache/step-inputs.js";
+import type { Anatomy } from "../../checks/anatomy.js";
+import { ClipView } from "../../checks/clip-view.js";
+import type { BundleClip } from "../bundle/bundle-inputs.js";
+import type { BundleParts } from "../bundle/bundle-parts.js";
+import type { Shaped } from "../bundle/clip-work.js";
+import type { MotionRules, Outcome, Use } from "./clip-checks.js";
+import { checkClip } from "./clip-checks.js";
+
 interface CheckInputs {
   name: string;
   uses: Use[];
@@ -11,7 +21,13 @@ interface CheckInputs {
 
 const checkStep = defineStep<CheckInputs, Outcome>({
   kind: "checks",
-  labels: { name: "its name", clips: "its poses, or those that it joins,", anatomy: "the rig", uses: "its frame data", rules: "the rules" },
+  labels: {
+    name: "its name",
+    clips: "its poses, or those that it joins,",
+    anatomy: "the rig",
+    uses: "its frame data",
+    rules: "the rules",
+  },
   async make({ name, uses, clips, anatomy, rules }) {
     const views = new Map<string, ClipView>();
     for (const { name: other, leadIn, motion: lazy } of clips) {
@@ -33,7 +49,9 @@ export async function checkMotion(
   const { cache } = parts.tools;
   const all = parts.inputs.clips;
   const loopOf = ({ motion }: BundleClip) => motion.recipe.value.loop;
-  const byName = new Map(all.map((clip) => [clip.name, { name: clip.name, leadIn: loopOf(clip)?.leadIn, motion: parts.motionOf(clip) }]));
+  const byName = new Map(
+    all.map((clip) => [clip.name, { name: clip.name, leadIn: loopOf(clip)?.leadIn, motion: parts.motionOf(clip) }]),
+  );
   const checksEveryClip = rules.hasSpec || rules.customChecks.value.length > 0;
   // A derived clip has no keys of its own to mend, and its source is checked.
   const checked = all.filter((clip) => clip.from === undefined && (checksEveryClip || loopOf(clip)));

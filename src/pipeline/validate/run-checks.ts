@@ -1,23 +1,22 @@
-import { digestOf } from "../../cache/digest.js";
-import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/all-checks.js";
+import { Digested } from "../../cache/step-inputs.js";
+import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { Anatomy } from "../../checks/anatomy.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
-import { ClipView } from "../../checks/clip-view.js";
 import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
 import type { Diagnostic, Severity } from "../../diagnostics/diagnostic.js";
 import { list } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { groupBy } from "../../math/group-by.js";
 import { NO_SPEC } from "../../spec/define-spec.js";
-import type { Bundler } from "../bundle/bundler.js";
-import type { ClipSteps } from "../bundle/clip-steps.js";
+import type { BundleParts } from "../bundle/bundle-parts.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
 import type { Plan } from "../plan/plan.js";
-import type { PlannedClip } from "../plan/plan-clips.js";
-import type { Context } from "../sources/blend/context.js";
-import { describeStrayKey } from "../sources/blend/key-findings.js";
-import { checkClip, type Outcome, type Skip, type Use, usesByClip } from "./clip-checks.js";
-import { undeclaredEvents } from "./declared-events.js";
+import type { PlannedClip } from "../plan/planned-clip.js";
+import type { SourceRig } from "../sources/common/source.js";
+import { type Skip, usesByClip } from "./clip-checks.js";
+import { checkMotion } from "./motion-checks.js";
 
 export interface CheckedCharacter {
   rig: SourceRig;
@@ -33,7 +32,10 @@ export interface CheckRules {
 }
 
 /** Checks a character's set-up, frame data and motion. */
-export async function runChecks({ rig, plan, parts, data }: CheckedCharacter, { id, project, settings }: CheckRules): Promise<Diagnostic[]> {
+export async function runChecks(
+  { rig, plan, parts, data }: CheckedCharacter,
+  { id, project, settings }: CheckRules,
+): Promise<Diagnostic[]> {
   const deformingNodes = Object.values(rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));
   const digestedAnatomy = Digested.from(
     { nodes: rig.nodes, deforming: deformingNodes, body: settings.body },
@@ -42,7 +44,7 @@ export async function runChecks({ rig, plan, parts, data }: CheckedCharacter, { 
   const anatomy = digestedAnatomy.value;
   const uses = usesByClip(settings.states, data.states);
   const clips = new Map(plan.clips.map((clip) => [clip.name, clip]));
-  const diagnostics : Diagnostic[] = [];
+  const diagnostics: Diagnostic[] = [];
   const skips: (Skip & { clip?: string })[] = [];
 
   if (project.spec !== NO_SPEC) {

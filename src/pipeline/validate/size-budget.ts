@@ -1,12 +1,12 @@
+import type { CharacterSettings } from "../../config/character-settings.js";
+import type { Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { sizeText } from "../../diagnostics/display.js";
 import { count, list, quoted } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { readGlb } from "../../format/glb.js";
 import { type AnimationJson, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../../format/gltf-json.js";
-import type { Bundler } from "../bundle/bundler.js";
 import { dataText } from "../data/data-text.js";
-import type { Context } from "../sources/blend/context.js";
 
 type BundleJson = GltfJson & { images?: { name?: string; bufferView: number }[] };
 

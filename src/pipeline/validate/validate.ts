@@ -1,7 +1,17 @@
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { BundleSummary } from "../bundle/bundle.js";
+import { makeBundle } from "../bundle/bundle.js";
+import type { EventRules } from "./declared-events.js";
+import { undeclaredEvents } from "./declared-events.js";
+import type { CheckedCharacter, CheckRules } from "./run-checks.js";
+import { runChecks } from "./run-checks.js";
 import { type BudgetRules, checkBudget } from "./size-budget.js";
 
 /** The last step of the pipeline: holds a finished character to the game's rules. It returns only findings. */
-export async function validate(character: CheckedCharacter & { summary: BundleSummary }, rules: EventRules & CheckRules & BudgetRules): Promise<Diagnostic[]> {
+export async function validate(
+  character: CheckedCharacter & { summary: BundleSummary },
+  rules: EventRules & CheckRules & BudgetRules,
+): Promise<Diagnostic[]> {
   const { plan, parts, summary, data } = character;
   const glb = async () => (await makeBundle(parts, async () => false)).value.glb;
   return [

@@ -1,11 +1,11 @@
 import type { BodyPart } from "../../../clip/body-parts.js";
 import { ancestorsOf, nodeNamed, type RigNode } from "../../../clip/rig.js";
+import type { CharacterSettings } from "../../../config/character-settings.js";
 import type { TwoBoneData } from "../../../format/body-data.js";
 import { POSITION, type Vector3 } from "../../../math/affine.js";
 import { hingeOf } from "../../../math/hinge.js";
 import { distance } from "../../../math/vector.js";
 import { bodyNode } from "../../plan/clip-baking.js";
-import type { Context } from "../../sources/blend/context.js";
 import type { Scope } from "./scope.js";
 
 export type BodySettings = Pick<CharacterSettings, "body" | "limbs" | "sockets">;

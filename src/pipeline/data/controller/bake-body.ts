@@ -11,9 +11,7 @@ import {
 } from "../../../format/body-data.js";
 import { clipWindows } from "../../../format/clip-windows.js";
 import type { LayerData } from "../../../format/controller-data.js";
-import type { Plan } from "../../plan/plan.js";
-import type { Context } from "../../sources/blend/context.js";
-import { BodyRig } from "./bake-body-rig.js";
+import type { BodyRig } from "./bake-body-rig.js";
 import { clipsOf } from "./bake-motion.js";
 import type { Scope } from "./scope.js";
 

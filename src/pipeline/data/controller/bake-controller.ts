@@ -1,9 +1,13 @@
+import type { RigNode } from "../../../clip/rig.js";
+import type { CharacterSettings } from "../../../config/character-settings.js";
 import type { ControllerSettings } from "../../../config/controller-schema.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { ControllerData, DamageTiersData, ParameterData } from "../../../format/controller-data.js";
-import type { Plan } from "../../plan/plan.js";
-import type { Context } from "../../sources/blend/context.js";
+import type { ClipNames } from "../../../spec/names.js";
 import { bakeBody } from "./bake-body.js";
+import type { BodySettings } from "./bake-body-rig.js";
+import { BodyRig } from "./bake-body-rig.js";
 import { bakeLayer } from "./bake-layer.js";
 import { Scope } from "./scope.js";
 

@@ -1,10 +1,10 @@
+import type { CharacterSettings } from "../../../config/character-settings.js";
 import type { AmountSettings } from "../../../config/controller-schema.js";
 import { type Diagnostic, error, warning } from "../../../diagnostics/diagnostic.js";
 import { list, suggester } from "../../../diagnostics/wording.js";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { Amount, DamageTiersData, ParameterData } from "../../../format/controller-data.js";
 import type { ClipNames } from "../../../spec/names.js";
-import type { Context } from "../../sources/blend/context.js";
 
 /** What the names in a controller's settings can refer to. */
 export interface Vocabulary {

@@ -6,10 +6,10 @@ import { note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/names.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
 import { attachedTo } from "./objects.js";
-import type { OpenedFile } from "./open-file.js";
+import type { OpenedFile } from "./opened-file.js";
 
 // An armature with this many times the bones of any other is the character, and the rest are props.
 const DOMINANT = 3;

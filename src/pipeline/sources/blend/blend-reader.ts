@@ -1,3 +1,6 @@
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import type { SourceRequest, SourceTools } from "../common/source-request.js";
+
 /** What the functions that open .blend files work with. */
 export interface BlendReader extends SourceRequest, SourceTools {
   readonly findings: Diagnostic[];

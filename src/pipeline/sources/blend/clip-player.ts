@@ -1,4 +1,14 @@
+import type { Playing, SampleTargets } from "../../../blender/jobs.js";
+import { digestOf } from "../../../cache/digest.js";
+import type { Step } from "../../../cache/step.js";
+import { Digested } from "../../../cache/step-inputs.js";
+import type { DeformRequest, SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
+import type { BlendReader } from "./blend-reader.js";
+import type { FoundClip } from "./found-clip.js";
+import { heldValues } from "./key-findings.js";
+import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import type { Source } from "./open-sources.js";
+import { runJob } from "./run-job.js";
 
 /** Has Blender play the clips of one file. */
 export class ClipPlayer {

@@ -7,7 +7,7 @@ import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
 import { markerMeaning } from "../../../spec/markers.js";
 import { findActionClips } from "./action-clips.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import { DEFAULT_ACTION_NAME, type FoundClip } from "./found-clip.js";
 import { layOut } from "./layout.js";
 import { stemOf } from "./model-file.js";
@@ -158,7 +158,5 @@ function reportSceneMarkers(chooser: Chooser, { home }: Source): void {
   const message = `${list(quoted(misplaced.map(({ name }) => name)))} ${misplaced.length > 1 ? "are scene markers" : "is a scene marker"}, and only an action's own markers reach the game.`;
   const fix =
     "In the Action Editor, select the markers and choose Marker > Make Markers Local. Marker > Show Pose Markers makes new ones local.";
-  chooser.findings.push(
-    warning("scene-marker", message, fix, { file: home.name, blenderFrame: misplaced[0].frame }),
-  );
+  chooser.findings.push(warning("scene-marker", message, fix, { file: home.name, blenderFrame: misplaced[0].frame }));
 }

@@ -4,7 +4,7 @@ import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import type { Source } from "./open-sources.js";
 
 export interface KeptBones {

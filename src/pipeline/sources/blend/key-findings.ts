@@ -4,7 +4,7 @@ import type { ActionPart, KeyEdge } from "../../../blender/jobs.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import type { Source } from "./open-sources.js";
 
@@ -35,10 +35,7 @@ export function heldValues(unkeyed: Chooser["settings"]["unkeyed"], found: Found
   const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
   const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
   return Object.fromEntries(
-    labels.map((label) => [
-      label,
-      Number(pinned(unkeyed, label) ?? found.source.inspection.savedValues[label]),
-    ]),
+    labels.map((label) => [label, Number(pinned(unkeyed, label) ?? found.source.inspection.savedValues[label])]),
   );
 }
 

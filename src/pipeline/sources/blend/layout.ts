@@ -1,6 +1,6 @@
 import { note, warning } from "../../../diagnostics/diagnostic.js";
 import { type LeftOut, leftOutNotes } from "./action-clips.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { isOutgrown, isPlain, markedClips, namedTracks, trackClip } from "./nla-clips.js";
 import type { Source } from "./open-sources.js";

@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Library, Survey } from "../../../blender/jobs.js";
 import { placesOf } from "../../../blender/stored-paths.js";
-import type { Context } from "./context.js";
+import type { BlendReader } from "./blend-reader.js";
 import { type Located, locate } from "./links.js";
 
 /** A relative link is cached relative to its file, so that the cache survives a checkout at another path. */

@@ -7,9 +7,9 @@ import { placesOf } from "../../../blender/stored-paths.js";
 import { digestOf } from "../../../cache/digest.js";
 import { followLinks } from "../../../config/paths.js";
 import { compareText } from "../../../diagnostics/wording.js";
-import type { Context } from "./context.js";
+import type { BlendReader } from "./blend-reader.js";
 import { keyOfLink, type Link, type Located, locate, sourceFiles } from "./links.js";
-import type { OpenedFile } from "./open-file.js";
+import type { OpenedFile } from "./opened-file.js";
 
 /** The entry of an opened file's `keyInputs` that stands for the content of its linked files. */
 export const LINKED_FILES = "a linked file";

@@ -7,8 +7,9 @@ import { isInside } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { compareText, list } from "../../../diagnostics/wording.js";
-import type { InputFile } from "../common/input-files.js";
-import { type Context, nameOf } from "./context.js";
+import type { InputFile } from "../discovery/input-files.js";
+import { nameOf } from "../common/source-request.js";
+import type { BlendReader } from "./blend-reader.js";
 
 export interface Link {
   kind: "library" | "file";

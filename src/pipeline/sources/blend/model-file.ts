@@ -5,10 +5,10 @@ import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
 import { nameKey, words } from "../../../spec/names.js";
 import { armaturesIn } from "./armature.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
 import { attachedTo } from "./objects.js";
-import type { OpenedFile } from "./open-file.js";
+import type { OpenedFile } from "./opened-file.js";
 
 const MODEL_WORDS = ["rig", "model", "mesh", "sk"];
 

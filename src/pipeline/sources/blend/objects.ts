@@ -5,9 +5,9 @@ import type { ExportSettings } from "../../../config/character-settings.js";
 import { note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import type { Context } from "./context.js";
+import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
-import type { OpenedFile } from "./open-file.js";
+import type { OpenedFile } from "./opened-file.js";
 
 /** Everything that is skinned to the armature, hangs from it, or is shaped by it. */
 export function attachedTo({ objects }: Survey, armature: SurveyedArmature): SurveyedObject[] {

@@ -1,18 +1,18 @@
 import { type Release, releaseOf, releaseText } from "../../../blender/blend-header.js";
 import { stampsOf } from "../../../blender/file-stamp.js";
-import type { Installation } from "../../../blender/installations.js";
-import type { JobOptions } from "../../../blender/job-runner.js";
-import type { Document, Library, Survey } from "../../../blender/jobs.js";
+import type { Library, Survey } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
-import type { Step } from "../../../cache/step-cache.js";
+import type { Step } from "../../../cache/step.js";
 import { followLinks } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
-import { ClipwrightError, failure } from "../../../diagnostics/failure.js";
-import type { InputFile } from "../common/input-files.js";
-import { type Context, nameOf, placed, runJob } from "./context.js";
+import { ClipwrightError, failure, placed } from "../../../diagnostics/failure.js";
+import type { InputFile } from "../discovery/input-files.js";
+import { nameOf } from "../common/source-request.js";
+import type { BlendReader } from "./blend-reader.js";
 import { locateLibraries, portableLibraries } from "./libraries.js";
-import { isRedirected, keyOfLink, type Located, sourceFiles } from "./links.js";
-
+import { isRedirected, keyOfLink, sourceFiles } from "./links.js";
+import type { OpenedFile } from "./opened-file.js";
+import { runJob } from "./run-job.js";
 
 const MOST_LIBRARY_DEPTH = 20;
 

@@ -5,15 +5,18 @@ import type { SourceSettings } from "../../../config/character-schema.js";
 import { error, warning } from "../../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../../diagnostics/failure.js";
 import { count, list, quoted, suggest } from "../../../diagnostics/wording.js";
+import { nameOf } from "../common/source-request.js";
 import { listSources } from "../discovery/discover.js";
 import { namedFile, namedFiles } from "../discovery/named-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
-import { type Context, nameOf, runJob } from "./context.js";
+import type { BlendReader } from "./blend-reader.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
 import { chooseObjects, reportLeftOut } from "./objects.js";
-import { type OpenedFile, openFile } from "./open-file.js";
+import { openFile } from "./open-file.js";
+import type { OpenedFile } from "./opened-file.js";
+import { runJob } from "./run-job.js";
 
 /** The character as one file has it. */
 export interface Source {
@@ -126,9 +129,7 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
     return undefined;
   }
   const names = new Set(model.objects.map(({ name }) => name));
-  const objects = chooseObjects(survey, armature, reader.settings.export.objects).filter(({ name }) =>
-    names.has(name),
-  );
+  const objects = chooseObjects(survey, armature, reader.settings.export.objects).filter(({ name }) => names.has(name));
   return { file, home: file, armature, objects };
 }
 

@@ -1,3 +1,9 @@
+import type { Release } from "../../../blender/blend-header.js";
+import type { Installation } from "../../../blender/installations.js";
+import type { JobOptions } from "../../../blender/job-runner.js";
+import type { Document, Survey } from "../../../blender/jobs.js";
+import type { Located } from "./links.js";
+
 /** A .blend file with its libraries found, and a Blender that can open them all. */
 export interface OpenedFile {
   /** As the project reaches it. The document has the path behind any symbolic link. */

@@ -1,13 +1,13 @@
 import type { InspectedObject, SurveyedObject } from "../../../blender/jobs.js";
 import { LEAST_REACH } from "../../../clip/error-measure.js";
-import type { GroupBone } from "../../../clip/mesh.js";
 import type { RigNode } from "../../../clip/rig.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { affine, axisLength, determinant, inverse, longestAxis, product, uniformScale } from "../../../math/affine.js";
 import { withoutScale } from "../../../math/trs.js";
 import { freeName } from "../../../passes/make-skeleton.js";
 import { blenderToGame, Z_UP_TO_Y_UP } from "../../../passes/to-game-space.js";
-import type { Context } from "./context.js";
+import type { SourceRig } from "../common/source.js";
+import type { Chooser } from "./blend-reader.js";
 import { chooseBones, type KeptBones } from "./kept-bones.js";
 import type { Source, Sources } from "./open-sources.js";
 

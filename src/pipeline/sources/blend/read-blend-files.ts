@@ -1,4 +1,17 @@
+import { Digested } from "../../../cache/step-inputs.js";
+import type { CharacterSource, ClipPlayback, DeformRequest, SourceClip, SourceFileSummary } from "../common/source.js";
+import type { BlendReader } from "./blend-reader.js";
+import { ClipPlayer } from "./clip-player.js";
+import { findClips } from "./find-clips.js";
+import type { FoundClip } from "./found-clip.js";
+import { describeOrigin } from "./found-clip.js";
+import { describeStrayKey, reportKeys } from "./key-findings.js";
+import { stemOf } from "./model-file.js";
 import type { Source } from "./open-sources.js";
+import { openSources } from "./open-sources.js";
+import { planRig } from "./plan-rig.js";
+import { readModel } from "./read-model.js";
+import { reportRestPoses } from "./rest-poses.js";
 
 /** Reads a character from its .blend files. */
 export async function readBlendFiles(reader: BlendReader): Promise<CharacterSource> {
@@ -8,7 +21,9 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
   const found = findClips(reader, sources);
   const sourceModel = await readModel(reader, model);
 
-  const players = new Map(sources.all.map((source) => [source, new ClipPlayer(reader, source, model, rig, sourceModel)]));
+  const players = new Map(
+    sources.all.map((source) => [source, new ClipPlayer(reader, source, model, rig, sourceModel)]),
+  );
   const foundOf = new Map<SourceClip, FoundClip>();
   for (const clip of found) {
     const player = players.get(clip.source);
@@ -30,7 +45,8 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
       });
       const chooser = { ...reader, findings: [] };
       reportKeys(chooser, clips);
-      for (const source of new Set(clips.map((clip) => clip.found.source))) reportRestPoses(chooser, source, model, rig);
+      for (const source of new Set(clips.map((clip) => clip.found.source)))
+        reportRestPoses(chooser, source, model, rig);
       return chooser.findings;
     },
   };

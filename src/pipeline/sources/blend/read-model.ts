@@ -1,4 +1,17 @@
+import type { ExportedMesh, ExportedModel, InspectedObject, ModelOptions } from "../../../blender/jobs.js";
+import type { Step } from "../../../cache/step.js";
+import type { Entry } from "../../../cache/store.js";
+import { wordReader } from "../../../cache/word-reader.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import { note, warning } from "../../../diagnostics/diagnostic.js";
+import { list, quoted } from "../../../diagnostics/wording.js";
+import type { ModelContent, ModelMesh, SourceModel } from "../common/source.js";
+import type { BlendReader } from "./blend-reader.js";
+import { skinHazards } from "./hazards.js";
+import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
+import { reportLink } from "./links.js";
 import type { Source } from "./open-sources.js";
+import { runJob } from "./run-job.js";
 
 /** What the file says of each object, and the export does not. */
 type ObjectFacts = Pick<InspectedObject, "id" | "name" | "morphs">[];
@@ -38,7 +51,11 @@ async function exportStep(reader: BlendReader, source: Source): Promise<Step<Exp
   // No fingerprint reaches an image that nothing uses.
   const withUnused = Boolean(exporter.export_unused_images || exporter.export_unused_textures);
   const linked = [model?.shapingFiles, withTextures && model?.textures, withUnused && model?.unusedImages];
-  const { file, located } = await withLinkedFiles(reader, source.file, linked.flatMap((files) => files || []));
+  const { file, located } = await withLinkedFiles(
+    reader,
+    source.file,
+    linked.flatMap((files) => files || []),
+  );
   for (const each of located) reportLink(reader, each, file.name);
 
   const isSure = model && !model.unsure && !withUnused && !reader.project.scripts;

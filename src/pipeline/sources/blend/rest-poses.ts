@@ -2,7 +2,8 @@ import { nodeError } from "../../../clip/error-measure.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
 import { affine, longestAxis } from "../../../math/affine.js";
-import type { Context } from "./context.js";
+import type { SourceRig } from "../common/source.js";
+import type { Chooser } from "./blend-reader.js";
 import type { Source } from "./open-sources.js";
 
 /** Clips are poses in the world, so an animation file's copy of the rig has to match the model's. */

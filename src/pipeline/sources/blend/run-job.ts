@@ -1,4 +1,8 @@
-import type { Document } from "../../../blender/jobs.js";
+import type { Installation } from "../../../blender/installations.js";
+import type { JobOptions } from "../../../blender/job-runner.js";
+import type { Document, Job, Results } from "../../../blender/jobs.js";
+import { placed } from "../../../diagnostics/failure.js";
+import type { SourceTools } from "../common/source-request.js";
 
 /** A .blend file as a job needs it. */
 export interface JobFile {

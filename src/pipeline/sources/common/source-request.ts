@@ -1,10 +1,30 @@
+import type { JobRunner } from "../../../blender/job-runner.js";
+import type { StepCache } from "../../../cache/step-cache.js";
+import type { CharacterSettings } from "../../../config/character-settings.js";
+import { displayPath } from "../../../config/paths.js";
+import type { Project } from "../../../config/project.js";
+import type { CharacterLocation } from "../discovery/discover.js";
+import type { InputFiles } from "../discovery/input-files.js";
+
 /** All that reading a character's sources may depend on. */
 export interface SourceRequest {
   readonly character: CharacterLocation;
-  readonly project: Pick<Project, "root" | "charactersDir" | "outDir" | "cacheDir" | "scripts" | "addons" | "limits" | "spec">;
+  readonly project: Pick<
+    Project,
+    "root" | "charactersDir" | "outDir" | "cacheDir" | "scripts" | "addons" | "limits" | "spec"
+  >;
   readonly settings: Pick<
     CharacterSettings,
-    "export" | "model" | "sources" | "layout" | "clips" | "names" | "unkeyed" | "namedBones" | "sockets" | "toleranceMetres"
+    | "export"
+    | "model"
+    | "sources"
+    | "layout"
+    | "clips"
+    | "names"
+    | "unkeyed"
+    | "namedBones"
+    | "sockets"
+    | "toleranceMetres"
   >;
 }
 

@@ -1,5 +1,12 @@
 /** A character's sources as every later step sees them, whatever their file format. Frames are the source's own. */
 
+import type { Installation } from "../../../blender/installations.js";
+import type { Step } from "../../../cache/step.js";
+import type { Digested, Lazy } from "../../../cache/step-inputs.js";
+import type { GroupBone, SourceMesh } from "../../../clip/mesh.js";
+import type { RigNode } from "../../../clip/rig.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+
 export interface CharacterSource {
   rig: SourceRig;
   model: SourceModel;
@@ -50,7 +57,8 @@ export interface ModelContent {
   findings: Diagnostic[];
 }
 
-export interface ModelMesh extends Pick<SourceMesh, "name" | "exportedNode" | "positions" | "weightCounts" | "groups" | "weights"> {
+export interface ModelMesh
+  extends Pick<SourceMesh, "name" | "exportedNode" | "positions" | "weightCounts" | "groups" | "weights"> {
   /** Its key in the rig's `placements`. */
   id: string;
   /** The bone that each index in `groups` stands for. */

@@ -2,7 +2,7 @@
 
 import { basename, dirname, resolve } from "node:path";
 import { diskSpelling } from "../../../config/disk-spelling.js";
-import type { InputFiles } from "../common/input-files.js";
+import type { InputFiles } from "./input-files.js";
 import { BLEND, isFolder } from "./folder-listing.js";
 import { type FurtherSyntax, isPattern, matchPaths } from "./wildcards.js";
 

@@ -1,7 +1,12 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { displayPath } from "../../../config/paths.js";
+import type { Project } from "../../../config/project.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { nearest } from "../../../diagnostics/wording.js";
+import type { InputFiles } from "./input-files.js";
+import type { CharacterLocation } from "./discover.js";
 import { listSources, settingsPaths } from "./discover.js";
 
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
@@ -38,7 +43,9 @@ export function unreadSettings(project: Project, character: CharacterLocation, i
     return dirname(path) === folder ? "Name it character.yaml." : `Move it to ${nameOf(places[0])}.`;
   };
   const message = `It is not read as the settings of ${id}.`;
-  return inputFiles.list(folder, unread).map((path) => warning("settings-ignored", message, fixFor(path), { file: nameOf(path) }));
+  return inputFiles
+    .list(folder, unread)
+    .map((path) => warning("settings-ignored", message, fixFor(path), { file: nameOf(path) }));
 }
 
 /** Beside settings that are read, a copy or a file of another kind is most likely there on purpose. */

@@ -8,7 +8,7 @@ import type { Offer, Terms } from "./messages.js";
 const LOOK_MS = 500;
 
 /** Finds workers, and puts a limit on how long a build waits for one. */
-export class Lookout {
+export class WorkerMonitor {
   constructor(
     private readonly connection: Connection,
     private readonly terms: Terms,

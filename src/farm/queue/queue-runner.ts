@@ -5,7 +5,7 @@ import { fitting, type Installation } from "../../blender/installations.js";
 import type { JobOptions, JobRunner } from "../../blender/job-runner.js";
 import type { Job, Results } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
-import type { StoredEntry } from "../../cache/step-cache.js";
+import type { StoredEntry } from "../../cache/step.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
@@ -13,9 +13,9 @@ import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
-import { Lookout } from "./lookout.js";
+import { WorkerMonitor } from "./worker-monitor.js";
 import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
-import { lostInTransit, type Supplies, type Supply } from "./supplies.js";
+import { lostInTransit, type InputUploads, type Supply } from "./input-uploads.js";
 
 interface Piece {
   blender: Installation;
@@ -29,9 +29,9 @@ interface Piece {
 }
 
 /** Hands a build's work to a farm's workers. */
-export class QueueCrew implements JobRunner, ClipRunner {
+export class QueueRunner implements JobRunner, ClipRunner {
   jobsSent = 0;
-  readonly #lookout: Lookout;
+  readonly #monitor: WorkerMonitor;
   readonly #channels = new Map<string, Channel>();
   readonly #batcher = new Batcher<Item<unknown>, Outcome>();
   readonly #closing = new AbortController();
@@ -42,10 +42,10 @@ export class QueueCrew implements JobRunner, ClipRunner {
   constructor(
     private readonly project: Project,
     private readonly connection: Connection,
-    private readonly supplies: Supplies,
+    private readonly uploads: InputUploads,
     private readonly own: JobRunner | undefined,
   ) {
-    this.#lookout = new Lookout(connection, termsOf(project), project.limits.workerWaitSeconds);
+    this.#monitor = new WorkerMonitor(connection, termsOf(project), project.limits.workerWaitSeconds);
   }
 
   async assertPresent(): Promise<void> {
@@ -76,13 +76,13 @@ export class QueueCrew implements JobRunner, ClipRunner {
       group: [job.kind, common],
       item: { key: key ?? digestOf(["job", blender.identity, termsOf(this.project), common, work]), work },
       frames: (job as Job & { frames?: number[] }).frames?.length ?? Number.POSITIVE_INFINITY,
-      needs: reads.map((source) => this.supplies.ofSource(source)),
+      needs: reads.map((source) => this.uploads.ofSource(source)),
       signal,
     }).then((entry) => (key === undefined ? { meta: entry.meta, payload: entry.payload } : entry));
   }
 
   writeFbx: JobRunner["writeFbx"] = (blender, scene, { key, signal }) => {
-    const supply = this.supplies.ofData(scene);
+    const supply = this.uploads.ofData(scene);
     this.jobsSent++;
     return this.#submit({
       blender,
@@ -110,24 +110,24 @@ export class QueueCrew implements JobRunner, ClipRunner {
     this.#closing.abort();
     await Promise.all([this.own?.close(), ...[...this.#channels.values()].map((channel) => channel.close())]);
     this.connection.close();
-    await this.supplies.close();
+    await this.uploads.close();
   }
 
   /** An entry can be damaged or evicted on its way, so a piece is sent once more before that is blamed. */
   async #submit<Meta>(piece: Piece, isRepeat = false): Promise<StoredEntry<Meta>> {
     const { blender, batch, group, item, frames, needs, signal } = piece;
-    await Promise.all(needs.map((supply) => this.supplies.provide(supply)));
+    await Promise.all(needs.map((supply) => this.uploads.provide(supply)));
     signal.throwIfAborted();
-    const sharedCache = this.supplies.settings;
+    const sharedCache = this.uploads.settings;
     const outcome = await this.#batcher.add(digestOf([blender.identity, group]), item, frames, (items) =>
       this.#channelTo(blender).send({ ...batch, sharedCache, items } as Batch),
     );
     if ("refused" in outcome) throw new ClipwrightError("content", outcome.refused);
-    const entry = "isDone" in outcome ? await this.supplies.collect<Meta>(item.key) : undefined;
+    const entry = "isDone" in outcome ? await this.uploads.collect<Meta>(item.key) : undefined;
     if (entry) return { ...entry, stored: true };
     if (isRepeat) throw lostInTransit();
     // All of them, since a worker stops at the first that it lacks.
-    if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.supplies.replace(supply)));
+    if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.uploads.replace(supply)));
     return this.#submit(piece, true);
   }
 
@@ -141,7 +141,7 @@ export class QueueCrew implements JobRunner, ClipRunner {
   #channelTo(blender: Installation): Channel {
     this.#closing.signal.throwIfAborted();
     const name = queueName({ identity: blender.identity, terms: termsOf(this.project) });
-    const channel = this.#channels.get(name) ?? new Channel(this.connection, this.#lookout, name, blender);
+    const channel = this.#channels.get(name) ?? new Channel(this.connection, this.#monitor, name, blender);
     this.#channels.set(name, channel);
     return channel;
   }
@@ -150,7 +150,7 @@ export class QueueCrew implements JobRunner, ClipRunner {
   #workersBlenders(): Promise<Installation[]> {
     const { version: range = "*" } = this.project.blender;
     const wanted = range === "*" ? "a Blender" : `Blender ${range}`;
-    this.#offered ??= this.#lookout
+    this.#offered ??= this.#monitor
       .find(wanted, ({ version }) => satisfies(version, range), this.#closing.signal)
       .then((offers) =>
         offers

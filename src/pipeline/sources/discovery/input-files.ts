@@ -5,7 +5,7 @@ import { InputChanged } from "../../../blender/blenders.js";
 import { stampOf } from "../../../blender/file-stamp.js";
 import { sha256 } from "../../../cache/digest.js";
 import { systemCode } from "../../../diagnostics/failure.js";
-import { waitForSave } from "../discovery/discover.js";
+import { waitForSave } from "./discover.js";
 
 export interface InputFile {
   digest: string;

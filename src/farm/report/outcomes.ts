@@ -1,5 +1,5 @@
-import type { Diagnostic } from "../diagnostics/diagnostic.js";
-import type { BuiltEvent, FailedEvent, Listener } from "../session/events.js";
+import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { BuiltEvent, FailedEvent, Listener } from "../../session/events.js";
 
 export interface Outcome {
   /** Absent if the run stopped before the character was done. */

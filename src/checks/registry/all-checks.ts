@@ -1,20 +1,20 @@
 /** To add a check, write it and list it here. */
 
-import { clipLength, usualLength } from "./frame-data/lengths.js";
-import type { FrameDataCheck } from "./frame-data/subject.js";
-import { earlyIasa, fixedFrameData, windowPastClip } from "./frame-data/windows.js";
-import { contact, fitsVolume } from "./motion/bounds.js";
-import { facesForward, faceUp, startsBackward, turnDirection } from "./motion/facing.js";
-import { footSlide } from "./motion/foot-slide.js";
-import { doesNotFall, lowestFrame, staysTall } from "./motion/height.js";
-import { endPose, startPose } from "./motion/joins.js";
-import { loopSeam, loopVelocity } from "./motion/loop-seam.js";
-import { endsOnOrigin, hangsBelow, inPlace, staysCentred } from "./motion/place.js";
-import { pop } from "./motion/pop.js";
-import { sharedOpening } from "./motion/shared-opening.js";
-import { mostlyLimbs, staysNear } from "./motion/stillness.js";
-import { FACING, REQUIRED_BONE } from "./set-up.js";
-import type { MotionCheck } from "./subject.js";
+import { clipLength, usualLength } from "../frame-data/lengths.js";
+import type { FrameDataCheck } from "../frame-data/subject.js";
+import { earlyIasa, fixedFrameData, windowPastClip } from "../frame-data/windows.js";
+import { contact, fitsVolume } from "../motion/bounds.js";
+import { facesForward, faceUp, startsBackward, turnDirection } from "../motion/facing.js";
+import { footSlide } from "../motion/foot-slide.js";
+import { doesNotFall, lowestFrame, staysTall } from "../motion/height.js";
+import { endPose, startPose } from "../motion/joins.js";
+import { loopSeam, loopVelocity } from "../motion/loop-seam.js";
+import { endsOnOrigin, hangsBelow, inPlace, staysCentred } from "../motion/place.js";
+import { pop } from "../motion/pop.js";
+import { sharedOpening } from "../motion/shared-opening.js";
+import { mostlyLimbs, staysNear } from "../motion/stillness.js";
+import { FACING, REQUIRED_BONE } from "../set-up.js";
+import type { MotionCheck } from "../subject.js";
 
 export const FRAME_DATA_CHECKS: readonly FrameDataCheck[] = [
   clipLength,

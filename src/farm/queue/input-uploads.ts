@@ -21,7 +21,7 @@ const RETRY_PAUSES_MS = [500, 1500, 4000];
 const CHECK_THE_CACHE = "See that this machine and every worker can read and write the same shared cache.";
 
 /** A build's side of the shared cache. Unlike a cache, a queue cannot carry on without it. */
-export class Supplies {
+export class InputUploads {
   readonly #shared: SharedCache;
   /** Entries that are in the shared cache, or on their way. */
   readonly #provided = new Map<string, Promise<void>>();
