@@ -1,23 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { setTimeout } from "node:timers/promises";
+import pRetry from "p-retry";
 import { systemCode, writeFailure } from "../diagnostics/failure.js";
 
 const BRIEFLY_LOCKED = ["EPERM", "EBUSY", "EACCES"];
-const PAUSES_MS = [10, 20, 40, 80, 160, 320, 640, 1280];
+// The pauses double, and come to two and a half seconds in all.
+const RETRIES = { retries: 8, minTimeout: 10 };
 
 /** On Windows a virus scanner, or a game that is reading, holds a file for a moment. */
-export async function renameWithRetries(from: string, to: string, attempt = rename): Promise<void> {
-  for (const pause of PAUSES_MS) {
-    try {
-      return await attempt(from, to);
-    } catch (thrown) {
-      if (!BRIEFLY_LOCKED.includes(systemCode(thrown) ?? "")) throw thrown;
-      await setTimeout(pause);
-    }
-  }
-  await attempt(from, to);
+export function renameWithRetries(from: string, to: string, attempt = rename): Promise<void> {
+  return pRetry(() => attempt(from, to), {
+    ...RETRIES,
+    shouldRetry: ({ error }) => BRIEFLY_LOCKED.includes(systemCode(error) ?? ""),
+  });
 }
 
 /** A write that fails or is killed leaves the file as it was, and a reader never finds it half written. */

@@ -3,7 +3,7 @@ import { inspectCharacters } from "../commands/inspect.js";
 import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
-import { nameKey } from "../spec/names.js";
+import { nameKey } from "../spec/name-key.js";
 import { takesColor } from "./colors.js";
 import { frameDataCsv } from "./frame-data-csv.js";
 import { characterText, rosterText, stateText } from "./inspect-text.js";

@@ -1,6 +1,6 @@
-import { CHECK_CODES, THRESHOLD_CODES } from "../checks/registry/all-checks.js";
 import type { CustomCheck } from "../checks/check.js";
 import { BUILD_CODES, type Levels } from "../checks/levels.js";
+import { CHECK_CODES, THRESHOLD_CODES } from "../checks/registry/all-checks.js";
 import { suggester } from "../diagnostics/wording.js";
 import type { Spec } from "../spec/schema.js";
 import type { SettingsIssue } from "../spec/state-table.js";

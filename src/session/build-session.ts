@@ -12,9 +12,9 @@ import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js"
 import { GeneratedCode } from "../output/generated-code/generated-code.js";
 import { Publisher } from "../output/publish/publisher.js";
 import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
-import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
 import { unreachable } from "../pipeline/sources/discovery/gaps.js";
+import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import type { Listener } from "./events.js";
 import { projectBlenders } from "./project-blenders.js";
 import { judged } from "./verdict.js";

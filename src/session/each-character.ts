@@ -3,9 +3,9 @@ import type { CharacterSettings } from "../config/character-settings.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
-import type { InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import type { CharacterSource } from "../pipeline/sources/common/source.js";
 import { type CharacterLocation, findCharacters, type Roster } from "../pipeline/sources/discovery/discover.js";
+import type { InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import { type Attempt, BuildSession } from "./build-session.js";
 import type { Listener } from "./events.js";
 import { emitFindings } from "./events.js";
@@ -20,7 +20,7 @@ export interface RunOptions extends ProjectOptions {
   explain?: boolean;
   onEvent?: Listener;
   /** @internal Gives a session whose work is done elsewhere, and how many characters to have under way in it. */
-  openSession?(project: Project, emit: Listener): Promise<{ session: BuildSession; lanes: number }>;
+  openSession?(project: Project, emit: Listener): Promise<{ session: BuildSession; charactersAtOnce: number }>;
   /** @internal Narrows the roster to the characters that this run is to work on. */
   select?(session: BuildSession, roster: Roster): Roster;
   /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
@@ -59,7 +59,7 @@ export async function forEachCharacter(
   const tally = new Tally(options.onEvent);
   await tally.guard(async () => {
     const project = await loadProject(options);
-    const { session, lanes } = await (options.openSession ?? openLocalSession)(project, tally.emit);
+    const { session, charactersAtOnce } = await (options.openSession ?? openLocalSession)(project, tally.emit);
     try {
       const roster = await chooseRoster(session, options);
       const ids = roster.characters.map(({ id }) => id);
@@ -73,7 +73,7 @@ export async function forEachCharacter(
         await refuse?.(session, id, [...diagnostics]);
         tally.count(id, fault);
       }
-      await mapInOrder(ready, lanes, async ({ character, settings }) => {
+      await mapInOrder(ready, charactersAtOnce, async ({ character, settings }) => {
         const attempt = await task(session, character, settings);
         tally.count(character.id, "fault" in attempt ? attempt.fault : undefined);
       });
@@ -123,6 +123,6 @@ async function readSettings(session: BuildSession, characters: readonly Characte
 export async function openLocalSession(
   project: Project,
   emit: Listener,
-): Promise<{ session: BuildSession; lanes: number }> {
-  return { session: new BuildSession(project, emit), lanes: project.jobs };
+): Promise<{ session: BuildSession; charactersAtOnce: number }> {
+  return { session: new BuildSession(project, emit), charactersAtOnce: project.jobs };
 }

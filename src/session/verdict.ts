@@ -2,7 +2,7 @@ import { judge, type KnownFinding } from "../checks/levels.js";
 import { type Diagnostic, sortDiagnostics } from "../diagnostics/diagnostic.js";
 import { groupBy } from "../math/group-by.js";
 import type { CompileRequest } from "../pipeline/compile.js";
-import { nameKey } from "../spec/names.js";
+import { nameKey } from "../spec/name-key.js";
 
 /** The findings at the levels that settings and the baseline give them. */
 export function judged(

@@ -1,6 +1,6 @@
 import { list, suggest, suggester } from "../diagnostics/wording.js";
 import type { CharacterValue } from "../format/character-data.js";
-import { nameKey } from "./names.js";
+import { nameKey } from "./name-key.js";
 import { statesNamedIn } from "./rules.js";
 import type { Spec, StateSpec, stateFields } from "./schema.js";
 

@@ -4,10 +4,11 @@ import { expect, test } from "vitest";
 import { REPO } from "../support/blender.js";
 
 /** A folder may import from those before it in a line. */
-const TOOL =
-  "format math diagnostics clip spec passes checks gltf blender cache config build watch farm preview/server cli";
+const TOOL = `format math diagnostics concurrency clip spec passes checks gltf blender cache config
+  pipeline/sources pipeline/plan pipeline/bundle pipeline/data pipeline/validate pipeline
+  output session commands farm preview/server cli`;
 const GAME = "format math runtime controller three preview/client";
-const LINES = [TOOL, GAME].map((line) => line.split(" "));
+const LINES = [TOOL, GAME].map((line) => line.split(/\s+/));
 const SELF_CONTAINED = ["format", "math", "runtime", "controller"];
 
 const layerOf = (file: string) => LINES.flat().find((layer) => file.startsWith(`${layer}/`));
@@ -35,6 +36,49 @@ test("imports point left only", () => {
     return name.startsWith(".") && !pointsLeft;
   });
   expect(wrong).toEqual([]);
+});
+
+const targets = imports.flatMap(({ file, name }): [string, string][] =>
+  name.startsWith(".") ? [[file.replace(/\.tsx?$/, ".js"), posix.join(posix.dirname(file), name)]] : [],
+);
+
+/** The first circle that is found, as the names along it. */
+function findCircle(edges: readonly [from: string, to: string][]): string[] | undefined {
+  const cleared = new Set<string>();
+  const follow = (name: string, path: string[]): string[] | undefined => {
+    if (path.includes(name)) return [...path.slice(path.indexOf(name)), name];
+    if (cleared.has(name)) return undefined;
+    for (const [, to] of edges.filter(([from, other]) => from === name && other !== name)) {
+      const circle = follow(to, [...path, name]);
+      if (circle) return circle;
+    }
+    cleared.add(name);
+    return undefined;
+  };
+  return edges.map(([from]) => follow(from, [])).find(Boolean);
+}
+
+test("a planted circle is found", () => {
+  const line: [string, string][] = [
+    ["a", "b"],
+    ["b", "c"],
+    ["a", "c"],
+  ];
+  expect([findCircle(line), findCircle([...line, ["c", "a"]])]).toEqual([undefined, ["a", "b", "c", "a"]]);
+});
+
+test("no files import each other in a circle, even for types", () => {
+  expect(findCircle(targets)).toBeUndefined();
+});
+
+test("no folders import each other in a circle, even a folder and one inside it", () => {
+  expect(findCircle(targets.map(([from, to]) => [posix.dirname(from), posix.dirname(to)]))).toBeUndefined();
+});
+
+test("after its sources, the pipeline knows nothing of .blend files or of Blender's jobs", () => {
+  const later = targets.filter(([from]) => /^(pipeline\/(?!sources\/)|output|session|commands)/.test(from));
+  expect(later.length).toBeGreaterThan(100);
+  expect(later.filter(([, to]) => to.startsWith("pipeline/sources/blend/") || to === "blender/jobs.js")).toEqual([]);
 });
 
 test("what ships in a game imports no package, and nothing from Node", () => {

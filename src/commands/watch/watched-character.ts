@@ -1,8 +1,8 @@
 import { stampOf, stampsOf } from "../../blender/file-stamp.js";
 import type { CharacterEntry } from "../../format/manifest.js";
-import type { InputFiles } from "../../pipeline/sources/discovery/input-files.js";
 import { type CharacterLocation, listSources, settingsPaths } from "../../pipeline/sources/discovery/discover.js";
 import { isAboutGap } from "../../pipeline/sources/discovery/gaps.js";
+import type { InputFiles } from "../../pipeline/sources/discovery/input-files.js";
 import { asFailure, type BuildSession } from "../../session/build-session.js";
 import { outline } from "../../session/outline.js";
 import { buildAndReport, markUnbuilt } from "../build.js";

@@ -4,8 +4,8 @@ import type { JobsOptions, Queue, QueueEvents } from "bullmq";
 import type { Installation } from "../../blender/installations.js";
 import { failure } from "../../diagnostics/failure.js";
 import type { Connection } from "./connection.js";
-import type { WorkerMonitor } from "./worker-monitor.js";
 import type { Batch, Outcome } from "./messages.js";
+import type { WorkerMonitor } from "./worker-monitor.js";
 
 const TRIES = 4;
 const KEPT = { age: 3600, count: 10_000 };

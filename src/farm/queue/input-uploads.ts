@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { setTimeout } from "node:timers/promises";
+import pRetry from "p-retry";
 import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/job-runner.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
@@ -17,7 +17,7 @@ export interface Supply {
 }
 
 // A moment's trouble with the store must not end a night's build.
-const RETRY_PAUSES_MS = [500, 1500, 4000];
+const RETRIES = { retries: 3, minTimeout: 500, factor: 3, maxTimeout: 4000 };
 const CHECK_THE_CACHE = "See that this machine and every worker can read and write the same shared cache.";
 
 /** A build's side of the shared cache. Unlike a cache, a queue cannot carry on without it. */
@@ -84,15 +84,16 @@ export class InputUploads {
   }
 
   async #insist<Result>(transfer: () => Promise<Result>): Promise<Result> {
-    for (let tries = 0; ; tries++) {
-      try {
-        return await transfer();
-      } catch (thrown) {
-        if (thrown instanceof ClipwrightError || !(thrown instanceof Error)) throw thrown;
-        if (tries === RETRY_PAUSES_MS.length)
-          throw failure("machine", "no-queue", `${thrown.message} The queue cannot do without it.`, CHECK_THE_CACHE);
-        await setTimeout(RETRY_PAUSES_MS[tries], undefined, { signal: this.#closing.signal });
-      }
+    const { signal } = this.#closing;
+    try {
+      return await pRetry(transfer, {
+        ...RETRIES,
+        signal,
+        shouldRetry: ({ error }) => !(error instanceof ClipwrightError),
+      });
+    } catch (thrown) {
+      if (thrown instanceof ClipwrightError || !(thrown instanceof Error) || signal.aborted) throw thrown;
+      throw failure("machine", "no-queue", `${thrown.message} The queue cannot do without it.`, CHECK_THE_CACHE);
     }
   }
 }

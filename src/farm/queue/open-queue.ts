@@ -6,8 +6,8 @@ import { BuildSession } from "../../session/build-session.js";
 import type { Listener } from "../../session/events.js";
 import { projectBlenders } from "../../session/project-blenders.js";
 import { Connection } from "./connection.js";
-import { QueueRunner } from "./queue-runner.js";
 import { InputUploads } from "./input-uploads.js";
+import { QueueRunner } from "./queue-runner.js";
 
 // Each has a few jobs out at a time, and holds its clips in memory until it is assembled.
 const CHARACTERS_AT_ONCE = 16;
@@ -17,8 +17,8 @@ export async function openQueue(
   url: string,
   project: Project,
   emit: Listener,
-  lanes = CHARACTERS_AT_ONCE,
-): Promise<{ session: BuildSession; lanes: number }> {
+  charactersAtOnce = CHARACTERS_AT_ONCE,
+): Promise<{ session: BuildSession; charactersAtOnce: number }> {
   const { sharedCache, blender, limits } = project;
   if (!sharedCache || sharedCache.readOnly) {
     throw failure(
@@ -40,5 +40,5 @@ export async function openQueue(
     blender.version === undefined && (blender.executables.length > 0 || findExecutables().length > 0);
   const own = decidesBlender ? projectBlenders(project, store) : undefined;
   const runner = new QueueRunner(project, connection, new InputUploads(store, sharedCache), own);
-  return { session: new BuildSession(project, emit, false, runner), lanes };
+  return { session: new BuildSession(project, emit, false, runner), charactersAtOnce };
 }

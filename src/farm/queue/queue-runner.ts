@@ -13,9 +13,9 @@ import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
-import { WorkerMonitor } from "./worker-monitor.js";
+import { type InputUploads, lostInTransit, type Supply } from "./input-uploads.js";
 import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
-import { lostInTransit, type InputUploads, type Supply } from "./input-uploads.js";
+import { WorkerMonitor } from "./worker-monitor.js";
 
 interface Piece {
   blender: Installation;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
+import pLimit from "p-limit";
 import type { Blenders } from "../../blender/blenders.js";
 import type { Installation } from "../../blender/installations.js";
-import { Lanes } from "../../cache/lanes.js";
 import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
@@ -88,10 +88,10 @@ async function serve(
 
   const underWay = new Set<Promise<unknown>>();
   // Each Blender's queue may hand over this many. Run together, they would stop each other's Blenders at every clip.
-  const lanes = new Lanes(project.jobs);
+  const limit = pLimit(project.jobs);
   const takers = installations.map((blender, index) => {
     const take = ({ data }: { data: Batch }): Promise<Outcome[]> => {
-      const running = lanes.run(() => reported(data, emit, () => executor.run(blender, data)));
+      const running = limit(() => reported(data, emit, () => executor.run(blender, data)));
       underWay.add(running);
       running.then(
         () => rest.afterSuccess(),

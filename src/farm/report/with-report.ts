@@ -6,8 +6,8 @@ import { failure, writeFailure } from "../../diagnostics/failure.js";
 import { assertOurs } from "../../output/publish/ownership.js";
 import type { RunOptions } from "../../session/each-character.js";
 import { type BuildResult, Tally } from "../../session/tally.js";
-import { Outcomes } from "./outcomes.js";
 import { type Comparison, compare, compareWithGiven, discard, setAside } from "./comparison.js";
+import { Outcomes } from "./outcomes.js";
 import { characterReport, REPORT_VERSION, type Report, type ShardReport } from "./report.js";
 import { reportMarkdown } from "./report-markdown.js";
 

@@ -13,11 +13,10 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir, rmdir } from "node:fs/promises";
 import { join } from "node:path";
+import pRetry from "p-retry";
 import { renameWithRetries } from "../../cache/rename.js";
 import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
 import { type Change, discard, JOURNAL, makeChange, resumeChange } from "./journal.js";
-
-export type { Change };
 
 const STAGING = ".staging";
 const LOCK = ".lock";
@@ -43,16 +42,16 @@ export async function transact(
   decide: () => Promise<Change>,
   afterUndo?: (paths: string[]) => Promise<Change>,
 ): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await withLock(out, () => change(out, decide, afterUndo));
-    } catch (thrown) {
-      const code = systemCode(thrown);
-      if (code === "ENOENT" && tries < MOST_TRIES) continue;
-      if (code !== "ELOCKED") throw writeFailure(thrown, out);
-      const message = `Another build has held ${out} for a minute.`;
-      throw failure("machine", "not-writable", message, "Stop it, then build again.");
-    }
+  try {
+    await pRetry(() => withLock(out, () => change(out, decide, afterUndo)), {
+      retries: MOST_TRIES - 1,
+      minTimeout: 0,
+      shouldRetry: ({ error }) => systemCode(error) === "ENOENT",
+    });
+  } catch (thrown) {
+    if (systemCode(thrown) !== "ELOCKED") throw writeFailure(thrown, out);
+    const message = `Another build has held ${out} for a minute.`;
+    throw failure("machine", "not-writable", message, "Stop it, then build again.");
   }
 }
 

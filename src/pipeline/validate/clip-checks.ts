@@ -1,8 +1,8 @@
 import type { Digested } from "../../cache/step-inputs.js";
-import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/registry/all-checks.js";
 import type { CustomCheck } from "../../checks/check.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
 import type { ClipView } from "../../checks/clip-view.js";
+import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/registry/all-checks.js";
 import type { Subject } from "../../checks/subject.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { Severity } from "../../diagnostics/diagnostic.js";

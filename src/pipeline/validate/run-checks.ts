@@ -1,7 +1,7 @@
 import { Digested } from "../../cache/step-inputs.js";
-import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { Anatomy } from "../../checks/anatomy.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
+import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { Project } from "../../config/project.js";

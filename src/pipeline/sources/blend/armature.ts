@@ -5,7 +5,7 @@ import type { SourceSettings } from "../../../config/character-schema.js";
 import { note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
-import { nameKey } from "../../../spec/names.js";
+import { nameKey } from "../../../spec/name-key.js";
 import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
 import { attachedTo } from "./objects.js";

@@ -7,8 +7,8 @@ import { isInside } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { compareText, list } from "../../../diagnostics/wording.js";
-import type { InputFile } from "../discovery/input-files.js";
 import { nameOf } from "../common/source-request.js";
+import type { InputFile } from "../discovery/input-files.js";
 import type { BlendReader } from "./blend-reader.js";
 
 export interface Link {

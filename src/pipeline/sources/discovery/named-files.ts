@@ -2,8 +2,8 @@
 
 import { basename, dirname, resolve } from "node:path";
 import { diskSpelling } from "../../../config/disk-spelling.js";
-import type { InputFiles } from "./input-files.js";
 import { BLEND, isFolder } from "./folder-listing.js";
+import type { InputFiles } from "./input-files.js";
 import { type FurtherSyntax, isPattern, matchPaths } from "./wildcards.js";
 
 /** One file, in whatever case it was typed. If there is none, it is the path as typed, for opening it to report. */

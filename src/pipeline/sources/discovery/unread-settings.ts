@@ -5,9 +5,9 @@ import type { Project } from "../../../config/project.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { nearest } from "../../../diagnostics/wording.js";
-import type { InputFiles } from "./input-files.js";
 import type { CharacterLocation } from "./discover.js";
 import { listSources, settingsPaths } from "./discover.js";
+import type { InputFiles } from "./input-files.js";
 
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
 const YAML_SUFFIX = /([., ]+(ya?ml|yam|yaml[ls]|yalm|ymal|ayml|yal))+(\.(txt|rtf))?\s*$/i;
