@@ -8,8 +8,12 @@ import { characterSchema } from "../../src/config/character-schema.js";
 import { characterDataSchema, manifestSchema } from "../../src/config/output-schemas.js";
 import { projectSchema } from "../../src/config/project-schema.js";
 import { REPO } from "../support/blender.js";
+import { commandDefinitions } from "../support/command-line.js";
+import { compareFlags } from "../support/documented-flags.js";
+import { compareSettings } from "../support/documented-settings.js";
+import { manualPages, sectionsOf } from "../support/manual.js";
 import { keysOf } from "../support/schema-keys.js";
-import { ERROR_CODES, filesIn, inSource, read, VARIABLES, WARNING_CODES } from "../support/source-text.js";
+import { ERROR_CODES, filesIn, read, VARIABLES, WARNING_CODES } from "../support/source-text.js";
 
 /** The names that none of the pages has in code type. */
 function undocumented(names: Iterable<string>, ...pages: string[]): string[] {
@@ -43,22 +47,61 @@ test("every code in the source is listed, and every warning's level can be set",
   expect([...new Set(findings)].sort()).toEqual(BUILD_CODES.toSorted());
 });
 
-test("every setting, field, flag and environment variable is documented", () => {
-  expect(
-    undocumented(
-      [...namesIn(projectSchema), ...namesIn(characterSchema)],
-      "settings",
-      "specs",
-      "checks",
-      "format",
-      "platform-fighter",
-      "controllers",
-      "body",
-    ),
-  ).toEqual([]);
+const PAGES = manualPages();
+const AGREE = { undocumented: [], unknown: [] };
+const SETTINGS = Object.entries({ config: projectSchema, character: characterSchema }).flatMap(([file, schema]) =>
+  keysOf(schema).flatMap((key) => (key.includes("=") ? [] : `${file}.${key}`)),
+);
+const COMMANDS = await commandDefinitions();
+
+test("the manual has every setting under its parent, and no setting that does not exist", () => {
+  expect(compareSettings(sectionsOf(PAGES), SETTINGS)).toEqual(AGREE);
+});
+
+test("the manual has every flag of every command, and no flag that does not exist", () => {
+  expect(compareFlags(sectionsOf(PAGES), COMMANDS)).toEqual(AGREE);
+});
+
+test("a planted setting is missed, though its last word is documented elsewhere", () => {
+  const planted = [
+    "config.limits.seconds",
+    "character.clips.*.speed",
+    "character.controller.feet.mask",
+    "config.model",
+  ];
+  expect(compareSettings(sectionsOf(PAGES), [...SETTINGS, ...planted]).undocumented).toEqual(
+    planted.map((key) => key.replace(".*", "")),
+  );
+});
+
+test.each([
+  ["a row", "| Key of `hits` | Meaning |\n| --- | --- |\n| `seconds` | How long. |", "hits.seconds"],
+  ["a list of keys", "| `export` | Meaning |\n| --- | --- |\n| `bones` | `{ keep, hide }` |", "export.bones.hide"],
+  ["a dotted name", "Raise `limits.frames`.", "limits.frames"],
+  ["a YAML example", "```yaml\nclips:\n  Walk: { speed: 2 }\n```", "clips.*.speed"],
+  ["a config", "```ts\nexport default defineConfig({ preview: { open: true } });\n```", "preview.open"],
+])("a setting that does not exist is found in %s", (_, text, path) => {
+  const { unknown } = compareSettings(sectionsOf({ planted: `# Planted\n\n${text}\n` }), SETTINGS);
+  expect(unknown).toEqual([expect.stringContaining(path)]);
+});
+
+test("a planted flag is missed, though another command has it documented, and a flag that has gone is found", () => {
+  const all = COMMANDS.flatMap(({ flags }) => flags);
+  const changed = COMMANDS.map((command) => ({
+    ...command,
+    flags: [
+      ...command.flags.filter(({ name }) => name !== "--update-baseline"),
+      ...all.filter(({ name }) => command.name === "verify" && ["--csv", "--shard"].includes(name)),
+    ],
+  }));
+  const { undocumented, unknown } = compareFlags(sectionsOf(PAGES), changed);
+  expect(undocumented).toEqual(["verify --shard", "verify --csv"]);
+  expect(new Set(unknown)).toEqual(new Set(["check --update-baseline"]));
+});
+
+test("every field of the output and every environment variable is documented", () => {
   expect(undocumented(namesIn(characterDataSchema), "format", "controllers", "body")).toEqual([]);
   expect(undocumented(namesIn(manifestSchema), "format")).toEqual([]);
-  expect(undocumented(inSource(/[oO]ption\(\s*"(--[a-z-]+)/g), "commands")).toEqual([]);
   expect(undocumented(VARIABLES, "commands", "farm", "shared-cache", "queue")).toEqual([]);
 });
 
