@@ -7,7 +7,7 @@ import { diskSpelling, isInsideOnDisk } from "../../src/config/disk-spelling.js"
 import { loadProject } from "../../src/config/project.js";
 import { merge } from "../../src/farm/merge.js";
 import { findCharacters, settingsPaths } from "../../src/pipeline/sources/discovery/discover.js";
-import { Inputs } from "../../src/pipeline/sources/discovery/input-files.js";
+import { InputFiles } from "../../src/pipeline/sources/discovery/input-files.js";
 import { namedFile, namedFiles } from "../../src/pipeline/sources/discovery/named-files.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
@@ -132,7 +132,7 @@ describe("sources", () => {
   const [RUN, RUN2, WALK, KICK] = ["Run.BLEND", "run2.blend", "walk.blend", "deep (1)/kick (L).blend"].map(
     (name) => `moves/${name}`,
   );
-  const found = async (pattern: string, inputs = new Inputs(new Map())) =>
+  const found = async (pattern: string, inputs = new InputFiles(new Map())) =>
     (await namedFiles(inputs, join(art, "hero"), pattern)).map(shown);
 
   test.each([
@@ -175,7 +175,7 @@ describe("sources", () => {
   });
 
   test("keeps the name of a file that is not there, and a watch sees files come in any case", async () => {
-    const [one, many] = [new Inputs(new Map()), new Inputs(new Map())];
+    const [one, many] = [new InputFiles(new Map()), new InputFiles(new Map())];
     expect(shown(namedFile(one, art, "late/jab.blend"))).toBe("late/jab.blend");
     expect(await found("../late/j*.blend", many)).toEqual([]);
     touch(art, "late/draft");

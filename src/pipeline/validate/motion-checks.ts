@@ -23,7 +23,7 @@ const checkStep = defineStep<CheckInputs, Outcome>({
   kind: "checks",
   labels: {
     name: "its name",
-    clips: "its poses, or those that it joins,",
+    clips: "its poses or those that it joins",
     anatomy: "the rig",
     uses: "its frame data",
     rules: "the rules",

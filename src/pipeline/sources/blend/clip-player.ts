@@ -57,7 +57,7 @@ export class ClipPlayer {
         "its range or rate": digestOf(frames),
         "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
         "a file that the rig follows": file.keyInputs[LINKED_FILES],
-        "the file, with a part that cannot be compared,": isSure ? null : file.keyInputs,
+        "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
         "a value that it does not key": playing.take.held,
         "the choice of bones": targets,
         Blender: file.keyInputs.Blender,

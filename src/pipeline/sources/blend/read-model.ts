@@ -64,7 +64,9 @@ async function exportStep(reader: BlendReader, source: Source): Promise<Step<Exp
     bulky: true,
     inputs: {
       "a mesh or material": [model?.digest, members],
-      "the file, with a modifier that cannot be compared,": isSure ? null : { ...file.keyInputs, [LINKED_FILES]: null },
+      "the file (it has a modifier that cannot be compared)": isSure
+        ? null
+        : { ...file.keyInputs, [LINKED_FILES]: null },
       "a texture": file.keyInputs[LINKED_FILES],
       "the export settings": options,
       Blender: file.keyInputs.Blender,
