@@ -13,7 +13,7 @@ export interface RedisUrl {
   options: Record<string, string | number>;
 }
 
-const DEFAULT_PORT = 6379;
+const REDIS_PORT = 6379;
 const PARTS = /^(rediss?:\/\/)(?:([^/?#]*)@)?(.*)$/is;
 const LOGIN_IN_QUERY = /(?<=[?&])(?:username|password)=[^&#]*/g;
 
@@ -37,7 +37,7 @@ export function readRedisUrl(text: string, otherPassword: string | undefined): R
   return {
     address: `${url.protocol}//${url.host}${database ? `/${database}` : ""}`,
     host: url.hostname.replace(/^\[|\]$/g, ""),
-    port: Number(url.port || port) || DEFAULT_PORT,
+    port: Number(url.port || port) || REDIS_PORT,
     db: database,
     isSecure: url.protocol === "rediss:" || Boolean(options.tls),
     username: decoded(user) || username,
