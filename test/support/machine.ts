@@ -1,13 +1,35 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { resolveExecutable } from "../../src/blender/find-executables.js";
 
-/** What the slow tests use if it is there. `.ci/run` sets both. */
-const { CLIPWRIGHT_TEST_TOOLS: tools = "", CLIPWRIGHT_TEST_CHARACTERS: characters = "" } = process.env;
+/** `.ci/run` sets all four. */
+const {
+  CLIPWRIGHT_TEST_TOOLS: tools = "",
+  CLIPWRIGHT_TEST_SERVERS: servers = "",
+  CLIPWRIGHT_TEST_CHARACTERS: characters = "",
+  CLIPWRIGHT_TEST_NO_SKIPS: noSkips = "",
+} = process.env;
 
-export const REAL_CHARACTERS = existsSync(characters) ? characters : undefined;
+/** Gives `found` back. If it is absent, CI fails, and a developer is told why some tests are skipped. */
+export function needed<Found>(what: string, found: Found): Found {
+  if (found) return found;
+  if (noSkips) throw new Error(`These tests need ${what}, and CLIPWRIGHT_TEST_NO_SKIPS forbids skipping them.`);
+  console.warn(`SKIPPED: the tests that need ${what}.`);
+  return found;
+}
 
-/** Undefined for a version that is not installed. */
+/** The path of a program that some tests need. */
+export function tool(name: string): string | undefined {
+  const inFolders = [tools, servers].filter(Boolean).map((folder) => join(folder, name));
+  const places = [...inFolders.flatMap((path) => [path, `${path}.exe`]), name];
+  const found = places.map((place) => resolveExecutable(place)).find(Boolean);
+  return needed(`${name} in CLIPWRIGHT_TEST_TOOLS, CLIPWRIGHT_TEST_SERVERS or PATH`, found);
+}
+
+export function realCharacters(): string | undefined {
+  return needed("the public characters in CLIPWRIGHT_TEST_CHARACTERS", existsSync(characters) ? characters : undefined);
+}
+
 export function blenderVersion(version: "3.4" | "4.3" | "5.2"): string | undefined {
-  const path = join(tools, `blender-${version}`);
-  return tools && existsSync(path) ? path : undefined;
+  return tool(`blender-${version}`);
 }
