@@ -1,8 +1,9 @@
 // Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
+import "./check-node.mjs";
 import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { execaSync } from "execa";
-import { build } from "vite";
-import * as z from "zod";
+
+// An old Node fails on these as it links them, which for a plain import is before the check.
+const [{ execaSync }, { build }, z] = await Promise.all([import("execa"), import("vite"), import("zod")]);
 
 // What is left of a deleted source would otherwise be shipped.
 rmSync("dist", { recursive: true, force: true });

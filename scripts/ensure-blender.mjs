@@ -1,6 +1,11 @@
 import { createInterface } from "node:readline/promises";
 import { execa } from "execa";
-import { findExecutables, resolveExecutable } from "../dist/blender/find-executables.js";
+import {
+  findExecutables,
+  hasStoreBlender,
+  resolveExecutable,
+  STORE_BLENDER_ADVICE,
+} from "../dist/blender/find-executables.js";
 
 /**
  * The commands that install Blender, by package manager. Debian's build needs numpy beside it.
@@ -21,6 +26,7 @@ const INSTALLERS = {
 /** Whether there is a Blender, after offering to install one if there was none. */
 export async function ensureBlender() {
   if (process.env.CLIPWRIGHT_BLENDER || findExecutables().length > 0) return true;
+  if (hasStoreBlender()) console.error(STORE_BLENDER_ADVICE);
   const [, installer] = Object.entries(INSTALLERS).find(([manager]) => resolveExecutable(manager)) ?? [];
   if (!installer) {
     console.error("Blender was not found. Install it from blender.org, or set CLIPWRIGHT_BLENDER to its path.");

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, join, resolve } from "node:path";
 
@@ -27,17 +27,26 @@ export function findExecutables(machine: Machine = thisMachine()): string[] {
   const steam = steamLibraries(machine).map((library) => join(library, "steamapps/common/Blender"));
   const installed = [...usualPlaces(machine), ...steam].flatMap((place) => programAt(place, machine.platform) ?? []);
   const found = [...onPath, ...versioned, ...installed].filter(isFile);
-  const realPaths = found.map((path) => realpathSync(path));
+  const realPaths = found.map((path) => (isAppAlias(path) ? path : realpathSync(path)));
   return found.filter((_, index) => realPaths.indexOf(realPaths[index]) === index);
 }
 
 /** The program that a user means by a path to it, to its folder or to its app, or by its name on PATH. */
-export function resolveExecutable(given: string, machine: Machine = thisMachine()): string | undefined {
-  // Windows shortcuts point at the launcher, which has no console to talk through.
-  if (basename(given) !== given) return programAt(given.replace(/-launcher(?=\.exe$)/i, ""), machine.platform);
+export function resolveExecutable(named: string, machine: Machine = thisMachine()): string | undefined {
+  // Windows shortcuts point at the launcher, which starts Blender on a new console and so passes on no pipe.
+  const given = machine.platform === "win32" ? named.replace(/(?<=blender)-launcher(?=(\.exe)?$)/i, "") : named;
+  if (basename(given) !== given) return programAt(given, machine.platform);
   const names = machine.platform === "win32" ? [given, `${given}.exe`] : [given];
   const inFolders = [...pathFolders(machine), "."].flatMap((folder) => names.map((name) => resolve(folder, name)));
   return inFolders.find(isFile) ?? programAt(resolve(given), machine.platform);
+}
+
+/** The Store lets other programs start only its launcher, and not the `blender.exe` behind it. */
+export const STORE_BLENDER_ADVICE =
+  "The Blender from the Microsoft Store cannot be run by other programs. Install Blender from blender.org as well: the two can stay side by side.";
+
+export function hasStoreBlender({ env }: Machine = thisMachine()): boolean {
+  return Boolean(env.LOCALAPPDATA && isFile(join(env.LOCALAPPDATA, "Microsoft/WindowsApps/blender-launcher.exe")));
 }
 
 function programAt(place: string, platform: NodeJS.Platform): string | undefined {
@@ -96,6 +105,15 @@ function entries(folder: string, pattern: RegExp): string[] {
 function isFile(path: string): boolean {
   try {
     return statSync(path).isFile();
+  } catch {
+    return isAppAlias(path);
+  }
+}
+
+/** How Windows offers a Store app such as winget. It can be started, but `stat` and `realpath` throw on it. */
+export function isAppAlias(path: string): boolean {
+  try {
+    return /[\\/]Microsoft[\\/]WindowsApps[\\/].+\.exe$/i.test(path) && !lstatSync(path).isDirectory();
   } catch {
     return false;
   }

@@ -1,9 +1,15 @@
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import satisfies from "semver/functions/satisfies.js";
 import { type ClipwrightError, failure } from "../diagnostics/failure.js";
 import { list } from "../diagnostics/wording.js";
 import { type Release, releaseOf, releaseText } from "./blend-header.js";
-import { findExecutables, resolveExecutable } from "./find-executables.js";
+import {
+  findExecutables,
+  hasStoreBlender,
+  isAppAlias,
+  resolveExecutable,
+  STORE_BLENDER_ADVICE,
+} from "./find-executables.js";
 import type { Greeting } from "./jobs.js";
 import { type Pool, StartFailed } from "./pool.js";
 import { WorkerLost } from "./worker.js";
@@ -100,7 +106,7 @@ export class Installations {
       executables.length > 0
         ? `There is no Blender at ${list(executables, 6, "or")}, which ${origin} names.`
         : "Blender was not found.";
-    throw failure("machine", "no-blender", message, GET_BLENDER);
+    throw failure("machine", "no-blender", message, hasStoreBlender() ? STORE_BLENDER_ADVICE : GET_BLENDER);
   }
 
   async #identify(executable: string): Promise<Installation> {
@@ -172,7 +178,8 @@ export function startFailure(thrown: unknown): unknown {
   if (!(thrown instanceof StartFailed && thrown.cause instanceof WorkerLost)) return thrown;
   const { how, lastLines } = thrown.cause;
   const message = `${thrown.message} did not start as Blender (${how}).${lastLines && ` Its last words: ${lastLines}`}`;
-  return failure("machine", "no-blender", message, GET_BLENDER);
+  const isFromStore = /[\\/]WindowsApps[\\/]/i.test(thrown.message);
+  return failure("machine", "no-blender", message, isFromStore ? STORE_BLENDER_ADVICE : GET_BLENDER);
 }
 
 function identityOf({ version, build }: Greeting): string {
@@ -182,6 +189,8 @@ function identityOf({ version, build }: Greeting): string {
 }
 
 function stampOf(executable: string, { binary }: Greeting): string {
-  const stats = [executable, binary].map((path) => statSync(path, { throwIfNoEntry: false }));
+  const stats = [executable, binary].map((path) =>
+    isAppAlias(path) ? lstatSync(path) : statSync(path, { throwIfNoEntry: false }),
+  );
   return stats.map((stat) => `${stat?.size} ${stat?.mtimeMs} ${stat?.ino}`).join();
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import "../../scripts/check-node.mjs";
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
 import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";

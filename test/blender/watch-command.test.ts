@@ -80,6 +80,8 @@ describe.skipIf(NO_STAND_INS)("clipwright watch", () => {
     expect(await linesUntil(/built/)).toEqual(["built  hero: no change"]);
 
     expect(blender.running()).toHaveLength(1);
+    // On Windows, one process cannot press Ctrl+C for another: every signal kills outright.
+    if (process.platform === "win32") return;
     started.kill("SIGINT");
     expect(await started).toMatchObject({ exitCode: 0, stderr: "" });
     expect(blender.running()).toEqual([]);

@@ -4,12 +4,13 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BLENDER, removeFolder, temporaryFolder } from "../support/blender.js";
 import { CLI, run, snapshot } from "../support/cli.js";
+import { needed } from "../support/machine.js";
 import { place, writeSmallVersions } from "../support/versions.js";
 
 const root = temporaryFolder();
 const [versions, built] = [join(root, "versions"), join(root, "built")];
-const canMount = !(await execa("unshare", ["-m", "mount", "-t", "tmpfs", "tmpfs", root], { reject: false })).failed;
-if (!canMount) console.warn("SKIPPED: the full-disk and read-only tests need to mount inside `unshare -m`.");
+const mounting = await execa("unshare", ["-m", "mount", "-t", "tmpfs", "tmpfs", root], { reject: false });
+const canMount = needed("the right to mount inside `unshare -m`", !mounting.failed);
 let before: Record<string, string>;
 let after: Record<string, string>;
 

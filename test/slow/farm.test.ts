@@ -1,10 +1,11 @@
-import { chmodSync, cpSync, existsSync, readFileSync, renameSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { chmodSync, cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { CLI, readManifest, run, snapshot, writeFiles } from "../support/cli.js";
+import { tool } from "../support/machine.js";
 import { writeRoster } from "../support/roster.js";
 
 const root = temporaryFolder();
@@ -12,11 +13,7 @@ const [alone, farm] = [join(root, "alone"), join(root, "ëlse where", "farm")];
 const WORKFLOW = join(REPO, "docs/examples/github-nightly.yml");
 const isWindows = process.platform === "win32";
 
-const actionlint = [process.env.CLIPWRIGHT_TEST_SERVERS ?? [], process.env.PATH?.split(delimiter) ?? []]
-  .flat()
-  .map((folder) => join(folder, isWindows ? "actionlint.exe" : "actionlint"))
-  .find(existsSync);
-if (!actionlint) console.warn("SKIPPED: actionlint is not in CLIPWRIGHT_TEST_SERVERS or on PATH.");
+const actionlint = tool("actionlint");
 
 /** A copy of the roster, with Clipwright among its packages. */
 function checkOut(project: string): void {

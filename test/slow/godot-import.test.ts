@@ -10,8 +10,6 @@ import { GODOT, runGodot } from "../support/godot.js";
 import { askGodot } from "../support/godot-project.js";
 import { loadInThree } from "../support/three-player.js";
 
-if (!GODOT) console.warn("SKIPPED: the tests of Godot's importer need godot in CLIPWRIGHT_TEST_TOOLS or PATH.");
-
 const CLIPS = [
   ...["Walk", "cyclist", "A_loop_x", "Bloop2", "C loop 2", "D-loops", "recycle", "loopy", "Cycles", "E-loop", "F loop"],
   ...["G$loop b", "H-loop2", "I-loop.001", "J_Loop_1", "K_loop_mode", "L.cycle 2", "M:loop.1"],

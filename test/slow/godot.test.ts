@@ -10,8 +10,6 @@ import { distancesFromThree, type GodotPose, type Probe } from "../support/godot
 import { askGodot, complaintsIn, makeGodotProject } from "../support/godot-project.js";
 import { type Case, publishData, runCase, SHARED } from "../support/runtime-cases.js";
 
-if (!GODOT) console.warn("SKIPPED: the tests of the Godot add-on need godot in CLIPWRIGHT_TEST_TOOLS or PATH.");
-
 const SCENES = `
   # Names that Godot changes, morphs, objects on bones, and a frame rate that is no whole number.
   bones = [("root", None, (0, 0, 0), (0, 0, 1)), ("arm", "root", (0, 0, 1), (0.3, 0.2, 2)),

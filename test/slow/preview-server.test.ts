@@ -41,7 +41,9 @@ describe("the server of a watch", () => {
   });
   afterAll(async () => {
     squatter.close();
-    expect(await watch.stop()).toBe(0);
+    const status = await watch.stop();
+    // On Windows, every signal kills outright.
+    if (process.platform !== "win32") expect(status).toBe(0);
   });
 
   test("takes another port when its own is in use, on loopback", async () => {
@@ -170,6 +172,7 @@ describe("clipwright preview", () => {
     expect([exitCode, all]).toEqual([1, expect.stringContaining("damaged-output")]);
   });
 
+  // Windows lets only administrators and developers make a link to a file.
   test.skipIf(process.platform === "win32")("does not follow a manifest out of its folder", async () => {
     const file = (path: string) => ({ path, sha256: "0".repeat(64), bytes: 1 });
     const characters = { odd: { bundle: file("../pipeline.config.ts"), data: file("link.json") } };

@@ -4,10 +4,11 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { askBlender, distanceFromBlender } from "../support/against-blender.js";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { type Run, readPublished, run } from "../support/cli.js";
-import { blenderVersion, REAL_CHARACTERS } from "../support/machine.js";
+import { blenderVersion, realCharacters } from "../support/machine.js";
 import { loadInThree } from "../support/three-player.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 
+const REAL_CHARACTERS = realCharacters();
 const real = (...names: string[]): string => join(REAL_CHARACTERS ?? "", ...names);
 
 /** How many clips each has. */

@@ -3,8 +3,9 @@ import { afterAll, describe, expect, test } from "vitest";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { run } from "../support/cli.js";
 import { checkFindings } from "../support/faults.js";
-import { blenderVersion, REAL_CHARACTERS } from "../support/machine.js";
+import { blenderVersion, realCharacters } from "../support/machine.js";
 
+const REAL_CHARACTERS = realCharacters();
 const real = (name: string): string => join(REAL_CHARACTERS ?? "", name);
 const [newest, older] = [blenderVersion("5.2"), blenderVersion("4.3")];
 const CLEAN = ["m2m-fox-44", "m2m-kaiju", "minetest-character", "openclonk-wipf", "quaternius-alien"];

@@ -3,8 +3,9 @@ import { afterAll, expect, test } from "vitest";
 import { distanceFromMixer, openInThree } from "../support/against-mixer.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { run } from "../support/cli.js";
-import { REAL_CHARACTERS } from "../support/machine.js";
+import { realCharacters } from "../support/machine.js";
 
+const REAL_CHARACTERS = realCharacters();
 const root = temporaryFolder();
 const SOURCES = {
   "quaternius-alien": "quaternius-alien",

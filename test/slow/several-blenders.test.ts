@@ -9,7 +9,6 @@ import { near, openBundle } from "../support/scenes.js";
 const VERSIONS = ["3.4", "4.3", "5.2"] as const;
 const executables = VERSIONS.flatMap((version) => blenderVersion(version) ?? []);
 const hasAll = executables.length === VERSIONS.length;
-if (!hasAll) console.warn("SKIPPED: the tests of several Blenders need 3.4, 4.3 and 5.2 in CLIPWRIGHT_TEST_TOOLS.");
 const root = temporaryFolder();
 
 async function buildWith(blender: Config["blender"]) {

@@ -1,7 +1,7 @@
 import { type Browser, chromium, type Page } from "playwright-core";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
+import { tool } from "./machine.js";
 
-export const CHROMIUM = resolveExecutable("chromium");
+export const CHROMIUM = tool("chromium");
 
 export function launchChromium(): Promise<Browser> {
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];

@@ -2,12 +2,12 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { kill } from "node:process";
 import { execa } from "execa";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
 import type { WorkerEvent } from "../../src/farm/queue/worker.js";
 import { clipwright } from "./cli.js";
+import { tool } from "./machine.js";
 import { freePorts } from "./serving.js";
 
-export const REDIS = resolveExecutable("redis-server");
+export const REDIS = tool("redis-server");
 export const REDIS_PASSWORD = "swordfish-7f3a";
 
 /** On loopback, with a password, and keeping nothing. */

@@ -1,12 +1,9 @@
 import { join } from "node:path";
 import { execa } from "execa";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
-
-const tools = process.env.CLIPWRIGHT_TEST_TOOLS;
+import { tool } from "./machine.js";
 
 /** Undefined where Godot is not installed. */
-export const GODOT: string | undefined =
-  (tools ? resolveExecutable(join(tools, "godot")) : undefined) ?? resolveExecutable("godot");
+export const GODOT = tool("godot");
 
 // After an error in a script, Godot idles instead of quitting.
 const TIME_LIMIT_MS = 180_000;

@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
 import { type Character, Player } from "../../src/runtime/index.js";
 import { REPO } from "./blender.js";
+import { tool } from "./machine.js";
 
-export const HAS_MONO = Boolean(resolveExecutable("mcs") && resolveExecutable("mono"));
-if (!HAS_MONO) console.warn("mcs and mono are not on PATH, so the generated C# is NOT compiled or run.");
+export const HAS_MONO = Boolean(tool("mcs") && tool("mono"));
 
 /** Compiles the files as C# 4, with any warning an error, and gives the lines that the program prints. */
 export async function runCSharp(cwd: string, files: string[]): Promise<string[]> {

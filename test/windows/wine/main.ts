@@ -84,13 +84,17 @@ async function runTests(chosen: string[]): Promise<boolean> {
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${toWindows(report)}`];
   const files = chosen.length > 0 ? chosen : Object.keys(TIER);
   const env = {
-    WINEPATH: toWindows(programs),
     WINETEMP: temp,
     WINETMP: temp,
     CLIPWRIGHT_BLENDER: blender,
+    CLIPWRIGHT_TEST_WINDOWS: toWindows(programs),
     CLIPWRIGHT_TEST_LAUNCHER: toWindows(launcher),
   };
-  const { failed } = await inWine([node, "node_modules/vitest/vitest.mjs", "run", ...reporters, ...files], env, checkout);
+  const { failed } = await inWine(
+    [node, "node_modules/vitest/vitest.mjs", "run", ...reporters, ...files],
+    env,
+    checkout,
+  );
   console.log(readFileSync(log, "utf8"));
   if (failed || !existsSync(report)) return false;
   const tooFew = chosen.length > 0 ? [] : shortfalls(JSON.parse(readFileSync(report, "utf8")), TIER);

@@ -1,0 +1,26 @@
+// Ends the process on a Node that is outside `engines`. It runs before any package is installed, and on old Nodes.
+import { readFileSync } from "node:fs";
+
+/** @type {string} Alternatives of the forms `^1.2.0` and `>=1.2.0`. */
+const range = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).engines.node;
+const [major, minor] = process.versions.node.split(".").map(Number);
+
+const allowed = range.split("||").map((text) => {
+  const [lowestMajor, lowestMinor] = text
+    .replace(/[^\d.]/g, "")
+    .split(".")
+    .map(Number);
+  const isOpen = text.includes(">=");
+  return {
+    fits: major === lowestMajor ? minor >= lowestMinor : isOpen && major > lowestMajor,
+    wording: `${lowestMajor}.${lowestMinor} ${isOpen ? "or anything later" : `or a later ${lowestMajor}.x`}`,
+  };
+});
+
+if (!allowed.some(({ fits }) => fits)) {
+  const needed = allowed.map(({ wording }) => wording).join(", or Node ");
+  console.error(`Clipwright does not run on Node ${process.versions.node}. It needs Node ${needed}.`);
+  console.error("Install the LTS version from nodejs.org, open a new terminal, and try again.");
+  // The status for a fault of the machine.
+  process.exit(3);
+}
