@@ -1,6 +1,6 @@
-import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { renameWithRetries } from "../../src/cache/rename.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, writeFiles } from "../support/cli.js";
 import { NO_STAND_INS, trackedBlender } from "../support/stand-in.js";
@@ -43,7 +43,7 @@ describe.skipIf(NO_STAND_INS)("clipwright watch", () => {
     const settings = (text: string) => {
       // In one step, or a busy machine could let the watch see the file empty.
       writeFiles(root, { "draft.yaml": text });
-      renameSync(join(root, "draft.yaml"), join(root, "characters/hero/character.yaml"));
+      return renameWithRetries(join(root, "draft.yaml"), join(root, "characters/hero/character.yaml"));
     };
     expect(await linesUntil(/Watching/)).toEqual([
       "built  hero: model, Idle and Walk",
@@ -57,15 +57,15 @@ describe.skipIf(NO_STAND_INS)("clipwright watch", () => {
       expect.stringContaining('bone "gone"'),
       expect.stringContaining("Delete those channels"),
     ]);
-    settings("clips: { Walk: { events: [{ name: step, frame: 2 }] } }");
+    await settings("clips: { Walk: { events: [{ name: step, frame: 2 }] } }");
     expect(await linesUntil(/built/)).toEqual(["built  hero: frame data"]);
 
-    settings("toleranceMm: lots");
+    await settings("toleranceMm: lots");
     expect((await linesUntil(/failed[\s\S]*\n {2}.*\n {2}.*\n/)).slice(0, 2)).toEqual([
       "failed  hero: its last good bundle stays, marked stale",
       expect.stringMatching(/^error {2}characters\/hero\/character.yaml:1 /),
     ]);
-    settings("# mended");
+    await settings("# mended");
     expect(await linesUntil(/cleared/)).toEqual([
       "built  hero: frame data",
       expect.stringMatching(/^cleared {2}characters\/hero\/character.yaml:1 /),

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { Blenders } from "../../src/blender/blenders.js";
+import { renameWithRetries } from "../../src/cache/rename.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { readManifest, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
 import { place, writeSmallVersions } from "../support/versions.js";
@@ -185,7 +186,9 @@ describe("characters", () => {
     await watching.until("built", "solo");
     expect(ids()).toEqual(["bystander", "hero", "solo"]);
 
-    renameSync(at("solo.blend"), at("Solo.blend"));
+    // In two steps, since Wine ignores a rename that changes only the case.
+    renameSync(at("solo.blend"), at("solo.moved"));
+    renameSync(at("solo.moved"), at("Solo.blend"));
     expect((await watching.until("built", "Solo")).before).toContainEqual({ event: "removed", character: "solo" });
     expect(ids().sort()).toEqual(["Solo", "bystander", "hero"]);
 
@@ -199,21 +202,23 @@ describe("characters", () => {
   test("someone else's manifest is reported once, however long it stays", async () => {
     const manifest = readFileSync(join(out, "manifest.json"));
     // In one step: a watch that caught the file half written would take it for damaged, and rebuild.
-    const replaceManifest = (content: string | Uint8Array): void => {
+    const replaceManifest = (content: string | Uint8Array): Promise<void> => {
       writeFiles(root, { "next-manifest": content });
-      renameSync(join(root, "next-manifest"), join(out, "manifest.json"));
+      return renameWithRetries(join(root, "next-manifest"), join(out, "manifest.json"));
     };
-    replaceManifest("{}");
+    await replaceManifest("{}");
     place(versions, project, { "late.blend": "walk2.blend" });
     expect((await watching.until("diagnostic")).code).toBe("foreign-manifest");
     for (const name of ["a", "b", "c"]) await setTimeout(30, writeFiles(project, { [`characters/${name}.txt`]: "" }));
-    replaceManifest(manifest);
+    await replaceManifest(manifest);
     expect((await watching.until("built", "late")).codes).toEqual([]);
   });
 
   test("out being deleted brings every character back", async () => {
     const before = snapshot(out);
-    removeFolder(out);
+    // On Windows, a folder cannot go while the watch is reading a file in it, though the file can.
+    if (process.platform === "win32") for (const name of Object.keys(before)) rmSync(join(out, name));
+    else removeFolder(out);
     for (const _ of ["bystander", "hero", "late"]) expect((await watching.until("built")).sampled).toBe(0);
     expect(snapshot(out)).toEqual(before);
   });

@@ -1,7 +1,8 @@
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { renameWithRetries } from "../../src/cache/rename.js";
 import { openLibrary } from "../../src/runtime/index.js";
 import { BLENDER, removeFolder, temporaryFolder } from "../support/blender.js";
 import { CLI, clipwright, readManifest, snapshot, writeFiles } from "../support/cli.js";
@@ -16,15 +17,15 @@ const GAME = "http://localhost:5173";
 const CONFIG = `export default { preview: { origins: ["${GAME}"] } };`;
 const save = (version: string) => saveAsBlender(join(versions, version), join(root, "characters", `${ID}.blend`));
 
-function writeConfig(text: string): void {
+function writeConfig(text: string): Promise<void> {
   writeFiles(root, { "next.tmp": text });
-  renameSync(join(root, "next.tmp"), join(root, "pipeline.config.ts"));
+  return renameWithRetries(join(root, "next.tmp"), join(root, "pipeline.config.ts"));
 }
 
 beforeAll(async () => {
   await writeSmallVersions(versions);
   place(versions, root, { [`${ID}.blend`]: "walk1.blend" });
-  writeConfig(CONFIG);
+  await writeConfig(CONFIG);
 });
 afterAll(() => removeFolder(root));
 
@@ -107,13 +108,13 @@ describe("the server of a watch", () => {
   });
 
   test("shows a broken config until it is mended", async () => {
-    writeConfig("export default { preview: { origins: ['http://localhost:5173/game'] } };");
+    await writeConfig("export default { preview: { origins: ['http://localhost:5173/game'] } };");
     await eventually(async () =>
       expect((await status()).problems).toMatchObject([
         { code: "bad-config", message: expect.stringContaining("An origin is") },
       ]),
     );
-    writeConfig(CONFIG);
+    await writeConfig(CONFIG);
     await eventually(async () => expect((await status()).problems).toEqual([]));
   });
 

@@ -10,6 +10,8 @@ const {
   CLIPWRIGHT_TEST_NO_SKIPS: noSkips = "",
 } = process.env;
 
+export const UNDER_WINE = process.platform === "win32" && Boolean(process.env.WINEPREFIX);
+
 /** Gives `found` back. If it is absent, CI fails, and a developer is told why some tests are skipped. */
 export function needed<Found>(what: string, found: Found): Found {
   if (found) return found;

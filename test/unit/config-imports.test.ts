@@ -5,6 +5,7 @@ import { loadProject, type Project } from "../../src/config/project.js";
 import { WatchedProject } from "../../src/watch/watched-project.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
+import { UNDER_WINE } from "../support/machine.js";
 
 const root = temporaryFolder();
 afterAll(() => removeFolder(root));
@@ -23,7 +24,7 @@ function monorepo(config: (top: string) => string, files: Record<string, string>
     ...files,
   });
   mkdirSync(join(top, "node_modules/@studio"), { recursive: true });
-  symlinkSync(join(top, "packages/passes"), join(top, "node_modules/@studio/passes"), "junction");
+  if (!UNDER_WINE) symlinkSync(join(top, "packages/passes"), join(top, "node_modules/@studio/passes"), "junction");
   return { top, cwd: join(top, "game") };
 }
 
@@ -50,7 +51,7 @@ describe("a change to what a pass imports is followed, run, and put in the cache
   const CJS = "game/lib/height.cjs";
   const lazy = (height: string) => () => `export default ${passOf(height)};`;
 
-  test.each<[string, string, (top: string) => string, string?]>([
+  test.for<[string, string, (top: string) => string, string?]>([
     ["a relative path", TS, () => importing("./lib/height")],
     ["a # alias", TS, () => importing("#height")],
     ["a path of tsconfig.json", TS, () => importing("@lib/height")],
@@ -80,7 +81,8 @@ describe("a change to what a pass imports is followed, run, and put in the cache
     ["an import as the pass runs", TS, lazy('import(/* @vite-ignore */ "#height").then((it) => it.default)')],
     ["the imports of such an import", "packages/passes/height.ts", lazy('require("@studio/passes").default')],
     ["a name that the pass completes", TS, lazy('require("./lib/" + "HEIGHT".toLowerCase()).default')],
-  ])("through %s", async (_, file, config, name) => {
+  ])("through %s", async ([_, file, config, name], { skip }) => {
+    skip(UNDER_WINE && file.startsWith("packages/"), "Wine cannot make the junction that links a workspace package");
     const files = { [file]: moduleOf(file, 1), "game/lib/index.cjs": 'module.exports = require("./height.cjs");' };
     const { top, cwd } = monorepo(config, files, name);
     await watching(cwd, async (watched, reload) => {

@@ -13,6 +13,7 @@ vi.mock("../../dist/blender/find-executables.js", async (original) => {
   return { ...real, findExecutables: () => real.findExecutables(machine()) };
 });
 
+// The stand-ins for apt-get and sudo are shell scripts. windows-aliases.test.ts has the case of winget.
 describe.skipIf(process.platform === "win32")("with no Blender", () => {
   const INSTALL = "install -y --no-install-recommends blender python3-numpy";
   const terminals = [process.stdin, process.stderr].map((stream) => ({ stream, isTTY: stream.isTTY }));

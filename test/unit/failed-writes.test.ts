@@ -126,6 +126,7 @@ test.each(["writeFile", "rename"])(
 );
 
 // Windows lets only some users make a link to a file.
+// Windows lets only administrators and developers make a link to a file.
 test.skipIf(process.platform === "win32")("a lone file is replaced where its link leads", async () => {
   const folder = folderForTest();
   writeFiles(folder, { "shared/baseline.json": "old" });

@@ -74,6 +74,7 @@ test("downloads and scripts that are named like Blender are not taken for it", (
   expect(findExecutables(machine("linux", files))).toEqual([]);
 });
 
+// Windows lets only administrators and developers make a link to a file.
 test.skipIf(process.platform === "win32")("a Blender and a link to it are one", () => {
   const linux = machine("linux", ["opt/blender/blender", "bin/other"]);
   symlinkSync(at("opt/blender/blender"), at("bin/blender"));
