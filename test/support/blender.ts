@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { findExecutables } from "../../src/blender/find-executables.js";
+import { systemCode } from "../../src/diagnostics/failure.js";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));
 const SUPPORT = fileURLToPath(new URL(".", import.meta.url));
@@ -15,8 +16,15 @@ export function temporaryFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), "clipwright-test-")));
 }
 
-export function removeFolder(folder: string): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+export function removeFolder(folder: string, tries = 50): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  } catch (thrown) {
+    // On Windows, a process that is still ending holds its working folder, and `maxRetries` does not cover that.
+    if (systemCode(thrown) !== "EBUSY" || tries === 1) throw thrown;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    removeFolder(folder, tries - 1);
+  }
 }
 
 /** Runs a Python file in Blender, and throws with the end of its log if it raises. */

@@ -13,6 +13,7 @@ from types import ModuleType, SimpleNamespace
 addon, blend, blender = sys.argv[1:]
 timers = set()
 sys.modules["bpy"] = SimpleNamespace(
+    types=SimpleNamespace(Operator=object),
     data=SimpleNamespace(filepath=blend, window_managers=[]),
     app=SimpleNamespace(
         binary_path=blender,

@@ -77,6 +77,7 @@ async function runTests(chosen: string[]): Promise<boolean> {
   const temp = "C:\\users\\Zoë Ng\\Temp";
   const blender = "C:\\Program Files\\Bridged Blender\\blender.exe";
   for (const folder of [toLinux(temp), join(toLinux(blender), "..")]) mkdirSync(folder, { recursive: true });
+  for (const name of ["TEMP", "TMP"]) await inWine(["reg", "add", "HKCU\\Environment", "/v", name, "/d", temp, "/f"]);
   const client = toWindows(join(checkout, "test/windows/wine/blender-client.mjs"));
   writeWindowsProgram(toLinux(blender), launcher, toWindows(node), client);
   writeFileSync(`${toLinux(blender)}.json`, JSON.stringify(bridge.address));
@@ -84,8 +85,6 @@ async function runTests(chosen: string[]): Promise<boolean> {
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${toWindows(report)}`];
   const files = chosen.length > 0 ? chosen : Object.keys(TIER);
   const env = {
-    WINETEMP: temp,
-    WINETMP: temp,
     CLIPWRIGHT_BLENDER: blender,
     CLIPWRIGHT_TEST_WINDOWS: toWindows(programs),
     CLIPWRIGHT_TEST_LAUNCHER: toWindows(launcher),
