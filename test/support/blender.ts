@@ -16,14 +16,16 @@ export function temporaryFolder(): string {
   return realpathSync(mkdtempSync(join(tmpdir(), "clipwright-test-")));
 }
 
-export function removeFolder(folder: string, tries = 50): void {
-  try {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  } catch (thrown) {
-    // On Windows, a process that is still ending holds its working folder, and `maxRetries` does not cover that.
-    if (systemCode(thrown) !== "EBUSY" || tries === 1) throw thrown;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
-    removeFolder(folder, tries - 1);
+export function removeFolder(folder: string): void {
+  for (let tries = 1; ; tries++) {
+    try {
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      return;
+    } catch (thrown) {
+      // On Windows, a process that is still ending holds its working folder, and `maxRetries` does not cover that.
+      if (systemCode(thrown) !== "EBUSY" || tries === 50) throw thrown;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+    }
   }
 }
 
