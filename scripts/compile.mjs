@@ -1,12 +1,13 @@
 // Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
 import "./check-node.mjs";
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 
 // An old Node fails on these as it links them, which for a plain import is before the check.
 const [{ execaSync }, { build }, z] = await Promise.all([import("execa"), import("vite"), import("zod")]);
 
 // What is left of a deleted source would otherwise be shipped.
-rmSync("dist", { recursive: true, force: true });
+await rm("dist", { recursive: true, force: true });
 execaSync("tsc", { preferLocal: true, stdio: "inherit" });
 chmodSync("dist/cli/main.js", 0o755);
 
