@@ -8,6 +8,11 @@ const project = (name: string, timeout: number) => ({
 export default defineConfig({
   test: {
     maxWorkers: 2,
-    projects: [project("unit", MINUTES / 2), project("blender", 3 * MINUTES), project("slow", 15 * MINUTES), project("windows", 3 * MINUTES)],
+    projects: [
+      project("unit", MINUTES / 2),
+      project("blender", 3 * MINUTES),
+      project("slow", 15 * MINUTES),
+      project("windows", 3 * MINUTES),
+    ],
   },
 });

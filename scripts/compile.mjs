@@ -1,5 +1,5 @@
 // Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
-import "./check-node.mjs";
+import "../src/cli/check-node.mjs";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 

@@ -1,5 +1,5 @@
 // Makes a fresh clone ready: packages, compiled code, and a Blender. Plain JavaScript, since it runs first.
-import "./check-node.mjs";
+import "../src/cli/check-node.mjs";
 import { spawnSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import "../../scripts/check-node.mjs";
+import "./check-node.mjs";
 
 // An old Node fails on the program as it links it, which for a plain import is before the check.
 await import("./program.js");

@@ -13,7 +13,7 @@ import { shortfalls } from "./shortfalls.js";
 
 /** What runs, and the fewest tests that must pass there. */
 const TIER = {
-  "test/unit/": 600,
+  "test/unit/": 750,
   "test/blender/publishing.test.ts": 20,
   "test/blender/watch.test.ts": 19,
   "test/blender/watch-command.test.ts": 3,

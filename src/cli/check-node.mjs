@@ -1,8 +1,8 @@
-// Ends the process on a Node that is outside `engines`. It runs before any package is installed, and on old Nodes.
+// Ends the process on a Node that is outside `engines`. Plain JavaScript, since `npm start` runs it before it compiles.
 import { readFileSync } from "node:fs";
 
 /** @type {string} Alternatives of the forms `^1.2.0` and `>=1.2.0`. */
-const range = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8")).engines.node;
+const range = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")).engines.node;
 const [major, minor] = process.versions.node.split(".").map(Number);
 
 const allowed = range.split("||").map((text) => {
