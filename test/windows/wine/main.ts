@@ -86,6 +86,8 @@ async function runTests(chosen: string[]): Promise<boolean> {
   const files = chosen.length > 0 ? chosen : Object.keys(TIER);
   const env = {
     CLIPWRIGHT_BLENDER: blender,
+    // The slow tests' tools are Linux programs. Here, the counts in TIER guard against skips.
+    CLIPWRIGHT_TEST_NO_SKIPS: "",
     CLIPWRIGHT_TEST_WINDOWS: toWindows(programs),
     CLIPWRIGHT_TEST_LAUNCHER: toWindows(launcher),
   };
