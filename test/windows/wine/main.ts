@@ -15,6 +15,7 @@ import { shortfalls } from "./shortfalls.js";
 const TIER = {
   "test/unit/": 750,
   "test/blender/publishing.test.ts": 20,
+  "test/blender/source-copies.test.ts": 5,
   "test/blender/watch.test.ts": 19,
   "test/blender/watch-command.test.ts": 3,
   "test/slow/preview-server.test.ts": 16,
