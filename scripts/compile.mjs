@@ -1,9 +1,10 @@
 // Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
+import "../src/cli/check-node.mjs";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { execaSync } from "execa";
-import { build } from "vite";
-import * as z from "zod";
+
+// An old Node fails on these as it links them, which for a plain import is before the check.
+const [{ execaSync }, { build }, z] = await Promise.all([import("execa"), import("vite"), import("zod")]);
 
 // What is left of a deleted source would otherwise be shipped.
 await rm("dist", { recursive: true, force: true });

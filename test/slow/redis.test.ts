@@ -8,10 +8,12 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, run, snapshot, writeFiles } from "../support/cli.js";
 import { REDIS, REDIS_PASSWORD, startCluster, startRedis, startWorker, tellRedis } from "../support/farm.js";
+import { tool } from "../support/machine.js";
 import { writeRoster } from "../support/roster.js";
 import { freePorts } from "../support/serving.js";
 import { eventually } from "../support/watching.js";
 
+const OPENSSL = tool("openssl");
 const root = temporaryFolder();
 const project = join(root, "project");
 const certificate = join(root, "certificate.pem");
@@ -51,13 +53,13 @@ async function refusalOf(url: string, env = {}): Promise<string> {
   return all;
 }
 
-describe.skipIf(!REDIS)("Redis as farms run it", () => {
+describe.skipIf(!REDIS || !OPENSSL)("Redis as farms run it", () => {
   beforeAll(async () => {
     await writeRoster(join(root, "roster"), 1);
     writeFiles(project, { "pipeline.config.ts": "export default { limits: { workerWaitSeconds: 20 } };" });
     cpSync(join(root, "roster/c000.blend"), join(project, "characters/c000.blend"));
     const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost -keyout key.pem";
-    await execa("openssl", [...request.split(" "), "-out", certificate], { cwd: root });
+    await execa(OPENSSL ?? "", [...request.split(" "), "-out", certificate], { cwd: root });
     alone = (await build()).files;
     expect(Object.keys(alone)).toContain("manifest.json");
   });

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { kill } from "node:process";
 import { execa } from "execa";
 import { Redis } from "ioredis";
-import { resolveExecutable } from "../../src/blender/find-executables.js";
 import type { WorkerEvent } from "../../src/farm/queue/worker.js";
 import { clipwright } from "./cli.js";
+import { tool } from "./machine.js";
 import { freePorts } from "./serving.js";
 import { eventually } from "./watching.js";
 
-export const REDIS = resolveExecutable("redis-server");
+export const REDIS = tool("redis-server");
 export const REDIS_PASSWORD = "swordfish-7f3a";
 
 /** On loopback, with a password, and keeping nothing. */

@@ -5,12 +5,14 @@ import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 import { withDeclarations } from "../support/declarations.js";
 import { exportedTypes } from "../support/exported-types.js";
+import { UNDER_WINE } from "../support/machine.js";
 import { publicSurface, settingTypes } from "../support/public-surface.js";
 import { read } from "../support/source-text.js";
 
 const without = (lines: string[], others: string[]): string[] => lines.filter((line) => !others.includes(line));
 
-describe("the package", () => {
+// TypeScript's API never answers under Wine.
+describe.skipIf(UNDER_WINE)("the package", () => {
   // No tool rewrites these lists, so that changing a line of one is a choice that shows in review.
   const [names, types] = ["public-surface", "public-types"].map((list) =>
     read(`test/fixtures/${list}.txt`).trim().split(/\r?\n/),
@@ -64,7 +66,7 @@ describe("a planted change", () => {
     ["string | URL", "URL"],
   ];
 
-  test("of an exported type shows, and one of an internal name or file does not", () => {
+  test.skipIf(UNDER_WINE)("of an exported type shows, and one of an internal name or file does not", () => {
     const folder = temporaryFolder();
     onTestFinished(() => removeFolder(folder));
     const [, inner, ...rest] = LIBRARY.replaceAll("Inner", "Moved")
