@@ -1,4 +1,5 @@
-import type { StateData, WindowData } from "../format/character-data.js";
+import type { WindowData } from "../format/character-data.js";
+import type { Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 
 const LOCKED = "─";
@@ -20,9 +21,14 @@ export function swatch(window: WindowData, windows: readonly WindowData[]): stri
     : colors.yellow(OTHERS[others.indexOf(window.name) % OTHERS.length]);
 }
 
-/** A cell for each frame, or for every few where there are more than `most`. `|` stands before the actionable frame. */
-export function frameBar({ windows = [], frames, actionable }: StateData, clipFrames: number, most: number): string {
-  const total = Math.max(frames ?? clipFrames, windows.at(-1)?.last ?? 0, windows.length > 0 ? clipFrames : 0);
+/**
+ * Draws a cell for each frame that a player plays. If there are more than `most` frames, each cell stands for several.
+ * A `|` stands before the actionable frame.
+ */
+export function frameBar({ state, windows, length }: Timing, most: number): string {
+  const { actionable } = state;
+  // A loop's frames count on, so its windows may reach past its first lap.
+  const total = Math.max(Math.ceil(length), state.play === "loop" ? (windows.at(-1)?.last ?? 0) : 0);
   const perCell = Math.ceil(total / most) || 1;
   let bar = "";
   for (let first = 1; first <= total; first += perCell) {

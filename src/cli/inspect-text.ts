@@ -1,7 +1,8 @@
 import type { ClipOrigin, Inspected } from "../build/inspect.js";
 import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
-import type { CharacterData, StateData } from "../format/character-data.js";
+import type { CharacterData } from "../format/character-data.js";
+import { plainState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { tableText } from "./text.js";
@@ -30,7 +31,7 @@ export function characterText({ data, origins }: Inspected): string {
   const width = Math.max(...table.slice(1).map((line) => line.length));
   const bars = played.map(
     ([, state], index) =>
-      `${table[index + 1].padEnd(width)}  ${frameBar(state, data.clips[state.clip ?? ""].frames, SHORT_BAR)}`,
+      `${table[index + 1].padEnd(width)}  ${frameBar(new Timing(state, data.clips[state.clip ?? ""]), SHORT_BAR)}`,
   );
   const clips = [...origins].map(([name, origin]) => [
     name,
@@ -60,11 +61,10 @@ function loopText({ ends }: ClipOrigin): string {
 }
 
 export function stateText({ data, origins }: Inspected, name: string): string {
-  const state: StateData = Object.hasOwn(data.states, name)
-    ? data.states[name]
-    : { clip: name, play: data.clips[name].loopStart ? "loop" : "free" };
+  const state = Object.hasOwn(data.states, name) ? data.states[name] : plainState(name, data.clips[name]);
   const [clip, origin] = state.clip === null ? [] : [data.clips[state.clip], origins.get(state.clip)];
-  const { windows = [] } = state;
+  const timing = new Timing(state, clip);
+  const { windows } = timing;
   const facts: Record<string, string | number | undefined> = {
     Clip: clip
       ? `${state.clip}, ${count(clip.frames, "frame")}${state.fallback ? `, borrowed from ${state.fallbackTo}` : ""}`
@@ -83,9 +83,7 @@ export function stateText({ data, origins }: Inspected, name: string): string {
       "or",
     ),
     Landing: state.landingClip ?? list(state.onLanding ?? [], 6, "or"),
-    Events: clip?.events
-      .map((event) => `${[event.name, event.argument].join(" ").trim()} on ${event.frame}`)
-      .join(", "),
+    Events: eventsText(timing),
   };
   const legend = windows.map(
     (window) =>
@@ -97,8 +95,20 @@ export function stateText({ data, origins }: Inspected, name: string): string {
       .filter(([, value]) => value)
       .map(([label, value]) => `  ${colors.dim(label.padEnd(11))} ${printable(String(value))}`),
     "",
-    ...[frameBar(state, clip?.frames ?? 0, LONG_BAR), ...legend].map((line) => `  ${line}`),
+    ...[frameBar(timing, LONG_BAR), ...legend].map((line) => `  ${line}`),
   ].join("\n");
+}
+
+/** Gives each event's state frame, as the bar counts them, and its clip frame if that is another number. */
+function eventsText(timing: Timing): string {
+  const reached = timing.events(Math.ceil(timing.length));
+  const texts = timing.clip.events.map((event) => {
+    const label = [event.name, event.argument].join(" ").trim();
+    const frame = reached.find((other) => other.event === event)?.frame;
+    if (frame === undefined) return `${label} never (clip frame ${event.frame})`;
+    return `${label} on ${frame}${frame === event.frame ? "" : ` (clip frame ${event.frame})`}`;
+  });
+  return texts.join(", ");
 }
 
 function coverage({ states }: CharacterData) {

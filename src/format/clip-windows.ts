@@ -1,17 +1,51 @@
-import type { CharacterData, WindowData } from "./character-data.js";
+/** Controllers and timelines name clips, and frame data belongs to states. This file finds the state for a clip. */
 
-/** The windows of the state that has a clip as its own, in the clip's frames. A mirror image that has none has its source's. */
-export function clipWindows(data: Pick<CharacterData, "states" | "clips">, clip: string): WindowData[] {
-  const { states, clips } = data;
-  const owners = Object.values(states).filter((state) => state.clip === clip && !state.fallback);
-  const { windows = [] } =
-    (Object.hasOwn(states, clip) && owners.includes(states[clip]) ? states[clip] : owners[0]) ?? {};
-  const source = clips[clip]?.mirrorOf;
-  if (windows.length === 0 && source !== undefined) return clipWindows(data, source);
-  return windows.map(({ name, first, last, flags, clipFirst = first, clipLast = last }) => ({
-    name,
-    first: clipFirst,
-    last: clipLast,
-    flags,
-  }));
+import type { CharacterData, StateData, WindowData } from "./character-data.js";
+import { clipFramesOf, plainState, Timing } from "./timing.js";
+
+type FrameData = Pick<CharacterData, "states" | "clips">;
+
+interface ClipTimingOptions {
+  /** Default: true if the clip or its state is a loop. */
+  loops?: boolean;
+  /** If several states play the clip, the one with this name is preferred. */
+  stateName?: string;
+}
+
+/** The timing with which a controller or a timeline plays a clip. */
+export function clipTiming(data: FrameData, name: string, { loops, stateName }: ClipTimingOptions = {}): Timing {
+  const clip = data.clips[name];
+  const usual = ownerOf(data, name);
+  const named = stateName === undefined ? undefined : ownerNamed(data, stateName, name);
+  // The build checks a combo's window against the usual state, so another state must not lack any of its windows.
+  const fits = (usual?.windows ?? []).every((window) => named?.windows?.some((own) => own.name === window.name));
+  const state = (fits ? named : undefined) ?? usual ?? plainState(name, clip);
+  return new Timing(state, clip, { loops: loops ?? (clip.loopStart !== undefined || state.play === "loop") });
+}
+
+/** The windows of the state that owns a clip, in clip frames. */
+export function clipWindows(data: FrameData, clip: string): WindowData[] {
+  const windows = ownerOf(data, clip)?.windows ?? [];
+  return windows.map((window) => ({ name: window.name, ...clipFramesOf(window), flags: window.flags }));
+}
+
+/**
+ * The owner is the state that is named after the clip, or else the first state that plays it on the ground, or else
+ * in the air. A fallback owns nothing. A mirror image with no windows of its own takes its source's frame data.
+ */
+function ownerOf(data: FrameData, clip: string): StateData | undefined {
+  const states = Object.values(data.states).filter(({ fallback }) => !fallback);
+  const own =
+    ownerNamed(data, clip, clip) ??
+    states.find((state) => state.clip === clip) ??
+    states.find(({ air }) => air === clip);
+  const source = data.clips[clip]?.mirrorOf;
+  if (own?.windows?.length || source === undefined) return own;
+  const inherited = ownerOf(data, source);
+  return inherited?.windows?.length ? inherited : (own ?? inherited);
+}
+
+function ownerNamed({ states }: FrameData, name: string, clip: string): StateData | undefined {
+  const state = Object.hasOwn(states, name) ? states[name] : undefined;
+  return state?.clip === clip && !state.fallback ? state : undefined;
 }

@@ -6,7 +6,7 @@ import { checkFinite } from "./finite.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
 import { addPose, blendPoses } from "./pose.js";
 import { Seal } from "./snapshot.js";
-import { isActionableOn, type State, statesOf, windowIndexAt } from "./state.js";
+import { asMissing, type State, statesOf } from "./state.js";
 
 /** The names that a character has. The generated types narrow each to a union. */
 export interface Names {
@@ -89,9 +89,9 @@ export class Character<Own extends Names = Names> {
   }
 
   windowAt(state: Playable<Own>, frame: number): WindowData | undefined {
-    const found = this.state(this.numberOf(state));
-    const index = windowIndexAt(found, frame);
-    return index < 0 ? undefined : found.windows[index];
+    const { timing } = this.state(this.numberOf(state));
+    const index = timing.windowIndexAt(frame);
+    return index < 0 ? undefined : timing.windows[index];
   }
 
   /** Whether the state, or its window on that frame, has the flag. */
@@ -104,7 +104,7 @@ export class Character<Own extends Names = Names> {
 
   /** Undefined where the game decides. */
   isActionable(state: Playable<Own>, frame: number): boolean | undefined {
-    return isActionableOn(this.state(this.numberOf(state)), frame, 0);
+    return this.state(this.numberOf(state)).timing.isActionableOn(frame, 0);
   }
 
   /** The state that the spec gives for a hit. */
@@ -222,14 +222,7 @@ export class Character<Own extends Names = Names> {
 
   /** A state that a rebuild has lost stays as a missing one, so that whoever is playing it can go on. */
   #adoptStates(): void {
-    for (const [number, state] of this.#states.entries()) {
-      this.#states[number] = {
-        ...state,
-        data: { ...state.data, clip: null, missing: true },
-        ground: undefined,
-        air: undefined,
-      };
-    }
+    for (const [number, state] of this.#states.entries()) this.#states[number] = asMissing(state);
     const present = statesOf(this.contents.data);
     for (const state of present) {
       const number = this.#numbers.get(state.name) ?? this.#states.length;

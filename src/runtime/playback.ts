@@ -1,7 +1,6 @@
 import type { Character } from "./character.js";
 import { TRAVEL } from "./root-motion.js";
 import { HEADER, isBare, unfitBare } from "./snapshot.js";
-import { windowIndexAt } from "./state.js";
 
 /** All of a player's state, as places in one array of numbers. */
 export const Slot = {
@@ -54,7 +53,7 @@ export function restorePlayback(slots: Float64Array, character: Character, snaps
   else readSealed(character, snapshot);
   // A rebuild may have moved the state's windows.
   if (incoming[Slot.window] >= 0 && incoming[Slot.state] >= 0)
-    incoming[Slot.window] = windowIndexAt(character.state(incoming[Slot.state] | 0), incoming[Slot.frame]);
+    incoming[Slot.window] = character.state(incoming[Slot.state] | 0).timing.windowIndexAt(incoming[Slot.frame]);
   slots.set(incoming);
 }
 

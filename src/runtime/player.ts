@@ -1,20 +1,11 @@
 import type { WindowData } from "../format/character-data.js";
+import { type EventListener, TIME_SLACK } from "../format/timing.js";
 import type { Character, Hit, Names, Playable } from "./character.js";
 import { RuntimeError } from "./errors.js";
 import type { Place } from "./place.js";
 import { draw, resetPlayback, restorePlayback, SLOT_COUNT, Slot, SNAPSHOT_LENGTH, savePlayback } from "./playback.js";
 import { addTravel, TRAVEL } from "./root-motion.js";
-import {
-  isActionableOn,
-  lastFrame,
-  loopStartOf,
-  type NamedClip,
-  type State,
-  TIME_SLACK,
-  toClipTime,
-  windowIndexAt,
-  wrapClipTime,
-} from "./state.js";
+import type { State, StateClip } from "./state.js";
 
 /** Each callback may call `play`. Every entry is followed by exactly one exit. */
 export interface PlayerOptions<Own extends Names = Names> {
@@ -45,6 +36,10 @@ export class Player<Own extends Names = Names> {
   #openWindow: WindowData | undefined;
   /** Changes whenever a callback changes the state, so that what was under way stops. */
   #generation = 0;
+  readonly #hearEvent: EventListener = ({ name, argument }, generation) => {
+    this.#options.onEvent?.(name, argument);
+    return generation === this.#generation;
+  };
 
   constructor(
     readonly character: Character<Own>,
@@ -84,9 +79,9 @@ export class Player<Own extends Names = Names> {
     const state = this.#state;
     const slots = this.#slots;
     if (!state) return undefined;
-    if (slots[Slot.hitpause] > 0 || (state.firstConditional >= 0 && slots[Slot.window] >= state.firstConditional))
-      return false;
-    return isActionableOn(state, slots[Slot.frame] + slots[Slot.finished], slots[Slot.given]);
+    const { firstConditional } = state.timing;
+    if (slots[Slot.hitpause] > 0 || (firstConditional >= 0 && slots[Slot.window] >= firstConditional)) return false;
+    return state.timing.isActionableOn(slots[Slot.frame] + slots[Slot.finished], slots[Slot.given]);
   }
 
   /** The state has ended, and had none to go on to. */
@@ -132,9 +127,9 @@ export class Player<Own extends Names = Names> {
   /** Goes on to the windows that are entered only when the game says, as when a grab has caught someone. */
   proceed(): void {
     const state = this.#state;
-    if (!state || state.firstConditional < 0)
+    if (!state || state.timing.firstConditional < 0)
       throw new RuntimeError("unknown-name", `${state?.name} has no conditional windows.`);
-    const { first } = state.windows[state.firstConditional];
+    const { first } = state.timing.windows[state.timing.firstConditional];
     if (this.frame < first) this.#enter(this.#slots[Slot.state], first, 0, true, false);
   }
 
@@ -223,7 +218,7 @@ export class Player<Own extends Names = Names> {
     restorePlayback(this.#slots, this.character as Character, snapshot);
     this.#generation++;
     const window = this.#slots[Slot.window];
-    this.#openWindow = window < 0 ? undefined : this.#state?.windows[window];
+    this.#openWindow = window < 0 ? undefined : this.#state?.timing.windows[window];
   }
 
   /** Starts again as a new player would, for reuse from a pool. No exit is called for. */
@@ -240,7 +235,7 @@ export class Player<Own extends Names = Names> {
     return number < 0 ? undefined : this.character.state(number);
   }
 
-  get #clip(): NamedClip | undefined {
+  get #clip(): StateClip | undefined {
     const state = this.#state;
     return state && clipOf(state, this.#slots[Slot.airborne]);
   }
@@ -248,31 +243,29 @@ export class Player<Own extends Names = Names> {
   /** Puts the present clip time, from 0, in the clock. */
   #readClock(wrapped: boolean): void {
     const slots = this.#slots;
-    const state = this.#state;
     const clip = this.#clip;
     const isStill = slots[Slot.hitpause] > 0 || slots[Slot.finished] === 1;
     this.#clock[0] = clip ? slots[Slot.frame] - 1 + (isStill ? 0 : Math.max(0, slots[Slot.fraction])) : 0;
-    if (!state || !clip) return;
-    toClipTime(this.#clock, state, clip, slots[Slot.given]);
-    if (wrapped) wrapClipTime(this.#clock, state, clip);
+    if (!clip) return;
+    clip.timing.toClipTime(this.#clock, 0, slots[Slot.given]);
+    if (wrapped) clip.timing.wrap(this.#clock);
   }
 
   /** Adds root motion up to the present, or up to the end of the frame if the state is ending. */
   #travel(toFrameEnd = false): void {
-    const state = this.#state;
-    const clip = this.#clip;
-    if (!state || !clip?.data.rootMotion) return;
+    const timing = this.#clip?.timing;
+    if (!timing?.clip.rootMotion) return;
     const slots = this.#slots;
     const clock = this.#clock;
     this.#readClock(false);
     if (toFrameEnd) {
       clock[0] = slots[Slot.frame];
-      toClipTime(clock, state, clip, slots[Slot.given]);
+      timing.toClipTime(clock, 0, slots[Slot.given]);
     }
     clock[1] = Math.max(clock[0], slots[Slot.travelledTo]);
     clock[0] = slots[Slot.travelledTo];
     slots[Slot.travelledTo] = clock[1];
-    addTravel(slots, Slot.travel, clip.data.rootMotion, clock, clip.data.frames, loopStartOf(state, clip));
+    addTravel(slots, Slot.travel, timing, clock);
   }
 
   #tick(): void {
@@ -282,7 +275,7 @@ export class Player<Own extends Names = Names> {
       slots[Slot.hitpause]--;
     } else if (state && slots[Slot.finished] === 0) {
       const frame = slots[Slot.frame];
-      if (frame >= lastFrame(state, this.#clip, slots[Slot.given], frame)) {
+      if (frame >= (this.#clip ?? state).timing.lastFrame(slots[Slot.given], frame)) {
         this.#end(state);
       } else if (!this.#fidget(state)) {
         slots[Slot.frame]++;
@@ -310,11 +303,10 @@ export class Player<Own extends Names = Names> {
   #fidget(state: State): boolean {
     const { fidgets } = this.character.data;
     const slots = this.#slots;
-    const clip = this.#clip?.data;
+    const clip = this.#clip;
     if (!clip || state.name !== fidgets?.during || slots[Slot.frame] < fidgets.afterFrames) return false;
-    const start = (clip.loopStart ?? 1) - 1;
     const choices = this.character.fidgetNumbers;
-    if ((slots[Slot.frame] - start) % (clip.frames - start) !== 0 || choices.length === 0) return false;
+    if (!clip.timing.endsLap(slots[Slot.frame]) || choices.length === 0) return false;
     this.#travel(true);
     this.#enter(choices[draw(slots, choices.length)], 1, 0, false);
     return true;
@@ -360,8 +352,8 @@ export class Player<Own extends Names = Names> {
   #announceFrame(state: State): void {
     const slots = this.#slots;
     const generation = this.#generation;
-    const index = windowIndexAt(state, slots[Slot.frame]);
-    const window = index < 0 ? undefined : state.windows[index];
+    const index = state.timing.windowIndexAt(slots[Slot.frame]);
+    const window = index < 0 ? undefined : state.timing.windows[index];
     if (index === slots[Slot.window] && window?.name === this.#openWindow?.name) {
       // After a rebuild it is the same window, with its new frames and flags.
       this.#openWindow = window;
@@ -373,23 +365,9 @@ export class Player<Own extends Names = Names> {
       if (window) this.#options.onWindowEnter?.(window);
     }
 
-    const clip = this.#clip;
-    if (!clip || !this.#options.onEvent || clip.data.events.length === 0 || generation !== this.#generation) return;
-    // A state frame has the events from its own clip time up to the next one's, so each falls in exactly one.
-    const clock = this.#clock;
-    clock[0] = slots[Slot.frame];
-    toClipTime(clock, state, clip, slots[Slot.given]);
-    const until = Math.ceil(clock[0] - TIME_SLACK);
-    clock[0] = slots[Slot.frame] - 1;
-    toClipTime(clock, state, clip, slots[Slot.given]);
-    const start = loopStartOf(state, clip);
-    const { frames, events } = clip.data;
-    for (let time = Math.ceil(clock[0] - TIME_SLACK); time < until; time++) {
-      const frame = 1 + (start >= 0 && time >= frames ? start + ((time - start) % (frames - start)) : time);
-      for (let k = 0; k < events.length && generation === this.#generation; k++) {
-        if (events[k].frame === frame) this.#options.onEvent(events[k].name, events[k].argument);
-      }
-    }
+    if (!this.#options.onEvent || generation !== this.#generation) return;
+    const frame = slots[Slot.frame];
+    this.#clip?.timing.callEvents(frame, frame, slots[Slot.given], this.#hearEvent, generation);
   }
 }
 
@@ -398,6 +376,6 @@ function checkFrames(what: string, frames: number, least = 0): void {
     throw new RangeError(`${what} is a whole number from ${least}, not ${frames}.`);
 }
 
-function clipOf(state: State, airborne: number): NamedClip | undefined {
+function clipOf(state: State, airborne: number): StateClip | undefined {
   return airborne === 1 ? (state.air ?? state.ground) : state.ground;
 }

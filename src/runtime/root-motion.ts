@@ -1,4 +1,5 @@
 import type { RootMotionData } from "../format/character-data.js";
+import type { Timing } from "../format/timing.js";
 
 /** x, y, z and yaw. */
 export const TRAVEL = 4;
@@ -9,16 +10,12 @@ const span = new Float64Array(2);
 
 /**
  * Adds the travel between two clip times, `times[0]` and `times[1]`, to the four numbers at `total[at]`.
- * Both are from 0 and not wrapped, so any number of a loop's seams may lie between them.
+ * The times are not wrapped, so a loop may go round any number of times between them.
  */
-export function addTravel(
-  total: Float64Array,
-  at: number,
-  motion: RootMotionData,
-  times: Float64Array,
-  frames: number,
-  loopStart: number,
-): void {
+export function addTravel(total: Float64Array, at: number, timing: Timing, times: Float64Array): void {
+  const { loopStart, lastPose } = timing;
+  const { frames, rootMotion: motion } = timing.clip;
+  if (!motion) return;
   const period = frames - loopStart;
   const laps = loopStart >= 0 && times[0] >= frames ? Math.floor((times[0] - loopStart) / period) : 0;
   let from = times[0] - laps * period;
@@ -28,8 +25,8 @@ export function addTravel(
     span[1] = frames;
     addSpan(total, at, motion);
   }
-  span[0] = loopStart >= 0 ? from : Math.min(from, frames - 1);
-  span[1] = loopStart >= 0 ? to : Math.min(to, frames - 1);
+  span[0] = loopStart >= 0 ? from : Math.min(from, lastPose);
+  span[1] = loopStart >= 0 ? to : Math.min(to, lastPose);
   addSpan(total, at, motion);
 }
 

@@ -1,4 +1,4 @@
-/** The part of the C# file that is the same for every project, in C# 4. `StateData` follows src/runtime/state.ts. */
+/** The part of the C# file that is the same for every project, in C# 4. `StateData` follows src/format/timing.ts. */
 export const CSHARP_CLASSES = `    using global::System;
     using global::System.Collections.Generic;
     using global::System.Collections.ObjectModel;

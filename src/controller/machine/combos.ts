@@ -25,7 +25,7 @@ export class Combos {
   stopAtWindows(clock: Float64Array, { index, lead, phase }: Playback): void {
     for (let k = 0; k < this.data.length; k++) {
       if (!this.data[k].chain.includes(index)) continue;
-      const opens = framesBeforeWindow(this.data[k], lead) / lead.clip.frames;
+      const opens = framesBeforeWindow(this.data[k], lead) / lead.timing.length;
       if (opens > phase + SLACK) clock[1] = Math.min(clock[1], opens);
     }
   }
@@ -43,7 +43,7 @@ export class Combos {
       const isAttacking = chain.includes(index);
       if (isAttacking && (combo.link < 0 || chain[combo.link] !== index)) combo.skipTo(chain.indexOf(index));
       const isOpen = isAttacking
-        ? phase >= framesBeforeWindow(this.data[k], lead) / lead.clip.frames - SLACK
+        ? phase >= framesBeforeWindow(this.data[k], lead) / lead.timing.length - SLACK
         : from.includes(index);
       if (isOpen && combo.take(isAttacking) >= 0) return k;
     }

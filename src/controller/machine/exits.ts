@@ -28,7 +28,7 @@ export function stopAtExits(
 }
 
 /** How many frames of an attack come before its combo window. Whole numbers are returned without allocation. */
-export function framesBeforeWindow({ window }: ComboData, { windows }: Leaf): number {
+export function framesBeforeWindow({ window }: ComboData, { timing: { windows } }: Leaf): number {
   for (let k = 0; k < windows.length; k++) if (windows[k].name === window) return windows[k].first - 1;
   return NEVER;
 }

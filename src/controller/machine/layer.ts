@@ -1,5 +1,6 @@
 import type { CharacterData, WindowData } from "../../format/character-data.js";
 import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
+import { type EventListener, TIME_SLACK } from "../../format/timing.js";
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
@@ -32,7 +33,12 @@ export interface LayerHost {
   inertialize(seconds: number): void;
 }
 
-const Slot = { factor: 0, interruptedBy: 1, isEntered: 2 } as const;
+const Slot = { factor: 0, interruptedBy: 1, called: 2 } as const;
+/**
+ * The bits of `Slot.called`, which say what callbacks the current state has had. `events` is set once the events of the
+ * state's current frame have been called. They wait until it is certain that no transition leaves at that same moment.
+ */
+const Called = { entry: 1, events: 2 } as const;
 // States that lead to each other at once would otherwise never let time pass.
 const MOST_INSTANT_CHANGES = 8;
 const VARIANT_CHANGE_SECONDS = 0.2;
@@ -57,6 +63,10 @@ export class Layer {
   /** Changes whenever the state does, so that what a callback has overtaken stops. */
   #generation = 0;
   #isStopping = false;
+  readonly #hearEvent: EventListener = ({ name, argument }, generation) => {
+    this.#host.callbacks.onEvent?.(name, argument, this);
+    return generation === this.#generation;
+  };
 
   /** @internal */
   constructor(
@@ -105,18 +115,17 @@ export class Layer {
   get clipFrame(): number {
     const { lead, phase } = this.fader.present;
     this.#times[0] = phase;
-    lead.toTime(this.#times, 0);
-    lead.wrap(this.#times);
+    lead.toStateTime(this.#times, 0);
+    lead.timing.toPoseTime(this.#times);
     return this.#times[0] + 1;
   }
 
-  /** The window that the clip is in. */
+  /** The window that is open, as a player gives it. Its `first` and `last` are state frames. */
   get window(): WindowData | undefined {
-    const { windows } = this.fader.present.lead;
-    const frame = Math.floor(this.clipFrame + SLACK);
-    for (let k = 0; k < windows.length; k++)
-      if (frame >= windows[k].first && frame <= windows[k].last) return windows[k];
-    return undefined;
+    const { lead, phase } = this.fader.present;
+    this.#times[0] = phase;
+    lead.toStateTime(this.#times, 0);
+    return lead.timing.windowAt(this.#times);
   }
 
   /** The weight that its settings give it, times `factor`. */
@@ -149,7 +158,7 @@ export class Layer {
     const { fader } = this;
     this.travel.fill(0);
     // The first state was made before the game could set any parameter.
-    if (this.#memory[Slot.isEntered] === 0 && this.phase === 0) fader.present.settle(parameters.memory);
+    if (!this.#hasCalled(Called.entry) && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();
     // An attack keeps the variant that it began with, and a stance follows its parameter.
     if (fader.present.loops && fader.present.choose(parameters.memory)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
@@ -158,7 +167,7 @@ export class Layer {
 
     this.#clock[0] = 0;
     for (let left = seconds; ; left -= this.#clock[0]) {
-      for (let changes = 0; changes < MOST_INSTANT_CHANGES && this.#changeIfDue(); changes++);
+      this.#settleMoment();
       if (left <= SLACK) break;
       this.#clock[0] = left;
       this.#playOn();
@@ -180,8 +189,8 @@ export class Layer {
   }
 
   #leave(): void {
-    if (this.#memory[Slot.isEntered] === 0) return;
-    this.#memory[Slot.isEntered] = 0;
+    if (!this.#hasCalled(Called.entry)) return;
+    this.#memory[Slot.called] &= ~Called.entry;
     this.#host.callbacks.onStateExit?.(this.state, this);
   }
 
@@ -194,14 +203,29 @@ export class Layer {
   continueFrom(saved: SavedParts): boolean {
     takeOver(this.#plainParts, saved);
     const kept = this.fader.continueFrom(saved, this.#host.parameters.memory);
-    if (kept === "none") this.#memory[Slot.isEntered] = 0;
+    if (kept === "none") this.#memory[Slot.called] = 0;
     return kept === "all";
   }
 
   #enter(): void {
-    if (this.#memory[Slot.isEntered] === 1 || this.#isStopping) return;
-    this.#memory[Slot.isEntered] = 1;
+    if (this.#hasCalled(Called.entry) || this.#isStopping) return;
+    this.#memory[Slot.called] |= Called.entry;
     this.#host.callbacks.onStateEnter?.(this.state, this);
+  }
+
+  #hasCalled(bit: number): boolean {
+    return (this.#memory[Slot.called] & bit) !== 0;
+  }
+
+  /** Takes the transitions that are due, and then calls the events of the frame that has just begun. */
+  #settleMoment(): void {
+    for (let changes = 0; changes < MOST_INSTANT_CHANGES; changes++) {
+      if (this.#changeIfDue()) continue;
+      if (this.#hasCalled(Called.events)) return;
+      this.#times[0] = this.phase;
+      // An event's callback may set a parameter or play a state, so the transitions are tried again after it.
+      if (!this.#callEvents(this.fader.present.lead, true)) return;
+    }
   }
 
   /** Plays for the seconds in the clock, or until the state may next be left, and leaves there the seconds that it took. */
@@ -224,23 +248,30 @@ export class Layer {
     this.#times[0] = present.phase;
     fader.advance(clock, parameters, this.travel);
     this.#combos.advance(clock, index);
-    if (this.#host.callbacks.onEvent && lead.clip.events.length > 0 && this.weight > 0) this.#callEvents(lead);
+    this.#callEvents(lead, false);
   }
 
-  /** Those from the phase in `#times[0]` up to, but not at, the present one. */
-  #callEvents(leaf: Leaf): void {
+  /**
+   * Calls the events of the state frames that have begun since the phase in `#times[0]`. A frame that begins at this
+   * very moment is included only with `includesNow`. Returns whether any of those frames could have had an event.
+   */
+  #callEvents(leaf: Leaf, includesNow: boolean): boolean {
     const times = this.#times;
-    const generation = this.#generation;
-    const { events, frames } = leaf.clip;
+    const { timing } = leaf;
     times[1] = this.phase;
-    leaf.toTime(times, 0);
-    leaf.toTime(times, 1);
-    const until = Math.ceil(Math.min(times[1], leaf.loopStart < 0 ? frames : times[1]) - 1e-6);
-    for (let time = Math.ceil(times[0] - 1e-6); time < until; time++) {
-      const frame = 1 + (time < frames ? time : leaf.loopStart + ((time - leaf.loopStart) % (frames - leaf.loopStart)));
-      for (let k = 0; k < events.length && generation === this.#generation; k++)
-        if (events[k].frame === frame) this.#host.callbacks.onEvent?.(events[k].name, events[k].argument, this);
-    }
+    leaf.toStateTime(times, 0);
+    leaf.toStateTime(times, 1);
+    const done = this.#hasCalled(Called.events)
+      ? Math.floor(times[0] + TIME_SLACK) + 1
+      : Math.ceil(times[0] - TIME_SLACK);
+    const current = Math.floor(times[1] + TIME_SLACK) + 1;
+    const last = includesNow ? current : Math.ceil(times[1] - TIME_SLACK);
+    if (Math.max(done, last) >= current) this.#memory[Slot.called] |= Called.events;
+    else this.#memory[Slot.called] &= ~Called.events;
+    if (last <= done || timing.clip.events.length === 0) return false;
+    if (this.#host.callbacks.onEvent && this.weight > 0)
+      timing.callEvents(done + 1, timing.limit(last), 0, this.#hearEvent, this.#generation);
+    return true;
   }
 
   get #interruptedBy(): FadeData["interruptedBy"] {
@@ -303,6 +334,8 @@ export class Layer {
     const { state, tree, lead, phase } = fader.present;
     const wasFull = fader.push(to, 0, inertial ? 0 : seconds, parameters);
     if (keepPhase) fader.present.seek(keptPhase({ state, tree, lead, phase }, fader.present));
+    // A state that carries on another's cycle must not repeat a footstep that the other has just called.
+    if (!keepPhase || phase === 0 || (!tree.loops && phase >= 1)) this.#memory[Slot.called] &= ~Called.events;
     if (inertial || wasFull) this.#host.inertialize(seconds);
     this.#memory[Slot.interruptedBy] = INTERRUPTERS.indexOf(interruptedBy);
     this.#enter();

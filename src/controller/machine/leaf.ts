@@ -1,85 +1,79 @@
-import type { CharacterData, ClipData, WindowData } from "../../format/character-data.js";
-import { clipWindows } from "../../format/clip-windows.js";
-import type { ClipMotionData } from "../../format/controller-data.js";
+import type { CharacterData } from "../../format/character-data.js";
+import { clipTiming } from "../../format/clip-windows.js";
+import type { ClipMotionData, ControllerStateData } from "../../format/controller-data.js";
+import { Timing } from "../../format/timing.js";
 
-const NO_CLIP: ClipData = { frames: 1, events: [], errorMm: 0 };
+const EMPTY = new Timing({ clip: null, play: "free" }, { frames: 1, events: [], errorMm: 0 });
 
 /**
- * A clip in a state. All of a state's clips are at one phase, which counts its cycles from 0.
- * A cycle is cut into equal spans of phase, and each clip says which of its frames a span plays.
+ * One clip in a state's blend tree. All clips of a state share one phase, which counts the state's cycles from 0.
+ * A cycle is cut into equal spans of phase, and each leaf says which of its own state frames a span plays.
  */
 export class Leaf {
   readonly name: string | undefined;
-  readonly clip: ClipData;
+  readonly timing: Timing;
   readonly footIk: number;
-  readonly windows: readonly WindowData[];
-  /** From 0, or -1 for a clip that does not loop. */
-  readonly loopStart: number;
-  /** The share of its frames that each cycle after the first plays: less than 1 if it has a lead-in. */
+  readonly loops: boolean;
+  /** The length of each later cycle, as a share of the first. It is less than 1 for a loop with a lead-in. */
   readonly lapShare: number;
-  /** Neither a loop nor a single pose. */
+  /** The clip is neither a loop nor a single pose. */
   readonly playsOnce: boolean;
-  /** The clip time at which each span starts, and at which the last ends. */
+  /** The state time at which each span starts, and then the time at which the last span ends. */
   readonly #bounds: Float64Array;
-  /** 0 for a single pose, which has no say in how long a blend lasts. */
+  /** These are 0 for a single pose, which has no say in how long a blend lasts. */
   readonly spanSeconds: Float64Array;
 
   /** With `syncsFeet`, spans run from one footfall to the next, starting with the left. */
-  constructor(data: CharacterData, { clip, speed, footIk }: ClipMotionData, spans: number, syncsFeet: boolean) {
+  constructor(data: CharacterData, { clip, speed, footIk }: ClipMotionData, spans: number, state: ControllerStateData) {
+    const timing = clip === null ? EMPTY : clipTiming(data, clip, { stateName: state.name });
+    const { length } = timing;
+    const { frames, sync = [] } = timing.clip;
+    const isPose = frames <= 1 && length <= 1;
     this.name = clip ?? undefined;
-    this.clip = clip === null ? NO_CLIP : data.clips[clip];
+    this.timing = timing;
     this.footIk = footIk;
-    this.windows = clip === null ? [] : clipWindows(data, clip);
-    const { frames, loopStart = 0, sync = [] } = this.clip;
-    this.loopStart = loopStart - 1;
-    this.lapShare = 1 - Math.max(0, this.loopStart) / frames;
-    this.playsOnce = this.loopStart < 0 && frames > 1;
+    this.loops = timing.loopStart >= 0;
+    this.lapShare = this.loops ? timing.lapLength / length : 1;
+    this.playsOnce = !this.loops && !isPose;
     const first = Math.max(
       0,
       sync.findIndex(({ name }) => name === "left"),
     );
     this.#bounds = Float64Array.from({ length: spans + 1 }, (_, span) =>
-      syncsFeet && sync.length === spans
-        ? sync[(first + span) % spans].frame - 1 + Math.floor((first + span) / spans) * frames
-        : (frames * span) / spans,
+      state.syncsFeet && sync.length === spans
+        ? timing.stateTimeOf(sync[(first + span) % spans].frame - 1) + Math.floor((first + span) / spans) * length
+        : (length * span) / spans,
     );
     this.spanSeconds = this.#bounds
       .slice(1)
-      .map((end, span) => (frames > 1 ? (end - this.#bounds[span]) / data.fps / speed : 0));
+      .map((end, span) => (isPose ? 0 : (end - this.#bounds[span]) / data.fps / speed));
   }
 
-  /** Turns a phase in `clock[at]` into clip frames from 0, not wrapped. An array spares the allocation of a result. */
-  toTime(clock: Float64Array, at: number): void {
+  /** Turns the phase in `clock[at]` into a state time, which counts on through the laps of a loop. */
+  toStateTime(clock: Float64Array, at: number): void {
     const bounds = this.#bounds;
     const cycles = Math.floor(clock[at]);
     const position = (clock[at] - cycles) * (bounds.length - 1);
     const span = Math.min(Math.floor(position), bounds.length - 2);
-    const { frames } = this.clip;
-    const time = cycles * frames + bounds[span] + (bounds[span + 1] - bounds[span]) * (position - span);
-    clock[at] = this.loopStart > 0 && time > frames ? frames + (time - frames) * this.lapShare : time;
+    const { length } = this.timing;
+    const time = cycles * length + bounds[span] + (bounds[span + 1] - bounds[span]) * (position - span);
+    clock[at] = this.lapShare !== 1 && time > length ? length + (time - length) * this.lapShare : time;
   }
 
-  /** How far through its own frames the clip is at a phase of its first cycle. */
+  /** The share of its own length that the leaf has played at a phase of the first cycle. */
   shareAt(phase: number): number {
     const clock = Float64Array.of(phase);
-    this.toTime(clock, 0);
-    return (clock[0] / this.clip.frames) % 1;
+    this.toStateTime(clock, 0);
+    return (clock[0] / this.timing.length) % 1;
   }
 
   /** The reverse of `shareAt`. */
   phaseAt(share: number): number {
     const bounds = this.#bounds;
-    const { frames } = this.clip;
-    const time = share * frames + (share * frames < bounds[0] ? frames : 0);
+    const { length } = this.timing;
+    const time = share * length + (share * length < bounds[0] ? length : 0);
     let span = 0;
     while (span < bounds.length - 2 && bounds[span + 1] <= time) span++;
     return (span + (time - bounds[span]) / (bounds[span + 1] - bounds[span])) / (bounds.length - 1);
-  }
-
-  /** Brings the time in `clock[0]` into the clip: round its loop, or held on its last frame. */
-  wrap(clock: Float64Array): void {
-    const { frames } = this.clip;
-    if (this.loopStart < 0) clock[0] = Math.min(clock[0], frames - 1);
-    else if (clock[0] >= frames) clock[0] = this.loopStart + ((clock[0] - this.loopStart) % (frames - this.loopStart));
   }
 }

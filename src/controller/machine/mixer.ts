@@ -60,8 +60,8 @@ export class Mixer {
       const leaf = tree.leaves[k];
       const target = total === 0 ? out : this.#ofClip;
       clock[0] = phase;
-      leaf.toTime(clock, 0);
-      leaf.wrap(clock);
+      leaf.toStateTime(clock, 0);
+      leaf.timing.toPoseTime(clock);
       clock[0] /= character.data.fps;
       if (leaf.name === undefined) target.set(below);
       else character.sampleAt(leaf.name, clock, target);

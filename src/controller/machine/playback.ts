@@ -192,13 +192,14 @@ export class Playback {
     const { leaves } = this.tree;
     out.fill(0);
     for (let k = 0; k < leaves.length; k++) {
-      const { clip, loopStart } = leaves[k];
-      if (this.weights[k] === 0 || !clip.rootMotion) continue;
+      const { timing } = leaves[k];
+      if (this.weights[k] === 0 || !timing.clip.rootMotion) continue;
       times[0] = since[0];
       times[1] = this.memory[Slot.phase];
-      leaves[k].toTime(times, 0);
-      leaves[k].toTime(times, 1);
-      addTravel(step.fill(0), 0, clip.rootMotion, times, clip.frames, loopStart);
+      leaves[k].toStateTime(times, 0);
+      leaves[k].toStateTime(times, 1);
+      timing.toTravelTimes(times);
+      addTravel(step.fill(0), 0, timing, times);
       for (let axis = 0; axis < TRAVEL; axis++) out[axis] += step[axis] * this.weights[k];
     }
   }

@@ -37,17 +37,18 @@ export class Tree {
   /** Parents first. */
   readonly #branches: Branch[] = [];
 
-  private constructor(data: CharacterData, { name, motion, syncsFeet }: ControllerStateData) {
+  private constructor(data: CharacterData, state: ControllerStateData) {
+    const { name, motion, syncsFeet } = state;
     const clips: ClipMotionData[] = [];
     this.#add(motion, clips);
     const footfalls = clips.map(({ clip }) => (clip === null ? 0 : (data.clips[clip].sync?.length ?? 0)));
     this.spans = syncsFeet ? Math.max(1, ...footfalls) : 1;
-    this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, syncsFeet === true));
-    this.loops = this.leaves.some(({ loopStart }) => loopStart >= 0);
+    this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, state));
+    this.loops = this.leaves.some(({ loops }) => loops);
     this.stateId = idOf(name);
     this.shapeId = idOf(
       this.#branches.map(({ choice, children }) => [choice, children.length]),
-      this.leaves.map((leaf) => [leaf.name, leaf.loopStart >= 0, leaf.playsOnce]),
+      this.leaves.map((leaf) => [leaf.name, leaf.loops, leaf.playsOnce]),
     );
   }
 

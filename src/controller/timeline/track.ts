@@ -1,4 +1,6 @@
-import type { ClipData, EventData } from "../../format/character-data.js";
+import type { EventData } from "../../format/character-data.js";
+import { clipTiming } from "../../format/clip-windows.js";
+import type { Timing } from "../../format/timing.js";
 import type { Character, Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { addTravel, TRAVEL } from "../../runtime/root-motion.js";
@@ -23,16 +25,12 @@ export interface TimelineTrack<Own extends Names = Names> {
   weight?: number;
 }
 
-interface Placed {
+interface PlacedClip {
   name: string;
   /** Absent if a rebuild has lost the clip, or the track can no longer play it. It keeps its time. */
-  data: ClipData | undefined;
+  timing: Timing | undefined;
   span: Span;
   framesPerSecond: number;
-  /** From 0, or -1 if it plays once. */
-  loopStart: number;
-  /** How many poses it has, a loop's closing pose included. */
-  poses: number;
 }
 
 const clock = new Float64Array(2);
@@ -49,7 +47,7 @@ export class Track {
   readonly #mask: Float32Array | undefined;
   /** A weight for each node. A weight that was passed to a blend as a number would be allocated. */
   readonly #shares: Float32Array;
-  readonly #clips: readonly Placed[];
+  readonly #clips: readonly PlacedClip[];
   readonly #character: Character;
 
   /** `earlier` is this track before a rebuild, which must not stop a game that is running. */
@@ -68,37 +66,30 @@ export class Track {
     const timed = clips.map((clip, index) => {
       const found = Object.hasOwn(data.clips, clip.clip) ? data.clips[clip.clip] : undefined;
       const playable = (found?.additive !== undefined) === this.isAdditive ? found : undefined;
+      const timing = playable && clipTiming(data, clip.clip, { loops: clip.loop });
       const before = earlier?.spans[index];
-      const natural = playable ? playable.frames / data.fps : 0;
-      const loops = clip.loop ?? playable?.loopStart !== undefined;
+      const natural = timing ? timing.length / data.fps : 0;
+      const loops = timing !== undefined && timing.loopStart >= 0;
       const speed = clip.speed ?? (loops || clip.seconds === undefined ? 1 : natural / clip.seconds);
-      const seconds = clip.seconds ?? (!playable && before ? before.end - before.start : natural / speed);
-      return { ...clip, label: `${id}'s ${clip.clip}`, playable, loops, speed, seconds };
+      const seconds = clip.seconds ?? (!timing && before ? before.end - before.start : natural / speed);
+      return { ...clip, label: `${id}'s ${clip.clip}`, timing, speed, seconds };
     });
     this.spans = layOut(timed, earlier !== undefined);
-    this.#clips = timed.map(({ clip, playable, loops, speed }, index) => ({
+    this.#clips = timed.map(({ clip, timing, speed }, index) => ({
       name: clip,
-      data: playable,
+      timing,
       span: this.spans[index],
       framesPerSecond: speed * data.fps,
-      loopStart: loops ? (playable?.loopStart ?? 1) - 1 : -1,
-      poses: (playable?.frames ?? 1) + (playable?.loopStart === undefined ? 0 : 1),
     }));
   }
 
   /** Each clip's events, on every lap, at the timeline's times. */
   *events(): Generator<{ at: number; event: EventData }> {
     if (this.weight === 0) return;
-    for (const { data, span, framesPerSecond, loopStart } of this.#clips) {
-      if (!data) continue;
-      for (const event of data.events) {
-        const repeats = loopStart >= 0 && event.frame - 1 >= loopStart;
-        const period = repeats ? data.frames - loopStart : Number.POSITIVE_INFINITY;
-        for (let frame = event.frame - 1; ; frame += period) {
-          const at = span.start + frame / framesPerSecond;
-          if (at >= span.end - SLACK_SECONDS) break;
-          yield { at, event };
-        }
+    for (const { timing, span, framesPerSecond } of this.#clips) {
+      for (const { frame, event } of timing?.events(Math.ceil((span.end - span.start) * framesPerSecond)) ?? []) {
+        const at = span.start + (frame - 1) / framesPerSecond;
+        if (at < span.end - SLACK_SECONDS) yield { at, event };
       }
     }
   }
@@ -111,21 +102,21 @@ export class Track {
     const shares = this.#shares;
     weigh(this.spans, now);
     let total = 0;
-    let held: Placed | undefined;
+    let held: PlacedClip | undefined;
     for (let k = 0; k < this.#clips.length; k++) {
       const clip = this.#clips[k];
-      if (!clip.data) continue;
+      if (!clip.timing) continue;
       if (!held || clip.span.start <= now[0] + SLACK_SECONDS) held = clip;
       if (clip.span.weight === 0) continue;
-      this.#sampleClip(clip, clip.data, now, total === 0 ? out : spare);
+      this.#sampleClip(clip, clip.timing, now, total === 0 ? out : spare);
       if (total > 0) {
         for (let node = 0; node < shares.length; node++) shares[node] = clip.span.weight / (total + clip.span.weight);
         this.#character.blend(out, spare, 1, shares);
       }
       total += clip.span.weight;
     }
-    if (holds && held?.data) {
-      if (total === 0) this.#sampleClip(held, held.data, now, out);
+    if (holds && held?.timing) {
+      if (total === 0) this.#sampleClip(held, held.timing, now, out);
       total = 1;
     }
     const weight = total * this.weight;
@@ -145,21 +136,21 @@ export class Track {
     const scale = holds ? this.weight / clock[1] : this.weight;
     for (let axis = 0; axis < TRAVEL; axis++) step[axis] *= 1 - clock[1] * scale;
     for (let k = 0; k < this.#clips.length; k++) {
-      const { data, span, framesPerSecond, loopStart, poses } = this.#clips[k];
-      if (span.weight === 0 || !data?.rootMotion) continue;
+      const { timing, span, framesPerSecond } = this.#clips[k];
+      if (span.weight === 0 || !timing?.clip.rootMotion) continue;
       times[0] = Math.max(0, between[0] - span.start) * framesPerSecond;
       times[1] = Math.max(0, between[1] - span.start) * framesPerSecond;
-      travelled.fill(0);
-      addTravel(travelled, 0, data.rootMotion, times, loopStart < 0 ? poses : data.frames, loopStart);
+      timing.toTravelTimes(times);
+      addTravel(travelled.fill(0), 0, timing, times);
       for (let axis = 0; axis < TRAVEL; axis++) step[axis] += travelled[axis] * span.weight * scale;
     }
   }
 
-  #sampleClip(clip: Placed, { frames }: ClipData, now: Float64Array, out: Float32Array): void {
-    const { span, loopStart } = clip;
-    let frame = (Math.min(Math.max(now[0], span.start), span.end) - span.start) * clip.framesPerSecond;
-    if (loopStart >= 0 && frame >= frames) frame = loopStart + ((frame - loopStart) % (frames - loopStart));
-    clock[0] = frame / this.#character.data.fps;
+  #sampleClip(clip: PlacedClip, timing: Timing, now: Float64Array, out: Float32Array): void {
+    const { span } = clip;
+    clock[0] = (Math.min(Math.max(now[0], span.start), span.end) - span.start) * clip.framesPerSecond;
+    timing.toPoseTime(clock);
+    clock[0] /= this.#character.data.fps;
     this.#character.sampleAt(clip.name, clock, out);
   }
 }

@@ -49,12 +49,13 @@ export function record(character: Character, { state, length, airborne, next }: 
   });
 
   const playThrough = (name: string, options: { length?: number; frame?: number }): void => {
-    const data = stateData(character, name);
+    const { data, timing: onGround, air } = character.state(character.numberOf(name));
+    const timing = (airborne && air?.timing) || onGround;
     player.play(name, options);
     hasLeft = false;
-    const frames = player.clip === undefined ? 1 : character.data.clips[player.clip].frames;
+    const frames = player.clip === undefined ? 1 : Math.ceil(timing.length);
     const last = data.play === "loop" || data.play === "none" ? player.frame + frames - 1 : Number.POSITIVE_INFINITY;
-    const branch = data.windows?.find(({ flags }) => flags?.includes("conditional"))?.first;
+    const branch = timing.windows[timing.firstConditional]?.first;
     while (!hasLeft && !player.finished && player.frame <= last) {
       const { frame, clip, clipFrame, window, actionable } = player;
       const snapshot = player.save();

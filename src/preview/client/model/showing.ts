@@ -2,6 +2,7 @@
 
 import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
+import { unstretchedLength } from "../../../format/timing.js";
 import { build, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
 import { isLive } from "./live.js";
@@ -59,7 +60,7 @@ export const givenLength = computed(() => {
   const name = stretch && stretch.to !== "frames" ? stretch.to : lasts && "length";
   if (name === undefined) return undefined;
   const clipFrames = ownValue(character.value?.data.clips, clip ?? undefined)?.frames ?? frames ?? 1;
-  const unstretched = Math.round((clipFrames * (stretch?.clipShare ?? 1)) / (stretch?.times ?? 1));
+  const unstretched = unstretchedLength({ stretch }, clipFrames);
   const { min = 1, max = Math.max(LONGEST_BY_DEFAULT, 2 * min, unstretched) } = lasts ?? {};
   return { name, min, max, value: Math.min(max, Math.max(min, chosen.length.value ?? unstretched)) };
 });
