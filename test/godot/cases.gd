@@ -47,6 +47,8 @@ func run_step(verb: String, given: Array) -> Variant:
 			return decided(player.is_actionable(), player.is_actionable(true))
 		"where":
 			return [player.state, player.frame, player.clip, player.clip_frame]
+		"window":
+			return player.window.get("name", "")
 		"status":
 			return {"finished": player.finished, "facing": player.facing}
 		"travel":

@@ -7,6 +7,7 @@ import { awkwardNames, SAME_SHORT_HASH } from "../support/awkward-names.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { writeFiles } from "../support/cli.js";
 import { HAS_MONO, runCSharp } from "../support/mono.js";
+import { expectedTicks, TIMING_CASES, TIMING_DATA, tick } from "../support/timing-cases.js";
 
 const root = temporaryFolder();
 afterAll(() => removeFolder(root));
@@ -33,6 +34,23 @@ function runWith(characters: Given[], body: string, namespace = "Clipwright"): P
 const clip = (frames: number, more = {}) => ({ frames, events: [], errorMm: 0, ...more });
 
 describe.skipIf(!HAS_MONO)("the generated C#", () => {
+  test.each(TIMING_CASES)("answers the table of timings for $name", async (row) => {
+    // C# has no player, so the game stops counting when a state ends.
+    const expected = expectedTicks(row).slice(0, row.state.play === "loop" ? undefined : row.frames);
+    const lines = await runWith(
+      [TIMING_DATA],
+      `StateData state = Characters.Find("dummy").State("${row.name}");
+      for (int frame = 1; frame <= ${expected.length}; frame++) {
+        var events = new System.Collections.Generic.List<EventData>();
+        state.EventsAt(frame, events);
+        WindowData window = state.WindowAt(frame);
+        Say(state.ClipFrameAt(frame), window == null ? "-" : window.Name, string.Join(" ", events.Select(item => item.Name)));
+      }`,
+    );
+    const answers = lines.map((line) => line.trim().split(" "));
+    expect(answers.map(([clipFrame, window, ...events]) => tick(Number(clipFrame), window, events))).toEqual(expected);
+  });
+
   test("gives answers that are written out here", async () => {
     const events = [{ name: "step", frame: 4, argument: "left" }];
     const windows = [

@@ -9,6 +9,7 @@ import { GODOT, runGodot } from "../support/godot.js";
 import { distancesFromThree, type GodotPose, type Probe } from "../support/godot-poses.js";
 import { askGodot, complaintsIn, makeGodotProject } from "../support/godot-project.js";
 import { type Case, publishData, runCase, SHARED } from "../support/runtime-cases.js";
+import { expectedTicks, playerSteps, TIMING_CASES, TIMING_DATA, ticksIn } from "../support/timing-cases.js";
 
 if (!GODOT) console.warn("SKIPPED: the tests of the Godot add-on need godot in CLIPWRIGHT_TEST_TOOLS or PATH.");
 
@@ -181,6 +182,14 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
     test("in the shared cases", async () => {
       publishData(join(game, "dummy"), SHARED.data);
       await expectAlike("dummy", "dummy", SHARED.cases);
+    });
+
+    test("in the table of timings", async () => {
+      publishData(join(game, "timings"), TIMING_DATA);
+      const job = { manifest: "res://timings/manifest.json", id: "dummy", cases: TIMING_CASES.map(playerSteps) };
+      const { answer, complaints } = await askGodot<unknown[][]>(game, "cases.gd", job);
+      expect(complaints).toEqual([]);
+      expect(answer.map(ticksIn)).toEqual(TIMING_CASES.map(expectedTicks));
     });
 
     test.each(["brawler", "sprout"])("on each frame of each state of %s", async (id) => {

@@ -50,6 +50,7 @@ export function runCase(character: Character, { default: defaultState, do: steps
     reactionTo: (hitstun, direction, grounded) => character.reactionTo({ hitstun, direction, grounded }),
     actionable: () => player.actionable ?? null,
     where: () => [player.state, player.frame, player.clip ?? "", player.clipFrame],
+    window: () => player.window?.name ?? "",
     status: () => ({ finished: player.finished, facing: player.facing }),
     travel: () => {
       const travel = { x: 0, y: 0, z: 0, yaw: 0 };
