@@ -6,7 +6,7 @@ import { Body } from "./body/body.js";
 import type { LayerCallbacks } from "./machine/layer.js";
 import { Machine } from "./machine/machine.js";
 import { Mixer } from "./machine/mixer.js";
-import { lengthOf, type Part, part, type SavedParts, takeOver } from "./parts.js";
+import { lengthOf, type Part, part, type SavedParts, takeOver } from "./snapshot/parts.js";
 
 export interface Posing {
   pose: Float32Array;
@@ -14,15 +14,15 @@ export interface Posing {
   body: Body;
 }
 
-/** What a rebuild that has lost the controller leaves, since it must not stop a game that is running. */
+/** Stands in if a rebuild has lost the controller, because a rebuild must not stop a running game. */
 const NO_CONTROLLER: ControllerData = { parameters: [], layers: [], body: {} };
 
 const handleNames = new WeakMap<Character, string[]>();
 
-/** All of a controller that belongs to one build of its character. */
+/** The parts of a controller that belong to one build of its character. */
 export class ControllerBuild {
   readonly revision: number;
-  /** The same wherever these files are loaded, whatever was loaded before them. */
+  /** This id is the same wherever these files are loaded, whatever was loaded before them. */
   readonly id: number;
   readonly data: ControllerData;
   /** For each handle, the index of its parameter, or -1 if that is gone. */
@@ -30,11 +30,11 @@ export class ControllerBuild {
   readonly machine: Machine;
   /** Absent for a character that was loaded without its bundle. */
   readonly posing?: Posing;
-  /** All that changes. */
+  /** All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
   /** How many numbers the parts take in a snapshot. */
   readonly savedLength: number;
-  /** How many they take in a bare one, which has no keys or labels. */
+  /** How many numbers the parts take in a snapshot from Clipwright 1.0, which has no keys or labels. */
   readonly bareLength: number;
 
   constructor(character: Character, place: Place, callbacks: LayerCallbacks) {
@@ -63,7 +63,7 @@ export class ControllerBuild {
     posing?.mixer.mix(machine.layers, machine.parameters, posing.pose);
   }
 
-  /** A new build goes on from another's parts, with all that still has its name. Returns what it had no place for. */
+  /** Copies everything that still has the same name from another build's parts. Returns what no longer fits. */
   continueFrom(saved: SavedParts): string[] {
     const lost = this.machine.continueFrom(saved);
     takeOver(this.posing?.body.parts ?? [], saved);
@@ -71,7 +71,10 @@ export class ControllerBuild {
     return lost;
   }
 
-  /** Takes a bare snapshot's numbers from `start` on. False if they cannot be this build's, which is then of no use. */
+  /**
+   * Reads a snapshot from Clipwright 1.0, from `start` on. Returns false if it does not fit, and this build must then
+   * be thrown away.
+   */
   readBare(snapshot: ArrayLike<number>, start: number): boolean {
     let at = start;
     for (const { memory, isKey } of this.parts)

@@ -8,7 +8,7 @@ import type { Body } from "./body/body.js";
 import { ControllerBuild, type Posing } from "./build.js";
 import { damageTier } from "./damage-tier.js";
 import type { Layer, LayerCallbacks } from "./machine/layer.js";
-import { partsIn, readParts, writeParts } from "./parts.js";
+import { partsIn, readParts, writeParts } from "./snapshot/parts.js";
 
 export interface ControllerOptions<Own extends Names = Names> extends LayerCallbacks<Own> {
   /** `unscaled` takes no notice of the time scale, and `fixed` runs in whole steps. Default: `normal`. */
@@ -61,7 +61,7 @@ export class Controller<Own extends Names = Names> {
     this.#built = this.#build();
   }
 
-  /** What the last update made. A rebuild replaces it, as it does `layers` and `body`. */
+  /** The pose that the last update made. A rebuild replaces this array, and also `layers` and `body`. */
   get pose(): Float32Array {
     return this.#posing.pose;
   }
@@ -94,7 +94,7 @@ export class Controller<Own extends Names = Names> {
     );
   }
 
-  /** Ask once, and keep the handle. */
+  /** Looks a parameter up. Call this once, and keep the handle. */
   parameter(name: Own["parameters"]): ParameterHandle {
     const { data, handles } = this.#current;
     const handle = handles.findIndex((index) => data.parameters[index]?.name === name);
@@ -201,7 +201,7 @@ export class Controller<Own extends Names = Names> {
     this.#built.copy(spare);
   }
 
-  /** It does not say which build saved it, so it is taken only where there has been just one. */
+  /** A snapshot from Clipwright 1.0 does not name its build, so it is accepted only before any rebuild. */
   #restoreBare(snapshot: ArrayLike<number>): void {
     const spare = this.#build();
     if (spare.revision > 0 || !spare.readBare(snapshot, Slot.count)) throw unfitBare(this.character.id);
@@ -231,7 +231,7 @@ export class Controller<Own extends Names = Names> {
   }
 
   #makePose(): void {
-    // A callback may have written it since the update began.
+    // A callback may have written `place` since the update began.
     checkPlace("A controller's place", this.place);
     const built = this.#current;
     const memory = this.#memory;
@@ -247,7 +247,7 @@ export class Controller<Own extends Names = Names> {
     return this.#built;
   }
 
-  /** What the rebuild has lost is dropped, since it must not stop a game that is running. */
+  /** Whatever the rebuild has lost is dropped, because a rebuild must not stop a running game. */
   #takeUpRebuild(): void {
     const old = this.#built;
     const built = this.#build();
@@ -276,7 +276,7 @@ export class Controller<Own extends Names = Names> {
     return index;
   }
 
-  /** A step that is half done can be neither kept nor begun again. */
+  /** A step that is half done cannot be saved or begun again. */
   #refuseInCallback(method: string): void {
     if (this.#isUpdating) throw new RangeError(`A callback cannot call ${method}. Call it once update has returned.`);
   }

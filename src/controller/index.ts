@@ -1,5 +1,4 @@
 export type { BlendKind, DamageTier } from "../format/controller-data.js";
-export { blendWeights } from "./blend-weights.js";
 export type { Body } from "./body/body.js";
 export type { Connection, ConnectionStatus } from "./body/connection.js";
 export { Feet, type Ground } from "./body/feet.js";
@@ -9,9 +8,10 @@ export { LookAt } from "./body/look-at.js";
 export { Reach } from "./body/reach.js";
 export type { Point } from "./body/space.js";
 export { TwoBoneIk } from "./body/two-bone-ik.js";
-export { Combo, type ComboOptions } from "./combo.js";
 export { Controller, type ControllerOptions, type ParameterHandle } from "./controller.js";
 export { damageTier } from "./damage-tier.js";
+export { blendWeights } from "./machine/blend-weights.js";
+export { Combo, type ComboOptions } from "./machine/combo.js";
 export type { Layer } from "./machine/layer.js";
 export type { Actor, ActorOptions } from "./timeline/actor.js";
 export { type CustomClip, Timeline, type TimelineOptions } from "./timeline/timeline.js";

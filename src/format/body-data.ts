@@ -1,4 +1,4 @@
-import type { DamageTier } from "./controller-data.js";
+import type { DamageTier } from "./damage-tiers.js";
 
 /** What a controller does to the pose after its layers. Bones and sockets are nodes of the .glb. */
 export interface BodyData {

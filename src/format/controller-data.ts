@@ -1,5 +1,7 @@
 import type { BodyData } from "./body-data.js";
 
+export { DAMAGE_TIERS, type DamageTier } from "./damage-tiers.js";
+
 /** A controller as it is baked. Parameters and states are referred to by their place in their list. */
 export interface ControllerData {
   parameters: ParameterData[];
@@ -21,9 +23,6 @@ export interface ParameterData {
   /** For a trigger: how long it waits to be used. Absent for as long as it takes. */
   bufferSeconds?: number;
 }
-
-export const DAMAGE_TIERS = ["ineffective", "light", "normal", "hard", "dramatic"] as const;
-export type DamageTier = (typeof DAMAGE_TIERS)[number];
 
 export interface DamageTiersData {
   parameter: number;

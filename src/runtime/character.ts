@@ -15,7 +15,7 @@ export interface Names {
   events: string;
   masks: string;
   sockets: string;
-  /** Of its controller. */
+  /** The parameters of the character's controller. */
   parameters: string;
   layers: string;
 }
@@ -49,11 +49,14 @@ export class Character<Own extends Names = Names> {
   landingLagState?: State;
   /** @internal The fidgets that have a clip. */
   fidgetNumbers: number[] = [];
-  /** @internal After a rebuild, a fresh load would give some state another number. */
+  /** @internal True if, after a rebuild, a fresh load would give some state another number. */
   isRenumbered = false;
-  /** @internal For the snapshots of its players. */
+  /** @internal Marks the snapshots of this character's players. */
   readonly playerSeal: Seal;
-  /** A state's place here is its number. That stays the same through swaps, so another load may number it otherwise. */
+  /**
+   * A state's index here is its number. Numbers stay the same through rebuilds, so a fresh load may number the states
+   * differently.
+   */
   readonly #states: State[] = [];
   readonly #numbers = new Map<string, number>();
   readonly #listeners = new Set<() => unknown>();
@@ -74,7 +77,7 @@ export class Character<Own extends Names = Names> {
     return this.contents.data;
   }
 
-  /** Its last build failed, so this is an earlier one. */
+  /** True if the character's last build failed, so that this is an earlier build. */
   get stale(): boolean {
     return this.contents.entry.stale === true;
   }
@@ -102,7 +105,7 @@ export class Character<Own extends Names = Names> {
     );
   }
 
-  /** Undefined where the game decides. */
+  /** Whether the player may act on that frame. It is undefined if the frame data leaves that to the game. */
   isActionable(state: Playable<Own>, frame: number): boolean | undefined {
     return this.state(this.numberOf(state)).timing.isActionableOn(frame, 0);
   }
@@ -220,7 +223,7 @@ export class Character<Own extends Names = Names> {
     await Promise.all([...this.#listeners].map((listener) => listener()));
   }
 
-  /** A state that a rebuild has lost stays as a missing one, so that whoever is playing it can go on. */
+  /** A state that a rebuild has lost is kept as a missing state, so that a player that is in it can go on. */
   #adoptStates(): void {
     for (const [number, state] of this.#states.entries()) this.#states[number] = asMissing(state);
     const present = statesOf(this.contents.data);

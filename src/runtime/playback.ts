@@ -2,10 +2,10 @@ import type { Character } from "./character.js";
 import { TRAVEL } from "./root-motion.js";
 import { HEADER, isBare, unfitBare } from "./snapshot.js";
 
-/** All of a player's state, as places in one array of numbers. */
+/** A player keeps everything in one array of numbers. These are the indices into it. */
 export const Slot = {
   state: 0,
-  /** From 1. */
+  /** The state frame, from 1. */
   frame: 1,
   /** How far time has gone toward the next frame, from 0 to 1. */
   fraction: 2,
@@ -32,7 +32,7 @@ export const Slot = {
 export const SLOT_COUNT = Slot.travel + TRAVEL;
 export const SNAPSHOT_LENGTH = HEADER + SLOT_COUNT;
 
-/** They hold a state's number, or -1. In a snapshot they hold its id. */
+/** These slots hold a state's number, or -1. In a snapshot they hold the state's id. */
 const STATE_SLOTS = [Slot.state, Slot.queued, Slot.heldState];
 const incoming = new Float64Array(SLOT_COUNT);
 
@@ -47,7 +47,7 @@ export function savePlayback(slots: Float64Array, character: Character, snapshot
   character.playerSeal.close(snapshot, SNAPSHOT_LENGTH);
 }
 
-/** If it throws, `slots` are as they were. */
+/** If this throws, `slots` are left unchanged. */
 export function restorePlayback(slots: Float64Array, character: Character, snapshot: ArrayLike<number>): void {
   if (isBare(snapshot, SLOT_COUNT)) readBare(character, snapshot);
   else readSealed(character, snapshot);
@@ -86,7 +86,7 @@ export function resetPlayback(slots: Float64Array, seed: number): void {
   slots[Slot.random] = seed >>> 0;
 }
 
-/** A whole number below `count`. It uses only integer arithmetic, so every machine draws the same. */
+/** Draws a random whole number below `count`. It uses only integer arithmetic, so every machine draws the same. */
 export function draw(slots: Float64Array, count: number): number {
   const counter = (slots[Slot.random] + 0x9e3779b9) >>> 0;
   slots[Slot.random] = counter;

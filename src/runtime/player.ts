@@ -34,7 +34,7 @@ export class Player<Own extends Names = Names> {
   readonly #clock = new Float64Array(2);
   readonly #options: PlayerOptions<Own>;
   #openWindow: WindowData | undefined;
-  /** Changes whenever a callback changes the state, so that what was under way stops. */
+  /** Goes up whenever the state changes. If a callback changes it, the work that was under way stops. */
   #generation = 0;
   readonly #hearEvent: EventListener = ({ name, argument }, generation) => {
     this.#options.onEvent?.(name, argument);
@@ -74,7 +74,7 @@ export class Player<Own extends Names = Names> {
     return this.#openWindow;
   }
 
-  /** Undefined where the game decides. */
+  /** Whether the player may act. It is undefined if the frame data leaves that to the game. */
   get actionable(): boolean | undefined {
     const state = this.#state;
     const slots = this.#slots;
@@ -84,7 +84,7 @@ export class Player<Own extends Names = Names> {
     return state.timing.isActionableOn(slots[Slot.frame] + slots[Slot.finished], slots[Slot.given]);
   }
 
-  /** The state has ended, and had none to go on to. */
+  /** True if the state has ended and no other state follows it. */
   get finished(): boolean {
     return this.#slots[Slot.finished] === 1;
   }
@@ -119,7 +119,7 @@ export class Player<Own extends Names = Names> {
     this.#enter(this.character.numberOf(state), frame, length, true);
   }
 
-  /** Plays this when the state ends, in place of its usual next one. */
+  /** Plays this state when the current one ends, in place of the usual next state. */
   queue(state: Playable<Own>): void {
     this.#slots[Slot.queued] = this.character.numberOf(state);
   }
@@ -133,7 +133,7 @@ export class Player<Own extends Names = Names> {
     if (this.frame < first) this.#enter(this.#slots[Slot.state], first, 0, true, false);
   }
 
-  /** Plays what the state leads to on landing. False, with only `airborne` cleared, if it leaves that to the game. */
+  /** Clears `airborne`, and plays the state's landing. Returns false if the state leaves the landing to the game. */
   land(): boolean {
     this.airborne = false;
     const data = this.#state?.data;
@@ -143,7 +143,7 @@ export class Player<Own extends Names = Names> {
     if (landing === undefined) return false;
     const generation = this.#generation;
     this.#enter(character.numberOf(landing), 1, data?.landingLag ?? 0, true);
-    // An attack's own landing clip goes where the common one would.
+    // After an attack's own landing clip comes the state that would follow the common landing.
     const next = data?.landingClip && generation + 1 === this.#generation ? lagState?.data.next?.[0] : undefined;
     if (next) this.queue(next.state);
     return true;
@@ -221,7 +221,7 @@ export class Player<Own extends Names = Names> {
     this.#openWindow = window < 0 ? undefined : this.#state?.timing.windows[window];
   }
 
-  /** Starts again as a new player would, for reuse from a pool. No exit is called for. */
+  /** Starts again as a new player would, for reuse from a pool. No exit callback is made. */
   reset(seed = this.#options.seed ?? 0): void {
     resetPlayback(this.#slots, seed);
     this.#generation++;
@@ -299,7 +299,7 @@ export class Player<Own extends Names = Names> {
     }
   }
 
-  /** A fidget starts where the loop does, so that it joins. */
+  /** Starts a fidget if one is due. It starts only at the end of a lap, so that it joins the loop. */
   #fidget(state: State): boolean {
     const { fidgets } = this.character.data;
     const slots = this.#slots;

@@ -10,7 +10,7 @@ import { type Model, NODE_INDEX } from "./model.js";
 type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
 
 /** What clips move, held directly: reaching each through its bone doubles the time of a pose. */
-interface Moving {
+interface AnimatedProperties {
   vectors: Vector3[];
   vectorOffsets: number[];
   quaternions: BareQuaternion[];
@@ -33,7 +33,7 @@ export class Instance<Own extends Names = Names> {
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
-  #moving: Moving = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
+  #moving: AnimatedProperties = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
 

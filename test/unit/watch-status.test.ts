@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { watchReporter } from "../../src/cli/watch-reporter.js";
 import { error, warning } from "../../src/diagnostics/diagnostic.js";
-import { Board } from "../../src/preview/server/board.js";
+import { StatusTracker } from "../../src/preview/server/status-tracker.js";
 
 test("a watch with no characters says where they go", () => {
   const lines: string[] = [];
@@ -13,8 +13,8 @@ test("a watch with no characters says where they go", () => {
 });
 
 test("a warning about the machine is no problem of the preview's, and hides none", () => {
-  const board = new Board();
-  board.take({ event: "diagnostic", ...error("bad-config", "It is broken.", "Mend it.") });
-  board.take({ event: "diagnostic", ...warning("shared-cache", "It is out of reach.", "Connect to it.") });
-  expect(board.status.problems).toMatchObject([{ code: "bad-config" }]);
+  const tracker = new StatusTracker();
+  tracker.take({ event: "diagnostic", ...error("bad-config", "It is broken.", "Mend it.") });
+  tracker.take({ event: "diagnostic", ...warning("shared-cache", "It is out of reach.", "Connect to it.") });
+  expect(tracker.status.problems).toMatchObject([{ code: "bad-config" }]);
 });

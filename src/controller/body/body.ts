@@ -2,24 +2,24 @@ import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
-import { type Part, part } from "../parts.js";
+import { type Part, part } from "../snapshot/parts.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";
 import { HitReaction } from "./hit-reaction.js";
 import { Inertializer } from "./inertializer.js";
 import { LookAt } from "./look-at.js";
-import { Party } from "./meeting.js";
+import { ConnectionSet } from "./meeting.js";
 import type { Playhead } from "./playhead.js";
 import { Reach } from "./reach.js";
 import { indexOf, lacks } from "./settings.js";
 import type { Point } from "./space.js";
 
-/** By the controller's place, which outlasts the body of any one build. */
+/** These are stored by the controller's `place` object, which outlasts the body of any one build. */
 const grounds = new WeakMap<Place, Ground | undefined>();
 
-/** All that is done to a pose after the layers. */
+/** Everything that is done to a pose after the layers: smoothing, feet, look-at, hits and reaches. */
 export class Body {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
   readonly #id: string;
   readonly #data: BodyData;
@@ -32,7 +32,7 @@ export class Body {
   readonly #look?: LookAt;
   readonly #reaches: Reach[];
   readonly #connections: Connection[];
-  readonly #party: Party;
+  readonly #connectionSet: ConnectionSet;
 
   /** @internal */
   constructor(character: Character, data: BodyData, pose: Float32Array, place: Place, layers: readonly Playhead[]) {
@@ -48,7 +48,7 @@ export class Body {
     this.#look = lookAt && new LookAt(character);
     this.#reaches = reaches.map(({ name }) => new Reach(character, name));
     this.#connections = connections.map((connection) => new Connection(character, connection));
-    this.#party = new Party(character, pose, place, this.#connections);
+    this.#connectionSet = new ConnectionSet(character, pose, place, this.#connections);
     this.parts = [
       Inertializer.partOf(character, this.#inertializer.memory, "layers"),
       ...(this.#hits?.parts ?? []),
@@ -88,7 +88,7 @@ export class Body {
     return this.#hits?.weight ?? 0;
   }
 
-  /** With no point, it lets go. */
+  /** Turns the head toward a point. With no point, the character stops looking. */
   lookAt(point: Point | undefined, weight = 1): void {
     (this.#look ?? lacks(this.#id, "lookAt")).aim(point, weight);
   }
@@ -106,7 +106,7 @@ export class Body {
     if (other === this) throw new RangeError("A character cannot meet itself.");
     checkPlace("A controller's place", this.#place);
     checkPlace("The other controller's place", other.#place);
-    this.#party.meet(other.#party);
+    this.#connectionSet.meet(other.#connectionSet);
   }
 
   /** @internal The layers' next pose jumps, and the jump is to be smoothed away over this long. */
@@ -114,7 +114,7 @@ export class Body {
     this.#inertializer.start(seconds);
   }
 
-  /** @internal At every step, whether or not a pose is made. */
+  /** @internal Called at every step, whether or not a pose is made. */
   advance(seconds: number): void {
     this.#hits?.advance(seconds);
   }
@@ -126,13 +126,13 @@ export class Body {
     this.#inertializer.apply(pose, seconds);
     const ground = this.#feet && this.ground;
     if (ground) this.#feet?.plant(pose, place, ground, seconds, footIk);
-    // Before the hit, or it would undo the head's part in that.
+    // The look-at comes before the hit. Otherwise it would undo the hit's turn of the head.
     this.#look?.apply(pose, place, seconds);
     const heldFeet = this.#hits?.isActive ? this.#feet : undefined;
     heldFeet?.note(pose);
     this.#hits?.apply(pose, seconds);
     heldFeet?.hold(pose, footIk);
     for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
-    this.#party.begin(this.#layers, seconds);
+    this.#connectionSet.begin(this.#layers, seconds);
   }
 }

@@ -3,14 +3,14 @@ import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
-import { type Part, part } from "../parts.js";
+import { type Part, part } from "../snapshot/parts.js";
 import { Inertializer } from "./inertializer.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, ease, type Point, RADIANS_PER_DEGREE, Vector } from "./space.js";
 
 const Slot = { age: 0, quarterTurns: 1, strength: 2, quietPoses: 3, count: 4 } as const;
-// After this many poses with no hit, the inertializer knows of nothing else, and can be left alone.
+// After this many poses with no hit, the inertializer holds no trace of one, and can be skipped.
 const QUIET = 2;
 
 const clock = new Float64Array(1);
@@ -27,12 +27,12 @@ export function hitAngle(place: Place, point: Point): number {
 
 /** Adds the reaction to a blow from any side over a pose. */
 export class HitReaction {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory: Float64Array;
   readonly #character: Character;
   readonly #data: HitsData;
   readonly #buffers: Buffers;
-  /** It works on the difference that the hit makes, so the motion underneath is never held back. */
+  /** The inertializer smooths only the difference that the hit makes, so the motion underneath is never held back. */
   readonly #inertializer: Inertializer;
 
   constructor(character: Character) {
@@ -119,7 +119,7 @@ export class HitReaction {
   }
 }
 
-/** They hold nothing between calls, so all of a character's reactions share them. */
+/** These buffers hold nothing between calls, so all of a character's reactions share them. */
 type Buffers = Record<"none" | "difference" | "first" | "second" | "mask", Float32Array>;
 
 function makeBuffers(character: Character, { mask: name, hips, pelvis }: HitsData): Buffers {

@@ -1,6 +1,6 @@
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
-import { type Part, part } from "../parts.js";
+import { type Part, part } from "../snapshot/parts.js";
 import { Rotation, Vector } from "./space.js";
 
 const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, channels: 5 } as const;
@@ -17,7 +17,7 @@ const [OF_OFFSET, OF_VELOCITY, STEP, RATIO] = [0, 1, 2, 3];
 
 /** Smooths a jump in a stream of poses away: what is shown goes on as it was going, and settles into the new motion. */
 export class Inertializer {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory: Float64Array;
   readonly #numbers: Uint32Array;
   readonly #rotations: Uint32Array;

@@ -12,7 +12,7 @@ const NEAR_ENOUGH_METRES = 1e-4;
 const [gap, target, offset, theirOffset] = Array.from({ length: 4 }, () => new Vector());
 
 /** One character's connections, as one side of a meeting. */
-export class Party {
+export class ConnectionSet {
   readonly #skeleton: Skeleton;
   /** For each connection, the other character's node that it seeks in this meeting, or -1. */
   readonly #targets: Int32Array;
@@ -33,7 +33,7 @@ export class Party {
     this.#show();
   }
 
-  meet(other: Party): void {
+  meet(other: ConnectionSet): void {
     const seekers = this.#chooseTargets(other) + other.#chooseTargets(this);
     if (seekers === 0) return;
     this.#undo();
@@ -50,7 +50,7 @@ export class Party {
     other.#judge(this);
   }
 
-  #chooseTargets(other: Party): number {
+  #chooseTargets(other: ConnectionSet): number {
     let count = 0;
     for (let k = 0; k < this.connections.length; k++) {
       const connection = this.connections[k];
@@ -61,7 +61,7 @@ export class Party {
   }
 
   /** The other's connection that seeks the socket of this one, and is sought by it. */
-  #partnerOf(k: number, other: Party): Connection | undefined {
+  #partnerOf(k: number, other: ConnectionSet): Connection | undefined {
     for (let j = 0; j < other.connections.length; j++) {
       const partner = other.connections[j];
       if (this.#targets[k] === partner.data.socket && other.#targets[j] === this.connections[k].data.socket)
@@ -71,7 +71,7 @@ export class Party {
   }
 
   /** Sockets that seek each other each go a part of the way, in proportion to their ranges. */
-  #share(other: Party): void {
+  #share(other: ConnectionSet): void {
     for (let k = 0; k < this.connections.length; k++) {
       const own = this.connections[k];
       const theirs = this.#partnerOf(k, other);
@@ -89,7 +89,7 @@ export class Party {
     }
   }
 
-  #waitsFor(other: Party): boolean {
+  #waitsFor(other: ConnectionSet): boolean {
     for (let k = 0; k < this.connections.length; k++) {
       if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
       for (let j = 0; j < other.connections.length; j++) {
@@ -100,7 +100,7 @@ export class Party {
     return false;
   }
 
-  #seek(other: Party): void {
+  #seek(other: ConnectionSet): void {
     for (let k = 0; k < this.connections.length; k++) {
       if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
       const connection = this.connections[k];
@@ -110,7 +110,7 @@ export class Party {
     }
   }
 
-  #judge(other: Party): void {
+  #judge(other: ConnectionSet): void {
     for (let k = 0; k < this.connections.length; k++) {
       if (this.#targets[k] >= 0 && !this.connections[k].isSeeking)
         this.connections[k].judge(this.pose, this.place, other.#locate(this.#targets[k], target));

@@ -1,5 +1,5 @@
 import type { ComboData } from "../../format/controller-data.js";
-import { Combo } from "../combo.js";
+import { Combo } from "./combo.js";
 import { framesBeforeWindow } from "./exits.js";
 import { type Playback, SLACK } from "./playback.js";
 
@@ -11,17 +11,17 @@ export class Combos {
     this.all = data.map((combo) => new Combo({ ...combo, length: combo.chain.length }));
   }
 
-  /** Takes in the triggers that are set. */
+  /** Gives a press to each combo whose trigger is set. */
   listen(parameters: Float64Array): void {
     for (let k = 0; k < this.data.length; k++) if (parameters[this.data[k].on] === 1) this.all[k].press();
   }
 
-  /** One press starts one thing. */
+  /** Forgets the presses of a trigger that has been used, so that one press starts only one thing. */
   cancel(trigger: number): void {
     for (let k = 0; k < this.data.length; k++) if (this.data[k].on === trigger) this.all[k].cancel();
   }
 
-  /** Lowers the phase in `clock[1]` to that at which a window next opens. */
+  /** Lowers the phase in `clock[1]` to the phase at which a combo window next opens. */
   stopAtWindows(clock: Float64Array, { index, lead, phase }: Playback): void {
     for (let k = 0; k < this.data.length; k++) {
       if (!this.data[k].chain.includes(index)) continue;
@@ -30,12 +30,12 @@ export class Combos {
     }
   }
 
-  /** `state` has played for the seconds in `clock[0]`. */
+  /** Tells the combos that `state` has played for the seconds in `clock[0]`. */
   advance(clock: Float64Array, state: number): void {
     for (let k = 0; k < this.data.length; k++) this.all[k].advance(clock[0], this.data[k].chain.includes(state));
   }
 
-  /** The index of the combo that starts an attack now, or -1. Its `link` is then that attack. */
+  /** Returns the index of the combo that starts an attack now, or -1. That combo's `link` is then the attack. */
   take({ index, lead, phase }: Playback): number {
     for (let k = 0; k < this.data.length; k++) {
       const { chain, from } = this.data[k];

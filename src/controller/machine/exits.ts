@@ -1,4 +1,4 @@
-/** When a state may be left. */
+/** Works out when a state may be left. */
 
 import type { ComboData, TransitionData } from "../../format/controller-data.js";
 import type { Leaf } from "./leaf.js";
@@ -6,14 +6,14 @@ import { type Playback, SLACK } from "./playback.js";
 
 const NEVER = 2 ** 30 - 1;
 
-/** An exit time within a loop comes once in each cycle. Any other holds from then on. */
+/** In a loop, an exit time below 1 is due once in each cycle. Any other exit time stays due once it is reached. */
 export function isExitDue({ exitTime }: TransitionData, { phase, loops }: Playback): boolean {
   if (exitTime === undefined) return true;
   if (phase < exitTime - SLACK) return false;
   return !loops || exitTime >= 1 || Math.abs(phase - exitTime - Math.round(phase - exitTime)) <= SLACK;
 }
 
-/** Lowers the phase in `clock[1]` to that of the next exit time. Stopping there makes it exact at any step size. */
+/** Lowers the phase in `clock[1]` to the next exit time. Stopping there makes the exit exact at any step size. */
 export function stopAtExits(
   clock: Float64Array,
   transitions: readonly TransitionData[],
@@ -27,7 +27,7 @@ export function stopAtExits(
   }
 }
 
-/** How many frames of an attack come before its combo window. Whole numbers are returned without allocation. */
+/** The state frames of an attack that come before its combo window. A whole number is returned without allocation. */
 export function framesBeforeWindow({ window }: ComboData, { timing: { windows } }: Leaf): number {
   for (let k = 0; k < windows.length; k++) if (windows[k].name === window) return windows[k].first - 1;
   return NEVER;

@@ -1,6 +1,6 @@
 import type { ControllerStateData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { keyPart, type Part, part, type SavedParts } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts } from "../snapshot/parts.js";
 import { Playback } from "./playback.js";
 import type { Tree } from "./tree.js";
 
@@ -12,9 +12,9 @@ const own = new Float64Array(2);
 const travelled = new Float64Array(TRAVEL);
 const mixed = new Float64Array(TRAVEL);
 
-/** The states that a layer is showing: the present one, and under it those that it is fading from. */
+/** The states that a layer is showing: the current state, and under it the states that are fading out. */
 export class Fader {
-  /** The oldest first. Only `count` are in use. */
+  /** The oldest playback comes first. Only the first `count` are in use. */
   readonly playbacks: readonly Playback[];
   readonly memory = new Float64Array(1);
   readonly parts: readonly Part[];
@@ -44,7 +44,7 @@ export class Fader {
     return this.count > 1 ? this.playbacks[this.count - 2] : undefined;
   }
 
-  /** Returns whether the oldest had to go before its time. */
+  /** Starts a state. Returns whether the oldest playback had to be dropped early to make room. */
   push(state: number, phase: number, fadeSeconds: number, parameters: Float64Array): boolean {
     const isFull = fadeSeconds > 0 && this.count === MOST_PLAYBACKS;
     this.#drop(fadeSeconds > 0 ? Number(isFull) : this.count);
@@ -67,7 +67,7 @@ export class Fader {
     return kept.length === count ? "all" : "some";
   }
 
-  /** For memory that was written without its ids. False if it plays a state that the layer does not have. */
+  /** Fills in the ids for a snapshot that has none. Returns false if it plays a state that the layer does not have. */
   noteIds(): boolean {
     const inUse = this.playbacks.slice(0, this.count);
     if (this.count < 1 || this.count > MOST_PLAYBACKS || inUse.some(({ tree }) => !tree)) return false;
@@ -97,7 +97,8 @@ export class Fader {
       since[0] = playback.phase;
       playback.advance(index === this.count - 1 ? clock : own, parameters);
       playback.travel(since, travelled);
-      // Its mean over the step, or a fade would go further in long steps than in short ones.
+      // The share is averaged over the step. Otherwise a fading state would travel further in long steps than in short
+      // ones.
       const share = index === 0 ? unshared : (unshared * (fadeBefore + playback.fade)) / 2;
       unshared -= share;
       for (let axis = 0; axis < TRAVEL; axis++) mixed[axis] += travelled[axis] * share;

@@ -4,7 +4,7 @@ import { type EventListener, TIME_SLACK } from "../../format/timing.js";
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { type Part, part, type SavedParts, takeOver } from "../parts.js";
+import { type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Combos } from "./combos.js";
 import { isExitDue, stopAtExits } from "./exits.js";
 import { Fader } from "./fader.js";
@@ -14,14 +14,14 @@ import type { Parameters } from "./parameters.js";
 import { type Playback, SLACK } from "./playback.js";
 import { Tree } from "./tree.js";
 
-/** Each may set parameters and call `play`. Every entry is followed by exactly one exit. */
+/** A callback may set parameters and call `play`. Every entry is followed by exactly one exit. */
 export interface LayerCallbacks<Own extends Names = Names> {
   onStateEnter?(state: string, layer: Layer): void;
-  /** After each step. */
+  /** Called after each step. */
   onStateUpdate?(state: string, layer: Layer): void;
-  /** Comes as the state starts to fade, before the next one's entry. */
+  /** Called as the state starts to fade out, before the next state's entry. */
   onStateExit?(state: string, layer: Layer): void;
-  /** Of a blend, only the clip with most weight has its events called. */
+  /** In a blend, only the clip with the most weight has its events called. */
   onEvent?(name: Own["events"], argument: string | undefined, layer: Layer): void;
 }
 
@@ -48,19 +48,21 @@ export class Layer {
   readonly name: string;
   /** @internal */
   readonly fader: Fader;
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
-  /** @internal The root motion of the last step, then the share of it for which the layers below were covered. */
+  /**
+   * @internal The root motion of the last step, and then the share of the step for which this layer hid those below.
+   */
   readonly travel = new Float64Array(TRAVEL + 1);
   readonly #memory = Float64Array.of(1, 0, 0);
-  /** The parts that mean the same in any build: the layer's memory, then each combo's. */
+  /** The layer's own memory and each combo's. These parts mean the same in every build. */
   readonly #plainParts: readonly Part[];
   readonly #clock = new Float64Array(2);
   readonly #times = new Float64Array(2);
   readonly #combos: Combos;
   readonly #host: LayerHost;
   readonly #bit: number;
-  /** Changes whenever the state does, so that what a callback has overtaken stops. */
+  /** Goes up whenever the state changes. If a callback changes it, the work that was under way stops. */
   #generation = 0;
   #isStopping = false;
   readonly #hearEvent: EventListener = ({ name, argument }, generation) => {
@@ -106,7 +108,7 @@ export class Layer {
     return this.fader.count > 1;
   }
 
-  /** Of a blend, it is the clip that has most weight. */
+  /** The clip that is playing. In a blend, this is the clip with the most weight. */
   get clip(): string | undefined {
     return this.fader.present.lead.name;
   }
@@ -173,12 +175,12 @@ export class Layer {
       this.#playOn();
     }
     if (seconds > 0) this.travel[TRAVEL] /= seconds;
-    // A press that is still waiting does so in its combo's buffer.
+    // The trigger can reset, because a press that is still waiting is kept in its combo's buffer.
     for (let k = 0; k < this.data.combos.length; k++) parameters.use(this.data.combos[k].on, this.#bit);
     callbacks.onStateUpdate?.(this.state, this);
   }
 
-  /** @internal Calls the exit that is owed. A state that the callback plays is entered at the next step. */
+  /** @internal Calls `onStateExit` for the current state. If the callback plays a state, the next step enters it. */
   stop(): void {
     this.#isStopping = true;
     try {
@@ -199,7 +201,10 @@ export class Layer {
     return saved.has(this.#plainParts[0].id);
   }
 
-  /** @internal Takes over from that layer, and says whether it has all its states. If its present one is gone, it starts again. */
+  /**
+   * @internal Carries on from the saved layer of this name, and returns whether all of that layer's states still exist.
+   * If its current state is gone, the layer starts again.
+   */
   continueFrom(saved: SavedParts): boolean {
     takeOver(this.#plainParts, saved);
     const kept = this.fader.continueFrom(saved, this.#host.parameters.memory);
@@ -228,7 +233,7 @@ export class Layer {
     }
   }
 
-  /** Plays for the seconds in the clock, or until the state may next be left, and leaves there the seconds that it took. */
+  /** Plays for the seconds in `#clock[0]`, but stops where a transition may be due. Leaves the seconds played there. */
   #playOn(): void {
     const { fader, data } = this;
     const clock = this.#clock;
@@ -290,7 +295,10 @@ export class Layer {
     );
   }
 
-  /** Those that are not the present state's own restart it only for a trigger. */
+  /**
+   * Takes the first transition that is due. An any-state transition restarts the current state only if it uses a
+   * trigger.
+   */
   #takeFirst(transitions: readonly TransitionData[], from: Playback): boolean {
     const { present } = this.fader;
     const isFromAny = transitions === this.data.any;
@@ -303,7 +311,7 @@ export class Layer {
         this.#change(to, transitions[k]);
         return true;
       }
-      // It would undo a later one at once, and the two would take turns for ever.
+      // If a later any-state transition were taken, this one would undo it, and the two would take turns for ever.
       if (isFromAny) break;
     }
     return false;
@@ -318,7 +326,7 @@ export class Layer {
     return true;
   }
 
-  /** Whether it is a trigger that was there to be used. */
+  /** Uses the parameter up if it is a trigger that is set, and returns whether it was. */
   #use(parameter: number): boolean {
     this.#combos.cancel(parameter);
     return this.#host.parameters.use(parameter, this.#bit);

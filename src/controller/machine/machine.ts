@@ -1,20 +1,22 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ControllerData } from "../../format/controller-data.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { keyPart, type Part, part, type SavedParts, takeOver } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Layer, type LayerHost } from "./layer.js";
 import { Parameters } from "./parameters.js";
 
-/** A controller's parameters and layers: all that a game's result can depend on. It never looks at a pose. */
+/**
+ * A controller's parameters and layers. They are all that a game's result can depend on, and they never read a pose.
+ */
 export class Machine {
   readonly parameters: Parameters;
   readonly layers: readonly Layer[];
   /** The last step's root motion, then how much the feet are to be planted. */
   readonly output = new Float64Array(TRAVEL + 1);
-  /** All that changes. */
+  /** All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
   readonly #outputPart = part(this.output, "output");
-  /** It tells another build whether it has found every layer. */
+  /** With the number of layers, another build can tell whether it has found them all. */
   readonly #layerCount: Part;
   /** Each layer's mask at the root. */
   readonly #rootWeights: number[];
@@ -44,7 +46,7 @@ export class Machine {
     this.#gather();
   }
 
-  /** Takes over all that still has its name from another build's parts. Returns what it had no place for. */
+  /** Copies everything that still has the same name from another build's parts. Returns what no longer fits. */
   continueFrom(saved: SavedParts): string[] {
     takeOver([this.#outputPart], saved);
     const lost = this.parameters.continueFrom(saved).map((name) => `its value of ${name}`);
@@ -54,7 +56,7 @@ export class Machine {
     return lost;
   }
 
-  /** A layer moves the character, and plants its feet, as far as it covers the root. */
+  /** Sums the layers' root motion and foot IK. Each layer counts as far as it covers the root bone. */
   #gather(): void {
     const { output } = this;
     output.fill(0);

@@ -1,6 +1,6 @@
 import type { Amount, ConditionData, ParameterData } from "../../format/controller-data.js";
 import { idOf } from "../../runtime/snapshot.js";
-import { keyPart, type Part, part, type SavedParts } from "../parts.js";
+import { keyPart, type Part, part, type SavedParts } from "../snapshot/parts.js";
 
 // After three time constants, 5% of a step is left.
 const TIME_CONSTANTS = 3;
@@ -9,7 +9,10 @@ const FOR_EVER_SECONDS = 2 ** 30;
 
 /** The numbers that a game gives a controller. */
 export class Parameters {
-  /** Each one's value. Then for each, what a smoothed float is heading for, or how long a trigger has left. */
+  /**
+   * Each parameter's value comes first. Then each has a second number: a smoothed float's target, or the seconds that a
+   * trigger has left.
+   */
   readonly memory: Float64Array;
   /** The id of each parameter, and the memory. */
   readonly parts: readonly [ids: Part, values: Part];
@@ -17,7 +20,9 @@ export class Parameters {
   readonly #usedBy: Uint32Array;
   /** Triggers that a callback has set. They wait for the next step, since some layers have had this one. */
   readonly #deferred: Uint8Array;
-  /** Read from the data, where it is optional, it would be allocated at each step. */
+  /**
+   * The numbers are copied into an array, because reading an optional number from the data would allocate at each step.
+   */
   readonly #smoothSeconds: Float64Array;
   #isStepping = false;
 
@@ -75,7 +80,7 @@ export class Parameters {
     return true;
   }
 
-  /** Whether it is a trigger that was there to be used. */
+  /** Uses the parameter up if it is a trigger that is set, and returns whether it was. */
   use(index: number, layerBit: number): boolean {
     if (this.data[index].type !== "trigger" || this.memory[index] === 0 || this.#usedBy[index] & layerBit) return false;
     this.#usedBy[index] |= layerBit;
@@ -90,7 +95,7 @@ export class Parameters {
       if (smoothSeconds === 0) continue;
       const target = memory[data.length + index];
       const gap = (memory[index] - target) * Math.exp((-TIME_CONSTANTS * seconds) / smoothSeconds);
-      // It has to arrive, or a blend would for ever sample a clip that has no visible weight.
+      // The value must reach its target. Otherwise a blend would for ever sample a clip that has no visible weight.
       memory[index] = Math.abs(gap) < 1e-4 ? target : target + gap;
     }
   }

@@ -18,9 +18,9 @@ type SavedPlayback = Record<"memory" | "ids", ArrayLike<number>>;
 /** One state being played. A layer has several while it fades between them. */
 export class Playback {
   readonly memory: Float64Array;
-  /** Tell another build what it plays. */
+  /** The ids of its state and blend tree, by which another build recognises them. */
   readonly ids = new Float64Array(Id.count);
-  /** Of each leaf of the tree. */
+  /** The weight of each leaf of the tree. */
   readonly weights: Float64Array;
   readonly #choices: Float64Array;
 
@@ -50,22 +50,22 @@ export class Playback {
     return this.memory[Slot.phase];
   }
 
-  /** How far it has faded in over those before it, from 0 to 1. */
+  /** How far this state has faded in over the earlier ones, from 0 to 1. */
   get fade(): number {
     return this.memory[Slot.fade];
   }
 
-  /** The share of its weight that is clips, and not the layers below. */
+  /** The share of the state's weight that goes to clips. The rest lets the layers below show. */
   get cover(): number {
     return this.memory[Slot.cover];
   }
 
-  /** Weighted, so at most `cover`. */
+  /** How much the feet are planted. It is weighted like the clips, so it is at most `cover`. */
   get footIk(): number {
     return this.memory[Slot.footIk];
   }
 
-  /** Of a state that has both loops and clips that play once, the one that it began with decides. */
+  /** Whether the state loops. If it has both loops and clips that play once, the clip that it began with decides. */
   get loops(): boolean {
     return this.memory[Slot.loops] === 1;
   }
@@ -113,7 +113,7 @@ export class Playback {
     this.weigh(parameters);
   }
 
-  /** Makes the choices that it begins with. */
+  /** Picks the variants with which the state begins. */
   settle(parameters: Float64Array): void {
     this.choose(parameters);
     this.weigh(parameters);
@@ -124,7 +124,7 @@ export class Playback {
     this.memory[Slot.phase] = phase;
   }
 
-  /** Whether it now plays another variant. */
+  /** Picks the variants again, and returns whether any has changed. */
   choose(parameters: Float64Array): boolean {
     return this.tree.choose(parameters, this.#choices);
   }
@@ -152,13 +152,13 @@ export class Playback {
     return speedBy !== undefined && parameters[speedBy] > 0 ? seconds / parameters[speedBy] : seconds;
   }
 
-  /** Lowers the seconds in `clock[0]` to those left of its fade. */
+  /** Lowers the seconds in `clock[0]` to the seconds that are left of the fade. */
   stopAtFadeEnd(clock: Float64Array): void {
     const { memory } = this;
     if (memory[Slot.fade] < 1) clock[0] = Math.min(clock[0], (1 - memory[Slot.fade]) / memory[Slot.fadeRate]);
   }
 
-  /** Does to the clock what `advance` would, and stays where it is. */
+  /** Changes the clock as `advance` would, but leaves the phase and the fade as they are. */
   rehearse(clock: Float64Array, parameters: Float64Array): void {
     const { phase, fade } = this;
     this.advance(clock, parameters);
@@ -204,7 +204,7 @@ export class Playback {
     }
   }
 
-  /** `span` counts on through the cycles. */
+  /** How many seconds a span lasts at the current weights. `span` counts on through the cycles. */
   #spanSeconds(span: number): number {
     const { leaves, spans } = this.tree;
     let seconds = 0;

@@ -1,17 +1,17 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
 import { idOf } from "../../runtime/snapshot.js";
-import { weighPoints } from "../blend-weights.js";
+import { weighPoints } from "./blend-weights.js";
 import { Leaf } from "./leaf.js";
 
 interface Branch {
   data: TreeData;
-  /** A number is a leaf's index. */
+  /** A child that is a number is the index of a leaf. */
   children: (Branch | number)[];
-  /** Where a choice is remembered, or -1 for a blend. */
+  /** The index at which this branch's choice is stored, or -1 if the branch is a blend. */
   choice: number;
   shares: Float64Array;
-  /** Its share of the whole tree, while that is being weighed. */
+  /** The branch's share of the whole tree. It is valid only during `weigh`. */
   weight: number;
 }
 
@@ -31,10 +31,10 @@ export class Tree {
   readonly loops: boolean;
   /** Stands for the state's name in snapshots. */
   readonly stateId: number;
-  /** The same in any build in which its choices mean the same clips. */
+  /** This id is the same in every build in which the stored choices pick the same clips. */
   readonly shapeId: number;
   choices = 0;
-  /** Parents first. */
+  /** Each parent comes before its children. */
   readonly #branches: Branch[] = [];
 
   private constructor(data: CharacterData, state: ControllerStateData) {
@@ -52,7 +52,7 @@ export class Tree {
     );
   }
 
-  /** Makes each choice from the parameters. Returns whether any is other than it was. */
+  /** Makes each choice from the parameters, and returns whether any choice has changed. */
   choose(parameters: Float64Array, choices: Float64Array): boolean {
     let hasChanged = false;
     for (let b = 0; b < this.#branches.length; b++) {

@@ -5,9 +5,9 @@ import { type TimelineTrack, Track } from "./track.js";
 
 export interface ActorOptions<Own extends Names = Names> {
   character: Character<Own>;
-  /** They apply from the first up. */
+  /** The tracks apply in order, each over those before it. */
   tracks: readonly TimelineTrack<NoInfer<Own>>[];
-  /** Where it stands at time 0. Default: all 0. */
+  /** Where the actor stands at time 0. Default: all 0. */
   origin?: Partial<Place>;
   /** What shows below the tracks, such as a controller. Its pose is read at each update, and never written. */
   over?: { readonly pose: Float32Array };
@@ -21,7 +21,7 @@ export class Actor {
   readonly place: Place;
   readonly #options: ActorOptions;
   readonly #originLabel: string;
-  #built: Built;
+  #built: ActorBuild;
 
   /** @internal */
   constructor(
@@ -37,7 +37,7 @@ export class Actor {
     this.#built = this.#build();
   }
 
-  /** What the last update or seek made. A rebuild replaces it. */
+  /** The pose that the last update or seek made. A rebuild replaces this array. */
   get pose(): Float32Array {
     if (this.#built.poses && this.#built.revision === this.#options.character.revision) return this.#built.poses.shown;
     return this.#options.character.createPose();
@@ -60,7 +60,7 @@ export class Actor {
     return true;
   }
 
-  /** @internal The time is `clock[0]`. */
+  /** @internal Poses and places the actor for the time in `clock[0]`. */
   show(clock: Float64Array): void {
     const { place, origin } = this;
     const { tracks, holding, route, poses } = this.#built;
@@ -79,7 +79,7 @@ export class Actor {
     for (let k = 0; k < tracks.length; k++) tracks[k].apply(clock, tracks[k] === holding, shown, ofTrack, ofClip);
   }
 
-  #build(earlier?: readonly Track[]): Built {
+  #build(earlier?: readonly Track[]): ActorBuild {
     const { character, over } = this.#options;
     const tracks = this.#options.tracks.map((track, index) => new Track(character, track, earlier?.[index]));
     const holding = over || tracks[0]?.isAdditive ? undefined : tracks[0];
@@ -98,10 +98,10 @@ export class Actor {
 }
 
 /** The parts that belong to one build of the character. */
-interface Built {
+interface ActorBuild {
   revision: number;
   tracks: Track[];
-  /** The track with nothing below it, which holds its poses so that the rest pose never shows. */
+  /** The track that has nothing below it. It holds its poses, so that the rest pose never shows. */
   holding: Track | undefined;
   route: Route;
   /** Absent for a character that was loaded without its bundle. */

@@ -8,11 +8,14 @@ import { checkAboveZero, layOut, SLACK_SECONDS, type Span, type SpanOptions, wei
 
 export interface TimelineClip<Own extends Names = Names> extends SpanOptions {
   clip: Own["clips"];
-  /** How long it lasts. Default: once through. A clip that does not loop is stretched to this, unless it has a `speed`. */
+  /**
+   * How long the clip lasts. Default: one play-through, as its frame data has it. A clip that does not loop is
+   * stretched to this length, unless it has a `speed`.
+   */
   seconds?: number;
   /** Default: 1. */
   speed?: number;
-  /** Default: as the clip does. */
+  /** Default: true if the clip is a loop. */
   loop?: boolean;
 }
 
@@ -27,7 +30,7 @@ export interface TimelineTrack<Own extends Names = Names> {
 
 interface PlacedClip {
   name: string;
-  /** Absent if a rebuild has lost the clip, or the track can no longer play it. It keeps its time. */
+  /** Undefined if a rebuild has lost the clip, or the track cannot play it any more. The clip keeps its span. */
   timing: Timing | undefined;
   span: Span;
   framesPerSecond: number;
@@ -45,12 +48,15 @@ export class Track {
   /** Masked and additive tracks leave the character where it is. */
   readonly movesRoot: boolean;
   readonly #mask: Float32Array | undefined;
-  /** A weight for each node. A weight that was passed to a blend as a number would be allocated. */
+  /** A weight for each node. It is an array because a number that is passed to a blend would be allocated. */
   readonly #shares: Float32Array;
   readonly #clips: readonly PlacedClip[];
   readonly #character: Character;
 
-  /** `earlier` is this track before a rebuild, which must not stop a game that is running. */
+  /**
+   * `earlier` is this track before a rebuild. With it nothing is refused, because a rebuild must not stop a running
+   * game.
+   */
   constructor(character: Character, options: TimelineTrack, earlier?: Track) {
     const { clips, mode = "override", mask, weight = 1 } = options;
     const { data, id } = character;
@@ -83,7 +89,7 @@ export class Track {
     }));
   }
 
-  /** Each clip's events, on every lap, at the timeline's times. */
+  /** Lists each clip's events on every lap. An event comes at the start of the state frame that it falls in. */
   *events(): Generator<{ at: number; event: EventData }> {
     if (this.weight === 0) return;
     for (const { timing, span, framesPerSecond } of this.#clips) {
@@ -96,7 +102,7 @@ export class Track {
 
   /**
    * Plays over `pose` at the time in `now[0]`. `out` and `spare` are poses to work in.
-   * With `holds` there is nothing below it, so between clips it keeps the last pose, and before the first that one's.
+   * `holds` means that nothing is below the track. It then keeps a pose before, between and after its clips.
    */
   apply(now: Float64Array, holds: boolean, pose: Float32Array, out: Float32Array, spare: Float32Array): void {
     const shares = this.#shares;
@@ -128,7 +134,9 @@ export class Track {
     else pose.set(out);
   }
 
-  /** Blends its root motion between the times `between[0]` and `between[1]` over `step`, which is that of the tracks below. */
+  /**
+   * Blends the track's root motion from `between[0]` to `between[1]` into `step`, which holds that of the tracks below.
+   */
   travel(between: Float64Array, holds: boolean, step: Float64Array): void {
     clock[0] = (between[0] + between[1]) / 2;
     weigh(this.spans, clock);

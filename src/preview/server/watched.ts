@@ -1,18 +1,18 @@
 import type { BuildEvent } from "../../build/events.js";
 import type { Project } from "../../config/project.js";
-import { Board } from "./board.js";
 import { type PreviewServer, servePreview } from "./server.js";
+import { StatusTracker } from "./status-tracker.js";
 
 /** The preview of a watch. It hears every event from the first, and serves once it is started. */
 export class WatchedPreview {
-  readonly #board = new Board();
+  readonly #tracker = new StatusTracker();
   #server?: PreviewServer;
 
   /** `project` gives the last config that loaded. */
   constructor(private readonly project: () => Project | undefined) {}
 
   hear(event: BuildEvent): void {
-    const change = this.#board.take(event);
+    const change = this.#tracker.take(event);
     if (change) this.#server?.announce(change);
   }
 
@@ -23,7 +23,7 @@ export class WatchedPreview {
       {
         outDir: () => this.project()?.outDir,
         origins: () => this.project()?.preview.origins ?? [],
-        status: () => this.#board.status,
+        status: () => this.#tracker.status,
       },
       { host: host ?? configured?.host, port: port ?? configured?.port },
     );

@@ -18,7 +18,7 @@ export interface Moment {
   snapshot: Float64Array;
 }
 
-export interface Programme {
+export interface PlayRequest {
   state: string;
   length?: number;
   airborne: boolean;
@@ -35,7 +35,7 @@ export function canPlay({ data }: Character, name: string | undefined): name is 
   return name !== undefined && (Object.hasOwn(data.states, name) || Object.hasOwn(data.clips, name));
 }
 
-export function record(character: Character, { state, length, airborne, next }: Programme): Moment[] {
+export function record(character: Character, { state, length, airborne, next }: PlayRequest): Moment[] {
   const moments: Moment[] = [];
   const place: Place = { x: 0, y: 0, z: 0, yaw: 0 };
   let events: string[] = [];

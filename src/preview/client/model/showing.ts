@@ -1,4 +1,4 @@
-/** What is on show: the viewer's choices, applied to the present build. */
+/** Works out what the preview shows, from the viewer's choices and the current build. */
 
 import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
@@ -6,7 +6,7 @@ import { unstretchedLength } from "../../../format/timing.js";
 import { build, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
 import { isLive } from "./live.js";
-import { canPlay, type Moment, type Programme, record, stateData } from "./sequence.js";
+import { canPlay, type Moment, type PlayRequest, record, stateData } from "./sequence.js";
 
 export const character = computed(() => build.value?.character);
 
@@ -20,13 +20,13 @@ export const openingState = computed(() => {
   return candidates.find((name) => canPlay(own, name) && stateData(own, name).clip !== null);
 });
 
-/** There is none while the controller runs. */
+/** The name of the state that is shown. There is none while the controller runs. */
 export const stateName = computed(() => {
   if (isLive.value) return undefined;
   return character.value && canPlay(character.value, chosen.state.value) ? chosen.state.value : openingState.value;
 });
 
-// Or a save that adds a clip could change what is on show.
+// The opening state is stored as a choice. Otherwise a save that adds a clip could change what is shown.
 effect(() => {
   if (character.value?.id === chosen.character.value) chosen.state.value ??= openingState.value;
 });
@@ -39,7 +39,7 @@ export const state = computed(() =>
 export const nextStates = computed(() => {
   const { next = [], landingClip, onLanding = [] } = state.value ?? {};
   const landings = [...(landingClip ? [landingClip] : []), ...onLanding].map((name) => ({ state: name }));
-  const all: NonNullable<Programme["next"]>[] = [...next, ...landings];
+  const all: NonNullable<PlayRequest["next"]>[] = [...next, ...landings];
   return all.filter((item, index) => all.findIndex((other) => other.state === item.state) === index);
 });
 
@@ -65,7 +65,7 @@ export const givenLength = computed(() => {
   return { name, min, max, value: Math.min(max, Math.max(min, chosen.length.value ?? unstretched)) };
 });
 
-const programme = computed((): Programme | undefined =>
+const playRequest = computed((): PlayRequest | undefined =>
   stateName.value === undefined
     ? undefined
     : {
@@ -77,21 +77,24 @@ const programme = computed((): Programme | undefined =>
 );
 
 export const moments = computed(() =>
-  character.value && programme.value ? record(character.value, programme.value) : [],
+  character.value && playRequest.value ? record(character.value, playRequest.value) : [],
 );
 
-/** The same programme, as the previous save played it. */
+/** The same request, played by the previous build. */
 export const previousMoments = computed(() => {
-  const [before, wanted] = [previousBuild.value?.character, programme.value];
+  const [before, wanted] = [previousBuild.value?.character, playRequest.value];
   if (!before || !wanted || !canPlay(before, wanted.state)) return [];
   return record(before, { ...wanted, next: canPlay(before, wanted.next?.state) ? wanted.next : undefined });
 });
 
-/** The place on the timeline, from 0. */
+/** The index of the shown frame in `moments`. */
 export const position = computed(() => Math.max(0, Math.min(chosen.frame.value, moments.value.length) - 1));
 export const moment = computed((): Moment | undefined => moments.value[position.value]);
 
-/** Findings count clip frames, and a stretched state skips or repeats some. -1 if the clip is not in the sequence. */
+/**
+ * Finds the moment that shows a finding's clip frame, or -1 if the clip is not played. A stretched state skips or
+ * repeats clip frames.
+ */
 export function positionOf(sequence: readonly Moment[], { clip, frame = 1 }: Finding): number {
   const found = sequence.findIndex((other) => other.clip === clip && other.clipFrame >= frame - 0.5);
   return found >= 0 ? found : sequence.findLastIndex((other) => other.clip === clip);

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { controllerData, isLive } from "../model/live.js";
 import { Details } from "./details.js";
 import { Findings } from "./findings.js";
+import { FrameStrip } from "./frame-strip.js";
 import { Hits } from "./hit-dial.js";
 import { KEY_HELP } from "./keys.js";
 import { Layers } from "./layers.js";
@@ -9,7 +10,6 @@ import { Modes } from "./modes.js";
 import { Parameters } from "./parameters.js";
 import { Roster } from "./roster.js";
 import { States } from "./states.js";
-import { Timeline } from "./timeline.js";
 import { TransportBar } from "./transport-bar.js";
 import { Viewport } from "./viewport.js";
 
@@ -25,7 +25,7 @@ export function App(): JSX.Element {
       <main>
         <Viewport />
         <TransportBar />
-        {controller ? <Layers data={controller} /> : <Timeline />}
+        {controller ? <Layers data={controller} /> : <FrameStrip />}
       </main>
       <aside>
         {controller ? <Hits data={controller} /> : <Details />}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { blendWeights } from "../../../controller/blend-weights.js";
+import { blendWeights } from "../../../controller/machine/blend-weights.js";
 import type { ControllerData, TreeData } from "../../../format/controller-data.js";
 import { liveFrame, withSession } from "../model/live.js";
 import { clipsOf, type Range } from "../model/ranges.js";

@@ -18,7 +18,7 @@ import {
   stateName,
 } from "../model/showing.js";
 import { Cameras } from "./cameras.js";
-import { Cast } from "./cast.js";
+import { CharacterGroup } from "./character-group.js";
 import { hasMesh, height, motionBox, restBox, travels } from "./extent.js";
 import { bonePoints } from "./joints.js";
 import { fadeBeyond, light } from "./lighting.js";
@@ -52,7 +52,7 @@ export class Stage {
   readonly #scene = new Scene();
   /** Turns round with the character's facing. */
   readonly #turntable = new Group();
-  readonly #cast = new Cast();
+  readonly #characters = new CharacterGroup();
   readonly #scenery = new Scenery();
   readonly #overlays = new Overlays();
   #isDrawDue = false;
@@ -64,7 +64,7 @@ export class Stage {
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#labels.domElement.className = "labels";
     element.append(this.#renderer.domElement, this.#labels.domElement);
-    this.#scene.add(this.#turntable.add(this.#cast, this.#scenery, this.#overlays));
+    this.#scene.add(this.#turntable.add(this.#characters, this.#scenery, this.#overlays));
     const fitLights = light(this.#scene, this.#renderer);
     this.#resize(element);
     new ResizeObserver(() => this.#resize(element)).observe(element);
@@ -108,8 +108,8 @@ export class Stage {
   #pose(): void {
     const own = character.value;
     this.#turntable.rotation.y = facingAngle.value;
-    this.#cast.use(build.value, previousBuild.value);
-    this.#cast.showNeighbours(view.neighbours.value ? moments.value : [], position.value);
+    this.#characters.use(build.value, previousBuild.value);
+    this.#characters.showNeighbours(view.neighbours.value ? moments.value : [], position.value);
     this.#overlays.wipe();
     const shown = liveFrame.value ? this.#showLive(liveFrame.value) : this.#showMoment();
     if (!own || !shown) return;
@@ -124,7 +124,7 @@ export class Stage {
     const own = character.value;
     const now = own && state.value?.play !== "none" ? (moment.value ?? atRest(own)) : undefined;
     const before = view.ghost.value ? previousMoments.value : [];
-    const pose = this.#cast.show(now, before[Math.min(position.value, before.length - 1)]);
+    const pose = this.#characters.show(now, before[Math.min(position.value, before.length - 1)]);
     this.#scenery.passUnder(ORIGIN);
     return now && pose && { pose, place: now.place };
   }
@@ -133,7 +133,7 @@ export class Stage {
   #showLive({ pose, hit, ...frame }: LiveFrame): Shown {
     const travelled = view.inPlace.value ? ORIGIN : frame.place;
     const place = { ...ORIGIN, yaw: travelled.yaw };
-    this.#cast.showPose(pose, place);
+    this.#characters.showPose(pose, place);
     this.#scenery.passUnder(travelled);
     if (hit.weight > 0) this.#overlays.drawBlow(place.yaw + MathUtils.degToRad(hit.degrees), hit.weight, height.value);
     return { pose, place };

@@ -2,7 +2,7 @@ import { Group } from "three";
 import type { Place } from "../../../runtime/place.js";
 import type { ThreeCharacter } from "../../../three/index.js";
 import type { Moment } from "../model/sequence.js";
-import { Figure, tintOf } from "./figure.js";
+import { CharacterCopy, tintOf } from "./character-copy.js";
 
 const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];
 /** In frames at 60 a second. The colours are those of Blender's onion skins. */
@@ -16,22 +16,22 @@ const FREE_AFTER_MS = 2000;
 const GHOST = tintOf(0xff5fd2, 0.4);
 
 /** The character, its neighbouring frames, and the ghost of the previous save. */
-export class Cast extends Group {
+export class CharacterGroup extends Group {
   #builds: (ThreeCharacter | undefined)[] = [];
-  #main?: Figure;
-  #ghost?: Figure;
-  #neighbours: Figure[] = [];
+  #main?: CharacterCopy;
+  #ghost?: CharacterCopy;
+  #neighbours: CharacterCopy[] = [];
 
   use(build: ThreeCharacter | undefined, previous: ThreeCharacter | undefined): void {
     if (build === this.#builds[0] && previous === this.#builds[1]) return;
-    for (const figure of [this.#main, this.#ghost, ...this.#neighbours]) figure?.dispose();
+    for (const copy of [this.#main, this.#ghost, ...this.#neighbours]) copy?.dispose();
     const retired = this.#builds.filter((old) => old !== build && old !== previous);
     this.#builds = [build, previous];
-    this.#main = build && new Figure(build);
-    this.#ghost = previous && new Figure(previous, GHOST);
-    this.#neighbours = build ? NEIGHBOURS.map(({ tint }) => new Figure(build, tint)) : [];
-    for (const figure of [this.#main, this.#ghost, ...this.#neighbours]) if (figure) this.add(figure.object);
-    // Later, so that the new build's first picture still finds their shaders compiled.
+    this.#main = build && new CharacterCopy(build);
+    this.#ghost = previous && new CharacterCopy(previous, GHOST);
+    this.#neighbours = build ? NEIGHBOURS.map(({ tint }) => new CharacterCopy(build, tint)) : [];
+    for (const copy of [this.#main, this.#ghost, ...this.#neighbours]) if (copy) this.add(copy.object);
+    // Old builds are freed later, so that the new build's first picture still finds their shaders compiled.
     for (const old of retired) if (old) setTimeout(() => old.dispose(), FREE_AFTER_MS);
   }
 
@@ -47,9 +47,9 @@ export class Cast extends Group {
   }
 
   showNeighbours(moments: readonly Moment[], position: number): void {
-    for (const [index, figure] of this.#neighbours.entries()) {
-      const scale = Math.max(0.5, figure.character.data.fps / 60);
-      figure.show(moments[position + Math.round(NEIGHBOURS[index].offset * scale)]);
+    for (const [index, copy] of this.#neighbours.entries()) {
+      const scale = Math.max(0.5, copy.character.data.fps / 60);
+      copy.show(moments[position + Math.round(NEIGHBOURS[index].offset * scale)]);
     }
   }
 }

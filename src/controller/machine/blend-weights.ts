@@ -3,8 +3,8 @@
  * own point are 1 for it and 0 for the rest.
  */
 
-import type { BlendKind } from "../format/controller-data.js";
-import { checkAllFinite } from "../runtime/finite.js";
+import type { BlendKind } from "../../format/controller-data.js";
+import { checkAllFinite } from "../../runtime/finite.js";
 
 type Points = readonly (readonly number[])[];
 type Weigher = (points: Points, at: ArrayLike<number>, weights: Float64Array) => void;
@@ -20,7 +20,7 @@ export function blendWeights(kind: BlendKind, points: Points, at: ArrayLike<numb
   weighPoints(kind, points, at, weights);
 }
 
-/** The same, for a controller, whose numbers are checked already. */
+/** Does what `blendWeights` does without checking its arguments, which the build has checked for a controller. */
 export function weighPoints(kind: BlendKind, points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   WEIGHERS[kind](points, at, weights);
 }
@@ -102,7 +102,7 @@ function cartesianBands(points: Points, at: ArrayLike<number>, weights: Float64A
   normalise(weights);
 }
 
-/** The same over speed and direction, so that half way between two directions is no slower than they are. */
+/** Gradient bands over speed and direction, so that a blend of two directions is no slower than they are. */
 function polarBands(points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   const speed = Math.sqrt(at[0] * at[0] + at[1] * at[1]);
   for (let i = 0; i < points.length; i++) {

@@ -1,11 +1,11 @@
 /** A controller's memory is kept in named parts, so that one build can take over from another's. */
 
-import { idOf } from "../runtime/snapshot.js";
+import { idOf } from "../../runtime/snapshot.js";
 
 export interface Part {
   id: number;
   memory: Float64Array | Float32Array;
-  /** It only says what other parts' numbers mean. */
+  /** The part holds no state. It only says what the numbers of other parts mean. */
   isKey?: boolean;
 }
 
@@ -15,7 +15,7 @@ export type SavedParts = ReadonlyMap<number, ArrayLike<number>>;
 // In a snapshot, each part's numbers follow its id and their count.
 const LABEL = 2;
 
-/** `names` say all that the numbers' meaning depends on. */
+/** `names` must include everything on which the meaning of the numbers depends. */
 export function part(memory: Part["memory"], ...names: unknown[]): Part {
   return { id: idOf(...names), memory };
 }
@@ -46,7 +46,7 @@ export function writeParts(parts: readonly Part[], snapshot: Float64Array, start
   }
 }
 
-/** For a snapshot of the same build. It allocates nothing. */
+/** Reads a snapshot of the same build, without allocating. */
 export function readParts(parts: readonly Part[], snapshot: ArrayLike<number>, start: number): void {
   for (let k = 0, at = start; k < parts.length; k++) {
     const { memory } = parts[k];
@@ -55,7 +55,7 @@ export function readParts(parts: readonly Part[], snapshot: ArrayLike<number>, s
   }
 }
 
-/** For a snapshot of any build. */
+/** Splits a snapshot of any build into its parts. */
 export function partsIn(snapshot: ArrayLike<number>, start: number): SavedParts {
   const numbers = Float64Array.from(snapshot);
   const saved = new Map<number, Float64Array>();

@@ -1,4 +1,4 @@
-import { checkElapsed } from "../runtime/finite.js";
+import { checkElapsed } from "../../runtime/finite.js";
 
 export interface ComboOptions {
   /** How many attacks the chain has. */
@@ -13,7 +13,7 @@ const [LINK, BUFFERED, IDLE] = [0, 1, 2];
 
 /** Decides which attack of a chain a press starts, and when. It knows nothing of clips. */
 export class Combo {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory = Float64Array.of(-1, -1, 0);
 
   constructor(private readonly options: ComboOptions) {
@@ -49,7 +49,10 @@ export class Combo {
     if (memory[IDLE] > this.options.resetSeconds) memory[LINK] = -1;
   }
 
-  /** Call it when an attack may start. Gives the one that does, or -1. The last attack is never cut short by the first. */
+  /**
+   * Call this when an attack may start. It returns the attack that starts, or -1. The first attack never cuts the last
+   * one short.
+   */
   take(isAttacking: boolean): number {
     const { memory } = this;
     const isLast = memory[LINK] === this.options.length - 1;

@@ -1,8 +1,8 @@
 import type { BuildEvent } from "../../build/events.js";
 import type { Change, CharacterStatus, Finding, PreviewStatus } from "../../format/preview-status.js";
 
-/** Keeps the present status of a watch, from its events. */
-export class Board {
+/** Keeps the current status of a watch, from the watch's events. */
+export class StatusTracker {
   readonly #characters = new Map<string, CharacterStatus>();
   /** A build's findings come before its outcome, and replace the old ones only then. */
   readonly #incoming = new Map<string, Finding[]>();

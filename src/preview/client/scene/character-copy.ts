@@ -4,8 +4,8 @@ import type { Place } from "../../../runtime/place.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 
-/** One copy of a character on the stage: itself, or a see-through one in a single colour. */
-export class Figure {
+/** One copy of a character on the stage. With a tint, it is see-through and in a single colour. */
+export class CharacterCopy {
   readonly character: Character;
   readonly object: Object3D;
   readonly #instance: Instance;
@@ -22,7 +22,7 @@ export class Figure {
     }
   }
 
-  /** With no moment it is hidden. */
+  /** Shows a recorded frame. With no frame, the copy is hidden. */
   show(moment: Moment | undefined): Float32Array | undefined {
     this.object.visible = false;
     return moment && this.showPose(this.#poseAt(moment), moment.place);
@@ -41,7 +41,7 @@ export class Figure {
 }
 
 export function tintOf(color: number, opacity: number): Material {
-  // Pushed back, so that where nothing has moved the character itself shows.
+  // The tinted copy is pushed back, so that the character itself shows wherever nothing has moved.
   const behind = { polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 8 };
   return new MeshLambertMaterial({ color, opacity, transparent: true, depthWrite: false, ...behind });
 }

@@ -14,7 +14,7 @@ const DIGIT_PIXELS = 7;
 const NUMBER_GAP_PIXELS = 10;
 const NARROWEST_CELL_PIXELS = 4;
 
-export function Timeline(): JSX.Element {
+export function FrameStrip(): JSX.Element {
   const [pixels, setPixels] = useState(0);
   const track = useRef<HTMLDivElement>(null);
   useEffect(() => {
