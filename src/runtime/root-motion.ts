@@ -16,17 +16,20 @@ export function addTravel(total: Float64Array, at: number, timing: Timing, times
   const { loopStart, lastPose } = timing;
   const { frames, rootMotion: motion } = timing.clip;
   if (!motion) return;
-  const period = frames - loopStart;
-  const laps = loopStart >= 0 && times[0] >= frames ? Math.floor((times[0] - loopStart) / period) : 0;
-  let from = times[0] - laps * period;
-  let to = times[1] - laps * period;
-  for (; loopStart >= 0 && to > frames; from = loopStart, to -= period) {
-    span[0] = from;
-    span[1] = frames;
-    addSpan(total, at, motion);
+  if (loopStart < 0) {
+    span[0] = Math.min(times[0], lastPose);
+    span[1] = Math.min(times[1], lastPose);
+  } else {
+    const period = frames - loopStart;
+    const laps = times[0] >= frames ? Math.floor((times[0] - loopStart) / period) : 0;
+    let to = times[1] - laps * period;
+    // The start is kept in the array, because a variable that holds both whole numbers and fractions is allocated.
+    for (span[0] = times[0] - laps * period; to > frames; span[0] = loopStart, to -= period) {
+      span[1] = frames;
+      addSpan(total, at, motion);
+    }
+    span[1] = to;
   }
-  span[0] = loopStart >= 0 ? from : Math.min(from, lastPose);
-  span[1] = loopStart >= 0 ? to : Math.min(to, lastPose);
   addSpan(total, at, motion);
 }
 
