@@ -8,7 +8,7 @@ type FrameData = Pick<CharacterData, "states" | "clips">;
 interface ClipTimingOptions {
   /** Default: true if the clip or its state is a loop. */
   loops?: boolean;
-  /** If several states play the clip, the one with this name is preferred. */
+  /** If several states play the clip, the one with this name is preferred, even if it is a fallback. */
   stateName?: string;
 }
 
@@ -16,7 +16,7 @@ interface ClipTimingOptions {
 export function clipTiming(data: FrameData, name: string, { loops, stateName }: ClipTimingOptions = {}): Timing {
   const clip = data.clips[name];
   const usual = ownerOf(data, name);
-  const named = stateName === undefined ? undefined : ownerNamed(data, stateName, name);
+  const named = stateName === undefined ? undefined : stateNamed(data, stateName, name);
   // The build checks a combo's window against the usual state, so another state must not lack any of its windows.
   const fits = (usual?.windows ?? []).every((window) => named?.windows?.some((own) => own.name === window.name));
   const state = (fits ? named : undefined) ?? usual ?? plainState(name, clip);
@@ -34,9 +34,10 @@ export function clipWindows(data: FrameData, clip: string): WindowData[] {
  * in the air. A fallback owns nothing. A mirror image with no windows of its own takes its source's frame data.
  */
 function ownerOf(data: FrameData, clip: string): StateData | undefined {
+  const named = stateNamed(data, clip, clip);
   const states = Object.values(data.states).filter(({ fallback }) => !fallback);
   const own =
-    ownerNamed(data, clip, clip) ??
+    states.find((state) => state === named) ??
     states.find((state) => state.clip === clip) ??
     states.find(({ air }) => air === clip);
   const source = data.clips[clip]?.mirrorOf;
@@ -45,7 +46,7 @@ function ownerOf(data: FrameData, clip: string): StateData | undefined {
   return inherited?.windows?.length ? inherited : (own ?? inherited);
 }
 
-function ownerNamed({ states }: FrameData, name: string, clip: string): StateData | undefined {
+function stateNamed({ states }: FrameData, name: string, clip: string): StateData | undefined {
   const state = Object.hasOwn(states, name) ? states[name] : undefined;
-  return state?.clip === clip && !state.fallback ? state : undefined;
+  return state?.clip === clip ? state : undefined;
 }

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { characterText, stateText } from "../../src/cli/inspect-text.js";
@@ -8,6 +10,7 @@ import { record } from "../../src/preview/client/model/sequence.js";
 import { type Character, openLibrary, Player } from "../../src/runtime/index.js";
 import { publishedInMemory } from "../support/in-memory.js";
 import { runCase } from "../support/runtime-cases.js";
+import { STORED } from "../support/stored.js";
 import { expectedTicks, playerSteps, TIMING_CASES, TIMING_DATA, tick, ticksIn } from "../support/timing-cases.js";
 
 const FRAME = 1 / 60;
@@ -181,7 +184,7 @@ describe("a controller", () => {
   test("takes the frame data of its own state's name where two states share a clip", async () => {
     const { Plain, Slowed } = TIMING_DATA.states;
     const windows = [...(Slowed.windows ?? []), { name: "active", first: 5, last: 6, clipFirst: 3, clipLast: 4 }];
-    const data = { ...TIMING_DATA, states: { Plain, Heavy: { ...Plain, windows } } };
+    const data = { ...TIMING_DATA, states: { Plain, Heavy: { ...Plain, windows, fallback: true as const } } };
     expect((await controlling([playing("Heavy", "Plain")], data)).advance(2).clipFrame).toBe(2);
     expect((await controlling([playing("Other", "Plain")], data)).advance(2).clipFrame).toBe(3);
   });
@@ -210,4 +213,29 @@ test("a timeline repeats and stretches the retimed attack, and not the bare clip
   };
   expect(await ticksOfHit({ loop: true })).toEqual([3, 16]);
   expect(await ticksOfHit({})).toEqual([6]);
+});
+
+test("a player, a controller and a timeline show the same retimed poses", async () => {
+  const stored = await (await openLibrary((path) => readFileSync(join(STORED, "standard", path)))).load("hero");
+  const { data, contents } = stored;
+  const layers = [{ name: "base", weight: 1, start: 0, states: [playing("Shove", "Jab")], any: [], combos: [] }];
+  const hero = { ...data, states: { Shove: data.states.Shove }, controller: { parameters: [], layers, body: {} } };
+  const bundle = { ...contents.entry.bundle, path: "hero/hero.glb" };
+  const published = publishedInMemory({ hero }, { bundle });
+  published.files[bundle.path] = stored.glb;
+  const character = await (await openLibrary(published.read)).load("hero");
+  const player = new Player(character, { defaultState: "Shove" });
+  const controller = new Controller(character);
+  const timeline = new Timeline({ actors: { hero: { character, tracks: [{ clips: [{ clip: "Jab" }] }] } } });
+  const [wanted, played] = [character.createPose(), character.createPose()];
+  // Shove plays clip frames 1 and 2 in one frame, and then clip frames 3 and 4 in four.
+  for (const clipFrame of [3, 3.5, 4, 4.5]) {
+    player.step();
+    player.samplePose(played);
+    controller.update(1 / data.fps);
+    timeline.update(1 / data.fps);
+    character.sampleClip("Jab", clipFrame, wanted);
+    for (const pose of [played, controller.pose, timeline.actor("hero").pose])
+      expect([...pose]).toEqual([...wanted].map((value) => expect.closeTo(value, 5)));
+  }
 });

@@ -15,7 +15,7 @@ export interface TimelineClip<Own extends Names = Names> extends SpanOptions {
   seconds?: number;
   /** Default: 1. */
   speed?: number;
-  /** Default: true if the clip is a loop. */
+  /** Default: true if the clip or its state is a loop. */
   loop?: boolean;
 }
 
