@@ -1,4 +1,5 @@
 import type { RootMotionData } from "../format/character-data.js";
+import type { Timing } from "../format/timing.js";
 
 /** x, y, z and yaw. */
 export const TRAVEL = 4;
@@ -9,27 +10,26 @@ const span = new Float64Array(2);
 
 /**
  * Adds the travel between two clip times, `times[0]` and `times[1]`, to the four numbers at `total[at]`.
- * Both are from 0 and not wrapped, so any number of a loop's seams may lie between them.
+ * The times are not wrapped, so a loop may go round any number of times between them.
  */
-export function addTravel(
-  total: Float64Array,
-  at: number,
-  motion: RootMotionData,
-  times: Float64Array,
-  frames: number,
-  loopStart: number,
-): void {
-  const period = frames - loopStart;
-  const laps = loopStart >= 0 && times[0] >= frames ? Math.floor((times[0] - loopStart) / period) : 0;
-  let from = times[0] - laps * period;
-  let to = times[1] - laps * period;
-  for (; loopStart >= 0 && to > frames; from = loopStart, to -= period) {
-    span[0] = from;
-    span[1] = frames;
-    addSpan(total, at, motion);
+export function addTravel(total: Float64Array, at: number, timing: Timing, times: Float64Array): void {
+  const { loopStart, lastPose } = timing;
+  const { frames, rootMotion: motion } = timing.clip;
+  if (!motion) return;
+  if (loopStart < 0) {
+    span[0] = Math.min(times[0], lastPose);
+    span[1] = Math.min(times[1], lastPose);
+  } else {
+    const period = frames - loopStart;
+    const laps = times[0] >= frames ? Math.floor((times[0] - loopStart) / period) : 0;
+    let to = times[1] - laps * period;
+    // The start is kept in the array, because a variable that holds both whole numbers and fractions is allocated.
+    for (span[0] = times[0] - laps * period; to > frames; span[0] = loopStart, to -= period) {
+      span[1] = frames;
+      addSpan(total, at, motion);
+    }
+    span[1] = to;
   }
-  span[0] = loopStart >= 0 ? from : Math.min(from, frames - 1);
-  span[1] = loopStart >= 0 ? to : Math.min(to, frames - 1);
   addSpan(total, at, motion);
 }
 

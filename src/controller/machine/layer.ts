@@ -1,9 +1,10 @@
 import type { CharacterData, WindowData } from "../../format/character-data.js";
 import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
+import { type EventListener, TIME_SLACK } from "../../format/timing.js";
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
 import { TRAVEL } from "../../runtime/root-motion.js";
-import { type Part, part, type SavedParts, takeOver } from "../parts.js";
+import { type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Combos } from "./combos.js";
 import { isExitDue, stopAtExits } from "./exits.js";
 import { Fader } from "./fader.js";
@@ -13,14 +14,14 @@ import type { Parameters } from "./parameters.js";
 import { type Playback, SLACK } from "./playback.js";
 import { Tree } from "./tree.js";
 
-/** Each may set parameters and call `play`. Every entry is followed by exactly one exit. */
+/** A callback may set parameters and call `play`. Every entry is followed by exactly one exit. */
 export interface LayerCallbacks<Own extends Names = Names> {
   onStateEnter?(state: string, layer: Layer): void;
-  /** After each step. */
+  /** Called after each step. */
   onStateUpdate?(state: string, layer: Layer): void;
-  /** Comes as the state starts to fade, before the next one's entry. */
+  /** Called as the state starts to fade out, before the next state's entry. */
   onStateExit?(state: string, layer: Layer): void;
-  /** Of a blend, only the clip with most weight has its events called. */
+  /** In a blend, only the clip with the most weight has its events called. */
   onEvent?(name: Own["events"], argument: string | undefined, layer: Layer): void;
 }
 
@@ -32,7 +33,12 @@ export interface LayerHost {
   inertialize(seconds: number): void;
 }
 
-const Slot = { factor: 0, interruptedBy: 1, isEntered: 2 } as const;
+const Slot = { factor: 0, interruptedBy: 1, called: 2 } as const;
+/**
+ * The bits of `Slot.called`, which say what callbacks the current state has had. `events` is set once the events of the
+ * state's current frame have been called. They wait until it is certain that no transition leaves at that same moment.
+ */
+const Called = { entry: 1, events: 2 } as const;
 // States that lead to each other at once would otherwise never let time pass.
 const MOST_INSTANT_CHANGES = 8;
 const VARIANT_CHANGE_SECONDS = 0.2;
@@ -42,21 +48,27 @@ export class Layer {
   readonly name: string;
   /** @internal */
   readonly fader: Fader;
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
-  /** @internal The root motion of the last step, then the share of it for which the layers below were covered. */
+  /**
+   * @internal The root motion of the last step, and then the share of the step for which this layer hid those below.
+   */
   readonly travel = new Float64Array(TRAVEL + 1);
   readonly #memory = Float64Array.of(1, 0, 0);
-  /** The parts that mean the same in any build: the layer's memory, then each combo's. */
+  /** The layer's own memory and each combo's. These parts mean the same in every build. */
   readonly #plainParts: readonly Part[];
   readonly #clock = new Float64Array(2);
   readonly #times = new Float64Array(2);
   readonly #combos: Combos;
   readonly #host: LayerHost;
   readonly #bit: number;
-  /** Changes whenever the state does, so that what a callback has overtaken stops. */
+  /** Goes up whenever the state changes. If a callback changes it, the work that was under way stops. */
   #generation = 0;
   #isStopping = false;
+  readonly #hearEvent: EventListener = ({ name, argument }, generation) => {
+    this.#host.callbacks.onEvent?.(name, argument, this);
+    return generation === this.#generation;
+  };
 
   /** @internal */
   constructor(
@@ -96,7 +108,7 @@ export class Layer {
     return this.fader.count > 1;
   }
 
-  /** Of a blend, it is the clip that has most weight. */
+  /** The clip that is playing. In a blend, this is the clip with the most weight. */
   get clip(): string | undefined {
     return this.fader.present.lead.name;
   }
@@ -105,18 +117,17 @@ export class Layer {
   get clipFrame(): number {
     const { lead, phase } = this.fader.present;
     this.#times[0] = phase;
-    lead.toTime(this.#times, 0);
-    lead.wrap(this.#times);
+    lead.toStateTime(this.#times, 0);
+    lead.timing.toPoseTime(this.#times);
     return this.#times[0] + 1;
   }
 
-  /** The window that the clip is in. */
+  /** The window that is open, as a player gives it. Its `first` and `last` are state frames. */
   get window(): WindowData | undefined {
-    const { windows } = this.fader.present.lead;
-    const frame = Math.floor(this.clipFrame + SLACK);
-    for (let k = 0; k < windows.length; k++)
-      if (frame >= windows[k].first && frame <= windows[k].last) return windows[k];
-    return undefined;
+    const { lead, phase } = this.fader.present;
+    this.#times[0] = phase;
+    lead.toStateTime(this.#times, 0);
+    return lead.timing.windowAt(this.#times);
   }
 
   /** The weight that its settings give it, times `factor`. */
@@ -149,7 +160,7 @@ export class Layer {
     const { fader } = this;
     this.travel.fill(0);
     // The first state was made before the game could set any parameter.
-    if (this.#memory[Slot.isEntered] === 0 && this.phase === 0) fader.present.settle(parameters.memory);
+    if (!this.#hasCalled(Called.entry) && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();
     // An attack keeps the variant that it began with, and a stance follows its parameter.
     if (fader.present.loops && fader.present.choose(parameters.memory)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
@@ -158,18 +169,18 @@ export class Layer {
 
     this.#clock[0] = 0;
     for (let left = seconds; ; left -= this.#clock[0]) {
-      for (let changes = 0; changes < MOST_INSTANT_CHANGES && this.#changeIfDue(); changes++);
+      this.#settleMoment();
       if (left <= SLACK) break;
       this.#clock[0] = left;
       this.#playOn();
     }
     if (seconds > 0) this.travel[TRAVEL] /= seconds;
-    // A press that is still waiting does so in its combo's buffer.
+    // The trigger can reset, because a press that is still waiting is kept in its combo's buffer.
     for (let k = 0; k < this.data.combos.length; k++) parameters.use(this.data.combos[k].on, this.#bit);
     callbacks.onStateUpdate?.(this.state, this);
   }
 
-  /** @internal Calls the exit that is owed. A state that the callback plays is entered at the next step. */
+  /** @internal Calls `onStateExit` for the current state. If the callback plays a state, the next step enters it. */
   stop(): void {
     this.#isStopping = true;
     try {
@@ -180,8 +191,8 @@ export class Layer {
   }
 
   #leave(): void {
-    if (this.#memory[Slot.isEntered] === 0) return;
-    this.#memory[Slot.isEntered] = 0;
+    if (!this.#hasCalled(Called.entry)) return;
+    this.#memory[Slot.called] &= ~Called.entry;
     this.#host.callbacks.onStateExit?.(this.state, this);
   }
 
@@ -190,21 +201,39 @@ export class Layer {
     return saved.has(this.#plainParts[0].id);
   }
 
-  /** @internal Takes over from that layer, and says whether it has all its states. If its present one is gone, it starts again. */
+  /**
+   * @internal Carries on from the saved layer of this name, and returns whether all of that layer's states still exist.
+   * If its current state is gone, the layer starts again.
+   */
   continueFrom(saved: SavedParts): boolean {
     takeOver(this.#plainParts, saved);
     const kept = this.fader.continueFrom(saved, this.#host.parameters.memory);
-    if (kept === "none") this.#memory[Slot.isEntered] = 0;
+    if (kept === "none") this.#memory[Slot.called] = 0;
     return kept === "all";
   }
 
   #enter(): void {
-    if (this.#memory[Slot.isEntered] === 1 || this.#isStopping) return;
-    this.#memory[Slot.isEntered] = 1;
+    if (this.#hasCalled(Called.entry) || this.#isStopping) return;
+    this.#memory[Slot.called] |= Called.entry;
     this.#host.callbacks.onStateEnter?.(this.state, this);
   }
 
-  /** Plays for the seconds in the clock, or until the state may next be left, and leaves there the seconds that it took. */
+  #hasCalled(bit: number): boolean {
+    return (this.#memory[Slot.called] & bit) !== 0;
+  }
+
+  /** Takes the transitions that are due, and then calls the events of the frame that has just begun. */
+  #settleMoment(): void {
+    for (let changes = 0; changes < MOST_INSTANT_CHANGES; changes++) {
+      if (this.#changeIfDue()) continue;
+      if (this.#hasCalled(Called.events)) return;
+      this.#times[0] = this.phase;
+      // An event's callback may set a parameter or play a state, so the transitions are tried again after it.
+      if (!this.#callEvents(this.fader.present.lead, true)) return;
+    }
+  }
+
+  /** Plays for the seconds in `#clock[0]`, but stops where a transition may be due. Leaves the seconds played there. */
   #playOn(): void {
     const { fader, data } = this;
     const clock = this.#clock;
@@ -224,23 +253,30 @@ export class Layer {
     this.#times[0] = present.phase;
     fader.advance(clock, parameters, this.travel);
     this.#combos.advance(clock, index);
-    if (this.#host.callbacks.onEvent && lead.clip.events.length > 0 && this.weight > 0) this.#callEvents(lead);
+    this.#callEvents(lead, false);
   }
 
-  /** Those from the phase in `#times[0]` up to, but not at, the present one. */
-  #callEvents(leaf: Leaf): void {
+  /**
+   * Calls the events of the state frames that have begun since the phase in `#times[0]`. A frame that begins at this
+   * very moment is included only with `includesNow`. Returns whether any of those frames could have had an event.
+   */
+  #callEvents(leaf: Leaf, includesNow: boolean): boolean {
     const times = this.#times;
-    const generation = this.#generation;
-    const { events, frames } = leaf.clip;
+    const { timing } = leaf;
     times[1] = this.phase;
-    leaf.toTime(times, 0);
-    leaf.toTime(times, 1);
-    const until = Math.ceil(Math.min(times[1], leaf.loopStart < 0 ? frames : times[1]) - 1e-6);
-    for (let time = Math.ceil(times[0] - 1e-6); time < until; time++) {
-      const frame = 1 + (time < frames ? time : leaf.loopStart + ((time - leaf.loopStart) % (frames - leaf.loopStart)));
-      for (let k = 0; k < events.length && generation === this.#generation; k++)
-        if (events[k].frame === frame) this.#host.callbacks.onEvent?.(events[k].name, events[k].argument, this);
-    }
+    leaf.toStateTime(times, 0);
+    leaf.toStateTime(times, 1);
+    const done = this.#hasCalled(Called.events)
+      ? Math.floor(times[0] + TIME_SLACK) + 1
+      : Math.ceil(times[0] - TIME_SLACK);
+    const current = Math.floor(times[1] + TIME_SLACK) + 1;
+    const last = includesNow ? current : Math.ceil(times[1] - TIME_SLACK);
+    if (Math.max(done, last) >= current) this.#memory[Slot.called] |= Called.events;
+    else this.#memory[Slot.called] &= ~Called.events;
+    if (last <= done || timing.clip.events.length === 0) return false;
+    if (this.#host.callbacks.onEvent && this.weight > 0)
+      timing.callEvents(done + 1, timing.limit(last), 0, this.#hearEvent, this.#generation);
+    return true;
   }
 
   get #interruptedBy(): FadeData["interruptedBy"] {
@@ -259,7 +295,10 @@ export class Layer {
     );
   }
 
-  /** Those that are not the present state's own restart it only for a trigger. */
+  /**
+   * Takes the first transition that is due. An any-state transition restarts the current state only if it uses a
+   * trigger.
+   */
   #takeFirst(transitions: readonly TransitionData[], from: Playback): boolean {
     const { present } = this.fader;
     const isFromAny = transitions === this.data.any;
@@ -272,7 +311,7 @@ export class Layer {
         this.#change(to, transitions[k]);
         return true;
       }
-      // It would undo a later one at once, and the two would take turns for ever.
+      // If a later any-state transition were taken, this one would undo it, and the two would take turns for ever.
       if (isFromAny) break;
     }
     return false;
@@ -287,7 +326,7 @@ export class Layer {
     return true;
   }
 
-  /** Whether it is a trigger that was there to be used. */
+  /** Uses the parameter up if it is a trigger that is set, and returns whether it was. */
   #use(parameter: number): boolean {
     this.#combos.cancel(parameter);
     return this.#host.parameters.use(parameter, this.#bit);
@@ -303,6 +342,8 @@ export class Layer {
     const { state, tree, lead, phase } = fader.present;
     const wasFull = fader.push(to, 0, inertial ? 0 : seconds, parameters);
     if (keepPhase) fader.present.seek(keptPhase({ state, tree, lead, phase }, fader.present));
+    // A state that carries on another's cycle must not repeat a footstep that the other has just called.
+    if (!keepPhase || phase === 0 || (!tree.loops && phase >= 1)) this.#memory[Slot.called] &= ~Called.events;
     if (inertial || wasFull) this.#host.inertialize(seconds);
     this.#memory[Slot.interruptedBy] = INTERRUPTERS.indexOf(interruptedBy);
     this.#enter();

@@ -1,7 +1,7 @@
 import type { Change, CharacterStatus, Finding, PreviewStatus } from "../../format/preview-status.js";
 import type { BuildEvent } from "../../session/events.js";
 
-/** Keeps the present status of a watch, from its events. */
+/** Keeps the current status of a watch, from the watch's events. */
 export class StatusTracker {
   readonly #characters = new Map<string, CharacterStatus>();
   /** A build's findings come before its outcome, and replace the old ones only then. */
