@@ -16,11 +16,11 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 from extract.addons import enable_all  # noqa: E402
-from extract.channel import Channel  # noqa: E402
-from extract.messages import Json, Refusal  # noqa: E402
+from extract.connection import Connection  # noqa: E402
+from extract.protocol.answers import Greeting, RefusalError  # noqa: E402
 
 
-def greeting(addons: list[str]) -> Json:
+def greeting(addons: list[str]) -> Greeting:
     build = (bpy.app.build_hash, bpy.app.build_commit_date, bpy.app.build_date, bpy.app.build_time)
     return {
         "version": ".".join(map(str, bpy.app.version)),
@@ -33,35 +33,35 @@ def greeting(addons: list[str]) -> Json:
     }
 
 
-def serve(channel: Channel) -> None:
-    from extract.session import Session  # Needs numpy, whose absence the greeting has to report first.
+def serve(connection: Connection) -> None:
+    from extract.job_runner import JobRunner  # Needs numpy, whose absence the greeting has to report first.
 
-    session = Session()
+    runner = JobRunner()
     while True:
-        job = channel.receive()
+        job = connection.receive()
         try:
-            result, payload = session.run(job)
-        except Refusal as refusal:
-            session = Session()
-            channel.send({"refusal": refusal.to_json()})
+            result, payload = runner.run(job)
+        except RefusalError as error:
+            runner = JobRunner()
+            connection.send({"refusal": error.refusal})
         except Exception as error:
-            session = Session()
+            runner = JobRunner()
             traceback.print_exc()
             disk_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
             # An operator's error holds a whole traceback, and then the place that it was called from.
             lines = traceback.format_exception_only(error)[-1].strip().splitlines()
             last_line = [line for line in lines if not line.startswith("Location:")][-1]
-            channel.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
+            connection.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
         else:
-            channel.send({"result": result}, payload)
+            connection.send({"result": result}, payload)
 
 
 def main() -> None:
-    channel = Channel(scratch_folders=[bpy.app.tempdir, os.environ["CLIPWRIGHT_USER_FOLDER"]])
+    connection = Connection(scratch_folders=[bpy.app.tempdir, os.environ["CLIPWRIGHT_USER_FOLDER"]])
     hello = greeting(sys.argv[sys.argv.index("--") + 1 :])
-    channel.send({"result": hello})
+    connection.send({"result": hello})
     if hello["hasNumpy"]:
-        serve(channel)
+        serve(connection)
 
 
 main()

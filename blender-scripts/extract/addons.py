@@ -11,7 +11,7 @@ from typing import Any
 import addon_utils
 import bpy
 
-from .messages import Json
+from .protocol.answers import FailedAddon
 
 FOLDER_VARIABLE = "BLENDER_USER_EXTENSIONS"
 # What the user had that variable set to, if anything.
@@ -19,13 +19,13 @@ USERS_VARIABLE = "CLIPWRIGHT_USER_EXTENSIONS"
 EXTENSION_PREFIX = "bl_ext."
 
 
-def enable_all(names: list[str]) -> list[Json]:
+def enable_all(names: list[str]) -> list[FailedAddon]:
     """Returns a record of each that failed."""
     installed = _installed_extensions() if names and hasattr(bpy.context.preferences, "extensions") else []
     return [failure for name in names if (failure := _enable(name, installed))]
 
 
-def _enable(name: str, extensions: list[str]) -> Json | None:
+def _enable(name: str, extensions: list[str]) -> FailedAddon | None:
     is_classic = not name.startswith(EXTENSION_PREFIX) and importlib.util.find_spec(name.partition(".")[0]) is not None
     named = [module for module in extensions if name in (module, module.rpartition(".")[2])]
     modules = [name] if is_classic else named

@@ -11,14 +11,14 @@ from typing import Any
 import bpy
 
 from . import versions
-from .channels import Property, find_property
-from .curves import Channel, Part
+from .curves import ActionPart, Channel
 from .playback import all_strips
+from .properties import Property, find_property
 
 
 @dataclass
-class Bound:
-    part: Part
+class BoundPart:
+    part: ActionPart
     # The data-blocks of the character that the curves can move.
     owners: list[Any] = field(default_factory=list)
     assigned: bool = False
@@ -26,12 +26,12 @@ class Bound:
     elsewhere: str | None = None
 
 
-class Binder:
+class ActionBinder:
     def __init__(self, rig: Any, owners: list[Any]) -> None:
         self._rig = rig
         self._owners = owners
         self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
-        self._fits: dict[Any, int] = {}
+        self._channel_counts: dict[Any, int] = {}
         self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
         self._users: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
         # An overridden object's action is the library's business, not a sign of another owner.
@@ -49,7 +49,7 @@ class Binder:
             known[channel] = find_property(owner, channel)
         return known[channel]
 
-    def bind(self, part: Part) -> Bound:
+    def bind(self, part: ActionPart) -> BoundPart:
         kind = versions.animated_id_type(part.action, part.slot)
         fitting = [
             owner
@@ -57,28 +57,30 @@ class Binder:
             if kind in (None, versions.id_type(owner)) and any(self.property_of(owner, item) for item in part.channels)
         ]
         if not fitting:
-            return Bound(part)
+            return BoundPart(part)
         users = self._users.get((part.action, part.slot), [])
         if assigned := [owner for owner in fitting if owner in users]:
-            return Bound(part, assigned, assigned=True)
+            return BoundPart(part, assigned, assigned=True)
 
         best = max(fitting, key=lambda owner: self._likelihood(part, owner)) if len(fitting) > 1 else fitting[0]
-        rival = next((user for user in users if self._fit(part, user)), None) or self._likelier_stranger(part, best)
-        return Bound(part, [best], elsewhere=rival.name if rival else None)
+        outside_owner = next(
+            (user for user in users if self._count_channels_found(part, user)), None
+        ) or self._likelier_outside_owner(part, best)
+        return BoundPart(part, [best], elsewhere=outside_owner.name if outside_owner else None)
 
-    def _fit(self, part: Part, block: Any) -> int:
+    def _count_channels_found(self, part: ActionPart, block: Any) -> int:
         # Most actions key the same channels.
         key = (block, part.channels)
-        if key not in self._fits:
-            self._fits[key] = sum(1 for channel in part.channels if self.property_of(block, channel))
-        return self._fits[key]
+        if key not in self._channel_counts:
+            self._channel_counts[key] = sum(1 for channel in part.channels if self.property_of(block, channel))
+        return self._channel_counts[key]
 
-    def _likelihood(self, part: Part, block: Any) -> tuple[bool, int, bool, bool]:
+    def _likelihood(self, part: ActionPart, block: Any) -> tuple[bool, int, bool, bool]:
         slot_names_it = part.slot is not None and part.slot.name_display == block.name
         action_names_it = block.name.lower() in part.action.name.lower()
-        return slot_names_it, self._fit(part, block), action_names_it, block == self._rig
+        return slot_names_it, self._count_channels_found(part, block), action_names_it, block == self._rig
 
-    def _likelier_stranger(self, part: Part, best: Any) -> Any:
+    def _likelier_outside_owner(self, part: ActionPart, best: Any) -> Any:
         """Something outside the character that unassigned curves more likely belong to."""
         if any(path.startswith("pose.") for path, _ in part.channels):
             if not self._other_rigs:

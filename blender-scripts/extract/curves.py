@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import versions
-from .messages import Json
+from .protocol.inspection import KeyEdge, KeyTiming
 from .rna import plain_values
 
 # A data path and the index into it.
@@ -22,7 +22,7 @@ MAX_MODIFIER_STEPS = 100_000
 
 
 @dataclass(eq=False)
-class Part:
+class ActionPart:
     """The curves of one action for one data-block: a slot, or a whole action before Blender 4.4."""
 
     action: Any
@@ -35,21 +35,21 @@ class Part:
     slot_id: str | None
 
     @cached_property
-    def keys(self) -> "Keys":
+    def keys(self) -> "KeySummary":
         """Only a job that asks pays for reading them."""
         return _read_keys(self)
 
 
-class Keys(NamedTuple):
+class KeySummary(NamedTuple):
     digest: str
-    timing: Json | None
+    timing: KeyTiming | None
 
 
-def read_parts(action: Any) -> list[Part]:
+def read_parts(action: Any) -> list[ActionPart]:
     return [_read_part(action, slot, holder) for slot, holder in versions.curve_sets(action)]
 
 
-def _read_part(action: Any, slot: Any, holder: Any) -> Part:
+def _read_part(action: Any, slot: Any, holder: Any) -> ActionPart:
     curves = list(holder.fcurves)
     muted_groups = {group for group in holder.groups if group.mute}
     muted = [curve.mute or bool(muted_groups and curve.group in muted_groups) for curve in curves]
@@ -58,10 +58,10 @@ def _read_part(action: Any, slot: Any, holder: Any) -> Part:
         for curve, is_muted in zip(curves, muted, strict=True)
         if not is_muted and (curve.keyframe_points or curve.sampled_points or curve.modifiers)
     )
-    return Part(action, slot, curves, muted, channels, versions.slot_id(slot))
+    return ActionPart(action, slot, curves, muted, channels, versions.slot_id(slot))
 
 
-def _read_keys(part: Part) -> Keys:
+def _read_keys(part: ActionPart) -> KeySummary:
     """This runs on every curve at every save, so it keeps calls into Blender to the fewest."""
     action, curves = part.action, part.curves
     keys = [curve.keyframe_points for curve in curves]
@@ -103,21 +103,21 @@ def _read_keys(part: Part) -> Keys:
         digest.update(array.tobytes())
 
     frames, values = points[0::2], points[1::2]
-    timing = _extent(frames, extra_frames, ends, curves)
+    timing = _keyed_range(frames, extra_frames, ends, curves)
     if timing:
         steps = _constant_steps(frames, values, interpolation, ends) | _modifier_steps(stepping_modifiers, timing)
         span = action.frame_range if action.use_frame_range else (timing["first"]["frame"], timing["last"]["frame"])
         for own in cycling:
             steps |= _repeated_steps(frames[own], interpolation[own], *span)
         timing["steps"] = sorted(steps)
-    return Keys(digest.hexdigest(), timing)
+    return KeySummary(digest.hexdigest(), timing)
 
 
 def modifier_values(modifier: Any) -> Any:
     return plain_values(modifier), [plain_values(point) for point in getattr(modifier, "control_points", ())]
 
 
-def _extent(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves: list[Any]) -> Json | None:
+def _keyed_range(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves: list[Any]) -> KeyTiming | None:
     distinct = np.unique(np.concatenate([frames, extra])).tolist()
     if not distinct:
         return None
@@ -127,7 +127,7 @@ def _extent(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves
         # Eleven curves are more than one bone has, which is all that a stray key needs to tell.
         return list(dict.fromkeys(curves[index].data_path for index in holders[:11].tolist()))
 
-    def edge(frame: float, neighbour: float) -> Json:
+    def edge(frame: float, neighbour: float) -> KeyEdge:
         return {
             "frame": frame,
             "neighbour": neighbour,
@@ -137,7 +137,7 @@ def _extent(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], curves
         }
 
     inner = min(1, len(distinct) - 1)
-    return {"first": edge(distinct[0], distinct[inner]), "last": edge(distinct[-1], distinct[-1 - inner])}
+    return {"first": edge(distinct[0], distinct[inner]), "last": edge(distinct[-1], distinct[-1 - inner]), "steps": []}
 
 
 def _constant_steps(
@@ -158,7 +158,7 @@ def _repeated_steps(frames: NDArray[Any], interpolation: NDArray[Any], first: fl
     return {at for step in steps for at in np.arange(first + (step - first) % period, last + 0.5, period).tolist()}
 
 
-def _modifier_steps(modifiers: list[Any], timing: Json) -> set[float]:
+def _modifier_steps(modifiers: list[Any], timing: KeyTiming) -> set[float]:
     first, last = timing["first"]["frame"], timing["last"]["frame"]
     steps: set[float] = set()
     for size, offset in {(item.frame_step, item.frame_offset) for item in modifiers if item.frame_step > 0}:

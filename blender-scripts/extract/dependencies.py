@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 
-def closure(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
+def with_dependencies(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
     """The roots and all that they depend on, and the subset that something depends on.
 
     A root that nothing refers to counts for its transform alone, so its geometry is not followed.
@@ -17,7 +17,7 @@ def closure(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
     pending = [(root, False) for root in found]
     while pending:
         block, with_geometry = pending.pop(0)
-        for dependency in _direct(block, with_geometry):
+        for dependency in _direct_dependencies(block, with_geometry):
             if dependency is not None and dependency != block and dependency not in referenced:
                 referenced.add(dependency)
                 found.setdefault(dependency)
@@ -43,7 +43,7 @@ def constraints_of(item: Any) -> Iterator[Any]:
             yield from bone.constraints
 
 
-def _direct(block: Any, with_geometry: bool) -> Iterator[Any]:
+def _direct_dependencies(block: Any, with_geometry: bool) -> Iterator[Any]:
     for target in driver_targets(block):
         yield target.id
         if getattr(target, "context_property", None) and target.id is None:
@@ -74,3 +74,12 @@ def _linked_blocks(struct: Any) -> Iterator[Any]:
 def _pointer_names(struct_type: Any) -> list[str]:
     properties = struct_type.bl_rna.properties
     return [item.identifier for item in properties if item.type == "POINTER" and item.identifier != "rna_type"]
+
+
+def skinning_armatures(item: Any) -> list[Any]:
+    by_modifier = [
+        modifier.object
+        for modifier in item.modifiers
+        if modifier.type == "ARMATURE" and modifier.object and (modifier.show_viewport or modifier.show_render)
+    ]
+    return by_modifier + ([item.parent] if item.parent and item.parent_type == "ARMATURE" else [])

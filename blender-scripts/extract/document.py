@@ -6,9 +6,10 @@ from typing import Any
 
 import bpy
 
-from .copies import Copies
 from .linked_files import relocate
-from .messages import Document, Refusal
+from .protocol.answers import RefusalError
+from .protocol.jobs import Document
+from .source_copies import SourceCopies
 
 
 @dataclass
@@ -23,7 +24,7 @@ class OpenFile:
     borrowed: list[Any] | None = None
 
 
-def open_document(document: Document, copies: Copies) -> OpenFile:
+def open_document(document: Document, copies: SourceCopies) -> OpenFile:
     opened = OpenFile()
 
     @bpy.app.handlers.persistent
@@ -41,9 +42,8 @@ def open_document(document: Document, copies: Copies) -> OpenFile:
     try:
         copies.open(document["path"], document["scripts"])
     except RuntimeError as error:
-        cause = str(error).strip().removeprefix("Error: ").replace(copies.path_of(document["path"]), "the file")
-        fix = "Open it in Blender and save it again, or restore it from its .blend1 backup."
-        raise Refusal("unreadable-file", f"Blender could not open it: {cause}", fix) from error
+        path = copies.path_of(document["path"])
+        raise RefusalError({"kind": "unreadable-file", "path": path, "error": str(error)}) from error
     finally:
         if before_first_evaluation in handlers:
             handlers.remove(before_first_evaluation)
@@ -60,7 +60,7 @@ def open_document(document: Document, copies: Copies) -> OpenFile:
     return opened
 
 
-def _relocate_libraries(found: dict[str, str], copies: Copies, opened: OpenFile) -> None:
+def _relocate_libraries(found: dict[str, str], copies: SourceCopies, opened: OpenFile) -> None:
     """Reloading one library can bring in another, so this goes on until none is new."""
     while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:
         library = new[0]

@@ -33,14 +33,14 @@ def remove_armature_node(root: Any, uuid: int) -> None:
         for entry in _children(pose, b"PoseNode"):
             if _child(entry, b"Node").props[0] == armature:
                 pose.elems.remove(entry)
-                _lower(_child(pose, b"NbPoseNodes"), 1)
+                _subtract(_child(pose, b"NbPoseNodes"), 1)
 
     definitions = _child(root, b"Definitions")
     counts = Counter(kinds[identifier] for identifier in removed)
-    _lower(_child(definitions, b"Count"), len(removed))
+    _subtract(_child(definitions, b"Count"), len(removed))
     for definition in _children(definitions, b"ObjectType"):
         kind = definition.props[0][struct.calcsize("<I") :]
-        _lower(_child(definition, b"Count"), counts[kind])
+        _subtract(_child(definition, b"Count"), counts[kind])
 
 
 def replace_normals(root: Any, uuid: int, normals: Any) -> None:
@@ -62,5 +62,5 @@ def _child(element: Any, name: bytes) -> Any:
     return _children(element, name)[0]
 
 
-def _lower(count: Any, by: int) -> None:
+def _subtract(count: Any, by: int) -> None:
     count.props[0] = struct.pack("<i", struct.unpack("<i", count.props[0])[0] - by)

@@ -15,8 +15,9 @@ from io_scene_fbx import encode_bin, export_fbx_bin, fbx_utils
 from mathutils import Matrix
 
 from .fbx_elements import remove_armature_node, replace_normals
-from .fbx_job import Scene, numbers
+from .fbx_numbers import unpack_numbers
 from .fbx_objects import NODE, add_objects
+from .protocol.fbx import Scene
 
 FORWARD_FOR_UP = {"Y": "-Z", "Z": "Y"}
 FIRST_ID = 1_000_000
@@ -33,7 +34,7 @@ def export_fbx(source: Scene) -> bytes:
     armature, shape_keys = add_objects(source)
 
     path = os.path.join(bpy.app.tempdir, "export.fbx")
-    with _reproducible(), _posed(source, shape_keys), _amended(source, armature):
+    with _reproducible(), _posed(source, shape_keys), _amended_on_write(source, armature):
         # The rest pose follows the last frame. The exporter comes back here to write each node's own transform.
         scene.frame_set(source["frameCount"])
         export_fbx_bin.save_single(
@@ -86,8 +87,8 @@ def _posed(source: Scene, shape_keys: list[Any]) -> Iterator[None]:
     a scale of zero.
     """
     scene, nodes, poses = bpy.context.scene, source["nodes"], source["frameCount"] + 1
-    transforms = numbers(source["transforms"], "<f8").reshape(poses, len(nodes), len(UNMOVED))
-    weights = numbers(source["weights"], "<f8").reshape(poses, len(shape_keys))
+    transforms = unpack_numbers(source["transforms"], "<f8").reshape(poses, len(nodes), len(UNMOVED))
+    weights = unpack_numbers(source["weights"], "<f8").reshape(poses, len(shape_keys))
 
     def name(block: Any) -> str:
         return nodes[block[NODE]]["name"] if NODE in block else block.name
@@ -116,7 +117,7 @@ def _posed(source: Scene, shape_keys: list[Any]) -> Iterator[None]:
         yield
 
 
-def _amended(source: Scene, armature: Any) -> Any:
+def _amended_on_write(source: Scene, armature: Any) -> Any:
     write = encode_bin.write
 
     def write_amended(path: str, root: Any, version: int) -> None:
@@ -125,7 +126,7 @@ def _amended(source: Scene, armature: Any) -> Any:
             mesh = source["nodes"][item[NODE]]["mesh"] if NODE in item else None
             if mesh and mesh["normals"]:
                 uuid = fbx_utils.get_fbx_uuid_from_key(fbx_utils.get_blenderID_key(item.data))
-                replace_normals(root, uuid, numbers(mesh["normals"]))
+                replace_normals(root, uuid, unpack_numbers(mesh["normals"]))
         write(path, root, version)
 
     return patch.object(encode_bin, "write", write_amended)

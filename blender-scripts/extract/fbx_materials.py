@@ -7,7 +7,7 @@ import bpy
 from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 
 from . import versions
-from .fbx_job import Image, Material, Scene
+from .protocol.fbx import Image, Material, Scene
 
 SOCKETS = {
     "color": "base_color_texture",

@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from .fbx_job import Mesh, Node, Scene, numbers
 from .fbx_materials import add_materials
+from .fbx_numbers import unpack_numbers
+from .protocol.fbx import Mesh, Node, Scene
 
 # The custom property that holds the index of a bone's or an object's node.
 NODE = "clipwright_node"
@@ -60,16 +61,18 @@ def _add_bones(armature: Any, nodes: list[Node]) -> dict[int, str]:
 
 def _add_mesh(name: str, source: Mesh, materials: list[Any]) -> Any:
     mesh = bpy.data.meshes.new(name)
-    triangles = numbers(source["triangles"], "<i4").reshape(-1, 3)
-    mesh.from_pydata(numbers(source["positions"]).reshape(-1, 3).tolist(), [], triangles.tolist())
+    triangles = unpack_numbers(source["triangles"], "<i4").reshape(-1, 3)
+    mesh.from_pydata(unpack_numbers(source["positions"]).reshape(-1, 3).tolist(), [], triangles.tolist())
     for material in source["materials"]:
         mesh.materials.append(None if material is None else materials[material])
-    mesh.polygons.foreach_set("material_index", numbers(source["slots"], "<i4"))
+    mesh.polygons.foreach_set("material_index", unpack_numbers(source["slots"], "<i4"))
     mesh.polygons.foreach_set("use_smooth", [source["normals"] is not None] * len(triangles))
     for index, uvs in enumerate(source["uvs"]):
-        mesh.uv_layers.new(name=f"UV{index}").data.foreach_set("uv", numbers(uvs))
+        mesh.uv_layers.new(name=f"UV{index}").data.foreach_set("uv", unpack_numbers(uvs))
     if source["colors"]:
-        mesh.color_attributes.new("Color", "FLOAT_COLOR", "CORNER").data.foreach_set("color", numbers(source["colors"]))
+        mesh.color_attributes.new("Color", "FLOAT_COLOR", "CORNER").data.foreach_set(
+            "color", unpack_numbers(source["colors"])
+        )
     return mesh
 
 
@@ -88,6 +91,6 @@ def _add_shape_keys(item: Any, mesh: Mesh) -> list[Any]:
     item.shape_key_add(name="Clipwright basis")
     blocks = [item.shape_key_add(name=morph["name"], from_mix=False) for morph in mesh["morphs"]]
     for block, morph in zip(blocks, mesh["morphs"], strict=True):
-        block.data.foreach_set("co", numbers(morph["positions"]))
+        block.data.foreach_set("co", unpack_numbers(morph["positions"]))
         block.slider_min, block.slider_max = -WIDEST_SLIDER, WIDEST_SLIDER
     return blocks

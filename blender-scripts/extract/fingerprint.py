@@ -16,7 +16,7 @@ from .curves import read_parts
 from .geometry import WeightReader
 from .hidden_state import has_hidden_state
 from .linked_files import files_of
-from .messages import Json, LinkedFile
+from .protocol.inspection import Fingerprint, LinkedFile
 from .rna import layout_of, plain_values, read_columns
 
 GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_groups", "particle_systems"})
@@ -24,11 +24,11 @@ GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_g
 LEAST_BULK_ITEMS = 4
 
 
-class Fingerprint:
+class FingerprintBuilder:
     def __init__(self, read_weights: WeightReader, owners: Collection[Any], by_name_only: Iterable[Any] = ()) -> None:
         """`owners` play a take in place of their own NLA tracks, which therefore do not count."""
         self._read_weights = read_weights
-        self._taken_over = {owner.animation_data for owner in owners}
+        self._stopped_animation = {owner.animation_data for owner in owners}
         self._hash = hashlib.sha256()
         self._values: list[Any] = []
         self._seen: dict[Any, int] = {block: index for index, block in enumerate(by_name_only)}
@@ -41,14 +41,14 @@ class Fingerprint:
     def add(self, struct: Any) -> None:
         """Adds the struct, with everything that it holds or points to."""
         self._refer(struct)
-        self._drain()
+        self._visit_pending()
 
     def add_motion_only(self, block: Any) -> None:
         """Adds what places an object or sets a shape key's value, leaving out the geometry."""
         if block not in self._seen:
             self._seen[block] = len(self._seen)
             self._visit(block, skip=GEOMETRY_OF_OBJECT)
-            self._drain()
+            self._visit_pending()
 
     def add_values(self, values: Any) -> None:
         self._values.append(values)
@@ -57,11 +57,11 @@ class Fingerprint:
         """Those that have been reached so far."""
         return [struct for struct in self._seen if isinstance(struct, bpy.types.Object)]
 
-    def finish(self) -> Json:
+    def finish(self) -> Fingerprint:
         shaping = set(self._files)
         while self._materials:
             self._visit(self._materials.pop())
-            self._drain()
+            self._visit_pending()
         # Version 2 writes no back-references, which would depend on object identity.
         self._hash.update(marshal.dumps(self._values, 2))
         return {
@@ -82,7 +82,7 @@ class Fingerprint:
             (self._materials if isinstance(struct, bpy.types.Material) else self._pending).append(struct)
         self._values.append(index)
 
-    def _drain(self) -> None:
+    def _visit_pending(self) -> None:
         while self._pending:
             self._visit(self._pending.pop())
 
@@ -92,7 +92,7 @@ class Fingerprint:
             return
         self._unsure |= has_hidden_state(struct)
         self._add_unlisted(struct, with_geometry=not skip)
-        if struct in self._taken_over:
+        if struct in self._stopped_animation:
             skip = frozenset({"nla_tracks"})
         elif isinstance(struct, bpy.types.Object) and struct.type == "EMPTY":
             # Its data is a reference image, which only the window shows.

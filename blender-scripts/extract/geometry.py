@@ -24,3 +24,8 @@ def vertex_weights(mesh: Any) -> VertexWeights:
 def flat_matrix(matrix: Any) -> list[float]:
     """The top three rows, column by column: three axes, then the position."""
     return [matrix[row][column] for column in range(4) for row in range(3)]
+
+
+def morph_targets(keys: Any) -> list[Any]:
+    """Returns the shape keys that can become morph targets, which leaves out the basis and muted keys."""
+    return [block for block in keys.key_blocks[1:] if not block.mute] if keys and keys.use_relative else []

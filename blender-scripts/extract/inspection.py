@@ -1,70 +1,72 @@
-"""The `inspect` job: a staged character's bones, objects and actions, with the digests that the cache keys on."""
+"""The `inspect` job reports a character's bones, objects and actions, and the digests that the cache keys on.
 
-import re
+`src/pipeline/sources/blend/interpret-inspection.ts` decides what these facts mean.
+"""
+
 from functools import cache
 from typing import Any
 
 import bpy
 
 from . import playback
-from .bindings import Bound
-from .channels import VISIBILITY, find_property
+from .bindings import BoundPart
+from .character import PreparedCharacter, channel_label, owner_id
 from .character_fingerprints import model_fingerprint, motion_fingerprint, placement_fingerprint
-from .dependencies import constraints_of, drivers_of
-from .geometry import VertexWeights, WeightReader, flat_matrix, vertex_weights
-from .messages import Json
-from .stage import Stage, owner_id
-from .survey import skinning_armatures
+from .curves import Channel
+from .dependencies import constraints_of, drivers_of, skinning_armatures
+from .drivers import invalid_drivers
+from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
+from .properties import VISIBILITY
+from .protocol.inspection import (
+    ActionFacts,
+    ChannelFacts,
+    ChannelSet,
+    InspectedBone,
+    InspectionFacts,
+    ObjectFacts,
+    OwnerFacts,
+    PartFacts,
+)
 
-# Blender leaves a vertex where it is when its weights come to less.
+# Blender leaves a vertex where it is if its weights add up to less than this.
 LEAST_WEIGHT = 1e-4
-COSMETIC = re.compile(rf"{VISIBILITY.pattern}|.*\.(custom_shape\w*|color\..*)|(layers|collections\w*)(\[.*)?")
+
+# The data-blocks that a part moves, and the channels that it keys.
+ChannelSetKey = tuple[tuple[Any, ...], tuple[Channel, ...]]
 
 
-def inspect(stage: Stage, with_model: bool) -> Json:
+def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
     in_constraints = {
         constraint.action
-        for owner in stage.owners
+        for owner in character.owners
         if isinstance(owner, bpy.types.Object)
         for constraint in constraints_of(owner)
         if constraint.type == "ACTION"
     }
-    parts: dict[Any, list[Json]] = {action: [] for action in stage.actions.values()}
-    verdicts: dict[Any, Json] = {}
+    parts: dict[Any, list[PartFacts]] = {action: [] for action in character.actions.values()}
+    # Most actions key the same channels, so each set of channels is described once and the parts refer to it by index.
+    set_indices: dict[ChannelSetKey, int] = {}
+    for bound in character.bound_parts:
+        index = set_indices.setdefault((tuple(bound.owners), bound.part.channels), len(set_indices))
+        parts[bound.part.action].append(_describe_part(bound, index))
+    channel_sets = [_describe_channel_set(character, key) for key in set_indices]
     weights = cache(vertex_weights)
-    for bound in stage.bound:
-        parts[bound.part.action].append(_describe_part(stage, bound, verdicts))
-    bones = [_describe_bone(bone) for bone in stage.rig.data.bones]
+    bones = [_describe_bone(bone) for bone in character.rig.data.bones]
     return {
-        "world": flat_matrix(stage.rig.matrix_world),
+        "world": flat_matrix(character.rig.matrix_world),
         "bones": bones,
-        "objects": [_describe_object(stage, item, weights, with_model) for item in stage.objects],
-        "owners": [_describe_owner(stage, owner) for owner in stage.owners],
+        "objects": [_describe_object(character, item, weights, with_model) for item in character.objects],
+        "owners": [_describe_owner(character, owner) for owner in character.owners],
         "actions": [_describe_action(action, parts[action], action in in_constraints) for action in parts],
-        "savedValues": {label: saved for label, (_, saved, _) in stage.held.items()},
-        "failedDrivers": failed_drivers(stage),
-        "motion": motion_fingerprint(stage, weights),
-        "model": model_fingerprint(stage, bones, weights) if with_model else None,
+        "channelSets": channel_sets,
+        "savedValues": {label: held.saved for label, held in character.held.items()},
+        "failedDrivers": invalid_drivers(character),
+        "motion": motion_fingerprint(character, weights),
+        "model": model_fingerprint(character, bones, weights) if with_model else None,
     }
 
 
-def failed_drivers(stage: Stage) -> list[Json]:
-    return [
-        {
-            "label": f"{block.name}: {curve.data_path}",
-            "expression": curve.driver.expression,
-            "needsPython": curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression,
-        }
-        for block in stage.owners
-        for curve in drivers_of(block)
-        if not curve.driver.is_valid
-        and not curve.mute
-        and not COSMETIC.fullmatch(curve.data_path)
-        and find_property(block, (curve.data_path, curve.array_index))
-    ]
-
-
-def _describe_bone(bone: Any) -> Json:
+def _describe_bone(bone: Any) -> InspectedBone:
     return {
         "name": bone.name,
         "parent": bone.parent.name if bone.parent else None,
@@ -75,25 +77,26 @@ def _describe_bone(bone: Any) -> Json:
     }
 
 
-def _describe_object(stage: Stage, item: Any, weights: WeightReader, with_model: bool) -> Json:
-    skinned = item.type == "MESH" and stage.rig in skinning_armatures(item)
+def _describe_object(character: PreparedCharacter, item: Any, weights: WeightReader, with_model: bool) -> ObjectFacts:
+    skinned = item.type == "MESH" and character.rig in skinning_armatures(item)
     keys = getattr(item.data, "shape_keys", None)
-    keyed = any(item in bound.owners and bound.elsewhere is None for bound in stage.bound)
-    driven = any(not curve.data_path.startswith("modifiers") for curve in drivers_of(item))
     return {
         "id": item.name_full,
         "name": item.name,
         "world": flat_matrix(item.matrix_world),
         "skinned": skinned,
-        "hasUnweighted": skinned and with_model and _has_unweighted(stage, item, weights(item.data)),
-        "moves": keyed or driven or bool(item.constraints) or item.parent_type.startswith("VERTEX"),
-        "placement": None if skinned else placement_fingerprint(stage, item, weights),
+        "hasUnweighted": skinned and with_model and _has_unweighted(character, item, weights(item.data)),
+        "isKeyed": any(item in bound.owners and bound.elsewhere is None for bound in character.bound_parts),
+        "drivenPaths": [curve.data_path for curve in drivers_of(item)],
+        "hasConstraints": bool(item.constraints),
+        "hasVertexParent": item.parent_type.startswith("VERTEX"),
+        "placement": None if skinned else placement_fingerprint(character, item, weights),
         "morphs": [{"name": block.name, "value": block.value} for block in morph_targets(keys)],
     }
 
 
-def _has_unweighted(stage: Stage, item: Any, weights: VertexWeights) -> bool:
-    bones = stage.rig.data.bones
+def _has_unweighted(character: PreparedCharacter, item: Any, weights: VertexWeights) -> bool:
+    bones = character.rig.data.bones
     deforming = {group.index for group in item.vertex_groups if group.name in bones and bones[group.name].use_deform}
     for row in weights:
         for group, weight in row:
@@ -104,30 +107,26 @@ def _has_unweighted(stage: Stage, item: Any, weights: VertexWeights) -> bool:
     return False
 
 
-def morph_targets(keys: Any) -> list[Any]:
-    return [block for block in keys.key_blocks[1:] if not block.mute] if keys and keys.use_relative else []
-
-
-def _describe_owner(stage: Stage, owner: Any) -> Json:
-    is_other_character = (
-        owner != stage.rig
-        and getattr(owner, "type", None) == "ARMATURE"
-        and (owner == stage.partner or any(owner in skinning_armatures(item) for item in bpy.data.objects))
-    )
+def _describe_owner(character: PreparedCharacter, owner: Any) -> OwnerFacts:
+    is_armature = getattr(owner, "type", None) == "ARMATURE"
+    saved = character.saved_playback[owner]
     return {
         "id": owner_id(owner),
         "name": owner.name,
-        "isOtherCharacter": is_other_character,
-        **playback.describe(owner, stage.saved[owner]),
+        "isAttacker": owner == character.attacker,
+        "skinsObjects": is_armature and any(owner in skinning_armatures(item) for item in bpy.data.objects),
+        "active": playback.describe_active_action(saved),
+        "mixing": repr(list(saved.mixing.values())),
+        "tracks": playback.describe_tracks(owner, saved),
     }
 
 
-def _describe_action(action: Any, parts: list[Json], in_constraint: bool) -> Json:
+def _describe_action(action: Any, parts: list[PartFacts], in_constraint: bool) -> ActionFacts:
     return {
         "id": action.name_full,
         "name": action.name,
         "library": action.library.name if action.library else None,
-        "manualRange": [action.frame_start, action.frame_end] if action.use_frame_range else None,
+        "manualRange": (action.frame_start, action.frame_end) if action.use_frame_range else None,
         "cyclic": action.use_cyclic,
         "inConstraint": in_constraint,
         "markers": [{"name": marker.name, "frame": marker.frame} for marker in action.pose_markers],
@@ -135,12 +134,8 @@ def _describe_action(action: Any, parts: list[Json], in_constraint: bool) -> Jso
     }
 
 
-def _describe_part(stage: Stage, bound: Bound, verdicts: dict[Any, Json]) -> Json:
+def _describe_part(bound: BoundPart, channel_set: int) -> PartFacts:
     part = bound.part
-    # Most actions key the same channels, and share one verdict on them.
-    key = (tuple(bound.owners), part.channels)
-    if key not in verdicts:
-        verdicts[key] = _judge_channels(stage, bound)
     return {
         "slot": part.slot_id,
         "slotName": part.slot.name_display if part.slot else None,
@@ -150,26 +145,31 @@ def _describe_part(stage: Stage, bound: Bound, verdicts: dict[Any, Json]) -> Jso
         "curveCount": len(part.curves),
         "digest": part.keys.digest,
         "timing": part.keys.timing,
-        **verdicts[key],
+        "channelSet": channel_set,
     }
 
 
-def _judge_channels(stage: Stage, bound: Bound) -> Json:
-    held: list[str] = []
-    ignored: dict[str, str] = {}
-    channels = bound.part.channels
-    switches_mode = {path.removesuffix("rotation_mode") for path, _ in channels if path.endswith("rotation_mode")}
-    for owner in bound.owners[:1] if bound.elsewhere else bound.owners:
-        for channel in channels:
-            path = channel[0]
-            found = stage.binder.property_of(owner, channel)
-            if VISIBILITY.fullmatch(path):
-                ignored[path] = "visibility"
-            elif found is None:
-                if owner == bound.owners[0]:
-                    ignored[path] = "absent"
-            elif found.is_for_other_rotation_mode() and path.removesuffix(found.name) not in switches_mode:
-                ignored[path] = "rotation-mode"
-            elif (label := stage.label(owner, channel, found)) in stage.held:
-                held.append(label)
-    return {"keysHeld": held, "ignored": ignored}
+def _describe_channel_set(character: PreparedCharacter, key: ChannelSetKey) -> ChannelSet:
+    owners, channels = key
+    described = (_describe_unusual_channel(character, owner, channel) for owner in owners for channel in channels)
+    return {
+        "unusual": [facts for facts in described if facts],
+        "rotationModePaths": [path for path, _ in channels if path.endswith("rotation_mode")],
+    }
+
+
+def _describe_unusual_channel(character: PreparedCharacter, owner: Any, channel: Channel) -> ChannelFacts | None:
+    """Returns None for an ordinary channel, which sets a value that Blender uses and that has a safe default."""
+    path = channel[0]
+    if VISIBILITY.fullmatch(path):
+        return {"path": path, "owner": owner_id(owner), "target": "visibility", "savedValue": None}
+    found = character.binder.property_of(owner, channel)
+    if found is None:
+        return {"path": path, "owner": owner_id(owner), "target": "absent", "savedValue": None}
+    label = channel_label(owner, channel, found)
+    saved_value = label if label in character.held else None
+    if found.is_for_other_rotation_mode():
+        return {"path": path, "owner": owner_id(owner), "target": "other-rotation-mode", "savedValue": saved_value}
+    if saved_value is not None:
+        return {"path": path, "owner": owner_id(owner), "target": "value", "savedValue": saved_value}
+    return None

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .messages import LinkedFile
+from .protocol.inspection import LinkedFile
 from .rna import layout_of
 
 DATA_WITH_FILES = ("images", "fonts", "cache_files", "movieclips", "volumes", "sounds")

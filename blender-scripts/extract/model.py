@@ -11,16 +11,17 @@ import bpy
 import numpy as np
 
 from . import versions
+from .character import PreparedCharacter
 from .exporter_patches import patch_exporter
-from .geometry import read_array, vertex_weights
-from .hazards import SIMULATIONS, hazards_of
-from .inspection import morph_targets
-from .messages import Json, ModelOptions, Refusal
-from .stage import Stage
+from .geometry import morph_targets, read_array, vertex_weights
+from .protocol.answers import RefusalError
+from .protocol.jobs import ExporterOptions, ModelOptions
+from .protocol.model import ExportedMesh, ExportedModel, ExportedMorph, UnrepeatableModifier
+from .skin_facts import SIMULATIONS, skin_facts_of
 from .vertex_colors import keep_shown_colors
 
 VERTEX_INDEX = "_CLIPWRIGHT_VERTEX"
-OURS_TO_SET = {
+FIXED_OPTIONS = {
     "export_format": "GLB",
     "export_animations": False,
     "export_skins": False,
@@ -31,13 +32,13 @@ OURS_TO_SET = {
 }
 
 
-def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
+def export_model(character: PreparedCharacter, options: ModelOptions) -> tuple[ExportedModel, bytes]:
     """The payload is the .glb, then for each mesh: positions, weights per vertex, group indices and weights."""
     versions.make_booleans_repeatable()
-    sources = [item for item in stage.objects if item.type != "EMPTY"]
-    hazards = {item: hazards_of(stage, item) for item in sources}
-    choose_modifiers(stage, options["modifiers"], with_armature=False)
-    meshes: list[Json] = []
+    sources = [item for item in character.objects if item.type != "EMPTY"]
+    skin_facts = {item: skin_facts_of(character, item) for item in sources}
+    choose_modifiers(character, options["modifiers"], with_armature=False)
+    meshes: list[ExportedMesh] = []
     arrays: list[bytes] = []
     copies: list[Any] = []
     for item in sources:
@@ -61,26 +62,26 @@ def export_model(stage: Stage, options: ModelOptions) -> tuple[Json, bytes]:
                 "groups": copy.vertex_groups.keys(),
                 "morphs": [_describe_morph(copy.data, block) for block in morph_targets(copy.data.shape_keys)],
                 "lostMorphs": lost_morphs,
-                "hazards": hazards[item],
+                "skinFacts": skin_facts[item],
                 "unrepeatable": _unrepeatable_modifiers(item),
             }
         )
-    glb = _run_exporter(stage, copies, options["exporter"]) if copies else b""
+    glb = _run_exporter(character, copies, options["exporter"]) if copies else b""
     return {"meshes": meshes, "glbBytes": len(glb)}, glb + b"".join(arrays)
 
 
-def choose_modifiers(stage: Stage, apply: bool, with_armature: bool) -> None:
-    for item in stage.objects:
+def choose_modifiers(character: PreparedCharacter, apply: bool, with_armature: bool) -> None:
+    for item in character.objects:
         for modifier in item.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == stage.rig:
+            if modifier.type == "ARMATURE" and modifier.object == character.rig:
                 modifier.show_viewport = with_armature and (modifier.show_viewport or modifier.show_render)
             elif modifier.type in SIMULATIONS or not apply:
                 modifier.show_viewport = False
 
 
-def _unrepeatable_modifiers(item: Any) -> list[Json]:
+def _unrepeatable_modifiers(item: Any) -> list[UnrepeatableModifier]:
     """Those whose result differs from run to run."""
-    found: list[Json] = []
+    found: list[UnrepeatableModifier] = []
     for modifier in (modifier for modifier in item.modifiers if modifier.show_viewport):
         texture = getattr(modifier, "texture", None) or getattr(modifier, "mask_texture", None)
         if texture and texture.type == "NOISE":
@@ -90,7 +91,7 @@ def _unrepeatable_modifiers(item: Any) -> list[Json]:
     return found
 
 
-def _describe_morph(mesh: Any, block: Any) -> Json:
+def _describe_morph(mesh: Any, block: Any) -> ExportedMorph:
     moves = (read_array(block.data, "co", 3) - read_array(mesh.vertices, "co", 3)).reshape(-1, 3)
     return {"name": block.name, "reach": float(np.sqrt((moves**2).sum(axis=1)).max())}
 
@@ -142,11 +143,11 @@ def _drop_empty_node_groups() -> None:
                 tree.nodes.remove(node)
 
 
-def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> bytes:
+def _run_exporter(character: PreparedCharacter, copies: list[Any], passed: ExporterOptions) -> bytes:
     if unknown := sorted(passed.keys() - versions.exporter_options()):
-        message = f"The glTF exporter of Blender {bpy.app.version_string} has no option {', '.join(unknown)}."
-        raise Refusal("exporter-option", message, "Correct or remove it under export.exporter.")
-    objects = stage.scene.collection.objects
+        version = bpy.app.version_string
+        raise RefusalError({"kind": "unknown-exporter-options", "options": unknown, "blenderVersion": version})
+    objects = character.scene.collection.objects
     for item in list(objects):
         objects.unlink(item)
     for copy in copies:
@@ -158,9 +159,9 @@ def _run_exporter(stage: Stage, copies: list[Any], passed: dict[str, Any]) -> by
     patch_exporter()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:
-        bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | OURS_TO_SET, filepath=path)
+        bpy.ops.export_scene.gltf(**versions.exporter_defaults() | passed | FIXED_OPTIONS, filepath=path)
     except TypeError as error:
-        raise Refusal("exporter-option", str(error), "Correct or remove it under export.exporter.") from error
+        raise RefusalError({"kind": "wrong-exporter-value", "error": str(error)}) from error
     with open(path, "rb") as file:
         glb = file.read()
     os.remove(path)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 
-class Found(NamedTuple):
+class FoundNode(NamedTuple):
     node: Any
     # The links that lead to it, and the group nodes that it is inside.
     links: list[Any]
@@ -16,11 +16,11 @@ def upstream(
     groups: list[Any] | None,
     matches: Callable[[Any], bool],
     inputs_of: Callable[[Any], Iterable[Any]] = lambda node: node.inputs,
-) -> Iterator[Found]:
+) -> Iterator[FoundNode]:
     """The matching nodes that feed a socket, depth first. With `groups` as None, it does not look inside groups."""
     seen: set[Any] = set()
 
-    def search(socket: Any, groups: list[Any] | None, path: list[Any]) -> Iterator[Found]:
+    def search(socket: Any, groups: list[Any] | None, path: list[Any]) -> Iterator[FoundNode]:
         place = (socket, *(groups or ()))
         if place in seen:
             return
@@ -29,19 +29,19 @@ def upstream(
             node, within = link.from_node, groups
             if groups is not None and node.type == "GROUP":
                 output = next(inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT")
-                onward, within = _twins(link.from_socket, output.inputs), [*groups, node]
+                onward, within = _matching_sockets(link.from_socket, output.inputs), [*groups, node]
             elif groups and node.type == "GROUP_INPUT":
-                onward, within = _twins(link.from_socket, groups[-1].inputs), groups[:-1]
+                onward, within = _matching_sockets(link.from_socket, groups[-1].inputs), groups[:-1]
             else:
                 onward = inputs_of(node)
                 if matches(node):
-                    yield Found(node, [*path, link], groups)
+                    yield FoundNode(node, [*path, link], groups)
             for following in onward:
                 yield from search(following, within, [*path, link])
 
     return search(start, groups, [])
 
 
-def _twins(socket: Any, others: Any) -> list[Any]:
+def _matching_sockets(socket: Any, others: Any) -> list[Any]:
     """The same socket of a group, as it is seen from the other side."""
     return [other for other in others if other.identifier == socket.identifier]

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import versions
 from .curves import modifier_values
-from .messages import Json
+from .protocol.inspection import ActiveAction, NlaStrip, NlaTrack
 from .rna import plain_values
 
 STRIP_SETTINGS = (
@@ -20,7 +20,7 @@ MIXING = {"action_influence": 1.0, "action_blend_type": "REPLACE", "action_extra
 
 
 @dataclass
-class Playback:
+class SavedPlayback:
     action: Any
     slot: Any
     mixing: dict[str, Any]
@@ -29,7 +29,7 @@ class Playback:
     audible: list[bool]
 
 
-def take_over(block: Any) -> Playback:
+def stop_playback(block: Any) -> SavedPlayback:
     """Notes what the data-block plays, then stops it."""
     animation = block.animation_data_create()
     if animation.use_tweak_mode:
@@ -39,7 +39,7 @@ def take_over(block: Any) -> Playback:
         animation.action_tweak_storage = None
     tracks = list(animation.nla_tracks)
     has_solo = any(track.is_solo for track in tracks)
-    saved = Playback(
+    saved = SavedPlayback(
         action=animation.action,
         slot=versions.slot_in_use(animation),
         # A soloed track silences the action too.
@@ -79,38 +79,37 @@ def all_strips(strips: Any) -> Iterator[Any]:
         yield from all_strips(strip.strips)
 
 
-def describe(block: Any, saved: Playback) -> Json:
-    tracks = block.animation_data.nla_tracks
+def describe_active_action(saved: SavedPlayback) -> ActiveAction | None:
+    return {"action": saved.action.name_full, "slot": versions.slot_id(saved.slot)} if saved.action else None
+
+
+def describe_tracks(block: Any, saved: SavedPlayback) -> list[NlaTrack]:
+    tracks = zip(block.animation_data.nla_tracks, saved.audible, strict=True)
+    return [_describe_track(track, audible and saved.use_nla) for track, audible in tracks]
+
+
+def _describe_track(track: Any, audible: bool) -> NlaTrack:
+    strips = list(all_strips(track.strips))
     return {
-        "active": {"action": saved.action.name_full, "slot": versions.slot_id(saved.slot)} if saved.action else None,
-        "mixing": repr(list(saved.mixing.values())),
-        "tracks": [
-            {"name": track.name, "audible": audible and saved.use_nla, **_describe_strips(track)}
-            for track, audible in zip(tracks, saved.audible, strict=True)
-        ],
+        "name": track.name,
+        "audible": audible,
+        "digest": hashlib.sha256(marshal.dumps([_strip_values(strip) for strip in strips], 2)).hexdigest(),
+        "strips": [_describe_strip(strip) for strip in strips if strip.action and not strip.mute],
     }
 
 
-def _describe_strips(track: Any) -> Json:
-    strips = list(all_strips(track.strips))
+def _describe_strip(strip: Any) -> NlaStrip:
     return {
-        "digest": hashlib.sha256(marshal.dumps([_strip_values(strip) for strip in strips], 2)).hexdigest(),
-        "strips": [
-            {
-                "action": strip.action.name_full,
-                "slot": versions.slot_id(versions.slot_in_use(strip)),
-                "start": strip.frame_start,
-                "end": strip.frame_end,
-                "actionStart": strip.action_frame_start,
-                "actionEnd": strip.action_frame_end,
-                "scale": strip.scale,
-                "repeat": strip.repeat,
-                "reversed": strip.use_reverse,
-                "shaped": _is_shaped(strip),
-            }
-            for strip in strips
-            if strip.action and not strip.mute
-        ],
+        "action": strip.action.name_full,
+        "slot": versions.slot_id(versions.slot_in_use(strip)),
+        "start": strip.frame_start,
+        "end": strip.frame_end,
+        "actionStart": strip.action_frame_start,
+        "actionEnd": strip.action_frame_end,
+        "scale": strip.scale,
+        "repeat": strip.repeat,
+        "reversed": strip.use_reverse,
+        "shaped": _is_shaped(strip),
     }
 
 

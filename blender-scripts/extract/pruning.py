@@ -6,35 +6,34 @@ from typing import Any
 
 import bpy
 
-from .channels import find_property
+from .character import PreparedCharacter
 from .dependencies import constraints_of, driver_targets, drivers_of
-from .inspection import COSMETIC
-from .stage import Stage
+from .properties import COSMETIC, find_property
 
 BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 BENDY_SETTING = re.compile(r".*\.bbone_\w+")
 CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
 
 
-def drop_nla(stage: Stage) -> None:
+def drop_nla(character: PreparedCharacter) -> None:
     """Blender copies every stashed action into each dependency graph, whether or not it plays."""
-    for owner in stage.owners:
+    for owner in character.owners:
         tracks = owner.animation_data.nla_tracks
         for track in list(tracks):
             tracks.remove(track)
 
 
-def prune(stage: Stage, kept_bones: list[str], kept_objects: set[str]) -> None:
-    for item in stage.objects:
+def prune(character: PreparedCharacter, kept_bones: list[str], kept_objects: set[str]) -> None:
+    for item in character.objects:
         # One that something depends on is still evaluated, for that.
         if item.name_full not in kept_objects:
-            stage.scene.collection.objects.unlink(item)
-    for modifier in stage.live_modifiers():
+            character.scene.collection.objects.unlink(item)
+    for modifier in character.modifiers_without_effect_on_poses():
         modifier.show_viewport = False
-    reads_bendy_shapes = _reads_bendy_shapes(stage)
-    changing = _drop_idle_drivers(stage, reads_bendy_shapes)
+    reads_bendy_shapes = _reads_bendy_shapes(character)
+    changing = _drop_idle_drivers(character, reads_bendy_shapes)
     if not reads_bendy_shapes:
-        bones = stage.rig.data.bones
+        bones = character.rig.data.bones
         bones.foreach_set("bbone_segments", [1] * len(bones))
 
     changing_structs = {pointer for pointer, _ in changing}
@@ -44,23 +43,23 @@ def prune(stage: Stage, kept_bones: list[str], kept_objects: set[str]) -> None:
             if constraint.as_pointer() not in changing_structs and is_idle(constraint):
                 bone.constraints.remove(constraint)
 
-    for bone in stage.rig.pose.bones:
+    for bone in character.rig.pose.bones:
         remove(bone, lambda item: (item.mute or item.influence == 0) and item.type not in CHAIN_CONSTRAINTS)
     if not reads_bendy_shapes:
-        needed = _needed_bones(stage, kept_bones)
-        for bone in stage.rig.pose.bones:
+        needed = _needed_bones(character, kept_bones)
+        for bone in character.rig.pose.bones:
             if bone.name not in needed:
                 remove(bone, lambda _: True)
 
 
-def _reads_bendy_shapes(stage: Stage) -> bool:
+def _reads_bendy_shapes(character: PreparedCharacter) -> bool:
     """A bendy bone's curve only bends meshes, unless a constraint or a driver follows it."""
-    bendy = {bone.name for bone in stage.rig.data.bones if bone.bbone_segments > 1}
-    for owner in stage.owners:
+    bendy = {bone.name for bone in character.rig.data.bones if bone.bbone_segments > 1}
+    for owner in character.owners:
         if any("bbone" in target.data_path for target in driver_targets(owner)):
             return True
         if isinstance(owner, bpy.types.Object):
-            if owner in stage.referenced and owner.modifiers:
+            if owner in character.referenced and owner.modifiers:
                 return True
             for constraint in constraints_of(owner):
                 follows_shape = constraint.type == "ARMATURE" or getattr(constraint, "use_bbone_shape", False)
@@ -69,28 +68,28 @@ def _reads_bendy_shapes(stage: Stage) -> bool:
     return False
 
 
-def _drop_idle_drivers(stage: Stage, keep_bendy: bool) -> set[tuple[int, str]]:
+def _drop_idle_drivers(character: PreparedCharacter, keep_bendy: bool) -> set[tuple[int, str]]:
     """Removes drivers that are cosmetic or constant, and returns every property that can still change.
 
-    The stage has already written each driver's value to the data, where a constant one now stays.
+    The character has already written each driver's value to the data, where a constant one now stays.
     """
     drivers = [
         (owner, curve, find_property(owner, (curve.data_path, curve.array_index)))
-        for owner in stage.owners
+        for owner in character.owners
         for curve in drivers_of(owner)
     ]
-    changing = stage.keyed | {found.identity for _, _, found in drivers if found}
-    read = {target.data_path for owner in stage.owners for target in driver_targets(owner)}
+    changing = character.keyed_properties | {found.identity for _, _, found in drivers if found}
+    read = {target.data_path for owner in character.owners for target in driver_targets(owner)}
     still_driven: set[tuple[int, str]] = set()
     for owner, curve, found in drivers:
         path = curve.data_path
         cosmetic = COSMETIC.fullmatch(path) or (BENDY_SETTING.fullmatch(path) and not keep_bendy)
-        if found and found.identity not in stage.keyed:
+        if found and found.identity not in character.keyed_properties:
             if (cosmetic and path not in read) or _is_constant(curve.driver, changing):
                 owner.animation_data.drivers.remove(curve)
             else:
                 still_driven.add(found.identity)
-    return stage.keyed | still_driven
+    return character.keyed_properties | still_driven
 
 
 def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
@@ -108,15 +107,15 @@ def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
     return True
 
 
-def _needed_bones(stage: Stage, kept_bones: list[str]) -> set[str]:
+def _needed_bones(character: PreparedCharacter, kept_bones: list[str]) -> set[str]:
     """Bones are matched by name across armatures, which can only keep too many."""
-    bones = stage.rig.pose.bones
-    pending = [*kept_bones, stage.origin_bone or ""]
-    for owner in stage.owners:
+    bones = character.rig.pose.bones
+    pending = [*kept_bones, character.origin_bone or ""]
+    for owner in character.owners:
         for target in driver_targets(owner):
             pending += (target.bone_target, *map(bpy.utils.unescape_identifier, BONE_IN_PATH.findall(target.data_path)))
         if isinstance(owner, bpy.types.Object):
-            constraints = owner.constraints if owner == stage.rig else constraints_of(owner)
+            constraints = owner.constraints if owner == character.rig else constraints_of(owner)
             pending += (owner.parent_bone, *(name for item in constraints for name in _target_bones(item)))
 
     # A chain constraint moves the bones above the one that holds it.

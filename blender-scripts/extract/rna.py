@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class PropertyLayout:
     """The properties of one type that count, sorted by how each is read."""
 
     read_scalars: Callable[[Any], Any]
@@ -41,14 +41,14 @@ class Layout:
 
 
 @cache
-def layout_of(struct_type: Any) -> Layout:
+def layout_of(struct_type: Any) -> PropertyLayout:
     counted = _counted_properties(struct_type.bl_rna)
 
     def named(kind: str) -> tuple[str, ...]:
         return tuple(item.identifier for item in counted if _kind(item) == kind)
 
     is_numeric = all(item.type in ARRAY_TYPES and (item.array_length or not item.is_array) for item in counted)
-    return Layout(
+    return PropertyLayout(
         read_scalars=attrgetter("__class__.__name__", *named("scalar")),
         arrays=named("array"),
         matrices=named("matrix"),

@@ -7,10 +7,11 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
+from .character import PreparedCharacter
+from .drivers import invalid_drivers
 from .geometry import flat_matrix, read_array
-from .inspection import failed_drivers
-from .messages import Json
-from .stage import Stage
+from .protocol.jobs import PlayingJob, SampleJob, SkinJob
+from .protocol.sampling import SampleResult, SkinResult
 
 # Further than rounding can move a bone between two evaluations of one frame, in Blender units.
 UNSETTLED_DISTANCE = 1e-5
@@ -18,7 +19,7 @@ MOST_EVALUATIONS = 12
 Z_UP_TO_Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
-class Player:
+class TakePlayer:
     """Evaluates a take in a view layer of its own.
 
     A new layer has a new dependency graph, which copies the data and never writes back to it. So
@@ -26,10 +27,10 @@ class Player:
     that does write back, and the session opens the file again afterwards.
     """
 
-    def __init__(self, stage: Stage, job: Json) -> None:
-        self._scene = stage.scene
-        stage.play(job["take"])
-        layers = stage.scene.view_layers
+    def __init__(self, character: PreparedCharacter, job: PlayingJob) -> None:
+        self._scene = character.scene
+        character.play(job["take"])
+        layers = character.scene.view_layers
         if not job["document"]["scripts"]:
             layers.new("Clipwright")
         for layer in list(layers)[:-1]:
@@ -41,7 +42,7 @@ class Player:
         probe = job["probeFrame"]
         self._evaluate(probe)
         self.depsgraph = layers[0].depsgraph
-        self._bones = stage.rig.evaluated_get(self.depsgraph).pose.bones
+        self._bones = character.rig.evaluated_get(self.depsgraph).pose.bones
         # Blender stores matrices column by column, so these are transposed, and multiply in reverse.
         self.poses = np.empty((len(self._bones), 4, 4), np.float32)
         self._read_poses()
@@ -77,14 +78,14 @@ class Player:
         self._bones.foreach_get("matrix", self.poses.ravel())
 
 
-def sample(stage: Stage, job: Json) -> tuple[Json, bytes]:
+def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, bytes]:
     """For each frame: world matrices (the armature, the bones, the objects). Then each frame's morph weights."""
-    frames: list[float] = job["frames"]
-    player = Player(stage, job)
+    frames = job["frames"]
+    player = TakePlayer(character, job)
     depsgraph = player.depsgraph
-    by_id = {item.name_full: item for item in stage.objects}
+    by_id = {item.name_full: item for item in character.objects}
     wanted = np.array(player.bone_indices(job["bones"]), np.intp)
-    placed = [item.evaluated_get(depsgraph) for item in (stage.rig, *(by_id[name] for name in job["objects"]))]
+    placed = [item.evaluated_get(depsgraph) for item in (character.rig, *(by_id[name] for name in job["objects"]))]
     morphs = [by_id[name].data.shape_keys.evaluated_get(depsgraph).key_blocks[key] for name, key in job["morphs"]]
 
     poses = np.empty((len(frames), len(wanted), 4, 4), np.float32)
@@ -93,44 +94,44 @@ def sample(stage: Stage, job: Json) -> tuple[Json, bytes]:
     for index, frame in enumerate(frames):
         player.go_to(frame)
         poses[index] = player.poses[wanted]
-        worlds[index] = [_placement(stage, item, depsgraph).col[:] for item in placed]
+        worlds[index] = [_placement(character, item, depsgraph).col[:] for item in placed]
         weights[index] = [block.value for block in morphs]
 
     nodes = np.concatenate([worlds[:, :1], _multiply(poses, worlds[:, :1]), worlds[:, 1:]], axis=1)[..., :3]
     unsettled = [name for name, moves in zip(job["bones"], player.unsettled[wanted], strict=True) if moves]
-    result = {"unsettled": unsettled, "failedDrivers": failed_drivers(stage)}
+    result: SampleResult = {"unsettled": unsettled, "failedDrivers": invalid_drivers(character)}
     return result, np.ascontiguousarray(nodes, "<f4").tobytes() + weights.tobytes()
 
 
-def skin(stage: Stage, job: Json) -> tuple[Json, bytes]:
+def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]:
     """Each mesh's vertices in the world, as Blender deforms them, mesh by mesh within each frame."""
-    player = Player(stage, job)
-    by_id = {item.name_full: item for item in stage.objects}
+    player = TakePlayer(character, job)
+    by_id = {item.name_full: item for item in character.objects}
     meshes = [by_id[name].evaluated_get(player.depsgraph) for name in job["meshes"]]
     counts: list[list[int]] = []
     chunks: list[bytes] = []
     for frame in job["frames"]:
         player.go_to(frame)
-        positions = [_world_positions(stage, item, player.depsgraph) for item in meshes]
+        positions = [_world_positions(character, item, player.depsgraph) for item in meshes]
         counts.append([len(points) for points in positions])
         chunks += [points.astype("<f4").tobytes() for points in positions]
     return {"vertexCounts": counts}, b"".join(chunks)
 
 
-def _placement(stage: Stage, evaluated: Any, depsgraph: Any) -> Any:
+def _placement(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> Any:
     """The object's world matrix, or for a victim its matrix against the attacker's bone."""
-    if not stage.partner:
+    if not character.attacker:
         return evaluated.matrix_world
-    partner = stage.partner.evaluated_get(depsgraph)
-    location, rotation, _ = (partner.matrix_world @ partner.pose.bones[stage.origin_bone].matrix).decompose()
+    attacker = character.attacker.evaluated_get(depsgraph)
+    location, rotation, _ = (attacker.matrix_world @ attacker.pose.bones[character.origin_bone].matrix).decompose()
     # A bone's Y axis is up in the game, so it stands for Blender's Z here.
     return (Matrix.LocRotScale(location, rotation, None) @ Z_UP_TO_Y_UP).inverted() @ evaluated.matrix_world
 
 
-def _world_positions(stage: Stage, evaluated: Any, depsgraph: Any) -> NDArray[Any]:
+def _world_positions(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> NDArray[Any]:
     local = read_array(evaluated.to_mesh().vertices, "co", 3).reshape(-1, 3)
     evaluated.to_mesh_clear()
-    matrix = np.array(flat_matrix(_placement(stage, evaluated, depsgraph))).reshape(4, 3)
+    matrix = np.array(flat_matrix(_placement(character, evaluated, depsgraph))).reshape(4, 3)
     return local @ matrix[:3] + matrix[3]
 
 

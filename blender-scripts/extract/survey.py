@@ -5,16 +5,16 @@ from typing import Any
 import bpy
 
 from . import versions
-from .dependencies import driver_targets
+from .dependencies import driver_targets, skinning_armatures
 from .document import OpenFile
-from .messages import Json
+from .protocol.survey import ConstraintTarget, Library, Survey, SurveyedArmature, SurveyedObject
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 FOLLOWING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
 DEFORMER_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "HOOK": "object"}
 
 
-def survey(opened: OpenFile) -> Json:
+def survey(opened: OpenFile) -> Survey:
     scene = opened.scene
     units = scene.unit_settings
     overridden = {item.override_library.reference for item in bpy.data.objects if item.override_library}
@@ -38,7 +38,7 @@ def survey(opened: OpenFile) -> Json:
     }
 
 
-def _library_links(opened: OpenFile) -> list[Json]:
+def _library_links(opened: OpenFile) -> list[Library]:
     return [
         {"name": name, "stored": stored, "path": path}
         for name, (stored, path) in opened.libraries.items()
@@ -50,7 +50,7 @@ def _is_packed(library: Any) -> bool:
     return library is not None and bool(library.packed_file or getattr(library, "is_archive", False))
 
 
-def _describe_armature(item: Any, opened: OpenFile) -> Json:
+def _describe_armature(item: Any, opened: OpenFile) -> SurveyedArmature:
     return {
         "id": item.name_full,
         "name": item.name,
@@ -60,7 +60,7 @@ def _describe_armature(item: Any, opened: OpenFile) -> Json:
     }
 
 
-def _describe_object(item: Any, opened: OpenFile) -> Json:
+def _describe_object(item: Any, opened: OpenFile) -> SurveyedObject:
     return {
         "id": item.name_full,
         "name": item.name,
@@ -88,16 +88,7 @@ def _has_faces(item: Any) -> bool:
     return item.type != "EMPTY"
 
 
-def skinning_armatures(item: Any) -> list[Any]:
-    by_modifier = [
-        modifier.object
-        for modifier in item.modifiers
-        if modifier.type == "ARMATURE" and modifier.object and (modifier.show_viewport or modifier.show_render)
-    ]
-    return by_modifier + ([item.parent] if item.parent and item.parent_type == "ARMATURE" else [])
-
-
-def _followed(item: Any) -> list[Json]:
+def _followed(item: Any) -> list[ConstraintTarget]:
     return [
         {"object": link.target.name_full, "bone": link.subtarget or None}
         for constraint in item.constraints

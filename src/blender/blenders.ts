@@ -11,6 +11,7 @@ import {
 import type { JobOptions, JobRunner } from "./job-runner.js";
 import type { Job, Results } from "./jobs.js";
 import { Pool, type Reply, StartFailed } from "./pool.js";
+import { refusalFailure } from "./refusals.js";
 import { WorkerLost, type WorkerOptions } from "./worker.js";
 
 export interface BlendersOptions extends WorkerOptions {
@@ -31,7 +32,9 @@ const DOING: Record<(Job | FbxJob)["kind"], string> = {
   fbx: "writing an FBX file",
 };
 
-/** Runs jobs on the project's Blenders, and words whatever goes wrong. */
+const TRY_ANOTHER_BLENDER = "Try another Blender version with --blender, and report this with the file.";
+
+/** Runs jobs on the project's Blenders, checks their answers, and words whatever goes wrong. */
 export class Blenders implements JobRunner {
   readonly installations: Installations;
   readonly #pool: Pool;
@@ -66,22 +69,28 @@ export class Blenders implements JobRunner {
     job: Job & { kind: Kind },
     { signal }: Partial<JobOptions> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    return this.#answer(blender, job, signal);
+    return this.#answer<Kind>(blender, job, signal);
   }
 
   writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<JobOptions> = {}) {
-    return this.#answer<null>(blender, { kind: "fbx", scene }, signal);
+    return this.#answer<"fbx">(blender, { kind: "fbx", scene }, signal);
   }
 
-  async #answer<Meta>(
+  async #answer<Kind extends keyof Results>(
     blender: Installation,
-    job: Job | FbxJob,
+    job: (Job | FbxJob) & { kind: Kind },
     signal?: AbortSignal,
-  ): Promise<{ meta: Meta; payload: Uint8Array }> {
-    const { greeting, answer } = await this.#requestTwice(blender, job, signal);
-    if (!(await this.installations.confirm(blender, greeting)) || !answer) throw new InputChanged(blender.executable);
-    if ("result" in answer) return { meta: answer.result as Meta, payload: answer.payload };
-    if ("refusal" in answer) throw failure("content", answer.refusal.code, answer.refusal.message, answer.refusal.fix);
+  ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
+    const { greeting, answer: sent } = await this.#requestTwice(blender, job, signal);
+    if (!(await this.installations.confirm(blender, greeting)) || !sent) throw new InputChanged(blender.executable);
+    const { checkAnswer } = await import("./answers.js");
+    const answer = checkAnswer<Kind>(job.kind, sent.json);
+    if ("result" in answer) return { meta: answer.result, payload: sent.payload };
+    if ("refusal" in answer) throw refusalFailure(answer.refusal);
+    if ("malformed" in answer) {
+      const message = `Blender ${blender.version} gave an answer that Clipwright cannot read while ${DOING[job.kind]} (${answer.malformed}).`;
+      throw failure("content", "blender-error", message, TRY_ANOTHER_BLENDER);
+    }
     if (answer.diskFull)
       throw failure(
         "machine",
@@ -90,12 +99,7 @@ export class Blenders implements JobRunner {
         "Free some space, then build again.",
       );
     const message = `Blender ${blender.version} failed while ${DOING[job.kind]}: ${answer.exception}`;
-    throw failure(
-      "content",
-      "blender-error",
-      message,
-      "Try another Blender version with --blender, and report this with the file.",
-    );
+    throw failure("content", "blender-error", message, TRY_ANOTHER_BLENDER);
   }
 
   /** A worker may die of something other than the job, so a job gets one more worker before it is blamed. */

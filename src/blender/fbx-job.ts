@@ -1,6 +1,6 @@
-/** All that goes into one FBX file. `blender-scripts/extract/fbx_job.py` is the other side. */
+/** All that goes into one FBX file. `blender-scripts/extract/protocol/fbx.py` is the other side. */
 
-/** It opens no file, and its answer's payload is the one that it makes. */
+/** This job opens no .blend file. The payload of its answer is the FBX file. */
 export interface FbxJob {
   kind: "fbx";
   scene: FbxScene;
@@ -10,9 +10,9 @@ export interface FbxJob {
 /** Little-endian numbers in base64: 32-bit floats, unless the field says otherwise. */
 export type Packed = string;
 
-/** Its numbers are in the axes and the unit that it declares. */
+/** The scene's numbers are already in the axes and the unit that it declares. */
 export interface FbxScene {
-  /** Of the take. */
+  /** The name of the FBX take. */
   name: string;
   fps: number;
   up: "Y" | "Z";
@@ -44,7 +44,7 @@ export interface FbxMesh {
   positions: Packed;
   /** 32-bit integers: the vertex at each corner. */
   triangles: Packed;
-  /** These three are for each corner. */
+  /** The normals, UVs and colours have one value for each corner. */
   normals: Packed | null;
   uvs: Packed[];
   colors: Packed | null;
@@ -59,7 +59,7 @@ export interface FbxMesh {
 
 export interface FbxMaterial {
   name: string;
-  /** With alpha. */
+  /** Red, green, blue and alpha. */
   color: number[];
   emission: number[];
   metallic: number;
@@ -67,7 +67,7 @@ export interface FbxMaterial {
   textures: Partial<Record<"color" | "alpha" | "normal" | "emission", FbxTexture>>;
 }
 
-/** Placed as by Blender's Mapping node. */
+/** The offset, rotation and scale mean what they do in Blender's Mapping node. */
 export interface FbxTexture {
   image: number;
   repeats: boolean;

@@ -1,6 +1,7 @@
 import type { FbxJob } from "./fbx-job.js";
+import type { Message } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
-import { type Answer, Worker, type WorkerOptions } from "./worker.js";
+import { Worker, type WorkerOptions } from "./worker.js";
 
 interface Task {
   executable: string;
@@ -13,7 +14,7 @@ interface Task {
 
 export interface Reply {
   greeting: Greeting;
-  answer?: Answer;
+  answer?: Message;
 }
 
 interface Slot {

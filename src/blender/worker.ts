@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
 import type { FbxJob } from "./fbx-job.js";
-import { MessageReader } from "./frames.js";
+import { type Message, MessageReader } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
 import { SourceCopies } from "./source-copies.js";
 
@@ -16,11 +16,6 @@ export interface WorkerOptions {
   addons: readonly string[];
   timeoutSeconds: number;
 }
-
-export type Answer =
-  | { result: unknown; payload: Buffer }
-  | { refusal: { code: string; message: string; fix: string } }
-  | { exception: string; diskFull: boolean };
 
 /** A worker that ended, or was ended, before it answered. */
 export class WorkerLost extends Error {
@@ -49,14 +44,14 @@ export class Worker {
   alive = true;
   readonly #process: ResultPromise;
   readonly #timeoutSeconds: number;
-  /** Those that go when the process does, however it ends. */
+  /** These folders are removed when the process ends, however it ends. */
   readonly #scratchFolders: string[];
   #copies?: SourceCopies;
   #log = Buffer.alloc(0);
-  #waiting?: { resolve(answer: Answer): void; reject(lost: WorkerLost): void };
+  #waiting?: { resolve(message: Message): void; reject(lost: WorkerLost): void };
 
   static async start(executable: string, options: WorkerOptions): Promise<Worker> {
-    // Loaded late, because a build with nothing to do starts no process.
+    // execa is loaded late, because a build with nothing to do starts no process.
     const { execa } = await import("execa");
     const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
     const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
@@ -78,8 +73,7 @@ export class Worker {
     process.stderr?.on("data", keepLog);
     process.stdout?.on("data", (chunk: Buffer) => {
       try {
-        for (const { json, payload } of reader.push(chunk))
-          this.#waiting?.resolve({ payload, ...(json as object) } as Answer);
+        for (const message of reader.push(chunk)) this.#waiting?.resolve(message);
       } catch {
         this.#lose("crashed", "its answer was garbled");
         this.kill();
@@ -96,12 +90,11 @@ export class Worker {
       this.#lose(signal && OUTSIDE_SIGNALS.includes(signal) ? "killed" : "crashed", how);
       await Promise.allSettled(this.#scratchFolders.map((folder) => rm(folder, { recursive: true, force: true })));
     });
-    this.greeting = this.#answer(START_SECONDS).then((answer) =>
-      this.#greeted((answer as { result: Greeting }).result),
-    );
+    this.greeting = this.#receiveGreeting();
   }
 
-  async run(job: Job | FbxJob): Promise<Answer> {
+  /** The JSON of the answer is not checked here. `Blenders` checks it. */
+  async run(job: Job | FbxJob): Promise<Message> {
     const copies = job.document && this.#copies ? await this.#copies.of(job.document) : [];
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds);
@@ -124,8 +117,16 @@ export class Worker {
     for (const stream of [this.#process.stdin, this.#process.stdout, this.#process.stderr]) stream?.destroy();
   }
 
-  /** A Blender in a Linux sandbox has a temporary folder that only it can see. It opens the sources themselves. */
-  #greeted(greeting: Greeting): Greeting {
+  async #receiveGreeting(): Promise<Greeting> {
+    // The schemas load while Blender starts.
+    const [{ json }, { checkGreeting }] = await Promise.all([this.#answer(START_SECONDS), import("./answers.js")]);
+    const checked = checkGreeting(json);
+    if ("malformed" in checked) {
+      this.kill();
+      throw new WorkerLost("crashed", `its greeting was wrong: ${checked.malformed}`, "");
+    }
+    const greeting = checked.result;
+    // A Blender in a Linux sandbox has a temporary folder that only it can see, so it opens the original sources.
     if (!existsSync(greeting.tempFolder)) return greeting;
     const folder = join(greeting.tempFolder, `sources-${this.#process.pid}`);
     this.#scratchFolders.push(folder);
@@ -133,14 +134,14 @@ export class Worker {
     return greeting;
   }
 
-  async #answer(seconds: number): Promise<Answer> {
+  async #answer(seconds: number): Promise<Message> {
     if (!this.alive) throw new WorkerLost("killed", "it had already ended", "");
     const timer = setTimeout(() => {
       this.#lose("timeout", `no answer in ${seconds} s`);
       this.kill();
     }, seconds * 1000);
     try {
-      return await new Promise<Answer>((resolve, reject) => {
+      return await new Promise<Message>((resolve, reject) => {
         this.#waiting = { resolve, reject };
       });
     } finally {

@@ -17,5 +17,5 @@ const source = [...filesIn("src", ".ts"), ...filesIn("blender-scripts", ".py")].
 export const inSource = (pattern: RegExp): string[] => [...source.matchAll(pattern)].map(([, found]) => found);
 
 export const WARNING_CODES = inSource(/\b(?:warning|note|warn)\(\s*"([a-z-]+)"/g);
-export const ERROR_CODES = inSource(/\b(?:failure\(\s*"[a-z]+",|error\(|Refusal\()\s*"([a-z-]+)"/g);
+export const ERROR_CODES = inSource(/\b(?:failure\(\s*"[a-z]+",|error\()\s*"([a-z-]+)"/g);
 export const VARIABLES = inSource(/(?:\benv\.|\bvariable\(")((?:CLIPWRIGHT|AWS)_\w+)/g);

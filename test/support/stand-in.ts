@@ -6,7 +6,15 @@ export const NO_STAND_INS = process.platform === "win32";
 
 /** An executable that greets as a Blender of this version, and runs the JavaScript `onJob` at its first job. */
 export function fakeBlender(path: string, version: string, onJob: string): string {
-  const greeting = { version, build: "fake", binary: path, hasNumpy: true, hasExporter: true, failedAddons: [] };
+  const greeting = {
+    version,
+    build: "fake",
+    binary: path,
+    hasNumpy: true,
+    hasExporter: true,
+    failedAddons: [],
+    tempFolder: "",
+  };
   const script = `#!${process.execPath}
     const json = Buffer.from(${JSON.stringify(JSON.stringify({ result: greeting }))});
     const lengths = Buffer.alloc(8);

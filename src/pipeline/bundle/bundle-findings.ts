@@ -3,6 +3,7 @@ import { type Diagnostic, note, warning } from "../../diagnostics/diagnostic.js"
 import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
+import { failedDrivers } from "../sources/blend/failed-drivers.js";
 import type { BundleFrame, ReducedClip } from "./bundler.js";
 
 const UNREPEATABLE = {
@@ -101,7 +102,9 @@ function* rigFindings({ clips }: BundleFrame): Iterable<Diagnostic> {
       "Find the constraint or driver that depends on its own result. Blender's console lists the cycle.",
     );
   }
-  const failed = new Set(clips.flatMap(({ analysis }) => analysis.failedDrivers.map(({ label }) => label)));
+  const failed = new Set(
+    failedDrivers(clips.flatMap(({ analysis }) => analysis.failedDrivers)).map(({ label }) => label),
+  );
   for (const label of failed) {
     yield warning(
       "driver-failed",

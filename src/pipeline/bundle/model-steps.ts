@@ -13,14 +13,16 @@ import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
 import type { Plan } from "../plan/plan.js";
 import { type Context, runJob } from "../sources/blend/context.js";
+import { skinHazards } from "../sources/blend/hazards.js";
 import { LINKED_FILES, withLinkedFiles } from "../sources/blend/linked-files.js";
 import { reportLink } from "../sources/blend/links.js";
 
 /** The rig with its reach and morphs, and what is doubtful about each mesh. */
 export interface Binding {
   rig: Rig;
-  meshes: (Pick<ExportedMesh, "id" | "hazards" | "lostMorphs" | "unrepeatable"> & {
+  meshes: (Pick<ExportedMesh, "id" | "lostMorphs" | "unrepeatable"> & {
     name: string;
+    hazards: string[];
     doubts: Record<keyof typeof Doubt, number>;
   })[];
 }
@@ -140,7 +142,8 @@ export class ModelSteps {
         reach: Math.ceil(units * longestAxis(bound[index].mesh.bake, 0) * 1000) / 1000,
       })),
     );
-    const meshes = entry.meta.meshes.map(({ id, hazards, lostMorphs, unrepeatable }, index) => {
+    const meshes = entry.meta.meshes.map(({ id, lostMorphs, unrepeatable }, index) => {
+      const hazards = skinHazards(entry.meta.meshes[index]).map(({ cause }) => cause);
       const { mesh, skinning } = bound[index];
       const counts = Object.entries(Doubt).map(([name, bit]) => [
         name,

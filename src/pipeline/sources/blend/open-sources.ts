@@ -9,6 +9,7 @@ import { listSources } from "../discovery/discover.js";
 import { namedFile, namedFiles } from "../discovery/named-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
 import { type Context, nameOf, runJob } from "./context.js";
+import { interpretInspection } from "./interpret-inspection.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
@@ -147,7 +148,7 @@ async function inspect(context: Context, draft: Draft, options: Options, withMod
       inputs: { ...file.keyInputs, "the choice of objects": [members, withModel] },
       make: (key) => runJob(context, file, { kind: "inspect", members, withModel }, { key }),
     });
-    return meta;
+    return interpretInspection(meta);
   };
   // Only an inspection can list the files that move the rig, and they can also change what it finds at rest.
   const first = await inspectIn(draft.file, "rig and actions");

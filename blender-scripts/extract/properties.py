@@ -10,6 +10,8 @@ from .curves import Channel
 
 CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 VISIBILITY = re.compile(r"(.*\.)?hide(_\w+)?")
+# These properties change only how a rig looks in the viewport.
+COSMETIC = re.compile(rf"{VISIBILITY.pattern}|.*\.(custom_shape\w*|color\..*)|(layers|collections\w*)(\[.*)?")
 BONE_REST = {
     "location": (0, 0, 0),
     "rotation_euler": (0, 0, 0),

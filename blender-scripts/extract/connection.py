@@ -7,13 +7,14 @@ import shutil
 import struct
 import threading
 
-from .messages import Json
+from .protocol.answers import Answer
+from .protocol.jobs import Job
 
 # Blender prints a banner before any script runs, so the builder skips to this mark.
 START_MARK = b"\0clipwright\0"
 
 
-class Channel:
+class Connection:
     def __init__(self, scratch_folders: list[str]) -> None:
         # Private copies of the pipes. Blender's own output joins its log on stderr, and on Windows
         # a thread that waits on the real stdin would block the loading of DLLs.
@@ -26,11 +27,11 @@ class Channel:
         self._output.write(START_MARK)
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def receive(self) -> Json:
+    def receive(self) -> Job:
         return json.loads(self._jobs.get())
 
-    def send(self, message: Json, payload: bytes = b"") -> None:
-        text = json.dumps(message, allow_nan=False).encode()
+    def send(self, answer: Answer, payload: bytes = b"") -> None:
+        text = json.dumps(answer, allow_nan=False).encode()
         self._output.write(struct.pack("<II", len(text), len(payload)) + text)
         self._output.write(payload)
         self._output.flush()

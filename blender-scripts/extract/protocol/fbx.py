@@ -1,9 +1,6 @@
-"""What an `fbx` job holds. `src/blender/fbx-job.ts` is the other side, and documents each field."""
+"""The `fbx` job. `src/blender/fbx-job.ts` is the other side."""
 
-from base64 import b64decode
-from typing import Any, TypedDict
-
-import numpy as np
+from typing import Literal, TypedDict
 
 
 class Texture(TypedDict):
@@ -20,7 +17,7 @@ class Material(TypedDict):
     emission: list[float]
     metallic: float
     roughness: float
-    textures: dict[str, Texture]
+    textures: dict[Literal["color", "alpha", "normal", "emission"], Texture]
 
 
 class Image(TypedDict):
@@ -62,7 +59,7 @@ class Node(TypedDict):
 class Scene(TypedDict):
     name: str
     fps: float
-    up: str
+    up: Literal["Y", "Z"]
     unitsPerMetre: float
     nodes: list[Node]
     materials: list[Material]
@@ -72,5 +69,6 @@ class Scene(TypedDict):
     weights: str
 
 
-def numbers(text: str, kind: str = "<f4") -> Any:
-    return np.frombuffer(b64decode(text), kind).copy()
+class FbxJob(TypedDict):
+    kind: Literal["fbx"]
+    scene: Scene

@@ -8,10 +8,10 @@ import os
 
 import bpy
 
-from .messages import SourceCopy
+from .protocol.jobs import SourceCopy
 
 
-class Copies:
+class SourceCopies:
     def __init__(self, copies: list[SourceCopy]) -> None:
         self._by_original = {item["path"]: item["copy"] for item in copies}
         self._stored_by_copy = {os.path.normpath(item["copy"]): item["stored"] for item in copies}

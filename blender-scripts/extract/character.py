@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from . import playback, versions
-from .bindings import Binder, Bound
-from .channels import VISIBILITY, Property
+from .bindings import ActionBinder, BoundPart
 from .curves import Channel, read_parts
-from .dependencies import closure, drivers_of
+from .dependencies import drivers_of, with_dependencies
 from .document import OpenFile
-from .messages import CharacterMembers, Take
+from .properties import VISIBILITY, Property
+from .protocol.jobs import CharacterMembers, Take
 
 # The frame at which the rest state is evaluated. Any fixed number would do.
 REST_FRAME = 1
@@ -22,13 +22,27 @@ def owner_id(block: Any) -> str:
     return f"{versions.id_type(block)}:{block.name_full}"
 
 
-class Stage:
+def channel_label(owner: Any, channel: Channel, found: Property) -> str:
+    """Returns the key of a channel in `savedValues` and in a take's `held`, such as `Rig: location[0]`."""
+    path = channel[0] if found.index is None else f"{channel[0]}[{found.index}]"
+    return f"{owner.name}: {path}"
+
+
+class HeldChannel(NamedTuple):
+    """A keyed channel that has no safe default. A take that does not key it must be told which value to hold."""
+
+    property: Property
+    saved: float
+    at_rest: float
+
+
+class PreparedCharacter:
     def __init__(self, opened: OpenFile, members: CharacterMembers) -> None:
         by_id = {item.name_full: item for item in bpy.data.objects}
         self.scene = opened.scene
         self.rig = by_id[members["armature"]]
         # For the victim of a throw: the attacker, and its bone that poses are relative to.
-        self.partner = by_id[members["origin"]["armature"]] if members["origin"] else None
+        self.attacker = by_id[members["origin"]["armature"]] if members["origin"] else None
         self.origin_bone = members["origin"]["bone"] if members["origin"] else None
         self.objects = [by_id[name] for name in members["objects"]]
 
@@ -38,21 +52,20 @@ class Stage:
             for item in self.objects
             if item.animation_data or item.constraints or item.parent_type.startswith("VERTEX")
         ]
-        rigs = [self.rig, *([self.partner] if self.partner else [])]
+        rigs = [self.rig, *([self.attacker] if self.attacker else [])]
         # Everything whose animation can reach the character, and those of them that others read.
-        self.owners, self.referenced = closure([*rigs, *shape_keys, *self_moving])
+        self.owners, self.referenced = with_dependencies([*rigs, *shape_keys, *self_moving])
 
-        self.binder = Binder(self.rig, self.owners)
+        self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
         # Where actions are borrowed, the file's own are no clips, but they too have left a pose behind.
         every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
-        self.bound = [bound for bound in every if bound.part.action.name_full in self.actions]
-        self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound}
-        self.saved = {owner: playback.take_over(owner) for owner in self.owners}
-        # Keyed channels with no safe default: label -> (property, saved value, value at rest).
-        self.held: dict[str, tuple[Property, float, float]] = {}
-        self.keyed = self._reset_keyed_channels(every)
+        self.bound_parts = [bound for bound in every if bound.part.action.name_full in self.actions]
+        self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound_parts}
+        self.saved_playback = {owner: playback.stop_playback(owner) for owner in self.owners}
+        self.held: dict[str, HeldChannel] = {}
+        self.keyed_properties = self._reset_keyed_channels(every)
 
         for item in dict.fromkeys((*rigs, *self.objects)):
             self.scene.collection.objects.link(item)
@@ -60,10 +73,6 @@ class Stage:
         self._drop_widgets()
         with self.without_modifiers():
             self.evaluate_at_rest()
-
-    def label(self, owner: Any, channel: Channel, found: Property) -> str:
-        path = channel[0] if found.index is None else f"{channel[0]}[{found.index}]"
-        return f"{owner.name}: {path}"
 
     def evaluate_at_rest(self) -> Any:
         """Also writes every driven value back to the data, in place of what the playhead left there."""
@@ -87,14 +96,14 @@ class Stage:
                 if not curve.driver.is_valid:
                     curve.driver.is_valid = True
 
-    def live_modifiers(self) -> list[Any]:
+    def modifiers_without_effect_on_poses(self) -> list[Any]:
         """The modifiers that poses do not depend on."""
         passive = [item for item in self.objects if item not in self.referenced]
         return [modifier for item in passive for modifier in item.modifiers if modifier.show_viewport]
 
     @contextmanager
     def without_modifiers(self) -> Iterator[None]:
-        modifiers = self.live_modifiers()
+        modifiers = self.modifiers_without_effect_on_poses()
         for modifier in modifiers:
             modifier.show_viewport = False
         yield
@@ -107,7 +116,7 @@ class Stage:
         for label, (found, _, at_rest) in self.held.items():
             found.write(take["held"].get(label, at_rest))
         bindings = {binding["owner"]: binding for binding in take["bindings"]}
-        for owner, saved in self.saved.items():
+        for owner, saved in self.saved_playback.items():
             if take["kind"] == "timeline":
                 playback.play(owner, saved.action, saved.slot, saved.audible if saved.use_nla else None, saved.mixing)
             elif take["kind"] == "tracks":
@@ -118,7 +127,7 @@ class Stage:
             else:
                 playback.play(owner)
 
-    def _reset_keyed_channels(self, every: list[Bound]) -> set[tuple[int, str]]:
+    def _reset_keyed_channels(self, every: list[BoundPart]) -> set[tuple[int, str]]:
         """Takes out what the last action left behind. Returns every property that any action keys."""
         keyed: set[tuple[int, str]] = set()
         done: dict[Any, set[Channel]] = {owner: set() for owner in self.owners}
@@ -137,13 +146,13 @@ class Stage:
                             self._reset(owner, channel, found, bound)
         return keyed
 
-    def _reset(self, owner: Any, channel: Channel, found: Property, bound: Bound) -> None:
+    def _reset(self, owner: Any, channel: Channel, found: Property, bound: BoundPart) -> None:
         value = found.safe_default()
         if value is None:
             # The saved value follows the playhead, so the rest state takes the first key instead.
             timing = bound.part.keys.timing
             value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
-            self.held[self.label(owner, channel, found)] = (found, found.read(), value)
+            self.held[channel_label(owner, channel, found)] = HeldChannel(found, found.read(), value)
         found.write(value)
 
     def _drop_widgets(self) -> None:
@@ -164,5 +173,5 @@ class Stage:
                 item.show_only_shape_key = False
 
 
-def _curve_of(bound: Bound, channel: Channel) -> Any:
+def _curve_of(bound: BoundPart, channel: Channel) -> Any:
     return next(curve for curve in bound.part.curves if (curve.data_path, curve.array_index) == channel)

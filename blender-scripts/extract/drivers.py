@@ -1,0 +1,22 @@
+"""Lists the drivers that Blender has failed to run."""
+
+from .character import PreparedCharacter
+from .dependencies import drivers_of
+from .properties import COSMETIC, find_property
+from .protocol.sampling import InvalidDriver
+
+
+def invalid_drivers(character: PreparedCharacter) -> list[InvalidDriver]:
+    """A driver that is muted, or whose property does not exist, is never run and so is not listed."""
+    return [
+        {
+            "ownerName": block.name,
+            "path": curve.data_path,
+            "expression": curve.driver.expression,
+            "needsPython": curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression,
+            "isCosmetic": bool(COSMETIC.fullmatch(curve.data_path)),
+        }
+        for block in character.owners
+        for curve in drivers_of(block)
+        if not curve.driver.is_valid and not curve.mute and find_property(block, (curve.data_path, curve.array_index))
+    ]

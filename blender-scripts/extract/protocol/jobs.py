@@ -1,0 +1,108 @@
+"""The jobs that the builder sends. `src/blender/jobs.ts` is the other side."""
+
+from typing import Literal, TypedDict
+
+from .fbx import FbxJob
+
+
+class Document(TypedDict):
+    path: str
+    digest: str
+    libraries: dict[str, str]
+    files: dict[str, str]
+    borrowFrom: str | None
+    scripts: bool
+
+
+class Patch(TypedDict):
+    at: int
+    path: str
+
+
+class SourceCopy(TypedDict):
+    path: str
+    copy: str
+    stored: str
+    patches: list[Patch]
+
+
+class Origin(TypedDict):
+    armature: str
+    bone: str
+
+
+class CharacterMembers(TypedDict):
+    armature: str
+    objects: list[str]
+    origin: Origin | None
+
+
+class Binding(TypedDict):
+    owner: str
+    action: str
+    slot: str | None
+
+
+class Take(TypedDict):
+    kind: Literal["actions", "tracks", "timeline"]
+    bindings: list[Binding]
+    tracks: list[str]
+    held: dict[str, float]
+
+
+ExporterOptions = dict[str, bool | float | str]
+
+
+class ModelOptions(TypedDict):
+    modifiers: bool
+    morphs: bool
+    exporter: ExporterOptions
+
+
+class FileJob(TypedDict):
+    """The fields of every job that opens a file."""
+
+    document: Document
+    copies: list[SourceCopy]
+
+
+class SurveyJob(FileJob):
+    kind: Literal["survey"]
+
+
+class InspectJob(FileJob):
+    kind: Literal["inspect"]
+    members: CharacterMembers
+    withModel: bool
+
+
+class ModelJob(FileJob):
+    kind: Literal["model"]
+    members: CharacterMembers
+    options: ModelOptions
+
+
+class PlayingJob(FileJob):
+    """The fields of every job that plays a take."""
+
+    members: CharacterMembers
+    take: Take
+    frames: list[float]
+    probeFrame: float
+
+
+class SampleJob(PlayingJob):
+    kind: Literal["sample"]
+    bones: list[str]
+    objects: list[str]
+    # Each item is a pair: an object's id and the name of one of its shape keys.
+    morphs: list[list[str]]
+
+
+class SkinJob(PlayingJob):
+    kind: Literal["skin"]
+    meshes: list[str]
+    modifiers: bool
+
+
+Job = SurveyJob | InspectJob | ModelJob | SampleJob | SkinJob | FbxJob

@@ -1,0 +1,27 @@
+/** The results of the `sample` and `skin` jobs. `blender-scripts/extract/protocol/sampling.py` is the other side. */
+
+import * as z from "zod";
+
+/** A driver that Blender has failed to run. */
+export const invalidDriverSchema = z.strictObject({
+  ownerName: z.string(),
+  path: z.string(),
+  expression: z.string(),
+  /** The expression is not a simple one, so Blender runs it only with scripts on. */
+  needsPython: z.boolean(),
+  /** The driven property changes only how the rig looks in the viewport. */
+  isCosmetic: z.boolean(),
+});
+
+export const sampleResultSchema = z.strictObject({
+  /** The bones that kept moving, however often Blender evaluated one frame. */
+  unsettled: z.array(z.string()),
+  failedDrivers: z.array(invalidDriverSchema),
+});
+
+export const skinResultSchema = z.strictObject({
+  /** For each frame, the number of vertices that each mesh has in the payload. */
+  vertexCounts: z.array(z.array(z.number())),
+});
+
+export type InvalidDriver = z.infer<typeof invalidDriverSchema>;
