@@ -1,4 +1,4 @@
-"""Entry point of a warm worker: a headless Blender that answers one job at a time until its input closes.
+"""Runs a worker, which is a headless Blender that answers one job at a time until its input closes.
 
 blender --background --factory-startup --python worker.py -- [ADDON...]
 """
@@ -11,7 +11,7 @@ import traceback
 
 import bpy
 
-# The package may be installed read-only, and is never ours to write to.
+# The package may be installed read-only, so Python must not write its bytecode there.
 sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
@@ -34,7 +34,8 @@ def greeting(addons: list[str]) -> Greeting:
 
 
 def serve(connection: Connection) -> None:
-    from extract.job_runner import JobRunner  # Needs numpy, whose absence the greeting has to report first.
+    # The jobs need numpy. They are imported late, so that the greeting can report that numpy is missing.
+    from extract.job_runner import JobRunner
 
     runner = JobRunner()
     while True:

@@ -14,13 +14,13 @@ import bpy
 from .protocol.answers import FailedAddon
 
 FOLDER_VARIABLE = "BLENDER_USER_EXTENSIONS"
-# What the user had that variable set to, if anything.
+# This variable holds the user's own value of FOLDER_VARIABLE, if they set one.
 USERS_VARIABLE = "CLIPWRIGHT_USER_EXTENSIONS"
 EXTENSION_PREFIX = "bl_ext."
 
 
 def enable_all(names: list[str]) -> list[FailedAddon]:
-    """Returns a record of each that failed."""
+    """Returns a record for each add-on that could not be turned on."""
     installed = _installed_extensions() if names and hasattr(bpy.context.preferences, "extensions") else []
     return [failure for name in names if (failure := _enable(name, installed))]
 
@@ -36,7 +36,10 @@ def _enable(name: str, extensions: list[str]) -> FailedAddon | None:
 
 
 def _installed_extensions() -> list[str]:
-    """Their modules' names. Each of the user's repositories is first added as a local one, in the place where it is."""
+    """Returns the module names of the user's extensions.
+
+    Each of the user's repositories is first added to this Blender as a local repository, without moving it.
+    """
     repositories = bpy.context.preferences.extensions.repos
     for folder in _folders_in(_users_extensions_folder()):
         module = os.path.basename(folder)
@@ -51,7 +54,7 @@ def _installed_extensions() -> list[str]:
 
 
 def _users_extensions_folder() -> str:
-    """Only Blender knows where that is, since it may be portable or in a sandbox."""
+    """Asks Blender for the folder, because a portable or sandboxed Blender keeps it in an unusual place."""
     ours = os.environ.pop(FOLDER_VARIABLE)
     try:
         return os.environ.get(USERS_VARIABLE) or bpy.utils.user_resource("EXTENSIONS")

@@ -1,7 +1,10 @@
 """Works out which data-block each action was made for.
 
 Blender records that only while an action is assigned or stashed. For the rest it is judged from the
-slot's name and from whose channels the curves key.
+slot's name and from the channels that the curves key.
+
+This choice is made here, and not in TypeScript, because every job needs it before Blender evaluates anything:
+`PreparedCharacter` resets the keyed channels of the chosen data-block to find the rest pose.
 """
 
 from collections import defaultdict
@@ -34,7 +37,7 @@ class ActionBinder:
         self._channel_counts: dict[Any, int] = {}
         self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
         self._users: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
-        # An overridden object's action is the library's business, not a sign of another owner.
+        # The library's original of an overridden object still has its action, but it is not a second owner.
         overridden = {item.override_library.reference for item in bpy.data.objects if item.override_library}
         for block in dict.fromkeys((*owners, *bpy.data.objects, *bpy.data.shape_keys)):
             animation = block.animation_data
@@ -69,7 +72,7 @@ class ActionBinder:
         return BoundPart(part, [best], elsewhere=outside_owner.name if outside_owner else None)
 
     def _count_channels_found(self, part: ActionPart, block: Any) -> int:
-        # Most actions key the same channels.
+        # The count is cached, because most actions key the same channels.
         key = (block, part.channels)
         if key not in self._channel_counts:
             self._channel_counts[key] = sum(1 for channel in part.channels if self.property_of(block, channel))
@@ -81,7 +84,7 @@ class ActionBinder:
         return slot_names_it, self._count_channels_found(part, block), action_names_it, block == self._rig
 
     def _likelier_outside_owner(self, part: ActionPart, best: Any) -> Any:
-        """Something outside the character that unassigned curves more likely belong to."""
+        """Returns an object outside the character that the unassigned curves more likely belong to, or None."""
         if any(path.startswith("pose.") for path, _ in part.channels):
             if not self._other_rigs:
                 return None

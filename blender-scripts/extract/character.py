@@ -1,4 +1,4 @@
-"""Puts one character in the emptied scene, in a state that owes nothing to how the file was left."""
+"""Puts one character in the emptied scene, and resets whatever depends on how the file was left when it was saved."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,7 +41,7 @@ class PreparedCharacter:
         by_id = {item.name_full: item for item in bpy.data.objects}
         self.scene = opened.scene
         self.rig = by_id[members["armature"]]
-        # For the victim of a throw: the attacker, and its bone that poses are relative to.
+        # When the character is the victim of a throw, its poses are relative to this bone of the attacker.
         self.attacker = by_id[members["origin"]["armature"]] if members["origin"] else None
         self.origin_bone = members["origin"]["bone"] if members["origin"] else None
         self.objects = [by_id[name] for name in members["objects"]]
@@ -53,13 +53,15 @@ class PreparedCharacter:
             if item.animation_data or item.constraints or item.parent_type.startswith("VERTEX")
         ]
         rigs = [self.rig, *([self.attacker] if self.attacker else [])]
-        # Everything whose animation can reach the character, and those of them that others read.
+        # `owners` holds every data-block whose animation can reach the character. `referenced` holds the owners that
+        # another data-block reads.
         self.owners, self.referenced = with_dependencies([*rigs, *shape_keys, *self_moving])
 
         self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
-        # Where actions are borrowed, the file's own are no clips, but they too have left a pose behind.
+        # When actions are borrowed from another file, this file's own actions are not clips. They are still bound,
+        # because the pose that they left behind must be reset.
         every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
         self.bound_parts = [bound for bound in every if bound.part.action.name_full in self.actions]
         self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound_parts}
@@ -75,7 +77,7 @@ class PreparedCharacter:
             self.evaluate_at_rest()
 
     def evaluate_at_rest(self) -> Any:
-        """Also writes every driven value back to the data, in place of what the playhead left there."""
+        """Evaluates the rest pose. This also overwrites each driven value, which was saved at the playhead's frame."""
         self.set_pose_position("REST")
         self.revive_drivers()
         self.scene.frame_current = REST_FRAME
@@ -97,7 +99,7 @@ class PreparedCharacter:
                     curve.driver.is_valid = True
 
     def modifiers_without_effect_on_poses(self) -> list[Any]:
-        """The modifiers that poses do not depend on."""
+        """Returns the enabled modifiers of the objects that no other data-block reads."""
         passive = [item for item in self.objects if item not in self.referenced]
         return [modifier for item in passive for modifier in item.modifiers if modifier.show_viewport]
 
@@ -128,7 +130,7 @@ class PreparedCharacter:
                 playback.play(owner)
 
     def _reset_keyed_channels(self, every: list[BoundPart]) -> set[tuple[int, str]]:
-        """Takes out what the last action left behind. Returns every property that any action keys."""
+        """Resets the values that the last action left behind. Returns every property that any action keys."""
         keyed: set[tuple[int, str]] = set()
         done: dict[Any, set[Channel]] = {owner: set() for owner in self.owners}
         for bound in sorted(every, key=lambda item: item.elsewhere is not None):

@@ -1,4 +1,4 @@
-"""What the cache keys a character's poses and its model on."""
+"""Makes the fingerprints that the cache uses as keys for a character's poses and its model."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from .skin_facts import skin_facts_of
 
 
 def motion_fingerprint(character: PreparedCharacter, weights: WeightReader) -> Fingerprint:
-    """Of everything but the take that can move the rig."""
+    """Covers everything that can move the rig, except the take."""
     fingerprint = FingerprintBuilder(weights, character.owners)
     fingerprint.add_values([owner_id(owner) for owner in character.owners])
     for owner in character.owners:
@@ -30,7 +30,7 @@ def motion_fingerprint(character: PreparedCharacter, weights: WeightReader) -> F
 
 
 def placement_fingerprint(character: PreparedCharacter, item: Any, weights: WeightReader) -> Fingerprint:
-    """Of what places an object, beside the owners. It is kept apart, because most objects are never sampled."""
+    """Covers what places an object, apart from the owners. It is separate, because most objects are never sampled."""
     fingerprint = FingerprintBuilder(weights, character.owners, by_name_only=character.owners)
     line = [item]
     # A child of a vertex or of a path needs its parent's geometry, which is added when the child is.
@@ -44,7 +44,7 @@ def placement_fingerprint(character: PreparedCharacter, item: Any, weights: Weig
 def model_fingerprint(
     character: PreparedCharacter, bones: list[InspectedBone], weights: WeightReader
 ) -> ModelFingerprint:
-    """The rig counts by its rest pose alone, so that work on its controls leaves the model cached."""
+    """Covers the model. Only the rig's rest pose counts, so that work on the rig's controls keeps the model cached."""
     fingerprint = FingerprintBuilder(weights, character.owners, by_name_only=[character.rig, character.scene])
     fingerprint.add_values(bones)
     fingerprint.add_values([flat_matrix(item.matrix_world) for item in (character.rig, *character.objects)])
@@ -74,5 +74,8 @@ def _stays_skinned(character: PreparedCharacter, item: Any) -> bool:
 
 
 def _is_helper_on_rig(character: PreparedCharacter, item: Any) -> bool:
-    """What a modifier points to may not have been evaluated, and any setting of a bone can decide where it is."""
+    """Tells whether an object outside the model, such as a hook, follows the rig.
+
+    Such an object may not have been evaluated, and any setting of a bone can decide where it is.
+    """
     return item != character.rig and item not in character.objects and character.rig in with_dependencies([item])[1]

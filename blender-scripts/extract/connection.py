@@ -1,4 +1,4 @@
-"""The worker's line to the builder: jobs as JSON lines in, framed JSON and bytes out."""
+"""Connects the worker to the builder. Jobs arrive as lines of JSON. An answer is two lengths, JSON, then bytes."""
 
 import json
 import os
@@ -16,8 +16,8 @@ START_MARK = b"\0clipwright\0"
 
 class Connection:
     def __init__(self, scratch_folders: list[str]) -> None:
-        # Private copies of the pipes. Blender's own output joins its log on stderr, and on Windows
-        # a thread that waits on the real stdin would block the loading of DLLs.
+        # The worker uses private copies of the pipes, and Blender's own output is sent to stderr.
+        # On Windows, a thread that waited on the real stdin would block the loading of DLLs.
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -37,11 +37,11 @@ class Connection:
         self._output.flush()
 
     def _listen(self) -> None:
-        """Ends the process, even in the middle of a job, when the builder is gone for whatever reason."""
+        """Queues the jobs. When the builder is gone, it ends the process, even in the middle of a job."""
         for line in self._input:
             self._jobs.put(line)
         for folder in self._scratch_folders:
-            # A Blender that could not make a folder of its own reports the system's.
+            # If Blender could not make its own temporary folder, it reports the system's, which must not be removed.
             if os.path.basename(os.path.normpath(folder)).startswith(("blender_", "clipwright-")):
                 shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)

@@ -13,7 +13,7 @@ from . import versions
 from .protocol.inspection import KeyEdge, KeyTiming
 from .rna import plain_values
 
-# A data path and the index into it.
+# A channel is a data path and an index into the property at that path.
 Channel = tuple[str, int]
 
 CONSTANT_INTERPOLATION = 0
@@ -23,7 +23,7 @@ MAX_MODIFIER_STEPS = 100_000
 
 @dataclass(eq=False)
 class ActionPart:
-    """The curves of one action for one data-block: a slot, or a whole action before Blender 4.4."""
+    """Holds an action's curves for one data-block. That is one slot, or the whole action before Blender 4.4."""
 
     action: Any
     slot: Any
@@ -31,12 +31,12 @@ class ActionPart:
     muted: list[bool]
     # Muted and empty curves move nothing, so they are not among the channels.
     channels: tuple[Channel, ...]
-    # As the file has it. Blender renames a slot that has no type yet when the slot is first assigned.
+    # This is the id that the file stores. Blender renames a slot that has no type when the slot is first assigned.
     slot_id: str | None
 
     @cached_property
     def keys(self) -> "KeySummary":
-        """Only a job that asks pays for reading them."""
+        """The keys are read on first use, because reading them is slow and most jobs do not need them."""
         return _read_keys(self)
 
 
@@ -62,7 +62,7 @@ def _read_part(action: Any, slot: Any, holder: Any) -> ActionPart:
 
 
 def _read_keys(part: ActionPart) -> KeySummary:
-    """This runs on every curve at every save, so it keeps calls into Blender to the fewest."""
+    """This runs on every curve at every save, so it makes as few calls into Blender as it can."""
     action, curves = part.action, part.curves
     keys = [curve.keyframe_points for curve in curves]
     counts = [len(points) for points in keys]
@@ -124,7 +124,7 @@ def _keyed_range(frames: NDArray[Any], extra: list[float], ends: NDArray[Any], c
 
     def paths_on(frame: float) -> list[str]:
         holders = np.unique(np.searchsorted(ends, np.flatnonzero(frames == frame), side="right"))
-        # Eleven curves are more than one bone has, which is all that a stray key needs to tell.
+        # One bone has at most ten transform curves, so eleven are enough to tell whether only one bone has a key.
         return list(dict.fromkeys(curves[index].data_path for index in holders[:11].tolist()))
 
     def edge(frame: float, neighbour: float) -> KeyEdge:
@@ -150,7 +150,7 @@ def _constant_steps(
 
 
 def _repeated_steps(frames: NDArray[Any], interpolation: NDArray[Any], first: float, last: float) -> set[float]:
-    """The ends of one curve's held keys, each time that a Cycles modifier brings them round."""
+    """Returns the frames on which a curve's constant keys end, in every repeat of its Cycles modifier."""
     steps = frames[1:][interpolation[:-1] == CONSTANT_INTERPOLATION].tolist()
     period = float(frames[-1] - frames[0])
     if period <= 0 or (last - first) / period * len(steps) > MAX_MODIFIER_STEPS:

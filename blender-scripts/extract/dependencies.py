@@ -8,7 +8,7 @@ import bpy
 
 
 def with_dependencies(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
-    """The roots and all that they depend on, and the subset that something depends on.
+    """Returns the roots with all that they depend on, and the subset of those that something depends on.
 
     A root that nothing refers to counts for its transform alone, so its geometry is not followed.
     """

@@ -14,12 +14,12 @@ from .source_copies import SourceCopies
 
 @dataclass
 class OpenFile:
-    """What the scene held before it was emptied."""
+    """Records what the scene held before it was emptied."""
 
     scene: Any = None
     in_scene: set[str] = field(default_factory=set)
     rendered: set[str] = field(default_factory=set)
-    # Library name -> the path that the file stores, and where Blender looked for it.
+    # Maps a library's name to the path that the file stores, and the path at which Blender looked for it.
     libraries: dict[str, tuple[str, str]] = field(default_factory=dict)
     borrowed: list[Any] | None = None
 
@@ -61,7 +61,7 @@ def open_document(document: Document, copies: SourceCopies) -> OpenFile:
 
 
 def _relocate_libraries(found: dict[str, str], copies: SourceCopies, opened: OpenFile) -> None:
-    """Reloading one library can bring in another, so this goes on until none is new."""
+    """Reloading one library can bring in another, so this repeats until no new library appears."""
     while new := [library for library in bpy.data.libraries if library.name not in opened.libraries]:
         library = new[0]
         stored = library.filepath

@@ -12,14 +12,14 @@ from .geometry import read_array
 from .node_search import upstream
 
 EXPORTER = "io_scene_gltf2.blender.exp"
-# Each module's names, from the newest Blender to the oldest.
+# Each tuple lists the names of one module, from the newest Blender to the oldest.
 PRIMITIVE_MODULES = ("primitive_extract", "gltf2_blender_gather_primitives_extract")
 SEARCH_MODULES = (
     "material.search_node_tree",
     "material.gltf2_blender_search_node_tree",
     "gltf2_blender_search_node_tree",
 )
-# The module that the whole export starts from, which loads all the others.
+# The export starts from this module, which loads all the others.
 ENTRY_MODULES = ("export", "gltf2_blender_export")
 
 
@@ -27,12 +27,12 @@ ENTRY_MODULES = ("export", "gltf2_blender_export")
 def patch_exporter() -> None:
     list(_modules(ENTRY_MODULES))
     for module in _modules(PRIMITIVE_MODULES):
-        # It numbers the attributes that serve as UV maps in the order of a set, which differs in each process.
+        # The exporter numbers its UV attributes in the order of a set, and that order differs in each process.
         vars(module)["set"] = _SortedSet
         if versions.EXPORTER_SCRAMBLES_CORNER_COLORS:
             _read_colors_by_corner(module.PrimitiveCreator)
-    # Its searches follow every path through a material's nodes. Each time that the nodes branch and join, the number
-    # of paths doubles.
+    # The exporter's searches follow every path through a material's nodes. Each time that the nodes branch and join,
+    # the number of paths doubles.
     for module in _modules(SEARCH_MODULES):
         search = _first_match_search(module.NodeTreeSearchResult)
         _replace("from_socket", lambda _, search=search: search)
@@ -66,7 +66,7 @@ def _modules(names: tuple[str, ...]) -> Iterator[Any]:
 
 
 def _replace(name: str, change: Callable[[Any], Any]) -> None:
-    """In every module that has the function, since some import it by name."""
+    """Replaces the function in every module that has it, because some modules import it by name."""
     for module_name, module in list(sys.modules.items()):
         if module_name.startswith(EXPORTER) and name in vars(module):
             vars(module)[name] = change(vars(module)[name])
@@ -91,7 +91,7 @@ def _first_match_search(result_type: Any) -> Callable[[Any, Any], list[Any]]:
 
 
 def _once_for_each_socket(search: Callable[..., bool]) -> Callable[..., bool]:
-    """For a search that calls itself, and ends at its first success. A socket that is met again has failed before."""
+    """Wraps a recursive search that ends at its first success. A socket that it meets again has already failed."""
     seen: set[Any] = set()
 
     def search_once(socket: Any, *groups: list[Any]) -> bool:

@@ -1,4 +1,4 @@
-"""Changes to the exporter's tree of elements, just before it is written.
+"""Changes the FBX exporter's tree of elements, just before the tree is written.
 
 An element has an `id`, child `elems`, and `props` that are already packed as bytes.
 """
@@ -13,12 +13,12 @@ SCENE_ROOT = struct.pack("<q", 0)
 
 
 def remove_armature_node(root: Any, uuid: int) -> None:
-    """Engines would read it as a bone above the root."""
+    """Removes the armature's own node, which engines would read as a bone above the root."""
     armature = struct.pack("<q", uuid)
     objects, connections = _child(root, b"Objects"), _child(root, b"Connections")
     kinds = {element.props[0]: element.id for element in objects.elems}
 
-    # Its attribute and its curve nodes go with it, then their curves.
+    # The first pass removes the armature's attribute and curve nodes. The second removes their curves.
     removed = {armature}
     for _ in range(2):
         links = (link.props[1:3] for link in connections.elems)
@@ -44,7 +44,7 @@ def remove_armature_node(root: Any, uuid: int) -> None:
 
 
 def replace_normals(root: Any, uuid: int, normals: Any) -> None:
-    """Gives a mesh a normal for each corner. As custom normals in Blender, some would turn by over a degree."""
+    """Writes a normal for each corner. Blender's custom normals would turn some of them by more than a degree."""
     geometries = _children(_child(root, b"Objects"), b"Geometry")
     [geometry] = [element for element in geometries if element.props[0] == struct.pack("<q", uuid)]
     layer = _child(geometry, b"LayerElementNormal")

@@ -1,4 +1,7 @@
-"""The `fbx` job. The exporter has no options for most of what is needed, so parts of it are replaced while it runs."""
+"""The `fbx` job writes an FBX file.
+
+Blender's exporter has no options for most of what we need, so parts of it are replaced while it runs.
+"""
 
 import math
 import os
@@ -43,7 +46,7 @@ def export_fbx(source: Scene) -> bytes:
             bpy.context.evaluated_depsgraph_get(),
             path,
             context_objects=list(scene.collection.objects),
-            # These only declare the axes and the unit, which the scene's numbers are already in.
+            # These options only declare the axes and the unit. The scene's numbers already use them.
             axis_up=source["up"],
             axis_forward=FORWARD_FOR_UP[source["up"]],
             apply_scale_options="FBX_SCALE_ALL",
@@ -67,7 +70,7 @@ def export_fbx(source: Scene) -> bytes:
 
 @contextmanager
 def _reproducible() -> Iterator[None]:
-    """No time of day, no path, and ids that count up in place of Python's hashes, which differ in each process."""
+    """Keeps the time and the paths out of the file. Ids count up, because Python's hashes differ in each process."""
     header = partial(export_fbx_bin.fbx_header_elements, time=datetime(1970, 1, 1))
     with (
         patch.object(export_fbx_bin, "fbx_header_elements", header),

@@ -1,4 +1,4 @@
-"""Materials in the one shape that the FBX exporter reads: a Principled BSDF with images wired straight in."""
+"""Makes materials in the one form that the FBX exporter reads: a Principled BSDF with images linked directly to it."""
 
 from base64 import b64decode
 from typing import Any

@@ -1,4 +1,4 @@
-"""Gives each node a bone or an object. They all stay at the origin: the exporter is told where they are."""
+"""Makes a bone or an object for each node. They all stay at the origin, and the exporter is told where they are."""
 
 from typing import Any
 
@@ -8,13 +8,13 @@ from .fbx_materials import add_materials
 from .fbx_numbers import unpack_numbers
 from .protocol.fbx import Mesh, Node, Scene
 
-# The custom property that holds the index of a bone's or an object's node.
+# This custom property holds the index of a bone's or an object's node.
 NODE = "clipwright_node"
 WIDEST_SLIDER = 10
 
 
 def add_objects(scene: Scene) -> tuple[Any, list[Any]]:
-    """The armature, and the shape keys in the order of the scene's weights."""
+    """Returns the armature, and the shape keys in the order of the scene's weights."""
     nodes = scene["nodes"]
     armature = _link(bpy.data.objects.new("Clipwright", bpy.data.armatures.new("Clipwright")))
     bones = _add_bones(armature, nodes)
@@ -44,7 +44,7 @@ def _link(item: Any) -> Any:
 
 
 def _add_bones(armature: Any, nodes: list[Node]) -> dict[int, str]:
-    """Each joint's bone, whose name Blender may have cut short."""
+    """Returns the name of each joint's bone, which Blender may have shortened."""
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     bones: dict[int, Any] = {}

@@ -20,13 +20,13 @@ from .protocol.inspection import Fingerprint, LinkedFile
 from .rna import layout_of, plain_values, read_columns
 
 GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_groups", "particle_systems"})
-# Reading a list in bulk has a fixed cost, which only a longer one repays.
+# Reading a list in bulk has a fixed cost, so a short list is faster to read item by item.
 LEAST_BULK_ITEMS = 4
 
 
 class FingerprintBuilder:
     def __init__(self, read_weights: WeightReader, owners: Collection[Any], by_name_only: Iterable[Any] = ()) -> None:
-        """`owners` play a take in place of their own NLA tracks, which therefore do not count."""
+        """The NLA tracks of `owners` do not count, because a take plays in their place."""
         self._read_weights = read_weights
         self._stopped_animation = {owner.animation_data for owner in owners}
         self._hash = hashlib.sha256()
@@ -54,7 +54,7 @@ class FingerprintBuilder:
         self._values.append(values)
 
     def objects(self) -> list[Any]:
-        """Those that have been reached so far."""
+        """Returns the objects that have been reached so far."""
         return [struct for struct in self._seen if isinstance(struct, bpy.types.Object)]
 
     def finish(self) -> Fingerprint:
@@ -62,7 +62,7 @@ class FingerprintBuilder:
         while self._materials:
             self._visit(self._materials.pop())
             self._visit_pending()
-        # Version 2 writes no back-references, which would depend on object identity.
+        # Version 2 of marshal writes no back-references, which would depend on the identity of Python objects.
         self._hash.update(marshal.dumps(self._values, 2))
         return {
             "digest": self._hash.hexdigest(),
@@ -95,7 +95,7 @@ class FingerprintBuilder:
         if struct in self._stopped_animation:
             skip = frozenset({"nla_tracks"})
         elif isinstance(struct, bpy.types.Object) and struct.type == "EMPTY":
-            # Its data is a reference image, which only the window shows.
+            # An empty's data is a reference image, which only the viewport shows.
             skip |= {"data"}
 
         layout = layout_of(type(struct))
@@ -135,7 +135,7 @@ class FingerprintBuilder:
         elif isinstance(struct, bpy.types.DriverTarget):
             self._values.append(_value_read_by(struct))
         elif isinstance(struct, bpy.types.ID) and not isinstance(struct, bpy.types.Scene):
-            # The exporter can be told to write a mesh's and a material's as extras.
+            # The exporter can be told to write the custom properties of meshes and materials as glTF extras.
             self._add_custom(struct)
         elif isinstance(struct, bpy.types.NodesModifier) and versions.inputs_are_custom_properties(struct):
             self._add_custom(struct)
@@ -165,9 +165,10 @@ def _without_selection(attributes: Any) -> list[Any]:
 
 
 def _numeric_properties(struct: Any) -> list[Any]:
-    """A rig's custom properties that can be keyed, with the limits that clamp their keys and drivers.
+    """Returns the custom properties that can be keyed, with the limits that clamp their keys and drivers.
 
-    Add-ons keep the state of their panels in the others. Only a driver could read one, and it adds what it reads.
+    The other custom properties are left out, because add-ons keep the state of their panels in them. Only a driver
+    could read one, and `_value_read_by` covers that.
     """
     values = ((name, value.to_list() if hasattr(value, "to_list") else value) for name, value in struct.items())
     return sorted((name, value, _limits(struct, name)) for name, value in values if _is_numeric(value))
@@ -176,7 +177,7 @@ def _numeric_properties(struct: Any) -> list[Any]:
 def _limits(struct: Any, name: str) -> tuple[Any, Any] | None:
     try:
         settings = struct.id_properties_ui(name).as_dict()
-    except TypeError:  # An empty list of groups, which passes for numbers.
+    except TypeError:  # The property is an empty list of groups, which looks like a list of numbers.
         return None
     return settings.get("min"), settings.get("max")
 
@@ -186,7 +187,7 @@ def _is_numeric(value: Any) -> bool:
 
 
 def _value_read_by(target: Any) -> Any:
-    """A driver can read any property, even a harmless one."""
+    """Returns the value that a driver reads. A driver can read any property, even one that is listed as harmless."""
     block = target.id or (bpy.context.scene if hasattr(target, "context_property") else None)
     try:
         value = block.path_resolve(target.data_path) if block and target.data_path else None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# For each vertex, its groups and their weights. They can only be read one by one, so readers share the result.
+# This lists each vertex's groups and weights. Blender gives them only one by one, so readers share the result.
 VertexWeights = list[list[tuple[int, float]]]
 WeightReader = Callable[[Any], VertexWeights]
 
@@ -22,7 +22,7 @@ def vertex_weights(mesh: Any) -> VertexWeights:
 
 
 def flat_matrix(matrix: Any) -> list[float]:
-    """The top three rows, column by column: three axes, then the position."""
+    """Returns the top three rows, column by column: the three axes, then the position."""
     return [matrix[row][column] for column in range(4) for row in range(3)]
 
 

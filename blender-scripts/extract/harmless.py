@@ -1,4 +1,4 @@
-"""The properties that a fingerprint leaves out. Every other one counts as a change, in any Blender version.
+"""Lists the properties that a fingerprint leaves out. Every other property counts, in any Blender version.
 
 A property that is missing here costs a needless rebuild. A wrong entry makes a bundle stale, so each group says why it
 is safe, and `test/slow/property-walk.test.ts` changes what an artist can set and compares with a clean build.
@@ -10,7 +10,7 @@ import re
 
 from . import versions
 
-# What an artist changes by looking, selecting and arranging, and the settings of tools.
+# An artist changes these by looking, selecting, arranging and setting up tools.
 INTERFACE = {
     "Object": """mode active_material active_material_index active_shape_key active_shape_key_index hide_select
         lock_location lock_rotation lock_rotation_w lock_rotations_4d lock_scale display display_type
@@ -62,7 +62,7 @@ INTERFACE = {
         time_jump_delta""",
 }
 
-# Playback in the window. A job sets the frame itself, and a clip's range comes from its keys or its markers.
+# These control playback in the window. A job sets the frame itself, and a clip's range comes from keys or markers.
 PLAYBACK = {
     "Scene": """frame_current frame_subframe frame_float frame_current_final frame_start frame_end frame_step
         use_preview_range frame_preview_start frame_preview_end playback_loop_mode sync_mode is_nla_tweakmode
@@ -83,7 +83,7 @@ RENDERING = {
     "ShaderNodeTexIES": "filepath",
 }
 
-# What Blender keeps for its own bookkeeping.
+# Blender keeps these for its own bookkeeping.
 BOOKKEEPING = {
     "ID": """session_uid is_evaluated original users use_fake_user use_extra_user is_runtime_data tag preview
         asset_data library is_library_indirect library_weak_reference override_library""",
@@ -95,7 +95,7 @@ BOOKKEEPING = {
     "Text": "filepath is_dirty is_modified",
 }
 
-# Worked out from properties that do count, or from a file whose content counts. Many follow the playhead.
+# Blender works these out from properties that do count, or from a file whose content counts. Many follow the playhead.
 DERIVED = {
     "Object": "matrix_world matrix_local matrix_basis dimensions bound_box",
     "PoseBone": "matrix matrix_basis matrix_channel head tail length is_in_ik_chain bone parent child",
@@ -141,10 +141,10 @@ COUNTED_ELSEWHERE = {
 
 TABLES = (INTERFACE, PLAYBACK, RENDERING, BOOKKEEPING, DERIVED, COUNTED_ELSEWHERE, versions.ALSO_ATTRIBUTES)
 
-# Which item of a list is highlighted.
+# These say which item of a list is highlighted.
 OF_ANY_LIST = frozenset({"active", "active_index"})
 
-# The mesh attributes that hold selection, hiding, UV pins and sculpt masks.
+# These mesh attributes hold selection, hiding, UV pins and sculpt masks.
 ATTRIBUTE = re.compile(r"\.(select_|hide_|uv_select_|sculpt_|vs\.|es\.|pn\.).*")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-# The modifiers and constraints whose whole state is known to be in their properties.
+# The whole state of these modifiers, constraints and objects is known to be in their properties.
 TRANSPARENT_MODIFIERS = frozenset(
     """ARMATURE ARRAY BEVEL BOOLEAN CAST CURVE DATA_TRANSFER DECIMATE DISPLACE EDGE_SPLIT LATTICE MASK MIRROR
     NORMAL_EDIT REMESH SCREW SHRINKWRAP SIMPLE_DEFORM SMOOTH SOLIDIFY SUBSURF TRIANGULATE UV_PROJECT UV_WARP

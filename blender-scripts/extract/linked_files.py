@@ -1,4 +1,4 @@
-"""The files that a .blend reads beside its libraries: images, fonts, caches, and whatever else has a path."""
+"""Finds the files that a .blend reads apart from its libraries: images, fonts, caches and anything else with a path."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def files_of(struct: Any) -> Iterator[LinkedFile]:
 
 
 def relocate(found: dict[str, str]) -> None:
-    """Points each reader at where its file was found. `found` goes from a file's name to its path."""
+    """Sets each stored path to where its file was found. `found` maps a file's name to its path."""
     for reader in _readers() if found else ():
         for name in layout_of(type(reader)).paths:
             path = next((found[file["name"]] for file in _files_in(reader, name) if file["name"] in found), None)

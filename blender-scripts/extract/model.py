@@ -1,4 +1,4 @@
-"""The `model` job: meshes and materials through Blender's glTF exporter, and their weights beside it.
+"""The `model` job exports meshes and materials with Blender's glTF exporter, and sends their weights separately.
 
 The exporter sees plain copies of the meshes with their modifiers applied and no armature. Each vertex
 carries its index, so that the builder can skin it to the game skeleton.
@@ -80,7 +80,7 @@ def choose_modifiers(character: PreparedCharacter, apply: bool, with_armature: b
 
 
 def _unrepeatable_modifiers(item: Any) -> list[UnrepeatableModifier]:
-    """Those whose result differs from run to run."""
+    """Returns the modifiers whose result differs from run to run."""
     found: list[UnrepeatableModifier] = []
     for modifier in (modifier for modifier in item.modifiers if modifier.show_viewport):
         texture = getattr(modifier, "texture", None) or getattr(modifier, "mask_texture", None)
@@ -97,7 +97,10 @@ def _describe_morph(mesh: Any, block: Any) -> ExportedMorph:
 
 
 def _applied_copy(item: Any, name: str, with_morphs: bool) -> tuple[Any, list[str]]:
-    """Evaluates the modifiers once for each shape key, which is how both can be kept."""
+    """Returns a copy with its modifiers applied, and the names of the shape keys that could not be kept.
+
+    The modifiers are evaluated once for each shape key, so that the copy has both.
+    """
     keys: Any = getattr(item.data, "shape_keys", None)
     targets = morph_targets(keys) if with_morphs else []
     lost = [block.name for block in keys.key_blocks[1:]] if with_morphs and keys and not keys.use_relative else []

@@ -1,4 +1,4 @@
-"""Searches a material's nodes against the flow, and visits each once however many paths lead to it."""
+"""Searches a material's nodes from outputs to inputs, and visits each node once however many paths lead to it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ def upstream(
     matches: Callable[[Any], bool],
     inputs_of: Callable[[Any], Iterable[Any]] = lambda node: node.inputs,
 ) -> Iterator[FoundNode]:
-    """The matching nodes that feed a socket, depth first. With `groups` as None, it does not look inside groups."""
+    """Yields the matching nodes that feed a socket, depth first. If `groups` is None, it does not enter groups."""
     seen: set[Any] = set()
 
     def search(socket: Any, groups: list[Any] | None, path: list[Any]) -> Iterator[FoundNode]:
@@ -43,5 +43,5 @@ def upstream(
 
 
 def _matching_sockets(socket: Any, others: Any) -> list[Any]:
-    """The same socket of a group, as it is seen from the other side."""
+    """Finds the same socket of a node group, as it is seen from the other side of the group's boundary."""
     return [other for other in others if other.identifier == socket.identifier]

@@ -1,4 +1,4 @@
-"""What each data-block was set to play when the file was saved: its action and its NLA tracks."""
+"""Reads and sets what a data-block plays: its action and its NLA tracks."""
 
 import hashlib
 import marshal
@@ -30,7 +30,7 @@ class SavedPlayback:
 
 
 def stop_playback(block: Any) -> SavedPlayback:
-    """Notes what the data-block plays, then stops it."""
+    """Stops the data-block's action and NLA tracks, and returns what it was playing."""
     animation = block.animation_data_create()
     if animation.use_tweak_mode:
         animation.use_tweak_mode = False
@@ -73,7 +73,7 @@ def play(
 
 
 def all_strips(strips: Any) -> Iterator[Any]:
-    """The strips, and those inside meta strips."""
+    """Yields the strips, including those inside meta strips."""
     for strip in strips:
         yield strip
         yield from all_strips(strip.strips)

@@ -24,12 +24,12 @@ ROTATION_OF_MODE = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation
 
 @dataclass(frozen=True)
 class Property:
-    """One number in a Blender struct."""
+    """Points to one number in a Blender struct."""
 
     struct: Any
     name: str
     is_custom: bool
-    # None for a property that is not an array.
+    # The index is None for a property that is not an array.
     index: int | None
 
     @property
@@ -57,7 +57,7 @@ class Property:
             setattr(self.struct, self.name, type(whole)(number))
 
     def safe_default(self) -> float | None:
-        """The value for a clip that does not key this, if there is one that cannot surprise."""
+        """Returns the value to use in a clip that does not key this property, or None if no value is clearly right."""
         if self.is_custom:
             default = self.struct.id_properties_ui(self.name).as_dict().get("default", 0)
             return float(default[self.index or 0] if isinstance(default, (list, tuple)) else default)
@@ -80,7 +80,7 @@ class Property:
 
 
 def find_property(owner: Any, channel: Channel) -> Property | None:
-    """None if the path leads nowhere, or to something that a curve cannot set."""
+    """Returns None if the path leads nowhere, or leads to something that a curve cannot set."""
     path, index = channel
     custom = CUSTOM_PROPERTY.fullmatch(path)
     parent, name = (custom[1], bpy.utils.unescape_identifier(custom[2])) if custom else path.rpartition(".")[::2]

@@ -1,4 +1,4 @@
-"""Takes out of a staged rig what cannot change a sampled pose. Nothing here may alter a result."""
+"""Speeds up sampling by removing the parts of a rig that cannot change a sampled pose. No result may change."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ def drop_nla(character: PreparedCharacter) -> None:
 
 def prune(character: PreparedCharacter, kept_bones: list[str], kept_objects: set[str]) -> None:
     for item in character.objects:
-        # One that something depends on is still evaluated, for that.
+        # Blender still evaluates an unlinked object if something depends on it.
         if item.name_full not in kept_objects:
             character.scene.collection.objects.unlink(item)
     for modifier in character.modifiers_without_effect_on_poses():
@@ -71,7 +71,7 @@ def _reads_bendy_shapes(character: PreparedCharacter) -> bool:
 def _drop_idle_drivers(character: PreparedCharacter, keep_bendy: bool) -> set[tuple[int, str]]:
     """Removes drivers that are cosmetic or constant, and returns every property that can still change.
 
-    The character has already written each driver's value to the data, where a constant one now stays.
+    `PreparedCharacter` has already written each driver's value to the data, so a constant value stays there.
     """
     drivers = [
         (owner, curve, find_property(owner, (curve.data_path, curve.array_index)))
@@ -108,7 +108,7 @@ def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
 
 
 def _needed_bones(character: PreparedCharacter, kept_bones: list[str]) -> set[str]:
-    """Bones are matched by name across armatures, which can only keep too many."""
+    """Returns the bones that the kept bones depend on. Names are matched across armatures, which may keep extras."""
     bones = character.rig.pose.bones
     pending = [*kept_bones, character.origin_bone or ""]
     for owner in character.owners:

@@ -16,7 +16,7 @@ PATH_SUBTYPES = ("FILE_PATH", "DIR_PATH")
 
 
 class Column(NamedTuple):
-    """A numeric property, as `foreach_get` reads it from every item of a list."""
+    """Describes a numeric property, so that `foreach_get` can read it from every item of a list."""
 
     name: str
     width: int
@@ -25,18 +25,18 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class PropertyLayout:
-    """The properties of one type that count, sorted by how each is read."""
+    """Lists the properties of one type that count in a fingerprint, grouped by how each is read."""
 
     read_scalars: Callable[[Any], Any]
     arrays: tuple[str, ...]
     matrices: tuple[str, ...]
     flag_sets: tuple[str, ...]
     pointers: tuple[str, ...]
-    # Each list, with the settings that it has beside its items.
+    # Each entry is a list's name, and the names of the settings that the list has apart from its items.
     lists: tuple[tuple[str, tuple[str, ...]], ...]
-    # Those of the scalars that name a file or a folder.
+    # These are the scalars that name a file or a folder.
     paths: tuple[str, ...]
-    # None unless the type holds only numbers.
+    # This is None unless the type holds only numbers.
     columns: tuple[Column, ...] | None
 
 
@@ -61,7 +61,7 @@ def layout_of(struct_type: Any) -> PropertyLayout:
 
 
 def plain_values(struct: Any) -> list[Any]:
-    """Every property of the struct itself, as values that `marshal` can write."""
+    """Returns every property of the struct itself, as values that `marshal` can write."""
     layout = layout_of(type(struct))
     values = [layout.read_scalars(struct)]
     values += [getattr(struct, name)[:] for name in layout.arrays]
@@ -71,14 +71,15 @@ def plain_values(struct: Any) -> list[Any]:
 
 
 def read_columns(items: Any) -> list[Any] | None:
-    """Every property of every item, as arrays. None for a list whose items have to be read one by one."""
+    """Returns every property of every item as arrays, or None if the items have to be read one by one."""
     first = next(iter(items), None)
     columns = () if first is None else layout_of(type(first)).columns
     return None if columns is None else [read_array(items, *column) for column in columns]
 
 
 def _counted_properties(rna: Any) -> list[Any]:
-    # By address, because a type can define a property of its own under a name that is harmless in its base.
+    # Properties are compared by address, because a type can define its own property under a name that is harmless in
+    # its base.
     left_out: set[int] = set()
     base = rna
     while base:

@@ -1,4 +1,4 @@
-"""The `sample` and `skin` jobs: steps through a take and reads what Blender evaluates."""
+"""The `sample` and `skin` jobs step through a take and read what Blender evaluates."""
 
 import math
 from typing import Any
@@ -13,7 +13,7 @@ from .geometry import flat_matrix, read_array
 from .protocol.jobs import PlayingJob, SampleJob, SkinJob
 from .protocol.sampling import SampleResult, SkinResult
 
-# Further than rounding can move a bone between two evaluations of one frame, in Blender units.
+# This distance, in Blender units, is more than rounding can move a bone between two evaluations of one frame.
 UNSETTLED_DISTANCE = 1e-5
 MOST_EVALUATIONS = 12
 Z_UP_TO_Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
@@ -24,7 +24,7 @@ class TakePlayer:
 
     A new layer has a new dependency graph, which copies the data and never writes back to it. So
     nothing of one take can reach the next. Scripts read the original data, so they get the graph
-    that does write back, and the session opens the file again afterwards.
+    that does write back, and `JobRunner` opens the file again afterwards.
     """
 
     def __init__(self, character: PreparedCharacter, job: PlayingJob) -> None:
@@ -38,7 +38,7 @@ class TakePlayer:
         if job["document"]["scripts"]:
             layers[0].update()
 
-        # In a dependency cycle some bones lag one evaluation behind, which a jump from rest brings out.
+        # In a dependency cycle, some bones lag one evaluation behind. A jump from the rest pose shows whether any do.
         probe = job["probeFrame"]
         self._evaluate(probe)
         self.depsgraph = layers[0].depsgraph
@@ -54,7 +54,7 @@ class TakePlayer:
         return [index_of[name] for name in names]
 
     def go_to(self, frame: float) -> None:
-        """Leaves the pose that Blender shows once it rests on the frame, whatever frame came before."""
+        """Evaluates the frame until the pose settles, so that the pose does not depend on the frame before."""
         self._evaluate(frame)
         self._read_poses()
         for tries in range(MOST_EVALUATIONS if self._lags else 0):
@@ -79,7 +79,7 @@ class TakePlayer:
 
 
 def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, bytes]:
-    """For each frame: world matrices (the armature, the bones, the objects). Then each frame's morph weights."""
+    """The payload has each frame's world matrices (armature, bones, objects), and then each frame's morph weights."""
     frames = job["frames"]
     player = TakePlayer(character, job)
     depsgraph = player.depsgraph
@@ -104,7 +104,7 @@ def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, 
 
 
 def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]:
-    """Each mesh's vertices in the world, as Blender deforms them, mesh by mesh within each frame."""
+    """The payload has the deformed vertices in world space, frame by frame, and mesh by mesh within a frame."""
     player = TakePlayer(character, job)
     by_id = {item.name_full: item for item in character.objects}
     meshes = [by_id[name].evaluated_get(player.depsgraph) for name in job["meshes"]]
@@ -119,7 +119,7 @@ def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]
 
 
 def _placement(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> Any:
-    """The object's world matrix, or for a victim its matrix against the attacker's bone."""
+    """Returns the object's world matrix. For the victim of a throw, the matrix is relative to the attacker's bone."""
     if not character.attacker:
         return evaluated.matrix_world
     attacker = character.attacker.evaluated_get(depsgraph)
@@ -136,7 +136,7 @@ def _world_positions(character: PreparedCharacter, evaluated: Any, depsgraph: An
 
 
 def _multiply(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
-    """Spelled out, because a BLAS product can round differently from one processor to the next."""
+    """Multiplies matrices by hand, because a BLAS product can round differently from one processor to the next."""
     if np.array_equal(right, np.broadcast_to(np.eye(4), right.shape)):
         return left
     wide = left.astype(np.float64)

@@ -1,4 +1,4 @@
-"""Has Blender read the builder's copies of the sources, while it goes on believing that they are the originals.
+"""Makes Blender read the builder's copies of the sources, while it believes that they are the originals.
 
 On Windows an artist cannot save a file that Blender has open. Every relative path, and every script, still starts from
 the original's folder.
@@ -30,7 +30,7 @@ class SourceCopies:
         bpy.ops.wm.recover_auto_save(filepath=self.path_of(original), use_scripts=scripts)
 
     def restore_library_paths(self) -> None:
-        """Must follow each load of a library, since what it links is looked for beside it."""
+        """Call this after each load of a library, because Blender looks beside a library for what it links."""
         for library in bpy.data.libraries:
             stored = self._stored_by_copy.get(os.path.normpath(bpy.path.abspath(library.filepath)))
             if stored is not None:

@@ -1,4 +1,4 @@
-"""The `survey` job: a file's objects and links, enough to tell which of them make the character."""
+"""The `survey` job lists a file's objects and links, so that the builder can tell which of them make the character."""
 
 from typing import Any
 
@@ -104,7 +104,7 @@ def _deformers(item: Any) -> list[str]:
 
 
 def _shaping_armatures(item: Any) -> set[str]:
-    """Armatures that drive the object's shape keys, or share an action with them."""
+    """Returns the armatures that drive the object's shape keys, or that share an action with them."""
     keys = getattr(item.data, "shape_keys", None)
     if not keys or not keys.animation_data:
         return set()

@@ -1,4 +1,4 @@
-"""Every difference between the Blender versions that we support."""
+"""Holds every difference between the Blender versions that we support."""
 
 import os
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 BEVEL_REPEATS_UVS = bpy.app.version < (4, 4, 0)
 EXPORTER_SCRAMBLES_CORNER_COLORS = bpy.app.version < (3, 5, 0)
 
-# Mesh data that is only another view of attributes from 4.0 on, in the form of the tables of `harmless.py`.
+# From Blender 4.0, this mesh data only repeats the mesh's attributes. The table has the form of those in `harmless.py`.
 ALSO_ATTRIBUTES = (
     {"Mesh": "vertices edges loops", "MeshPolygon": "material_index use_smooth", "MeshUVLoopLayer": "data"}
     if bpy.app.version >= (4, 0, 0)
@@ -21,7 +21,7 @@ ALSO_ATTRIBUTES = (
 
 
 def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
-    """Each slot (None before 4.4) with the holder of its `fcurves` and `groups`."""
+    """Yields each slot (None before 4.4) with the struct that holds its `fcurves` and `groups`."""
     if not HAS_SLOTS:
         yield None, action
         return
@@ -32,7 +32,7 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def slot_in_use(user: Any) -> Any:
-    """The slot that animation data or an NLA strip plays."""
+    """Returns the slot that animation data or an NLA strip plays."""
     return user.action_slot if HAS_SLOTS else None
 
 
@@ -47,7 +47,7 @@ def assign_action(animation: Any, action: Any, slot: Any) -> None:
 
 
 def animated_id_type(action: Any, slot: Any) -> str | None:
-    """The kind of data-block that the curves were made for, if Blender recorded one."""
+    """Returns the kind of data-block that the curves were made for, if Blender recorded one."""
     kind = slot.target_id_type if slot else action.id_root
     return None if kind in ("", "UNSPECIFIED") else kind
 
@@ -62,7 +62,7 @@ def read_interpolations(action: Any, keys: Any, into: Any) -> None:
 
 
 def id_type(block: Any) -> str:
-    """`ID.id_type`, which arrived in 4.0."""
+    """Stands in for `ID.id_type`, which Blender has only from 4.0."""
     struct = block.bl_rna
     while struct.base and struct.base.identifier != "ID":
         struct = struct.base
@@ -70,7 +70,7 @@ def id_type(block: Any) -> str:
 
 
 def is_placeholder(block: Any) -> bool:
-    """Whether a linked data-block could not be read from its library."""
+    """Tells whether a linked data-block could not be read from its library."""
     if hasattr(block, "is_missing"):
         return block.is_missing
     library = block.library
@@ -111,7 +111,7 @@ def exporter_ignores_materials_for_colors() -> bool:
 
 
 def exporter_defaults() -> dict[str, Any]:
-    """Options that exist only in some versions, set so that all versions give the same model."""
+    """Returns values for the options that only some versions have, so that all versions give the same model."""
     wanted = {"export_all_vertex_colors": False, "export_try_sparse_sk": False}
     known = exporter_options()
     return {name: value for name, value in wanted.items() if name in known}

@@ -38,7 +38,10 @@ def keep_shown_colors(mesh: Any) -> None:
 
 
 def _shown_layers(material: Any, marked: str, names: list[str]) -> tuple[str | None, str | None]:
-    """The layers that give the material its colour and its alpha. Paint with no material is kept, as from 4.1 on."""
+    """Returns the layers that give the material its colour and its alpha.
+
+    Faces with no material keep their paint, as they do from Blender 4.1 on.
+    """
     if material is None:
         return marked, marked
     output = material.node_tree.get_output_node("ALL") if material.use_nodes and material.node_tree else None
@@ -61,7 +64,7 @@ def _shown_layers(material: Any, marked: str, names: list[str]) -> tuple[str | N
 
 
 def _color_inputs(node: Any) -> list[Any]:
-    """A colour that is only the factor of a mix, or the roughness, tints nothing."""
+    """Returns the inputs that can tint the surface. The factor of a mix, or the roughness, tints nothing."""
     if node.type == "BSDF_PRINCIPLED":
         return [node.inputs["Base Color"]]
     kinds = ("VECTOR",) if node.type == "VECT_MATH" else ("RGBA", "SHADER")
