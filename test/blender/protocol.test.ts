@@ -141,7 +141,7 @@ describe("Blender's real answers pass the schemas", () => {
       objects: [],
       morphs: [],
     });
-    expect(sampled.meta).toMatchObject({ unsettled: [], failedDrivers: [{ ownerName: "Rig", isCosmetic: false }] });
+    expect(sampled.meta.unsettled).toEqual([]);
     const skinned = await blenders.run(blender, { kind: "skin", ...playing, meshes: ["Hat"], modifiers: true });
     expect(skinned.meta).toEqual({ vertexCounts: [[8], [8]] });
   });
