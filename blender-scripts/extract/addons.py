@@ -11,21 +11,21 @@ from typing import Any
 import addon_utils
 import bpy
 
-from .messages import Json
+from .protocol.answers import FailedAddon
 
 FOLDER_VARIABLE = "BLENDER_USER_EXTENSIONS"
-# What the user had that variable set to, if anything.
+# This variable holds the user's own value of FOLDER_VARIABLE, if they set one.
 USERS_VARIABLE = "CLIPWRIGHT_USER_EXTENSIONS"
 EXTENSION_PREFIX = "bl_ext."
 
 
-def enable_all(names: list[str]) -> list[Json]:
-    """Returns a record of each that failed."""
+def enable_all(names: list[str]) -> list[FailedAddon]:
+    """Returns a record for each add-on that could not be turned on."""
     installed = _installed_extensions() if names and hasattr(bpy.context.preferences, "extensions") else []
     return [failure for name in names if (failure := _enable(name, installed))]
 
 
-def _enable(name: str, extensions: list[str]) -> Json | None:
+def _enable(name: str, extensions: list[str]) -> FailedAddon | None:
     is_classic = not name.startswith(EXTENSION_PREFIX) and importlib.util.find_spec(name.partition(".")[0]) is not None
     named = [module for module in extensions if name in (module, module.rpartition(".")[2])]
     modules = [name] if is_classic else named
@@ -36,7 +36,10 @@ def _enable(name: str, extensions: list[str]) -> Json | None:
 
 
 def _installed_extensions() -> list[str]:
-    """Their modules' names. Each of the user's repositories is first added as a local one, in the place where it is."""
+    """Returns the module names of the user's extensions.
+
+    Each of the user's repositories is first added to this Blender as a local repository, without moving it.
+    """
     repositories = bpy.context.preferences.extensions.repos
     for folder in _folders_in(_users_extensions_folder()):
         module = os.path.basename(folder)
@@ -51,7 +54,7 @@ def _installed_extensions() -> list[str]:
 
 
 def _users_extensions_folder() -> str:
-    """Only Blender knows where that is, since it may be portable or in a sandbox."""
+    """Asks Blender for the folder, because a portable or sandboxed Blender keeps it in an unusual place."""
     ours = os.environ.pop(FOLDER_VARIABLE)
     try:
         return os.environ.get(USERS_VARIABLE) or bpy.utils.user_resource("EXTENSIONS")

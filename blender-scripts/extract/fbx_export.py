@@ -1,4 +1,7 @@
-"""The `fbx` job. The exporter has no options for most of what is needed, so parts of it are replaced while it runs."""
+"""The `fbx` job writes an FBX file.
+
+Blender's exporter has no options for most of what we need, so parts of it are replaced while it runs.
+"""
 
 import math
 import os
@@ -15,8 +18,9 @@ from io_scene_fbx import encode_bin, export_fbx_bin, fbx_utils
 from mathutils import Matrix
 
 from .fbx_elements import remove_armature_node, replace_normals
-from .fbx_job import Scene, numbers
+from .fbx_numbers import unpack_numbers
 from .fbx_objects import NODE, add_objects
+from .protocol.fbx import Scene
 
 FORWARD_FOR_UP = {"Y": "-Z", "Z": "Y"}
 FIRST_ID = 1_000_000
@@ -33,7 +37,7 @@ def export_fbx(source: Scene) -> bytes:
     armature, shape_keys = add_objects(source)
 
     path = os.path.join(bpy.app.tempdir, "export.fbx")
-    with _reproducible(), _posed(source, shape_keys), _amended(source, armature):
+    with _reproducible(), _posed(source, shape_keys), _amended_on_write(source, armature):
         # The rest pose follows the last frame. The exporter comes back here to write each node's own transform.
         scene.frame_set(source["frameCount"])
         export_fbx_bin.save_single(
@@ -42,7 +46,7 @@ def export_fbx(source: Scene) -> bytes:
             bpy.context.evaluated_depsgraph_get(),
             path,
             context_objects=list(scene.collection.objects),
-            # These only declare the axes and the unit, which the scene's numbers are already in.
+            # These options only declare the axes and the unit. The scene's numbers already use them.
             axis_up=source["up"],
             axis_forward=FORWARD_FOR_UP[source["up"]],
             apply_scale_options="FBX_SCALE_ALL",
@@ -66,7 +70,7 @@ def export_fbx(source: Scene) -> bytes:
 
 @contextmanager
 def _reproducible() -> Iterator[None]:
-    """No time of day, no path, and ids that count up in place of Python's hashes, which differ in each process."""
+    """Keeps the time and the paths out of the file. Ids count up, because Python's hashes differ in each process."""
     header = partial(export_fbx_bin.fbx_header_elements, time=datetime(1970, 1, 1))
     with (
         patch.object(export_fbx_bin, "fbx_header_elements", header),
@@ -86,8 +90,8 @@ def _posed(source: Scene, shape_keys: list[Any]) -> Iterator[None]:
     a scale of zero.
     """
     scene, nodes, poses = bpy.context.scene, source["nodes"], source["frameCount"] + 1
-    transforms = numbers(source["transforms"], "<f8").reshape(poses, len(nodes), len(UNMOVED))
-    weights = numbers(source["weights"], "<f8").reshape(poses, len(shape_keys))
+    transforms = unpack_numbers(source["transforms"], "<f8").reshape(poses, len(nodes), len(UNMOVED))
+    weights = unpack_numbers(source["weights"], "<f8").reshape(poses, len(shape_keys))
 
     def name(block: Any) -> str:
         return nodes[block[NODE]]["name"] if NODE in block else block.name
@@ -116,7 +120,7 @@ def _posed(source: Scene, shape_keys: list[Any]) -> Iterator[None]:
         yield
 
 
-def _amended(source: Scene, armature: Any) -> Any:
+def _amended_on_write(source: Scene, armature: Any) -> Any:
     write = encode_bin.write
 
     def write_amended(path: str, root: Any, version: int) -> None:
@@ -125,7 +129,7 @@ def _amended(source: Scene, armature: Any) -> Any:
             mesh = source["nodes"][item[NODE]]["mesh"] if NODE in item else None
             if mesh and mesh["normals"]:
                 uuid = fbx_utils.get_fbx_uuid_from_key(fbx_utils.get_blenderID_key(item.data))
-                replace_normals(root, uuid, numbers(mesh["normals"]))
+                replace_normals(root, uuid, unpack_numbers(mesh["normals"]))
         write(path, root, version)
 
     return patch.object(encode_bin, "write", write_amended)

@@ -1,4 +1,4 @@
-"""Materials in the one shape that the FBX exporter reads: a Principled BSDF with images wired straight in."""
+"""Makes materials in the one form that the FBX exporter reads: a Principled BSDF with images linked directly to it."""
 
 from base64 import b64decode
 from typing import Any
@@ -7,7 +7,7 @@ import bpy
 from bpy_extras.node_shader_utils import PrincipledBSDFWrapper
 
 from . import versions
-from .fbx_job import Image, Material, Scene
+from .protocol.fbx import Image, Material, Scene
 
 SOCKETS = {
     "color": "base_color_texture",

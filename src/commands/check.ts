@@ -2,7 +2,7 @@ import { replaceFile } from "../cache/rename.js";
 import { identityOf } from "../checks/levels.js";
 import { type Baseline, baselineText } from "../config/baseline.js";
 import { compile } from "../pipeline/compile.js";
-import { ofCharacter } from "../session/build-session.js";
+import { ofCharacter } from "../session/character-failure.js";
 import { forEachCharacter, type RunOptions, type Task } from "../session/each-character.js";
 import { emitFindings, emitReasons } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";

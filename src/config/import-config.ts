@@ -47,17 +47,3 @@ export async function importConfig(
   const fix = "Write it as: export default defineConfig({ … });";
   throw failure("usage", "bad-config", "The config has no default export.", fix, { file: nameOf(path) });
 }
-
-/** Code has no map from values to lines, so this looks for each key of the path after the one before. */
-export function lineOfPath(path: string, keys: readonly PropertyKey[]): number {
-  // Comments are blanked, keeping their line breaks.
-  const text = readText(path).replace(/\/\*[\s\S]*?\*\/|(?<![:"'])\/\/.*/g, (comment) => comment.replace(/./g, " "));
-  let offset = Math.max(0, text.search(/export\s+default|module\.exports/));
-  for (const key of keys.filter((step) => typeof step === "string")) {
-    const pattern = new RegExp(`(?<![\\w$])["']?${escapeRegExp(key)}["']?\\s*[:,}]`);
-    const ahead = text.slice(offset).search(pattern);
-    const anywhere = text.search(pattern);
-    offset = ahead >= 0 ? offset + ahead : anywhere >= 0 ? anywhere : offset;
-  }
-  return text.slice(0, offset).split("\n").length;
-}

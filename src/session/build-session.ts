@@ -2,20 +2,22 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { InputChanged } from "../blender/blenders.js";
 import type { JobRunner } from "../blender/job-runner.js";
-import { SharedCache } from "../cache/shared-cache.js";
+import type { SharedCache } from "../cache/shared-cache.js";
 import { StepCache } from "../cache/step-cache.js";
 import { Store } from "../cache/store.js";
 import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
 import type { Project } from "../config/project.js";
-import { type Diagnostic, error, sortDiagnostics } from "../diagnostics/diagnostic.js";
-import { ClipwrightError, type Fault, failure } from "../diagnostics/failure.js";
+import type { Diagnostic } from "../diagnostics/diagnostic.js";
+import { ClipwrightError, type Fault } from "../diagnostics/failure.js";
 import { GeneratedCode } from "../output/generated-code/generated-code.js";
 import { Publisher } from "../output/publish/publisher.js";
 import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
 import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
 import { unreachable } from "../pipeline/sources/discovery/gaps.js";
 import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
+import { asFailure, ofCharacter } from "./character-failure.js";
 import type { Listener } from "./events.js";
+import { openSharedCache } from "./open-shared-cache.js";
 import { projectBlenders } from "./project-blenders.js";
 import { judged } from "./verdict.js";
 
@@ -30,8 +32,6 @@ export type Attempt<Result> = {
 // A file that changes this often in a row is being written by something other than an artist.
 const MOST_RESTARTS = 25;
 const SETTLE_MS = 100;
-// Someone is waiting for a watch to start.
-const MOST_WATCH_TIMEOUT_SECONDS = 2;
 
 /** What work on a project's characters shares: its Blenders, its cache and its output folder. */
 export class BuildSession {
@@ -131,46 +131,4 @@ export class BuildSession {
     if (this.store.bytesWritten > 0) this.store.trim(this.project.cacheLimitBytes);
     await closing;
   }
-}
-
-export function ofCharacter({ id }: CharacterLocation, diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return sortDiagnostics(
-    diagnostics.map(({ severity, code, ...rest }) => ({ severity, code, character: id, ...rest })),
-  );
-}
-
-/** Even a bug of ours fails one character only. */
-export function asFailure(thrown: unknown): ClipwrightError {
-  if (thrown instanceof ClipwrightError) return thrown;
-  if (thrown instanceof InputChanged) {
-    return failure(
-      "content",
-      "unreadable-file",
-      `${thrown.message} kept changing during the build.`,
-      "Build again when nothing is writing to it.",
-    );
-  }
-  const detail = thrown instanceof Error ? (thrown.stack ?? thrown.message) : String(thrown);
-  return new ClipwrightError("content", [
-    error(
-      "internal-error",
-      `Clipwright failed: ${detail}`,
-      "This is a bug. Please report it, with the file if you can.",
-    ),
-  ]);
-}
-
-/** Its warning is about the machine and belongs to no character, so it fails none under `strict`. */
-function openSharedCache(
-  { sharedCache: settings, defaults }: Project,
-  store: Store,
-  emit: Listener,
-  watching: boolean,
-): SharedCache | undefined {
-  if (!settings) return undefined;
-  const timeoutSeconds = Math.min(settings.timeoutSeconds, watching ? MOST_WATCH_TIMEOUT_SECONDS : Infinity);
-  const level = defaults.checks?.["shared-cache"];
-  return new SharedCache({ ...settings, timeoutSeconds }, store, (warning) => {
-    if (level !== "off") emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
-  });
 }

@@ -21,7 +21,15 @@ function nodeProgram(path: string, script: string): string {
 
 /** An executable that greets as a Blender of this version, and runs the JavaScript `onJob` at its first job. */
 export function fakeBlender(path: string, version: string, onJob: string): string {
-  const greeting = { version, build: "fake", binary: path, hasNumpy: true, hasExporter: true, failedAddons: [] };
+  const greeting = {
+    version,
+    build: "fake",
+    binary: path,
+    hasNumpy: true,
+    hasExporter: true,
+    failedAddons: [],
+    tempFolder: "",
+  };
   const script = `
     const json = Buffer.from(${JSON.stringify(JSON.stringify({ result: greeting }))});
     const lengths = Buffer.alloc(8);

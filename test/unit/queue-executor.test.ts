@@ -67,8 +67,7 @@ test("a worker that may not write to its shared cache does not start", async () 
   await expect(starting).rejects.toThrow("read-only");
 });
 
-// There a copy's path has lost its drive's colon.
-test.skipIf(process.platform === "win32")("a finding names the build's file, not the worker's copy", async () => {
+test("a finding names the build's file, not the worker's copy", async () => {
   const { run, source } = await workerWith((path) => {
     throw failure("content", "blender-error", `Cannot read ${path}.`, "Save it again.");
   });

@@ -52,7 +52,8 @@ export class Checkouts {
   /** The text with each path in a checkout as it is where the build was started. */
   unlocate(text: string): string {
     const [first, ...rest] = text.split(this.#folder);
-    return first + rest.map((part) => part.slice(1 + NAME_LENGTH)).join("");
+    // In a checkout, the drive C: is the folder C.
+    return first + rest.map((part) => part.slice(1 + NAME_LENGTH).replace(/^\\([A-Za-z])(?=\\)/, "$1:")).join("");
   }
 
   close(): Promise<void> {

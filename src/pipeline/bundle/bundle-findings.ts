@@ -72,8 +72,8 @@ function* rigFindings({ clips }: BundleBase): Iterable<Diagnostic> {
       "Find the constraint or driver that depends on its own result. Blender's console lists the cycle.",
     );
   }
-  const failed = new Set(clips.flatMap(({ analysis }) => analysis.failedDrivers.map(({ label }) => label)));
-  for (const label of failed) {
+  const failed = clips.flatMap(({ analysis }) => analysis.failedDrivers).filter(({ isCosmetic }) => !isCosmetic);
+  for (const label of new Set(failed.map(({ ownerName, path }) => `${ownerName}: ${path}`))) {
     yield warning(
       "driver-failed",
       `The driver on ${label} fails, so Blender leaves its value as it was.`,

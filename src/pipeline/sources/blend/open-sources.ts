@@ -10,6 +10,7 @@ import { listSources } from "../discovery/discover.js";
 import { namedFile, namedFiles } from "../discovery/named-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
 import type { BlendReader } from "./blend-reader.js";
+import { interpretInspection } from "./interpret-inspection.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
@@ -148,7 +149,7 @@ async function inspect(reader: BlendReader, draft: Draft, options: Options, with
       inputs: { ...file.keyInputs, "the choice of objects": [members, withModel] },
       make: (key) => runJob(reader, file, { kind: "inspect", members, withModel }, { key }),
     });
-    return meta;
+    return interpretInspection(meta);
   };
   // Only an inspection can list the files that move the rig, and they can also change what it finds at rest.
   const first = await inspectIn(draft.file, "rig and actions");

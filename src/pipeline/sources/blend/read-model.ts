@@ -13,8 +13,8 @@ import { reportLink } from "./links.js";
 import type { Source } from "./open-sources.js";
 import { runJob } from "./run-job.js";
 
-/** What the file says of each object, and the export does not. */
-type ObjectFacts = Pick<InspectedObject, "id" | "name" | "morphs">[];
+/** Each object's name and its morphs' values at rest, which the export does not have. */
+type ObjectNames = Pick<InspectedObject, "id" | "name" | "morphs">[];
 
 const UNREPEATABLE = {
   bevel: [
@@ -30,7 +30,7 @@ const UNREPEATABLE = {
 /** Finds the model's textures now. Blender exports the model later, and only if it is not cached. */
 export async function readModel(reader: BlendReader, source: Source): Promise<SourceModel> {
   const step = await exportStep(reader, source);
-  const objects: ObjectFacts = source.inspection.objects.map(({ id, name, morphs }) => ({ id, name, morphs }));
+  const objects: ObjectNames = source.inspection.objects.map(({ id, name, morphs }) => ({ id, name, morphs }));
   return { step, content: reader.cache.lazy(step).map(objects, toContent) };
 }
 
@@ -76,7 +76,7 @@ async function exportStep(reader: BlendReader, source: Source): Promise<Step<Exp
 }
 
 /** The payload is the .glb, and then four arrays for each mesh. */
-function toContent({ meta, payload }: Entry<ExportedModel>, objects: ObjectFacts): ModelContent {
+function toContent({ meta, payload }: Entry<ExportedModel>, objects: ObjectNames): ModelContent {
   const next = wordReader(payload, meta.glbBytes);
   const findings: Diagnostic[] = [];
   const meshes = meta.meshes.map((mesh): ModelMesh => {

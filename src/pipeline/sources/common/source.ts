@@ -70,6 +70,7 @@ export interface ModelMesh
 
 /** A reason why a game's plain skinning may not match the source's, and what the artist can do about it. */
 export interface SkinHazard {
+  /** Completes the sentence "The likely cause is …". */
   cause: string;
   fix: string;
 }
@@ -128,7 +129,8 @@ export interface SampleChannels {
 export interface SampleReport {
   /** The bones that moved again each time that one frame was evaluated. */
   unsettled: string[];
-  failedDrivers: { label: string }[];
+  /** One that is cosmetic changes only what an editor shows. */
+  failedDrivers: { ownerName: string; path: string; isCosmetic: boolean }[];
 }
 
 /** Asks for the source's own deformed vertices. The answer has, for each frame, the positions of each mesh. */
