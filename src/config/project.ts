@@ -17,10 +17,11 @@ import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/st
 import { type Baseline, readBaseline } from "./baseline.js";
 import { type SharedSettings, sharedFields } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
+import { lineOfPath } from "./config-lines.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { diskSpelling } from "./disk-spelling.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
-import { importConfig, lineOfPath } from "./import-config.js";
+import { importConfig } from "./import-config.js";
 import { displayPath, isListed } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
