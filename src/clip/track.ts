@@ -1,14 +1,15 @@
-import { JOINT_PATHS, type TrackPath } from "../math/curve.js";
 import type { WorstError } from "./error-measure.js";
-import { morphGroups, type Rig } from "./rig.js";
+import type { Rig } from "./rig.js";
 import type { Skeleton } from "./skeleton.js";
+import type { TrackPath } from "./track-kinds.js";
+import { TRACK_KINDS } from "./track-kinds.js";
 
 /** How each key's value is stored. The last two are meshopt's filters. */
 export type Storage = "float" | "snorm16" | "quaternion" | "exponential";
 
 /** One channel of one clip, as it is stored in the bundle. */
 export interface Track {
-  /** A joint, or for `weights` a morph group. */
+  /** Its kind says what this numbers: a joint, or for `weights` a morph group. */
   target: number;
   path: TrackPath;
   stepped: boolean;
@@ -18,17 +19,12 @@ export interface Track {
 }
 
 export function restValues({ target, path }: Pick<Track, "target" | "path">, rig: Rig, skeleton: Skeleton): number[] {
-  if (path === "weights") {
-    const { first, count } = morphGroups(rig.morphs)[target];
-    return rig.morphs.slice(first, first + count).map((morph) => morph.rest);
-  }
-  const { offset, width } = JOINT_PATHS[path];
-  return skeleton.joints[target].rest.slice(offset, offset + width);
+  return TRACK_KINDS[path].rest(target, rig, skeleton);
 }
 
 /** The value with which an additive clip leaves a channel as it is. */
 export function noDifference(path: TrackPath, width: number): number[] {
-  return path === "rotation" ? [0, 0, 0, 1] : Array<number>(width).fill(path === "scale" ? 1 : 0);
+  return TRACK_KINDS[path].noDifference ?? Array<number>(width).fill(0);
 }
 
 /** A reduced clip. A channel that stays at rest has no track. */

@@ -75,6 +75,19 @@ export interface PrimitiveJson {
 
 export interface AnimationJson {
   name: string;
-  channels: { sampler: number; target: { node: number; path: "translation" | "rotation" | "scale" | "weights" } }[];
+  channels: { sampler: number; target: ChannelTarget }[];
   samplers: { input: number; output: number; interpolation?: string }[];
+}
+
+export interface NodeTarget {
+  node: number;
+  path: "translation" | "rotation" | "scale" | "weights";
+}
+
+/** What an animation's channel moves. Anything but a node is named by an extension. */
+export type ChannelTarget = NodeTarget | { path: "pointer"; extensions: Record<string, object> };
+
+/** glTF asks a loader to pass over any other channel, unless it knows the extension. */
+export function isNodeTarget(target: ChannelTarget): target is NodeTarget {
+  return "node" in target;
 }

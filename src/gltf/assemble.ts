@@ -1,8 +1,10 @@
 import type { Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import { type EncodedClip, noDifference, restValues, type Track } from "../clip/track.js";
+import { TRACK_KINDS, TRACK_PATHS } from "../clip/track-kinds.js";
 import { readGlb, writeGlb } from "../format/glb.js";
 import type { AnimationJson, GltfJson } from "../format/gltf-json.js";
+import { isNodeTarget } from "../format/gltf-json.js";
 import { KeyBuffers } from "./key-buffers.js";
 import { bytesOf, type Encoder } from "./packers.js";
 
@@ -20,7 +22,6 @@ export interface Assembly {
 
 type ChannelId = Pick<Track, "target" | "path">;
 
-const PATH_ORDER = { translation: 0, rotation: 1, scale: 2, weights: 3 };
 const START = Float32Array.of(0);
 
 /**
@@ -37,10 +38,9 @@ export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: A
   const neutralTracks = channels.map((channel, index) =>
     heldTrack(channel, noDifference(channel.path, rests[index].length)),
   );
-  const targets = channels.map(({ target, path }) => ({
-    node: path === "weights" ? morphNodes[target] : target,
-    path,
-  }));
+  const targets = channels.map(({ target, path }) => TRACK_KINDS[path].gltfTarget(target, morphNodes));
+  for (const extension of targets.flatMap((target) => (isNodeTarget(target) ? [] : Object.keys(target.extensions))))
+    json.extensionsUsed = [...new Set([...(json.extensionsUsed ?? []), extension])];
 
   json.animations = clips.map(({ name, encoded, additive }): AnimationJson => {
     const own = new Map(encoded.tracks.map((track) => [orderOf(track), track]));
@@ -66,7 +66,7 @@ export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: A
 }
 
 function orderOf({ target, path }: ChannelId): number {
-  return target * 4 + PATH_ORDER[path];
+  return target * TRACK_PATHS.length + TRACK_PATHS.indexOf(path);
 }
 
 /** Every clip keys every channel that any clip moves, so that no pose outlives its clip in an engine. */

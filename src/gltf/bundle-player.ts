@@ -1,10 +1,12 @@
 import { LEAST_REACH } from "../clip/error-measure.js";
 import { placeJoint } from "../clip/local-poses.js";
+import type { TrackPath } from "../clip/track-kinds.js";
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
 import type { GltfJson, PrimitiveJson } from "../format/gltf-json.js";
+import { isNodeTarget } from "../format/gltf-json.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
-import { type Curve, JOINT_PATHS, sampleCurve, type TrackPath } from "../math/curve.js";
+import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { quaternionProduct, TRS } from "../math/trs.js";
 import { loadMeshopt } from "./packers.js";
 
@@ -38,12 +40,12 @@ export class BundlePlayer {
     return this.json.animations?.some((animation) => animation.name === name) ?? false;
   }
 
-  /** Each channel's node, path and keys, for telling without playing that two clips are the same. */
+  /** Each channel's target and keys, for telling without playing that two clips are the same. */
   *keysOf(clip: string): Iterable<string | Float32Array> {
     const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
     for (const { sampler, target } of channels) {
       const { input, output, interpolation } = samplers[sampler];
-      yield* [`${target.node} ${target.path} ${interpolation}`, this.#read(input), this.#read(output)];
+      yield* [`${JSON.stringify(target)} ${interpolation}`, this.#read(input), this.#read(output)];
     }
   }
 
@@ -93,6 +95,7 @@ export class BundlePlayer {
     );
     const { channels = [], samplers = [] } = animations?.find(({ name }) => name === clip) ?? {};
     for (const { sampler, target } of channels) {
+      if (!isNodeTarget(target)) continue;
       const { input, output, interpolation } = samplers[sampler];
       const { node, path } = target;
       const curve: Curve = {

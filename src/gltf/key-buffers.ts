@@ -1,15 +1,10 @@
 import type { Storage } from "../clip/track.js";
+import type { TrackPath } from "../clip/track-kinds.js";
+import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { alignTo4 } from "../format/glb.js";
 import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../format/gltf-json.js";
-import type { TrackPath } from "../math/curve.js";
 import { bytesOf, type Encoder } from "./packers.js";
 
-const TYPE_OF_PATH: Record<TrackPath, string> = {
-  translation: "VEC3",
-  rotation: "VEC4",
-  scale: "VEC3",
-  weights: "SCALAR",
-};
 const FILTERS: Partial<Record<Storage, string>> = { quaternion: "QUATERNION", exponential: "EXPONENTIAL" };
 
 interface Stream {
@@ -37,7 +32,7 @@ export class KeyBuffers {
   }
 
   values(path: TrackPath, storage: Storage, bytes: Uint8Array): number {
-    return this.#accessor(path + storage, storage, TYPE_OF_PATH[path], bytes);
+    return this.#accessor(path + storage, storage, TRACK_KINDS[path].accessorType, bytes);
   }
 
   /** Adds the buffer views, and returns what is to follow the first `binaryBytes` of the binary chunk. */

@@ -9,10 +9,10 @@ export const JOINT_PATHS = {
 } as const;
 
 export type JointPath = keyof typeof JOINT_PATHS;
-export type TrackPath = JointPath | "weights";
 
 export interface Curve {
-  path: TrackPath;
+  /** Only "rotation" is blended in a way of its own. */
+  path: string;
   stepped: boolean;
   seconds: Float32Array;
   values: Float32Array;

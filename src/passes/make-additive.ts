@@ -1,8 +1,10 @@
-import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import { type EncodedClip, noDifference, type Packer, restValues, type Track } from "../clip/track.js";
+import type { TrackPath } from "../clip/track-kinds.js";
+import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { failure } from "../diagnostics/failure.js";
-import { sampleCurve, type TrackPath } from "../math/curve.js";
+import { sampleCurve } from "../math/curve.js";
 import { quaternionProduct } from "../math/trs.js";
 
 export interface AdditiveOptions {
@@ -43,7 +45,7 @@ export function makeAdditive(clip: EncodedClip, options: AdditiveOptions): Encod
     for (let at = 0; at < keys.length; at += base.length)
       deltas.set(difference(path, [...keys.subarray(at, at + base.length)], [...base]), at);
     if (!deltas.every(Number.isFinite)) {
-      const bone = path === "weights" ? morphGroups(rig.morphs)[target].object : skeleton.joints[target].name;
+      const bone = TRACK_KINDS[path].nameOf(target, rig, skeleton);
       const message = `${bone} is scaled to nothing in the reference pose, so no difference can bring it back.`;
       throw failure("content", "bad-reference", message, "Give additive another reference.", { clip: name, bone });
     }

@@ -4,8 +4,9 @@ import { type Motion, worldOffset } from "../clip/motion.js";
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import type { Packer, Track } from "../clip/track.js";
+import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { AFFINE } from "../math/affine.js";
-import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
+import { type Curve, sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 
 export interface Subject {
@@ -31,12 +32,12 @@ export function measureTracks(tracks: readonly Track[], subject: Subject, packer
   const locals = Float64Array.from(joints.flatMap((joint) => joint.rest));
   const weights = Float64Array.from(rig.morphs, (morph) => morph.rest);
   const groups = morphGroups(rig.morphs);
-  const players = tracks.map(({ target, path, stepped, seconds, storage, bytes }) => ({
-    curve: { path, stepped, seconds, values: packer.unpack(storage, bytes) } satisfies Curve,
-    out: path === "weights" ? weights : locals,
-    at: path === "weights" ? groups[target].first : target * TRS + JOINT_PATHS[path].offset,
-    key: 0,
-  }));
+  const players = tracks.flatMap(({ target, path, stepped, seconds, storage, bytes }) => {
+    const place = TRACK_KINDS[path].placeInPose?.(target, groups);
+    if (!place) return [];
+    const curve: Curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
+    return [{ curve, out: { locals, weights }[place.table], at: place.at, key: 0 }];
+  });
   const worlds = new Float64Array(joints.length * AFFINE);
   const drift = new Float64Array(rig.nodes.length);
   const worst: WorstError = { metres: 0, time: 0, node: rig.nodes[0].name };

@@ -7,7 +7,7 @@ import type { EncodedClip, Packer, Track } from "../clip/track.js";
 import { AFFINE } from "../math/affine.js";
 import { measureTracks, type Subject } from "./measure-tracks.js";
 import { type Channel, reduceTrack, strayFrom, type Timeline } from "./reduce-track.js";
-import { jointChannels, morphChannels } from "./split-channels.js";
+import { jointChannels, otherChannels } from "./split-channels.js";
 
 export interface ReduceOptions {
   rig: Rig;
@@ -36,7 +36,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
   const timeline = makeTimeline(motion.times, fps);
 
   const morphBudget = toleranceMetres * MORPH_SHARE;
-  const morphTracks = morphChannels(motion, rig).map((channel) => reduceTrack(channel, morphBudget, timeline, packer));
+  const otherTracks = otherChannels(motion, rig).map((channel) => reduceTrack(channel, morphBudget, timeline, packer));
   const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? morphBudget : 0);
   const nodeBudgets = unavoidableErrors(subject).map((error) =>
     // A node that is past the tolerance whatever we do gets a warning, and costs no extra data.
@@ -47,7 +47,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
   const allowances = shareOut(channels, skeleton, budget);
   const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], timeline, packer));
   for (let tries = 1; ; tries++) {
-    const kept = [...tracks, ...morphTracks].filter((track): track is Track => track !== undefined);
+    const kept = [...tracks, ...otherTracks].filter((track): track is Track => track !== undefined);
     const { worst, drift } = measureTracks(kept, subject, packer);
     const factors = tightening(drift, nodeBudgets, skeleton);
     if (factors.size === 0 || tries > TRIES) {

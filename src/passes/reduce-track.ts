@@ -1,16 +1,10 @@
 import { followsStep } from "../clip/motion.js";
 import type { Packer, Track } from "../clip/track.js";
-import type { TrackPath } from "../math/curve.js";
+import type { ChannelValues, TrackPath } from "../clip/track-kinds.js";
 import { dot4, lerp, slerp } from "../math/interpolate.js";
 
-/** One channel's value in every pose of a clip. */
-export interface Channel {
-  target: number;
+export interface Channel extends ChannelValues {
   path: TrackPath;
-  values: Float32Array;
-  rest: readonly number[];
-  /** For each component: the metres that a change of 1 moves the farthest point that depends on it. */
-  levers: readonly number[];
 }
 
 /** What the tracks of one clip share. */

@@ -1,8 +1,10 @@
 import type { LocalPoses } from "../clip/local-poses.js";
 import type { Motion } from "../clip/motion.js";
-import { morphGroups, type Rig } from "../clip/rig.js";
+import type { Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
+import { TRACK_KINDS, TRACK_PATHS } from "../clip/track-kinds.js";
 import { AFFINE, longestAxis, positionDistance } from "../math/affine.js";
+import { column } from "../math/column.js";
 import { JOINT_PATHS, type JointPath } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 import type { Channel } from "./reduce-track.js";
@@ -53,25 +55,9 @@ export function jointChannels(poses: LocalPoses, rig: Rig, { joints }: Skeleton)
   });
 }
 
-export function morphChannels(motion: Motion, rig: Rig): Channel[] {
-  return morphGroups(rig.morphs).map(({ first, count }, group) => {
-    const morphs = rig.morphs.slice(first, first + count);
-    return {
-      target: group,
-      path: "weights",
-      values: column(motion.weights, motion.morphCount, first, count),
-      rest: morphs.map((morph) => morph.rest),
-      // Games read weights too, so a slight morph is still kept as if it moved a vertex by 10 cm.
-      levers: morphs.map((morph) => Math.max(morph.reach, 0.1)),
-    };
-  });
-}
-
-function column(table: Float64Array, stride: number, offset: number, width: number): Float32Array {
-  const rows = table.length / stride;
-  const values = new Float32Array(rows * width);
-  for (let row = 0; row < rows; row++) {
-    for (let k = 0; k < width; k++) values[row * width + k] = table[row * stride + offset + k];
-  }
-  return values;
+/** The channels of every other kind of track than the joints'. */
+export function otherChannels(motion: Motion, rig: Rig): Channel[] {
+  return TRACK_PATHS.flatMap(
+    (path) => TRACK_KINDS[path].channels?.(motion, rig).map((channel) => ({ ...channel, path })) ?? [],
+  );
 }

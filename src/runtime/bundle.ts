@@ -1,6 +1,6 @@
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
-import { type AnimationJson, type GltfJson, MESHOPT } from "../format/gltf-json.js";
+import { type AnimationJson, type GltfJson, isNodeTarget, MESHOPT } from "../format/gltf-json.js";
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
@@ -62,7 +62,7 @@ export class Bundle {
     const movedBy = (path: string): number[] => [
       ...new Set(
         animations.flatMap(({ channels }) =>
-          channels.flatMap(({ target }) => (target.path === path ? target.node : [])),
+          channels.flatMap(({ target }) => (isNodeTarget(target) && target.path === path ? target.node : [])),
         ),
       ),
     ];
@@ -97,7 +97,9 @@ export class Bundle {
 
   #pack(name: string, additive: boolean): PackedClip {
     const { channels = [], samplers = [] } = this.#animations.get(name) ?? {};
-    const curves = channels.map(({ sampler, target: { node, path } }) => {
+    const curves = channels.flatMap(({ sampler, target }) => {
+      if (!isNodeTarget(target)) return [];
+      const { node, path } = target;
       const { input, output, interpolation } = samplers[sampler];
       const offset =
         path === "weights"

@@ -5,8 +5,9 @@ import type { RigNode } from "../../clip/rig.js";
 import { morphGroups, type Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip, Packer } from "../../clip/track.js";
+import { TRACK_KINDS } from "../../clip/track-kinds.js";
 import { affine, POSITION, product, type Vector3 } from "../../math/affine.js";
-import { JOINT_PATHS, sampleCurve } from "../../math/curve.js";
+import { sampleCurve } from "../../math/curve.js";
 import { eulerAngles } from "../../math/euler.js";
 import { compose, SCALE, TRS } from "../../math/trs.js";
 import { freeName } from "../../passes/make-skeleton.js";
@@ -134,10 +135,11 @@ function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip,
   const groups = morphGroups(character.rig.morphs);
   for (const { target, path, stepped, seconds, storage, bytes } of tracks) {
     const curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
-    const at = path === "weights" ? groups[target].first : target * TRS + JOINT_PATHS[path].offset;
+    const place = TRACK_KINDS[path].placeInPose?.(target, groups);
+    if (!place) continue;
     let key = 0;
-    for (const [frame, { locals, weights }] of poses.entries())
-      key = sampleCurve(path === "weights" ? weights : locals, at, curve, Math.fround(frame / character.fps), key);
+    for (const [frame, pose] of poses.entries())
+      key = sampleCurve(pose[place.table], place.at, curve, Math.fround(frame / character.fps), key);
   }
   return poses;
 }
