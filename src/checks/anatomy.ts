@@ -7,20 +7,20 @@ import { CannotRun } from "./check.js";
 export interface Landmark {
   bone: string;
   node: number;
-  /** Along the bone. */
+  /** The distance along the bone from its head. */
   offset: number;
-  /** The same landmark on the other side of the body. */
+  /** The index of the matching landmark on the other side of the body. */
   twin: number;
 }
 
-// A quadruped or a snake is measured by its length instead, where that is much more than its height.
+// A quadruped or a snake is much longer than it is tall, so its height counts as at least this share of its length.
 const LEAST_HEIGHT_OF_LENGTH = 0.5;
 
 /** A character at rest, as checks see it. */
 export class Anatomy {
   readonly body: Body;
   readonly landmarks: Landmark[];
-  /** From its lowest landmark to its highest. Thresholds are shares of it. */
+  /** The distance from the lowest landmark to the highest. Thresholds are shares of this height. */
   readonly height: number;
 
   /** `deforming` are the nodes that move the skin. */
@@ -31,7 +31,8 @@ export class Anatomy {
   ) {
     this.body = recogniseBody(rig.nodes, named);
     const bones = [...rig.nodes.keys()].filter((node) => rig.nodes[node].kind === "bone");
-    // The root often deforms by default and lies along the floor, where it says nothing of the body.
+    // The root bone often deforms by default. It lies along the floor and says nothing about the body, so it is left
+    // out.
     const moving = bones.filter((node) => deforming.includes(node) && !/^root$/i.test(rig.nodes[node].name));
     const nodes = moving.length > 0 ? moving : bones;
     const twins = otherSides(nodes.map((node) => rig.nodes[node].name));
@@ -59,7 +60,7 @@ export class Anatomy {
   }
 }
 
-/** The sides of the smallest box around the points. */
+/** The size along each axis of the smallest box around the points. */
 export function sizeOf(points: readonly Vector3[]): Vector3 {
   const side = (axis: number): number =>
     Math.max(...points.map((point) => point[axis])) - Math.min(...points.map((point) => point[axis]));

@@ -1,6 +1,6 @@
 import type { Severity } from "../diagnostics/diagnostic.js";
 
-/** What a check found. Frames are the game's. */
+/** What a check found. `frame` is a game frame. */
 export interface Finding {
   message: string;
   /** What to do about it. */
@@ -9,7 +9,7 @@ export interface Finding {
   bone?: string;
   measured?: number;
   allowed?: number;
-  /** Of `measured` and `allowed`, as in "mm". */
+  /** The unit of `measured` and `allowed`, such as "mm". */
   unit?: string;
 }
 
@@ -17,20 +17,20 @@ export interface Finding {
 export interface CheckedClip {
   readonly name: string;
   readonly frames: number;
-  /** The head of the bone, in the world. */
+  /** The position of the bone's head, in world space. */
   position(bone: string, frame: number): [x: number, y: number, z: number];
-  /** Its world matrix, as 12 numbers: the X, Y and Z axes, then the position. */
+  /** The bone's world matrix, as 12 numbers: the X, Y and Z axes, then the position. */
   matrix(bone: string, frame: number): Float64Array;
 }
 
 export interface CheckInput {
   clip: CheckedClip;
-  /** The states that have this clip as their own. */
+  /** The states that use this clip as their own, and not through a fallback. */
   states: readonly string[];
   character: {
     id: string;
     fps: number;
-    /** In metres, for thresholds that scale. */
+    /** The character's height in metres, for thresholds that scale with its size. */
     height: number;
     values: Readonly<Record<string, unknown>>;
   };
@@ -38,17 +38,17 @@ export interface CheckInput {
 
 /** A project's own check. It must depend on its input alone, because its findings are cached. */
 export interface CustomCheck {
-  /** Names its findings, in lower case with dashes. */
+  /** The code of the check's findings, in lower case with dashes. */
   code: string;
   run(input: CheckInput): Iterable<Finding>;
 }
 
-/** Gives a check its types. List it under `customChecks` in the config. */
+/** Adds TypeScript types to a check. List the check under `customChecks` in the config. */
 export function defineCheck(check: CustomCheck): CustomCheck {
   return check;
 }
 
-/** Thrown for what a check needs and the character lacks, so that no check passes in silence. */
+/** Thrown when the character lacks something that a check needs, so that the check does not pass silently. */
 export class CannotRun extends Error {
   constructor(
     reason: string,

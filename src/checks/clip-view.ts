@@ -5,12 +5,12 @@ import type { Anatomy } from "./anatomy.js";
 import type { CheckedClip } from "./check.js";
 
 export interface LoopView {
-  /** The frame that follows the last. */
+  /** The frame that the loop returns to after its last frame. */
   start: number;
   ends: "open" | "closed";
 }
 
-/** A clip's poses by game frame. A loop has one frame more than its `frames`: the one that closes it. */
+/** A clip's poses by game frame. A loop has an extra frame, `frames + 1`, which holds the pose that closes it. */
 export class ClipView implements CheckedClip {
   readonly frames: number;
   readonly #poses: number[];
@@ -26,7 +26,7 @@ export class ClipView implements CheckedClip {
     this.frames = loop ? Math.max(1, this.#poses.length - 1) : this.#poses.length;
   }
 
-  /** 1 to `frames`. */
+  /** The frame numbers from 1 to `frames`. */
   get allFrames(): number[] {
     return Array.from({ length: this.frames }, (_, index) => index + 1);
   }
@@ -35,7 +35,7 @@ export class ClipView implements CheckedClip {
     return this.#poses[Math.min(this.#poses.length, Math.max(1, Math.round(frame))) - 1];
   }
 
-  /** Whether a held pose jumps on the way into the frame. */
+  /** Whether a held pose jumps between the previous frame and this frame. */
   stepsInto(frame: number): boolean {
     for (let pose = this.poseOf(frame - 1) + 1; pose <= this.poseOf(frame); pose++) {
       if (followsStep(this.motion.times, pose)) return true;
@@ -62,7 +62,7 @@ export class ClipView implements CheckedClip {
     return points;
   }
 
-  /** Where the parts' fronts point, on average. At rest that is +Z, however their bones lie. */
+  /** The average direction that the parts face. At rest it is +Z, however their bones are oriented. */
   front(frame: number, ...parts: string[]): Vector3 {
     const fronts = parts.map((part) => {
       const turn = product(

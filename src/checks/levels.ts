@@ -4,7 +4,10 @@ export const LEVELS = ["off", "note", "warning", "error"] as const;
 export type Level = (typeof LEVELS)[number];
 export type Levels = Readonly<Record<string, Level>>;
 
-/** Findings of the build itself whose level can be changed. Its errors cannot be: no right bundle could be made. */
+/**
+ * The build's own findings whose level can be changed. Its errors are not listed, because no correct bundle can be made
+ * after one.
+ */
 export const BUILD_CODES = `
   action-left-out armature-chosen asymmetric-rig clip-disappeared dependency-cycle driver-failed empty-timeline
   engine-name event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved loose-action
@@ -17,7 +20,10 @@ export const BUILD_CODES = `
   .trim()
   .split(/\s+/);
 
-/** A finding as a baseline remembers it. Frames and figures are left out, so that work on a clip does not make it new. */
+/**
+ * A finding as a baseline stores it. Frames and figures are left out, so that editing a clip does not make its findings
+ * count as new.
+ */
 export interface KnownFinding {
   code: string;
   clip?: string;
@@ -28,7 +34,7 @@ export function identityOf({ code, clip, file }: KnownFinding): KnownFinding {
   return { code, clip, file: clip === undefined ? file : undefined };
 }
 
-/** Sets each finding's level, and turns those that the baseline has into notes. Each entry excuses one finding. */
+/** Sets each finding's level, and turns findings in the baseline into notes. Each baseline entry covers one finding. */
 export function judge(
   diagnostics: readonly Diagnostic[],
   levelOf: (diagnostic: Diagnostic) => Level | undefined,

@@ -8,14 +8,14 @@ import { tooTurned } from "./subject.js";
 export const FACING = { code: "facing", threshold: 30 };
 export const REQUIRED_BONE = "required-bone";
 
-/** At rest a character's left is +X. That tells its facing whatever its bones' rolls are. */
+/** At rest, a character's left should be +X. Its left and right bones show its facing, whatever their rolls are. */
 export function* checkFacing(anatomy: Anatomy, allowed: number): Iterable<Diagnostic> {
   const { body } = anatomy;
   const pairs = [
     [body.leftFoot, body.rightFoot],
     [body.leftHand, body.rightHand],
   ].flatMap(([left, right]) => (left && right ? [[left, right]] : []));
-  // Asking for a part that is not there says why the check cannot run.
+  // With no pair of bones, asking for the feet throws an error that says why the check cannot run.
   const across = (pairs.length > 0 ? pairs : [["leftFoot", "rightFoot"]]).map(([left, right]) =>
     subtract(anatomy.restPoint(anatomy.node(left)), anatomy.restPoint(anatomy.node(right))),
   );

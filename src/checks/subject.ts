@@ -9,7 +9,7 @@ import type { ClipView } from "./clip-view.js";
 export interface Subject {
   clip: ClipView;
   anatomy: Anatomy;
-  /** Absent for a clip that no state has. */
+  /** It is absent if no state uses the clip. */
   state?: StateData;
   rules: Rules;
   values: Readonly<Record<string, CharacterValue>>;
@@ -21,7 +21,10 @@ export interface Subject {
 
 export interface MotionCheck {
   code: string;
-  /** Its default: a share of the character's height, unless the check says that it is degrees or a ratio. */
+  /**
+   * The default threshold. It is a share of the character's height, unless the check says that it is degrees or a
+   * ratio.
+   */
   threshold: number;
   run(subject: Subject, threshold: number): Iterable<Finding>;
 }

@@ -33,7 +33,7 @@ export async function addon(action: Action, flags: Flags): Promise<ExitStatus> {
 }
 
 async function usableBlenders(project: Project) {
-  // A Blender that lacks an add-on which builds need can still take the panel.
+  // The project's add-ons are not required here. A Blender that lacks one can still have the panel installed.
   const blenders = projectBlenders({ ...project, addons: [] }, new Store(project.cacheDir));
   const usable = [];
   try {
@@ -51,7 +51,7 @@ async function usableBlenders(project: Project) {
   return usable;
 }
 
-/** Not with `--factory-startup`: the preferences that Blender saves must be the user's own. */
+/** Runs Blender without `--factory-startup`, because the preferences that Blender saves must be the user's own. */
 async function setUp(executable: string, action: Action): Promise<Outcome> {
   const script = ["--python-exit-code", "1", "--python", inPackage("integrations/blender/set_up.py")];
   const { all, shortMessage } = await execa(

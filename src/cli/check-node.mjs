@@ -1,4 +1,5 @@
-// Ends the process on a Node that is outside `engines`. Plain JavaScript, since `npm start` runs it before it compiles.
+// Ends the process if Node's version is outside `engines` in package.json. This file is plain JavaScript, because `npm
+// start` runs it before compiling.
 import { readFileSync } from "node:fs";
 
 /** @type {string} Alternatives of the forms `^1.2.0` and `>=1.2.0`. */
@@ -21,6 +22,6 @@ if (!allowed.some(({ fits }) => fits)) {
   const needed = allowed.map(({ wording }) => wording).join(", or Node ");
   console.error(`Clipwright does not run on Node ${process.versions.node}. It needs Node ${needed}.`);
   console.error("Install the LTS version from nodejs.org, open a new terminal, and try again.");
-  // The status for a fault of the machine.
+  // Status 3 means a fault of the machine.
   process.exit(3);
 }

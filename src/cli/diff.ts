@@ -15,7 +15,7 @@ export async function diff(names: readonly string[], format: "text" | "markdown"
     );
 }
 
-/** One pattern may stand for both. */
+/** A single pattern may match both folders. */
 function twoFolders(names: readonly string[]): [before: string, after: string] {
   const folders = names.flatMap((name) => foldersFor(".", name));
   if (folders.length === 2) return [folders[0], folders[1]];

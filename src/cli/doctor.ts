@@ -19,7 +19,7 @@ export async function doctor(options: ProjectOptions): Promise<number> {
   line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.spec.name}"`);
   line(true, charactersText(project));
 
-  // With no cache to remember them, each Blender is really started.
+  // No cache is passed, so each Blender is really started.
   const blenders = projectBlenders({ ...project, jobs: 1 });
   let usable = 0;
   try {

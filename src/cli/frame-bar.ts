@@ -12,7 +12,7 @@ const PAINT: Record<string, (text: string) => string> = {
   recovery: colors.blue,
 };
 
-/** Each window has a pattern as well as a colour, so that the bar reads in a log. */
+/** Each window has a pattern as well as a colour, so that the bar can be read in a log without colours. */
 export function swatch(window: WindowData, windows: readonly WindowData[]): string {
   const others = [...new Set(windows.map(({ name }) => name).filter((name) => !Object.hasOwn(USUAL, name)))];
   const isUsual = Object.hasOwn(USUAL, window.name);
@@ -27,13 +27,13 @@ export function swatch(window: WindowData, windows: readonly WindowData[]): stri
  */
 export function frameBar({ state, windows, length }: Timing, most: number): string {
   const { actionable } = state;
-  // A loop's frames count on, so its windows may reach past its first lap.
+  // A loop's frame count keeps rising, so its windows may reach past its first lap.
   const total = Math.max(Math.ceil(length), state.play === "loop" ? (windows.at(-1)?.last ?? 0) : 0);
   const perCell = Math.ceil(total / most) || 1;
   let bar = "";
   for (let first = 1; first <= total; first += perCell) {
     const last = first + perCell - 1;
-    // A short window would vanish from a scaled bar, so the shortest in a cell is the one shown.
+    // A short window would vanish from a scaled bar, so each cell shows its shortest window.
     const [window] = windows
       .filter((item) => item.first <= last && item.last >= first)
       .sort((a, b) => a.last - a.first - (b.last - b.first));

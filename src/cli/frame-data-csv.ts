@@ -21,7 +21,7 @@ const HEADING = [
 // Excel reads a file as UTF-8 only if it starts with this.
 const BYTE_ORDER_MARK = "\uFEFF";
 
-/** A row for each window, or one for a state that has none. */
+/** Writes a row for each window. A state with no windows gets one row. */
 export function frameDataCsv(characters: readonly CharacterData[]): string {
   const rows = characters.flatMap(({ id, states, clips }) =>
     Object.entries(states).flatMap(([name, state]): Cell[][] => {
@@ -50,7 +50,7 @@ export function frameDataCsv(characters: readonly CharacterData[]): string {
   return BYTE_ORDER_MARK + [HEADING, ...rows].map((row) => `${row.map(cellText).join(",")}\r\n`).join("");
 }
 
-// What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
+// Matches text that a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 const NOT_TAKEN_AS_TEXT =
   /^[\s=+\-@\d.'#($€£¥＝＋－＠]|^(true|false)$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s\-/.]*\d+$/i;
 

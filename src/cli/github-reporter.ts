@@ -6,11 +6,14 @@ import type { Listener } from "../session/events.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 
-/** Findings as GitHub Actions annotations, and the rest as plain text. `root` is what their files are relative to. */
+/**
+ * Prints findings as GitHub Actions annotations, and passes other events to `rest`. Findings' files are relative to
+ * `root`.
+ */
 export function githubReporter(root: string, rest: Listener): Listener {
   return (event) => {
     if (event.event !== "diagnostic") {
-      // The text reporter would count no findings in its verdict.
+      // The text reporter gets no findings here, so its verdict would wrongly count zero.
       if (event.event !== "checked") rest(event);
     } else if (!event.baselined) {
       process.stdout.write(`${annotation(event, root)}\n`);
@@ -20,7 +23,7 @@ export function githubReporter(root: string, rest: Listener): Listener {
 
 function annotation(diagnostic: Diagnostic, root: string): string {
   const { severity, code, file, line, message, fix } = diagnostic;
-  // GitHub wants paths from the top of the repository, which the project may be below.
+  // GitHub needs paths relative to the top of the repository, and the project may be in a subfolder.
   const path = file && displayPath(process.env.GITHUB_WORKSPACE ?? resolve("."), resolve(root, file));
   const properties = Object.entries({ file: path, line, title: `${code}: ${placeText(diagnostic)}` }).filter(
     ([, value]) => value !== undefined,
@@ -29,10 +32,13 @@ function annotation(diagnostic: Diagnostic, root: string): string {
   return `::${COMMANDS[severity]} ${settings}::${escaped(`${heading(diagnostic)}\n${message}\n${fix}`, /[%\n]/g)}`;
 }
 
-/** GitHub keeps ten annotations of a level for each step. Its log has them all, but without their title or file. */
+/**
+ * Repeats the code and place in the message. GitHub keeps only ten annotations per level for each step. Its log shows
+ * them all, but without their title or file.
+ */
 function heading(diagnostic: Diagnostic): string {
   const { code, character, clip, file } = diagnostic;
-  // Outside a clip, a place names the file in the character's stead.
+  // For a finding with a file and no clip, `placeText` leaves the character out, so it is added here.
   const place = [!clip && file && character, placeText(diagnostic)].filter(Boolean).join(", ");
   return printable(place ? `${code}: ${place}` : code);
 }

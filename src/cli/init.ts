@@ -24,7 +24,7 @@ Names that start with an underscore are not built, though other files can link t
 export async function init(folder: string, spec: string): Promise<void> {
   const root = resolve(folder);
   const create = async (name: string, text: string): Promise<void> => {
-    // A link that leads nowhere is present too.
+    // A broken link counts as present too.
     const present = lstatSync(join(root, name), { throwIfNoEntry: false }) !== undefined;
     if (!present) await writeFile(join(root, name), text, { flag: "wx" });
     console.log(`${present ? "kept   " : "created"}  ${name}`);

@@ -17,7 +17,7 @@ export async function inspect(
   { csv, ...flags }: Flags & { csv?: boolean },
 ): Promise<number> {
   const { characters, diagnostics, status } = await inspectCharacters(flags, character);
-  // Apart from the output, which may be going to a file.
+  // Findings go to standard error, because standard output may be going to a file.
   for (const text of diagnosticsText(diagnostics))
     console.error(takesColor(process.stderr) ? text : stripVTControlCharacters(text));
   const name = state !== undefined && characters.length > 0 ? nameIn(characters[0].data, state) : undefined;

@@ -9,10 +9,13 @@ interface Suite {
   ms: number;
 }
 
-// For what is no one character's, such as a broken config.
+// The suite for findings that belong to no character, such as a broken config.
 const PROJECT = "(project)";
 
-/** A test suite for each character, and a test case for each finding. A finding fails if it failed its character. */
+/**
+ * Writes a test suite for each character and a test case for each finding. A case fails if its finding made the
+ * character fail.
+ */
 export function junitReporter(): Listener {
   const suites = new Map<string, Suite>();
   const suiteOf = (name = PROJECT): Suite => {
@@ -39,7 +42,7 @@ export function junitReporter(): Listener {
 }
 
 function suiteXml(name: string, { findings, passed, ms }: Suite): string {
-  // A character that failed with no error did so on its warnings, under --strict.
+  // If a character failed without an error, its warnings failed it under --strict.
   const failing = passed || findings.some(({ severity }) => severity === "error") ? "error" : "warning";
   const failures = findings.filter(({ severity }) => severity === failing).length;
   const cases = findings.map((finding) => {

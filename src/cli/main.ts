@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import "./check-node.mjs";
 
-// An old Node fails on the program as it links it, which for a plain import is before the check.
+// The import is dynamic because an old Node fails while linking the program. With a static import, that would happen
+// before the version check runs.
 await import("./program.js");

@@ -4,7 +4,7 @@ import { PROFILES } from "../gltf/packers.js";
 import { SPEC_NAMES } from "../spec/presets.js";
 
 const REPORTERS = ["text", "json", "junit", "github"] as const;
-/** For a command that never ends, and so cannot sum up. */
+/** The reporters for a command that never ends, and so cannot print a summary. */
 export const LIVE_REPORTERS = ["text", "json"];
 
 export interface Flags extends Omit<ProjectOptions, "cwd"> {

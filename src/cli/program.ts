@@ -25,7 +25,7 @@ import type { WatchFlags } from "./watch.js";
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 const program = new Command("clipwright").description(description).version(version).exitOverride();
 
-// Each command loads its own code, so that none waits for the others'.
+// Each command imports its code when it runs, so that it does not wait for the other commands' code to load.
 program
   .command("init")
   .description("start a project")
@@ -128,7 +128,7 @@ withWorkerFlags(program.command("worker"))
     process.exitCode = await (await import("./worker.js")).worker(flags);
   });
 
-// A reader that has seen enough, such as `head`, is no reason to stop half way through publishing.
+// A reader such as `head` may close the pipe early. That must not stop the build half way through publishing.
 process.stdout.on("error", (thrown) => {
   if (systemCode(thrown) !== "EPIPE") throw thrown;
 });

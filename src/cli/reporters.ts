@@ -14,7 +14,7 @@ export function printJson(line: object): void {
   process.stdout.write(`${jsonText(line)}\n`);
 }
 
-/** Shows the events that read the same in every command. */
+/** Shows the events that look the same in every command. */
 export function showCommon(screen: Screen, event: BuildEvent): void {
   if (event.event === "progress") screen.progress(event.character, event);
   if (event.event === "built" || event.event === "failed" || event.event === "verified" || event.event === "checked")
@@ -31,7 +31,7 @@ export function failedText({ character, stale }: FailedEvent): string {
   return `${colors.red("failed")}  ${printable(character)}${stale ? ": its last good bundle stays, marked stale" : ""}`;
 }
 
-/** Findings and a line for each character as it ends, then a table of them all. */
+/** Prints each character's findings and result as it finishes, then a table of all the characters. */
 export function buildReporter(screen: Screen): Listener {
   const ended: (BuiltEvent | FailedEvent)[] = [];
   const findings: Diagnostic[] = [];

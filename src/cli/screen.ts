@@ -7,7 +7,7 @@ const REDRAW_MS = 50;
 /** Prints lines, and on a terminal keeps a progress bar for each character below them. */
 export interface Screen {
   print(text: string): void;
-  /** Undefined takes the character's bar away. */
+  /** Passing undefined removes the character's bar. */
   progress(character: string, share: { done: number; total: number } | undefined): void;
 }
 

@@ -12,13 +12,13 @@ export function addressText(url: string): string {
   return `${colors.bold("Preview")}  ${colors.cyan(url)}`;
 }
 
-/** Without a browser the printed address still serves, so a failure is no error. */
+/** A failure is ignored, because the user can still open the printed address. */
 export async function openBrowser(url: string): Promise<void> {
   const { default: open } = await import("open");
   await open(url).catch(() => {});
 }
 
 export function onStop(stop: () => void): void {
-  // Not `once`: execa and the lock end the process themselves when they find no other listener.
+  // Use `on`, not `once`: execa and the lock end the process themselves when they find no other listener.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
 }

@@ -25,7 +25,10 @@ function wrap(line: string, width: number): string[] {
   return line.match(new RegExp(`\\S.{0,${Math.max(0, width - 1)}}(?=\\s|$)|\\S+`, "g")) ?? [];
 }
 
-/** The first row is the heading. Columns before `textColumns` are set left, and the rest, being numbers, right. */
+/**
+ * The first row is the heading. The first `textColumns` columns are aligned left. The rest hold numbers and are aligned
+ * right.
+ */
 export function tableText(cells: readonly (readonly string[])[], textColumns = 1): string {
   const rows = cells.map((row) => row.map(printable));
   const widths = rows[0].map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
@@ -38,7 +41,10 @@ export function tableText(cells: readonly (readonly string[])[], textColumns = 1
   return [colors.dim(lines[0]), ...lines.slice(1)].join("\n");
 }
 
-/** The same finding in many files is shown once, with the first file and how many more have it. Those in the baseline are not shown. */
+/**
+ * A finding that repeats in many files is shown once, with the first file and a count of the others. Findings in the
+ * baseline are not shown.
+ */
 export function diagnosticsText(diagnostics: readonly Diagnostic[]): string[] {
   const fresh = diagnostics.filter(({ baselined }) => !baselined);
   const alike = groupBy(fresh, (diagnostic) => JSON.stringify({ ...diagnostic, file: undefined }));

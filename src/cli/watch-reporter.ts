@@ -28,7 +28,7 @@ export function watchReporter(screen: Screen): Listener {
 
     const before = known.get(event.character) ?? [];
     const incomingKeys = new Set(incoming.map(keyOf));
-    // A failed build may stop before it reaches a warning, which is no sign that the warning is gone.
+    // A failed build may stop before it reaches a warning, so a missing warning may not have been fixed.
     const unreached =
       event.event === "failed"
         ? before.filter((item) => item.severity !== "error" && !incomingKeys.has(keyOf(item)))
@@ -50,7 +50,7 @@ export function watchReporter(screen: Screen): Listener {
   };
 }
 
-/** These tell of a change, so their going away does not mean that anything was mended. */
+/** These codes report a change in one save. When they disappear, it does not mean that anything was fixed. */
 const ABOUT_ONE_SAVE = ["clip-disappeared", "joints-changed"];
 
 /** A finding whose figures have changed is still the same finding. */

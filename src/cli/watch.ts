@@ -18,7 +18,8 @@ export async function watch(paths: string[], flags: WatchFlags): Promise<ExitSta
   const report = screen ? watchReporter(screen) : jsonReporter;
   const preview: WatchedPreview = new WatchedPreview(() => watcher.project());
 
-  // The config says where to serve, and a watch that cannot start has nothing to show.
+  // The preview waits for the watch to start, because the config says where to serve and a failed watch has nothing to
+  // show.
   let markUnderWay = (): void => {};
   const underWay = new Promise<true>((resolve) => {
     markUnderWay = () => resolve(true);

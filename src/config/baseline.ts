@@ -19,7 +19,7 @@ const baselineSchema = z.looseObject({
 /** The findings that each character is known to have, which `--strict` does not fail on. */
 export type Baseline = ReadonlyMap<string, readonly KnownFinding[]>;
 
-/** `file` is the name to show. No file is an empty baseline. */
+/** `file` is the name to show in messages. If the file does not exist, the baseline is empty. */
 export function readBaseline(path: string, file: string): Baseline {
   if (!isListed(path)) return new Map();
   const refuse = (cause: string): Error =>
@@ -41,7 +41,7 @@ export function readBaseline(path: string, file: string): Baseline {
   return new Map(Object.entries(value.characters));
 }
 
-/** One finding to a line and in a fixed order, so that the file merges and reviews well. */
+/** Writes one finding per line, in a fixed order, so that the file is easy to merge and review. */
 export function baselineText(baseline: Baseline): string {
   const characters = [...baseline]
     .filter(([, findings]) => findings.length > 0)

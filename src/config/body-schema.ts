@@ -14,10 +14,10 @@ const range = z.union([
   z.strictObject({ box: z.array(atLeast0).length(3) }),
 ]);
 
-/** What the settings and the data that they are baked to have in common. */
+/** The value schemas that the body's settings share with the data that is baked from those settings. */
 export const bodyValues = { name, positive, atLeast0, share, degrees, beyond, range };
 
-/** The part of a controller's settings that is about the pose after its layers. */
+/** The controller settings that adjust the pose after the layers are blended. */
 export const bodyFields = {
   // The clips are optional here, so that a character can change one key of a controller that it extends.
   hits: z

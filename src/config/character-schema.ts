@@ -59,7 +59,7 @@ const namesSchema = z
 
 const levels = z.record(name, z.enum(LEVELS)).describe("The level of a finding, by its code.");
 
-/** What both a project and a character can set. The character's wins. */
+/** The settings that both a project and a character can have. The character's value wins. */
 export const sharedFields = {
   checks: levels,
   body: z
@@ -89,7 +89,7 @@ const eventSchema = z.strictObject({
 const events = z.array(eventSchema).describe("Events, in place of markers of the same names.");
 
 const rootMode = z.enum(ROOT_MODES);
-/** What a derived clip has from its source. */
+/** The settings that a derived clip takes from its source clip. */
 const SOURCE_KEYS = ["action", "tracks", "range", "file", "loop", "leadIn"] as const;
 
 const clipSchema = z

@@ -34,12 +34,12 @@ export interface ExportSettings extends Omit<Export, "armature" | "joints" | "ob
   bones: Required<Export["bones"]>;
 }
 
-/** A character's settings over the project's, over the defaults. */
+/** A character's settings, merged with the project's and the defaults. The character wins, then the project. */
 export interface CharacterSettings {
   readonly export: ExportSettings;
   readonly names: Required<NonNullable<CharacterFile["names"]>>;
   readonly layout: NonNullable<CharacterFile["layout"]>;
-  /** Unset, it acts as `duration` and warns. */
+  /** If this is not set, the build acts as for `duration` and gives a warning. */
   readonly retime: CharacterFile["retime"];
   readonly toleranceMetres: number;
   readonly budgetBytes?: number;
@@ -50,19 +50,19 @@ export interface CharacterSettings {
   readonly values: Readonly<Record<string, CharacterValue>>;
   readonly checks: Levels;
   readonly body: Body;
-  /** Bones that settings name, by the setting. */
+  /** The bones that settings name, keyed by the setting's path, such as `body.hips`. */
   readonly namedBones: Readonly<Record<string, string>>;
   readonly states: StateTable;
   readonly controller?: ControllerSettings;
   readonly masks: NonNullable<CharacterFile["masks"]>;
-  /** With the spec's values that are bones. */
+  /** Each socket's bone. The spec's values of type `bone` count as sockets too. */
   readonly sockets: Readonly<Record<string, string>>;
   readonly limbs: NonNullable<CharacterFile["limbs"]>;
   /** Every event in character.yaml, with the path to it. */
   readonly writtenEvents: readonly (EventData & { path: PropertyKey[] })[];
-  /** What character.yaml says that may not be what was meant. */
+  /** Warnings about things in character.yaml that may not be what the author meant. */
   readonly warnings: readonly Diagnostic[];
-  /** Where a setting is written, for a mistake that only shows once the sources are read. */
+  /** The file and line of a setting. It is for mistakes that only show once the sources are read. */
   placeOf(path: PropertyKey[]): Pick<Place, "file" | "line">;
 }
 
@@ -141,7 +141,7 @@ export async function loadCharacterSettings(
   };
 }
 
-/** The settings alone can pass the limit, and then no .blend file needs to be opened. */
+/** The settings alone can make more clips than the limit. The build then fails without opening a .blend file. */
 function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: Place): void {
   const made = Object.values(clips).filter(({ from, action, tracks, range }) => from ?? action ?? tracks ?? range);
   if (made.length <= limit) return;
@@ -190,7 +190,9 @@ function joined(shared: string[] = [], own: string[] = []): string[] {
   return [...shared, ...own];
 }
 
-/** Events belong to clips, but are handier to write beside an attack's windows. */
+/**
+ * Copies the states' events to their clips. Events belong to clips, but are easier to write beside an attack's windows.
+ */
 function withStateEvents(
   clips: Record<string, ClipSettings>,
   states: NonNullable<CharacterFile["states"]>,
@@ -217,7 +219,7 @@ function writtenEvents(own: CharacterFile): CharacterSettings["writtenEvents"] {
   );
 }
 
-/** A spec that lists no values takes any. */
+/** If the spec lists no values, a character may have any values. */
 function valueIssues({ values: declared }: Spec, values: Record<string, CharacterValue>): SettingsIssue[] {
   if (!declared || Object.keys(declared).length === 0) return [];
   const suggest = suggester(Object.keys(declared));

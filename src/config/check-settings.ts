@@ -5,7 +5,9 @@ import { suggester } from "../diagnostics/wording.js";
 import type { Spec } from "../spec/schema.js";
 import type { SettingsIssue } from "../spec/state-table.js";
 
-/** A misspelt code would leave a check on that was meant to be off, or off that was meant to fail the build. */
+/**
+ * Reports misspelt codes. Such a code would leave a check on that should be off, or off when it should fail the build.
+ */
 export function unknownCodes(
   levels: Levels | undefined,
   at: PropertyKey[],

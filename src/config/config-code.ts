@@ -10,20 +10,20 @@ import { isInside } from "./paths.js";
 const CODE_FILE = /\.([cm]?[jt]sx?|json)$/;
 
 const { cache: nodeModules } = createRequire(import.meta.url);
-/** The project's files that any load has read, which Node must forget before the next. */
+/** The project files that any load of a config has read. Node must forget them before the next load. */
 const filesEverRead = new Set<string>();
-/** Digests of what this process may still run in an older version, by path, as each was first seen. */
+/** By path, the first digest seen of each file that this process may still be running in an older version. */
 const firstVersions = new Map<string, string>();
 
-/** One load of a config: the project's own files that it ran, or that its checks and passes may run later. */
+/** Records one load of a config: the project files that ran, and those that its checks and passes may run later. */
 export class ConfigCode implements LoadObserver {
   readonly #loader: ConfigLoader;
   readonly #texts = new Map<string, string>();
-  /** The file that each import led to, since an alias can be pointed elsewhere with no change to any code. */
+  /** The file that each import resolved to. An alias can be pointed at another file without any change to the code. */
   readonly #targets: string[] = [];
-  /** The folders whose node_modules it took packages from. */
+  /** The folders from whose node_modules the config imported packages. */
   readonly #installRoots = new Set<string>();
-  /** Each looks again for files that could appear. */
+  /** Each function searches again for files that an import would use if they appeared. */
   readonly #searches: (() => string[])[] = [];
   #packageFiles: string[] = [];
   #locks = new Map<string, string>();
@@ -33,19 +33,22 @@ export class ConfigCode implements LoadObserver {
     this.#loader = new ConfigLoader(path, this);
   }
 
-  /** The files in which a change matters. It works after a failed load too. */
+  /** The files whose change could change the config. The list is available after a failed load too. */
   get files(): string[] {
     const found = this.#searches.flatMap((search) => search());
     return [...new Set([...this.#texts.keys(), ...found, ...this.#locks.keys(), ...this.#packageFiles])];
   }
 
-  /** Covers the code, and through lock files the packages. It holds no path, so every checkout has the same. */
+  /**
+   * A digest of the code and, through lock files, the packages. It includes no paths, so it is the same in every
+   * checkout.
+   */
   get digest(): string {
     const order = new Map([...this.#texts.keys()].map((file, index) => [file, index]));
     const versions = [...this.#texts, ...this.#locks].map(([file, text]) => {
       const version = digestOf(text.replaceAll("\r\n", "\n"));
       if (!this.#locks.has(file) && !this.#mayStayLoaded(file)) return version;
-      // What older code makes must not be cached as the work of the new code.
+      // If an older version may still be running, its results must not be cached under the new version's digest.
       const first = firstVersions.get(file) ?? version;
       firstVersions.set(file, first);
       return first === version ? version : [first, version];
@@ -65,7 +68,7 @@ export class ConfigCode implements LoadObserver {
     try {
       return await this.#loader.run(this.path, this.#read(this.path));
     } finally {
-      // Node itself loads what CommonJS files and createRequire ask for.
+      // jiti does not see files that CommonJS code or createRequire asks for, because Node loads them itself.
       for (const file of Object.keys(nodeModules))
         if (!before.has(file) && this.#installRootOf(file) === undefined) this.#record(file);
       for (const [file, text] of this.#texts) this.#findLaterImports(file, text);
@@ -98,12 +101,12 @@ export class ConfigCode implements LoadObserver {
     return text;
   }
 
-  /** A pass may import as it runs, when its cache key is already made. */
+  /** Finds imports that have not run yet. A pass may import a file while it runs, after its cache key has been made. */
   #findLaterImports(parent: string, text: string): void {
     for (const { specifier, isAsync, isPrefix } of this.#loader.unseenImports(parent, text)) {
       const request = { parent, specifier, isAsync };
       if (!isPrefix && isFileImport(specifier)) this.onImport(request, this.#loader.resolve(request));
-      // A bare "./" would take in all that lies beside the config.
+      // A prefix that is only "./" is skipped, because it would match every file beside the config.
       if (!isPrefix || !/^\.\.?\/.*[^./]/.test(specifier)) continue;
       const search = (): string[] => codeFilesStarting(resolve(dirname(parent), `${specifier}*`));
       this.#searches.push(search);
@@ -111,13 +114,19 @@ export class ConfigCode implements LoadObserver {
     }
   }
 
-  /** Node never forgets an ES module, and CommonJS code hands its imports straight to Node. */
+  /**
+   * Whether an old version of the file may stay loaded. Node never forgets an ES module, and CommonJS code hands its
+   * imports straight to Node.
+   */
   #mayStayLoaded(file: string): boolean {
     if (!/\.m?js$/.test(file) || this.#loader.hasRun(file)) return false;
     return !(file in nodeModules) || isModuleNamespaceObject(nodeModules[file]?.exports);
   }
 
-  /** Undefined for the project's own files. A workspace's packages are among those, since links are followed. */
+  /**
+   * The folder whose node_modules holds the file, or undefined for a project file. A workspace's packages count as
+   * project files, because links are followed.
+   */
   #installRootOf(file: string): string | undefined {
     const folder = dirname(this.path);
     // The project may itself lie in a node_modules folder.
@@ -128,14 +137,14 @@ export class ConfigCode implements LoadObserver {
   }
 }
 
-/** `pattern` is a path that ends in its only `*`. */
+/** The code files that match `pattern`, which is a path with a single `*` at its end. */
 function codeFilesStarting(pattern: string): string[] {
   const [folder, start] = [dirname(pattern), basename(pattern).slice(0, -1)];
   const names = existsSync(join(folder, sep)) ? readdirSync(folder).sort() : [];
   return names.filter((name) => name.startsWith(start) && CODE_FILE.test(name)).map((name) => join(folder, name));
 }
 
-/** Empty for a file that cannot be read. */
+/** Returns empty text if the file cannot be read. */
 export function readText(path: string): string {
   try {
     return readFileSync(path, "utf8");

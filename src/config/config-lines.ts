@@ -1,7 +1,10 @@
 import { escapeRegExp } from "../spec/wildcards.js";
 import { readText } from "./config-code.js";
 
-/** Code has no map from values to lines, so this looks for each key of the path after the one before. */
+/**
+ * Finds a setting's line in a config. Code has no map from values to lines, so this searches the text for each key,
+ * starting where the previous key was found.
+ */
 export function lineOfPath(path: string, keys: readonly PropertyKey[]): number {
   // Comments are blanked, keeping their line breaks.
   const text = readText(path).replace(/\/\*[\s\S]*?\*\/|(?<![:"'])\/\/.*/g, (comment) => comment.replace(/./g, " "));

@@ -5,16 +5,19 @@ import type { Jiti, JitiOptions, ModuleCache } from "jiti";
 import * as configApi from "./config-api.js";
 import { type WrittenImport, writtenImports } from "./written-imports.js";
 
-/** An import, as the file that has it spells it. */
+/** An import, as it is written in the importing file. */
 export interface ImportRequest {
   parent: string;
   specifier: string;
   isAsync: boolean;
 }
 
-/** Whoever keeps the record of a load. */
+/** Is told of each import while a config loads. */
 export interface LoadObserver {
-  /** `file` is undefined if there is none. Returns the text to run, or undefined for a file that is not the project's. */
+  /**
+   * `file` is undefined if the import was not found. Returns the text to run, or undefined if the file is not a project
+   * file.
+   */
   onImport(request: ImportRequest, file: string | undefined): string | undefined;
 }
 
@@ -23,11 +26,11 @@ const SCRIPT = /\.[cm]?[jt]sx?$/;
 const OPTIONS: JitiOptions = {
   moduleCache: false,
   tryNative: false,
-  // The config gets this very copy of Clipwright, even where the project has none installed.
+  // The config imports the running copy of Clipwright, even if the project has no copy installed.
   virtualModules: { clipwright: configApi },
 };
 
-/** jiti remembers every package.json for as long as it is loaded, and so would miss a new alias. */
+/** Unloads jiti. It caches every package.json for as long as it is loaded, so it would miss a new alias. */
 export function forgetPackageFiles(): void {
   const entry = nativeRequire.cache[nativeRequire.resolve("jiti")];
   for (const { filename } of entry ? [entry, ...entry.children] : [])
@@ -39,7 +42,7 @@ export class ConfigLoader {
   readonly #createJiti = (nativeRequire("jiti") as typeof import("jiti")).createJiti;
   readonly #jiti: Jiti;
   readonly #ownFiles = new Set<string>();
-  // jiti puts a module in its cache just before it runs it, which is the moment to take over its imports.
+  // jiti puts a module in this cache just before running it. That is the moment to intercept the module's imports.
   readonly #modules = new Proxy<ModuleCache>(Object.create(null), {
     set: (modules, file: string, module: NodeJS.Module) => {
       if (this.#ownFiles.has(file)) this.#observe(file, module);
@@ -59,7 +62,7 @@ export class ConfigLoader {
     return file in this.#modules;
   }
 
-  /** The imports of a file, if it may have some that the observer has not been told of. */
+  /** The imports written in a file. The list is empty if the observer has certainly been told of them all. */
   unseenImports(file: string, text: string): WrittenImport[] {
     // The parser is slow to load, and the import statements of a file that jiti ran have all been seen.
     const sign = this.hasRun(file) ? /\b(import|require)\s*\(/ : /\b(import|require|from)\b/;
@@ -67,18 +70,18 @@ export class ConfigLoader {
     return writtenImports(this.#createJiti(file, { fsCache: false }), file, text);
   }
 
-  /** Undefined if there is no such file. */
+  /** The file that an import refers to, or undefined if there is no such file. */
   resolve({ parent, specifier, isAsync }: ImportRequest): string | undefined {
     const conditions = ["node", isAsync ? "import" : "require"];
     const options = { parentURL: pathToFileURL(parent), conditions, try: true } as const;
     try {
-      // The paths of tsconfig.json come last, so that only a config that needs them waits for them.
+      // The `paths` of tsconfig.json are tried last, so that only a config that needs them spends time on them.
       const url =
         this.#createJiti(parent, OPTIONS).esmResolve(specifier, options) ??
         this.#createJiti(parent, { ...OPTIONS, tsconfigPaths: true }).esmResolve(specifier, options);
       return url === undefined ? undefined : fileURLToPath(url);
     } catch {
-      // A tsconfig.json that cannot be read finds nothing.
+      // If tsconfig.json cannot be read, the import counts as not found.
       return undefined;
     }
   }
@@ -128,7 +131,10 @@ export function isFileImport(specifier: string): boolean {
   return specifier !== "clipwright" && !isBuiltin(specifier) && !specifier.startsWith("data:");
 }
 
-/** In code that is run synchronously, an await is a syntax error that is worded in many ways, or a call of nothing. */
+/**
+ * In code that runs synchronously, a top-level `await` fails as a syntax error, with many wordings, or as a call to an
+ * undefined function.
+ */
 function mayBeTopLevelAwait(thrown: unknown): boolean {
   return thrown instanceof Error && (thrown.name === "SyntaxError" || thrown.message === "await is not defined");
 }

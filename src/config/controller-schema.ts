@@ -10,7 +10,8 @@ import {
 import { bodyFields } from "./body-schema.js";
 
 const name = z.string().min(1);
-// It is written in conditions. A name that starts with a digit would also lose its place in the order.
+// These names are used in conditions, so each is one word. A name that starts with a digit could also lose its place in
+// the order of keys.
 const word = z.string().regex(/^[\p{L}_][\p{L}\p{N}_]*$/u, "It must be one word, and not start with a digit");
 const seconds = z.number().min(0);
 const share = z.number().min(0).max(1);
@@ -132,7 +133,7 @@ export const controllerSchema = z
   })
   .partial();
 
-/** A character names a controller of the config, changes one, or has its own. */
+/** A character can name one of the config's controllers, extend one, or define its own. */
 export const characterControllerSchema = z.union([
   name,
   controllerSchema.extend({ extends: name.optional().describe("A controller of the config, to start from.") }),

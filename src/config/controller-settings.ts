@@ -3,7 +3,10 @@ import type { SettingsIssue } from "../spec/state-table.js";
 import type { CharacterFile } from "./character-schema.js";
 import type { ControllerSettings, MotionFields } from "./controller-schema.js";
 
-/** A character's controller over the shared one that it names. Parameters, layers and other named parts replace one by one. */
+/**
+ * Merges a character's controller into the shared controller that it names. Each parameter, layer or other named part
+ * replaces the shared part of the same name.
+ */
 export function resolveController(
   own: CharacterFile["controller"],
   shared: Readonly<Record<string, ControllerSettings>>,

@@ -1,4 +1,7 @@
-/** On Windows and macOS many spellings lead to one file. A path that a person typed is respelled before it is compared. */
+/**
+ * On Windows and macOS, many spellings of a path lead to the same file. Before a typed path is compared, it is changed
+ * to the spelling on the disk.
+ */
 
 import { lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -7,12 +10,12 @@ import { isInside } from "./paths.js";
 /** The names in each folder, so that many paths in one folder cost one listing. */
 export type Listings = Map<string, string[]>;
 
-/** A name without its case, and with each accent spelled one way. */
+/** The name in lower case, with its accents in one Unicode form. */
 export function folded(name: string): string {
   return name.normalize("NFC").toLowerCase();
 }
 
-/** An absolute path as its folders list it. Links are not followed, and what does not exist stays as it was typed. */
+/** Spells an absolute path as the disk lists it. Links are not followed, and parts that do not exist stay as typed. */
 export function diskSpelling(path: string, listings: Listings = new Map()): string {
   if (dirname(path) === path) return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
   if (isCanonical(path)) return path;
@@ -24,13 +27,13 @@ export function diskSpelling(path: string, listings: Listings = new Map()): stri
   return names.includes(name) ? typed : join(folder, names.find((other) => folded(other) === folded(name)) ?? name);
 }
 
-/** As `isInside`, but by the disk's own rule for case, even for folders that are not made yet. */
+/** Like `isInside`, but it ignores case if the disk does, even for folders that do not exist yet. */
 export function isInsideOnDisk(folder: string, path: string): boolean {
   const [outer, inner] = [diskSpelling(folder), diskSpelling(path)];
   return isInside(outer, inner) || (isInside(folded(outer), folded(inner)) && ignoresCase(outer));
 }
 
-/** None for what is not a folder, or cannot be read. */
+/** Returns no names if the path is not a folder or cannot be read. */
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);
@@ -39,7 +42,10 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** It saves listing folders. Linux does not respell a path, even on a disk that ignores case. */
+/**
+ * A quick test that avoids listing folders. It cannot be used on Linux, where `realpath` keeps the typed spelling even
+ * on a disk that ignores case.
+ */
 function isCanonical(path: string): boolean {
   try {
     return ["win32", "darwin"].includes(process.platform) && realpathSync.native(path) === path;
@@ -48,7 +54,7 @@ function isCanonical(path: string): boolean {
   }
 }
 
-/** Tries the last name in the path that exists and has letters. */
+/** Whether the disk ignores case. The test uses the last name in the path that exists and has letters. */
 function ignoresCase(path: string): boolean {
   const [folder, name] = [dirname(path), basename(path)];
   if (folder === path) return false;
@@ -56,7 +62,7 @@ function ignoresCase(path: string): boolean {
   return diskSpelling(join(folder, inOtherCase(name))) === path;
 }
 
-/** Only A to Z, on which all disks agree. */
+/** Swaps the case of A to Z only, because all disks agree on those letters. */
 function inOtherCase(name: string): string {
   return name.replace(/[a-z]/gi, (letter) => (letter < "a" ? letter.toLowerCase() : letter.toUpperCase()));
 }

@@ -3,15 +3,17 @@ import { escapeRegExp } from "../spec/wildcards.js";
 import { ConfigCode, readText } from "./config-code.js";
 import { forgetPackageFiles } from "./config-loader.js";
 
-/** By the config's path. A load that failed is kept too, since a watch must know what could mend it. */
+/**
+ * The last load of each config, by path. A failed load is kept too, since a watch must know which files could fix it.
+ */
 const lastLoads = new Map<string, ConfigCode>();
 
-/** The files that decided the last load of a config, or that would if they appeared. */
+/** The files that affected the last load of a config, and the files that would affect it if they appeared. */
 export function configFiles(path: string): string[] {
   return lastLoads.get(path)?.files ?? [path];
 }
 
-/** Whether one of those files was written after the load had read it. */
+/** Whether a file of the config was written after the last load had read it. */
 export function changedSinceLoad(path: string): boolean {
   return lastLoads.get(path)?.isOutdated() ?? false;
 }

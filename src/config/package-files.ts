@@ -4,13 +4,16 @@ import { dirname, join } from "node:path";
 const LOCK_NAMES = ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
 const RESOLUTION_NAMES = ["package.json", "tsconfig.json"];
 
-/** The lock files nearest to the config within its repository, as at the top of a monorepo, and those of `installRoots`. */
+/**
+ * The lock files nearest to the config within its repository (at the top of a monorepo, for example), and the lock
+ * files in `installRoots`.
+ */
 export function lockFiles(configFolder: string, installRoots: Iterable<string>): string[] {
   const folders = new Set([nearestWith(configFolder, [...LOCK_NAMES, ".git"]) ?? configFolder, ...installRoots]);
   return [...folders].flatMap((folder) => LOCK_NAMES.map((name) => join(folder, name))).filter(existsSync);
 }
 
-/** The files that say where an import leads, and those that would if they were put beside the config. */
+/** The files that decide how imports resolve, including files that would do so if they were added beside the config. */
 export function resolutionFiles(configFolder: string, sources: Iterable<string>): string[] {
   const folders = [...new Set([...sources].map((source) => dirname(source)))];
   return [

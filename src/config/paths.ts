@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 
-/** The name of a file in messages: relative to the project where it is inside, with forward slashes. */
+/** A file's name in messages. Inside the project, it is the relative path with forward slashes. */
 export function displayPath(root: string, path: string): string {
   return isInside(root, path) ? relative(root, path).split(sep).join("/") || "." : path;
 }
@@ -12,7 +12,7 @@ export function followLinks(root: string, path: string): string {
   return isInside(realRoot, real) ? join(root, relative(realRoot, real)) : real;
 }
 
-/** Unlike `existsSync`, this counts a link that leads nowhere. What cannot be reached must not pass for absent. */
+/** Unlike `existsSync`, this is true for a broken link. A file that cannot be reached must not be treated as absent. */
 export function isListed(path: string): boolean {
   try {
     return Boolean(lstatSync(path));

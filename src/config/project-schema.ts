@@ -121,7 +121,7 @@ export const projectSchema = z
 export type Config = z.input<typeof projectSchema>;
 export type Limits = typeof DEFAULT_LIMITS;
 
-/** Gives a config its types. It is validated when a command loads it. */
+/** Adds TypeScript types to a config. The config is validated later, when a command loads it. */
 export function defineConfig(config: Config): Config {
   return config;
 }

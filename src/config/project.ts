@@ -27,7 +27,7 @@ import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./proje
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
 
-/** What a command line, or a program, can say in place of the config. Paths are relative to `cwd`. */
+/** The options with which a command line or a program overrides the config. Paths are relative to `cwd`. */
 export interface ProjectOptions {
   /** Default: the current directory. */
   cwd?: string;
@@ -70,12 +70,12 @@ export interface Project {
   readonly customChecks: readonly CustomCheck[];
   readonly passes: readonly CustomPass[];
   readonly controllers: Readonly<Record<string, ControllerSettings>>;
-  /** Each declared event's arguments, or true for any. Absent if any event is allowed. */
+  /** The allowed arguments of each declared event, or true for any argument. It is absent if any event is allowed. */
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
-  /** The source files to write from what is published. */
+  /** The source files to generate from the published data. */
   readonly generated: { readonly typesPath?: string; readonly csharp?: { path: string; namespace: string } };
   readonly preview: Readonly<NonNullable<Config["preview"]>>;
-  /** Of the code behind the project's own checks and passes. Empty if it has none. */
+  /** A digest of the code of the project's own checks and passes. It is empty if the project has none. */
   readonly codeDigest: string;
 }
 
@@ -164,7 +164,7 @@ async function readConfig(path: string, root: string): Promise<{ config: Config;
   return { config: value ?? {}, codeDigest: customChecks.length + passes.length > 0 ? code.digest : "" };
 }
 
-/** What a schema cannot see. */
+/** Finds the mistakes that the schema cannot detect. */
 function furtherIssues({ spec, blender, checks, customChecks = [] }: Config): SettingsIssue[] {
   const own = typeof spec === "object" ? spec : NO_SPEC;
   const issues = [...makeStateTable(own, { values: {}, states: {}, attacks: {} }).issues, ...undeclaredValues(own)];

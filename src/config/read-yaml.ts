@@ -7,9 +7,9 @@ import { YamlTree } from "./yaml-tree.js";
 
 export interface YamlFile {
   data: unknown;
-  /** The line of the deepest key on the path that the file has. */
+  /** The line of the key at `path`. If the file lacks that key, it is the line of the nearest parent key. */
   lineOf(path: readonly PropertyKey[]): number;
-  /** How the number at a path is written, as in 007. Undefined for anything but a number. */
+  /** The number at `path` as it is written, such as 007. It is undefined if the value is not a number. */
   numberTextAt(path: readonly PropertyKey[]): string | undefined;
 }
 
@@ -31,7 +31,7 @@ const STRAIGHTEN = 'Type straight quotes (") in place of the typographic ones.';
 
 type Refuse = (offset: number | undefined, message: string, fix: string) => never;
 
-/** `file` is the name to show. */
+/** `file` is the name to show in messages. */
 export async function readYaml(path: string, file: string, limits: Limits): Promise<YamlFile> {
   const unreadable = (thrown: unknown): never => {
     const message = `The file could not be read (${systemCode(thrown)}).`;
@@ -44,7 +44,7 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
   }
   const lineCounter = new LineCounter();
   const text = decode(await readFile(path).catch(unreadable), file);
-  // The parser would compare each key with every other, so keys that repeat are found below.
+  // The parser's test for repeated keys compares each key with every other, so `indexTree` finds them instead.
   const options = { lineCounter, merge: true, prettyErrors: false, stringKeys: true, uniqueKeys: false };
   const document = parseDocument(text, options);
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
@@ -52,7 +52,7 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
     throw failure("usage", "bad-yaml", message, fix, { file, line: lineAt(offset) });
   };
 
-  // The first syntax error causes the others.
+  // Only the first syntax error is reported, because it causes the others.
   const syntax = document.errors[0] ?? document.warnings[0];
   if (syntax) {
     const [offset] = syntax.pos;
@@ -100,7 +100,7 @@ function readTypographicQuotes(document: Document, text: string, refuse: Refuse)
       if (!closing) return;
       const end = value.slice(1).search(closing) + 1;
       if (end > 0 && end === value.length - 1) scalar.value = value.slice(1, -1);
-      // To YAML they are not quotes, so a comma, a colon or a # between them has cut the text short.
+      // YAML does not treat these marks as quotes, so a comma, a colon or a # between them has cut the text short.
       else if (end === 0 && closing.test(restOfLine(text, range[1])))
         refuse(
           range[0],
@@ -111,7 +111,7 @@ function readTypographicQuotes(document: Document, text: string, refuse: Refuse)
   });
 }
 
-/** In "Walk”, the text runs on to the next straight quote, which may be many lines below. */
+/** Refuses text such as "Walk”. YAML reads on to the next straight quote, which may be many lines below. */
 function refuseHalfStraightQuotes(document: Document, text: string, refuse: Refuse): void {
   visit(document, {
     Scalar(_, { type, range }) {
@@ -128,7 +128,7 @@ function restOfLine(text: string, offset: number): string {
   return text.slice(offset, end < 0 ? undefined : end);
 }
 
-/** Refuses the keys and aliases that would be lost. */
+/** Builds the index, and refuses keys and aliases whose values would be lost. */
 function indexTree(document: Document, refuse: Refuse): YamlTree {
   const tree = new YamlTree(document);
   visit(document, {
@@ -152,7 +152,7 @@ function indexTree(document: Document, refuse: Refuse): YamlTree {
   return tree;
 }
 
-/** Windows editors save UTF-8 with a mark, or UTF-16. Text pasted from a web page has no-break spaces. */
+/** Windows editors save UTF-8 with a byte order mark, or UTF-16. Text pasted from a web page has no-break spaces. */
 function decode(bytes: Buffer, file: string): string {
   const mark = bytes.toString("hex", 0, 2);
   const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";

@@ -49,7 +49,7 @@ function explain(issue: Issue, within: PropertyKey[], root: z.ZodType, at: Prope
       }));
     }
     case "invalid_union": {
-      // The branch that got past the value's type is the one that was meant.
+      // The user meant the branch of the union that accepts the value's type.
       const meant = issue.errors.filter((branch) => !branch.some((item) => item.path.length === 0 && isMismatch(item)));
       if (meant.length > 0) return meant[0].flatMap((item) => explain(item, inner, root, at));
       const wanted = issue.errors.flat().flatMap(expectations);

@@ -4,11 +4,11 @@ import { failure } from "../diagnostics/failure.js";
 import type { Config } from "./project-schema.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 10;
-// Two letters at least, which a Windows drive does not have.
+// A URL's scheme needs at least two letters here, so that a Windows drive such as C: does not match.
 const URL_START = /^\s*[a-z][a-z\d+.-]+:/i;
 const BUCKET_URL = /^s3:\/\/[a-z\d][\w.-]*(\/[^@:?#]*)?$/;
 
-/** The flag wins over the environment, and that over the config. Either changes only the location. */
+/** The flag wins over the environment variable, which wins over the config. Both override only the location. */
 export function chooseSharedCache(
   options: { sharedCache?: string; sharedCacheReadOnly?: boolean },
   configured: Config["sharedCache"],
@@ -21,7 +21,7 @@ export function chooseSharedCache(
   const location = given || own.location;
   if (!location) return undefined;
   if (URL_START.test(location) && !BUCKET_URL.test(location)) {
-    // It is not quoted, as it may hold a password.
+    // The message does not quote the location, because the location may hold a password.
     throw failure(
       "usage",
       "bad-config",

@@ -1,14 +1,14 @@
 import type { Jiti } from "jiti";
 
-/** An import as it stands in a file's code, which need not have run. */
+/** An import that is written in a file's code, whether or not it has run. */
 export interface WrittenImport {
   specifier: string;
   isAsync: boolean;
-  /** The name goes on at run time, as in "./tables/" + name. */
+  /** True if the rest of the specifier is added at run time, as in "./tables/" + name. */
   isPrefix: boolean;
 }
 
-/** The little that is read here of Babel's syntax tree. */
+/** The few fields of Babel's syntax tree that are read here. */
 interface SyntaxNode {
   type: string;
   name?: string;
@@ -26,7 +26,7 @@ interface ParsedFile {
   path: { traverse(visitor: { enter(path: { node: SyntaxNode }): void }): void };
 }
 
-/** Asks jiti's own parser, which must have no cache. A file with a syntax error has none. */
+/** Lists a file's imports with jiti's own parser, whose cache must be off. A file with a syntax error gives none. */
 export function writtenImports(parser: Jiti, filename: string, source: string): WrittenImport[] {
   const found: WrittenImport[] = [];
   const enter = ({ node }: { node: SyntaxNode }): void => {

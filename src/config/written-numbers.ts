@@ -1,18 +1,18 @@
-/** YAML makes a number of 007 or 1.10, and so loses how it was written. That matters where text is allowed too. */
+/** YAML reads 007 or 1.10 as a number, and loses how it was written. That matters in settings that also accept text. */
 
 import type { SettingsIssue } from "../spec/state-table.js";
 import type { CharacterFile, ClipSettings } from "./character-schema.js";
 import type { Project } from "./project.js";
 import type { YamlFile } from "./read-yaml.js";
 
-/** An event's argument is text in the game, so it is changed in place to what the file says. */
+/** An event's argument is text in the game, so this replaces each number in `own` with the text in the file. */
 export function restoreArguments(own: CharacterFile, yaml: YamlFile, declared: Project["events"]): void {
   for (const section of ["clips", "states", "attacks"] as const) {
     for (const [owner, { events = [] }] of Object.entries<Pick<ClipSettings, "events">>(own[section] ?? {})) {
       for (const [index, event] of events.entries()) {
         const written = yaml.numberTextAt([section, owner, "events", index, "argument"]);
         if (written === undefined) continue;
-        // Where the config allows the number 0.5, an argument of 0.50 means that.
+        // If the config allows the number 0.5, an argument written as 0.50 means that number.
         const allowed = declared?.get(event.name);
         const meansNumber =
           typeof allowed === "object" && !allowed.includes(written) && allowed.includes(String(event.argument));
@@ -22,7 +22,10 @@ export function restoreArguments(own: CharacterFile, yaml: YamlFile, declared: P
   }
 }
 
-/** Numbers that were more likely meant as text, in settings that take either. A last zero, as in 1.50, is no such sign. */
+/**
+ * Finds numbers that were probably meant as text, in settings that accept both. A trailing zero, as in 1.50, does not
+ * make a number doubtful.
+ */
 export function doubtfulNumbers(own: CharacterFile, yaml: YamlFile, { spec }: Project): SettingsIssue[] {
   const untyped = Object.keys(spec.values ?? {}).length > 0 ? {} : own.values;
   const sections = [

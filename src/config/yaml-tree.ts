@@ -13,7 +13,7 @@ import {
 
 const MERGE_KEY = "<<";
 
-/** Finds aliases' targets and keys at once, where the parser would search the document for each. */
+/** An index of keys and of aliases' targets. Without it, the parser would search the document for each one. */
 export class YamlTree {
   readonly #anchors = new Map<string, Node>();
   readonly #targets = new Map<Alias, Node>();
@@ -27,12 +27,12 @@ export class YamlTree {
     if (node.anchor) this.#anchors.set(node.anchor, node);
   }
 
-  /** False if its anchor has not come yet. */
+  /** Returns false if the alias's anchor has not been added yet. */
   addAlias(alias: Alias): boolean {
     const target = this.#anchors.get(alias.source);
     if (!target) return false;
     this.#targets.set(alias, target);
-    // The parser still counts the alias against its limit, but has only the one node to look through.
+    // The parser still counts the alias against its limit, but has to search only the target node.
     alias.resolve = (document, context) =>
       Alias.prototype.resolve.call(
         alias,
@@ -48,7 +48,7 @@ export class YamlTree {
     if (!isMap(node) && !isSeq(node)) return 1;
     const known = this.#sizes.get(node);
     if (known !== undefined) return known;
-    // A node that holds an alias of itself meets this value.
+    // A node that contains an alias of itself reads this value, so its size is infinite.
     this.#sizes.set(node, Infinity);
     const children = isMap(node) ? node.items.map(({ value }) => value) : node.items;
     const size = children.reduce((sum: number, child) => sum + this.expandedSize(child ?? null), 1);
@@ -56,7 +56,7 @@ export class YamlTree {
     return size;
   }
 
-  /** The value at a path, if there is one, and the offset of the deepest key on the path that the file has. */
+  /** The value at a path, if there is one, and the offset of its key or of the nearest parent key that exists. */
   find(path: readonly PropertyKey[]): { value?: unknown; offset: number } {
     let value: unknown = this.document.contents;
     let offset = 0;
@@ -74,7 +74,7 @@ export class YamlTree {
     return isAlias(node) ? this.#targets.get(node) : node;
   }
 
-  /** With the pairs that it merges in. Its own win, and then those of the earlier source. */
+  /** A map's pairs, including those merged in with `<<`. The map's own pairs win, then those of the earlier source. */
   #pairsOf(map: YAMLMap): Map<unknown, Pair> {
     const known = this.#pairs.get(map);
     if (known) return known;

@@ -5,7 +5,7 @@ export type Severity = "error" | "warning" | "note";
 /** One finding. The same record serves the terminal, the JSON reporter and programs. */
 export interface Diagnostic {
   severity: Severity;
-  /** Stable, and listed in docs/messages.md. */
+  /** The code does not change between versions, and is listed in docs/messages.md. */
   code: string;
   message: string;
   /** What to do about it. */
@@ -23,7 +23,7 @@ export interface Diagnostic {
   measured?: number;
   allowed?: number;
   unit?: string;
-  /** The baseline has it, so it is only a note. */
+  /** Set if the finding is in the baseline, which makes it only a note. */
   baselined?: true;
 }
 
@@ -45,7 +45,7 @@ export const note = withSeverity("note");
 
 const SEVERITY_ORDER: Record<Severity, number> = { error: 0, warning: 1, note: 2 };
 
-/** Jobs finish in any order, so findings are sorted, and those said twice are said once. */
+/** Sorts findings and removes duplicates, because jobs finish in any order. */
 export function sortDiagnostics(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const distinct = new Map(diagnostics.map((item) => [JSON.stringify(item), item]));
   return [...distinct.values()].sort(

@@ -2,20 +2,21 @@
 
 import type { Diagnostic } from "./diagnostic.js";
 
-// Controls, line separators, marks that turn the text after them round, and what is not a character at all.
+// Matches control characters, line separators, marks that reverse the text's direction, and non-characters.
 const NOT_TEXT = /(?!\n)[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Noncharacter_Code_Point}\u202A-\u202E\u2066-\u2069]/gu;
 // GitHub Actions and Azure Pipelines look for this anywhere in a line.
 const LOG_COMMAND = /##(?=(vso)?\[)/g;
 
-/** Replaces all that is not text, apart from line feeds. What is left is allowed in XML. */
+/** Replaces everything that is not text, but keeps line feeds. The result is allowed in XML. */
 export function plainText(text: string): string {
   return text.replace(NOT_TEXT, "\uFFFD");
 }
 
 /**
- * One line for a terminal or a log. Names come from other people's files, and must not be able to steer either.
+ * Makes one safe line for a terminal or a log. Names come from other people's files, and must not be able to send
+ * commands to the terminal or the log.
  *
- * GitHub Actions takes a line for a command if it starts with `::`, even after spaces.
+ * GitHub Actions treats a line as a command if it starts with `::`, even after spaces.
  */
 export function printable(text: string): string {
   return plainText(text)
@@ -28,14 +29,14 @@ export function printableLines(text: string): string[] {
   return text.split("\n").map(printable);
 }
 
-/** JSON with the same value, and nothing in it that a terminal or a log would act on or break a line at. */
+/** Writes JSON, escaping all that a terminal or a log would act on or break a line at. The value stays the same. */
 export function jsonText(value: object, indent?: number): string {
   const escaped = (text: string): string =>
     text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return JSON.stringify(value, null, indent).replace(NOT_TEXT, escaped).replace(LOG_COMMAND, escaped);
 }
 
-/** Names are as they were given, so whoever shows it escapes it. */
+/** Says where a finding is. Names are not escaped, so the caller must escape the text before showing it. */
 export function placeText({ character, clip, file, line, frame, blenderFrame }: Diagnostic): string {
   const inFile = file && (line ? `${file}:${line}` : file);
   const where = clip ? [character, clip].filter(Boolean).join(" / ") : (inFile ?? character ?? "");
@@ -53,14 +54,14 @@ export function timeText(ms: number): string {
   return ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.round(ms)} ms`;
 }
 
-/** Names stay text: nothing in one may open a tag, a link, a formula or a cell. */
+/** Escapes a name for Markdown, so that it cannot start a tag, a link, a formula or a table cell. */
 export function markdownText(text: string): string {
   return plainText(text)
     .replace(/[\\`*_[\]<>|&#!~$]|:(?=\/\/)|(?<=www)\./gi, "\\$&")
     .replaceAll("\n", " ");
 }
 
-/** Columns from `textColumns` on hold numbers, and are set right. */
+/** The columns after the first `textColumns` hold numbers, and are aligned right. */
 export function markdownTable(
   heading: readonly string[],
   rows: readonly string[][],

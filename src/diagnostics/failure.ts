@@ -42,7 +42,7 @@ const WRITE_FAULTS: Record<string, string[]> = {
   EBUSY: NOT_WRITABLE,
 };
 
-/** Words a failed write as the machine's fault. Anything that is not a system error passes through. */
+/** Turns a failed write into a failure of the machine. Anything that is not a system error is returned unchanged. */
 export function writeFailure(thrown: unknown, folder: string): unknown {
   const code = systemCode(thrown);
   if (!code || !(thrown instanceof Error)) return thrown;

@@ -1,14 +1,17 @@
 import { distance } from "fastest-levenshtein";
 
-// About a tenth of a second of comparing names.
+// This many comparisons of names take about a tenth of a second.
 const MOST_COMPARISONS = 200_000;
 
-/** By code unit, because `localeCompare` would make the output depend on the machine. */
+/** Compares by code unit, because `localeCompare` would make the output depend on the machine. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Not by `toLocaleString`, whose first call costs more than a build with nothing to do. */
+/**
+ * Gives text such as "1,200 clips". It avoids `toLocaleString`, whose first call takes longer than a build with nothing
+ * to do.
+ */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
 }
@@ -29,7 +32,7 @@ export function millimetres(metres: number): string {
   return `${value.toFixed(value < 1 ? 2 : value < 10 ? 1 : 0)} mm`;
 }
 
-/** The candidate that `word` is most likely a slip for, if any is near. */
+/** The candidate that `word` is most likely a typing mistake for, if any candidate is close. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
   const typed = word.toLowerCase();
   let best: string | undefined;
@@ -43,7 +46,7 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
-/** "Did you mean …?", or else what the choices are. */
+/** Returns "Did you mean …?", or a list of the choices if none is close. */
 export function suggest(word: string, candidates: Iterable<string>): string {
   const all = [...candidates];
   const typed = word.toLowerCase();
@@ -53,7 +56,10 @@ export function suggest(word: string, candidates: Iterable<string>): string {
   return all.length > 0 ? `Use one of ${list(quoted(all), 20, "or")}.` : "Remove it.";
 }
 
-/** As `suggest`, for many words. Thousands of wrong names among thousands of right ones get a plainer hint in the end. */
+/**
+ * Like `suggest`, but for many words. With thousands of wrong names and candidates, the later words get a general hint,
+ * to save time.
+ */
 export function suggester(candidates: Iterable<string>): (word: string) => string {
   const all = [...candidates];
   let comparisons = 0;
@@ -66,7 +72,7 @@ export function suggester(candidates: Iterable<string>): (word: string) => strin
 
 function slipCost(typed: string, candidate: string): number {
   const edits = distance(typed, candidate);
-  // Two swapped letters are one slip, though they take two edits.
+  // Two swapped letters count as one mistake, though they take two edits.
   const swapped = edits === 2 && [...typed].sort().join("") === [...candidate].sort().join("");
   return swapped ? 0.9 : edits;
 }

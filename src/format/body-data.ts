@@ -9,7 +9,7 @@ export interface BodyData {
   connections?: ConnectionData[];
 }
 
-/** A quarter turn apart, from +Z toward +X. */
+/** The sides are a quarter turn apart, going from +Z toward +X. */
 export const SIDES = ["front", "left", "back", "right"] as const;
 export type Side = (typeof SIDES)[number];
 
@@ -19,13 +19,13 @@ export interface HitsData {
   mask?: string;
   attackSeconds: number;
   decaySeconds: number;
-  /** Multiplies the mask at `hips`. */
+  /** Multiplies the mask's weight at the `hips` node. */
   pelvis: number;
   hips?: number;
   strengths: Record<DamageTier, number>;
 }
 
-/** Each node is below the one before it. There may be twist bones between them. */
+/** Each node is a descendant of the node before it. There may be twist bones between them. */
 export interface TwoBoneData {
   upper: number;
   middle: number;
@@ -42,14 +42,14 @@ export interface FeetData {
 }
 
 export interface LookAtData {
-  /** From the spine up to the head. Each takes its share of the turn that is still to be made. */
+  /** The nodes from the spine up to the head. Each node makes its share of the turn that remains. */
   turns: { node: number; share: number }[];
   eyes: number[];
   maxDegrees: number;
   seconds: number;
 }
 
-/** In metres from the middle. */
+/** The distances are in metres from the middle of the range. */
 export type RangeData = { sphere: number } | { disc: number } | { box: number[] };
 
 export interface ReachData {
@@ -69,7 +69,7 @@ export interface ConnectionData {
   last: number;
   limb: TwoBoneData;
   socket: number;
-  /** The other character's sockets, in turn. */
+  /** The other character's sockets, in the order in which they are met. */
   to: string[];
   withinMetres: number;
   side?: Side;

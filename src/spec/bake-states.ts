@@ -30,7 +30,7 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
     const lender = play === "none" ? undefined : lenderOf.get(state);
     const clip = lender && wantedClip(lender, names);
     const borrows = lender !== undefined && lender !== state;
-    // A clip's markers belong to the state that it is named after, not to others that are pointed at it.
+    // A clip's markers apply to the state that the clip is named after, not to other states that use the clip.
     const ownsMarkers = clip !== undefined && !borrows && (clip === defaultClip(state) || !namedAfterStates.has(clip));
     const baked = bakeTiming(state, ownsMarkers ? clips.get(clip) : undefined);
     diagnostics.push(...baked.diagnostics, ...unknownClips(state, clips, names, suggestClip));
@@ -61,7 +61,7 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
   return { states: Object.fromEntries(states), diagnostics: [...diagnostics, ...coverage(states)] };
 }
 
-/** A clip that no state uses, and that has windows or an IASA marked, is an attack. */
+/** Adds an attack state for each clip that no state uses and that has window or IASA markers. */
 function withMarkedAttacks(table: StateTable, clips: ReadonlyMap<string, OwnClip>, names: ClipNames): StateTable {
   const used = new Set(
     [...table.values()].flatMap((state) => [
@@ -89,7 +89,7 @@ function* unknownClips(
   for (const key of ["clip", "air", "landing"] as const) {
     const name = state.own[key];
     if (name === undefined || clips.has(names.resolve(name))) continue;
-    // Without its main clip, a state would quietly take a fallback that its settings have ruled out.
+    // A missing main clip is an error. Otherwise the state would silently use a fallback that its settings ruled out.
     const report = key === "clip" ? error : warning;
     const message = `The settings of ${state.name} say ${key}: ${name}, but the character has no such clip.`;
     yield report("unknown-clip", message, suggestClip(name));

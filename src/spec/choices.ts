@@ -2,7 +2,7 @@ import { suggest } from "../diagnostics/wording.js";
 import type { Spec } from "./schema.js";
 import type { SettingsIssue } from "./state-table.js";
 
-/** States that the spec's hit reactions and fidgets name, and that it does not have. */
+/** Reports states that the spec's hit reactions and fidgets name but that the spec does not have. */
 export function unknownChoices({ hitReactions = [], fidgets, states }: Spec): SettingsIssue[] {
   const named = {
     hitReactions: hitReactions.map(({ state }) => state),

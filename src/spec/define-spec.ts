@@ -3,11 +3,11 @@ import type { Spec, StateSpec } from "./schema.js";
 
 export interface SpecExtension extends Partial<Omit<Spec, "states">> {
   extends: Spec;
-  /** New states, changes to inherited ones, and `null` to remove one. */
+  /** Adds states or changes inherited ones. A value of `null` removes the state. */
   states?: Record<string, Partial<StateSpec> | null>;
 }
 
-/** Makes a spec, from nothing or on top of another. It is validated with the config that uses it. */
+/** Makes a new spec, or extends another spec. The result is validated with the config that uses it. */
 export function defineSpec(spec: Spec | SpecExtension): Spec {
   if (!("extends" in spec)) return spec;
   const { extends: base, states: changes = {}, ...own } = spec;
@@ -33,7 +33,7 @@ function changed(state: StateSpec | undefined, change: Partial<StateSpec>): Stat
   return { play: "free", ...state, ...change, ...(change.rules && { rules: { ...state?.rules, ...change.rules } }) };
 }
 
-/** A removed state is also taken out of the inherited states that lead to it. */
+/** Takes references to removed states out of an inherited state. */
 function leadingOnlyTo(stays: (name: string) => boolean, state: StateSpec): StateSpec {
   const { next, onLanding, fallback, rules } = state;
   return {

@@ -20,7 +20,7 @@ type Meaning = { kind: "window"; name: string } | { kind: "iasa" } | { kind: "ev
 
 export const PLAIN_WINDOWS = ["startup", "active", "recovery"];
 
-/** Undefined for a marker that is the animator's own business. */
+/** Returns undefined for a marker that means nothing to the game, such as an animator's own note. */
 export function markerMeaning(text: string): Meaning | undefined {
   const plain = text.trim().toLowerCase();
   if (PLAIN_WINDOWS.includes(plain)) return { kind: "window", name: plain };
@@ -49,7 +49,7 @@ export function readMarkers(
       const place = { clip: clip.name, frame: marker.frame, blenderFrame: marker.blenderFrame };
       diagnostics.push(warning(code, `Marker "${marker.name}" ${problem}`, fix, place));
     };
-    // The pose that closes a loop is the loop's first again.
+    // The pose that closes a loop repeats the loop's first pose, so an event there moves to the loop's start.
     const frame =
       meaning?.kind === "event" && marker.frame === clip.frames + 1 ? (clip.loopStart ?? marker.frame) : marker.frame;
     const lastFrame = meaning?.kind === "iasa" ? clip.frames + 1 : clip.frames;

@@ -4,7 +4,7 @@ import { escapeRegExp } from "./wildcards.js";
 /** A spec's synonyms are compiled once, and not for each of thousands of names. */
 const respellers = new WeakMap<object, (key: string) => string>();
 
-/** What is left of a name when case, spacing, punctuation and synonyms are set aside. */
+/** The key by which names are compared. It ignores case, spacing and punctuation, and treats synonyms as equal. */
 export function nameKey(name: string, { synonyms }: Pick<Spec, "synonyms">): string {
   const key = plainLetters(name);
   if (!synonyms) return key || name;

@@ -11,17 +11,17 @@ const USUAL_PREFIXES = ["AN", "A", "AS", "Anim", "Animation", "Act", "Action"];
 
 export interface NameMatch {
   clip: string;
-  /** The name matched only without a suffix such as `.001`. */
+  /** True if the name matched only after a suffix such as `.001` was removed. */
   isCopy: boolean;
 }
 
-/** The names that a character brings. */
+/** The names that come from a character and not from the spec. */
 export interface OwnNames {
-  /** Of the clips that have settings. */
+  /** The names of the clips that have settings. */
   configured?: readonly string[];
-  /** Of its actions, after the rules that rename them. */
+  /** The names of the character's actions, after the rename rules are applied. */
   actions?: readonly string[];
-  /** What may stand before a clip's name, such as the character's. */
+  /** Prefixes that may come before a clip's name, such as the character's name. */
   prefixes?: readonly string[];
 }
 
@@ -30,14 +30,14 @@ export class ClipNames {
   readonly #spec: Spec;
   readonly #clips = new Map<string, string>();
   readonly #actions: ReadonlySet<string>;
-  /** Actions that no state asks for, and that have settings under their very name. */
+  /** Actions that no state asks for, and that have settings under exactly their own name. */
   readonly #configuredActions: ReadonlySet<string>;
   readonly #prefix: RegExp;
 
   constructor(spec: Spec, table: StateTable, { configured = [], actions = [], prefixes = [] }: OwnNames) {
     this.#spec = spec;
     const states = [...table.values()];
-    // Earlier entries win, so a real name is never taken for another's alias or aerial version.
+    // Earlier entries win, so a clip's real name is never mistaken for another clip's alias or aerial version.
     for (const state of states) this.#add(defaultClip(state), defaultClip(state));
     for (const state of states) {
       for (const alias of [state.name, ...(state.spec.aliases ?? [])]) this.#add(alias, defaultClip(state));
@@ -57,7 +57,7 @@ export class ClipNames {
     this.#prefix = new RegExp(`^(?:${patterns.sort((a, b) => b.length - a.length).join("|")})`, "iu");
   }
 
-  /** The clip that a name in settings means. */
+  /** The clip that a name in the settings refers to. */
   resolve(name: string): string {
     return this.#clipFor(name, name) ?? name;
   }
@@ -72,7 +72,7 @@ export class ClipNames {
     return undefined;
   }
 
-  /** The clip among `wanted` that an unmatched action's name is nearly. */
+  /** For an action that matched nothing, finds a `wanted` clip with nearly the same name. */
   nearMiss(action: string, wanted: (clip: string) => boolean): string | undefined {
     const keys = [...this.#clips].filter(([, clip]) => wanted(clip)).map(([key]) => key);
     const near = this.#readings(action.replace(COPY_SUFFIX, "")).map((reading) =>
@@ -81,7 +81,7 @@ export class ClipNames {
     return this.#clips.get(near.find((key) => key !== undefined) ?? "");
   }
 
-  /** Settings for one action do not draw in another that is only named like it. */
+  /** The settings for one action do not capture another action that only has a similar name. */
   #clipFor(name: string, reading: string): string | undefined {
     const clip = this.#clips.get(nameKey(reading, this.#spec));
     if (clip === undefined || clip === name) return clip;
@@ -93,9 +93,11 @@ export class ClipNames {
     if (!this.#clips.has(key)) this.#clips.set(key, clip);
   }
 
-  /** The name as it is, then with ever more of its prefixes taken off, each with and without a loop suffix. */
+  /**
+   * The ways to read a name: as it is, then with more and more prefixes removed, each with and without a loop suffix.
+   */
   #readings(name: string): string[] {
-    // Importers put the armature before a bar, and sometimes a layer after another.
+    // Importers make names such as `Armature|Walk`, and sometimes add a layer, as in `Armature|Walk|Layer`.
     const readings = [name, ...(name.includes("|") ? name.split("|").slice(1) : [])];
     for (const reading of readings) {
       const rest = reading.replace(this.#prefix, "");

@@ -12,7 +12,10 @@ const roll: Rules = { ...from("Shield"), inPlace: true };
 const ledgeClimb: Rules = { ...from("LedgeHang"), endsOnOrigin: true };
 const pummel = from({ state: "Grab", frame: 73 });
 
-/** What a platform fighter's motion must do. A state's end is held to its next states without a rule here. */
+/**
+ * What a platform fighter's motion must do. A clip's last pose is compared with its next states even without a rule
+ * here.
+ */
 export const PLATFORM_FIGHTER_RULES: Record<string, Rules> = {
   CrouchStand: from("Crouch"),
   CrouchStart: from("Idle"),

@@ -43,14 +43,14 @@ export function stateOf(pose: PoseOfState): string {
   return typeof pose === "string" ? pose : pose.state;
 }
 
-/** Every state whose clip the rules compare with. */
+/** Every state whose clip these rules compare the motion with. */
 export function statesNamedIn({ from = [], to = [], sameOpening, staysAbove, asTallAs, staysNear }: Rules): string[] {
   return [...from, ...to, sameOpening?.as, staysAbove, asTallAs, staysNear].flatMap((pose) =>
     pose ? [stateOf(pose)] : [],
   );
 }
 
-/** The rules without those that compare with a state which has gone. */
+/** Removes the rules that refer to a removed state. */
 export function namingOnly(stays: (state: string) => boolean, rules: Rules): Rules {
   const kept = Object.entries(rules).flatMap(([key, rule]): [string, unknown][] => {
     if (key === "from" || key === "to") return [[key, rules[key]?.filter((pose) => stays(stateOf(pose)))]];

@@ -31,7 +31,7 @@ const windowSchema = z
 
 const nextState = z.union([name, z.strictObject({ state: name, frame: frames })]);
 
-/** What a spec says of a state, and a character may say otherwise. */
+/** The fields of a state that a spec sets and a character may override. */
 export const stateFields = {
   play: z.enum(PLAY_KINDS).describe("How the clip is played."),
   clip: name.describe("The clip, if it is not named after the state."),

@@ -12,7 +12,7 @@ export interface StateOverrides {
   attacks: Record<string, StateSettings>;
 }
 
-/** One state of one character. The two sides stay apart, because markers rank between them. */
+/** One state of one character. `spec` and `own` are kept apart, because the priority of markers lies between them. */
 export interface State {
   name: string;
   spec: StateSpec;
@@ -32,13 +32,13 @@ export function setting<Key extends keyof StateSettings>(state: State, key: Key)
   return state.own[key] === undefined ? (state.spec as StateSettings)[key] : state.own[key];
 }
 
-/** Lays a character's values, states and attacks over the spec. */
+/** Applies a character's values, states and attacks to the spec. */
 export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: StateTable; issues: SettingsIssue[] } {
   const table = new Map<string, State>();
   for (const [name, state] of Object.entries(spec.states)) {
     table.set(name, { name, spec: withValues(state, overrides.values), own: {} });
   }
-  // A state also answers to its clip's name and its aliases, unless that is another state's own name.
+  // A state can also be named by its clip or its aliases, unless another state has that name.
   const otherNames = [...table.values()].flatMap(({ name, spec: { clip = name, aliases = [] } }) =>
     [clip, ...aliases].map((other) => [other, name]),
   );
@@ -94,7 +94,7 @@ function withValues(state: StateSpec, values: StateOverrides["values"]): StateSp
   return typeof frames === "number" ? { ...applied, frames } : applied;
 }
 
-/** A state that depends on a value which the spec does not list could never be given it. */
+/** Reports states that depend on a value which the spec does not list. No character could set that value. */
 export function* undeclaredValues({ states, values = {} }: Spec): Iterable<SettingsIssue> {
   const declared = Object.keys(values);
   if (declared.length === 0) return;
@@ -155,7 +155,7 @@ function fallbackOf(table: StateTable, state: State): State | undefined {
   return name ? table.get(name) : undefined;
 }
 
-/** For each state, the first along its fallbacks that has a clip, which may be the state itself. */
+/** Maps each state to the first state in its chain of fallbacks that has a clip. That may be the state itself. */
 export function lenders(table: StateTable, hasClip: (state: State) => boolean): Map<State, State | undefined> {
   const found = new Map<State, State | undefined>();
   for (const state of table.values()) {

@@ -6,14 +6,14 @@ import { type State, setting } from "./state-table.js";
 
 export type Timing = Pick<StateData, "frames" | "actionable" | "iasa" | "windows">;
 
-/** What the state's own clip offers. A borrowed clip offers nothing. */
+/** The timing that a state can take from its own clip. A clip borrowed through a fallback gives no timing. */
 export interface OwnClip {
   name: string;
   frames: number;
   marked: MarkedData;
 }
 
-/** Settings win over the spec, and both over markers, except that a spec's default windows give way. */
+/** Settings win over the spec, and both win over markers. The exception is that markers replace default windows. */
 export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: Timing; diagnostics: Diagnostic[] } {
   const { spec, own } = state;
   const diagnostics: Diagnostic[] = [];
@@ -65,7 +65,7 @@ export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: T
   };
 }
 
-/** Turns lengths into first and last frames, going on from `previous`. */
+/** Turns the windows' lengths into first and last frames, starting after the window `previous`. */
 function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData[] {
   let last = previous?.last ?? 0;
   let clipLast = previous?.clipLast ?? last;
@@ -102,7 +102,7 @@ function withFlag(window: WindowData, flag: string): WindowData {
   return { ...window, flags: [...new Set([...(window.flags ?? []), flag])] };
 }
 
-/** Markers say only where windows open, in clip frames. */
+/** Whether the windows start on the same clip frames. Markers give only the start of a window. */
 function opensAlike(marked: readonly WindowData[], used: readonly WindowData[]): boolean {
   return marked.every(({ name, first }) =>
     used.some((window) => window.name === name && (window.clipFirst ?? window.first) === first),

@@ -6,7 +6,7 @@ export function escapeRegExp(text: string): string {
 function capturesOf(name: string, pattern: string): string[] | undefined {
   if (!pattern.includes("*")) return name === pattern ? [] : undefined;
   const parts = pattern.split("*");
-  // Compiling a pattern costs far more than this test, which most of a long list fail.
+  // Compiling a pattern costs far more than this quick test, which rules out most names in a long list.
   if (!parts.every((part) => name.includes(part))) return undefined;
   return new RegExp(`^${parts.map(escapeRegExp).join("(.*)")}$`, "su").exec(name)?.slice(1);
 }

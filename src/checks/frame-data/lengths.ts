@@ -6,13 +6,13 @@ export const clipLength: FrameDataCheck = {
   severity: "warning",
   *run({ state, data: { play, frames, windows }, clip, strayKey }) {
     const wanted = play === "pose" ? 1 : frames;
-    // Where windows cover other stretches of the clip than their own, the last one says where the clip ends.
+    // If windows are retimed, the last window's last clip frame says where the clip ends.
     const allowed = windows?.at(-1)?.clipLast ?? wanted;
     if (allowed === undefined) return;
     const isShort = (play === "exact" || play === "tail") && clip.frames < allowed;
-    // An exact clip may also hold the pose that follows it.
+    // An exact clip may have one extra frame, for the pose that follows it.
     const isLong = (play === "exact" && clip.frames > allowed + 1) || (play === "pose" && clip.frames > 1);
-    // A character's own windows that outrun the clip are the other check's.
+    // If the character's own windows run past the clip, `window-past-clip` reports that instead.
     if (!isLong && (!isShort || (state.own.windows && state.own.frames === undefined))) return;
     const stray = isLong ? strayKey : undefined;
     yield {
@@ -34,7 +34,7 @@ export const usualLength: FrameDataCheck = {
   severity: "note",
   *run({ state: { name, spec }, data, clip }) {
     const { usualFrames, usualWindows = {} } = spec.rules ?? {};
-    // A stretched clip may have any length, but the spec may say which it expects.
+    // A stretched clip may have any length, but the spec may give the length that it expects.
     const nominal =
       data.play === "stretch" && !spec.framesFrom && spec.frames ? [spec.frames, spec.frames + 1] : undefined;
     const lengths = [

@@ -7,7 +7,7 @@ export interface TimedState {
   state: State;
   data: StateData;
   clip: ClipData;
-  /** A sentence on the one bone that makes the clip as long as it is, if there is one. */
+  /** If a single bone makes the clip as long as it is, this names the bone and has a sentence about it. */
   strayKey?: { text: string; bone?: string };
 }
 

@@ -8,7 +8,7 @@ export const windowPastClip: FrameDataCheck = {
   severity: "warning",
   *run({ state, data, clip }) {
     if (data.play === "stretch" || data.play === "loop") return;
-    // The spec's own windows set the state's length, which is the other check's.
+    // The spec's own windows set the state's length, which `clip-length` checks.
     const checked = (data.windows ?? []).filter(({ flags }) => state.own.windows || flags?.includes("conditional"));
     const past = checked.find((window) => (window.clipLast ?? window.last) > clip.frames);
     const place = { frame: clip.frames, allowed: clip.frames, unit: "frames" };
@@ -41,7 +41,9 @@ export const earlyIasa: FrameDataCheck = {
   },
 };
 
-/** Settings win over the spec, so that a character can be tried out, but the game's rule is still the rule. */
+/**
+ * Warns when settings change frame data that the spec fixes. The settings still win, so that a change can be tried out.
+ */
 export const fixedFrameData: FrameDataCheck = {
   code: "fixed-frame-data",
   severity: "warning",

@@ -1,4 +1,4 @@
-/** The body against boxes that the game sets. Bones are measured, not the mesh. */
+/** Checks that compare the body with boxes that the game sets. They measure the bones, not the mesh. */
 
 import { millimetres } from "../../diagnostics/wording.js";
 import { sizeOf } from "../anatomy.js";

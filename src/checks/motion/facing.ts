@@ -1,7 +1,7 @@
 import { CannotRun } from "../check.js";
 import { type MotionCheck, tooTurned, valueIn, worstOf } from "../subject.js";
 
-/** Thresholds are degrees. A fighting stance is turned well away from square. */
+/** The thresholds in this file are in degrees. They are wide because a fighting stance is turned well to one side. */
 export const startsBackward: MotionCheck = {
   code: "starts-backward",
   threshold: 70,
@@ -37,7 +37,7 @@ export const facesForward: MotionCheck = {
   },
 };
 
-/** Seen from the game's camera with the character facing right, its right side is the near one. */
+/** When the character faces right on the game's screen, its right side is nearest to the camera. */
 export const turnDirection: MotionCheck = {
   code: "turn-direction",
   threshold: 90,

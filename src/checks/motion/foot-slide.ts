@@ -5,18 +5,24 @@ import type { ClipView } from "../clip-view.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 import { LEAST_TRAVEL } from "./loop-seam.js";
 
-// An end of a foot is down while it is within this share of the character's height of its lowest.
+// A heel or toe is down while it is no higher above its lowest point than this share of the character's height.
 const DOWN_WITHIN = 0.006;
 
 interface PlantedStep {
   frame: number;
   /** Whether the foot was down in the step before, too. */
   goesOn: boolean;
-  /** How the foot's ends that are down moved on the way into the frame. Rolling over one leaves the other free. */
+  /**
+   * How each end of the foot that is down moved since the previous frame. If the foot rolls over one end, the other end
+   * is free to move.
+   */
   moves: Vector3[];
 }
 
-/** The ground stands still under a clip that travels, and runs back at one speed under one that stays in place. */
+/**
+ * If a clip travels, the ground is taken to stand still. If it stays in place, the ground moves back at a constant
+ * speed.
+ */
 export const footSlide: MotionCheck = {
   code: "foot-slide",
   threshold: 0.02,
@@ -50,7 +56,7 @@ export const footSlide: MotionCheck = {
         return { bone, frame, metres: length(slid) };
       });
     });
-    // The frame on which the slide has just reached its full length, rather than one on which it rests there.
+    // Rounding picks the first frame on which the slide reaches its full length, not a later frame of the same length.
     const { bone, frame, metres } = worstOf(slides, (slide) => Math.round(slide.metres * 2000)).item;
     const describe = (far: string): string => `${bone} has slid ${far} since it was planted.`;
     yield* tooFar(
@@ -74,7 +80,7 @@ function plantedSteps(clip: ClipView, node: number): PlantedStep[] {
     const down = ends.filter(({ isDown }) => isDown(frame - 1) && isDown(frame));
     return { frame, moves: down.map(({ path }) => flat(subtract(path[frame - 1], path[frame - 2]))) };
   });
-  // A loop is followed from where the foot is up, so that a stance which spans the seam stays whole.
+  // In a loop, start where the foot is lifted, so that a stance which spans the seam is not cut in two.
   const lifted = clip.loop
     ? Math.max(
         0,

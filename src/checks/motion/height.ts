@@ -1,4 +1,4 @@
-/** How high the body is, from frame to frame. */
+/** Checks of how high the body is from frame to frame. */
 
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 

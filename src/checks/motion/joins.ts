@@ -28,7 +28,7 @@ function* join(
   const { clip, anatomy } = subject;
   const [frame, inward] = end === "start" ? [1, 2] : [clip.frames, clip.frames - 1];
   const ours = withoutTravel(clip, frame);
-  // The joining pose may be the one a frame beyond the clip, so the motion is carried on for up to a frame.
+  // The joining pose may come one frame beyond the clip, so the motion is extrapolated by up to one frame.
   const onward = withoutTravel(clip, inward).map((point, index) => subtract(ours[index], point));
   const flips = end === "start" && subject.state?.startsBackward ? FLIPS : [(points: Vector3[]) => points];
 
@@ -55,7 +55,7 @@ function* join(
   );
 }
 
-/** A game that flips a character's facing either turns it round, or mirrors it so that the same side shows. */
+/** To flip a character's facing, a game either turns the character round or mirrors it so that the same side shows. */
 const FLIPS = [
   (points: Vector3[]): Vector3[] => points.map(([x, y, z]) => [-x, y, -z]),
   (points: Vector3[], { anatomy }: Subject): Vector3[] =>
@@ -67,7 +67,7 @@ function withoutTravel(clip: ClipView, frame: number): Vector3[] {
   return clip.landmarks(frame).map((point) => subtract(point, root));
 }
 
-/** Poses whose states have no clip yet are passed over, unless all are. */
+/** Skips poses whose states have no clip yet. If every pose is skipped, the check cannot run. */
 function candidateFrames(subject: Subject, poses: readonly PoseOfState[], end: "start" | "end") {
   const reasons: unknown[] = [];
   const candidates = poses.flatMap((pose) => {

@@ -40,14 +40,15 @@ export const loopVelocity: MotionCheck = {
   threshold: 0.005,
   *run({ clip, anatomy, thresholdOf }, share) {
     const seam = seamOf(clip);
-    // A jump in pose is one in speed too, and one finding is enough. Stepped motion has no speed.
+    // A jump in pose is also a jump in speed, and one finding is enough. Stepped motion has no speed to compare.
     if (
       !seam ||
       seam.stepped ||
       seam.gaps.some((gap, index) => gap - seam.expected[index] > thresholdOf(loopSeam) * anatomy.height)
     )
       return;
-    // An open loop's closing step is its gap, which is the other check's, so speeds are compared across it.
+    // An open loop's closing step is its gap, which `loop-seam` checks. So the speeds before and after the gap are
+    // compared.
     const [steps, apart] = clip.loop?.ends === "open" ? [seam.steps.slice(0, -1), 2] : [seam.steps, 1];
     const changes = anatomy.landmarks.map((_, index) => {
       const inside = steps.slice(apart).map((step, at) => distance(step[index], steps[at][index]));
@@ -63,7 +64,7 @@ export const loopVelocity: MotionCheck = {
   },
 };
 
-/** Each landmark's steps through the loop, and how far it is from meeting itself. */
+/** Each landmark's steps through the loop, and the gap between where it ends and where it starts. */
 function seamOf(clip: ClipView) {
   const { loop, frames, motion, anatomy } = clip;
   if (!loop || frames === loop.start) return undefined;
@@ -93,7 +94,7 @@ function seamOf(clip: ClipView) {
   const isFar = carried.some((point, index) => distance(point, first[index]) > LEAST_TRAVEL * anatomy.height);
   const travels = isFar && takesLegs(anatomy, travel.carried);
   const start = travels ? carried : first;
-  // The pose that closes an open loop was added with the drift carried on, so the drift is taken off again.
+  // The pose that was added to close an open loop continues the drift, so the drift is removed here.
   const closing = travels ? steps[steps.length - 1] : stepInto(frames + 1, first);
   const neighbours = stepped ? steps.slice(0, -1) : [steps[0], steps[steps.length - 2]];
   const isOpen = loop.ends === "open";
@@ -110,13 +111,16 @@ function seamOf(clip: ClipView) {
   };
 }
 
-/** A chest carries most of a rig's bones, but a character has gone nowhere until what it stands on goes too. */
+/**
+ * Whether the legs travel too. The chest carries most of a rig's bones, but a character travels only if its legs do.
+ */
 function takesLegs({ body, landmarks, rig }: Anatomy, carried: readonly boolean[]): boolean {
   for (const bones of [[body.leftFoot, body.rightFoot], [body.hips]]) {
     const known = landmarks.filter(({ bone }) => bones.includes(bone));
     if (known.length > 0) return known.some(({ node }) => carried[node]);
   }
-  // With no names to go by, legs are chains that stay behind. A root may stay, and so may single bones, such as props.
+  // If no feet or hips were recognised, chains of bones that stay behind count as legs. A root may stay behind, and so
+  // may single bones, such as props.
   const aboveCarried = new Set(carried.flatMap((goes, node) => (goes ? ancestorsOf(rig.nodes, node) : [])));
   const parents = landmarks.filter(({ node }) => !carried[node]).map(({ node }) => rig.nodes[node].parent);
   const chains = new Set(parents.filter((node) => node >= 0 && !carried[node] && !aboveCarried.has(node)));

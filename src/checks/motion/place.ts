@@ -1,4 +1,4 @@
-/** Where the body is, against the origin. */
+/** Checks of where the body is relative to the origin. */
 
 import { distance, flat, length, mean, subtract } from "../../math/vector.js";
 import { type MotionCheck, tooFar, worstOf } from "../subject.js";

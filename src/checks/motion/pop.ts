@@ -4,7 +4,7 @@ import { distance } from "../../math/vector.js";
 import type { Finding } from "../check.js";
 import { type MotionCheck, type Subject, tooFar } from "../subject.js";
 
-// A pop is this many times the steps on both sides of it.
+// A step is a pop if it is this many times as long as the steps before and after it.
 const TIMES_NEIGHBOURS = 3;
 // In a spike, the bone comes back to within this share of how far it went.
 const RETURNS_WITHIN = 0.5;
@@ -18,7 +18,7 @@ interface Pop {
   allowed: number;
 }
 
-/** A bone that leaves its path for one frame, or jumps to another in one frame. */
+/** Finds a bone that leaves its path for one frame, or jumps to another path in one frame. */
 export const pop: MotionCheck = {
   code: "pop",
   threshold: 0.03,

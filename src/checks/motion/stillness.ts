@@ -1,4 +1,4 @@
-/** How little the trunk moves. */
+/** Checks that the trunk moves only a little. */
 
 import type { BodyPart } from "../../clip/body-parts.js";
 import { distance } from "../../math/vector.js";
@@ -7,7 +7,7 @@ import { type MotionCheck, tooFar, worstOf } from "../subject.js";
 
 const TRUNK: BodyPart[] = ["hips", "chest", "head"];
 const LIMBS: BodyPart[] = ["leftHand", "rightHand", "leftFoot", "rightFoot"];
-// The trunk may move this share of what the limbs do.
+// The trunk may move by this share of the distance that the limbs move.
 const SHARE_OF_LIMBS = 0.5;
 
 export const staysNear: MotionCheck = {
@@ -38,7 +38,10 @@ export const mostlyLimbs: MotionCheck = {
   },
 };
 
-/** Where the parts get furthest from their places on a clip's first frame, leaving aside how far `carrier` takes them. */
+/**
+ * Finds the part and frame furthest from the first frame of `start`. With a `carrier`, positions are relative to that
+ * part.
+ */
 function furthest(clip: ClipView, parts: readonly BodyPart[], start: ClipView, carrier?: BodyPart) {
   const place = (view: ClipView, part: BodyPart, frame: number) => {
     const [point, origin] = [view.position(part, frame), carrier ? view.position(carrier, frame) : [0, 0, 0]];

@@ -24,7 +24,7 @@ export const FRAME_DATA_CHECKS: readonly FrameDataCheck[] = [
   fixedFrameData,
 ];
 
-/** What is wrong in any game, and so is checked with no spec too. */
+/** Checks for faults that are wrong in any game. They run even if the project has no spec. */
 export const UNIVERSAL_CHECKS: readonly MotionCheck[] = [loopSeam];
 
 export const MOTION_CHECKS: readonly MotionCheck[] = [
