@@ -11,13 +11,18 @@ import type { Layer, LayerCallbacks } from "./machine/layer.js";
 import { partsIn, readParts, writeParts } from "./snapshot/parts.js";
 
 export interface ControllerOptions<Own extends Names = Names> extends LayerCallbacks<Own> {
-  /** `unscaled` takes no notice of the time scale, and `fixed` runs in whole steps. Default: `normal`. */
+  /** `unscaled` ignores the time scale, and `fixed` runs in whole steps. Default: `normal`. */
   time?: "normal" | "fixed" | "unscaled";
   /** The step of `fixed` time. Default: one of the character's frames. */
   stepSeconds?: number;
-  /** What goes on while `visible` is false: all, the states and root motion without poses, or nothing. Default: `always`. */
+  /**
+   * What keeps running while `visible` is false: everything, the states and root motion without poses, or nothing.
+   * Default: `always`.
+   */
   culling?: "always" | "stateOnly" | "nothing";
-  /** Given each step's root motion, in the character's space, in place of its being applied to `place`. */
+  /**
+   * Receives each step's root motion, in the character's space. If this is set, the motion is not applied to `place`.
+   */
   onRootMotion?(step: Place): void;
 }
 
@@ -36,7 +41,9 @@ export class Controller<Own extends Names = Names> {
   /** Where the character stands. Root motion moves it, and so may the game. */
   readonly place: Place = { x: 0, y: 0, z: 0, yaw: 0 };
   visible = true;
-  /** For a distant character: a pose is made at one update in so many. States and root motion go on at every one. */
+  /**
+   * For a distant character: with 4, only every fourth update makes a pose. States and root motion run at every update.
+   */
   poseEvery = 1;
   readonly #options: ControllerOptions;
   readonly #memory = new Float64Array(Slot.count);
@@ -147,7 +154,7 @@ export class Controller<Own extends Names = Names> {
     for (const layer of this.layers) layer.stop();
   }
 
-  /** Pass an earlier snapshot to write over it, and nothing is allocated. */
+  /** Saves the controller. Pass an earlier snapshot to overwrite it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(Saved.parts + this.#current.savedLength)): Float64Array {
     this.#refuseInCallback("save");
     checkPlace("A controller's place", this.place);
@@ -169,7 +176,10 @@ export class Controller<Own extends Names = Names> {
     return snapshot;
   }
 
-  /** Goes back to a snapshot of any controller of this character, from any build that has its states. No callback is made. */
+  /**
+   * Restores a snapshot from any controller of this character. It may come from another build, if this build has the
+   * snapshot's states. No callback is called.
+   */
   restore(snapshot: ArrayLike<number>): void {
     this.#refuseInCallback("restore");
     const built = this.#current;
@@ -189,7 +199,7 @@ export class Controller<Own extends Names = Names> {
     this.place.yaw = memory[Slot.place + 3];
   }
 
-  /** The snapshot is tried on a spare build first, so that one that does not fit changes nothing. */
+  /** The snapshot is tried on a spare build first, so that nothing changes if it does not fit. */
   #restoreByNames(snapshot: ArrayLike<number>): void {
     const spare = this.#build();
     const lost = spare.continueFrom(partsIn(snapshot, Saved.parts));

@@ -15,16 +15,16 @@ export interface CharacterData {
   /** Named points that things attach to, by node. */
   sockets?: Record<string, { node: number }>;
   limbs?: Record<string, LimbData>;
-  /** The first that fits a hit is its reaction. */
+  /** A hit plays the first reaction in this list that fits it. */
   hitReactions?: HitReactionData[];
   fidgets?: FidgetData;
   controller?: ControllerData;
 }
 
 export interface LimbData {
-  /** From the shoulder or the hip to the end of the limb. */
+  /** The limb's nodes, from the shoulder or the hip to the end of the limb. */
   nodes: number[];
-  /** The distance from the first to the last, with the limb straight. */
+  /** The distance from the first node to the last, when the limb is straight. */
   reach: number;
 }
 
@@ -32,10 +32,10 @@ export const HIT_DIRECTIONS = ["up", "down", "side"] as const;
 
 export interface HitReactionData {
   state: string;
-  /** The longest hitstun that it is for. */
+  /** The longest hitstun for which this reaction plays. */
   maxFrames?: number;
   direction?: (typeof HIT_DIRECTIONS)[number];
-  /** Whether the hit leaves the character on the ground. Absent for either. */
+  /** Whether the hit leaves the character on the ground. If it is absent, the reaction fits both cases. */
   grounded?: boolean;
 }
 
@@ -69,13 +69,13 @@ export interface ClipData {
   mirrorOf?: string;
   additive?: AdditiveData;
   rootMotion?: RootMotionData;
-  /** For each foot, the stretches of clip frames on which it is down. One that spans a loop's seam is two. */
+  /** For each foot, the ranges of clip frames on which it is down. A range that spans a loop's seam is split in two. */
   contacts?: Record<"left" | "right", { first: number; last: number }[]>;
-  /** Where each foot lands, for keeping cycles in step. */
+  /** The frame on which each foot lands. It is used to keep blended cycles in step. */
   sync?: { name: string; frame: number }[];
 }
 
-/** The clip's channels hold differences from a reference pose, against each node's parent. */
+/** The clip's channels hold differences from a reference pose, in the space of each node's parent. */
 export interface AdditiveData {
   reference: "rest" | { clip: string; frame: number };
   /** How a difference is applied, spelled out because engines differ. */
@@ -85,11 +85,14 @@ export interface AdditiveData {
   weights: "base + delta";
 }
 
-/** Motion that was taken out of the clip. Turning by the yaw about Y, then moving, gives the source back. */
+/** Motion that was taken out of the clip. To get the source motion back, turn by the yaw about Y and then move. */
 export interface RootMotionData {
-  /** x, y, z and yaw in radians on each frame, and for a loop on the frame that closes it. The first is all 0. */
+  /**
+   * One key for each frame: x, y, z, and yaw in radians. A loop also has a key for its closing frame. The first key is
+   * all 0.
+   */
   keys: [x: number, y: number, z: number, yaw: number][];
-  /** Metres a second along the ground, over the loop or the whole clip. */
+  /** The speed along the ground in metres per second, over the loop or the whole clip. */
   speed: number;
 }
 
@@ -114,21 +117,21 @@ export interface StateData {
   air?: string;
   play: PlayKind;
   frames?: number;
-  /** The first frame on which the player may act. Absent where the game decides. */
+  /** The first frame on which the player may act. It is absent if the game decides. */
   actionable?: number;
   iasa?: number;
   windows?: WindowData[];
   flags?: string[];
   /** Things that the game does on a fixed state frame. */
   cues?: { name: string; frame: number }[];
-  /** Frames of a loop that play once. */
+  /** The number of frames at the start of a loop that play only once. */
   leadIn?: number;
   stretch?: StretchData;
   /** The range of lengths that the game gives the state. */
   lasts?: { min?: number; max?: number };
-  /** Where the state goes when it ends. The first is the default, and the game may choose another. */
+  /** The states that may follow this state. The first is the default, and the game may choose another. */
   next?: { state: string; frame?: number }[];
-  /** Where the state goes on landing, likewise. */
+  /** The states that may follow a landing. The first is the default, and the game may choose another. */
   onLanding?: string[];
   /** An attack's own landing clip, which is never stretched. */
   landingClip?: string;
@@ -140,11 +143,13 @@ export interface StateData {
 
 export const SCENERY_KINDS = ["ledge", "edge", "wall", "ceiling"] as const;
 
-/** What a state is played against, where that is not a plain floor. */
+/** The scenery that a state is played against, if that is not a plain floor. */
 export interface SceneryData {
   /** A ledge's platform is in front of the origin, and an edge's is behind it. */
   kind: (typeof SCENERY_KINDS)[number];
-  /** The value whose box puts a wall at half its width, or a ceiling at its height. */
+  /**
+   * The name of the character's value that gives a box. A wall is at half the box's width, and a ceiling at its height.
+   */
   box?: string;
 }
 
@@ -154,7 +159,7 @@ export interface WindowData {
   first: number;
   last: number;
   flags?: string[];
-  /** The clip frames that the window plays, where they differ from its own. */
+  /** The clip frames that the window plays, if they differ from its state frames. */
   clipFirst?: number;
   clipLast?: number;
 }
@@ -162,8 +167,8 @@ export interface WindowData {
 export interface StretchData {
   /** `frames` for the state's own length, or the name of a length that the game supplies, such as `hitstun`. */
   to: string;
-  /** Multiplies that length. Absent for 1. */
+  /** Multiplies the length that `to` names. Default: 1. */
   times?: number;
-  /** The share of the clip that has played when that length ends. Absent for all of it. */
+  /** The share of the clip that has played when that length ends. Default: the whole clip. */
   clipShare?: number;
 }

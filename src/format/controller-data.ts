@@ -2,10 +2,10 @@ import type { BodyData } from "./body-data.js";
 
 export { DAMAGE_TIERS, type DamageTier } from "./damage-tiers.js";
 
-/** A controller as it is baked. Parameters and states are referred to by their place in their list. */
+/** A controller as it is baked. Parameters and states are referred to by their index in their list. */
 export interface ControllerData {
   parameters: ParameterData[];
-  /** From the bottom up. */
+  /** The bottom layer comes first. */
   layers: LayerData[];
   damageTiers?: DamageTiersData;
   body: BodyData;
@@ -20,13 +20,13 @@ export interface ParameterData {
   default: number;
   /** For a float: the time in which it goes 95% of the way to a new value. */
   smoothSeconds?: number;
-  /** For a trigger: how long it waits to be used. Absent for as long as it takes. */
+  /** For a trigger: how long it waits to be used. If this is absent, the trigger waits until it is used. */
   bufferSeconds?: number;
 }
 
 export interface DamageTiersData {
   parameter: number;
-  /** The least damage of each tier after the first. */
+  /** The minimum damage of each tier after the first. */
   thresholds: number[];
 }
 
@@ -38,11 +38,11 @@ export interface LayerData {
   additive?: true;
   weight: Amount;
   mask?: string;
-  /** How far it also covers what its mask leaves out. */
+  /** How much the layer also applies to the bones that its mask leaves out. */
   wholeBody?: Amount;
   start: number;
   states: ControllerStateData[];
-  /** Transitions from any state. They come before a state's own. */
+  /** Transitions from any state. They are tried before a state's own transitions. */
   any: TransitionData[];
   combos: ComboData[];
 }
@@ -50,11 +50,11 @@ export interface LayerData {
 export interface ControllerStateData {
   name: string;
   motion: MotionData;
-  /** A parameter that multiplies its speed. */
+  /** The parameter that multiplies the state's speed. */
   speedBy?: number;
-  /** Keep its clips in step by their sync markers, and not by their lengths alone. */
+  /** Keep the state's clips in step by their sync markers, and not by their lengths alone. */
   syncsFeet?: true;
-  /** Additive clips over its motion. */
+  /** Additive clips that play over the state's motion. */
   postures: { clip: string; weight: Amount }[];
   transitions: TransitionData[];
 }
@@ -74,9 +74,9 @@ export type BlendKind = (typeof BLEND_KINDS)[number];
 export interface TreeData {
   /** `choice` plays the last motion whose point is at or below the parameter, or else the first. */
   blend: BlendKind | "choice";
-  /** One parameter, or two. */
+  /** The one or two parameters that control the blend. */
   by: number[];
-  /** For each motion, a value of each parameter. With one parameter they rise. */
+  /** Each motion's point, which has a value for each parameter. With one parameter, the points are in rising order. */
   points: number[][];
   motions: MotionData[];
 }
@@ -92,32 +92,32 @@ export interface ConditionData {
 
 export const INTERRUPTERS = ["destination", "source", "both", "none"] as const;
 
-/** How one state gives way to another. */
+/** How one state fades into another. */
 export interface FadeData {
-  /** In seconds, or with `normalised` in lengths of the state that is left. */
+  /** In seconds. With `normalised`, it is a multiple of the length of the state that is being left. */
   duration: number;
   normalised?: true;
   inertial?: true;
   /** The new state starts as far through its cycle as the old one is. */
   keepPhase?: true;
-  /** Whose transitions may begin while this one is under way. */
+  /** Which state's transitions may start while this fade is under way. */
   interruptedBy: (typeof INTERRUPTERS)[number];
 }
 
 export interface TransitionData extends FadeData {
   to: number;
-  /** All must hold. */
+  /** All of these conditions must hold. */
   when: ConditionData[];
-  /** In lengths of the state. */
+  /** A multiple of the state's length, so 1 is the end of the state. */
   exitTime?: number;
 }
 
 export interface ComboData extends FadeData {
-  /** A trigger. */
+  /** The trigger parameter that starts each attack. */
   on: number;
   from: number[];
   chain: number[];
-  /** The next attack may start once this window of the present one has begun. */
+  /** The next attack may start once this window of the current attack has begun. */
   window: string;
   bufferSeconds: number;
   resetSeconds: number;

@@ -29,7 +29,7 @@ export function readGlb<Json>(bytes: Uint8Array): Glb<Json> {
   };
 }
 
-/** Each of `binary` starts on a multiple of 4. */
+/** Each part of `binary` is written at an offset that is a multiple of 4. */
 export function writeGlb(jsonText: string, binary: readonly Uint8Array[]): Uint8Array {
   const json = new TextEncoder().encode(jsonText);
   const jsonStart = HEADER_BYTES + CHUNK_HEADER_BYTES;

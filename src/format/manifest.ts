@@ -15,7 +15,7 @@ export const FBX_ENGINES = ["unreal", "unity"] as const;
 export type FbxEngine = (typeof FBX_ENGINES)[number];
 
 export interface FbxEntry {
-  /** Whose axes and units the files are in. */
+  /** The engine whose axes and units the files use. */
   engine: FbxEngine;
   mesh: FileEntry;
   /** By the clip's name. */
@@ -26,7 +26,7 @@ export interface CharacterEntry {
   bundle: FileEntry;
   data: FileEntry;
   fbx?: FbxEntry;
-  /** The last build failed, and these are the files of the last good one. */
+  /** The last build failed, and these files are from the last good build. */
   stale?: true;
 }
 

@@ -1,4 +1,4 @@
-/** What the preview's server tells its page, beside the published files. */
+/** What the preview's server tells its page, in addition to the published files. */
 export interface PreviewStatus {
   /** False in an exported site, which has no change feed. */
   live: boolean;
@@ -9,11 +9,11 @@ export interface PreviewStatus {
 
 export interface CharacterStatus {
   outcome: "building" | "built" | "failed";
-  /** Absent if nothing has a record of the build. */
+  /** It is absent if there is no record of the build. */
   findings?: Finding[];
 }
 
-/** As much of a diagnostic as the page shows. */
+/** The fields of a diagnostic that the page shows. */
 export interface Finding {
   severity: "error" | "warning" | "note";
   code: string;

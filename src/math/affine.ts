@@ -19,7 +19,7 @@ export function uniformScale(factor: number): Float64Array {
   return affine([factor, 0, 0, 0, factor, 0, 0, 0, factor, 0, 0, 0]);
 }
 
-/** A turn about Y, in radians, and then a move. */
+/** A rotation about Y, in radians, followed by a translation. */
 export function turnAndMove(yaw: number, x = 0, y = 0, z = 0): Float64Array {
   const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
   return affine([cos, 0, -sin, 0, 1, 0, sin, 0, cos, x, y, z]);
@@ -41,7 +41,7 @@ export function multiply(out: Float64Array, o: number, a: Float64Array, i: numbe
   }
 }
 
-/** A new matrix that applies the last factor first. For set-up, not for loops over frames. */
+/** Returns a new matrix that applies the last factor first. It allocates, so do not use it in loops over frames. */
 export function product(...factors: Float64Array[]): Float64Array {
   return factors.reduce((left, right) => {
     const out = affine();
@@ -60,7 +60,7 @@ export function determinant(m: Float64Array, i: number): number {
 
 const SINGULAR = 1e-18;
 
-/** Returns false, and writes nothing, for a matrix that flattens space. */
+/** Returns false, and writes nothing, if the matrix has no inverse. */
 export function invert(out: Float64Array, o: number, m: Float64Array, i: number): boolean {
   const det = determinant(m, i);
   if (!(Math.abs(det) > SINGULAR)) return false;
@@ -79,14 +79,14 @@ export function invert(out: Float64Array, o: number, m: Float64Array, i: number)
   return true;
 }
 
-/** A new inverse, or the identity for a matrix that has none. */
+/** Returns the inverse as a new matrix, or the identity if there is no inverse. */
 export function inverse(m: Float64Array): Float64Array {
   const out = affine();
   invert(out, 0, m, 0);
   return out;
 }
 
-/** `Math.hypot` is many times slower, and its last bit differs between engines. */
+/** This avoids `Math.hypot`, which is many times slower and whose last bit differs between JavaScript engines. */
 export function length3(x: number, y: number, z: number): number {
   return Math.sqrt(x * x + y * y + z * z);
 }

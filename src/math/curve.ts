@@ -21,7 +21,8 @@ export interface Curve {
 /**
  * Writes the curve's value at a time, as a glTF player would.
  *
- * Returns the key at or before that time. Passing it back as `from` makes a forward sweep linear.
+ * Returns the index of the key at or before that time. Pass it back as `from`, so that a forward sweep through the
+ * curve takes linear time.
  */
 export function sampleCurve(out: Float64Array, o: number, curve: Curve, time: number, from = 0): number {
   const { seconds, values } = curve;

@@ -1,13 +1,15 @@
 import { POSITION, type Vector3 } from "./affine.js";
 import { distance, dot, length, scale, subtract } from "./vector.js";
 
-// A joint that is nearer the line than this share of the limb's length says nothing of how the limb bends.
+// If the joint is closer to the limb's straight line than this share of the limb's length, the limb counts as straight.
 const LEAST_BEND = 0.005;
 
 /**
- * Where and how a limb bends, from the rest matrices of its three or more bones, top first. `middle` is the joint
- * nearest its middle, which passes over twist bones. `bend` is the way that it goes, in the top bone's space: as it is
- * bent at rest, or if the limb is straight, forward for a knee and back for an elbow.
+ * Finds where and how a limb bends, from the rest matrices of its three or more bones, top first.
+ *
+ * `middle` is the joint nearest to the limb's middle, so twist bones are skipped. `bend` is the direction in which that
+ * joint moves, in the top bone's space. It follows the bend at rest. If the limb is straight, it is forward for a knee
+ * and backward for an elbow.
  */
 export function hingeOf(rests: readonly (readonly number[])[]): { middle: number; bend: number[] } {
   const at = (bone: number, column = POSITION) => rests[bone].slice(column, column + 3) as Vector3;

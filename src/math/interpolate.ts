@@ -12,7 +12,7 @@ export function lerp(
   for (let k = 0; k < width; k++) out[o + k] = keys[a + k] + (keys[b + k] - keys[a + k]) * t;
 }
 
-// Below this angle, a straight blend is as good as an arc.
+// When the cosine is above this value, the angle is so small that a straight blend is as good as an arc.
 const NEARLY_PARALLEL = 0.9995;
 
 /** As in three.js, only a straight blend of two different keys is normalised. The error bound depends on that. */

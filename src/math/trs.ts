@@ -10,7 +10,7 @@ export function identityTrs(): Float64Array {
   return Float64Array.of(0, 0, 0, 0, 0, 0, 1, 1, 1, 1);
 }
 
-/** The turn by `b` and then by `a`. */
+/** The rotation that turns by `b` and then by `a`. */
 export function quaternionProduct([ax, ay, az, aw]: Iterable<number>, [bx, by, bz, bw]: Iterable<number>): number[] {
   return [
     aw * bx + ax * bw + ay * bz - az * by,
@@ -20,7 +20,9 @@ export function quaternionProduct([ax, ay, az, aw]: Iterable<number>, [bx, by, b
   ];
 }
 
-/** Engines differ in whether they normalise a stored quaternion, so the caller says. */
+/**
+ * Makes a matrix from a transform. Engines differ in whether they normalise a stored quaternion, so the caller chooses.
+ */
 export function compose(out: Float64Array, o: number, trs: Float64Array, i: number, normalise = false): void {
   const x = trs[i + 3];
   const y = trs[i + 4];
@@ -44,7 +46,7 @@ export function compose(out: Float64Array, o: number, trs: Float64Array, i: numb
   out[o + 11] = trs[i + 2];
 }
 
-/** A new matrix with the same position and rotation. */
+/** Returns a new matrix with the same position and rotation, and no scale. */
 export function withoutScale(matrix: Float64Array): Float64Array {
   const trs = identityTrs();
   decompose(trs, 0, matrix, 0);
@@ -65,10 +67,10 @@ const before = new Float64Array(12);
 const unscaled = identityTrs();
 
 /**
- * The nearest transform without shear. It keeps the Y axis, along which bones lie, exactly.
+ * Finds the nearest transform without shear. The Y axis, along which bones lie, is kept exactly.
  *
- * `out` must hold the previous transform, which settles what the matrix leaves open: the quaternion's
- * sign, the direction of an axis scaled to nothing, and which axis is mirrored.
+ * `out` must hold the previous transform. That decides what the matrix does not: the quaternion's sign, the direction
+ * of an axis that is scaled to zero, and which axis is mirrored.
  */
 export function decompose(out: Float64Array, o: number, m: Float64Array, i: number): void {
   let vanished = 0;
@@ -101,7 +103,10 @@ function settleAxes(previous: Float64Array, o: number): void {
   for (let k = 0; k < 9; k++) axes[k] *= best[Math.floor(k / 3)];
 }
 
-/** Points a vanished axis square to the others, so that it does not turn them, and as near as can be to where it was. */
+/**
+ * Gives a direction to an axis that is scaled to zero. It is perpendicular to the other axes, so that it does not turn
+ * them, and as close as possible to its previous direction.
+ */
 function reviveAxis(k: number): void {
   for (const from of [k, (k + 3) % 9, (k + 6) % 9]) {
     let direction = Array.from(before.subarray(from, from + 3));
@@ -116,7 +121,7 @@ function reviveAxis(k: number): void {
   }
 }
 
-/** Makes X and Z square to Y, sharing the correction between them. */
+/** Makes X and Z perpendicular to Y, sharing the correction between them. */
 function squareAxes(): void {
   const yx = axes[3];
   const yy = axes[4];
@@ -135,7 +140,7 @@ function squareAxes(): void {
   axes[8] = axes[0] * yy - axes[1] * yx;
 }
 
-/** Reads the quaternion off the row of its outer product that has the largest diagonal, for precision. */
+/** For precision, the quaternion is read from the row of its outer product that has the largest diagonal entry. */
 function writeQuaternion(out: Float64Array, o: number): void {
   const xx = 1 + axes[0] - axes[4] - axes[8];
   const yy = 1 - axes[0] + axes[4] - axes[8];

@@ -28,12 +28,12 @@ export function mean(points: readonly Vector3[]): Vector3 {
   return scale(points.reduce(add), 1 / points.length);
 }
 
-/** Without its height. */
+/** The vector with its height (Y) set to 0. */
 export function flat(a: Vector3): Vector3 {
   return [a[0], 0, a[2]];
 }
 
-/** From a point to the nearest point on the way from `start` to `start + step`. */
+/** The distance from a point to the nearest point on the segment from `start` to `start + step`. */
 export function distanceToSegment(point: Vector3, start: Vector3, step: Vector3): number {
   const along = dot(subtract(point, start), step) / (dot(step, step) || 1);
   return distance(point, add(start, scale(step, Math.min(1, Math.max(0, along)))));

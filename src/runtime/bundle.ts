@@ -8,22 +8,22 @@ import { PackedClip } from "./packed-clip.js";
 import type { MovingParts } from "./pose.js";
 import { idOf } from "./snapshot.js";
 
-/** What a pose holds, and where. */
+/** Says which numbers a pose holds, and at which offsets. */
 export interface PoseLayout {
-  /** As in the .glb. Parents come before their children, and a root's is -1. */
+  /** The nodes, in the order of the .glb. Parents come before their children. A root's `parent` is -1. */
   readonly nodes: readonly { name: string; parent: number }[];
   /** Each mesh's morph weights, by its node. */
   readonly morphs: readonly { node: number; offset: number; count: number }[];
-  /** @internal The nodes that any clip moves, for each of their channels. */
+  /** @internal For each kind of channel, the nodes that any clip moves. */
   readonly moving: Readonly<Record<"translation" | "rotation" | "scale", readonly number[]>>;
 }
 
-/** A .glb's skeleton and clips. Meshes are the engine's business. */
+/** A .glb's skeleton and clips. Loading the meshes is left to the engine. */
 export class Bundle {
   readonly layout: PoseLayout;
   readonly rest: Float32Array;
   readonly parts: MovingParts;
-  /** The same for any bundle whose `parts` are the same channels of the same nodes. */
+  /** This id is equal for all bundles whose `parts` are the same channels of the same nodes. */
   readonly channelsId: number;
   readonly #reader: AccessorReader;
   readonly #animations: Map<string, AnimationJson>;
@@ -90,7 +90,7 @@ export class Bundle {
     this.channelsId = idOf(this.layout);
   }
 
-  /** A clip is laid out when it is first played. */
+  /** A clip is packed when it is first played. */
   clip(name: string, additive: boolean): PackedClip {
     return this.#clips.get(name) ?? this.#pack(name, additive);
   }
@@ -116,7 +116,7 @@ export class Bundle {
     return clip;
   }
 
-  /** A new pose of differences that changes nothing when it is added. */
+  /** Returns a new additive pose that changes nothing when it is added. */
   noDifference(): Float32Array {
     const pose = new Float32Array(this.rest.length);
     for (const node of this.layout.nodes.keys()) pose.set(identityTrs(), node * TRS);

@@ -24,7 +24,7 @@ export interface Names {
 export type Playable<Own extends Names> = Own["states"] | Own["clips"];
 
 export interface Hit {
-  /** In frames. */
+  /** The length of the hitstun, in frames. */
   hitstun: number;
   /** Default: `side`. */
   direction?: HitReactionData["direction"];
@@ -152,7 +152,10 @@ export class Character<Own extends Names = Names> {
     addPose(this.bundle.parts, pose, differences, weight, mask);
   }
 
-  /** A new array of a weight for each node. An object takes its bone's, and a skinned mesh's morphs take 1. */
+  /**
+   * Returns a new array with a weight for each node. An attached object gets its bone's weight, and a skinned mesh's
+   * morphs get 1.
+   */
   createMask(name: Own["masks"]): Float32Array {
     const { masks = {}, joints } = this.data;
     if (!Object.hasOwn(masks, name)) throw unknownName(this.id, "mask", name, Object.keys(masks));
@@ -163,12 +166,18 @@ export class Character<Own extends Names = Names> {
     return weights;
   }
 
-  /** Writes a socket's matrix in the character's space, or in the world's if `placement` is where the character stands. */
+  /**
+   * Writes a socket's matrix in the character's space. Pass the character's world matrix as `placement` to get the
+   * matrix in world space.
+   */
   socketMatrix(pose: Float32Array, socket: Own["sockets"], out: Matrix, placement?: Matrix): void {
     nodeMatrix(this.bundle.layout, pose, this.socketNode(socket), out, placement);
   }
 
-  /** Calls back after a rebuild has been swapped in, and `Library.refresh` waits for what it returns. Returns a way to stop. */
+  /**
+   * Calls the listener after a rebuild has been swapped in. `Library.refresh` waits for the listener's result. Returns
+   * a function that removes the listener.
+   */
   onSwap(listener: () => unknown): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
@@ -208,7 +217,7 @@ export class Character<Own extends Names = Names> {
     return this.#states[number];
   }
 
-  /** @internal The number of the state whose id is `ids[at]`, or -1. An id that was passed as a number would be allocated. */
+  /** @internal The number of the state whose id is `ids[at]`, or -1. The id is in an array to avoid an allocation. */
   numberWithId(ids: Float64Array, at: number): number {
     let number = this.#states.length - 1;
     while (number >= 0 && this.#states[number].id !== ids[at]) number--;

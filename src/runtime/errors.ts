@@ -19,7 +19,7 @@ export function noPoses(id: string): RuntimeError {
 
 const MOST_NAMES = 12;
 
-/** Of a long list, it shows the names that begin most like the wrong one. */
+/** If there are many known names, the error lists those whose start is most like the wrong name. */
 export function unknownName(owner: string, kind: string, name: string, known: Iterable<string>): RuntimeError {
   const all = [...known];
   if (all.length > MOST_NAMES) all.sort((a, b) => sharedStart(b, String(name)) - sharedStart(a, String(name)));

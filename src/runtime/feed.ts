@@ -3,8 +3,8 @@ import { type Change, FEED_PATH } from "../format/preview-status.js";
 const RECONNECT_MS = 1000;
 
 /**
- * Listens to a preview server's change feed until the signal is set, and connects again whenever it is lost.
- * It reads the stream itself, because Node 20 has no EventSource.
+ * Listens to a preview server's change feed until the signal is aborted, and reconnects whenever the connection is
+ * lost. It parses the stream itself, because Node 20 has no EventSource.
  */
 export async function listenForChanges(
   server: URL,

@@ -4,7 +4,7 @@ export function checkFinite(what: string, value: number): void {
   if (!Number.isFinite(value)) throw new RangeError(`${what} must be a finite number, not ${value}.`);
 }
 
-/** Infinity passes: it takes whatever is under way to its end. */
+/** Infinity is allowed. It takes whatever is under way to its end. */
 export function checkElapsed(seconds: number): void {
   if (!(seconds > Number.NEGATIVE_INFINITY)) throw new RangeError(`Cannot move on by ${seconds} seconds.`);
 }

@@ -11,20 +11,23 @@ import { absoluteUrl, parseVersioned, type Reader, Source } from "./source.js";
 export interface LibraryOptions {
   /** For the compact profile: `MeshoptDecoder` from meshoptimizer or three.js. */
   meshoptDecoder?: Decoder;
-  /** Told when a character's last build failed, so that its files are an earlier build's. Default: a console warning. */
+  /**
+   * Called when a character's last build failed, so that its files are from an earlier build. Default: a console
+   * warning.
+   */
   onStale?(id: string): void;
 }
 
 export interface FollowOptions {
   /** The address that the watch prints. Default: the manifest's own server. */
   server?: string | URL;
-  /** Told which of the loaded characters a rebuild has replaced. */
+  /** Called with the ids of the loaded characters that a rebuild has replaced. */
   onReload?(ids: string[]): void;
-  /** Told when the server cannot be reached, or a rebuild cannot be read. Default: a console warning. */
+  /** Called when the server cannot be reached, or a rebuild cannot be read. Default: a console warning. */
   onError?(error: Error): void;
 }
 
-// A build replaces a character's files one by one, and its manifest last.
+// A build replaces a character's files one by one and its manifest last, so a failed read is tried again.
 const RETRY_PAUSES_MS = [25, 100, 400];
 
 /** Opens a manifest, by its URL or through a reader. `Characters` is the generated type, if there is one. */
@@ -59,7 +62,10 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     return this.#load(id, true) as Promise<Character<Characters[Id]>>;
   }
 
-  /** Without its .glb, as a server needs it. It plays states and gives root motion, but no poses. */
+  /**
+   * Loads a character without its .glb, as for a server. The character plays states and gives root motion, but no
+   * poses.
+   */
   loadFrameData<Id extends keyof Characters & string>(id: Id): Promise<Character<Characters[Id]>> {
     return this.#load(id, false) as Promise<Character<Characters[Id]>>;
   }
@@ -72,8 +78,8 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
   }
 
   /**
-   * Hot reload: refreshes whenever `clipwright watch` publishes, and outlasts the watch being restarted.
-   * Returns a way to stop.
+   * Starts hot reload. The library refreshes whenever `clipwright watch` publishes, even after the watch is restarted.
+   * Returns a function that stops following.
    */
   follow({ server, onReload, onError = warn }: FollowOptions = {}): () => void {
     const address = server ?? this.#source.url;
@@ -96,7 +102,7 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     const swapped = new Set<string>();
     for (const loading of [...this.#loaded.values()]) {
       const character = await loading.catch(() => undefined);
-      // A character that is gone from the manifest plays on as it is.
+      // A character that is gone from the manifest keeps playing unchanged.
       if (!character || !Object.hasOwn(this.#manifest.characters, character.id)) continue;
       const { contents } = character;
       const entry = this.#entry(character.id);

@@ -8,7 +8,10 @@ export type Matrix = { [index: number]: number };
 const trs = new Float64Array(TRS);
 const [local, world, joined] = [affine(), affine(), affine()];
 
-/** A node's matrix in the character's space, or in the world's if `placement` is where the character stands. */
+/**
+ * Writes a node's matrix in the character's space. Pass the character's world matrix as `placement` to get the matrix
+ * in world space.
+ */
 export function nodeMatrix(
   layout: PoseLayout,
   pose: Float32Array,

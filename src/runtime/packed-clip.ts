@@ -2,20 +2,22 @@ import { type Curve, sampleCurve } from "../math/curve.js";
 import { blendRotation, blendWeight } from "./pose.js";
 
 export interface PlacedCurve extends Curve {
-  /** Where its values go in a pose. */
+  /** The offset of the curve's values in a pose. */
   offset: number;
 }
 
 /**
- * A clip laid out for playing: one row of values for each time at which any channel has a key.
- * Sampling is then one search and one sweep, with no state of its own, so every instance shares it.
+ * A clip laid out for playing, with one row of values for each time at which any channel has a key. Sampling takes one
+ * search and one pass over a row. The clip has no playback state, so all instances share it.
  */
 export class PackedClip {
-  /** The pose with every channel that does not change. */
+  /** A pose that holds the values of all the channels that do not change. */
   readonly #base: Float32Array;
   readonly #seconds: Float64Array;
   readonly #rows: Float32Array;
-  /** Where each of a row's values goes: those that blend, those that step, then quaternions. */
+  /**
+   * The pose offset of each value in a row. A row has the blended values, then the stepped values, then quaternions.
+   */
   readonly #blended: Uint32Array;
   readonly #stepped: Uint32Array;
   readonly #rotations: Uint32Array;

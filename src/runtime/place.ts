@@ -6,7 +6,7 @@ export interface Place {
   yaw: number;
 }
 
-/** `step` is in the space of the character that stands at `place`. */
+/** Moves `place` by `step`, which is in the space of the character that stands at `place`. */
 export function moveBy(place: Place, step: Place): void {
   checkPlace("A step", step);
   const sin = Math.sin(place.yaw);

@@ -20,7 +20,7 @@ export const Slot = {
   airborne: 8,
   facing: 9,
   random: 10,
-  /** What a state with no clip shows: the last state that had one, whether in the air, and its clip time. */
+  /** A state with no clip holds an earlier pose. These slots give that pose's state, airborne flag and clip time. */
   heldState: 11,
   heldAirborne: 12,
   heldTime: 13,

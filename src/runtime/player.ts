@@ -11,7 +11,7 @@ import type { State, StateClip } from "./state.js";
 export interface PlayerOptions<Own extends Names = Names> {
   /** Plays at the start, and after any state that has no next one. Without it, such a state holds its last frame. */
   defaultState?: Playable<Own>;
-  /** Decides the fidgets. Default: 0. */
+  /** The seed for the random choice of fidgets. Default: 0. */
   seed?: number;
   onStateEnter?(state: Playable<Own>): void;
   onWindowEnter?(window: WindowData): void;
@@ -54,7 +54,7 @@ export class Player<Own extends Names = Names> {
     return this.#state?.name;
   }
 
-  /** The state's frame, from 1. In a loop it counts on. */
+  /** The state frame, from 1. In a loop it keeps rising. */
   get frame(): number {
     return this.#slots[Slot.frame];
   }
@@ -169,14 +169,16 @@ export class Player<Own extends Names = Names> {
     this.#travel();
   }
 
-  /** Steps by the whole frames in the time, and keeps the rest for the pose and for the next call. */
+  /**
+   * Steps by the whole frames in `seconds`. The remaining fraction is used for the pose, and kept for the next call.
+   */
   advance(seconds: number): void {
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot advance by ${seconds} seconds.`);
     const slots = this.#slots;
     const total = slots[Slot.fraction] + seconds * this.character.data.fps;
     const whole = Math.floor(total + TIME_SLACK);
-    // A state that begins on the way begins on a whole frame.
+    // A state that begins during these steps begins on a whole frame.
     slots[Slot.fraction] = 0;
     for (let left = whole; left > 0; left--) this.#tick();
     slots[Slot.fraction] = total - whole;
@@ -207,13 +209,16 @@ export class Player<Own extends Names = Names> {
     slots.fill(0, Slot.travel, Slot.travel + TRAVEL);
   }
 
-  /** Pass an earlier snapshot to write over it, and nothing is allocated. */
+  /** Saves the player. Pass an earlier snapshot to overwrite it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(SNAPSHOT_LENGTH)): Float64Array {
     savePlayback(this.#slots, this.character as Character, snapshot);
     return snapshot;
   }
 
-  /** Goes back to a snapshot of any player of this character, from any build that has its states. No callback is made. */
+  /**
+   * Restores a snapshot from any player of this character. It may come from another build, if this build has the
+   * snapshot's states. No callback is called.
+   */
   restore(snapshot: ArrayLike<number>): void {
     restorePlayback(this.#slots, this.character as Character, snapshot);
     this.#generation++;

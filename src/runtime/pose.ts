@@ -1,14 +1,16 @@
 /**
- * A pose is a Float32Array. Each node has 10 numbers against its parent: translation, rotation as a
- * quaternion (x, y, z, w), and scale. Morph weights follow the nodes.
+ * A pose is a Float32Array. Each node has 10 numbers, relative to its parent: translation, rotation as a quaternion (x,
+ * y, z, w), and scale. Morph weights follow the nodes.
  */
 
 import { ROTATION, SCALE, TRS } from "../math/trs.js";
 
-/** Passes a blend's weight to `blendRotation`. A number that is passed to a call is allocated, and this is not. */
+/**
+ * Passes a blend's weight to `blendRotation`. A number passed as an argument is allocated, but one in an array is not.
+ */
 export const blendWeight: Float64Array = new Float64Array(1);
 
-// Above this cosine, about a turn of 28°, a series is as good as the exact arc.
+// Above this cosine, which is a turn of less than about 28°, a series approximation is as good as the exact arc.
 const SMALL_TURN = 0.97;
 
 /** Spherical interpolation, as a straight blend at a corrected weight. `out` may be `a`. */

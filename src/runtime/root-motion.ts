@@ -36,7 +36,8 @@ export function addTravel(total: Float64Array, at: number, timing: Timing, times
 function addSpan(total: Float64Array, at: number, motion: RootMotionData): void {
   keyAt(start, motion, 0);
   keyAt(end, motion, 1);
-  // The step is in the clip's space. Turn it into the character's at its start, then on by what has been added so far.
+  // The step is in the clip's space. Turn it into the character's space at the start of the step, and then by the yaw
+  // that has been added so far.
   const turn = total[at + 3] - start[3];
   const x = end[0] - start[0];
   const z = end[2] - start[2];

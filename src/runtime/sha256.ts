@@ -1,11 +1,14 @@
-/** In lower-case hex. A page that is served over plain HTTP has no `crypto.subtle`, so there is a slower way too. */
+/**
+ * Returns the hash in lower-case hex. A page served over plain HTTP has no `crypto.subtle`, so there is a slower
+ * fallback.
+ */
 export async function sha256(bytes: Uint8Array): Promise<string> {
   const subtle = globalThis.crypto?.subtle;
   const digest = subtle ? await subtle.digest("SHA-256", new Uint8Array(bytes)) : digestByHand(bytes);
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-/** FIPS 180-4. Its constants are the fractional bits of the first primes' roots. */
+/** SHA-256 as in FIPS 180-4. Its constants are the fractional bits of the roots of the first primes. */
 export function digestByHand(bytes: Uint8Array): ArrayBuffer {
   const primes: number[] = [];
   for (let candidate = 2; primes.length < 64; candidate++)

@@ -1,10 +1,10 @@
 /**
- * What the snapshots of players, controllers and timelines share. A snapshot names things by their ids, and never by
- * their place in a list, because a rebuild reorders lists. It holds only finite numbers, so it outlasts JSON.
+ * What the snapshots of players, controllers and timelines share. A snapshot refers to things by id, never by index,
+ * because a rebuild reorders lists. It holds only finite numbers, so it survives being sent as JSON.
  */
 
 const [OWNER, CHECKSUM] = [0, 1];
-/** How many numbers come before the owner's own. */
+/** The length of a snapshot's header. The owner's numbers follow it. */
 export const HEADER = 2;
 
 const LEAST_ID = 2 ** 52;
@@ -23,11 +23,13 @@ export function idOf(...names: unknown[]): number {
   return LEAST_ID + (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
-/** Marks the snapshots of one kind of owner, such as the players of one character, and tells them from all else. */
+/** Marks the snapshots of one kind of owner, such as the players of one character, and rejects all other snapshots. */
 export class Seal {
   readonly #owner: number;
 
-  /** `description` follows "a snapshot of" in an error. Seals that are made from the same `names` are the same. */
+  /**
+   * `description` follows "a snapshot of" in an error. Seals made from the same `names` accept each other's snapshots.
+   */
   constructor(
     private readonly description: string,
     ...names: unknown[]
@@ -53,8 +55,8 @@ export class Seal {
 }
 
 /**
- * Whether it is a snapshot in the form of release 1.0: `length` numbers with no header, which count states by their
- * places. No such snapshot starts with a number as large as an id.
+ * Whether the snapshot has the form of release 1.0: `length` numbers with no header, which refer to states by index. No
+ * such snapshot starts with a number as large as an id.
  */
 export function isBare(snapshot: ArrayLike<number>, length: number): boolean {
   if (snapshot?.length !== length || Math.abs(snapshot[OWNER]) >= LEAST_ID) return false;
@@ -68,7 +70,7 @@ export function unfitBare(character: string): RangeError {
   );
 }
 
-/** It has 30 bits, because a larger number is allocated when it is returned. */
+/** The checksum has 30 bits, because a larger number is allocated when it is returned. */
 function checksum(snapshot: ArrayLike<number>, length: number): number {
   let sum = length;
   for (let k = HEADER; k < length; k++) {

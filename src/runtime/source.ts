@@ -2,14 +2,14 @@ import { type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../format/manifes
 import { RuntimeError } from "./errors.js";
 import { sha256 } from "./sha256.js";
 
-/** Reads a file by its path relative to the manifest, which itself is `manifest.json`. */
+/** Reads a file by its path relative to the manifest. The manifest's own path is `manifest.json`. */
 export type Reader = (path: string) => Promise<Uint8Array | ArrayBuffer> | Uint8Array | ArrayBuffer;
 
 const FROM_DISK = "To read files from a disk, give openLibrary a function that reads them.";
 
 /** The files beside one manifest. */
 export class Source {
-  /** The manifest's. Absent with a reader. */
+  /** The manifest's URL. It is absent if the files come from a reader. */
   readonly url?: URL;
   readonly #read: Reader;
 
@@ -22,7 +22,7 @@ export class Source {
     }
   }
 
-  /** A file's URL, or with a reader its path. */
+  /** A file's URL, or its path if the files come from a reader. */
   locate(path: string): string {
     const { url } = this;
     if (!url) return path;
@@ -68,7 +68,7 @@ export function parseVersioned<Json>(bytes: Uint8Array, path: string): Json {
   throw new RuntimeError("format", `${path} ${problem}.`);
 }
 
-/** Against the page, if there is one. */
+/** Resolves a URL against the page's address, if there is a page. */
 export function absoluteUrl(url: string | URL): URL {
   try {
     return new URL(url, (globalThis as { location?: { href: string } }).location?.href);
@@ -78,7 +78,7 @@ export function absoluteUrl(url: string | URL): URL {
 }
 
 async function fetchBytes(url: string): Promise<ArrayBuffer> {
-  // With stable names, a cached file may be an older build's. This asks the server whether it is.
+  // Without hashed names, a cached file may be from an older build. "no-cache" makes the browser ask the server.
   const response = await fetch(url, { cache: "no-cache" } as RequestInit).catch((cause: unknown) => {
     // Node takes a Windows path for a URL whose scheme is the drive.
     const hint = /^(file|\w):/.test(url) ? FROM_DISK : "Is its server running, and does that allow this page's origin?";

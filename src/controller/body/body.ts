@@ -119,7 +119,7 @@ export class Body {
     this.#hits?.advance(seconds);
   }
 
-  /** @internal `seconds` have passed since the last pose. */
+  /** @internal `seconds` is the time since the last pose. */
   apply(seconds: number, footIk: number): void {
     const pose = this.#pose;
     const place = this.#place;

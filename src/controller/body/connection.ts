@@ -16,15 +16,15 @@ const [IDLE, NEARING, CONNECTED, TOO_FAR, REFUSED, NO_SOCKET] = STATUSES.keys();
 const GLIDE = Glide.memoryLength(3);
 const Slot = {
   status: 0,
-  /** Which of `to` it seeks, from 1, or 0 for none. */
+  /** Which socket of `to` the connection seeks, counted from 1, or 0 for none. */
   turn: 1,
   frame: 2,
   /** How much of an easing has passed since the last pose. */
   share: 3,
-  /** How far the clip will move the socket, and change the limb's span, by the time that they are due to meet. */
+  /** How far the clip will move the socket, and change the limb's span, before the two sockets are due to meet. */
   socketAhead: 4,
   spanAhead: 7,
-  /** The rotations of the limb's three joints, as the pose came. */
+  /** The rotations of the limb's three joints, before the connection changes them. */
   animated: 10,
   glide: 22,
   glideBefore: 22 + GLIDE,
@@ -37,9 +37,9 @@ const [point, other] = [new Vector(), new Vector()];
 const rotation = new Rotation();
 const paths = new WeakMap<ConnectionData, Float64Array>();
 
-/** A socket that seeks another character's during a window. */
+/** Moves a socket to another character's socket during a window. */
 export class Connection {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory = new Float64Array(Slot.count);
   /** @internal */
   readonly data: ConnectionData;
@@ -48,7 +48,7 @@ export class Connection {
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
   readonly #joints: number[];
-  /** The socket and the limb's span, on each frame of the clip alone. */
+  /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
   readonly #path: Float64Array;
   readonly #targetNodes = new WeakMap<object, number[]>();
 
@@ -63,17 +63,17 @@ export class Connection {
     paths.set(data, this.#path);
   }
 
-  /** As of the last `meet`. */
+  /** The status after the last call of `meet`. */
   get status(): ConnectionStatus {
     return STATUSES[this.memory[Slot.status]];
   }
 
-  /** The other character's socket that it seeks, during its window and on the way in. */
+  /** The other character's socket that this connection seeks, during its window and while it eases in. */
   get target(): string | undefined {
     return this.memory[Slot.turn] > 0 ? this.data.to[this.memory[Slot.turn] - 1] : undefined;
   }
 
-  /** @internal It has a socket to seek, and has not found one in this pose. */
+  /** @internal True if the connection has a socket to seek, and has not found it in this pose. */
   get isSeeking(): boolean {
     const status = this.memory[Slot.status];
     return this.memory[Slot.turn] > 0 && status !== NEARING && status !== CONNECTED;
@@ -84,12 +84,12 @@ export class Connection {
     return this.memory[Slot.turn] === 0 && this.#glide.isAtRest;
   }
 
-  /** @internal Starts on a new pose. Unless it is then told to `follow`, it is on its way back to the clip. */
+  /** @internal Starts work on a new pose. Unless `follow` is then called, the limb eases back to the clip's pose. */
   begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
     const { memory, data } = this;
     let frame = 0;
     for (let k = 0; k < layers.length; k++) if (layers[k].clip === data.clip) frame = layers[k].clipFrame;
-    // A clip that is played fast must still be there on time.
+    // If the clip is played fast, the socket must still arrive on time.
     const played = memory[Slot.frame] > 0 ? (frame - memory[Slot.frame]) / this.#fps : 0;
     memory[Slot.frame] = frame;
     memory[Slot.status] = IDLE;
@@ -125,7 +125,7 @@ export class Connection {
     this.#ik.moveTo(pose, point);
   }
 
-  /** @internal The node that it seeks on that character, or -1 if it may not, with the reason in `status`. */
+  /** @internal The node to seek on the other character, or -1 if none may be sought. `status` then gives the reason. */
   targetOn({ data }: Character, theirs: Place, own: Place): number {
     const { to, side, sideDegrees } = this.data;
     const nodes = this.#targetNodes.get(data) ?? to.map((name) => data.sockets?.[name]?.node ?? -1);
@@ -136,7 +136,7 @@ export class Connection {
     return off > sideDegrees ? -1 : node;
   }
 
-  /** @internal Where the socket will be when it is due to meet, in the world. */
+  /** @internal Where the socket will be when it is due to meet its target, in world space. */
   due(pose: Float32Array, place: Place, out: Vector): Vector {
     return this.#skeleton
       .position(pose, this.data.socket, out)
@@ -144,14 +144,17 @@ export class Connection {
       .toWorld(place);
   }
 
-  /** @internal Shortens an offset of the socket, in the world, to as much as the range and the limb allow. */
+  /** @internal Shortens a world-space offset of the socket to what the range and the limb allow. */
   limit(pose: Float32Array, place: Place, offset: Vector): Vector {
     if (offset.length > this.data.withinMetres) offset.scale(this.data.withinMetres / offset.length);
     this.#ik.limit(pose, offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
     return offset.turnAboutY(place.yaw);
   }
 
-  /** @internal Takes up an offset that `limit` has allowed. A socket that is met half-way has a different goal. */
+  /**
+   * @internal Eases toward an offset that `limit` has allowed. A shared offset, where two sockets meet half-way, counts
+   * as a different goal.
+   */
   follow(place: Place, offset: Vector, isShared: boolean): void {
     const { memory } = this;
     const glide = this.#glide;
@@ -161,7 +164,7 @@ export class Connection {
     memory[Slot.status] = NEARING;
   }
 
-  /** @internal Once both characters' poses are final. `target` is in the world. */
+  /** @internal Sets the status, once both characters' poses are final. `target` is in world space. */
   judge(pose: Float32Array, place: Place, target: Vector): void {
     const metres = this.#skeleton.position(pose, this.data.socket, point).toWorld(place).distanceTo(target);
     this.memory[Slot.status] = metres < MET_METRES ? CONNECTED : NEARING;

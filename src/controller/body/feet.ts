@@ -10,7 +10,7 @@ import { TwoBoneIk } from "./two-bone-ik.js";
 /** Moves `point` up or down to the ground, and may write the ground's `normal`, which starts as straight up. */
 export type Ground = (point: Point, normal: Point) => void;
 
-/** For each foot: the ground that it last stood over, in the world, and that ground's tilt as a rotation vector. */
+/** For each foot: the last ground point under it, in world space, and that ground's tilt as a rotation vector. */
 const Slot = { isKnown: 0, ground: 1, tilt: 4, count: 7 } as const;
 const STEP_METRES_PER_SECOND = 2;
 const TILT_RADIANS_PER_SECOND = 8;
@@ -25,14 +25,14 @@ interface Leg {
   ik: TwoBoneIk;
   foot: number;
   ankleMetres: number;
-  /** Where it is to be held. They last only from `note` to `hold`. */
+  /** Where the foot is to be held. The position and rotation are valid only from `note` to `hold`. */
   position: Vector;
   rotation: Rotation;
 }
 
 /** Puts the feet on uneven ground, and holds them still while the body above is moved. */
 export class Feet {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory: Float64Array;
   readonly #data: FeetData;
   readonly #skeleton: Skeleton;
@@ -52,7 +52,9 @@ export class Feet {
     }));
   }
 
-  /** Each foot ends as far above the ground as the pose has it above `place`. `seconds` have passed since the last pose. */
+  /**
+   * Puts each foot as far above the ground as the pose has it above `place`. `seconds` is the time since the last pose.
+   */
   plant(pose: Float32Array, place: Place, ground: Ground, seconds: number, weight = 1): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
@@ -88,7 +90,7 @@ export class Feet {
     }
   }
 
-  /** @internal Puts them back where they were noted, and lowers the hips if the legs are too short for that. */
+  /** @internal Puts the feet back where they were noted, and lowers the hips if the legs are too short to reach. */
   hold(pose: Float32Array, weight = 1): void {
     if (weight === 0) return;
     const skeleton = this.#skeleton;
@@ -107,7 +109,10 @@ export class Feet {
     }
   }
 
-  /** Limits `point` and the `tilt` of `normal`, and how fast they change, so that the edge of a step does not jerk the leg. */
+  /**
+   * Limits the ground's height (`point`) and tilt (from `normal`), and how fast they change, so that the edge of a step
+   * does not jerk the leg.
+   */
   #follow(at: number, place: Place, seconds: number): void {
     const { memory } = this;
     const { maxStepMetres, maxTiltDegrees } = this.#data;

@@ -4,13 +4,16 @@ const Slot = { key: 0, progress: 1, from: 2 } as const;
 // Six steps of 1/60 s must make a tenth of a second.
 const SLACK = 1e-9;
 
-/** Numbers that follow a goal exactly, but ease from where they are when it becomes a different goal. They start at 0. */
+/**
+ * Numbers that follow a moving goal exactly. When the goal is replaced by another, they ease to it from where they are.
+ * They start at 0.
+ */
 export class Glide {
   static memoryLength(width: number): number {
     return Slot.from + 2 * width;
   }
 
-  /** Write it before each `step`. */
+  /** Write the goal before each `step`. */
   readonly goal: Float64Array;
   readonly value: Float64Array;
 
@@ -29,7 +32,7 @@ export class Glide {
     return this.memory[Slot.key] === 0 && this.hasArrived;
   }
 
-  /** `key` tells one goal from another, and 0 is the way back to rest. `share` is how much of an easing has passed. */
+  /** `key` identifies the goal, and 0 means going back to rest. `share` is how much of an easing has passed. */
   step(key: number, share: number): void {
     const { memory, goal, value } = this;
     if (key !== memory[Slot.key]) {

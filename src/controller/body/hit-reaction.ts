@@ -46,7 +46,7 @@ export class HitReaction {
     this.#inertializer.apply(this.#buffers.none, 0);
   }
 
-  /** @internal The blow is a part of its own, so that it outlasts a rebuild that moves other bones. */
+  /** @internal The blow is saved as a separate part, so that it survives a rebuild whose clips move other bones. */
   get parts(): Part[] {
     const blow = part(this.memory.subarray(0, Slot.count), "hit");
     return [blow, Inertializer.partOf(this.#character, this.#inertializer.memory, "hit")];
@@ -73,11 +73,11 @@ export class HitReaction {
     if (amount === 0) return;
     const { memory, weight } = this;
     if (this.isActive) {
-      // A blow as strong as what is showing takes over as it rises. A weaker one lets that die away.
+      // A blow as strong as the current reaction takes over as it rises. A weaker blow lets that reaction die away.
       const takeOver = Math.min(1, amount / weight);
       this.#inertializer.start(2 * attackSeconds * takeOver + decaySeconds * (1 - takeOver));
     }
-    // Blows that come faster than the rise would otherwise never let it begin.
+    // A reaction that is still rising is not restarted. Otherwise quick blows would keep it from ever rising.
     if (memory[Slot.strength] === 0 || memory[Slot.age] >= attackSeconds) memory[Slot.age] = 0;
     memory[Slot.quarterTurns] = (((degrees / 90) % SIDES.length) + SIDES.length) % SIDES.length;
     memory[Slot.strength] = amount;
@@ -97,7 +97,7 @@ export class HitReaction {
     if (memory[Slot.age] >= this.#data.attackSeconds + this.#data.decaySeconds) memory[Slot.strength] = 0;
   }
 
-  /** `seconds` have passed since the last pose. */
+  /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, seconds: number): void {
     checkElapsed(seconds);
     const { memory, isActive } = this;

@@ -11,17 +11,24 @@ const LEAST_STEP_SECONDS = 1e-5;
 
 const [rotation, inverse, earlier] = [new Rotation(), new Rotation(), new Rotation()];
 const [start, next, speed] = [new Vector(), new Vector(), new Vector()];
-/** What the offset and its velocity are multiplied by; then the step, and its ratio to the one before. */
+/**
+ * Holds the factor for the offset, the factor for its velocity, the step, and the step's ratio to the previous step.
+ */
 const factors = new Float64Array(4);
 const [OF_OFFSET, OF_VELOCITY, STEP, RATIO] = [0, 1, 2, 3];
 
-/** Smooths a jump in a stream of poses away: what is shown goes on as it was going, and settles into the new motion. */
+/**
+ * Smooths away a jump in a stream of poses. The shown pose continues its old motion, and settles into the new motion.
+ */
 export class Inertializer {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory: Float64Array;
   readonly #numbers: Uint32Array;
   readonly #rotations: Uint32Array;
-  /** The last two poses that were shown, and the offset. Each has the numbers that move, then four for each rotation. */
+  /**
+   * The last two poses that were shown, the offset and its velocity. Each array has the numbers that move, and then
+   * four numbers for each rotation.
+   */
   readonly #last: Float64Array;
   readonly #beforeLast: Float64Array;
   readonly #offset: Float64Array;
@@ -54,20 +61,20 @@ export class Inertializer {
     return this.memory[Slot.stage] !== Stage.idle;
   }
 
-  /** The next pose jumps, and the jump is to be gone after this long. */
+  /** Says that the next pose jumps. The jump is smoothed away within `seconds`. */
   start(seconds: number): void {
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
       throw new RangeError(`A jump cannot be smoothed over ${seconds} seconds.`);
     const { memory } = this;
     if (memory[Slot.posesSeen] === 0) return;
-    // A jump in one layer must not cut short the smoothing of another's.
+    // A jump in one layer must not cut short the smoothing of a jump in another layer.
     const left = this.isActive ? memory[Slot.duration] - memory[Slot.elapsed] : 0;
     memory[Slot.stage] = Stage.first;
     memory[Slot.duration] = Math.max(seconds, left);
     memory[Slot.elapsed] = 0;
   }
 
-  /** Call it for every pose, jump or not. `seconds` have passed since the last. */
+  /** Call this for every pose, whether or not it jumps. `seconds` is the time since the last pose. */
   apply(pose: Float32Array, seconds: number): void {
     checkElapsed(seconds);
     const { memory } = this;
@@ -88,7 +95,9 @@ export class Inertializer {
     }
   }
 
-  /** Starts the offset's curve at the last pose, at the velocity that would carry the old motion on through this one. */
+  /**
+   * Starts the offset's curve at the last pose, with the velocity that would continue the old motion through this pose.
+   */
   #fit(pose: Float32Array): void {
     const { memory } = this;
     const numbers = this.#numbers;
@@ -123,7 +132,10 @@ export class Inertializer {
     }
   }
 
-  /** The quintic that starts with the offset and its velocity, and ends at 0 with no velocity or acceleration. */
+  /**
+   * Evaluates the quintic curve that starts with the offset and its velocity, and ends at 0 with no velocity or
+   * acceleration.
+   */
   #weigh(): void {
     const elapsed = this.memory[Slot.elapsed];
     const t = elapsed / this.memory[Slot.duration];

@@ -8,9 +8,9 @@ import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
 
 const Slot = { target: 0, weight: 3, key: 4, lastGoal: 5, glide: 8 } as const;
-/** What is eased: the turn from the animated face, the weight, and 1 over the distance, which is 0 for no target. */
+/** The eased values: the turn from the animated face, the weight, and 1 divided by the distance (0 for no target). */
 const [YAW, PITCH, WEIGHT, NEARNESS, WIDTH] = [0, 1, 2, 3, 4];
-// A gaze that would jump by more than this between two poses has a new target, and is eased there.
+// If the gaze would jump by more than this between two poses, the target counts as new and the gaze eases to it.
 const JUMP_RADIANS = 0.25;
 const NEAREST_METRES = 0.2;
 
@@ -19,12 +19,12 @@ const turn = new Rotation();
 
 /** Turns the spine, head and eyes toward a point. */
 export class LookAt {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(WIDTH));
   readonly #glide = new Glide(this.memory.subarray(Slot.glide));
   readonly #data: LookAtData;
   readonly #skeleton: Skeleton;
-  /** The head, then the eyes, each with the way that it looks in its own space. */
+  /** The head and then the eyes, each with its forward direction in its own space. */
   readonly #lookers: { node: number; forward: Vector }[];
 
   constructor(character: Character) {
@@ -37,7 +37,7 @@ export class LookAt {
     }));
   }
 
-  /** With no point, it lets go. */
+  /** Sets the point to look at. With no point, the character stops looking. */
   aim(point: Point | undefined, weight = 1): void {
     if (!(weight >= 0 && weight <= 1)) throw new RangeError(`A look's weight is from 0 to 1, not ${weight}.`);
     if (point) {
@@ -47,7 +47,7 @@ export class LookAt {
     this.memory[Slot.weight] = point ? weight : 0;
   }
 
-  /** `seconds` have passed since the last pose. */
+  /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
@@ -102,7 +102,10 @@ export class LookAt {
     if (jump > JUMP_RADIANS) memory[Slot.key]++;
   }
 
-  /** The head moves as the spine turns, and the eyes are not at its pivot, so each sees the point from where it is. */
+  /**
+   * The direction from the head or an eye to the point. Each has its own, because the head moves as the spine turns,
+   * and the eyes are not at the head's pivot.
+   */
   #sightLine(pose: Float32Array, looker: number): Vector {
     this.#skeleton.position(pose, this.#lookers[looker].node, toward).subtract(origin);
     return toward.scale(-this.#glide.value[NEARNESS]).add(gaze);

@@ -5,7 +5,7 @@ import type { Playhead } from "./playhead.js";
 import { Skeleton } from "./skeleton.js";
 import { Vector } from "./space.js";
 
-// Each of two limbs takes up what the other could not, in turn, until they meet.
+// The two limbs take turns to cover the distance that the other could not, until they meet.
 const MOST_ROUNDS = 8;
 const NEAR_ENOUGH_METRES = 1e-4;
 
@@ -27,7 +27,7 @@ export class ConnectionSet {
     this.#targets = new Int32Array(connections.length);
   }
 
-  /** For each new pose. */
+  /** Call this for each new pose. */
   begin(layers: readonly Playhead[], seconds: number): void {
     for (let k = 0; k < this.connections.length; k++) this.connections[k].begin(this.pose, layers, seconds);
     this.#show();
@@ -39,7 +39,7 @@ export class ConnectionSet {
     this.#undo();
     other.#undo();
     this.#share(other);
-    // A socket that is about to be moved is sought afterwards.
+    // If a target socket is about to be moved, its owner goes first.
     const first = this.#waitsFor(other) ? other : this;
     const second = first === this ? other : this;
     first.#seek(second);
@@ -60,7 +60,7 @@ export class ConnectionSet {
     return count;
   }
 
-  /** The other's connection that seeks the socket of this one, and is sought by it. */
+  /** The other character's connection that seeks the socket of connection `k`, while `k` seeks its socket in return. */
   #partnerOf(k: number, other: ConnectionSet): Connection | undefined {
     for (let j = 0; j < other.connections.length; j++) {
       const partner = other.connections[j];

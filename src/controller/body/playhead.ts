@@ -1,6 +1,6 @@
-/** What a layer is playing. Of a blend, it is the clip that has most weight. */
+/** What a layer is playing. In a blend, this is the clip with the most weight. */
 export interface Playhead {
   readonly clip: string | undefined;
-  /** In that clip, from 1. It may fall between frames. */
+  /** The position in that clip, from 1. It may fall between frames. */
   readonly clipFrame: number;
 }

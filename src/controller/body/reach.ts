@@ -9,14 +9,14 @@ import { assertFinite, clamp, type Point, Vector } from "./space.js";
 import { TwoBoneIk } from "./two-bone-ik.js";
 
 const Slot = { target: 0, isAiming: 3, inRange: 4, key: 5, lastGoal: 6, glide: 9 } as const;
-// A socket that would jump by more than this between two poses has a new target, and is eased there.
+// If the socket would jump by more than this between two poses, the target counts as new and the socket eases to it.
 const JUMP_METRES = 0.1;
 
 const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
 
-/** Moves a limb toward a point, within a range about the animated pose. */
+/** Moves a limb toward a point, within a range around the animated pose. */
 export class Reach {
-  /** @internal All that changes. */
+  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(3));
   readonly #glide = new Glide(this.memory.subarray(Slot.glide));
   readonly #data: ReachData;
@@ -37,7 +37,7 @@ export class Reach {
     return this.memory[Slot.inRange] === 1;
   }
 
-  /** With no point, it lets go. */
+  /** Sets the point to reach for. With no point, the limb goes back to the animated pose. */
   aim(point: Point | undefined): void {
     if (point) {
       assertFinite(point, "A target");
@@ -46,7 +46,7 @@ export class Reach {
     this.memory[Slot.isAiming] = point ? 1 : 0;
   }
 
-  /** `seconds` have passed since the last pose. */
+  /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
@@ -69,7 +69,7 @@ export class Reach {
   }
 }
 
-/** Moves `point` to the nearest in the range, and says whether it was in it already. A disc takes no notice of depth. */
+/** Moves `point` to the nearest point in the range, and returns whether it was already inside. A disc ignores depth. */
 function keepWithin(range: RangeData, point: Vector): boolean {
   if ("box" in range) {
     const { box } = range;

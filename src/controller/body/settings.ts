@@ -10,7 +10,7 @@ export function lacks(id: string, part: keyof BodyData): never {
   throw new RuntimeError("unknown-name", `${id}'s controller has no ${part}. Add that to its settings.`);
 }
 
-/** The place of a reach or a connection in its list. */
+/** The index of a reach or a connection in its list. */
 export function indexOf(
   id: string,
   parts: readonly { name: string }[] | undefined,

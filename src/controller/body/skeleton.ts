@@ -46,7 +46,7 @@ export class Skeleton {
     above.product(above, rotation).write(pose, node * TRS + ROTATION);
   }
 
-  /** About the node's own head. */
+  /** Turns the node about its own head. */
   turn(pose: Float32Array, node: number, turn: Rotation): void {
     this.setRotation(pose, node, change.product(turn, this.rotation(pose, node, change)));
   }
@@ -56,7 +56,7 @@ export class Skeleton {
     const at = node * TRS;
     this.rotation(pose, parent, above).invert();
     shift.set(0, metres, 0).turn(above);
-    // Whatever scales the node's translation is taken to do so evenly.
+    // This assumes that the ancestors' scales are the same on all axes.
     for (let up = parent; up >= 0; up = this.parents[up]) shift.scale(1 / (pose[up * TRS + SCALE + 1] || 1));
     part.read(pose, at).add(shift).write(pose, at);
   }

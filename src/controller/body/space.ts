@@ -5,19 +5,20 @@
 
 import type { Place } from "../../runtime/place.js";
 
-/** A three.js `Vector3` is one. */
+/** A point in space. A three.js `Vector3` fits this type. */
 export interface Point {
   x: number;
   y: number;
   z: number;
 }
 
-/** Shorter than this, a vector has no direction. */
+/** A vector that is shorter than this has no direction. */
 export const TINY = 1e-9;
 export const RADIANS_PER_DEGREE = Math.PI / 180;
 
 export class Vector implements Point {
-  // Fields that never hold anything but numbers are written in place. Parameter properties would start as undefined.
+  // A field that has only ever held numbers is updated without allocation. Parameter properties would start as
+  // undefined.
   x = 0;
   y = 0;
   z = 0;
@@ -91,18 +92,18 @@ export class Vector implements Point {
     return Math.sqrt((this.x - x) ** 2 + (this.y - y) ** 2 + (this.z - z) ** 2);
   }
 
-  /** One that has no direction becomes 0. */
+  /** A vector that has no direction becomes 0. */
   normalise(): this {
     const { length } = this;
     return this.scale(length > TINY ? 1 / length : 0);
   }
 
-  /** Leaves the part that is square to a unit vector. */
+  /** Keeps only the part that is perpendicular to the unit vector `axis`. */
   flatten(axis: Point): this {
     return this.add(axis, -this.dot(axis));
   }
 
-  /** Becomes some unit vector that is square to `other`. */
+  /** Becomes some unit vector that is perpendicular to `other`. */
   squareTo({ x, y, z }: Point): this {
     return (Math.abs(x) > Math.abs(z) ? this.set(-y, x, 0) : this.set(0, -z, y)).normalise();
   }
@@ -126,7 +127,7 @@ export class Vector implements Point {
     return this;
   }
 
-  /** From the space of the character that stands at `place`. */
+  /** Converts to world space from the space of the character that stands at `place`. */
   toWorld(place: Place): this {
     return this.turnAboutY(place.yaw).add(place);
   }
@@ -192,7 +193,7 @@ export class Rotation {
     return this;
   }
 
-  /** `b`, then `a`. Either may be this one. */
+  /** Becomes the turn by `b` and then by `a`. Either argument may be this rotation itself. */
   product(a: Rotation, b: Rotation): this {
     const newX = a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y;
     const newY = a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z;
@@ -204,7 +205,7 @@ export class Rotation {
     return this;
   }
 
-  /** The shortest turn from one direction to another, or none if either is 0. */
+  /** Becomes the shortest turn from one direction to another, or no turn if either vector is 0. */
   between(from: Vector, to: Vector): this {
     const lengths = from.length * to.length;
     if (lengths < TINY * TINY) return this.set(0, 0, 0, 1);
@@ -214,7 +215,7 @@ export class Rotation {
     return this.set(axis.x, axis.y, axis.z, w < lengths * TINY ? 0 : w).normalise();
   }
 
-  /** About the vector, by its length in radians. */
+  /** Becomes a turn about the vector, by the vector's length in radians. */
   fromVector(vector: Vector): this {
     const radians = vector.length;
     const factor = radians > TINY ? Math.sin(radians / 2) / radians : 0.5;
@@ -231,7 +232,7 @@ export class Rotation {
     return out.scale((sin > TINY ? (2 * Math.atan2(sin, Math.abs(this.w))) / sin : 2) * (this.w < 0 ? -1 : 1));
   }
 
-  /** Leaves that share of the turn. */
+  /** Keeps only this share of the turn. */
   scale(share: number): this {
     return share === 1 ? this : this.fromVector(this.toVector(axis).scale(share));
   }
@@ -241,13 +242,13 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }
 
-/** From 0 to 1, starting and ending at a standstill. */
+/** Eases from 0 to 1, starting and ending at a standstill. */
 export function ease(share: number): number {
   const t = clamp(share, 0, 1);
   return t * t * (3 - 2 * t);
 }
 
-/** One bad number would stay in a part's memory for good. */
+/** Without this check, one bad number would stay in a part's memory for ever. */
 export function assertFinite({ x, y, z }: Point, what: string): void {
   if (!Number.isFinite(x + y + z)) throw new RangeError(`${what} cannot be at ${x}, ${y}, ${z}.`);
 }

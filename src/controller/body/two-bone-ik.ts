@@ -10,12 +10,12 @@ import { assertFinite, clamp, type Point, Rotation, TINY, Vector } from "./space
 // One pass is exact, unless an uneven scale above the limb changes its lengths as it turns.
 const MOST_PASSES = 6;
 const NEAR_ENOUGH_METRES = 1e-5;
-// With its joint nearer the line than this share of its length, a limb does not show which way it bends.
+// If the joint is closer to the limb's straight line than this share of the limb's length, its bend has no clear side.
 const NEARLY_STRAIGHT = 0.05;
 
 const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length: 9 }, () => new Vector());
 const [newJoint, newTip] = [new Vector(), new Vector()];
-/** The limb as it is to be: how far its end is from its top, and how far along that line and off it its joint is. */
+/** The limb's wanted shape: the distance from its top to its end, and how far its joint is along and off that line. */
 const triangle = { length: 0, span: 0, along: 0, height: 0, isInReach: false };
 const [turn, kept] = [new Rotation(), new Rotation()];
 
@@ -23,13 +23,16 @@ const [turn, kept] = [new Rotation(), new Rotation()];
 export class TwoBoneIk {
   readonly #skeleton: Skeleton;
   readonly #limb: TwoBoneData;
-  /** A socket on the forearm turns with it, so it stands in for the limb's end. */
+  /**
+   * The limb's end, or the socket if that is on the forearm. Such a socket turns with the forearm, so it acts as the
+   * end.
+   */
   readonly #tip: number;
   readonly #socket: number;
 
   /** `limb` is one of the character's `limbs`. */
   constructor(character: Character, limb: string);
-  /** @internal `socket` is a node below the limb's middle, which goes to the target in place of its end. */
+  /** @internal `socket` is a node below the limb's middle joint. It goes to the target in place of the limb's end. */
   constructor(character: Character, limb: TwoBoneData, socket?: number);
   constructor(character: Character, limb: string | TwoBoneData, socket?: number) {
     this.#skeleton = Skeleton.of(character);
@@ -39,7 +42,9 @@ export class TwoBoneIk {
     this.#tip = this.#skeleton.carries(end, this.#socket) ? end : this.#socket;
   }
 
-  /** Out of reach, the limb points at the target. Without a pole, it bends the way that it already does. */
+  /**
+   * If the target is out of reach, the limb points at it. Without a pole, the limb keeps bending in the same direction.
+   */
   solve(pose: Float32Array, place: Place, target: Point, pole?: Point): void {
     checkPlace("A place", place);
     assertFinite(target, "A target");
@@ -48,7 +53,7 @@ export class TwoBoneIk {
     if (pole) this.#face(pose, point.copy(pole).fromWorld(place));
   }
 
-  /** @internal In the character's space. */
+  /** @internal `target` is in the character's space. */
   moveTo(pose: Float32Array, target: Vector): void {
     const skeleton = this.#skeleton;
     const { end } = this.#limb;
@@ -72,13 +77,16 @@ export class TwoBoneIk {
     return -goal.y - Math.sqrt(Math.max(0, length ** 2 - goal.x ** 2 - goal.z ** 2));
   }
 
-  /** @internal From the limb's top to its end. */
+  /** @internal The vector from the limb's top to its end. */
   span(pose: Float32Array, out: Vector): Vector {
     this.#locate(pose);
     return out.copy(tip);
   }
 
-  /** @internal Changes an offset of the socket to the nearest that the limb can make, once its span has changed by `ahead`. */
+  /**
+   * @internal Changes an offset of the socket to the nearest offset that the limb can reach, once its span has changed
+   * by `ahead`.
+   */
   limit(pose: Float32Array, offset: Vector, ahead: Vector): void {
     this.#locate(pose);
     const first = joint.length;
@@ -152,7 +160,9 @@ function measureTriangle(): void {
   triangle.isInReach = Math.abs(span - wanted) < NEAR_ENOUGH_METRES;
 }
 
-/** Lays the triangle along the limb's present line, on the side that it is bent to, or toward `bend` if it is straight. */
+/**
+ * Lays the triangle along the limb's current line, on the side that the limb is bent to. A straight limb uses `bend`.
+ */
 function choosePlane(bend: Vector): void {
   line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
   const oldHeight = side.copy(joint).flatten(line).length;

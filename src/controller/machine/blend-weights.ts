@@ -1,6 +1,6 @@
 /**
- * How much of each motion a blend tree plays. Weights are never negative, sum to 1, and at a motion's
- * own point are 1 for it and 0 for the rest.
+ * How much of each motion a blend tree plays. Weights are never negative, and they sum to 1. At a motion's own point,
+ * that motion has weight 1 and the others have 0.
  */
 
 import type { BlendKind } from "../../format/controller-data.js";
@@ -9,11 +9,13 @@ import { checkAllFinite } from "../../runtime/finite.js";
 type Points = readonly (readonly number[])[];
 type Weigher = (points: Points, at: ArrayLike<number>, weights: Float64Array) => void;
 
-// In a directional blend, how much a difference in direction counts against one in speed.
+// In a directional blend, how much a difference in direction counts compared with a difference in speed.
 const ANGLE_WEIGHT = 2;
 const TURN = 2 * Math.PI;
 
-/** `at` has the value of each parameter. The points of a `1d` blend must rise, and no two of any may be the same. */
+/**
+ * `at` has the value of each parameter. No two points may be equal, and a `1d` blend's points must be in rising order.
+ */
 export function blendWeights(kind: BlendKind, points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   checkAllFinite("A blend's at", at);
   for (let k = 0; k < points.length; k++) checkAllFinite("A blend's point", points[k]);
@@ -42,7 +44,10 @@ function alongLine(points: Points, at: ArrayLike<number>, weights: Float64Array)
   weights[upper] = share;
 }
 
-/** The triangle of the origin and the two points on either side. With no point at the origin, all share its weight. */
+/**
+ * Blends within the triangle of the origin and the two points on either side of the input. If no point is at the
+ * origin, all the points share the origin's weight.
+ */
 function betweenDirections(points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   weights.fill(0);
   const x = at[0];
@@ -74,7 +79,8 @@ function betweenDirections(points: Points, at: ArrayLike<number>, weights: Float
       weights[right] = Math.max(0, (x * b[1] - y * b[0]) / area);
       weights[left] = Math.max(0, (a[0] * y - a[1] * x) / area);
     } else {
-      // Half a turn or more apart, they make no triangle. Each takes what lies along it, fading out toward the other.
+      // Points that are half a turn or more apart make no triangle. Each point takes the part of the input that lies
+      // along it, and fades out toward the other point.
       const across = left === right ? 0.5 : (TURN - most) / (TURN - most + least);
       weights[right] = Math.min(1, 2 - 2 * across) * Math.max(0, (x * a[0] + y * a[1]) / (a[0] * a[0] + a[1] * a[1]));
       weights[left] = Math.min(1, 2 * across) * Math.max(0, (x * b[0] + y * b[1]) / (b[0] * b[0] + b[1] * b[1]));
@@ -86,7 +92,9 @@ function betweenDirections(points: Points, at: ArrayLike<number>, weights: Float
   normalise(weights);
 }
 
-/** Johansen's gradient bands: a point's weight is the least of those that it has against each other point. */
+/**
+ * Johansen's gradient bands: a point gets a weight against each other point, and keeps the smallest of those weights.
+ */
 function cartesianBands(points: Points, at: ArrayLike<number>, weights: Float64Array): void {
   for (let i = 0; i < points.length; i++) {
     const own = points[i];
@@ -115,13 +123,13 @@ function polarBands(points: Points, at: ArrayLike<number>, weights: Float64Array
       const other = points[j];
       const otherSpeed = Math.sqrt(other[0] * other[0] + other[1] * other[1]);
       const mean = (ownSpeed + otherSpeed) / 2;
-      // The origin has no direction, so it is taken to have the input's.
+      // The origin has no direction, so it is given the input's direction.
       let toOther = ownToInput;
       if (ownSpeed === 0)
         toOther = Math.atan2(at[0] * other[1] - at[1] * other[0], at[0] * other[0] + at[1] * other[1]);
       else if (otherSpeed > 0)
         toOther = Math.atan2(own[0] * other[1] - own[1] * other[0], own[0] * other[0] + own[1] * other[1]);
-      // An opposite point is reached by turning either way, and the input's way is the one that counts.
+      // An opposite point can be reached by turning either way, so turn the same way as toward the input.
       if (Math.abs(toOther) === Math.PI && ownSpeed > 0) toOther = ownToInput < 0 ? -Math.PI : Math.PI;
       const x = (otherSpeed - ownSpeed) / mean;
       const y = speed === 0 && ownSpeed * otherSpeed === 0 ? 0 : toOther * ANGLE_WEIGHT;

@@ -53,8 +53,8 @@ export class Fader {
   }
 
   /**
-   * Goes on from another build's parts, without the states that are gone. If the present one is gone, nothing changes.
-   * Returns which it took over.
+   * Continues from another build's parts, leaving out the states that are gone. If the current state is gone, nothing
+   * changes. Returns how many of the states were taken over.
    */
   continueFrom(saved: SavedParts, parameters: Float64Array): "all" | "some" | "none" {
     const numbersOf = ({ id }: Part): ArrayLike<number> => saved.get(id) ?? [];
@@ -83,8 +83,8 @@ export class Fader {
   }
 
   /**
-   * As `Playback.advance`, for the present state and then the others. Adds their root motion to `travel`,
-   * and after it the seconds for which they covered the layers below.
+   * Does `Playback.advance` for the current state and then the others. Adds their root motion to `travel`. To the
+   * number after the motion, it adds the seconds for which they covered the layers below.
    */
   advance(clock: Float64Array, parameters: Float64Array, travel: Float64Array): void {
     mixed.fill(0);

@@ -135,7 +135,7 @@ export class Layer {
     return this.#memory[Slot.factor] * this.#host.parameters.amount(this.data.weight);
   }
 
-  /** The game's own share in the weight, from 0 to 1. It starts at 1. */
+  /** A factor from 0 to 1 that the game can apply to the layer's weight. It starts at 1. */
   get factor(): number {
     return this.#memory[Slot.factor];
   }

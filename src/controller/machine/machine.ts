@@ -16,7 +16,7 @@ export class Machine {
   /** All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
   readonly #outputPart = part(this.output, "output");
-  /** With the number of layers, another build can tell whether it has found them all. */
+  /** The number of layers is saved, so that another build can tell whether it has found them all. */
   readonly #layerCount: Part;
   /** Each layer's mask at the root. */
   readonly #rootWeights: number[];

@@ -4,7 +4,7 @@ import { keyPart, type Part, part, type SavedParts } from "../snapshot/parts.js"
 
 // After three time constants, 5% of a step is left.
 const TIME_CONSTANTS = 3;
-// About 34 years. Infinity would not outlast a snapshot's being sent as JSON.
+// About 34 years. Infinity would be lost when a snapshot is sent as JSON.
 const FOR_EVER_SECONDS = 2 ** 30;
 
 /** The numbers that a game gives a controller. */
@@ -18,7 +18,7 @@ export class Parameters {
   readonly parts: readonly [ids: Part, values: Part];
   /** For each trigger, the bit of each layer that has used it in this step. */
   readonly #usedBy: Uint32Array;
-  /** Triggers that a callback has set. They wait for the next step, since some layers have had this one. */
+  /** Triggers that a callback has set. They wait for the next step, because some layers have already run this step. */
   readonly #deferred: Uint8Array;
   /**
    * The numbers are copied into an array, because reading an optional number from the data would allocate at each step.
@@ -28,7 +28,7 @@ export class Parameters {
 
   constructor(readonly data: readonly ParameterData[]) {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
-    // A trigger's second number is a time, so no other type can take it over.
+    // A trigger's second number is a time, so a parameter of another type must not take over its saved numbers.
     const ids = Float64Array.from(data, ({ name, type }) => idOf(name, type === "trigger"));
     this.parts = [keyPart(ids, "parameter ids"), part(this.memory, "parameters")];
     this.#usedBy = new Uint32Array(data.length);
@@ -47,7 +47,10 @@ export class Parameters {
     this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
   }
 
-  /** Takes each value that another build saved under the same name. Returns the names whose type cannot hold theirs. */
+  /**
+   * Takes each value that another build saved under the same name. Returns the names of the parameters whose type
+   * cannot hold the saved value.
+   */
   continueFrom(saved: SavedParts): string[] {
     const [ids, values] = this.parts.map(({ id }) => Array.from(saved.get(id) ?? []));
     const unfit: string[] = [];
@@ -55,7 +58,7 @@ export class Parameters {
       const before = ids.indexOf(this.parts[0].memory[index]);
       if (before < 0) continue;
       const second = values[ids.length + before];
-      // A float that this build does not smooth would never get to where it was heading.
+      // If this build does not smooth the float, it takes its target at once. Otherwise it would never get there.
       const value = smoothSeconds || type === "trigger" ? values[before] : second;
       if (fits(type, value)) [this.memory[index], this.memory[this.data.length + index]] = [value, second];
       else unfit.push(name);

@@ -166,7 +166,9 @@ export class Playback {
     this.memory[Slot.fade] = fade;
   }
 
-  /** Plays for the seconds in `clock[0]`, but not past the phase in `clock[1]`. Leaves in `clock[0]` the seconds that it took. */
+  /**
+   * Plays for the seconds in `clock[0]`, but not past the phase in `clock[1]`. Leaves the seconds played in `clock[0]`.
+   */
   advance(clock: Float64Array, parameters: Float64Array): void {
     const { memory } = this;
     const { spans } = this.tree;

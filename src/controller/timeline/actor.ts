@@ -15,9 +15,9 @@ export interface ActorOptions<Own extends Names = Names> {
 
 /** A character's part in a timeline. */
 export class Actor {
-  /** Where it stands at time 0. The game may write it, to play the scene somewhere else. */
+  /** Where the actor stands at time 0. The game may change this, to play the scene somewhere else. */
   readonly origin: Place;
-  /** Where root motion has taken it. */
+  /** Where root motion has taken the actor. */
   readonly place: Place;
   readonly #options: ActorOptions;
   readonly #originLabel: string;
@@ -53,7 +53,7 @@ export class Actor {
     checkPlace(this.#originLabel, this.origin);
   }
 
-  /** @internal Takes up a rebuild of its character, and says whether there was one. */
+  /** @internal Switches to a rebuild of the character, and returns whether there was one. */
   refresh(): boolean {
     if (this.#built.revision === this.#options.character.revision) return false;
     this.#built = this.#build(this.#built.tracks);

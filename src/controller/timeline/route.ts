@@ -7,8 +7,9 @@ const step = new Float64Array(TRAVEL);
 const move: Place = { x: 0, y: 0, z: 0, yaw: 0 };
 
 /**
- * Where root motion takes a character, by time. Blended motion has to be summed, and a sum over the game's own steps
- * would depend on them. So it is summed once, over fixed times, and a look-up adds the part since the last of those.
+ * Where root motion takes a character at each time. Blended motion has to be summed, and a sum over the game's steps
+ * would depend on their size. So the motion is summed once, at fixed times. A look-up then adds the motion since the
+ * last fixed time.
  */
 export class Route {
   readonly #tracks: readonly Track[];
