@@ -12,7 +12,7 @@ type Side = "left" | "right" | undefined;
 const PREFIX = /^(def|org|mixamorig|bip|valve|biped|cc|base|j|c|b|bn|bone|jnt|joint|x)$/;
 const SIDES: Record<string, Side> = { l: "left", left: "left", r: "right", right: "right" };
 
-/** Side and the rest of the name, in lower case, with any number last: "DEF-spine.003" is "spine 3". */
+/** Splits a name into its side and the rest, in lower case with any number last. "DEF-spine.003" gives "spine 3". */
 function parse(name: string): { side: Side; base: string } {
   const words = (name.replace(/^.*:/, "").match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+/gu) ?? []).map((word) =>
     word.toLowerCase(),
@@ -28,7 +28,7 @@ function parse(name: string): { side: Side; base: string } {
   };
 }
 
-/** The same bone on the other side, or the bone itself. */
+/** For each name, the index of the same bone on the other side, or its own index if there is no such bone. */
 export function otherSides(names: readonly string[]): number[] {
   const parsed = names.map(parse);
   return parsed.map(({ side, base }, index) => {
@@ -37,7 +37,7 @@ export function otherSides(names: readonly string[]): number[] {
   });
 }
 
-/** By name, and for the trunk also by where the limbs meet. `named` parts are taken as they are. */
+/** Recognises body parts by name, and the trunk also by where the limbs meet. Parts in `named` are used as given. */
 export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
   const parsed = nodes.map(({ kind, name }) => (kind === "bone" ? parse(name) : { side: undefined, base: "" }));
   const find = (side: Side, ...patterns: RegExp[]): string | undefined =>
@@ -48,7 +48,7 @@ export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
     const [first, second] = [a, b].map((name) => nodes.findIndex((node) => node.name === name && node.kind === "bone"));
     if (first < 0 || second < 0) return undefined;
     const shared = ancestorsOf(nodes, first).find((node) => ancestorsOf(nodes, second).includes(node));
-    // Limbs that only meet at the root are not joined to the body, as IK feet are not.
+    // Limbs that meet only at the root, such as IK feet, are not joined to the body.
     return shared !== undefined && nodes[shared].parent >= 0 && nodes[shared].kind === "bone"
       ? nodes[shared].name
       : undefined;
@@ -61,7 +61,7 @@ export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
     rightFoot: find("right", /^foot$/, /^ankle$/),
     ...named,
   };
-  // Rigify numbers the whole column, in the generated rig and in the metarig, which is often used as it is.
+  // Rigify numbers the whole spine. It does so in the generated rig and in the metarig, which is often used as it is.
   const isRigify = ["DEF-spine", "spine"].some((spine) =>
     [spine, `${spine}.003`].every((wanted) => nodes.some(({ name }) => name === wanted)),
   );

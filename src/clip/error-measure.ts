@@ -1,4 +1,4 @@
-/** The one measure of error: how far a viewer could see a node move between two world matrices, in metres. */
+/** The single measure of error: how far a viewer could see a node move between two world matrices, in metres. */
 
 import type { RigNode } from "./rig.js";
 
@@ -7,7 +7,7 @@ export const LEAST_REACH = 0.03;
 
 export type Extent = Pick<RigNode, "length" | "reach">;
 
-/** The largest distance at the head, at the tail, and both ways along each axis as far as the reach. */
+/** The largest error at these points: the head, the tail, and the node's reach in both directions along each axis. */
 export function nodeError(a: Float64Array, i: number, b: Float64Array, j: number, extent: Extent): number {
   const x = a[i + 9] - b[j + 9];
   const y = a[i + 10] - b[j + 10];
@@ -29,7 +29,7 @@ export function nodeError(a: Float64Array, i: number, b: Float64Array, j: number
 /**
  * The error in the worst direction, which is never less than `nodeError`.
  *
- * Vertices do not lie on the axes, so the reducer steers by this to keep them within tolerance too.
+ * Vertices do not lie on the axes, so the reducer uses this measure to keep them within the tolerance too.
  */
 export function sphereError(a: Float64Array, i: number, b: Float64Array, j: number, extent: Extent): number {
   let total = 0;
@@ -45,7 +45,7 @@ export function sphereError(a: Float64Array, i: number, b: Float64Array, j: numb
   const x = a[i + 9] - b[j + 9];
   const y = a[i + 10] - b[j + 10];
   const z = a[i + 11] - b[j + 11];
-  // A small turn moves two axes' worth, so half the total is its angle squared.
+  // A small turn moves two axes, so half of the total is the turn's angle squared.
   const swing = Math.sqrt(Math.max(total / 2, largest));
   return Math.sqrt(x * x + y * y + z * z) + swing * Math.max(extent.reach, extent.length);
 }

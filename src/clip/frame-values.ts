@@ -1,7 +1,7 @@
 /**
- * One row of numbers for each whole frame, from one for each pose.
+ * Turns a row of numbers for each pose into a row for each whole frame.
  *
- * A loop from a file at a lower rate closes over several frames that have no pose, and those are blended.
+ * A loop from a file at a lower frame rate closes over several frames that have no pose. Those frames are blended.
  */
 export function onWholeFrames<Row extends number[]>(times: readonly number[], rows: readonly Row[]): Row[] {
   let pose = 0;

@@ -3,13 +3,16 @@ import { compose, decompose, SCALE, TRS } from "../math/trs.js";
 import { type Motion, worldOffset } from "./motion.js";
 import type { Joint } from "./skeleton.js";
 
-/** For each pose and joint: its transform against its parent, and the world matrix that comes of nesting those. */
+/** For each pose and joint: the transform relative to the parent, and the world matrix that those transforms give. */
 export interface LocalPoses {
   locals: Float64Array;
   worlds: Float64Array;
 }
 
-/** Each joint is placed against where its parent really ends up, so shear that one cannot hold goes no further. */
+/**
+ * Each joint is placed relative to where its parent really ends up. So if a joint cannot hold some shear, the error
+ * does not spread to its children.
+ */
 export function toLocalPoses(motion: Motion, joints: readonly Joint[]): LocalPoses {
   const poses = motion.times.length;
   const locals = new Float64Array(poses * joints.length * TRS);
@@ -44,7 +47,7 @@ export function toLocalPoses(motion: Motion, joints: readonly Joint[]): LocalPos
 
 const scratch = affine();
 
-/** Nests one joint's transform under its parent, within the pose whose joints start at `first`. */
+/** Works out a joint's world matrix from its transform and its parent. The pose's joints start at index `first`. */
 export function placeJoint(
   worlds: Float64Array,
   first: number,

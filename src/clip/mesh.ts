@@ -1,18 +1,18 @@
 /** A mesh's vertices and weights as Blender has them, before the exporter splits them at seams. */
 export interface SourceMesh {
   name: string;
-  /** Its node in the exporter's .glb. */
+  /** The name of the mesh's node in the exporter's .glb. */
   exportedNode: string;
-  /** The rig node that carries it, or -1 for a skinned mesh. */
+  /** The rig node that carries the mesh, or -1 for a skinned mesh. */
   node: number;
-  /** From the object's own space in Blender to that node's, or to the world for a skinned mesh. */
+  /** Transforms from the object's space in Blender to the space of `node`, or to world space for a skinned mesh. */
   bake: Float64Array;
   positions: Float32Array;
-  /** For each vertex, how many of `groups` and `weights` are its own. */
+  /** For each vertex, how many entries of `groups` and `weights` belong to it. */
   weightCounts: Uint32Array;
   groups: Uint32Array;
   weights: Float32Array;
-  /** For each vertex group, the bone that it deforms by, if any. */
+  /** For each vertex group, the bone that deforms it, if any. */
   groupBones: (GroupBone | undefined)[];
 }
 
@@ -23,7 +23,7 @@ export interface GroupBone {
   bendy: boolean;
 }
 
-/** Why a vertex may not land where Blender puts it. Bits of `Skinning.doubts`. */
+/** The reasons why a vertex may not land where Blender puts it. They are the bits of `Skinning.doubts`. */
 export const Doubt = { overLimit: 1, unweighted: 2, bendyBone: 4, droppedBone: 8 } as const;
 
 /** Each vertex's `limit` strongest influences, strongest first, summing to 1. */

@@ -2,7 +2,10 @@ import { AFFINE } from "../math/affine.js";
 
 /** A clip as sampled: the world matrix of every rig node, and every morph's weight, in each pose. */
 export interface Motion {
-  /** In frames from 0, ascending: each whole frame, and a pair of poses around each step. */
+  /**
+   * Each pose's time in frames from 0, in rising order. There is a pose on each whole frame, and a pair around each
+   * step.
+   */
   times: number[];
   nodeCount: number;
   worlds: Float64Array;
@@ -22,7 +25,7 @@ export function worldOffset(motion: Motion, pose: number, node: number): number 
   return (pose * motion.nodeCount + node) * AFFINE;
 }
 
-/** Whether the pose is the far side of a step. */
+/** Whether the pose is the first one after a step. */
 export function followsStep(times: readonly number[], pose: number): boolean {
   return pose > 0 && times[pose] - times[pose - 1] < STEP_WIDTH * 1.5;
 }

@@ -2,14 +2,14 @@ import { affine, inverse, product } from "../math/affine.js";
 
 /** The parts of a character that reach the game, as Blender places them, in metres on glTF's axes. */
 export interface Rig {
-  /** Parents come before their children, and the first is the one root. */
+  /** Parents come before their children. The first node is the only root. */
   nodes: RigNode[];
   morphs: Morph[];
 }
 
 export interface RigNode {
   name: string;
-  /** `armature` is the armature object, which is a node only where no single bone can be the root. */
+  /** `armature` is the armature object. It is a node only if no single bone can be the root. */
   kind: "armature" | "bone" | "object";
   /** -1 for the root. */
   parent: number;
@@ -17,11 +17,11 @@ export interface RigNode {
   rest: number[];
   /** Multiplies Blender's matrix from the right, so that a node's axes are a metre long at rest. */
   correction: number[];
-  /** False for an object that never moves against its parent. */
+  /** False for an object that never moves relative to its parent. */
   sampled: boolean;
-  /** Head to tail. */
+  /** The distance from the head to the tail. */
   length: number;
-  /** From the head to the farthest vertex or attached object. */
+  /** The distance from the head to the farthest vertex or attached object. */
   reach: number;
 }
 
@@ -50,24 +50,26 @@ export function morphGroups(morphs: readonly Pick<Morph, "object">[]): MorphGrou
   return groups;
 }
 
-/** A bone before an object of the same name. -1 if there is neither. */
+/** The index of the node with this name, or -1. A bone is preferred to an object of the same name. */
 export function nodeNamed(nodes: readonly RigNode[], name: string): number {
   const bone = nodes.findIndex((node) => node.name === name && node.kind === "bone");
   return bone >= 0 ? bone : nodes.findIndex((node) => node.name === name);
 }
 
-/** Parent first, root last. */
+/** The node's ancestors, from its parent up to the root. */
 export function ancestorsOf(nodes: readonly { parent: number }[], index: number): number[] {
   const ancestors: number[] = [];
   for (let at = nodes[index].parent; at >= 0; at = nodes[at].parent) ancestors.push(at);
   return ancestors;
 }
 
-/** Every clip of a character needs these, and a small typed array is slow to make. */
+/**
+ * The rest matrices are cached, because every clip of a character needs them and small typed arrays are slow to make.
+ */
 const known = new WeakMap<readonly RigNode[], RestMatrices>();
 
 interface RestMatrices {
-  /** Each node against its parent. */
+  /** Each node's rest matrix, relative to its parent. */
   offsets: readonly Float64Array[];
   corrections: readonly Float64Array[];
 }

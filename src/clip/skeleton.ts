@@ -1,7 +1,7 @@
 /** The nodes of the bundle. A joint's index is its node's index in the .glb, and parents come first. */
 export interface Skeleton {
   joints: Joint[];
-  /** For each rig node, the joint that shows its whole matrix, and so carries its mesh. */
+  /** For each rig node, the joint that has the node's whole matrix, and so carries its mesh. */
   carriers: number[];
 }
 
@@ -9,11 +9,11 @@ export interface Joint {
   name: string;
   /** -1 for the root. */
   parent: number;
-  /** The rig node that it follows. */
+  /** The rig node that the joint follows. */
   node: number;
-  /** A stretched bone is two joints: a `rigid` one in the chain, and a `scale` leaf under it. */
+  /** A stretched bone becomes two joints: a `rigid` joint in the chain, and a `scale` leaf under it. */
   role: "whole" | "rigid" | "scale";
-  /** Translation, rotation and scale against the parent, at rest. */
+  /** The translation, rotation and scale at rest, relative to the parent. */
   rest: number[];
 }
 

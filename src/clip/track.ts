@@ -8,7 +8,7 @@ export type Storage = "float" | "snorm16" | "quaternion" | "exponential";
 
 /** One channel of one clip, as it is stored in the bundle. */
 export interface Track {
-  /** A joint, or for `weights` a morph group. */
+  /** The index of a joint, or of a morph group if the path is `weights`. */
   target: number;
   path: TrackPath;
   stepped: boolean;
@@ -38,11 +38,11 @@ export interface EncodedClip {
   error: WorstError;
 }
 
-/** A profile's ways of storing values. Every key takes the same number of bytes, and stands alone. */
+/** A profile's ways of storing values. Every key takes the same number of bytes, and does not depend on other keys. */
 export interface Packer {
   /** The ways to store the values with about this precision, smallest first. Plain floats are the last resort. */
   candidates(path: TrackPath, values: Float32Array, precision: number): Iterable<Pick<Track, "storage" | "bytes">>;
   unpack(storage: Storage, bytes: Uint8Array): Float32Array;
-  /** What a key adds to the file, for each byte that it takes before compression. */
+  /** How many bytes a key adds to the file, for each byte that it takes before compression. */
   compressionRatio: number;
 }

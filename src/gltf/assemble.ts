@@ -24,8 +24,8 @@ const PATH_ORDER = { translation: 0, rotation: 1, scale: 2, weights: 3 };
 const START = Float32Array.of(0);
 
 /**
- * Adds the clips to the model. This works on the JSON itself: a document model takes seconds
- * over the tens of thousands of channels that a character can have, and this runs at every save.
+ * Adds the clips to the model. This edits the JSON directly, because it runs at every save. A document model takes
+ * seconds for the tens of thousands of channels that a character can have.
  */
 export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: Assembly): Uint8Array {
   if (clips.length === 0) return model;
@@ -69,7 +69,9 @@ function orderOf({ target, path }: ChannelId): number {
   return target * 4 + PATH_ORDER[path];
 }
 
-/** Every clip keys every channel that any clip moves, so that no pose outlives its clip in an engine. */
+/**
+ * Every clip keys every channel that any clip moves, so that an engine never keeps part of the previous clip's pose.
+ */
 function movedChannels(clips: readonly EncodedClip[]): ChannelId[] {
   const moved = new Map<number, ChannelId>();
   for (const { tracks } of clips) for (const track of tracks) moved.set(orderOf(track), track);
@@ -82,7 +84,7 @@ function heldTrack({ target, path }: ChannelId, values: number[]): Track {
   return { target, path, stepped: false, seconds: START, storage: "float", bytes: bytesOf(Float32Array.from(values)) };
 }
 
-/** An animation lasts until its last key, so a clip that ends on a held pose repeats one there. */
+/** An animation lasts until its last key, so a clip that ends on a held pose repeats a key at its end. */
 function lastingToEnd(tracks: Track[], durationSeconds: number): Track[] {
   if (tracks.some(({ seconds }) => seconds[seconds.length - 1] >= durationSeconds)) return tracks;
   const { seconds, bytes } = tracks[0];

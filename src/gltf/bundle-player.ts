@@ -10,7 +10,7 @@ import { loadMeshopt } from "./packers.js";
 
 export interface BundlePose {
   worlds: Float64Array;
-  /** By node. */
+  /** The morph weights of each node. */
   morphWeights: Map<number, Float64Array>;
 }
 
@@ -38,7 +38,7 @@ export class BundlePlayer {
     return this.json.animations?.some((animation) => animation.name === name) ?? false;
   }
 
-  /** Each channel's node, path and keys, for telling without playing that two clips are the same. */
+  /** Lists each channel's node, path and keys, so that two clips can be compared without playing them. */
   *keysOf(clip: string): Iterable<string | Float32Array> {
     const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
     for (const { sampler, target } of channels) {
@@ -109,7 +109,7 @@ export class BundlePlayer {
       sampleCurve(out, 0, curve, seconds);
       if (rest) out.set(withDifference(path, rest, out));
     }
-    // Our nodes come after their parents.
+    // In a bundle, nodes come after their parents.
     const worlds = new Float64Array(nodes.length * AFFINE);
     for (const [node, parent] of this.#parents.entries()) placeJoint(worlds, 0, node, parent, locals, node * TRS, true);
     return { worlds, morphWeights };

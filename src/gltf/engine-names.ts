@@ -2,19 +2,19 @@ import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
 import { list } from "../diagnostics/wording.js";
 import { groupBy } from "../math/group-by.js";
 
-/** A bundle's nodes, by what Godot makes of them. */
+/** A bundle's node names, grouped by how Godot imports the nodes. */
 export interface NodeNames {
   scene: string;
   /** The joints of the skin. */
   bones: readonly string[];
-  /** Those of the bones that have an object as a child. */
+  /** The bones that have an object as a child. */
   holders: readonly string[];
   /** Sockets and rigid meshes. */
   objects: readonly string[];
   skinned: readonly string[];
 }
 
-/** One claim to a name. `owner` is set where it is not a node that makes the claim. */
+/** One use of a name. `owner` is set if something other than a node uses the name. */
 interface Claim {
   name: string;
   spelling: string;
@@ -25,7 +25,7 @@ const inThree = (name: string): Claim => ({ name, spelling: name.replace(/\s/g, 
 const godotBone = (name: string): Claim => ({ name, spelling: name.replace(/[:/]/g, "_") });
 const godotNode = (name: string): Claim => ({ name, spelling: name.replace(/[.:@/"%]/g, "_") });
 
-/** For each engine, the sets of names that come out the same, so that it renames a node. */
+/** For each engine, finds the sets of names that the engine spells the same, which makes it rename a node. */
 const CLASHES: Record<string, (names: NodeNames) => Claim[][]> = {
   "three.js": ({ scene, bones, objects, skinned }) =>
     alike([...[...bones, ...objects, ...skinned].map(inThree), { ...inThree(scene), owner: "the character's id" }]),
@@ -35,19 +35,26 @@ const CLASHES: Record<string, (names: NodeNames) => Claim[][]> = {
       ...[...objects, ...skinned].map(godotNode),
       { ...godotNode("Skeleton3D"), owner: "Godot's own node" },
     ]),
-    // A bone that holds an object also gets a node of its name, beside the skinned meshes.
+    // Godot also makes a node for a bone that holds an object. That node has the bone's name, and is beside the skinned
+    // meshes.
     ...alike([...holders, ...skinned].map(godotNode)).filter((set) => set.some(({ name }) => skinned.includes(name))),
   ],
 };
 
-/** Clips that Godot loops for their names. The first rule is its glTF reader's, and the others are its editor's. */
+/**
+ * Godot loops a clip whose name matches one of these rules. The first is from its glTF reader, and the others are from
+ * its editor.
+ */
 const GODOT_LOOPS = [
   /^(loop|cycle)|(loop|cycle)$/i,
   /[-_.:@/"%,[](loop|loop_mode|cycle)[\d\s_.:@/"%,[]*$/i,
   /\$(loop|cycle)/i,
 ];
 
-/** Names that an engine would change or misread. The data file goes by index, so only lookups by name are at risk. */
+/**
+ * Reports names that an engine would change or misread. The data file uses indices, so only lookups by name are at
+ * risk.
+ */
 export function engineNameFindings(nodes: NodeNames, clips: readonly { name: string; loops: boolean }[]): Diagnostic[] {
   const clashes = Object.entries(CLASHES).flatMap(([engine, find]) => find(nodes).map((set) => ({ engine, set })));
   const engines = list(new Set(clashes.map(({ engine }) => engine)));

@@ -18,7 +18,7 @@ interface Stream {
   stride: number;
   chunks: Uint8Array[];
   byteLength: number;
-  /** From content to accessor, so that what is the same is stored once. */
+  /** Maps content to its accessor, so that identical content is stored once. */
   accessors: Map<string, number>;
 }
 
@@ -40,7 +40,7 @@ export class KeyBuffers {
     return this.#accessor(path + storage, storage, TYPE_OF_PATH[path], bytes);
   }
 
-  /** Adds the buffer views, and returns what is to follow the first `binaryBytes` of the binary chunk. */
+  /** Adds the buffer views, and returns the bytes that go after the first `binaryBytes` of the binary chunk. */
   finish(binaryBytes: number, encoder?: Encoder): Uint8Array[] {
     const { buffers, bufferViews } = this.json;
     buffers[0].byteLength = alignTo4(binaryBytes);
@@ -54,7 +54,7 @@ export class KeyBuffers {
         bufferViews[view] = place;
         return stored;
       }
-      // The second buffer has no bytes in the file. It is where a loader decodes to.
+      // The second buffer has no bytes in the file. A loader decodes into it.
       const byteOffset = alignTo4(buffers[1].byteLength);
       buffers[1].byteLength = byteOffset + byteLength;
       const compression = { ...place, byteStride: stride, count, mode: "ATTRIBUTES", filter };

@@ -62,7 +62,7 @@ export function packPrimitive(document: Document, primitive: Primitive, options:
   for (const [index, target] of primitive.listTargets().entries()) {
     for (const name of target.listSemantics()) target.setAttribute(name, null);
     for (const [name, column] of targets[index]) {
-      // Most morphs move few vertices. meshopt does as well with the zeros left in.
+      // Most morphs move few vertices, so they are stored as sparse. meshopt compresses as well with the zeros left in.
       const isMostlyStill = column.values.filter((value) => value !== 0).length * 2 < column.values.length;
       target.setAttribute(name, accessorOf(column).setSparse(isMostlyStill && !encoder));
     }
@@ -97,7 +97,7 @@ function attributeColumns(
   return columns;
 }
 
-/** The first set stays even if nothing uses it, since games put textures of their own on characters. */
+/** The first UV set is kept even if nothing uses it, because games put their own textures on characters. */
 function usedUvSets(document: Document, primitive: Primitive): number {
   const material = primitive.getMaterial();
   const holders = material ? [material, ...material.listExtensions()] : [];
@@ -111,7 +111,7 @@ function usedUvSets(document: Document, primitive: Primitive): number {
   return 1 + Math.max(0, ...sets);
 }
 
-/** Renumbers `indices` in place, and returns the old row of each new one. */
+/** Renumbers `indices` in place, and returns the old row for each new row. */
 function orderByFirstUse(indices: Uint32Array): number[] {
   const renumbered = new Map<number, number>();
   for (const [at, row] of indices.entries()) {

@@ -22,11 +22,11 @@ const standardPacker: Packer = {
   compressionRatio: 1,
 };
 
-/** meshopt's filters, each with as few bits as the precision allows, since unused bits compress away. */
+/** Uses meshopt's filters, each with as few bits as the precision allows, because unused bits compress away. */
 async function compactPacker(): Promise<Packer> {
   const { MeshoptEncoder: encoder, MeshoptDecoder: decoder } = await loadMeshopt();
 
-  // The filter is undone by the decoder that games use, so that what is measured is what they get.
+  // The filter is undone by the decoder that games use, so that the measured values are the values that games get.
   const unfilterQuaternions = (bytes: Uint8Array): Float32Array => {
     const count = bytes.length / 8;
     const out = new Uint8Array(bytes.length);
@@ -45,7 +45,7 @@ async function compactPacker(): Promise<Packer> {
     *candidates(path, values, precision) {
       if (!(precision > 0)) return;
       if (path === "rotation") {
-        // Three components of at most √½ are each rounded, and the fourth follows from them.
+        // Three components of at most √½ are each rounded, and the fourth is worked out from them.
         const fewest = Math.max(6, Math.ceil(Math.log2(1 / precision)));
         for (let bits = fewest; bits <= Math.min(16, fewest + 2); bits++) {
           const bytes = encoder.encodeFilterQuat(values, values.length / 4, 8, bits);
@@ -66,7 +66,7 @@ export async function packerFor(profile: Profile): Promise<Packer> {
   return profile === "compact" ? compactPacker() : standardPacker;
 }
 
-/** Only the compact profile has one. */
+/** Only the compact profile has an encoder. */
 export async function encoderFor(profile: Profile): Promise<Encoder | undefined> {
   return profile === "compact" ? (await loadMeshopt()).MeshoptEncoder : undefined;
 }
@@ -86,7 +86,10 @@ function snorm16(values: Float32Array): Candidate {
   return { storage: "snorm16", bytes: bytesOf(shorts) };
 }
 
-/** Each value as a 24-bit multiple of 2^exponent, with the exponent in the top byte. Nothing if one does not fit. */
+/**
+ * Stores each value as a 24-bit multiple of 2^exponent, with the exponent in the top byte. Yields nothing if any value
+ * does not fit.
+ */
 export function* exponential(values: Float32Array, exponent: number): Iterable<Candidate> {
   const words = new Int32Array(values.length);
   for (let index = 0; index < values.length; index++) {
@@ -109,7 +112,7 @@ function unpackPlain(storage: Storage, bytes: Uint8Array): Float32Array {
   return values;
 }
 
-/** The filter makes each key's largest component positive, which can turn some keys over and not others. */
+/** The filter makes each key's largest component positive, which can negate some keys and not others. */
 function keepsSign(before: Float32Array, after: Float32Array): boolean {
   let turned = 0;
   for (let at = 0; at < before.length; at += 4) {

@@ -1,7 +1,10 @@
 import { readGlb, writeGlb } from "../format/glb.js";
 import { ComponentType, type GltfJson, WIDTH_OF_TYPE } from "../format/gltf-json.js";
 
-/** glTF-Transform puts all sparse accessors in two buffer views, and Godot refuses one that does not fill its view. */
+/**
+ * Gives each sparse accessor its own buffer views. glTF-Transform puts them all in two shared views, and Godot refuses
+ * an accessor that does not fill its view.
+ */
 export function withOwnSparseViews(glb: Uint8Array): Uint8Array {
   const { json, binary } = readGlb<GltfJson>(glb);
   const parts = (json.accessors ?? []).flatMap(({ sparse, type, componentType }) =>
@@ -17,7 +20,7 @@ export function withOwnSparseViews(glb: Uint8Array): Uint8Array {
   for (const { part, byteLength } of parts) {
     const { buffer, byteOffset = 0 } = shared[part.bufferView];
     const own = { buffer, byteOffset: byteOffset + (part.byteOffset ?? 0), byteLength };
-    // The first takes the shared view's place, so that no view is left unused.
+    // The first part takes the shared view's index, so that no view is left unused.
     if (json.bufferViews[part.bufferView] !== shared[part.bufferView]) part.bufferView = json.bufferViews.length;
     json.bufferViews[part.bufferView] = own;
     part.byteOffset = undefined;

@@ -1,4 +1,6 @@
-/** Turns the exporter's vertex attributes into ours: placed, skinned, and no wider than they need to be. */
+/**
+ * Converts the exporter's vertex attributes to the bundle's: transformed, skinned, and no wider than they need to be.
+ */
 
 import type { Accessor } from "@gltf-transform/core";
 import type { Skinning } from "../clip/mesh.js";
@@ -67,7 +69,7 @@ export class Placement {
   }
 }
 
-/** Texture coordinates and colours take 16 bits where they lie between 0 and 1. */
+/** Texture coordinates and colours are stored in 16 bits if they all lie between 0 and 1. */
 export function unitRange(values: Float32Array<ArrayBuffer>, width: number): Column {
   if (values.some((value) => !(value >= 0 && value <= 1))) return { values, width };
   return { values: Uint16Array.from(values, (value) => Math.round(value * UNORM16)), width, normalized: true };
@@ -80,7 +82,7 @@ export function skinColumns(
   jointOf: readonly number[],
 ): Map<string, Column> {
   const { limit } = skinning;
-  // Eight bits move a blended vertex by up to a millimetre, so they serve only where they are exact.
+  // Weights of eight bits can move a blended vertex by up to a millimetre, so they are used only if they are exact.
   const whole = skinning.weights.every((weight) => Math.abs(weight * UNORM8 - Math.round(weight * UNORM8)) < 1e-3)
     ? UNORM8
     : UNORM16;
@@ -93,7 +95,7 @@ export function skinColumns(
 
   for (const [row, vertex] of vertices.entries()) {
     let left = whole;
-    // The strongest weight takes what the others leave, so that they add up exactly.
+    // The strongest weight takes the remainder, so that the weights add up exactly.
     for (let slot = Math.min(limit, sets * 4) - 1; slot >= 0; slot--) {
       const weight = slot === 0 ? left : Math.round(skinning.weights[vertex * limit + slot] * whole);
       left -= weight;
@@ -116,7 +118,7 @@ function mapVectors(values: Float32Array, width: number, change: (vector: Vector
   return { values: mapped, width };
 }
 
-/** Rounded, so that normals which differ only by noise can be welded. */
+/** The result is rounded, so that normals that differ only by noise can be welded. */
 function unit(vector: Vector3): number[] {
   const length = length3(...vector);
   return length > 0 ? vector.map((value) => Math.round((value / length) * 2 ** 10) / 2 ** 10 + 0) : [0, 1, 0];

@@ -32,7 +32,7 @@ export interface WrittenModel {
   morphNodes: number[];
 }
 
-// Rounding to this grid moves a vertex by at most 0.87 of it.
+// Rounding to this grid moves a vertex by at most 0.87 of the grid's step.
 const GRID_SHARE_OF_TOLERANCE = 0.125;
 
 /** The exporter's meshes and materials on the game skeleton, with no clips yet. */
@@ -100,7 +100,7 @@ function addJoints(document: Document, skeleton: Skeleton): Node[] {
   return nodes;
 }
 
-/** Vertices are in the world at rest, so a joint's inverse bind matrix is the inverse of its rest. */
+/** Vertices are stored in world space at rest, so a joint's inverse bind matrix is the inverse of its rest matrix. */
 function addSkin(
   document: Document,
   skinJoints: readonly number[],

@@ -5,11 +5,14 @@ import { affine, multiply, product } from "../math/affine.js";
 import { findTravel, type Travel } from "./root-travel.js";
 
 export interface LoopOptions {
-  /** `closed`: the last pose repeats the first. `open`: it does not. `auto`: tell from the poses. */
+  /** With `closed`, the last pose repeats the first. With `open`, it does not. With `auto`, the poses decide. */
   ends: "auto" | "open" | "closed";
   /** Frames at the start that play once. */
   leadIn: number;
-  /** Frames from an open loop's last pose to its closing one. More than 1 if the source's rate is lower. */
+  /**
+   * The frames from an open loop's last pose to its closing pose. It is more than 1 if the source's frame rate is
+   * lower.
+   */
   closingFrames: number;
 }
 
@@ -18,24 +21,24 @@ export interface ClosedLoop {
   ends: "open" | "closed";
 }
 
-// The ends are "much nearer" than neighbouring frames below this share of a step.
+// A loop counts as closed if the gap between its ends is at most this share of the step between neighbouring frames.
 const CLOSED_SHARE = 0.3;
 const NOISE_METRES = 2e-5;
-// Below this, a loop is as good as still at its ends.
+// If a step is shorter than this, the loop counts as still at its ends.
 const LEAST_STEP_METRES = 5e-4;
 
-/** Makes sure that a loop ends on the pose that it goes back to, with its root travel carried on. */
+/** Makes sure that a loop ends on the pose that it goes back to, moved on by the loop's root travel. */
 export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): ClosedLoop {
   const poses = framePoses(motion.times).slice(options.leadIn);
   if (motion.times.length === 1) return { motion, ends: "closed" };
   const start = poses[0];
   const last = poses[poses.length - 1];
-  // Two poses have no neighbours to tell a step from travel.
+  // With only two poses, a step cannot be told apart from travel.
   const travel = poses.length > 2 ? findTravel(motion, poses) : undefined;
   const gap = (from: number, to: number): number => poseGap(motion, rig, from, to, travel);
 
   const step = poses.length > 2 ? (gap(start, poses[1]) + gap(poses[poses.length - 2], last)) / 2 : 0;
-  // A node counts for no more than a step, so that a bad seam on one or two does not make the loop open.
+  // Each node's gap counts as at most one step, so that a bad seam on one or two nodes does not make the loop open.
   const limits = step > LEAST_STEP_METRES ? endSteps(motion, rig, poses, travel).map((own) => Math.max(own, step)) : [];
   const seam = poseGap(motion, rig, start, last, travel, limits);
   const meets = poses.length > 1 && seam <= step * CLOSED_SHARE + NOISE_METRES;
@@ -54,7 +57,7 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
 
   let onward = affine();
   if (travel) {
-    // Held poses travel in jumps, and the way back to the start is one more.
+    // Held poses travel in jumps, and the return to the start is one more jump.
     const before = poses.findLast((pose) => pose < last && (!stepped || gap(pose, last) > NOISE_METRES)) ?? start;
     const steps = Array<Float64Array>(stepped ? 1 : options.closingFrames).fill(travel.between(before, last));
     onward = product(...steps, travel.between(start, last));
@@ -63,7 +66,7 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
   return { motion: closed, ends: "open" };
 }
 
-/** The root mean square of the nodes' distances, and the largest of the morphs', with travel set aside. */
+/** The root mean square of the nodes' distances, plus the largest distance of a morph. Travel is not counted. */
 function poseGap(motion: Motion, rig: Rig, from: number, to: number, travel?: Travel, limits: number[] = []): number {
   const gaps = nodeGaps(motion, rig, from, to, travel);
   const squares = gaps.reduce((sum, gap, node) => sum + Math.min(gap, limits[node] ?? gap) ** 2, 0);

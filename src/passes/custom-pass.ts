@@ -4,15 +4,15 @@ import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import { AFFINE } from "../math/affine.js";
 
-/** A clip's sampled poses, for a pass to change, in metres on glTF's axes. */
+/** A clip's sampled poses, which a pass may change. They are in metres, on glTF's axes. */
 export interface EditableClip {
   readonly name: string;
   readonly character: string;
-  /** The game frame of each pose, from 1. Around a step, some fall between frames. */
+  /** The game frame of each pose, from 1. Around a step, some poses fall between frames. */
   readonly frames: readonly number[];
   /** Parents come before their children. */
   readonly bones: readonly string[];
-  /** The bone's world matrix in a pose, to read and to write: the X, Y and Z axes, then the position. */
+  /** The bone's world matrix in a pose: the X, Y and Z axes, then the position. Write to it to change the pose. */
   matrix(bone: string, pose: number): Float64Array;
 }
 
@@ -22,7 +22,7 @@ export interface CustomPass {
   run(clip: EditableClip): void;
 }
 
-/** Gives a pass its types. List it under `passes` in the config. */
+/** Adds TypeScript types to a pass. List the pass under `passes` in the config. */
 export function definePass(pass: CustomPass): CustomPass {
   return pass;
 }

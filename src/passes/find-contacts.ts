@@ -19,15 +19,18 @@ export type Contacts = Required<Pick<ClipData, "contacts" | "sync">>;
 const SIDES = ["left", "right"] as const;
 
 // These three are shares of the character's height.
-/** An end of a foot is low within this of its lowest. */
+/** A heel or toe is low when it is within this distance of its lowest point. */
 const LOW_WITHIN = 0.012;
-/** A foot whose lowest is this far above its rest never comes down. */
+/** If a foot's lowest point is this far above its rest position, the foot never comes down. */
 const AIRBORNE = 0.08;
-/** A planted foot may slip this far in a second, even where the character stands. */
+/** A planted foot may slip this far in a second, even if the character stands still. */
 const SLIP_A_SECOND = 0.1;
-/** It may also slip this share of the character's speed over the ground. A swinging foot goes at twice that speed. */
+/**
+ * A planted foot may also slip by this share of the character's ground speed. A swinging foot moves at twice that
+ * speed.
+ */
 const SLIP_OF_SPEED = 0.6;
-/** A foot that is up for no longer has only rolled from heel to toe. */
+/** A foot that is up for no longer than this has only rolled from heel to toe. */
 const FLICKER_SECONDS = 0.04;
 
 /** The head or the tail of a foot, on each frame. */
@@ -36,7 +39,10 @@ interface FootEnd {
   low: boolean[];
 }
 
-/** A foot is down while its heel or toe is low and moves with the ground, which runs back under a clip on the spot. */
+/**
+ * A foot is down while its heel or toe is low and moves with the ground. Under a clip that stays in place, the ground
+ * moves backward.
+ */
 export function findContacts(motion: Motion, rig: Rig, options: ContactOptions): Contacts {
   const { fps, leadIn } = options;
   const heights = rig.nodes.flatMap(({ kind, rest, length }) =>

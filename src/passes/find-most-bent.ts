@@ -5,7 +5,7 @@ import { affine, multiply } from "../math/affine.js";
 
 export interface BentPose {
   pose: number;
-  /** Only for comparing poses of one rig. */
+  /** How far the pose is from rest. It is only for comparing poses of the same rig. */
   amount: number;
 }
 

@@ -4,19 +4,21 @@ import type { Rig } from "../clip/rig.js";
 import { affine, dotAxes, invert, multiply } from "../math/affine.js";
 import { compose, decompose, identityTrs } from "../math/trs.js";
 
-/** What a clip does to each rig node's shape, as lists of node indices. The skeleton is made from their unions. */
+/**
+ * What a clip does to each rig node's shape, as lists of node indices. The skeleton is made from all the clips' lists.
+ */
 export interface Stretch {
-  /** Scaled unevenly, or to nothing. */
+  /** Nodes that are scaled unevenly, or to zero. */
   stretched: number[];
-  /** With axes that are not square in the world, which only a stretched parent can give a joint. */
+  /** Nodes whose axes are not perpendicular in world space. A joint can get such axes only from a stretched parent. */
   sheared: number[];
-  /** Not to be had by translation, rotation and scale under its parent. */
+  /** Nodes whose matrix cannot be made by a translation, rotation and scale under their parent. */
   unnestable: number[];
 }
 
 // Shear below this share of the tolerance is not worth a joint.
 const SHARE_OF_TOLERANCE = 0.25;
-// Relative to an axis's squared length. Blender's floats are ten times finer.
+// Scale counts as even within this share of an axis's squared length. Blender's floats are ten times more precise.
 const EVEN = 2e-5;
 const VANISHED = 1e-12;
 

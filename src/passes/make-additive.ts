@@ -10,19 +10,19 @@ export interface AdditiveOptions {
   rig: Rig;
   skeleton: Skeleton;
   packer: Packer;
-  /** Absent for the rest pose. */
+  /** If this is absent, the reference is the rest pose. */
   reference?: { clip: EncodedClip; seconds: number };
 }
 
-// A difference below this is a float's rounding.
+// A difference below this is only a float's rounding error.
 const NOISE = 1e-7;
 const VANISHED = 1e-6;
 
 /**
  * Turns each key into its difference from the reference. A channel with no difference has no track.
  *
- * Blending keys and taking the difference can be done in either order, and floats add no error that matters,
- * so the reference plus this is as near to Blender as the clip was.
+ * Blending keys and taking the difference can be done in either order, and floats add no error that matters. So the
+ * reference plus the result is as close to Blender as the original clip was.
  */
 export function makeAdditive(clip: EncodedClip, options: AdditiveOptions): EncodedClip {
   const { name, rig, skeleton, packer, reference } = options;
@@ -63,7 +63,7 @@ function difference(path: TrackPath, value: number[], base: number[]): number[] 
   }
   if (path !== "rotation") return value.map((amount, k) => amount - base[k]);
   const turn = quaternionProduct([-base[0], -base[1], -base[2], base[3]], value);
-  // On the identity's side, so that an engine which scales a difference by a straight blend goes the short way.
+  // Keep w positive, so that an engine that scales the difference with a straight blend turns the short way.
   const size = Math.sqrt(turn.reduce((sum, part) => sum + part * part, 0)) * (turn[3] < 0 ? -1 : 1);
   return turn.map((part) => part / size);
 }

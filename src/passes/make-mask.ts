@@ -3,24 +3,24 @@ import { ancestorsOf, type RigNode } from "../clip/rig.js";
 export const MASK_PRESETS = ["upperBody", "lowerBody", "hitReaction"] as const;
 export type MaskPreset = (typeof MASK_PRESETS)[number];
 
-/** Nodes of the body parts that presets go by. */
+/** The nodes of the body parts that the presets use. */
 export interface MaskParts {
   hips: number;
-  /** The chest, the head and the hands, as far as there are any. */
+  /** Whichever of the chest, the head and the hands the rig has. */
   upper: number[];
   feet: number[];
 }
 
 const PELVIS_IN_HIT = 0.25;
 
-/** A weight for each node: its own, or else that of the nearest ancestor that has one, or else 0. */
+/** A weight for each node. A node with no weight of its own takes its nearest weighted ancestor's, or else 0. */
 export function subtreeMask(nodes: readonly RigNode[], weights: ReadonlyMap<number, number>): number[] {
   const mask: number[] = [];
   for (const [index, { parent }] of nodes.entries()) mask.push(weights.get(index) ?? mask[parent] ?? 0);
   return mask;
 }
 
-/** The upper body starts where the way to each of its parts leaves the hips and the legs. */
+/** The upper body starts where the chain to each upper part branches off from the hips and the legs. */
 export function presetMask(nodes: readonly RigNode[], preset: MaskPreset, { hips, upper, feet }: MaskParts): number[] {
   const lineOf = (node: number): number[] => [node, ...ancestorsOf(nodes, node)];
   const lower = new Set([hips, ...feet].flatMap(lineOf));

@@ -9,7 +9,8 @@ import type { Stretch } from "./find-stretch.js";
 const REST_DECIMALS = 1e7;
 
 /**
- * Gives each stretched bone above an unnestable node a leaf joint for its scale, which keeps the chain rigid.
+ * Makes the joints. A stretched bone above an unnestable node gets a leaf joint for its scale, so the chain stays
+ * rigid.
  *
  * With `pinnedJoints`, exactly the scale joints in that list are made.
  */
@@ -25,7 +26,7 @@ export function makeSkeleton(rig: Rig, clips: readonly Stretch[], pinnedJoints?:
   for (const [index, { name, kind, parent }] of rig.nodes.entries()) {
     const leafName = freeName(name + SCALE_SUFFIX, names);
     const splits = pinnedJoints ? pinnedJoints.includes(leafName) : stretched.has(index) && above.has(index);
-    // What takes its parent's stretch in Blender can only be exact under the joint that has it.
+    // A node that inherits its parent's stretch in Blender is exact only under the joint that has the stretch.
     const inherits = !splits && !unnestable.has(index) && (kind === "object" || (sheared.has(index) && !pinnedJoints));
     const under = parent < 0 ? -1 : (inherits ? carriers : chain)[parent];
 
@@ -51,6 +52,6 @@ export function freeName(wanted: string, taken: ReadonlySet<string>): string {
 }
 
 function tidy(value: number): number {
-  // A unit scale that is off by a float's last bits would read to an engine as a scaled joint.
+  // An engine would treat a joint as scaled if its scale differed from 1 in a float's last bits.
   return Math.abs(value - 1) < 2e-6 ? 1 : Math.round(value * REST_DECIMALS) / REST_DECIMALS + 0;
 }

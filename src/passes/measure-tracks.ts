@@ -10,7 +10,7 @@ import { TRS } from "../math/trs.js";
 
 export interface Subject {
   motion: Motion;
-  /** The best that the skeleton can do, with every key and no rounding. */
+  /** The best poses that the skeleton can show, with every key and no rounding. */
   ideal: LocalPoses;
   rig: Rig;
   skeleton: Skeleton;
@@ -18,9 +18,9 @@ export interface Subject {
 }
 
 export interface Measurement {
-  /** Against Blender. */
+  /** The largest error, compared with Blender. */
   worst: WorstError;
-  /** For each rig node: the most that reducing has moved it from the ideal, in any direction. */
+  /** For each rig node, the furthest that the reduction has moved it from the ideal pose, in any direction. */
   drift: Float64Array;
 }
 

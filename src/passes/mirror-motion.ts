@@ -5,9 +5,9 @@ import { affine, inverse, invert, multiply, POSITION, product, transformPoint } 
 import { distance } from "../math/vector.js";
 
 /**
- * Gives each node the mirror image, across X, of how its twin has moved from rest.
+ * Moves each node by the mirror image, across X, of its twin's movement from rest.
  *
- * That leaves the bones' own axes out of it, so their rolls need not match.
+ * This does not depend on the bones' own axes, so their rolls need not match.
  */
 export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
   const mirrored = emptyMotion(motion.times, motion.nodeCount, motion.morphCount);
@@ -16,7 +16,7 @@ export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
 
   for (const [index, node] of nodes.entries()) {
     const twin = twins[index];
-    // One with no twin mirrors itself against its parent, so that a sword stays in its hand.
+    // A node with no twin is mirrored relative to its parent, so that a sword stays in its hand.
     const rides = twin === index && node.parent >= 0;
     const flip = reflection(rides ? node : nodes[0]);
     const rest = affine(node.rest);
@@ -70,12 +70,15 @@ export function worstAsymmetry(nodes: readonly RigNode[]): { bone: string; twin:
   return pairs.sort((a, b) => b.metres - a.metres).at(0);
 }
 
-/** Across the plane of X that the node is on at rest. */
+/** The matrix that mirrors X about the node's rest position. */
 function reflection({ rest }: RigNode): Float64Array {
   return affine([-1, 0, 0, 0, 1, 0, 0, 0, 1, 2 * rest[POSITION], 0, 0]);
 }
 
-/** An object that is fixed to its parent has no motion of its own to swap. */
+/**
+ * Each node's twin on the other side. An object that is fixed to its parent has no motion to swap, so it is its own
+ * twin.
+ */
 function twinNodes(nodes: readonly RigNode[]): number[] {
   const indices = new Map(nodes.map(({ kind, name }, index) => [`${kind}:${name}`, index]));
   return nodes.map(({ kind, name, sampled }, index) => {

@@ -17,19 +17,21 @@ export interface ReduceOptions {
   packer: Packer;
 }
 
-/** Shares of the tolerance. What they leave is for the rounding of vertices and weights, and for engines' floats. */
+/** Shares of the tolerance. The remainder is for the rounding of vertices and weights, and for engines' floats. */
 const MOTION_SHARE = 0.85;
 const MORPH_SHARE = 0.15;
-/** The least that reducing gets, where shear has used up the tolerance. */
+/** The smallest share that the reduction gets, even if shear has used up the tolerance. */
 const LEAST_SHARE = 0.02;
-/** A channel that moves less than this share is still, and is not counted in its chain. */
+/** A channel that moves by less than this share counts as still, and does not count toward its chain's length. */
 const STILL_SHARE = 0.01;
-/** Errors along a chain of n tracks partly cancel, so each first gets more than 1/n: it gets 1/n to this power. */
+/**
+ * Errors along a chain of n tracks partly cancel. So each track starts with 1/n to this power, which is more than 1/n.
+ */
 const CHAIN_EXPONENT = 0.4;
 /** After this many tries, the tracks above a node that is still too far off keep all their data. */
 const TRIES = 6;
 
-/** Drops keys and precision as far as the tolerance allows, and checks that on the decoded result. */
+/** Drops keys and precision as far as the tolerance allows, and checks the error on the decoded result. */
 export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip {
   const { rig, skeleton, fps, toleranceMetres, packer } = options;
   const subject: Subject = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps };
@@ -39,7 +41,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
   const morphTracks = morphChannels(motion, rig).map((channel) => reduceTrack(channel, morphBudget, timeline, packer));
   const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? morphBudget : 0);
   const nodeBudgets = unavoidableErrors(subject).map((error) =>
-    // A node that is past the tolerance whatever we do gets a warning, and costs no extra data.
+    // A node that cannot be brought within the tolerance gets a warning, and no extra data is spent on it.
     error > toleranceMetres ? budget : Math.max(budget - error, toleranceMetres * LEAST_SHARE),
   );
 
@@ -63,7 +65,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
 }
 
 function makeTimeline(times: readonly number[], fps: number): Timeline {
-  // A step's time is rounded down, so that it has been taken when a player asks for exactly its frame.
+  // A step's time is rounded down, so that the step has happened when a player asks for exactly its frame.
   const seconds = Float32Array.from(
     times,
     (time, pose) => (time / fps) * (followsStep(times, pose) ? 1 - 2 ** -23 : 1),
@@ -71,7 +73,7 @@ function makeTimeline(times: readonly number[], fps: number): Timeline {
   return { times, seconds, keySets: [[...times.keys()]] };
 }
 
-/** For each rig node, what the skeleton cannot hold however much data it is given. */
+/** For each rig node, the error that remains however much data is stored, because the skeleton cannot show the pose. */
 function unavoidableErrors({ motion, ideal, rig, skeleton }: Subject): number[] {
   return rig.nodes.map((node, index) => {
     let worst = 0;
@@ -99,7 +101,7 @@ function shareOut(channels: readonly Channel[], { joints }: Skeleton, budget: nu
   );
 }
 
-/** For each joint above a node that drifted past its budget: the factor by which its tracks must tighten. */
+/** For each joint above a node that drifted past its budget, the factor by which its tracks' allowance must shrink. */
 function tightening(drift: Float64Array, budgets: readonly number[], skeleton: Skeleton): Map<number, number> {
   const factors = new Map<number, number>();
   for (const [node, carrier] of skeleton.carriers.entries()) {

@@ -9,7 +9,7 @@ export interface Channel {
   path: TrackPath;
   values: Float32Array;
   rest: readonly number[];
-  /** For each component: the metres that a change of 1 moves the farthest point that depends on it. */
+  /** For each component, how many metres a change of 1 moves the farthest point that depends on it. */
   levers: readonly number[];
 }
 
@@ -17,19 +17,21 @@ export interface Channel {
 export interface Timeline {
   times: readonly number[];
   seconds: Float32Array;
-  /** The sets of poses that tracks already use as keys. Using one again saves a list of times. */
+  /** The sets of poses that tracks already use as keys. Reusing a set saves storing another list of times. */
   keySets: number[][];
 }
 
-// The JSON of an accessor with its minimum and maximum.
+// The size of the JSON for an accessor with its minimum and maximum.
 const TIME_ACCESSOR_BYTES = 100;
 const TIME_BYTES = 4;
-// Storage may take this much of a track's allowance, and dropped keys take the rest.
+// Rounding for storage may use this share of a track's allowance. Dropping keys uses the rest.
 const STORAGE_SHARE = 0.9;
-// Keys further apart than this, about 150°, leave in doubt which way round the turn goes.
+// If two keys are more than about 150° apart, it is unclear which way round the turn goes.
 const LEAST_QUATERNION_DOT = 0.25;
 
-/** The smallest track that stays within `allowance` metres of the channel, or none if its rest value does. */
+/**
+ * The smallest track that stays within `allowance` metres of the channel. If the rest value does, no track is needed.
+ */
 export function reduceTrack(
   channel: Channel,
   allowance: number,
@@ -70,7 +72,7 @@ export function reduceTrack(
   return { target, path, stepped: held !== undefined, seconds, storage: stored.storage, bytes };
 }
 
-/** How far the channel gets from one value, in metres. */
+/** The furthest that the channel gets from `value`, in metres. */
 export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
   const fixed = new Float32Array(value);
   let worst = 0;
@@ -92,11 +94,11 @@ function distance({ path, values, levers }: Channel, pose: number, other: Float3
     opposite += together * together;
   }
   if (addsUp) return sum;
-  // A quaternion and its negative are one rotation.
+  // A quaternion and its negative are the same rotation.
   return Math.sqrt(path === "rotation" ? Math.min(sum, opposite) : sum);
 }
 
-/** Rounded as far as is free, so that clips which hold the same value can share it. */
+/** A single value that fits the whole channel. It is rounded if the allowance permits, so that clips can share it. */
 function constantWithin(channel: Channel, allowance: number): Float32Array | undefined {
   const first = channel.values.slice(0, channel.levers.length);
   if (strayFrom(channel, first) > allowance) return undefined;
@@ -104,7 +106,7 @@ function constantWithin(channel: Channel, allowance: number): Float32Array | und
   return strayFrom(channel, rounded) <= allowance ? rounded : first;
 }
 
-/** The keys of a channel that changes only at steps. */
+/** The keys of a channel that changes only at steps, or undefined for any other channel. */
 function heldKeys(
   channel: Channel,
   decoded: Float32Array,
@@ -141,7 +143,7 @@ function segmentTest(channel: Channel, decoded: Float32Array, allowance: number,
   };
 }
 
-/** The fewest keys are not the fewest bytes: a list of times of its own has to pay for itself. */
+/** The fewest keys are not always the fewest bytes, because a new list of times takes space too. */
 function chooseKeys(fits: SegmentTest, timeline: Timeline, bytesPerKey: number): number[] {
   const own = fewestKeys(fits, timeline.times.length - 1);
   const ownBytes = TIME_ACCESSOR_BYTES + own.length * (bytesPerKey + TIME_BYTES);
@@ -157,7 +159,7 @@ function chooseKeys(fits: SegmentTest, timeline: Timeline, bytesPerKey: number):
   return own;
 }
 
-/** Takes the longest segment that fits from each key, found by doubling and then halving. */
+/** From each key, takes the longest segment that fits. It finds that segment by doubling and then halving. */
 function fewestKeys(fits: SegmentTest, last: number): number[] {
   const keys = [0];
   for (let from = 0; from < last; from = keys[keys.length - 1]) {

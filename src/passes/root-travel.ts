@@ -12,13 +12,13 @@ import {
 
 /** How a loop carries the character away from where it began. */
 export interface Travel {
-  /** For each node, whether it goes along. A root that stays behind while the hips walk off does not. */
+  /** For each node, whether it moves with the travel. A root that stays behind while the hips walk away does not. */
   carried: boolean[];
   /** The rigid move that the travel makes between two poses. */
   between(from: number, to: number): Float64Array;
 }
 
-// An open loop that stays in place ends one step from its start. Travel has to be clearly more.
+// An open loop that stays in place ends one step from its start. To count as travel, the distance must be clearly more.
 const LEAST_STEPS = 2.5;
 const LEAST_METRES = 0.001;
 const LEAST_RADIANS = 0.001;
@@ -40,7 +40,7 @@ export function findTravel(motion: Motion, poses: readonly number[]): Travel {
   const outgrowsSteps = (least: number, measure: (from: number, to: number) => number): boolean => {
     const whole = Math.abs(measure(first, last));
     if (whole <= least) return false;
-    // Every step counts, since those at the ends are nothing in a clip that eases or holds its poses.
+    // All the steps are measured, because the steps at the ends are near zero in a clip that eases or holds its poses.
     const longest = poses
       .slice(1)
       .reduce((most, pose, index) => Math.max(most, Math.abs(measure(poses[index], pose))), 0);
@@ -66,7 +66,7 @@ export function findTravel(motion: Motion, poses: readonly number[]): Travel {
     };
     const whole = between(first, last);
     const carried = nodes.map((other) => other === node || goesAlong(motion, other, first, last, whole));
-    // A limb that ends somewhere else is a bad seam, not travel.
+    // At least half of the nodes must move along. A limb that ends somewhere else is a bad seam, not travel.
     if (carried.filter(Boolean).length * 2 >= nodes.length) return { carried, between };
   }
   return { carried: nodes.map(() => false), between: () => affine() };

@@ -7,10 +7,13 @@ import { JOINT_PATHS, type JointPath } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 import type { Channel } from "./reduce-track.js";
 
-// Keeps a channel from being dropped as weightless while its joint is scaled to nothing.
+// Without this minimum, a channel would seem to move nothing while its joint is scaled to zero, and be dropped.
 const LEAST_SCALE = 1e-3;
 
-/** Each joint's translation, rotation and scale, with how far a change in it moves everything below. */
+/**
+ * Each joint's translation, rotation and scale channels, with how far a change in each moves everything below the
+ * joint.
+ */
 export function jointChannels(poses: LocalPoses, rig: Rig, { joints }: Skeleton): Channel[] {
   const poseCount = poses.locals.length / TRS / joints.length;
   const radii = new Float64Array(joints.length);
@@ -61,7 +64,7 @@ export function morphChannels(motion: Motion, rig: Rig): Channel[] {
       path: "weights",
       values: column(motion.weights, motion.morphCount, first, count),
       rest: morphs.map((morph) => morph.rest),
-      // Games read weights too, so a slight morph is still kept as if it moved a vertex by 10 cm.
+      // Games read the weights too, so even a slight morph is kept as precisely as if it moved a vertex by 10 cm.
       levers: morphs.map((morph) => Math.max(morph.reach, 0.1)),
     };
   });

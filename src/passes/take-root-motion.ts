@@ -10,7 +10,7 @@ export const ROOT_MODES = ["keep", "strip", "extract"] as const;
 export type RootMode = (typeof ROOT_MODES)[number];
 
 export interface RootMotionOptions {
-  /** The node whose travel is the character's. */
+  /** The node whose travel counts as the character's travel. */
   node: number;
   modes: [x: RootMode, y: RootMode, z: RootMode, yaw: RootMode];
   fps: number;
@@ -21,11 +21,13 @@ export interface RootMotionOptions {
 type Key = RootMotionData["keys"][number];
 
 const STILL_METRES = 2e-5;
-// Near upside down, a body has no heading to speak of. This is 2 when it is upright, and 0 then.
+// A body that is nearly upside down has no clear heading. The measure is 2 when it is upright, and 0 when upside down.
 const LEAST_UPRIGHT = 0.5;
 const DECIMALS = 1e6;
 
-/** Takes a node's travel since the first frame out of every pose. What is extracted comes back as data. */
+/**
+ * Removes a node's travel since the first frame from every pose. The extracted part of the travel is returned as data.
+ */
 export function takeRootMotion(
   motion: Motion,
   rig: Rig,
@@ -35,13 +37,14 @@ export function takeRootMotion(
   const pivot = transformPoint(motion.worlds, worldOffset(motion, 0, node), 0, 0, 0);
   const only = (key: Key, ...wanted: RootMode[]): Key =>
     key.map((value, axis) => (wanted.includes(modes[axis]) ? value : 0)) as Key;
-  // The turn is about the node, and a key's is about the origin.
+  // The measured turn is about the node, but a key's turn is about the origin.
   const aboutOrigin = ([x, y, z, yaw]: Key): Key => {
     const turned = transformPoint(turnAndMove(yaw), 0, ...pivot);
     return [x + pivot[0] - turned[0], y, z + pivot[2] - turned[2], yaw];
   };
 
-  // A root that the hips walk away from stays under them. Otherwise it would slide back, and jump at a loop's seam.
+  // A still root that the hips walk away from is kept under the hips. Otherwise it would slide backward, and jump at a
+  // loop's seam.
   const staying = ancestorsOf(rig.nodes, node).filter((above) => isStill(motion, rig, above));
   const inPlace = { ...motion, worlds: motion.worlds.slice() };
   for (const [pose, key] of travel.entries()) {
@@ -64,7 +67,7 @@ export function takeRootMotion(
   return { motion: inPlace, rootMotion: { keys, speed: rounded(speed) } };
 }
 
-/** For each pose, how far the node has moved and turned. Yaw adds up past a half turn. */
+/** For each pose, how far the node has moved and turned. The yaw keeps growing past a half turn, and does not wrap. */
 function travelOf(motion: Motion, node: number): Key[] {
   const worldAt = (pose: number): Float64Array => affine(motion.worlds.subarray(worldOffset(motion, pose, node)));
   const start = worldAt(0);

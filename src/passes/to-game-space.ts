@@ -9,7 +9,7 @@ export function blenderToGame(metresPerUnit: number): Float64Array {
   return product(uniformScale(metresPerUnit), Z_UP_TO_Y_UP);
 }
 
-/** Where each of the rig's parts is among the sampled numbers. -1 for a part that was not sampled. */
+/** The index of each of the rig's parts among the sampled numbers, or -1 for a part that was not sampled. */
 export interface SampleLayout {
   matricesPerPose: number;
   weightsPerPose: number;
@@ -24,11 +24,11 @@ export interface GameSpaceOptions {
   metresPerUnit: number;
 }
 
-/** Turns what Blender sampled into the rig's motion. A node that was not sampled rides on its parent. */
+/** Turns Blender's samples into the rig's motion. A node that was not sampled moves with its parent. */
 export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
   const { rig, layout, times, metresPerUnit } = options;
   const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length);
-  // One pose at a time, in the precision of everything that follows.
+  // One pose at a time is copied into 64-bit floats, which all later steps use.
   const source = new Float64Array(layout.matricesPerPose * AFFINE);
   const weightsStart = times.length * layout.matricesPerPose * AFFINE;
   const { corrections, offsets } = restMatrices(rig.nodes);

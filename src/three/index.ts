@@ -10,18 +10,18 @@ import { freeModel, readModel } from "./model.js";
 export type { Instance };
 
 export interface ThreeOptions {
-  /** For plugins of your own. The library's meshopt decoder is already set. */
+  /** Lets you add your own plugins to the loader. The library's meshopt decoder is already set. */
   configureLoader?(loader: GLTFLoader): void;
 }
 
-/** A character as three.js has it. It follows the library's rebuilds. */
+/** A character loaded into three.js. It follows the library's rebuilds. */
 export interface ThreeCharacter<Own extends Names = Names> {
   readonly character: Character<Own>;
-  /** A copy that the runtime drives. */
+  /** Makes a copy that Clipwright's runtime animates. */
   createInstance(options?: PlayerOptions<Own>): Instance<Own>;
-  /** A copy that nothing drives, for three's own AnimationMixer. */
+  /** Makes a copy that nothing animates, for use with three.js's own AnimationMixer. */
   createModel(): Object3D;
-  /** For that mixer. Additive clips have their blend mode set. */
+  /** The clips for an AnimationMixer. Additive clips have their blend mode set. */
   readonly clips: readonly AnimationClip[];
   /** Frees the geometry, materials and textures that its copies share, and stops following rebuilds. */
   dispose(): void;

@@ -6,10 +6,12 @@ import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { type Model, NODE_INDEX } from "./model.js";
 
-/** Setting a quaternion the usual way also works out Euler angles, which takes longer than all the rest. */
+/**
+ * Setting a quaternion the usual way also works out Euler angles, which takes longer than the rest of showing a pose.
+ */
 type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
 
-/** What clips move, held directly: reaching each through its bone doubles the time of a pose. */
+/** Direct references to the properties that clips move. Reaching each through its bone doubles the time of a pose. */
 interface AnimatedProperties {
   vectors: Vector3[];
   vectorOffsets: number[];
@@ -29,7 +31,7 @@ export class Instance<Own extends Names = Names> {
   readonly #currentModel: () => Model;
   readonly #sockets = new Map<string, Group>();
   #model?: Model;
-  /** This instance's copy of the model's. */
+  /** This instance's copy of the model's scene. */
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
@@ -54,7 +56,7 @@ export class Instance<Own extends Names = Names> {
     this.show(this.#pose);
   }
 
-  /** Shows a pose of your own making, such as a blend. */
+  /** Shows a pose that you made yourself, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
     const { vectors, vectorOffsets, quaternions, quaternionOffsets } = this.#moving;
@@ -91,7 +93,9 @@ export class Instance<Own extends Names = Names> {
     this.show(pose);
   }
 
-  /** The object of a socket, to put a weapon in. It and its children stay through rebuilds. */
+  /**
+   * The object for a socket. Add a weapon to it, for example. The object and its children are kept through rebuilds.
+   */
   socket(name: Own["sockets"]): Object3D {
     const node = this.#character.socketNode(name);
     let socket = this.#sockets.get(name);
@@ -103,7 +107,9 @@ export class Instance<Own extends Names = Names> {
     return socket;
   }
 
-  /** Puts this character's origin on another's socket, as a throw does. Call it after both have been updated. */
+  /**
+   * Puts this character's origin on another character's socket, as in a throw. Call it after both have been updated.
+   */
   attachTo<Other extends Names>(other: Instance<Other>, socket: Other["sockets"]): void {
     const { object } = this;
     const holder = other.socket(socket);
@@ -117,12 +123,15 @@ export class Instance<Own extends Names = Names> {
     object.scale.set(x, y, z);
   }
 
-  /** Frees what is this instance's alone: its skeletons' textures. */
+  /** Frees what belongs only to this instance, which is its skeletons' textures. */
   dispose(): void {
     for (const node of this.#nodes) for (const part of partsOf(node)) (part as SkinnedMesh).skeleton?.dispose();
   }
 
-  /** Takes up a rebuilt model. False while three.js is still reading one, when the old model holds its pose. */
+  /**
+   * Switches to a rebuilt model. Returns false while three.js is still reading it, and the old model then holds its
+   * pose.
+   */
   #isCurrent(): boolean {
     const model = this.#currentModel();
     if (model.revision !== this.#character.revision) return false;
@@ -156,7 +165,7 @@ export class Instance<Own extends Names = Names> {
   #findMoving(): void {
     const { moving, nodes } = this.#character.layout;
     const all = [...nodes.keys()];
-    // IK and look-at also move bones that no clip does.
+    // IK and look-at also move bones that no clip moves.
     const { translation, rotation, scale } = this.#showsActors
       ? { ...moving, translation: all, rotation: all }
       : moving;

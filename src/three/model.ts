@@ -29,7 +29,7 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
   const nodes: Object3D[] = await gltf.parser.getDependencies("node");
   for (const [index, node] of nodes.entries()) {
     node.userData[NODE_INDEX] = index;
-    // three.js culls a skinned mesh by one pose's bounds, and a clip can carry it far from those.
+    // three.js culls a skinned mesh by the bounds of one pose, and a clip can move the mesh far outside those bounds.
     node.traverse((part) => {
       if ("isSkinnedMesh" in part) part.frustumCulled = false;
     });
@@ -38,7 +38,7 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
   return { revision, scene: gltf.scene, clips: gltf.animations };
 }
 
-/** Frees what its copies share on the graphics card. */
+/** Frees the graphics card's resources that the model's copies share. */
 export function freeModel({ scene }: Model): void {
   for (const { geometry, material } of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
     geometry.dispose();
@@ -49,14 +49,16 @@ export function freeModel({ scene }: Model): void {
   }
 }
 
-/** three.js adds a difference of scale where the bundle multiplies by one, so those tracks are converted. */
+/**
+ * three.js adds an additive clip's scale, but the bundle stores a factor to multiply by. So scale tracks are converted.
+ */
 function markAdditive(clip: AnimationClip, character: Character, nodes: readonly Object3D[]): void {
   const additive = character.data.clips[clip.name]?.additive;
   if (!additive) return;
   clip.blendMode = AdditiveAnimationBlendMode;
   const reference = character.createPose();
   const { reference: from } = additive;
-  // A clip that is its own reference no longer has that pose, and its scale is then taken as at rest.
+  // If the reference clip is itself additive, the bundle does not hold its pose. The rest pose's scale is used instead.
   if (from !== "rest" && !character.data.clips[from.clip].additive)
     character.sampleClip(from.clip, from.frame, reference);
   for (const track of clip.tracks) {

@@ -1,10 +1,12 @@
-/** A stretch of a track. All times are in seconds. */
+/** The place of a clip in its track. All times are in seconds. */
 export interface SpanOptions {
-  /** Default: where the one before it ends, or 0. One that starts earlier cross-fades with it. */
+  /**
+   * Default: the end of the previous clip, or 0. A clip that starts before that end cross-fades with the previous clip.
+   */
   start?: number;
-  /** How long it takes to blend in over what is below, unless it overlaps the one before. Default: 0. */
+  /** How long the clip takes to blend in over the tracks below, unless it overlaps the previous clip. Default: 0. */
   fadeIn?: number;
-  /** How long it takes to blend out, unless it overlaps the next. Default: 0. */
+  /** How long the clip takes to blend out, unless it overlaps the next clip. Default: 0. */
   fadeOut?: number;
 }
 
@@ -17,7 +19,7 @@ export interface Span {
   weight: number;
 }
 
-/** Sixty steps of 1/60 s must reach what is at 1 s, though their sum is a little short of it. */
+/** Sixty steps of 1/60 s must reach the time 1 s, though their sum is a little less than that. */
 export const SLACK_SECONDS = 1e-9;
 
 export function checkSeconds(owner: string, key: string, seconds: number): void {
@@ -30,7 +32,10 @@ export function checkAboveZero(owner: string, key: string, value: number): void 
     throw new RangeError(`${owner}: ${key} must be above 0, not ${value}.`);
 }
 
-/** `isRebuild`: an animator has changed the lengths under a running game, so clips that no longer fit are cut. */
+/**
+ * `isRebuild` means that an animator has changed the clips' lengths while the game runs. Clips that do not fit are then
+ * cut, not refused.
+ */
 export function layOut(
   clips: readonly (SpanOptions & { label: string; seconds: number })[],
   isRebuild = false,
@@ -56,7 +61,7 @@ export function layOut(
   return spans;
 }
 
-/** Gives each its weight at the time in `clock[0]`, and leaves their sum, which is at most 1, in `clock[1]`. */
+/** Gives each span its weight at the time in `clock[0]`. Leaves the weights' sum, which is at most 1, in `clock[1]`. */
 export function weigh(spans: readonly Span[], clock: Float64Array): void {
   const time = clock[0];
   let total = 0;

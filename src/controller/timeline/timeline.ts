@@ -10,20 +10,20 @@ export interface TimelineOptions<Cast extends Record<string, Names> = Record<str
   actors?: { readonly [Name in keyof Cast]: ActorOptions<Cast[Name]> };
   /** `at` is in seconds. */
   signals?: readonly { at: number; name: string }[];
-  /** Tracks of the game's own, for a camera, a light or a sound. */
+  /** The game's own tracks, such as for a camera, a light or a sound. */
   customTracks?: readonly { clips: readonly CustomClip[] }[];
   onSignal?(name: string): void;
-  /** For the events of clips. */
+  /** Called for each event of a clip. */
   onEvent?(name: Cast[keyof Cast]["events"], argument: string | undefined, actor: Actor): void;
 }
 
 export interface CustomClip extends SpanOptions {
   seconds: number;
-  /** Called at every update and seek. Outside the clip its weight is 0, and its own time stays at the nearer end. */
+  /** Called at every update and seek. Outside the clip, `weight` is 0 and `time` stays at the clip's nearer end. */
   update(now: { readonly time: number; readonly weight: number }): void;
 }
 
-/** A signal, or with an actor a clip's event. */
+/** A signal, or a clip's event if `actor` is set. */
 interface Cue {
   at: number;
   name: string;
@@ -31,10 +31,10 @@ interface Cue {
   actor?: Actor;
 }
 
-/** `hasPlayed`: the time was reached by playing, so the cues that are exactly at it have been called. */
+/** `hasPlayed` is 1 if the time was reached by playing, so that the cues at exactly that time have been called. */
 const Slot = { time: 0, hasPlayed: 1, origins: 2 } as const;
 
-/** A scene of clips for several characters. All that it shows depends on its time alone. */
+/** A scene of clips for several characters. What it shows depends only on its time. */
 export class Timeline<Cast extends Record<string, Names> = Record<string, Names>> {
   readonly actors: readonly Actor[];
   readonly #options: TimelineOptions;
@@ -56,7 +56,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
       clips,
       spans: layOut(clips.map((clip, index) => ({ ...clip, label: `customTracks[${track}].clips[${index}]` }))),
     }));
-    // A rebuild changes a scene's times, so a scene is known by its names alone.
+    // A rebuild changes a scene's times, so a snapshot identifies its scene only by names.
     const cast = Object.entries(actors).map(([name, { character, tracks }]) => [
       name,
       character.id,
@@ -79,7 +79,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     return this.#memory[Slot.time];
   }
 
-  /** When its last clip ends, or its last signal comes. */
+  /** The time of the last clip's end or the last signal, whichever is later. */
   get duration(): number {
     this.#refresh();
     return this.#duration;
@@ -94,7 +94,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     throw unknownName("The timeline", "actor", name, Object.keys(this.#options.actors ?? {}));
   }
 
-  /** Plays on, then calls the signals and events that it has reached, in order. */
+  /** Advances the time, and then calls the signals and events that were reached, in order. */
   update(seconds: number): void {
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
       throw new RangeError(`Cannot update by ${seconds} seconds.`);
@@ -105,7 +105,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     memory[Slot.time] = time < this.#duration - SLACK_SECONDS ? time : this.#duration;
     if (seconds > 0) memory[Slot.hasPlayed] = 1;
     this.#show();
-    // A callback may seek, which ends this.
+    // A callback may seek, which ends this loop.
     while (this.#isCueDue()) {
       const { name, argument, actor } = this.#cues[this.#nextCue++];
       if (actor) this.#options.onEvent?.(name, argument, actor);
@@ -113,14 +113,16 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     }
   }
 
-  /** Shows a time, and calls no signal or event. Those exactly at it come when it plays on. */
+  /**
+   * Jumps to a time, without calling signals or events. Those at exactly that time are called when playing continues.
+   */
   seek(time: number): void {
     if (Number.isNaN(time + 0)) throw new RangeError(`Cannot seek to ${time} seconds.`);
     this.#checkOrigins();
     this.#goTo(time, 0);
   }
 
-  /** Pass an earlier snapshot to write over it, and nothing is allocated. */
+  /** Saves the timeline. Pass an earlier snapshot to overwrite it, and nothing is allocated. */
   save(snapshot: Float64Array = new Float64Array(this.#snapshotLength)): Float64Array {
     if (snapshot.length !== this.#snapshotLength) throw new RangeError("That is not a snapshot of this timeline.");
     this.#checkOrigins();
@@ -136,7 +138,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     return snapshot;
   }
 
-  /** Goes back to a snapshot of any timeline with these options, and shows it. No signal or event is called. */
+  /** Restores and shows a snapshot from any timeline with these options. No signal or event is called. */
   restore(snapshot: ArrayLike<number>): void {
     const start = isBare(snapshot, this.#snapshotLength - HEADER) ? 0 : HEADER;
     if (start === HEADER) this.#seal.check(snapshot);

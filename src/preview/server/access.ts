@@ -4,8 +4,8 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 
 /**
- * A page that points its own name at this machine still sends that name as the Host.
- * So only addresses, and names that are this machine's, are answered.
+ * Whether the Host header is an IP address or one of this machine's names. A web page can point its own name at this
+ * machine, but the browser still sends that name as the Host, so the request is refused.
  */
 export function isOwnHost(header: string | undefined, boundTo: string): boolean {
   if (!header || !URL.canParse(`http://${header}`)) return false;

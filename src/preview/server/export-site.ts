@@ -11,7 +11,7 @@ import { Publisher } from "../../output/publish/publisher.js";
 import { publishedEntries, publishedStatus } from "./published.js";
 import { PAGE_NAME, pageFiles, SCRIPT_NAME } from "./site.js";
 
-/** The files of an export that another site is likely to have too, with what tells ours from those. */
+/** Files of an export that another site is likely to have too. Each pattern recognises the file as Clipwright's. */
 const MARKS = {
   [PAGE_NAME]: /<title>Clipwright<\/title>.*<script src="clipwright-preview\.js"/s,
   [STATUS_PATH]: /^\W*"live":\s*false,\s*"problems":/,

@@ -14,7 +14,7 @@ import { SCRIPT_NAME } from "./site.js";
 
 const POLL_MS = 250;
 
-/** It follows later builds into the same folder. */
+/** Serves the published files, and follows later builds into the same folder. */
 export async function servePublished(project: Project, address: Project["preview"]): Promise<PreviewServer> {
   const { outDir } = project;
   await publishedEntries(outDir);
@@ -39,7 +39,7 @@ export async function servePublished(project: Project, address: Project["preview
   };
 }
 
-/** An export carries its own findings, since the cache that had them may be on another machine. */
+/** An export includes its findings, because the cache that held them may be on another machine. */
 function exportedStatus(outDir: string): PreviewStatus | undefined {
   const site = dirname(outDir);
   const isExport = basename(outDir) === basename(OUT_PATH) && existsSync(join(site, SCRIPT_NAME));

@@ -6,7 +6,7 @@ import { isAllowedOrigin, isOwnHost } from "./access.js";
 import { listen } from "./listen.js";
 import { PAGE_NAME, pageFiles, publishedFile } from "./site.js";
 
-/** What is served. Each is asked for at every request, since a watch's config can change. */
+/** What the server serves. Each function is called at every request, because a watch's config can change. */
 export interface Served {
   /** Undefined until a config has loaded. */
   outDir(): string | undefined;
@@ -89,7 +89,7 @@ export async function servePreview(
   };
 }
 
-/** Without its first slash. One that is badly encoded is left so, and names no file. */
+/** The request's path, without its first slash. A badly encoded path is left as it is, and matches no file. */
 function pathOf({ url = "/" }: IncomingMessage): string {
   const path = url.slice(1).replace(/\?.*/, "");
   try {

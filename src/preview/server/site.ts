@@ -8,7 +8,7 @@ import { isInside } from "../../config/paths.js";
 import { MANIFEST_NAME } from "../../format/manifest.js";
 import { Publisher } from "../../output/publish/publisher.js";
 
-// Through the package's root, so that it is the same folder from src and from dist.
+// The path goes through the package's root, so that it finds the same folder from src and from dist.
 const PAGE_FOLDER = fileURLToPath(new URL("../../../dist/preview/page", import.meta.url));
 
 export const PAGE_NAME = "index.html";
@@ -19,7 +19,10 @@ export function pageFiles(): Map<string, string> {
   return new Map(readdirSync(PAGE_FOLDER).map((name) => [name, join(PAGE_FOLDER, name)]));
 }
 
-/** Where a file of `out` is, if it is the manifest or the manifest lists it. `out` may hold other things too. */
+/**
+ * The real path of a file in `out`, but only for the manifest and the files that it lists. `out` may hold other files
+ * too.
+ */
 export async function publishedFile(out: string, path: string): Promise<string | undefined> {
   const entries = path === MANIFEST_NAME ? undefined : [...(await new Publisher(out, false).entries()).values()];
   if (entries && !entries.some(({ bundle, data }) => bundle.path === path || data.path === path)) return undefined;

@@ -4,7 +4,10 @@ import type { BuildEvent } from "../../session/events.js";
 /** Keeps the current status of a watch, from the watch's events. */
 export class StatusTracker {
   readonly #characters = new Map<string, CharacterStatus>();
-  /** A build's findings come before its outcome, and replace the old ones only then. */
+  /**
+   * A build's findings arrive before its outcome. They wait here, and replace the old findings when the outcome
+   * arrives.
+   */
   readonly #incoming = new Map<string, Finding[]>();
   #problems: Finding[] = [];
   #isAmongProblems = false;
@@ -23,7 +26,7 @@ export class StatusTracker {
         return this.#markBuilding(event.character);
       case "diagnostic": {
         const { event: _, character, ...finding } = event;
-        // A warning about the machine, such as a shared cache out of reach, stops no build and must not cover the view.
+        // A warning about the machine, such as an unreachable shared cache, stops no build and must not cover the view.
         if (character === undefined) return finding.severity === "error" ? this.#addProblem(finding) : undefined;
         this.#incoming.set(character, [...(this.#incoming.get(character) ?? []), finding]);
         return undefined;
@@ -43,7 +46,7 @@ export class StatusTracker {
     }
   }
 
-  /** A watch starts again whenever its config or its roster is good and new. */
+  /** A watch starts again whenever its config or its list of characters changes and is valid. */
   #start(ids: readonly string[]): void {
     this.#problems = [];
     for (const id of this.#characters.keys()) if (!ids.includes(id)) this.#characters.delete(id);

@@ -3,7 +3,7 @@ import type { BuildEvent } from "../../session/events.js";
 import { type PreviewServer, servePreview } from "./server.js";
 import { StatusTracker } from "./status-tracker.js";
 
-/** The preview of a watch. It hears every event from the first, and serves once it is started. */
+/** The preview of a watch. It records events from the watch's start, and begins to serve when `start` is called. */
 export class WatchedPreview {
   readonly #tracker = new StatusTracker();
   #server?: PreviewServer;

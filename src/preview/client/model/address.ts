@@ -1,4 +1,4 @@
-/** The address holds the character, and the state and the frame or else the mode, so that it can be shared. */
+/** The page's address holds the character, and either the state and frame or the mode, so that a view can be shared. */
 
 import { batch, effect } from "@preact/signals";
 import { characterId } from "./builds.js";
@@ -6,12 +6,12 @@ import { chosen } from "./choices.js";
 import { isLive } from "./live.js";
 import { givenLength, nextState, position, stateName } from "./showing.js";
 
-// Browsers refuse a page that changes its address at every step of a scrub.
+// Browsers refuse too many changes of address, as scrubbing would make, so each write waits this long.
 const SETTLE_MS = 150;
 
 export function followAddress(): void {
   readAddress(location.href);
-  // From the event, since a write that was waiting may have replaced the new address by now.
+  // The address is taken from the event, because a waiting write may have replaced `location.href` by now.
   window.addEventListener("hashchange", ({ newURL }) => readAddress(newURL));
   effect(() => {
     const [character, state] = [characterId.value, stateName.value];
@@ -27,7 +27,7 @@ export function followAddress(): void {
   });
 }
 
-/** Returns a way to call it off. */
+/** Returns a function that cancels the write. */
 function writeAddress(fields: URLSearchParams, title: string): () => void {
   document.title = `${title} · Clipwright`;
   const timer = setTimeout(() => history.replaceState(null, "", `#${fields}`), SETTLE_MS);

@@ -1,4 +1,4 @@
-/** The chosen character, as it is published now and as it was before the last save that changed its bundle. */
+/** The chosen character's current build, and its build from before the last save that changed its bundle. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { MeshoptDecoder } from "three/examples/jsm/libs/meshopt_decoder.module.js";
@@ -13,7 +13,7 @@ export const characterId = computed(() => {
   return wanted !== undefined && characterIds.value.includes(wanted) ? wanted : characterIds.value.at(0);
 });
 
-// Or a new character that sorts first would take the view.
+// The shown character is stored as a choice. Otherwise a new character that sorts first would take over the view.
 effect(() => {
   chosen.character.value ??= characterId.value;
 });
@@ -53,13 +53,16 @@ export function bundleHash({ character }: ThreeCharacter): string {
   return character.contents.entry.bundle.sha256;
 }
 
-/** Each build has a library of its own, so that the one before stays whole for the ghost. */
+/** Each build gets its own library, so that the previous build stays unchanged for the ghost. */
 async function load(id: string): Promise<ThreeCharacter> {
   const library = await openLibrary(MANIFEST_URL, { meshoptDecoder: MeshoptDecoder, onStale: () => {} });
   return loadCharacter(library, id, { configureLoader: leaveOutClips });
 }
 
-/** The runtime plays the clips, and three.js would take longer to read them than the build did to make them. */
+/**
+ * three.js skips the clips. The runtime plays them, and three.js would take longer to read them than the build took to
+ * make them.
+ */
 function leaveOutClips(loader: GLTFLoader): void {
   loader.register((parser) => {
     parser.json.animations = [];

@@ -3,14 +3,14 @@
 import { signal } from "@preact/signals";
 
 export const chosen = {
-  /** Either may name what is not there, or not yet. */
+  /** The character and the state may have names that do not exist, or do not exist yet. */
   character: signal<string | undefined>(),
   state: signal<string | undefined>(),
-  /** From 1, along the timeline. */
+  /** The position on the timeline, from 1. */
   frame: signal(1),
   /** The hitstun or lag that the game gives the state. */
   length: signal<number | undefined>(),
-  /** Whether to play on into another state, and which if not the usual one. */
+  /** Whether to play on into another state. `next` names that state, if it is not the usual next state. */
   joins: signal(false),
   next: signal<string | undefined>(),
   airborne: signal(false),
@@ -31,7 +31,7 @@ export const view = {
   path: signal(false),
   neighbours: signal(false),
   ghost: signal(false),
-  /** A controller's root motion is left out. */
+  /** Leaves out a controller's root motion. */
   inPlace: signal(false),
   /** Counts the requests to fit the camera to the motion. */
   fittings: signal(0),

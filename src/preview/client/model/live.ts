@@ -1,4 +1,4 @@
-/** The Controller mode: the session of the character on show, and what the viewer can do to it. */
+/** The Controller mode: the shown character's session, and what the viewer can do to it. */
 
 import { computed, signal } from "@preact/signals";
 import { build } from "./builds.js";
@@ -12,7 +12,10 @@ let session: Session | undefined;
 /** Counts the changes to the session. */
 const changes = signal(0);
 
-/** Undefined outside the mode. The session is brought up to the build here, so that no part sees the two differ. */
+/**
+ * Undefined outside the Controller mode. The session is updated to the current build here, so that no part of the page
+ * sees the two differ.
+ */
 export const live = computed(() => {
   const own = build.value?.character;
   void changes.value;
@@ -36,7 +39,7 @@ export function restart(): void {
   changes.value++;
 }
 
-/** From the side of the last hit, unless another is given. */
+/** Hits the character from the side of the last hit, unless another side is given. */
 export function hit(degrees = chosen.hitDegrees.value): void {
   if (!controllerData.value?.body.hits) return;
   chosen.hitDegrees.value = degrees;

@@ -1,4 +1,6 @@
-/** A controller gives its parameters no limits, so the controls take theirs from what it does with each. */
+/**
+ * A controller's parameters have no limits, so each control gets its range from how the controller uses the parameter.
+ */
 
 import type { Amount, ControllerData, MotionData, TreeData } from "../../../format/controller-data.js";
 
@@ -9,7 +11,7 @@ export interface Range {
 
 const FASTEST = 2;
 
-/** Wide enough to reach every motion, both ends of every amount, and both sides of every condition. */
+/** The range is wide enough to reach every motion, both ends of every amount, and both sides of every condition. */
 export function rangeOf(data: ControllerData, parameter: number): Range {
   const { type, default: initial } = data.parameters[parameter];
   const values = [0, initial];
@@ -35,7 +37,7 @@ export function rangeOf(data: ControllerData, parameter: number): Range {
   return type === "int" ? { min: Math.floor(range.min), max: Math.ceil(range.max) } : range;
 }
 
-/** For each pair of parameters that a blend is by, the first such blend. */
+/** For each pair of parameters that controls a blend, the first blend that uses the pair. */
 export function planesOf(data: ControllerData): TreeData[] {
   const planes = treesOf(data).filter(({ by }) => by.length === 2);
   return planes.filter((plane) => plane === planes.find(({ by }) => by.every((index) => plane.by.includes(index))));

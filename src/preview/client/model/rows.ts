@@ -7,7 +7,7 @@ import { findings } from "./builds.js";
 import { character } from "./showing.js";
 import { stateShowing } from "./transport.js";
 
-/** `clip` is a clip that no state is named after. */
+/** Where a row's clip comes from. `clip` means a clip that no state is named after. */
 export type Source = "own" | "fallback" | "missing" | "none" | "clip";
 
 export interface Row {

@@ -22,7 +22,7 @@ export interface PlayRequest {
   state: string;
   length?: number;
   airborne: boolean;
-  /** The state to play on into. */
+  /** The state to play after this state. */
   next?: { state: string; frame?: number };
 }
 
@@ -61,7 +61,8 @@ export function record(character: Character, { state, length, airborne, next }: 
       const snapshot = player.save();
       moments.push({ state: name, frame, clip, clipFrame, window, actionable, events, place: { ...place }, snapshot });
       events = [];
-      // The game decides on conditional windows, and an animator wants to see them.
+      // In a game, the game decides when to enter conditional windows. The preview always does, so an animator sees
+      // them.
       if (frame + 1 === branch) player.proceed();
       else player.step();
       travel(place, player);
@@ -83,7 +84,7 @@ export function atRest(character: Character): Moment {
   return { state: "", frame: 1, clipFrame: 1, events: [], place: { x: 0, y: 0, z: 0, yaw: 0 }, snapshot };
 }
 
-/** An additive clip is shown on its reference pose, since its differences alone are no pose. */
+/** An additive clip is shown on top of its reference pose, because its differences alone are not a pose. */
 export function createPoser(character: Character): (moment: Moment) => Float32Array {
   const player = new Player(character);
   const [pose, differences] = [character.createPose(), character.createPose()];

@@ -10,7 +10,7 @@ export const status = signal<PreviewStatus | undefined>();
 export const published = signal<Manifest["characters"]>({});
 export const isConnected = signal(true);
 
-/** Those that are published, and those that have yet to build for the first time. */
+/** The characters that are published, and those that have not had their first build yet. */
 export const characterIds = computed(() =>
   [...new Set([...Object.keys(published.value), ...Object.keys(status.value?.characters ?? {})])].sort(),
 );
@@ -19,7 +19,7 @@ export async function followServer(): Promise<void> {
   await refresh();
   if (!status.value?.live) return;
   let feed: EventSource | undefined;
-  // A browser allows six connections to a server, so a hidden tab gives its own up. It catches up on reconnecting.
+  // A browser allows six connections to a server, so a hidden tab closes its feed. It catches up when it reconnects.
   const connect = (): void => {
     feed?.close();
     if (document.hidden) return;

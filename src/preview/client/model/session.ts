@@ -1,4 +1,6 @@
-/** A controller that runs a frame at a time, and keeps its last seconds so that any frame of them can be gone back to. */
+/**
+ * Runs a controller one frame at a time, and keeps the last few seconds so that the viewer can go back to any frame.
+ */
 
 import { Controller } from "../../../controller/controller.js";
 import type { ParameterData } from "../../../format/controller-data.js";
@@ -7,12 +9,12 @@ import type { Place } from "../../../runtime/place.js";
 
 /** What a frame shows. It never changes once it is made. */
 export interface LiveFrame {
-  /** From 1, since the session began. */
+  /** The frame's number since the session began, from 1. */
   number: number;
   snapshot: Float64Array;
   pose: Float32Array;
   place: Place;
-  /** For each parameter: its value, and the value that the viewer set, which a smoothed one is still heading for. */
+  /** Each parameter's value, and the value that the viewer set. A smoothed parameter may not have reached that yet. */
   parameters: { value: number; wanted: number }[];
   layers: { name: string; state: string; weight: number; factor: number; window?: string }[];
   hit: { degrees: number; weight: number };
@@ -31,7 +33,7 @@ export class Session {
   #events: string[] = [];
 
   constructor({ id, contents }: Character) {
-    // A copy, since saves are swapped into it and the page's own builds must stay as they are.
+    // The session uses a copy, because saves are swapped into it and the page's own builds must stay unchanged.
     this.character = new Character(id, contents);
     this.#controller = new Controller(this.character, {
       onEvent: (name, argument) => this.#events.push(argument === undefined ? name : `${name} ${argument}`),
@@ -44,7 +46,7 @@ export class Session {
     return this.#frames;
   }
 
-  /** Which of `frames` is on show. */
+  /** The index of the shown frame in `frames`. */
   get position(): number {
     return this.#position;
   }
@@ -57,7 +59,7 @@ export class Session {
     this.#position = Math.max(0, Math.min(position, this.#frames.length - 1));
   }
 
-  /** Forward, it goes through the frames that it has before it makes new ones. */
+  /** Going forward, the session replays the frames that it has before it makes new frames. */
   stepBy(frames: number): void {
     const toMake = this.#position + frames - (this.#frames.length - 1);
     this.goTo(this.#position + frames);
@@ -78,7 +80,7 @@ export class Session {
     });
   }
 
-  /** Makes the frame on show again with a change. The frames after it no longer follow, and are dropped. */
+  /** Makes the shown frame again, with a change. The frames after it are out of date, and are dropped. */
   change(make: (controller: Controller) => void): void {
     const { number, snapshot, parameters, hit, events } = this.#present;
     this.#controller.restore(snapshot);
@@ -90,7 +92,7 @@ export class Session {
     this.#run(0, number);
   }
 
-  /** A hot reload, as a game has it. Earlier frames belong to the earlier build. */
+  /** Does a hot reload, as a game would. Earlier frames belong to the previous build, and are dropped. */
   adopt({ contents }: Character): void {
     this.change(() => {
       const [before, wanted] = [this.#parameters, this.#wanted];

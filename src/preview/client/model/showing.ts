@@ -10,7 +10,7 @@ import { canPlay, type Moment, type PlayRequest, record, stateData } from "./seq
 
 export const character = computed(() => build.value?.character);
 
-/** What a character opens on: its idle, or else the first thing that has a clip. */
+/** The state that is shown first: the character's idle, or else the first state or clip that has motion to show. */
 export const openingState = computed(() => {
   const own = character.value;
   if (!own) return undefined;
@@ -54,7 +54,7 @@ export const nextState = computed(() => {
 
 const LONGEST_BY_DEFAULT = 120;
 
-/** For a state whose length the game supplies: what that is called, its range, and its value. */
+/** For a state whose length the game supplies: the name of that length, its range, and its value. */
 export const givenLength = computed(() => {
   const { stretch, lasts, clip, frames } = state.value ?? {};
   const name = stretch && stretch.to !== "frames" ? stretch.to : lasts && "length";

@@ -1,4 +1,4 @@
-/** Moving about: between characters and states, and along the timeline. */
+/** Navigation between characters and states, and along the timeline. */
 
 import { batch } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
@@ -9,7 +9,7 @@ import type { LiveFrame } from "./session.js";
 import { character, moments, openingState, position, positionOf } from "./showing.js";
 
 export const SPEEDS = [0.1, 0.25, 0.5, 1];
-// After a hidden tab or a slow load, play goes on from where it was.
+// After a hidden tab or a slow load, playing continues from where it was.
 const LONGEST_STEP_SECONDS = 0.25;
 
 export function runClock(): void {
@@ -20,7 +20,7 @@ export function runClock(): void {
     requestAnimationFrame(tick);
     if (!chosen.isPlaying.value || !character.value || (moments.value.length === 0 && !isLive.value)) return;
     owed += seconds * chosen.speed.value * character.value.data.fps;
-    // Rounded, or a screen at the game's own rate would drop and repeat frames as its timing jitters.
+    // Without rounding, a screen at the game's frame rate would drop and repeat frames as its timing jitters.
     const frames = Math.round(owed);
     owed -= frames;
     if (!isLive.value) chosen.frame.value = 1 + wrapped(position.value + frames);
@@ -43,7 +43,7 @@ export function stepBy(frames: number): void {
   else goTo(wrapped(position.value + frames));
 }
 
-/** To the next frame on which a window, an event, the actionable frame or another state begins. */
+/** Steps to the next frame on which a window, an event, the actionable frame or another state begins. */
 export function stepToMark(direction: 1 | -1): void {
   const marks = live.value ? liveMarks(live.value.frames) : stateMarks();
   const here = live.value?.position ?? position.value;
@@ -81,14 +81,17 @@ export function showState(name: string | undefined): void {
 
 export function showCharacter(id: string): void {
   batch(() => {
-    // Any other state is kept, to compare two characters in it.
+    // The opening state is forgotten. Any other state is kept, so that two characters can be compared in it.
     if (chosen.state.value === openingState.value) chosen.state.value = undefined;
     chosen.character.value = id;
     chosen.bone.value = undefined;
   });
 }
 
-/** The state, or failing that the plain clip, that shows a finding. Undefined if it is about no clip of this build. */
+/**
+ * The state that shows a finding, or else the plain clip. It is undefined if the finding is not about a clip of this
+ * build.
+ */
 export function stateShowing({ clip }: Finding): string | undefined {
   const own = character.value;
   if (!own || !canPlay(own, clip)) return undefined;

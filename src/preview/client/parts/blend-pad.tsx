@@ -5,7 +5,7 @@ import { liveFrame, withSession } from "../model/live.js";
 import { clipsOf, type Range } from "../model/ranges.js";
 import { onDrag } from "./drag.js";
 
-// As shares of the pad.
+// These are shares of the pad's size.
 const MARGIN = 0.1;
 const SNAP = 0.035;
 
@@ -15,7 +15,9 @@ interface Props {
   ranges: Range[];
 }
 
-/** Two parameters at once, over the motions of their blend. Each motion's disc grows with its weight. */
+/**
+ * A pad that sets two parameters at once, and shows the motions of their blend. A motion's disc grows with its weight.
+ */
 export function BlendPad({ data, tree: { blend, by, points, motions }, ranges }: Props): JSX.Element {
   const now = by.map((index) => liveFrame.value?.parameters[index] ?? { value: 0, wanted: 0 });
   const weights = new Float64Array(points.length);

@@ -1,7 +1,7 @@
 import type { RefObject } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-/** For a list: scrolls to its current row whenever that changes. */
+/** Scrolls a list to its current row whenever that row changes. */
 export function useCurrentInView(current: string | undefined): RefObject<HTMLDivElement | null> {
   const list = useRef<HTMLDivElement>(null);
   useEffect(() => {

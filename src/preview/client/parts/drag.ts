@@ -1,6 +1,9 @@
 type Pointing = PointerEvent & { currentTarget: Element };
 
-/** Handlers for an element. They give the pointer's place in shares of its box, from a press until the release. */
+/**
+ * Drag handlers for an element. From press to release, `move` gets the pointer's position as shares of the element's
+ * box.
+ */
 export function onDrag(move: (across: number, down: number) => void) {
   const handle = (event: Pointing): void => {
     if (event.buttons !== 1) return;

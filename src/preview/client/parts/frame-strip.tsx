@@ -24,7 +24,7 @@ export function FrameStrip(): JSX.Element {
   }, []);
 
   const all = moments.value;
-  // A state may be locked to its end, and then the actionable frame is the one after it.
+  // If a state is locked until its end, the actionable frame is the frame after the end.
   const freeAt = state.value?.actionable;
   const lockedFrames = Math.min((freeAt ?? 1) - 1, all.length);
   const cells = Math.max(all.length, FEWEST_CELLS);

@@ -18,7 +18,7 @@ export function stepThroughStates(steps: number): void {
   if (row) showState(row.name);
 }
 
-/** Blender's, where Blender has one. */
+/** The keys are the same as Blender's, where Blender has a key for the action. */
 const KEYS: Record<string, () => void> = {
   " ": () => toggle(chosen.isPlaying),
   arrowleft: () => stepBy(-1),
@@ -73,13 +73,13 @@ export function onKey(event: KeyboardEvent): void {
   action();
 }
 
-/** A menu that is closed unchanged keeps the focus, so it is given only the keys that it needs. */
+/** A menu keeps the focus if it is closed without a change, so it gets only the keys that it needs. */
 function isForField({ target, key }: KeyboardEvent): boolean {
   if (target instanceof HTMLSelectElement) return key === "ArrowUp" || key === "ArrowDown";
   return target instanceof HTMLInputElement && (target.type !== "range" || key.startsWith("Arrow"));
 }
 
-/** A field that has been used gives the keys back to the timeline. */
+/** After a field has been used, this gives the keyboard back to the timeline. */
 export function releaseFocus({ currentTarget }: { currentTarget: HTMLElement }): void {
   currentTarget.blur();
 }

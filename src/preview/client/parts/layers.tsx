@@ -13,7 +13,7 @@ import { windowColour } from "./window-colour.js";
 
 const FADE_SECONDS = 0.15;
 
-/** A row for each layer: what it is doing now, beside what it has done in the last seconds. */
+/** A row for each layer, with its current state beside its history for the last few seconds. */
 export function Layers({ data }: { data: ControllerData }): JSX.Element {
   return (
     <div class="layers">
@@ -149,7 +149,7 @@ function History({ data }: { data: ControllerData }): JSX.Element | null {
   );
 }
 
-/** The layers below show through it, whatever the weight. */
+/** Whether the state has no clips. The layers below show through such a state, whatever the layer's weight. */
 function isEmpty(states: LayerData["states"], state: string): boolean {
   return states.some(({ name, motion }) => name === state && clipsOf(motion).length === 0);
 }

@@ -46,7 +46,7 @@ export function Parameters({ data }: { data: ControllerData }): JSX.Element {
 
 function Quantity({ data, index }: Props): JSX.Element {
   const { name, type } = data.parameters[index];
-  // Not drawn again on every frame, which would undo what is being typed.
+  // This keeps the field from being drawn again on every frame, which would undo what is being typed.
   const wanted = useComputed(() => liveFrame.value?.parameters[index]?.wanted ?? 0).value;
   const { min, max } = rangeOf(data, index);
   const set = (value: number): void => withSession((session) => session.set(index, value));

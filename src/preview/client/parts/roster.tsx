@@ -30,7 +30,7 @@ export function Roster(): JSX.Element {
   );
 }
 
-/** A character with no spec has no filter buttons, so a filter could hide its clips for good. */
+/** The filter is cleared, because a character with no spec has no filter buttons and its clips could stay hidden. */
 function choose(id: string): void {
   filter.value = undefined;
   showCharacter(id);

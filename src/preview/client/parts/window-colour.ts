@@ -1,4 +1,4 @@
-/** As fighting games' frame meters have them. */
+/** These are the colours that the frame meters of fighting games use. */
 const USUAL = new Map([
   ["startup", "#2fae7c"],
   ["active", "#e5484d"],
@@ -6,7 +6,7 @@ const USUAL = new Map([
 ]);
 const OTHERS = ["#9a6be0", "#d1862b", "#27a2b8", "#c75c9e", "#86992e", "#7582a8"];
 
-/** A name has the same colour in every state. */
+/** A window's name has the same colour in every state. */
 export function windowColour(name: string): string {
   const sum = [...name].reduce((total, letter) => total + letter.charCodeAt(0), 0);
   return USUAL.get(name) ?? OTHERS[sum % OTHERS.length];

@@ -3,17 +3,17 @@ import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
 
 const FIELD_OF_VIEW = 30;
 const MARGIN = 1.45;
-// From the character's right, so that it faces the right of the screen.
+// The view is from the character's right, so that the character faces the right of the screen.
 const SIDE_ON = new Vector3(-1, 0, 0);
 const THREE_QUARTERS = new Vector3(-1, 0.28, 0.75).normalize();
 
-/** A camera that orbits, and the game's, which only pans and zooms. Each keeps its place while the other is used. */
+/** An orbiting camera, and a game camera that only pans and zooms. Each keeps its place while the other is used. */
 export class Cameras {
   readonly #orbit = new PerspectiveCamera(FIELD_OF_VIEW);
   readonly #side = new OrthographicCamera();
   readonly #controls: OrbitControls[];
   #aspect = 1;
-  /** Since the last fit. */
+  /** True if the viewer has moved a camera since the last fit. */
   isPlacedByHand = false;
 
   constructor(canvas: HTMLElement, onMove: () => void) {
@@ -38,7 +38,7 @@ export class Cameras {
     return this.#controls[1].enabled ? this.#side : this.#orbit;
   }
 
-  /** From the current camera to what it looks at. */
+  /** The distance from the current camera to the point that it looks at. */
   get distance(): number {
     return this.#controls[this.#controls[1].enabled ? 1 : 0].getDistance();
   }
@@ -72,7 +72,7 @@ export class Cameras {
     this.resize(this.#aspect);
   }
 
-  /** Slides both by the same amount, and keeps their angles. */
+  /** Moves both cameras by the same amount, and keeps their angles. */
   shift(by: Vector3): void {
     for (const controls of this.#controls) {
       controls.object.position.add(by);
@@ -81,7 +81,7 @@ export class Cameras {
     }
   }
 
-  /** So that no zoom clips the character away. */
+  /** Updates the near and far planes, so that no zoom clips the character away. */
   #keepDepthRange(): void {
     for (const [index, camera] of [this.#orbit, this.#side].entries()) {
       const distance = this.#controls[index].getDistance();

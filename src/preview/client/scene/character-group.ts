@@ -5,7 +5,7 @@ import type { Moment } from "../model/sequence.js";
 import { CharacterCopy, tintOf } from "./character-copy.js";
 
 const [EARLIER, LATER] = [0x3ddc84, 0x4c8dff];
-/** In frames at 60 a second. The colours are those of Blender's onion skins. */
+/** The offsets are in frames at 60 fps. The colours are those of Blender's onion skins. */
 const NEIGHBOURS = [
   { offset: -4, tint: tintOf(EARLIER, 0.12) },
   { offset: -2, tint: tintOf(EARLIER, 0.25) },

@@ -1,4 +1,4 @@
-/** How much room the character takes, at rest and in the state on show. */
+/** How much room the character takes, at rest and in the shown state. */
 
 import { computed } from "@preact/signals";
 import { Box3, Vector3 } from "three";
@@ -8,7 +8,7 @@ import { character, moments } from "../model/showing.js";
 import { bonePoints } from "./joints.js";
 
 const SMALLEST_METRES = 0.01;
-// What is taken for the size of an armature that is one point.
+// The size to assume for an armature whose bones are all at one point.
 const POINT_METRES = 1;
 const FRAMES_MEASURED = 30;
 
@@ -28,7 +28,7 @@ export const restBox = computed(() => {
 
 export const height = computed(() => Math.max(SMALLEST_METRES, ...restBox.value.getSize(new Vector3())));
 
-/** Around the bones, with as much to spare as the head has above them. */
+/** A box around the bones in motion. Its margin is the height of the mesh above the highest bone. */
 export const motionBox = computed(() => {
   const [own, all] = [character.value, moments.value];
   if (!own || all.length === 0) return restBox.value;
@@ -38,5 +38,5 @@ export const motionBox = computed(() => {
   return new Box3().setFromPoints(bonePoints(own, some)).expandByScalar(flesh);
 });
 
-/** The motion goes further from the rest pose than a view of that would show. */
+/** True if the motion would leave a view that is fitted to the rest pose. */
 export const travels = computed(() => !restBox.value.clone().expandByScalar(height.value).containsBox(motionBox.value));

@@ -9,7 +9,7 @@ export function bonesOf({ data }: Character): Character["data"]["joints"] {
   return data.joints.filter(({ scaleOf }) => scaleOf === undefined);
 }
 
-/** On the stage, with the character standing at `place`. */
+/** A node's matrix on the stage, with the character standing at the given place. */
 export function matrixOf(character: Character, pose: Float32Array, node: number, { x, y, z, yaw }: Place): Matrix4 {
   const matrix = new Matrix4();
   const placement = new Matrix4().makeRotationY(yaw).setPosition(x, y, z);

@@ -5,7 +5,10 @@ const BACKGROUND = 0x2b2f38;
 const SHADOW_TEXELS = 1024;
 const ENVIRONMENT_TEXELS = 64;
 
-/** A key light with a shadow, a rim light, and a room for metals to reflect. Returns a way to fit them to a height. */
+/**
+ * Adds a key light with a shadow, a rim light, and a room for metals to reflect. Returns a function that fits the
+ * lights to a character's height.
+ */
 export function light(scene: Scene, renderer: WebGLRenderer): (height: number) => void {
   const [key, rim] = [new DirectionalLight(0xfff4e6, 1.9), new DirectionalLight(0xcfe0ff, 1.1)];
   scene.add(key, rim, new HemisphereLight(0xffffff, 0x555566, 0.7));
@@ -29,7 +32,7 @@ export function light(scene: Scene, renderer: WebGLRenderer): (height: number) =
   };
 }
 
-/** The floor fades out behind what the camera looks at, however far away that is. */
+/** Fades the floor out behind the point that the camera looks at, however far away that point is. */
 export function fadeBeyond(scene: Scene, distance: number, height: number): void {
   const near = distance + 3 * height;
   scene.fog = Object.assign(scene.fog ?? new Fog(BACKGROUND), { near, far: 3 * near });

@@ -38,7 +38,7 @@ export class Overlays extends Group {
   drawSkeleton(character: Character, pose: Float32Array, place: Place): void {
     const at = (node: number): Vector3 => pointOf(character, pose, node, place);
     const bones = bonesOf(character);
-    // A line from the root to the hips is no limb.
+    // The line from the root to the hips is not a limb, so it is not drawn.
     const limbs = bones.flatMap(({ node, parent }) =>
       parent === undefined || parent === bones[0].node ? [] : [at(parent), at(node)],
     );
@@ -67,7 +67,9 @@ export class Overlays extends Group {
     );
   }
 
-  /** A dart at chest height that points at the origin, from `radians` about Y, and fades with the hit's weight. */
+  /**
+   * Draws a dart at chest height that points at the origin from the angle `radians`. It fades with the hit's weight.
+   */
   drawBlow(radians: number, weight: number, height: number): void {
     const dart = new ConeGeometry(0.035 * height, 0.2 * height).rotateX(-Math.PI / 2);
     BLOW.opacity = Math.min(1, 2 * weight);
@@ -97,7 +99,7 @@ export class Overlays extends Group {
   }
 }
 
-/** The root's place on each frame. Where the root stays still, that of the first bone under it that moves. */
+/** The root's position on each frame. If the root stays still, the first bone under it that moves is used instead. */
 export function rootPath(character: Character, moments: readonly Moment[]): Vector3[] {
   const poseAt = createPoser(character);
   for (const { node } of bonesOf(character)) {

@@ -23,15 +23,15 @@ const SHADES = [82, 90];
 /** The floor, ledge, wall or ceiling that a state is played against. */
 export class Scenery extends Group {
   readonly #top = new MeshLambertMaterial({ map: checks() });
-  // Unlit, so that it stands out from the background in the game's camera, which sees only a side.
+  // The side is unlit, so that it stands out from the background in the game camera, which sees only the side.
   readonly #side = new MeshBasicMaterial({ color: 0x636b7c, fog: false });
   readonly #end = new MeshBasicMaterial({ color: 0x4d5462, fog: false });
-  /** In the order of a box's faces: ±X, ±Y, ±Z. */
+  /** The materials, in the order of a box's faces: ±X, ±Y, ±Z. */
   readonly #solid = [this.#side, this.#side, this.#top, this.#end, this.#end, this.#end];
-  // What the camera may have to look through.
+  // This is for scenery that the camera may have to look through.
   readonly #glass = new MeshLambertMaterial({ color: 0x9db4d6, transparent: true, opacity: 0.3, depthWrite: false });
 
-  /** `height` is the character's, and `bones` are where they are on the state's first frame. */
+  /** `height` is the character's height, and `bones` are the bones' positions on the state's first frame. */
   arrange(scenery: SceneryData | undefined, values: CharacterData["values"], height: number, bones: Vector3[]): void {
     for (const part of this.children.splice(0)) (part as Mesh).geometry.dispose();
     const [far, wide, thick] = [60 * height, 0.7 * height, 0.06 * height];
@@ -45,7 +45,7 @@ export class Scenery extends Group {
     else if (scenery?.kind === "wall") {
       const reaches = [1, -1].map((side) => Math.max(...bones.map(({ z }) => z * side)));
       const distance = size ? size.width / 2 : Math.max(...reaches);
-      // The wall may be in front or behind, and is where the pose touches.
+      // The wall may be in front or behind. It goes on the side that the pose touches.
       const isInFront = Math.abs(reaches[0] - distance) <= Math.abs(reaches[1] - distance);
       const depth: Span = isInFront ? [distance, distance + thick] : [-distance - thick, -distance];
       this.#addBlock(this.#glass, across, [-height, 2 * height], depth);
@@ -58,7 +58,10 @@ export class Scenery extends Group {
     }
   }
 
-  /** Slides the floor under a character that is drawn at the origin. Its checks repeat, so it never runs out. */
+  /**
+   * Slides the floor under a character that is drawn at the origin. The checker pattern repeats, so the floor never
+   * ends.
+   */
   passUnder({ x, y, z }: Place): void {
     const repeatMetres = 2 / CHECKS_PER_METRE;
     this.position.set(-x % repeatMetres, -y, -z % repeatMetres);
@@ -68,7 +71,7 @@ export class Scenery extends Group {
     const [width, height, depth] = spans.map(([from, to]) => to - from);
     const [x, y, z] = spans.map(([from, to]) => (from + to) / 2);
     const geometry = new BoxGeometry(width, height, depth).translate(x, y, z);
-    // The checks are measured from the origin, so that they show how far a foot slides.
+    // The checker pattern is measured from the origin, so that it shows how far a foot slides.
     const { position, uv } = geometry.attributes;
     for (let vertex = 0; vertex < uv.count; vertex++)
       uv.setXY(vertex, (position.getX(vertex) * CHECKS_PER_METRE) / 2, (position.getZ(vertex) * CHECKS_PER_METRE) / 2);

@@ -25,7 +25,7 @@ import { fadeBeyond, light } from "./lighting.js";
 import { Overlays, rootPath } from "./overlays.js";
 import { Scenery } from "./scenery.js";
 
-// As shares of the character's height.
+// These are shares of the character's height.
 const SOCKET_SIZE = 0.07;
 const HANGING_DROP = 0.7;
 const ORIGIN: Place = { x: 0, y: 0, z: 0, yaw: 0 };
@@ -35,7 +35,10 @@ const shownId = computed(() => character.value?.id);
 const facingAngle = computed(() => (view.facesLeft.value ? Math.PI : 0));
 const hangs = computed(() => state.value?.scenery?.kind === "ledge");
 const drop = computed(() => (hangs.value ? height.peek() * HANGING_DROP : 0));
-/** Changes when the motion may be somewhere else. A save does not change it. */
+/**
+ * This value changes when the motion may be somewhere else, so the cameras must be fitted again. A save does not change
+ * it.
+ */
 const framing = computed(() =>
   isLive.value ? "controller" : stateName.value && [stateName.value, nextState.value?.state, facingAngle.value].join(),
 );
@@ -45,7 +48,7 @@ interface Shown {
   place: Place;
 }
 
-/** The 3D view. It draws only when something has changed. Throws where there is no WebGL. */
+/** The 3D view. It draws only when something has changed. The constructor throws if there is no WebGL. */
 export class Stage {
   readonly #renderer = new WebGLRenderer({ antialias: true });
   readonly #labels = new CSS2DRenderer();
@@ -145,7 +148,7 @@ export class Stage {
     this.#scenery.arrange(state.value?.scenery, own?.data.values ?? {}, height.value, bones);
   }
 
-  /** The same view for every state, so that they can be compared, unless the character would leave it. */
+  /** Uses the same view for every state, so that states can be compared, unless the character would leave that view. */
   #frameState(): void {
     if (travels.value || hangs.value) this.#fitMotion();
     else this.#cameras.fit(restBox.value);
