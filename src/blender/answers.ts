@@ -1,6 +1,6 @@
 /**
- * Everything that a worker can send. `blender-scripts/extract/protocol/answers.py` is the other side.
- * Import the schemas with `import()`, so that a build with nothing to do does not spend time making them.
+ * The schemas of everything that a worker can send. `blender-scripts/extract/protocol/answers.py` is the Python side.
+ * Import this file with `import()`, so that a build with nothing to do does not spend time making the schemas.
  */
 
 import * as z from "zod";
@@ -56,7 +56,7 @@ export type Greeting = z.infer<typeof greetingSchema>;
 export type Refusal = z.infer<typeof refusalSchema>;
 export type Results = { [Kind in keyof typeof RESULT_SCHEMAS]: z.infer<(typeof RESULT_SCHEMAS)[Kind]> };
 
-/** Says where a message departs from its schema, as in `result.bones.3.length: Invalid input`. */
+/** Says where a message differs from its schema, as in `result.bones.3.length: Invalid input`. */
 export interface Malformed {
   malformed: string;
 }

@@ -1,11 +1,11 @@
-/** Reads the blocks of a .blend file, through the description of its own structures (SDNA) that the file ends with. */
+/** Reads the blocks of a .blend file, using the description of its structures (SDNA) at the end of the file. */
 
 import { gunzipSync } from "node:zlib";
 
 export interface Block {
   /** Such as "GLOB" or "LI". */
   code: string;
-  /** The index of its structure in the SDNA. */
+  /** The index of the block's structure in the SDNA. */
   structure: number;
   start: number;
 }
@@ -25,7 +25,7 @@ export async function unpackBlend(bytes: Buffer): Promise<Buffer> {
   return Buffer.from(plain.buffer, plain.byteOffset, plain.length);
 }
 
-/** Throws for a file that is damaged. */
+/** The constructor throws if the file is damaged. */
 export class BlendBlocks {
   readonly blocks: Block[] = [];
   readonly #view: DataView;
@@ -57,7 +57,7 @@ export class BlendBlocks {
     return undefined;
   }
 
-  /** The text that starts there, and ends before a zero byte. */
+  /** The text that starts at the byte offset `at`, and ends before a zero byte. */
   textAt(at: number): string {
     return this.bytes.toString("utf8", at, this.bytes.indexOf(0, at));
   }

@@ -9,7 +9,7 @@ const RESTORE = "Restore it from version control or from its .blend1 backup.";
 const HEADER = /^BLENDER(?:[_-][vV](\d{3})|\d\d-\d\dv(\d{4}))/;
 const HEADER_BYTES = 17;
 const ZSTD_SEEK_TABLE = "b1ea928f";
-// The last block is a header alone, of at most this size.
+// The last block of a file has only a header, of at most this size.
 const END_BLOCK_BYTES = 32;
 
 export function releaseText(release: Release): string {
@@ -21,7 +21,7 @@ export function releaseOf(version: string): Release {
   return major * 100 + minor;
 }
 
-/** Which Blender saved a file, read before any Blender sees it: an older one may crash on it. */
+/** Reads which Blender saved a file. Call it before any Blender opens the file, since an older Blender may crash. */
 export async function readBlendHeader(bytes: Buffer): Promise<Header> {
   if (bytes.length === 0) return { problem: "The file is empty.", fix: RESTORE };
   if (bytes.toString("latin1", 0, 40).startsWith("version https://git-lfs")) {
@@ -48,7 +48,8 @@ async function unwrap(bytes: Buffer): Promise<{ start: Buffer; whole: boolean }>
     }
     if (magic === "28b52ffd") {
       const { Decompress } = await import("fzstd");
-      // Blender ends its own files with a seek table. Any other is unpacked to its end, to see that it has one.
+      // Blender ends the files that it compresses with a seek table. A file with no seek table is unpacked in full, to
+      // check that it has an end block.
       const seekable = bytes.toString("hex", bytes.length - 4) === ZSTD_SEEK_TABLE;
       let start = Buffer.alloc(0);
       let end = Buffer.alloc(0);

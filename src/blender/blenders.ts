@@ -20,7 +20,7 @@ export interface BlendersOptions extends WorkerOptions {
   store?: GreetingStore;
 }
 
-/** An input changed under a build, so what was keyed on it is void, and the build starts again. */
+/** An input changed during a build. The results that were keyed on that input are void, and the build starts again. */
 export class InputChanged extends Error {}
 
 const DOING: Record<(Job | FbxJob)["kind"], string> = {
@@ -34,7 +34,7 @@ const DOING: Record<(Job | FbxJob)["kind"], string> = {
 
 const TRY_ANOTHER_BLENDER = "Try another Blender version with --blender, and report this with the file.";
 
-/** Runs jobs on the project's Blenders, checks their answers, and words whatever goes wrong. */
+/** Runs jobs on the project's Blenders, checks their answers, and turns each failure into a message. */
 export class Blenders implements JobRunner {
   readonly installations: Installations;
   readonly #pool: Pool;
@@ -102,7 +102,7 @@ export class Blenders implements JobRunner {
     throw failure("content", "blender-error", message, TRY_ANOTHER_BLENDER);
   }
 
-  /** A worker may die of something other than the job, so a job gets one more worker before it is blamed. */
+  /** A worker may die for a reason other than its job, so the job is tried on a second worker before it is blamed. */
   async #requestTwice(blender: Installation, job: Job | FbxJob, signal?: AbortSignal): Promise<Reply> {
     const request = (): Promise<Reply> => this.#pool.request(blender.executable, job, signal);
     try {

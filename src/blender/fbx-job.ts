@@ -1,4 +1,4 @@
-/** All that goes into one FBX file. `blender-scripts/extract/protocol/fbx.py` is the other side. */
+/** Everything that goes into one FBX file. `blender-scripts/extract/protocol/fbx.py` is the Python side. */
 
 /** This job opens no .blend file. The payload of its answer is the FBX file. */
 export interface FbxJob {
@@ -48,7 +48,7 @@ export interface FbxMesh {
   normals: Packed | null;
   uvs: Packed[];
   colors: Packed | null;
-  /** For each slot, one of the scene's materials. */
+  /** For each material slot, an index into the scene's materials. */
   materials: (number | null)[];
   /** 32-bit integers: each triangle's slot. */
   slots: Packed;

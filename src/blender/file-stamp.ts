@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 
-// A file this fresh could be written again without its time stamp moving, on a coarse file system.
+// On a file system with coarse times, a file this fresh could be written again and keep the same time stamp.
 const FRESH_MS = 3000;
 
-/** What tells one save of a file from another without reading it. Empty for anything but a file. */
+/** A stamp tells two saves of a file apart without reading the file. It is empty if the path is not a file. */
 export function stampOf(path: string): { stamp: string; fresh: boolean } {
   try {
     const stat = statSync(path, { bigint: true });

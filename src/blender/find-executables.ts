@@ -20,7 +20,7 @@ export const thisMachine = (): Machine => ({
 /** Where the program is within an installation's folder or app. */
 const PROGRAM: Partial<Record<NodeJS.Platform, string>> = { win32: "blender.exe", darwin: "Contents/MacOS/Blender" };
 
-/** Every Blender on the machine: those on PATH, then those in the usual places, newest first within each. */
+/** Finds every Blender on the machine: first on PATH, then in the usual places. Each folder's newest comes first. */
 export function findExecutables(machine: Machine = thisMachine()): string[] {
   const onPath = pathFolders(machine).flatMap((folder) => entries(folder, /^blender(\.exe)?$/i));
   const versioned = pathFolders(machine).flatMap((folder) => entries(folder, /^blender-?\d[\d.]*(\.exe)?$/i));
@@ -31,9 +31,9 @@ export function findExecutables(machine: Machine = thisMachine()): string[] {
   return found.filter((_, index) => realPaths.indexOf(realPaths[index]) === index);
 }
 
-/** The program that a user means by a path to it, to its folder or to its app, or by its name on PATH. */
+/** Finds the program that a user named. `named` is a path to the program, its folder or its app, or a name on PATH. */
 export function resolveExecutable(named: string, machine: Machine = thisMachine()): string | undefined {
-  // Windows shortcuts point at the launcher, which starts Blender on a new console and so passes on no pipe.
+  // Windows shortcuts point at the launcher, which starts Blender on a new console, where our pipes do not reach it.
   const given = machine.platform === "win32" ? named.replace(/(?<=blender)-launcher(?=(\.exe)?$)/i, "") : named;
   if (basename(given) !== given) return programAt(given, machine.platform);
   const names = machine.platform === "win32" ? [given, `${given}.exe`] : [given];
@@ -41,7 +41,7 @@ export function resolveExecutable(named: string, machine: Machine = thisMachine(
   return inFolders.find(isFile) ?? programAt(resolve(given), machine.platform);
 }
 
-/** The Store lets other programs start only its launcher, and not the `blender.exe` behind it. */
+/** The Microsoft Store lets other programs start only Blender's launcher, and not the `blender.exe` behind it. */
 export const STORE_BLENDER_ADVICE =
   "The Blender from the Microsoft Store cannot be run by other programs. Install Blender from blender.org as well: the two can stay side by side.";
 
@@ -59,7 +59,7 @@ function pathFolders({ env }: Machine): string[] {
 }
 
 function usualPlaces({ platform, env, home, root }: Machine): string[] {
-  // Only folders: a file there is a download, or a script of the user's that must not be run.
+  // Only folders count. A file in these places is a download, or a user's script that must not be run.
   const within = (...folders: string[]): string[] =>
     folders.flatMap((folder) => entries(folder, /^blender/i)).filter((path) => !isFile(path));
   if (platform === "win32") {
@@ -110,7 +110,7 @@ function isFile(path: string): boolean {
   }
 }
 
-/** How Windows offers a Store app such as winget. It can be started, but `stat` and `realpath` throw on it. */
+/** Windows offers a Store app, such as winget, as an alias. An alias can be run, but `stat` and `realpath` throw. */
 export function isAppAlias(path: string): boolean {
   try {
     return /[\\/]Microsoft[\\/]WindowsApps[\\/].+\.exe$/i.test(path) && !lstatSync(path).isDirectory();

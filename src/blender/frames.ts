@@ -1,4 +1,4 @@
-/** Splits a worker's output into messages. Each is two lengths, JSON, then bytes. */
+/** Splits a worker's output into messages. A message is two lengths, then JSON, then a binary payload. */
 
 export interface Message {
   json: unknown;

@@ -15,9 +15,9 @@ import { type Pool, StartFailed } from "./pool.js";
 import { WorkerLost } from "./worker.js";
 
 export interface BlenderChoice {
-  /** Who named the executables, for messages. */
+  /** The flag or setting that named the executables, for use in messages. */
   origin: string;
-  /** Empty, the machine is searched. */
+  /** If this list is empty, the machine is searched for Blenders. */
   executables: readonly string[];
   version?: string;
 }
@@ -25,11 +25,11 @@ export interface BlenderChoice {
 export interface Installation {
   executable: string;
   version: string;
-  /** The build and platform, which the cache keys on. */
+  /** Blender's version, build and platform. It is part of cache keys. */
   identity: string;
 }
 
-/** Remembers who an executable is between runs, since asking takes a second. */
+/** Remembers each executable's greeting between runs, since starting Blender to ask takes a second. */
 export interface GreetingStore {
   read(executable: string): Promise<Remembered | undefined>;
   write(executable: string, remembered: Remembered): Promise<void>;
@@ -44,7 +44,7 @@ const OLDEST_SUPPORTED = 304;
 const GET_BLENDER =
   "Install Blender 3.4 or later from blender.org, or give its path with --blender or CLIPWRIGHT_BLENDER.";
 
-/** The Blenders that a project may use, and which of them a file goes to. */
+/** The Blenders that a project may use. It also chooses which Blender opens each file. */
 export class Installations {
   readonly #known = new Map<string, Promise<Installation>>();
   #executables?: string[];
@@ -55,13 +55,13 @@ export class Installations {
     private readonly store?: GreetingStore,
   ) {}
 
-  /** In order of preference. */
+  /** The paths of the Blenders, in order of preference. */
   executables(): string[] {
     this.#executables ??= this.#find();
     return this.#executables;
   }
 
-  /** What `fitting` gives, without starting more Blenders than it takes to find out. */
+  /** Chooses the same Blender as `fitting`, but starts no more Blenders than it needs to find the answer. */
   async choose(release: Release, except: readonly string[] = []): Promise<Installation> {
     const usable: Installation[] = [];
     const faults: unknown[] = [];
@@ -82,12 +82,14 @@ export class Installations {
   describe(executable: string): Promise<Installation> {
     const known = this.#known.get(executable) ?? this.#identify(executable);
     this.#known.set(executable, known);
-    // What failed is asked again next time, since the user may have mended it.
+    // A failure is not remembered, since the user may fix its cause before the next call.
     known.catch(() => this.#known.delete(executable));
     return known;
   }
 
-  /** Whether a worker is the Blender that it was remembered as. A launcher can hide an update. */
+  /**
+   * Checks that a running worker is still the Blender that was remembered. A launcher can hide an update of Blender.
+   */
   async confirm(installation: Installation, greeting: Greeting): Promise<boolean> {
     if (identityOf(greeting) === installation.identity && this.#fault(installation.executable, greeting) === undefined)
       return true;
@@ -159,8 +161,8 @@ function addonFailure(blender: string, { name, modules, error }: FailedAddon): C
 }
 
 /**
- * The first Blender that is at least as new as the file. Failing that, the newest of the same major
- * version, which can open the file but may not know all that is in it.
+ * Chooses the first Blender that is at least as new as the file. If there is none, it chooses the newest Blender of the
+ * file's major version, which can open the file but may not understand everything in it.
  */
 export function fitting(release: Release, usable: readonly Installation[]): Installation {
   if (usable.length === 0) throw failure("machine", "no-blender", "No other Blender was found.", GET_BLENDER);
@@ -186,7 +188,7 @@ export function startFailure(thrown: unknown): unknown {
 }
 
 function identityOf({ version, build }: Greeting): string {
-  // Messages show it, and Debian's build fills every field with "Unknown".
+  // Messages show the identity, and Debian's build fills every field with "Unknown".
   const words = [version, ...build.split(" "), process.platform, process.arch];
   return words.filter((word) => word !== "Unknown").join(" ");
 }

@@ -7,32 +7,32 @@ import type { Job, Results } from "./jobs.js";
 export interface SourceFile {
   path: string;
   digest: string;
-  /** It is linked by its absolute path, so a copy somewhere else will not do. */
+  /** The file is linked by its absolute path, so a copy at another path cannot be used. */
   isFixed?: boolean;
 }
 
-/** A file that is linked by its absolute path and is not there. Whoever does the job must lack it too. */
+/** A file that is linked by its absolute path and is missing. The machine that runs the job must lack it too. */
 export interface MissingFile {
   missing: string;
 }
 
-/** What goes with a job. Blenders on this machine need only the signal. */
+/** The options that go with a job. Blenders on this machine need only the signal. */
 export interface JobOptions {
   signal: AbortSignal;
   reads: readonly (SourceFile | MissingFile)[];
-  /** The cache key, where the job's result is a step's as it stands. */
+  /** The step's cache key. It is set if the job's result is stored unchanged as the result of a step. */
   key?: string;
 }
 
-/** Whoever runs a build's Blender jobs: this machine's Blenders, or a farm's workers. */
+/** Runs a build's Blender jobs, either on this machine's Blenders or on a farm's workers. */
 export interface JobRunner {
   /** How many jobs have gone to Blender. */
   readonly jobsSent: number;
-  /** Fails, naming the cause, if there is plainly no one to do the work. */
+  /** Fails, naming the cause, if there is clearly no Blender or worker to run jobs. */
   assertPresent(): void | Promise<void>;
-  /** Gets some Blenders started ahead of need. */
+  /** Starts some Blenders before they are needed. */
   warm(workers: number): void;
-  /** The Blender for a file that was saved by this release. `except` are executables that have crashed on it. */
+  /** Chooses the Blender for a file that `release` saved. `except` lists the executables that crashed on the file. */
   choose(release: Release, except: readonly string[]): Promise<Installation>;
   run<Kind extends Job["kind"]>(
     blender: Installation,

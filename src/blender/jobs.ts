@@ -1,5 +1,5 @@
 /**
- * The jobs that are sent to a worker. `blender-scripts/extract/protocol/jobs.py` is the other side.
+ * The jobs that are sent to a worker. `blender-scripts/extract/protocol/jobs.py` is the Python side.
  * The types of the answers are exported from here too, so that callers need not load their schemas.
  */
 
@@ -28,7 +28,7 @@ export type { ExportedMesh, ExportedModel, SkinFact } from "./results/model.js";
 export type { InvalidDriver } from "./results/sampling.js";
 export type { Library, NamedFrame, Survey, SurveyedArmature, SurveyedObject } from "./results/survey.js";
 
-/** A file as it is to be opened. */
+/** A .blend file, with everything that a worker needs to open it. */
 export interface Document {
   path: string;
   /** Covers the file and all that it reads, so that a worker never reuses what it loaded before a save. */
@@ -37,7 +37,7 @@ export interface Document {
   libraries: Record<string, string>;
   /** Maps the name of each linked file that the job reads to the path at which it was found. */
   files: Record<string, string>;
-  /** Another file, whose actions are used in place of this one's. */
+  /** Another file, whose actions are used in place of this file's actions. */
   borrowFrom: string | null;
   scripts: boolean;
 }
@@ -56,7 +56,7 @@ export interface Binding {
   slot: string | null;
 }
 
-/** What plays: actions alone, named NLA tracks, or the timeline as it was saved. */
+/** What Blender plays: actions alone, named NLA tracks, or the timeline as it was saved. */
 export interface Take {
   kind: "actions" | "tracks" | "timeline";
   bindings: Binding[];
@@ -93,11 +93,11 @@ export type Job = { document: Document } & (
   | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
 );
 
-/** A file that Blender reads in place of a source. A job is sent with those of its document, as `copies`. */
+/** A copy that Blender reads in place of a source file. Each job is sent with its document's copies, as `copies`. */
 export interface SourceCopy {
   path: string;
   copy: string;
-  /** For a library: its path as Blender would spell it, had it opened the originals. */
+  /** For a library, the path that Blender would report if it had opened the original files. */
   stored: string;
   /** Paths for the worker to write into the copy, each at a byte offset. */
   patches: { at: number; path: string }[];

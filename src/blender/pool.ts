@@ -5,7 +5,7 @@ import { Worker, type WorkerOptions } from "./worker.js";
 
 interface Task {
   executable: string;
-  /** Absent for a task that only asks who the worker is. */
+  /** Absent if the task only asks for the worker's greeting. */
   job?: Job | FbxJob;
   signal?: AbortSignal;
   resolve(reply: Reply): void;
@@ -21,18 +21,18 @@ interface Slot {
   executable: string;
   worker: Promise<Worker>;
   state: "starting" | "idle" | "busy";
-  /** The file that it has open. */
+  /** The digest of the document that the worker has open. */
   digest?: string;
   opens: number;
 }
 
-/** Could not be started at all, as against failing on a job. */
+/** The worker could not be started at all. A worker that dies during a job gives `WorkerLost` instead. */
 export class StartFailed extends Error {}
 
-// Blender does not give back all that a file took, so a long watch replaces its workers now and then.
+// Blender does not free all the memory that a file took, so a long watch replaces its workers from time to time.
 const OPENS_PER_WORKER = 150;
 
-/** Warm workers, started as work calls for them, up to a fixed number across all executables. */
+/** Keeps workers running between jobs. It starts them as they are needed, up to one limit for all executables. */
 export class Pool {
   /** How many jobs have gone to Blender. */
   jobsSent = 0;
@@ -53,14 +53,14 @@ export class Pool {
     });
   }
 
-  /** Starts workers ahead of need, as far as there is room. */
+  /** Starts workers before they are needed, as far as the pool has room. */
   warm(executable: string, wanted: number): void {
     const have = [...this.#slots].filter((slot) => slot.executable === executable).length;
     for (let count = have; count < wanted && this.#slots.size < this.size && !this.#closed; count++)
       this.#start(executable);
   }
 
-  /** Ends the idle workers of an executable, whose program has been replaced. */
+  /** Ends the idle workers of an executable that has been replaced on disk. */
   retire(executable: string): void {
     for (const slot of this.#slots) if (slot.executable === executable && slot.state === "idle") this.#stop(slot);
   }
@@ -151,7 +151,7 @@ export class Pool {
   #stop(slot: Slot): void {
     this.#slots.delete(slot);
     const stopped = slot.worker.then((worker) => {
-      // One that is still starting would not see its input close for another second.
+      // A worker that is still starting would take another second to see that its input has closed.
       if (slot.state === "starting") worker.kill();
       return worker.stop();
     });

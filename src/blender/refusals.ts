@@ -3,7 +3,7 @@ import type { Refusal } from "./answers.js";
 
 const CORRECT_THE_OPTION = "Correct or remove it under export.exporter.";
 
-/** Words a worker's refusal for the person who has to mend the file or the settings. */
+/** Turns a worker's refusal into a message for the person who has to fix the file or the settings. */
 export function refusalFailure(refusal: Refusal): ClipwrightError {
   switch (refusal.kind) {
     case "unreadable-file": {

@@ -12,17 +12,17 @@ import { stampOf } from "./file-stamp.js";
 import type { Document, SourceCopy } from "./jobs.js";
 import { placesOf, readStoredPaths, type StoredPath, type StoredPaths } from "./stored-paths.js";
 
-/** What a copy was made from. */
+/** Describes the source file that a copy was made from. */
 interface Original {
   /** Absent if the file was too fresh for its stamp to be trusted. */
   stamp?: string;
   checksum: number;
-  /** Only for a .blend file that could be understood. */
+  /** Set only for a .blend file that could be parsed. */
   paths?: StoredPaths;
 }
 
 export class SourceCopies {
-  /** By the path of the copy. */
+  /** Keyed by the path of the copy. */
   readonly #originals = new Map<string, Original>();
   /** A short name for each folder of sources, since Windows limits the length of a path. */
   readonly #folderNames = new Map<string, string>();
@@ -30,7 +30,10 @@ export class SourceCopies {
 
   constructor(private readonly folder: string) {}
 
-  /** The document's own file comes first. There are none for a damaged file, which Blender then judges for itself. */
+  /**
+   * Copies the document's files, and lists the document's own file first. If that file is damaged, the list is empty,
+   * so Blender opens the original and reports the fault itself.
+   */
   async of(document: Document): Promise<SourceCopy[]> {
     if (this.#last?.digest !== document.digest || !this.#allExist()) {
       this.#last = undefined;
@@ -42,12 +45,12 @@ export class SourceCopies {
     return this.#last.copies;
   }
 
-  /** Systems clear old temporary files, even under a watch. */
+  /** The operating system may clear old temporary files, even while a watch is running. */
   #allExist(): boolean {
     return [...this.#originals.keys()].every((copy) => existsSync(copy));
   }
 
-  /** Every library that the document leads to is copied too, and each link is patched to lead to that copy. */
+  /** Copies the document and every library that it links. Each link is patched to point at the library's copy. */
   async #copyBlends(document: Document): Promise<SourceCopy[]> {
     const copies = new Map<string, SourceCopy>();
     const add = (path: string, stored = path): SourceCopy => {
@@ -67,14 +70,14 @@ export class SourceCopies {
         const [target] = placesOf(link.text, [dirname(blend.path)]);
         if (target === undefined) continue;
         const library = add(target, blend === main ? link.text : spelledFrom(main.path, link.text, target));
-        // Blender knows a link back to the open file by its path.
+        // Blender recognises a link back to the open file by its path, so such a link gets the original's path.
         patches.push([link, library === main ? main.path : library.copy]);
       }
       if (patches.some(([{ room }, path]) => Buffer.byteLength(path) >= room)) return [];
       blend.patches = patches.map(([{ at }, path]) => ({ at, path }));
       for (const path of unlinked.splice(0)) add(path);
     }
-    // Nothing is at the copy's path of a library that is missing, so Blender misses it too.
+    // A missing library gets no copy, so Blender finds it missing too.
     return [...copies.values()].map((blend) => (this.#originals.has(blend.copy) ? blend : { ...blend, patches: [] }));
   }
 
@@ -87,7 +90,7 @@ export class SourceCopies {
     return copies;
   }
 
-  /** Undefined for a file that cannot be read, which is left with no copy. */
+  /** Brings one copy up to date. If the source cannot be read, it removes the copy and returns undefined. */
   async #refresh({ path, copy }: SourceCopy, isBlend: boolean): Promise<Original | undefined> {
     const known = existsSync(copy) ? this.#originals.get(copy) : undefined;
     const { stamp, fresh } = stampOf(path);
@@ -107,12 +110,12 @@ export class SourceCopies {
     const wanted = new Set(copies.map(({ copy }) => copy));
     for (const copy of [...this.#originals.keys()].filter((other) => !wanted.has(other))) {
       this.#originals.delete(copy);
-      // Blender may hold a cache or a movie open until the next file loads. What is left goes with the folder.
+      // Blender may hold a cache or a movie open until the next file loads. Such a copy is removed with the folder.
       await rm(copy, { force: true }).catch(() => {});
     }
   }
 
-  /** Files keep their names and their neighbours, which is how Blender finds tiles and the frames of a sequence. */
+  /** A copy keeps its name and its neighbours, because Blender finds tiles and the frames of a sequence by them. */
   #copyPathOf(path: string): string {
     const folder = folded(dirname(path));
     const name = this.#folderNames.get(folder) ?? String(this.#folderNames.size);
@@ -121,7 +124,7 @@ export class SourceCopies {
   }
 }
 
-/** A .blend file is written unpacked, so that its paths can be patched. One that is not understood is written as it is. */
+/** Writes a copy. A .blend file is unpacked so that its paths can be patched, unless it cannot be parsed. */
 async function write(copy: string, bytes: Buffer, isBlend: boolean): Promise<StoredPaths | undefined> {
   const understand = async () => {
     const unpacked = await unpackBlend(bytes);
@@ -140,7 +143,7 @@ function spelledFrom(mainPath: string, stored: string, target: string): string {
   return isAbsolute(steps) ? steps : `//${steps}`;
 }
 
-/** Blender for Windows takes paths that differ only in case for one library. */
+/** On Windows, Blender treats paths that differ only in case as the same library. */
 function folded(path: string): string {
   return process.platform === "win32" ? path.toLowerCase() : path;
 }

@@ -5,7 +5,7 @@ import { BlendBlocks } from "./blend-blocks.js";
 
 export interface StoredPath {
   text: string;
-  /** Where it is in the unpacked file, and how many bytes it may take there. */
+  /** `at` is the path's byte offset in the unpacked file, and `room` is how many bytes the path may take there. */
   at: number;
   room: number;
 }
@@ -34,8 +34,9 @@ export function readStoredPaths(unpacked: Buffer): StoredPaths {
 }
 
 /**
- * Where a stored path leads. `folders` are those that a relative path may start from, and `steps` is the way from them.
- * Blender follows a path that has no "//" and is not absolute from wherever it was started, so that leads nowhere.
+ * Resolves a stored path. A relative path may start from any of `folders`, and `steps` is the rest of that path.
+ * A path that is neither absolute nor starts with "//" gives no result, since Blender would resolve it against
+ * whichever folder it was started in.
  */
 export function placesOf(stored: string, folders: readonly string[], steps = stored.slice(2)): string[] {
   if (!stored.startsWith("//")) return isAbsolute(stored) ? [resolve(stored)] : [];

@@ -21,7 +21,7 @@ export interface WorkerOptions {
 export class WorkerLost extends Error {
   constructor(
     readonly reason: "timeout" | "killed" | "crashed",
-    /** How it ended, as in "signal SIGSEGV". */
+    /** How the process ended, as in "signal SIGSEGV". */
     readonly how: string,
     readonly lastLines: string,
   ) {
@@ -79,7 +79,7 @@ export class Worker {
         this.kill();
       }
     });
-    // Writing to a worker that has just died is reported through its exit.
+    // A write fails if the worker has just died. The worker's exit reports that, so the error is ignored here.
     process.stdin?.on("error", () => {});
     this.ended = process.then(async ({ signal, exitCode, originalMessage }) => {
       const how = signal
@@ -168,7 +168,9 @@ export class Worker {
   }
 }
 
-/** Blender tidies its user folders as it starts and as it turns on extensions, so a worker gets empty ones of its own. */
+/**
+ * Blender tidies its user folders when it starts and when it turns on extensions, so each worker gets empty folders.
+ */
 function userFoldersIn(folder: string): Record<string, string> {
   return {
     BLENDER_USER_CONFIG: folder,
@@ -178,7 +180,9 @@ function userFoldersIn(folder: string): Record<string, string> {
   };
 }
 
-/** A Linux distribution's Blender takes the first Python on PATH. That must be its own, not a venv's or conda's. */
+/**
+ * A Linux distribution's Blender uses the first Python on PATH, which must be the system's, not a venv's or conda's.
+ */
 function environmentOf(executable: string): Record<string, string> {
   const threads = { OPENBLAS_NUM_THREADS: "1" };
   if (process.platform !== "linux" || !existsSync(executable)) return threads;

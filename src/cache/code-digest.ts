@@ -11,7 +11,7 @@ const PACKAGES_THAT_WRITE = ["@gltf-transform/core", "@gltf-transform/extensions
 
 let known: string | undefined;
 
-/** Our own code, in every key. A version number would miss a git install, or a patch. */
+/** A digest of Clipwright's own code, for every cache key. A version number would miss a git install or a patch. */
 export function codeDigest(): string {
   if (known === undefined) {
     const { resolve } = createRequire(import.meta.url);

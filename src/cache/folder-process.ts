@@ -1,4 +1,4 @@
-/** The process that touches a shared folder on behalf of `FolderRemote`. */
+/** The child process that reads and writes a shared folder for `FolderRemote`. */
 
 import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
@@ -60,5 +60,5 @@ process.on("message", ({ id, task }: { id: number; task: FolderTask }) => {
 });
 // Ctrl+C reaches this process too, while its parent may still have entries to send.
 process.on("SIGINT", () => {});
-// An ordinary exit would wait for calls that hang.
+// An ordinary exit would wait for file calls that hang.
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));

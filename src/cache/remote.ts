@@ -1,6 +1,6 @@
 /** Where a shared cache is, and how it is used. */
 export interface SharedCacheSettings {
-  /** An absolute folder, or `s3://bucket/prefix`. It holds no credentials, so it may be printed. */
+  /** An absolute folder, or `s3://bucket/prefix`. The location holds no credentials, so it may be printed. */
   readonly location: string;
   readonly readOnly: boolean;
   /** How long a transfer may go without progress. */
@@ -9,18 +9,18 @@ export interface SharedCacheSettings {
 
 /** One request, as the remote sees it. */
 export interface Transfer {
-  /** Aborted when nobody waits for it any longer. */
+  /** Aborted when the caller has stopped waiting for the transfer. */
   signal: AbortSignal;
   moved(bytes: number): void;
 }
 
-/** Files somewhere else, by names with forward slashes. Its errors have messages that are safe to print. */
+/** A remote store of files, whose names use forward slashes. The messages of its errors are safe to print. */
 export interface Remote {
-  /** Called before each transfer, and outside its time limit, for waits that are not the store's doing. */
+  /** Does slow work that is not the store's fault. It is called before each transfer, outside the time limit. */
   prepare?(): Promise<void>;
-  /** The file, or with `most` only its start. Undefined if it is absent. */
+  /** Reads a file, or only its first `most` bytes. Returns undefined if the file is absent. */
   read(name: string, transfer: Transfer, most?: number): Promise<Buffer | undefined>;
-  /** Copies a local file there. Readers see all of it or none. */
+  /** Copies a local file to the remote. Readers see either the whole file or none of it. */
   write(name: string, path: string, transfer: Transfer): Promise<void>;
   close(): void;
 }

@@ -8,7 +8,7 @@ const BRIEFLY_LOCKED = ["EPERM", "EBUSY", "EACCES"];
 // The pauses double, and come to two and a half seconds in all.
 const RETRIES = { retries: 8, minTimeout: 10 };
 
-/** On Windows a virus scanner, or a game that is reading, holds a file for a moment. */
+/** Retries because on Windows a virus scanner, or a game that is reading the file, can lock it for a moment. */
 export function renameWithRetries(from: string, to: string, attempt = rename): Promise<void> {
   return pRetry(() => attempt(from, to), {
     ...RETRIES,
@@ -18,7 +18,7 @@ export function renameWithRetries(from: string, to: string, attempt = rename): P
 
 /** A write that fails or is killed leaves the file as it was, and a reader never finds it half written. */
 export async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
-  // A link is someone's own, so the file that it leads to is the one to replace.
+  // The user made any symbolic link on purpose, so keep the link and replace the file that it points to.
   const isLink = (await lstat(path).catch(() => undefined))?.isSymbolicLink();
   const target = isLink ? await realpath(path).catch((thrown) => Promise.reject(writeFailure(thrown, path))) : path;
   const draft = join(dirname(target), `.${basename(target)}.${randomUUID()}.tmp`);

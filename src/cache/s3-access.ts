@@ -1,16 +1,16 @@
-/** What an AWS profile says of where a bucket is. */
+/** The settings of an AWS profile that say where a bucket is. */
 export interface AwsProfile {
   region?: string;
   endpoint?: string;
 }
 
 export interface S3Access {
-  /** Of the bucket and prefix, ending in a slash. */
+  /** The URL of the bucket and prefix, ending in a slash. */
   baseUrl: string;
   region: string;
 }
 
-/** The standard AWS variables win over the profile. No error quotes one, as it may hold a secret by mistake. */
+/** The standard AWS variables win over the profile. No error quotes a variable, as it may hold a secret by mistake. */
 export function s3Access(location: string, environment: NodeJS.ProcessEnv, profile: AwsProfile = {}): S3Access {
   const variable = variablesOf(environment);
   const region = regionOf(environment, profile);
@@ -41,6 +41,6 @@ function endpointUrl(text: string): string {
 
 function amazonUrl(bucket: string, region: string): string {
   const host = `s3.${region}.amazonaws.com${region.startsWith("cn-") ? ".cn" : ""}`;
-  // Amazon's certificate does not cover a name with dots.
+  // Amazon's certificate does not cover a bucket name with dots, so such a name goes in the path.
   return bucket.includes(".") ? `https://${host}/${bucket}` : `https://${bucket}.${host}`;
 }

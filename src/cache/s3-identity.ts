@@ -1,4 +1,4 @@
-/** Who signs requests to S3: the keys in the environment, or else a profile or a role that AWS's packages find. */
+/** Finds the credentials for S3: the keys in the environment, or else a profile or a role that AWS's packages find. */
 
 import { systemCode } from "../diagnostics/failure.js";
 import { type AwsProfile, regionOf, variablesOf } from "./s3-access.js";
@@ -13,16 +13,16 @@ export interface Credentials {
 
 export interface S3Identity {
   profile: AwsProfile;
-  /** To be asked before each request, since a role's credentials expire. */
+  /** Call this before each request, since a role's credentials expire. */
   credentials(): Promise<Credentials>;
-  /** Has the next call look for them afresh. */
+  /** Makes the next call of `credentials` look them up again. */
   forget(): void;
 }
 
 const LOOK_UP_SECONDS = 15;
 const NO_KEYS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY must both be set";
 const INSTALL = "npm install @aws-sdk/credential-provider-node @smithy/core";
-/** AWS's messages can quote a command and its output, secrets and all. So they are only recognised, and not printed. */
+/** AWS's messages can quote a command and its output, secrets included. So they are only matched, and never printed. */
 const CAUSES: [RegExp, string][] = [
   [/\bsso\b/i, "the profile's single sign-on is missing or has expired, so run aws sso login"],
   [/multi-factor/, "the profile asks for an MFA code, which a build cannot give"],
@@ -35,7 +35,7 @@ export async function s3Identity(): Promise<S3Identity> {
   const variable = variablesOf(process.env);
   const [accessKeyId, secretAccessKey] = [variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY")];
   if (!accessKeyId && !secretAccessKey) return awsIdentity();
-  // Half a pair is a mistake, and no reason to act as somebody else.
+  // Setting only one of the two keys is a mistake. Falling back to a profile would sign as somebody else.
   if (!accessKeyId || !secretAccessKey) throw new Error(NO_KEYS);
   const keys = { accessKeyId, secretAccessKey, sessionToken: variable("AWS_SESSION_TOKEN") };
   return { profile: {}, credentials: async () => keys, forget() {} };

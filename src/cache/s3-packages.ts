@@ -1,9 +1,9 @@
 import { systemCode } from "../diagnostics/failure.js";
 
-// The second is for an older version, which another program may have installed.
+// The second code comes from an older version of a package, which another program may have installed.
 const ABSENT = ["ERR_MODULE_NOT_FOUND", "ERR_PACKAGE_PATH_NOT_EXPORTED"];
 
-/** AWS's packages are optional. Undefined if this one is not installed. */
+/** Imports one of AWS's optional packages. Returns undefined if the package is not installed. */
 export async function importIfInstalled<Package>(load: () => Promise<Package>): Promise<Package | undefined> {
   try {
     return await load();

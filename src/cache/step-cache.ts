@@ -19,10 +19,10 @@ const SHORT_DIGEST = 8;
 
 /** Runs one character's steps through the cache, and can say why each had to be made. */
 export class StepCache {
-  /** What was made since `begin`. */
+  /** The steps that had to be made since `begin`, each with the reason. */
   made: Explanation[] = [];
   #madeKeys = new Set<string>();
-  /** Entries that this build has used, and the one before. Older ones are dropped, so memory stays level. */
+  /** The entries that this build and the previous build used. Older entries are dropped, so memory does not grow. */
   #current = new Map<string, Entry<unknown>>();
   #previous = new Map<string, Entry<unknown>>();
   #making = new Map<string, Promise<Entry<unknown>>>();
@@ -32,7 +32,7 @@ export class StepCache {
   #seen: Step<unknown>[] = [];
   #fetched = false;
   #builds = 0;
-  /** What `prefetch` asked for in vain. */
+  /** The keys that `prefetch` could not get from the shared cache. */
   readonly #notShared = new Map<string, "absent" | "damaged">();
 
   constructor(
@@ -60,7 +60,7 @@ export class StepCache {
     this.#current = new Map();
   }
 
-  /** Work that is under way belongs to an attempt that is over, and may fail for its reasons. */
+  /** Forgets the steps that are still running. They belong to an attempt that is over, and may fail because of it. */
   abandon(): void {
     this.#making = new Map();
   }
@@ -73,7 +73,7 @@ export class StepCache {
     }
     if (!this.sharedCache) return;
     for (const step of this.#seen) this.sharedCache.offer(this.keyOf(step));
-    // A cached result hides the steps that led to it, which another machine needs as well.
+    // A cached result means that the steps behind it were not seen in this build, but another machine needs them too.
     for (const { key, inputs } of Object.values(this.#ledger))
       if (inputs.Clipwright === shortDigest(codeDigest())) this.sharedCache.offer(key);
   }
@@ -106,7 +106,7 @@ export class StepCache {
     }
   }
 
-  /** The step's result as an input of later steps. */
+  /** Wraps the step's result so that it can be an input of later steps. */
   lazy<Meta>(step: Step<Meta>): Lazy<Entry<Meta>> {
     return new Lazy(
       () => this.run(step),
@@ -115,7 +115,7 @@ export class StepCache {
     );
   }
 
-  /** The digest of the result, for later steps to key on, without loading it if it is cached. */
+  /** The digest of the step's result, for the keys of later steps. A cached result is not loaded to find it. */
   async digest(step: Step<unknown>): Promise<string> {
     const key = this.keyOf(step);
     return this.store.peekDigest(key) ?? (await this.#sharedDigest(key)) ?? (await this.run(step)).digest;
@@ -135,12 +135,15 @@ export class StepCache {
     );
   }
 
-  /** After a watch's first build, what is missing mostly comes of a save here, and is not worth a wait. */
+  /**
+   * The shared cache to read from. Only a watch's first build reads it: after that, most misses come from a save on
+   * this machine, so asking is not worth the wait.
+   */
   get #source(): SharedCache | undefined {
     return this.#builds > 1 ? undefined : this.sharedCache;
   }
 
-  /** It is noted in the local cache, so that the next build need not ask. */
+  /** Asks the shared cache for a result's digest, and notes the answer locally so that the next build need not ask. */
   async #sharedDigest(key: string): Promise<string | undefined> {
     if (!this.sharedCache) return undefined;
     const noteKey = digestOf(["shared digest", key]);

@@ -1,15 +1,17 @@
-/** Inputs of a step that are too big to digest at each use, or that are not plain data. In a key, each is a digest. */
+/**
+ * Wrappers for step inputs that are too big to digest at each use, or are not plain data. A key holds only a digest.
+ */
 
 import { digestOf } from "./digest.js";
 
 export class Digested<Value> {
-  /** Give `digest` only for what JSON cannot describe, such as a function, or where the cache has worked it out. */
+  /** Pass `digest` only if JSON cannot describe the value, as with a function, or if the cache already has a digest. */
   constructor(
     readonly value: Value,
     readonly digest = digestOf(value),
   ) {}
 
-  /** For an object that is built from plain data alone. */
+  /** Wraps an object that is built from plain data alone. The digest is taken from that data. */
   static from<Inputs, Value>(inputs: Inputs, build: (inputs: Inputs) => Value): Digested<Value> {
     return new Digested(build(inputs), digestOf(inputs));
   }
@@ -19,7 +21,9 @@ export class Digested<Value> {
   }
 }
 
-/** A value that is made or loaded only if a step that needs it is not cached. In a key, what it is made from stands for it. */
+/**
+ * A value that is made or loaded only if a step that needs it is not cached. A key holds the value's inputs instead.
+ */
 export class Lazy<Value> {
   constructor(
     readonly load: () => Promise<Value>,
@@ -27,7 +31,7 @@ export class Lazy<Value> {
     private readonly describeContent: () => Promise<unknown> = async () => toJSON(),
   ) {}
 
-  /** It is made again at each load, so that a large value is not held. */
+  /** The value is made again at each load, so that a large value does not stay in memory. */
   static from<Inputs, Value>(inputs: Inputs, make: (inputs: Inputs) => Promise<Value>): Lazy<Value> {
     return new Lazy(
       () => make(inputs),
@@ -35,13 +39,13 @@ export class Lazy<Value> {
     );
   }
 
-  /** The same value, but keyed on what it holds. A change that leaves the value as it was then remakes nothing after it. */
+  /** The same value, keyed on its content. If its inputs change but its content does not, later steps stay cached. */
   async byContent(): Promise<Lazy<Value>> {
     const content = await this.describeContent();
     return new Lazy(this.load, () => content);
   }
 
-  /** The result is converted once, and then held. */
+  /** Converts the value when it is first loaded, and keeps the converted value in memory. */
   map<Inputs, To>(inputs: Inputs, convert: (value: Value, inputs: Inputs) => To): Lazy<To> {
     const digest = digestOf(inputs);
     let converted: Promise<To> | undefined;

@@ -1,6 +1,6 @@
 /**
- * A step is a piece of work whose result is cached. Its key is a digest of its inputs, and its work is a function that is
- * handed those inputs and nothing else that could change the result. So no input can be left out of the key.
+ * A step is a piece of work whose result is cached. Its key is a digest of its inputs. Its `make` function is handed
+ * those inputs and nothing else that could change the result, so no input can be left out of the key.
  */
 
 import type { Content, Entry } from "./store.js";
@@ -8,26 +8,26 @@ import type { Content, Entry } from "./store.js";
 export interface Step<Meta> {
   /** What is made, as in "poses". */
   kind: string;
-  /** The file or the clip that it is made for. This is only for `--explain`, and is not part of the key. */
+  /** The file or the clip that the step is for. This is only for `--explain`, and is not part of the key. */
   subject?: string;
-  /** All that the result depends on, under the words that `--explain` uses for each. */
+  /** Everything that the result depends on, keyed by the label that `--explain` shows for each input. */
   inputs: Record<string, unknown>;
   /** The result is too big to keep in memory between builds. */
   bulky?: boolean;
   make(key: string): Promise<Content<Meta> | StoredEntry<Meta>>;
 }
 
-/** A result that is already under its step's key, in the local cache and the shared one. */
+/** A result that is already stored under its step's key, in both the local cache and the shared cache. */
 export type StoredEntry<Meta> = Entry<Meta> & { stored: true };
 
 interface StepDefinition<Inputs, Meta, Tools> extends Pick<Step<Meta>, "kind" | "bulky"> {
   /** For each input, the words that `--explain` puts before "changed". Several inputs may share them. */
   labels: Record<keyof Inputs, string>;
-  /** `tools` decide where the work is done, and never what comes of it. */
+  /** `tools` may decide where the work is done, but must never change the result. */
   make(inputs: Inputs, tools: Tools, key: string): ReturnType<Step<Meta>["make"]>;
 }
 
-/** Call it at the top of a module, so that `make` has no variables to read beside its arguments. */
+/** Call this at the top level of a module, so that `make` has no variables to read except its arguments. */
 export function defineStep<Inputs, Meta, Tools = void>(definition: StepDefinition<Inputs, Meta, Tools>) {
   const { kind, bulky, labels, make } = definition;
   const names = Object.keys(labels) as (keyof Inputs)[];

@@ -2,10 +2,10 @@
  * The cache on disk. Its rules:
  *
  * - A key is a digest of all that the result depends on, so an entry is never out of date, only unused.
- * - An entry starts with the digest of its content, then a seal: the digest of that and its key.
- *   One that does not match is a miss. The seal lets the first digest be trusted without reading on.
- * - Entries appear by renaming, so processes can share the folder without a lock.
- * - Any entry may vanish at any time, and whoever wanted it makes it again.
+ * - An entry starts with the digest of its content, then a seal, which is a digest of that digest and the entry's key.
+ *   An entry that does not match is a miss. With the seal, the first digest can be trusted without reading the content.
+ * - An entry is written under a temporary name and then renamed, so processes can share the folder without a lock.
+ * - Any entry may vanish at any time. The code that needs the entry then makes it again.
  */
 
 import { randomUUID } from "node:crypto";
@@ -35,7 +35,7 @@ export interface Content<Meta> {
 
 export interface Entry<Meta> {
   meta: Meta;
-  /** Starts on a multiple of 4 in its buffer. */
+  /** The payload's offset in its buffer is a multiple of 4. */
   payload: Uint8Array;
   digest: string;
 }
@@ -50,7 +50,7 @@ const TRIM_TO = 0.9;
 const TRIM_AFTER_SHARE = 0.05;
 
 export class Store {
-  /** Since the last `trim`. */
+  /** The bytes written since the last `trim`. */
   bytesWritten = 0;
 
   constructor(readonly folder: string) {}
@@ -130,7 +130,7 @@ export class Store {
     return { entries: files.length, bytes: files.reduce((sum, file) => sum + file.bytes, 0) };
   }
 
-  /** For a process that runs on. Trimming lists the whole cache, so it waits until enough has been added. */
+  /** For a long-running process. Trimming lists the whole cache, so this trims only after enough has been added. */
   trimIfGrown(limitBytes: number): void {
     if (this.bytesWritten > limitBytes * TRIM_AFTER_SHARE) this.trim(limitBytes);
   }
@@ -146,7 +146,7 @@ export class Store {
       try {
         removeFile(path);
       } catch (thrown) {
-        // On Windows another process may be reading it.
+        // On Windows another process may be reading the entry.
         if (limitBytes === 0) throw writeFailure(thrown, this.folder);
       }
       total -= bytes;
@@ -159,7 +159,7 @@ export class Store {
 
   #makeFolder(shard: string): void {
     const created = mkdirSync(shard, { recursive: true });
-    // By name, since on Windows the path may come back with a prefix.
+    // Only the folders' names are compared, since on Windows `mkdirSync` may return the path with a prefix.
     if (created !== undefined && basename(created) !== basename(shard))
       writeFileSync(join(this.folder, ".gitignore"), "*\n");
   }
@@ -209,7 +209,7 @@ function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {
   };
 }
 
-/** Another process may have removed it first. */
+/** A missing file is not an error, since another process may have removed it first. */
 function removeFile(path: string): void {
   try {
     unlinkSync(path);

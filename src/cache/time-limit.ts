@@ -6,8 +6,9 @@ const TICK_MS = 50;
 const LEAST_BYTES_PER_SECOND = 50_000;
 
 /**
- * Ends a transfer that stops or only trickles, however large it is. Gives its result, and the seconds before its first byte.
- * Time is counted in ticks, so that a remote is not blamed while this process is too busy to listen.
+ * Runs a transfer of any size, and ends it if it stops or only trickles. Returns the transfer's result, and the seconds
+ * before its first byte.
+ * Time is counted in timer ticks, so that a remote is not blamed while this process is too busy to listen.
  */
 export async function withTimeLimit<Result>(
   timeoutSeconds: number,

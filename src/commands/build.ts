@@ -11,7 +11,7 @@ import { goneFrom } from "../session/roster.js";
 import type { BuildResult } from "../session/tally.js";
 import { type BuildFigures, buildCharacter } from "./build-character.js";
 
-/** Faults that every character would meet alike. */
+/** The codes of faults that would stop every character in the same way. */
 const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
 
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
@@ -29,7 +29,7 @@ async function failUnbuilt(session: BuildSession, id: string, mistakes: Diagnost
   session.emit({ event: "failed", character: id, stale: await markUnbuilt(session, id, mistakes), ms: 0 });
 }
 
-/** For a character that fails before its build starts. Says whether it has a bundle, which is now stale. @internal */
+/** Records that a character failed before its build started. Returns whether it has a bundle, now stale. @internal */
 export async function markUnbuilt(
   { publisher, store }: BuildSession,
   id: string,
@@ -75,7 +75,7 @@ export async function buildAndReport(
       shared.map(({ character: _, ...rest }) => rest),
     );
 
-  // If out cannot be written, the failure that is being reported says so already.
+  // If `out` cannot be written, the failure that is being reported already says so.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await session.generatedCode.tryUpdate();
   if ("result" in attempt && partial.source)

@@ -13,10 +13,10 @@ export interface CheckOptions extends RunOptions {
   updateBaseline?: boolean;
 }
 
-/** Finds what a build would, and publishes nothing. */
+/** Reports the findings that a build would report, and publishes nothing. */
 export function check(options: CheckOptions = {}): Promise<BuildResult> {
   let baseline: Baseline | undefined;
-  // One write at a time, so that the fullest baseline is the last.
+  // The baseline is written one version at a time, so that the most complete version is written last.
   let saving = Promise.resolve();
   const task: Task = async (session, character, settings) => {
     const { emit, project } = session;
@@ -24,7 +24,7 @@ export function check(options: CheckOptions = {}): Promise<BuildResult> {
     const attempt = await session.attempt(character, settings, compile);
 
     let { diagnostics } = attempt;
-    // A character that could not be checked to the end keeps the entries that it has.
+    // A character that could not be checked to the end keeps its existing entries in the baseline.
     if (options.updateBaseline && "result" in attempt) {
       const { findings } = attempt.partial;
       diagnostics = ofCharacter(character, judged(findings, { project, character, settings }, findings));

@@ -12,7 +12,7 @@ import { forEachCharacter, type RunOptions } from "../session/each-character.js"
 import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
 
-/** A character's data, with what only its sources can tell. */
+/** A character's data, and where in the sources each clip came from. */
 export interface Inspected {
   data: CharacterData;
   origins: Map<string, ClipOrigin>;
@@ -22,7 +22,7 @@ export interface ClipOrigin {
   /** As in `action "full_hop" in characters/hero.blend`. */
   text: string;
   blenderFrames: [first: number, last: number];
-  /** How a loop's ends were found to be keyed. */
+  /** For a loop, whether its ends were found to be keyed open or closed. */
   ends?: "open" | "closed";
 }
 

@@ -46,7 +46,7 @@ async function verifyCharacter(
     );
   }
   const player = await BundlePlayer.open(bytes);
-  // What a build would say of the sources is the build's to report.
+  // Findings about the sources are dropped here, because `build` reports them.
   const { parts } = await readAndPlan(request, { findings: [] });
   const { model, metresPerUnit, options, clips: all } = parts.inputs;
   const base = await parts.base(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");

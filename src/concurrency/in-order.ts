@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 
-/** Like Promise.all, but the failure is the first in the list rather than the first in time. */
+/** Like Promise.all, but it rejects with the failure that is first in the list, and not the first to happen. */
 export async function inOrder<Result>(work: readonly Promise<Result>[]): Promise<Result[]> {
   for (const item of work) item.catch(() => {});
   const results: Result[] = [];
@@ -9,8 +9,8 @@ export async function inOrder<Result>(work: readonly Promise<Result>[]): Promise
 }
 
 /**
- * Works on a limited number of items at once. After a failure no more are started, and those under way are waited for.
- * The failure is the first in the list, so that it is the same in every run.
+ * Works on a limited number of items at once. After a failure it starts no more items, and waits for the running ones.
+ * It rejects with the failure that is first in the list, so that every run reports the same failure.
  */
 export async function mapInOrder<Item, Result>(
   items: readonly Item[],

@@ -6,13 +6,13 @@ import type { ReportOptions } from "./report/with-report.js";
 export interface BuildOptions extends RunOptions, ReportOptions {
   /** As in `"2/5"`: build only that share of the characters, for `merge` to join with the others. */
   shard?: string;
-  /** The URL of a Redis, through which workers are handed the work. */
+  /** The URL of the Redis server through which the work is handed to workers. */
   queue?: string;
 }
 
 /** Builds characters and publishes them. Failures come back in the result, and are not thrown. */
 export async function build({ shard, queue, report, previous, ...options }: BuildOptions = {}): Promise<BuildResult> {
-  // A farm's code is loaded only if it is asked for, so that a plain build starts no later.
+  // The farm's code is loaded only when it is needed, so that it does not slow the start of a plain build.
   if (queue !== undefined) {
     options.openSession = async (project, emit) =>
       (await import("./queue/open-queue.js")).openQueue(queue, project, emit, options.jobs);

@@ -21,7 +21,7 @@ export interface MergeOptions extends Pick<ProjectOptions, "cwd" | "config" | "o
   onEvent?: Listener;
 }
 
-/** Joins the shards of one run, and leaves `out` as a single build of them all would. It needs no Blender. */
+/** Joins the shards of one run, and leaves `out` as one build of all the characters would. It needs no Blender. */
 export function merge(options: MergeOptions): Promise<BuildResult> {
   const run = async ({ onEvent, beforeChanges, onShards }: ReportHooks): Promise<BuildResult> => {
     const tally = new Tally(onEvent);
@@ -39,7 +39,7 @@ export function merge(options: MergeOptions): Promise<BuildResult> {
   return options.report === undefined && options.previous === undefined ? run(options) : withReport(options, run);
 }
 
-/** The shards' events are told again, as they would have been had the characters been built into `out`. */
+/** Publishes the shards' output, and emits their events again as if the characters had been built into `out`. */
 async function publishShards(project: Project, shards: readonly Shard[], tally: Tally): Promise<void> {
   const { emit } = tally;
   const { roster, complete } = shards[0].run;
@@ -85,7 +85,7 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
   await new GeneratedCode(project.generated, publisher).update();
 }
 
-/** A character that the merge itself fails. */
+/** The outcome of a character that fails during the merge itself. */
 function failedHere(id: string, { fault, diagnostics }: ClipwrightError, earlier: readonly Diagnostic[] = []) {
   const ended: FailedEvent = { event: "failed", character: id, stale: false, ms: 0 };
   const findings = sortDiagnostics([...earlier, ...diagnostics.map((item) => ({ ...item, character: id }))]);

@@ -1,4 +1,4 @@
-/** The result of the `inspect` job. `blender-scripts/extract/protocol/inspection.py` is the other side. */
+/** The result of the `inspect` job. `blender-scripts/extract/protocol/inspection.py` is the Python side. */
 
 import * as z from "zod";
 import { invalidDriverSchema } from "./sampling.js";
@@ -15,7 +15,7 @@ const linkedFileSchema = z.strictObject({
   stored: z.string(),
   /** The library that links the file. A relative path starts from that library's folder. */
   library: z.string().nullable(),
-  /** The path names one file, one of a row of numbered files, or the folder of a Geometry Nodes bake. */
+  /** Whether the path names one file, one file of a numbered sequence, or the folder of a Geometry Nodes bake. */
   form: z.enum(["file", "sequence", "bake"]),
 });
 
@@ -50,7 +50,9 @@ const objectSchema = z.strictObject({
   drivenPaths: z.array(z.string()),
   hasConstraints: z.boolean(),
   hasVertexParent: z.boolean(),
-  /** Covers what places the object, apart from the owners. It is null for a skinned mesh, which is never sampled. */
+  /**
+   * Covers everything that positions the object, except the owners. Null for a skinned mesh, which is never sampled.
+   */
   placement: fingerprintSchema.nullable(),
   morphs: z.array(z.strictObject({ name: z.string(), value: z.number() })),
 });

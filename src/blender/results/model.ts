@@ -1,4 +1,4 @@
-/** The result of the `model` job. `blender-scripts/extract/protocol/model.py` is the other side. */
+/** The result of the `model` job. `blender-scripts/extract/protocol/model.py` is the Python side. */
 
 import * as z from "zod";
 

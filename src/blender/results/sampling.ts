@@ -1,4 +1,4 @@
-/** The results of the `sample` and `skin` jobs. `blender-scripts/extract/protocol/sampling.py` is the other side. */
+/** The results of the `sample` and `skin` jobs. `blender-scripts/extract/protocol/sampling.py` is the Python side. */
 
 import * as z from "zod";
 

@@ -1,4 +1,4 @@
-/** The result of the `survey` job. `blender-scripts/extract/protocol/survey.py` is the other side. */
+/** The result of the `survey` job. `blender-scripts/extract/protocol/survey.py` is the Python side. */
 
 import * as z from "zod";
 

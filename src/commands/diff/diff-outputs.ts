@@ -11,7 +11,7 @@ import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 export interface CharacterDiff {
   character: string;
   change: "added" | "removed" | "changed";
-  /** Of the bundle and the data file together. */
+  /** The size of the bundle and the data file together. */
   bytes: { old: number; new: number };
   clipsAdded: string[];
   clipsRemoved: string[];
@@ -19,14 +19,14 @@ export interface CharacterDiff {
   frameData: DataChange[];
 }
 
-/** One field of the data file. A side that lacks it is null. */
+/** One changed field of the data file. `old` or `new` is null if that version lacks the field. */
 export interface DataChange {
   path: string[];
   old: unknown;
   new: unknown;
 }
 
-/** An output folder, as its manifest was when it was opened. @internal */
+/** An output folder, with the entries that its manifest had when the folder was opened. @internal */
 export interface Output {
   entries: ReadonlyMap<string, CharacterEntry>;
   load(entry: CharacterEntry): Promise<Side>;
@@ -48,7 +48,7 @@ export function charactersOf(...outputs: Output[]): string[] {
   return [...new Set(outputs.flatMap(({ entries }) => [...entries.keys()]))].sort(compareText);
 }
 
-/** Undefined if its files are the same. @internal */
+/** Returns undefined if the character's files are the same in both folders. @internal */
 export async function diffCharacter(
   character: string,
   before: Output,
@@ -79,7 +79,7 @@ function published(folder: string): string {
   );
 }
 
-/** A folder with no manifest is an empty one. @internal */
+/** A folder with no manifest counts as empty. @internal */
 export async function openOutput(folder: string): Promise<Output> {
   const output = new OutputFolder(resolve(folder));
   const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
@@ -100,13 +100,13 @@ function sizeOf(entry: CharacterEntry | undefined): number {
   return entry ? entry.bundle.bytes + entry.data.bytes : 0;
 }
 
-/** What a designer set. Clips that the other side lacks, and errors of rounding, are told elsewhere. */
+/** The data that a designer set. Added and removed clips and rounding errors are left out, and reported elsewhere. */
 function frameData(
   { formatVersion: _, id: __, joints, clips, ...rest }: CharacterData,
   otherClips: readonly string[],
 ): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
-  // Root motion is told by where it ends, since its keys are too many to read.
+  // Root motion is summed up by where it ends, since it has too many keys to read.
   const brief = ({ errorMm: _, rootMotion, ...clip }: ClipData) => ({
     ...clip,
     rootMotion: rootMotion && { speed: rootMotion.speed, end: rootMotion.keys.at(-1) },

@@ -42,7 +42,7 @@ function changeText({ path, old, new: now }: DataChange): string {
   return list(marked, 12) || "in another order";
 }
 
-/** Windows and events as a designer says them, and the rest as JSON. */
+/** Writes windows and events as a designer would say them, and other values as JSON. */
 function valueText(value: unknown): string {
   if (value === null || (Array.isArray(value) && value.length === 0)) return "none";
   if (Array.isArray(value)) return value.map(valueText).join(", ");

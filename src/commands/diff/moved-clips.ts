@@ -11,16 +11,16 @@ export interface Side {
   player: BundlePlayer;
 }
 
-/** Where a clip is furthest from its old self. */
+/** The bone and frame at which a clip differs most from its old version. */
 export interface MovedClip {
   clip: string;
   distanceMm: number;
-  /** A bone, or the object whose morph or place changed. */
+  /** A bone, or the object whose morph or transform changed. */
   bone: string;
   frame: number;
 }
 
-// Two bundles of the same motion differ by their own errors, and by their floats' last bits.
+// Two bundles of the same motion differ by their own errors, and also by this much rounding in their floats.
 const NOISE_MM = 0.01;
 
 /** Compares the clips that both sides have, on the frames that both have. @internal */
@@ -61,13 +61,13 @@ export function movedClips(before: Side, after: Side): MovedClip[] {
     });
 }
 
-/** Differences are taken from the stored reference, and so carry its error too. */
+/** An additive clip is stored as differences from its stored reference, so it carries the reference's error too. */
 function errorOf({ data: { clips } }: Side, clip: string): number {
   const reference = clips[clip].additive?.reference;
   return clips[clip].errorMm + (typeof reference === "object" ? clips[reference.clip].errorMm : 0);
 }
 
-/** The node that shows each bone's or object's whole matrix, which for a stretched bone is its scale joint. */
+/** Finds the node that holds each bone's or object's whole matrix. For a stretched bone, that is its scale joint. */
 function carriers({ data, player }: Side): Map<string, { name: string; node: number }> {
   const joints = new Map(data.joints.map((joint) => [joint.node, joint]));
   return new Map(

@@ -1,14 +1,14 @@
 import { type FSWatcher, watch } from "chokidar";
 
-// Long enough for an editor to write after it truncates, and too short to be felt.
+// Long enough for an editor to write a file after truncating it, and too short for a person to notice.
 const QUIET_MS = 8;
 // Network drives and some containers send no events.
 const POLL_MS = 1500;
 
 /**
- * Rings when something may have changed. It is only a hint: whoever hears it looks at the files.
+ * Calls `ring` when a file may have changed. The call is only a hint, and the listener then checks the files itself.
  *
- * So a lost, doubled or reordered event, of which a save in Blender makes many, does no harm.
+ * So a lost, doubled or reordered event does no harm. A save in Blender causes many such events.
  */
 export class ChangeTrigger {
   readonly #deep: FSWatcher;
@@ -21,14 +21,14 @@ export class ChangeTrigger {
     private readonly ring: () => void,
     isIgnored: (folder: string) => boolean,
   ) {
-    // A folder's events cover its files, and need far fewer of the system's watches.
+    // Only folders are watched. Their events cover their files, and they need far fewer of the system's watches.
     const ignored = (path: string, stats?: { isFile(): boolean }): boolean =>
       stats?.isFile() === true || isIgnored(path);
     const options = { ignoreInitial: true, ignorePermissionErrors: true, ignored };
     [this.#deep, this.#shallow] = [watch([], options), watch([], { ...options, depth: 0 })];
     for (const watcher of [this.#deep, this.#shallow]) {
       watcher.on("raw", () => this.#hear()).on("all", () => this.#hear());
-      // Running out of watches leaves the poll.
+      // If the system runs out of watches, polling still finds the changes.
       watcher.on("error", () => {});
     }
     this.#poll = setInterval(() => this.#hear(), POLL_MS);
@@ -47,7 +47,7 @@ export class ChangeTrigger {
   }
 
   #hear(): void {
-    // Not put off by later events, or a busy folder would never ring.
+    // Later events do not restart the timer. If they did, a busy folder would never cause a call to `ring`.
     this.#quiet ??= setTimeout(() => {
       this.#quiet = undefined;
       this.ring();

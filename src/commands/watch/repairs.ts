@@ -1,17 +1,17 @@
-// A person may put the same files back a few times. A program that disagrees with the watch does so without end.
+// A person may put the same files back a few times. A program that disagrees with the watch does so endlessly.
 const MOST_REPEATS = 5;
 export const PAUSE_SECONDS = 30;
 
-/** Decides when to undo a change to the output, so that a watch does not spend itself on fighting another program. */
+/** Decides when to undo a change to the output, so that a watch does not keep fighting another program. */
 export class Repairs {
-  /** By subject, how often each wrong state has been undone since the last pause. */
+  /** For each subject, how often each wrong state has been undone since the last pause. */
   readonly #undone = new Map<string, Map<string, number>>();
   #lastAt = 0;
   #isPaused = false;
 
   constructor(private readonly onPause: () => void) {}
 
-  /** `found` describes what is wrong with the subject, and is undefined if nothing is. */
+  /** Whether to repair the subject now. `found` describes what is wrong with it, and is undefined if nothing is. */
   isDue(subject: string, found: string | undefined): boolean {
     if (found === undefined) return false;
     if (performance.now() - this.#lastAt > PAUSE_SECONDS * 1000) {
@@ -30,7 +30,7 @@ export class Repairs {
     return true;
   }
 
-  /** After a save, the subject gets a new start. */
+  /** Resets the subject's counts. This is called after a save. */
   forget(subject: string): void {
     this.#undone.delete(subject);
   }

@@ -25,11 +25,11 @@ export interface Watcher {
   project(): Project | undefined;
 }
 
-// Version control and sync tools take a file away before they put its new version in place.
+// Version control and sync tools remove a file before they put its new version in place.
 const VANISHED_MS = 600;
 const WARM_WORKERS = 2;
 
-/** Builds, then rebuilds whatever a save changes. No bad save or broken config ends it. */
+/** Builds, then rebuilds whatever a save changes. A bad save or a broken config does not end the watch. */
 export async function watch(options: WatchOptions = {}): Promise<Watcher> {
   const session = new WatchSession(options, options.onEvent ?? (() => {}));
   return { ended: session.ended, close: () => session.close(0), project: () => session.project };
@@ -74,7 +74,7 @@ class WatchSession {
     this.#closing ??= (async () => {
       await Promise.all([this.#trigger.close(), this.#project.session?.close()]);
       await Promise.all([this.#looking, this.#idle()]);
-      // A reload that was under way may have opened another.
+      // A reload that was still running may have opened another session.
       await this.#project.session?.close();
       this.#end(status);
     })();
@@ -119,7 +119,7 @@ class WatchSession {
     try {
       assertNotAllGone(project, roster, listed);
     } catch (thrown) {
-      // The drive may be connected later, or a new character saved, so this ends no watch.
+      // The drive may be connected later, or a new character may be saved, so this failure does not end the watch.
       this.#prepared = undefined;
       return this.#report(thrown, false);
     }
@@ -133,12 +133,12 @@ class WatchSession {
       output.noteSave(watched);
       this.#build(watched, output);
     }
-    // Saves come first, since someone is waiting for them. The end of each build brings another look.
+    // Saves come before repairs, since someone is waiting for them. `#look` runs again after each build.
     if (this.#building().length === 0) await this.#repair(output, roster);
     else this.#problem = "";
   }
 
-  /** Undoes what others have done to the output. */
+  /** Undoes the changes that people or other programs have made to the output. */
   async #repair(output: WatchedOutput, roster: Roster): Promise<void> {
     const { publisher } = output.session;
     await publisher.recover();
@@ -148,7 +148,7 @@ class WatchSession {
     for (const [id, watched] of this.#characters) {
       if (!this.#hasRoom(output.session)) break;
       if ((await output.needsRebuild(watched, entries.get(id))) && !this.#closing) this.#build(watched, output);
-      // Reading a large output must not hold up a save. The next look goes on from what this one has read.
+      // Reading a large output must not delay a save. The next `#look` reuses the digests that were read so far.
       if (this.#lookQueued) return;
     }
     if (this.#building().length === 0 && !this.#closing)
@@ -204,12 +204,15 @@ class WatchSession {
     this.emit({ event: "started", characters: ids });
   }
 
-  /** Says a problem once, however often it is met. One that is there from the start, and not in the config, ends the watch. */
+  /**
+   * Reports a problem once, however often it is met. A problem that is there from the start ends the watch, unless the
+   * problem is in the config.
+   */
   #report(thrown: unknown, endsAtStart: boolean): void {
     const { fault, diagnostics, message } = asFailure(thrown);
     if (this.#closing || message === this.#problem) return;
     this.#problem = message;
-    // Getting past a fault in the roster is a new start, which tells listeners that the fault is gone.
+    // Once a fault in the roster is fixed, `started` is sent again, which tells listeners that the fault is gone.
     if (endsAtStart) this.#prepared = undefined;
     for (const diagnostic of diagnostics) this.emit({ event: "diagnostic", ...diagnostic });
     if (endsAtStart && !this.#announced && !this.#preparedBy) void this.close(EXIT_STATUS[fault]);

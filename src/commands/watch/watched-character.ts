@@ -11,13 +11,13 @@ import { writeAccessTo } from "./write-access.js";
 
 /** One character, with what its last build read. */
 export class WatchedCharacter {
-  /** Set while it is being built. */
+  /** Set while the character is being built. */
   building?: Promise<void>;
   /** Absent if the last build did not get as far as reading sources. */
   inputs?: InputFiles;
-  /** What its last build published. Absent if that failed. */
+  /** The entry that the last build published. Absent if that build failed. */
   published?: CharacterEntry;
-  /** What the manifest had for it when its last build had failed without marking it stale. */
+  /** The character's entry in the manifest, if the last build failed without marking the entry stale. */
   leftBehind?: CharacterEntry;
   #last?: {
     session: BuildSession;
@@ -27,13 +27,13 @@ export class WatchedCharacter {
     sources: string[];
     sourceStamps: string;
   };
-  /** The file in `out` that its last build could not replace. */
+  /** The file in `out` that the last build could not replace. */
   #blocked?: { path: string; access: string };
   #metGap = false;
 
   constructor(public character: CharacterLocation) {}
 
-  /** Whether anything has changed that its last build read, or was stopped by. */
+  /** Whether anything has changed that the last build read, or that stopped the last build. */
   needsBuild(session: BuildSession): boolean {
     const { character, inputs } = this;
     const last = this.#last;
@@ -77,7 +77,7 @@ export class WatchedCharacter {
     } catch (thrown) {
       if (session.closed) return;
       const { diagnostics } = asFailure(thrown);
-      // As in a build, a fault of the machine, such as no Blender, leaves out as it was.
+      // As in a build, a fault of the machine, such as a missing Blender, leaves `out` unchanged.
       stale = !settingsAreGood && (await markUnbuilt(session, character.id, [...diagnostics]).catch(() => false));
       session.emit({ event: "outlined", character: character.id, ...outline(session.project, character) });
       for (const diagnostic of diagnostics)

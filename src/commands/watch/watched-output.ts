@@ -14,12 +14,12 @@ import { PAUSE_SECONDS, Repairs } from "./repairs.js";
 import type { WatchedCharacter } from "./watched-character.js";
 import { writeAccessTo } from "./write-access.js";
 
-/** Finds where the output is no longer what the watch made it. A file is read only when its stamp has changed. */
+/** Finds output that differs from what the watch wrote. A file is read only when its stamp has changed. */
 export class WatchedOutput {
   readonly #repairs = new Repairs(() => this.#warn());
-  /** By path. A digest that was taken while the stamp was `fresh` is taken once more when the stamp is not. */
+  /** Keyed by path. A digest that was taken while the stamp was `fresh` is taken again once the stamp is older. */
   readonly #digests = new Map<string, { stamp: string; fresh: boolean; digest: string }>();
-  /** How the generated code stood when it was last looked at. */
+  /** The state of the generated files when they were last checked. */
   #generated?: { stamps: string; deniedAccess?: string };
 
   constructor(readonly session: BuildSession) {}
@@ -28,7 +28,7 @@ export class WatchedOutput {
     this.#repairs.forget(`character ${character.id}`);
   }
 
-  /** Spares a save the reading of the files that it has just written. */
+  /** Records the digests of the files that a build has just written, so that they need not be read back. */
   noteBuilt({ published }: WatchedCharacter): void {
     for (const { path, sha256: digest } of published ? filesOf(published) : []) {
       const { stamp, fresh } = stampOf(this.#pathOf(path));
@@ -41,13 +41,13 @@ export class WatchedOutput {
     return this.#repairs.isDue(`character ${watched.character.id}`, await this.#difference(watched, listed));
   }
 
-  /** Removes the deleted characters that have been put back. */
+  /** Removes the output of deleted characters, if something has put that output back. */
   async removeStrays(roster: Roster): Promise<void> {
     const strays = goneFrom(roster, await this.session.publisher.entries());
     if (this.#repairs.isDue("strays", strays.join("/") || undefined)) await removeGone(this.session, roster);
   }
 
-  /** Throws a failure once, and tries again when the manifest, a file or the access to one has changed. */
+  /** Throws each failure only once. It tries again when the manifest, a file or the access to a file has changed. */
   async repairGeneratedCode(): Promise<void> {
     const { generatedCode, publisher } = this.session;
     const paths = generatedCode.files.map(({ path }) => path);
@@ -72,7 +72,7 @@ export class WatchedOutput {
   }
 
   async #difference({ published, leftBehind }: WatchedCharacter, listed: CharacterEntry | undefined) {
-    // A character that fails has no right files, but whatever stands for it must be marked stale.
+    // A character that failed has no correct files to compare, but any entry that it has must be marked stale.
     if (!published) return listed && !listed.stale && !isSame(listed, leftBehind) ? digestOf(listed) : undefined;
     const files = filesOf(published);
     const digests: string[] = [];
@@ -81,7 +81,7 @@ export class WatchedOutput {
     return isIntact ? undefined : digestOf([listed ?? null, digests]);
   }
 
-  /** Empty if the file cannot be read. */
+  /** Returns an empty string if the file cannot be read. */
   async #digestAt(path: string): Promise<string> {
     const { stamp, fresh } = stampOf(this.#pathOf(path));
     if (stamp === "") return "";

@@ -13,7 +13,7 @@ import {
 import { BuildSession } from "../../session/build-session.js";
 import type { Listener } from "../../session/events.js";
 
-/** The config and its imports, and the session of the last version of them that loaded. */
+/** Tracks the config and its imports, and holds the session of the last config that loaded. */
 export class WatchedProject {
   session?: BuildSession;
   files: string[] = [];
@@ -26,11 +26,11 @@ export class WatchedProject {
   ) {}
 
   async hasChanged(): Promise<boolean> {
-    // The list is made again, because an import that was not found has no one name to watch.
+    // The files are listed again each time, because an import that was not found has no single path to watch.
     return this.#stamps !== this.#stampsOf(this.#configFiles());
   }
 
-  /** Throws if the config is broken, and then the session stays as it was. `idle` settles when no build uses it. */
+  /** If the config is broken, this throws and keeps the old session. `idle` settles when no build uses that session. */
   async reload(idle: () => Promise<unknown>): Promise<void> {
     const project = await this.#load();
 
@@ -51,7 +51,8 @@ export class WatchedProject {
       if (hasMoved) usual = stampsOf(this.#usualFiles());
       return project;
     } finally {
-      // Only the load says which files matter, so their stamps come after it, and a save meanwhile must not be missed.
+      // The imports are known only after the load, so they are stamped after it. A save during the load must still
+      // count.
       const imported = this.#configFiles();
       this.files = [...new Set([...this.#usualFiles(), ...imported])];
       this.#stamps = path && changedSinceLoad(path) ? undefined : this.#stampsOf(imported, usual);

@@ -2,7 +2,7 @@ import { accessSync, closeSync, constants, lstatSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { systemCode } from "../../diagnostics/failure.js";
 
-/** A text that changes when a file that could not be replaced is moved, changed or let go. Nothing is written. */
+/** Returns a text that changes when a blocked file is moved, changed or unlocked. Nothing is written to the file. */
 export function writeAccessTo(path: string): string {
   const probes = [
     () => lstatSync(path).ctimeMs,

@@ -1,4 +1,5 @@
-// A job should be long against opening a file and a round trip, and short enough that one character fills many workers.
+// A batch should take much longer than opening a file and a round trip to Redis. It should also be short enough that
+// one character keeps many workers busy.
 const FRAMES_PER_BATCH = 600;
 // A character's clips are asked for within moments of each other.
 const GATHER_MS = 4;
@@ -11,11 +12,11 @@ interface Gathering<Item, Result> {
   start(): void;
 }
 
-/** Gathers items into batches by group. This is what splits a large character by clips. */
+/** Gathers the items of each group into batches. This is how a large character's clips are split among workers. */
 export class Batcher<Item, Result> {
   readonly #gathering = new Map<string, Gathering<Item, Result>>();
 
-  /** The `send` of a batch's first item sends them all, and gives a result for each. */
+  /** The whole batch is sent with the `send` of its first item. `send` must return one result for each item. */
   async add(group: string, item: Item, frames: number, send: (items: Item[]) => Promise<Result[]>): Promise<Result> {
     const batch = this.#gathering.get(group) ?? this.#open(group, send);
     const index = batch.items.push(item) - 1;

@@ -25,7 +25,7 @@ interface Waiting {
   reject(reason: unknown): void;
 }
 
-/** A build's end of one Blender's queue. */
+/** The build's side of the queue for one Blender. */
 export class Channel {
   readonly #queue: Queue<Batch, Outcome[]>;
   readonly #events: QueueEvents;
@@ -62,7 +62,7 @@ export class Channel {
     });
   }
 
-  /** Jobs that no worker has begun are taken back. */
+  /** Removes the jobs that no worker has started from the queue. */
   async close(): Promise<void> {
     this.#closing.abort();
     await this.connection.attempt(
@@ -77,7 +77,7 @@ export class Channel {
     waiting.isAdded = true;
   }
 
-  /** Events can be missed across an outage, and a Redis that restarts can lose jobs, so each is also asked after. */
+  /** Polls the state of each job, since events can be missed during an outage, and a restart of Redis can lose jobs. */
   async #keepWatch({ identity }: Installation): Promise<void> {
     const { signal } = this.#closing;
     for (;;) {

@@ -10,18 +10,18 @@ import { systemCode } from "../../diagnostics/failure.js";
 const PREFIX = "clipwright-worker-";
 const NAME_LENGTH = 16;
 
-/** Where a file of the machine that started the build is on this one. */
+/** Maps a path on the machine that started the build to that file's path on this machine. */
 export type Locator = (path: string) => string;
 
-/** Copies of sources for Blender to open, laid out as they are where the build was started. */
+/** Copies of sources for Blender to open, in the same layout as on the machine that started the build. */
 export class Checkouts {
   readonly #folder: string;
-  /** The least recently used first. */
+  /** The least recently used checkout comes first. */
   readonly #open = new Map<string, { written: Promise<void>; users: number }>();
-  /** One that is wanted again is filled only once it has gone. */
+  /** The checkouts that are being removed. If one is needed again, it is filled only after the removal ends. */
   readonly #removing = new Map<string, Promise<void>>();
 
-  /** `spare` is how many to keep that no job is using: a Blender that has one open need not open it again. */
+  /** `spare` is how many unused checkouts to keep, so that a Blender that has one open need not open it again. */
   constructor(private readonly spare: number) {
     void removeAbandoned();
     this.#folder = mkdtempSync(join(tmpdir(), `${PREFIX}${process.pid}-`));
@@ -49,7 +49,7 @@ export class Checkouts {
     }
   }
 
-  /** The text with each path in a checkout as it is where the build was started. */
+  /** Rewrites each checkout path in the text to the path on the machine that started the build. */
   unlocate(text: string): string {
     const [first, ...rest] = text.split(this.#folder);
     // In a checkout, the drive C: is the folder C.
@@ -74,7 +74,10 @@ export class Checkouts {
   }
 }
 
-/** At each use, since systems clear old temporary files, and Blender exports without a texture that it cannot find. */
+/**
+ * Runs at each use of a checkout. The system may clear old temporary files, and Blender would then export the model
+ * without the missing texture.
+ */
 async function writeMissing(
   files: readonly SourceFile[],
   read: (file: SourceFile) => Promise<Uint8Array>,
@@ -85,13 +88,13 @@ async function writeMissing(
     if (existsSync(path)) continue;
     const bytes = await read(file);
     await mkdir(dirname(path), { recursive: true });
-    // A full disk must not leave half a file under its name.
+    // The file is renamed into place, so that a full disk cannot leave half a file under the real name.
     await writeFile(`${path}.part`, bytes);
     await renameWithRetries(`${path}.part`, path);
   }
 }
 
-/** From either kind of system, and with nothing that could lead out of the checkout. */
+/** Splits a Windows or POSIX path into segments, none of which can lead out of the checkout. */
 function plainSegments(path: string): string[] {
   return path
     .replace(/^([A-Za-z]):/, "$1")
@@ -99,7 +102,7 @@ function plainSegments(path: string): string[] {
     .map((segment) => (segment === ".." ? "_" : segment));
 }
 
-/** What killed workers have left. */
+/** Removes the checkouts that killed workers have left behind. */
 async function removeAbandoned(): Promise<void> {
   for (const name of readdirSync(tmpdir()).filter((other) => other.startsWith(PREFIX))) {
     try {
@@ -111,6 +114,6 @@ async function removeAbandoned(): Promise<void> {
 }
 
 async function remove(folder: string): Promise<void> {
-  // On Windows a Blender may still hold a file. The next worker to start clears it.
+  // On Windows a Blender may still hold a file. The next worker to start then removes the folder.
   await rm(folder, { recursive: true, force: true }).catch(() => {});
 }

@@ -15,7 +15,7 @@ const OUTAGE = /Connection is closed|Failed to refresh slots|None of startup nod
 
 type Packages = [typeof import("bullmq"), IoRedis];
 
-/** One Redis or a cluster, and the BullMQ package that goes with it. It reconnects for as long as it is open. */
+/** A connection to one Redis server or a cluster, with the BullMQ package. It keeps reconnecting until it is closed. */
 export class Connection {
   /** `waitSeconds` is how long `ask` waits for an answer. */
   static async open(text: string, waitSeconds: number): Promise<Connection> {
@@ -31,10 +31,10 @@ export class Connection {
   }
 
   readonly bullmq: Packages[0];
-  /** For messages, so without its password. */
+  /** The address to show in messages. It has no password. */
   readonly address: string;
   redis: Redis | Cluster;
-  /** Hears of the errors that no caller waits for, and of each at most once a minute. */
+  /** Called for the errors that no caller waits for, at most once a minute for each error. */
   onWarning: (warning: Diagnostic, isOutage: boolean) => void = () => {};
   readonly #ioredis: IoRedis;
   readonly #url: RedisUrl;
@@ -53,17 +53,17 @@ export class Connection {
     this.redis = this.#listenTo(serverClient(this.#ioredis, url, () => this.#isOpen));
   }
 
-  /** An answer from Redis, in bounded time. */
+  /** Waits for an answer from Redis, and fails after `waitSeconds`. */
   ask<Answer>(question: Promise<Answer>): Promise<Answer> {
     return this.#inTime(this.waitSeconds, question);
   }
 
-  /** For work that can be left undone. Its failure is only reported. */
+  /** Waits for optional work. If the work fails, the failure is reported and not thrown. */
   async attempt(seconds: number, work: Promise<unknown>): Promise<void> {
     await within(seconds, work.catch(this.report));
   }
 
-  /** Takes an error that no caller waits for. `node` is the one in a cluster that it came from. */
+  /** Reports an error that no caller waits for. In a cluster, `node` is the node that the error came from. */
   readonly report = (thrown: Error, node?: string): void => {
     if (!this.#isOpen) return;
     const [reason, now] = [this.#reasonOf(thrown) + (node ? `, at the node ${node}` : ""), performance.now()];
@@ -77,7 +77,7 @@ export class Connection {
     this.onWarning(warning("queue-error", `Redis at ${this.address} ${problem}`, fix), isOutage(thrown));
   };
 
-  /** Offers lapse unless they are made again, so a killed worker needs no clearing up. */
+  /** An offer expires unless it is renewed, so nothing has to be cleaned up after a killed worker. */
   async offer(offers: readonly Offer[]): Promise<void> {
     const now = await this.#now();
     await this.redis.zremrangebyscore(OFFERS, 0, now);
@@ -100,10 +100,10 @@ export class Connection {
   async #connect(): Promise<void> {
     const server = this.redis;
     const info = await server.info();
-    // ioredis would carry on in database 0.
+    // If the database cannot be selected, ioredis would carry on in database 0. Selecting it here throws instead.
     if (this.#url.db !== 0) await server.select(this.#url.db);
     if (!/^(cluster_enabled:1|\w+_mode:cluster)\b/m.test(info)) return;
-    // A cluster's client waits for such a cluster without saying why.
+    // A cluster client waits for a cluster that is down without saying why, so the reason is noted here.
     if ((await server.cluster("INFO")).includes("cluster_state:fail")) this.#lastError = "its cluster is down";
     if (!this.#isOpen) return;
     server.disconnect();
@@ -116,7 +116,7 @@ export class Connection {
     client.on("ready", () => {
       this.#lastError = undefined;
     });
-    // BullMQ makes copies, and stops listening to them before they have ended.
+    // BullMQ duplicates the client, and stops listening for the duplicates' errors before they have ended.
     const duplicate = client.duplicate.bind(client) as (...overrides: unknown[]) => Client;
     return Object.assign(client, { duplicate: (...overrides: unknown[]) => this.#listenTo(duplicate(...overrides)) });
   }
@@ -141,7 +141,7 @@ export class Connection {
     );
   }
 
-  /** Redis repeats the arguments of a command that it does not know, and those of a login hold the password. */
+  /** Describes an error without the password. Redis echoes the arguments of an unknown command, even of a login. */
   #reasonOf(thrown: Error & { lastNodeError?: Error }): string {
     const cause = thrown.lastNodeError ?? thrown;
     if (BAD_LOGIN.test(cause.message)) return "the user or the password is wrong or missing";
@@ -149,18 +149,18 @@ export class Connection {
     return this.#url.password ? text.replaceAll(this.#url.password, "***") : text;
   }
 
-  /** By Redis's clock, since a farm's machines need not agree. In a cluster, the key picks the same node each time. */
+  /** The time on Redis's clock, since a farm's clocks may differ. In a cluster, the key always picks the same node. */
   async #now(): Promise<number> {
     return Number(await this.redis.eval("return redis.call('TIME')[1]", 1, OFFERS));
   }
 }
 
-/** Whether Redis was out of reach, as against refusing. */
+/** Whether Redis could not be reached. It is false if Redis refused a command. */
 export function isOutage(thrown: Error): boolean {
   return systemCode(thrown) !== undefined || OUTAGE.test(thrown.message);
 }
 
-/** Undefined if the work takes longer. */
+/** Resolves to undefined if the work takes longer than `seconds`. */
 function within<Result>(seconds: number, work: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => resolve(undefined), seconds * 1000);

@@ -21,13 +21,13 @@ const MAKE_RELATIVE = "In Blender, use File > External Data > Make Paths Relativ
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
 
-/** A job's files on this machine, and their stamps from when they were known to be right. */
+/** Where a job's files are on this machine, and the stamps that they had when their content was known to be right. */
 interface Sources {
   locate: Locator;
   stamps: string;
 }
 
-/** Does a worker's jobs. Whatever it throws is this machine's fault, so that another try is worth making. */
+/** Runs a worker's jobs. Anything that it throws is this machine's fault, so the job is worth trying again. */
 export class Executor {
   readonly #checkouts: Checkouts;
   readonly #sharedCaches = new Map<string, SharedCache>();
@@ -72,7 +72,7 @@ export class Executor {
     await Promise.all([...this.#sharedCaches.values()].map((shared) => shared.close()));
   }
 
-  /** One at a time, so that one Blender opens the file. Each result is uploaded while the next is made. */
+  /** Runs the items in turn, so that only one Blender opens the file. Each result uploads while the next is made. */
   async #each<Work>(
     shared: SharedCache,
     items: readonly Item<Work>[],
@@ -109,7 +109,7 @@ export class Executor {
     };
     const job = { ...work, document } as Job;
     const result = await this.blenders.run(blender, job).finally(() => {
-      // The result would be shared under the key of other content than it was made from.
+      // Otherwise a result made from the new content would be shared under the key of the old content.
       if (stampsAt(opening.reads, locate) !== stamps) throw new Error("A source changed while Blender was reading it.");
     });
     return job.kind === "survey" ? { meta: portableLibraries(result.meta as Survey, document.path) } : result;
@@ -155,7 +155,7 @@ export class Executor {
     };
   }
 
-  /** The worker's own setting wins, since a network drive can be at another path here. */
+  /** The worker's own setting wins, since a network drive can have a different path on this machine. */
   #sharedCacheAt(named: SharedCacheSettings): SharedCache {
     const settings = this.project.sharedCache ?? named;
     const shared = this.#sharedCaches.get(settings.location) ?? new SharedCache(settings, this.store);
@@ -164,7 +164,10 @@ export class Executor {
   }
 }
 
-/** Blender would read such a file, and the result would be shared under the key of a build without it. */
+/**
+ * Fails if this worker has a file that the build lacks. Blender would read the file, and the result would be shared
+ * under the key of a build without it.
+ */
 function assertMissing(paths: readonly string[]): void {
   const present = paths.find((path) => stampOf(path).stamp !== "");
   if (present === undefined) return;
@@ -172,7 +175,7 @@ function assertMissing(paths: readonly string[]): void {
   throw failure("content", "absolute-link", message, `Put it among the character's files. ${MAKE_RELATIVE}`);
 }
 
-/** A key becomes a file's name. */
+/** Checks the form of a key, because the key is used as a file name. */
 function checked(key: string): string {
   if (!/^[0-9a-f]{64}$/.test(key)) throw new Error("The job was not made by Clipwright.");
   return key;

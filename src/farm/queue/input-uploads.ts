@@ -9,23 +9,23 @@ import type { Entry, Store } from "../../cache/store.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { sourceKey } from "./messages.js";
 
-/** An entry that a worker needs. */
+/** A cache entry that a worker needs. */
 export interface Supply {
   key: string;
-  /** Sees that the local cache has it. */
+  /** Makes sure that the local cache has the entry. */
   prepare(): Promise<unknown>;
 }
 
-// A moment's trouble with the store must not end a night's build.
+// Transfers are retried, so that a brief fault of the store does not end an overnight build.
 const RETRIES = { retries: 3, minTimeout: 500, factor: 3, maxTimeout: 4000 };
 const CHECK_THE_CACHE = "See that this machine and every worker can read and write the same shared cache.";
 
-/** A build's side of the shared cache. Unlike a cache, a queue cannot carry on without it. */
+/** Sends a build's inputs and collects its results through the shared cache. A queue cannot work without that cache. */
 export class InputUploads {
   readonly #shared: SharedCache;
-  /** Entries that are in the shared cache, or on their way. */
+  /** The entries that are in the shared cache, or are being uploaded to it. */
   readonly #provided = new Map<string, Promise<void>>();
-  /** Those that are being sent again. Many pieces learn of one loss together. */
+  /** The entries that are being sent again. Many pieces of work can miss the same entry, and they share one upload. */
   readonly #replacing = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
 
@@ -58,7 +58,7 @@ export class InputUploads {
     return providing;
   }
 
-  /** For an entry that a worker may have found absent or damaged. */
+  /** Uploads an entry again, because a worker may have found it absent or damaged. */
   replace(supply: Supply): Promise<void> {
     const { key } = supply;
     const replacing = this.#replacing.get(key) ?? this.#send(supply).finally(() => this.#replacing.delete(key));
@@ -66,7 +66,7 @@ export class InputUploads {
     return replacing;
   }
 
-  /** Undefined if it is absent or damaged. */
+  /** Downloads a result. Returns undefined if the result is absent or damaged. */
   async collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
     const entry = await this.#insist(() => this.#shared.download<Meta>(key));
     if (entry) this.#provided.set(key, Promise.resolve());

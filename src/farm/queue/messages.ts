@@ -1,4 +1,4 @@
-/** What travels through Redis. It is all data: sources and results go through the shared cache, by key. */
+/** The messages that go through Redis. They are plain data. Sources and results go through the shared cache, by key. */
 
 import type { SourceFile } from "../../blender/job-runner.js";
 import type { Document, Job } from "../../blender/jobs.js";
@@ -9,14 +9,14 @@ import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { ClipTask, Shaping } from "../../pipeline/bundle/clip-work.js";
 
-/** One job of the queue: some pieces of work that have much in common. */
+/** One job of the queue: several items of work that share the data in `common`. */
 export type Batch = { sharedCache: SharedCacheSettings } & (
   | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
   | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
 
-/** Paths are those of the machine that started the build. */
+/** The file that a batch opens. Its paths are paths on the machine that started the build. */
 export interface Opening {
   document: Omit<Document, "digest" | "scripts">;
   reads: readonly SourceFile[];
@@ -25,12 +25,12 @@ export interface Opening {
 }
 
 export interface Item<Work> {
-  /** Where its result goes in the shared cache. */
+  /** The key under which the item's result goes into the shared cache. */
   key: string;
   work: Work;
 }
 
-/** One for each item. Only a fault of the machine fails the job itself, and so is tried again. */
+/** The outcome of one item. Only a fault of the machine fails the whole job, which is then tried again. */
 export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacksInput: true };
 
 /** A Blender that a running worker has. */
@@ -41,7 +41,7 @@ export interface Offer {
   terms: Terms;
 }
 
-/** What a worker must share with a build, beside the Blender, to give the bytes that the build would. */
+/** What must match between a worker and a build, apart from the Blender, for both to produce the same bytes. */
 export type Terms = ReturnType<typeof termsOf>;
 
 export function termsOf({ scripts, addons }: Project) {

@@ -9,10 +9,10 @@ import { Connection } from "./connection.js";
 import { InputUploads } from "./input-uploads.js";
 import { QueueRunner } from "./queue-runner.js";
 
-// Each has a few jobs out at a time, and holds its clips in memory until it is assembled.
+// Each character has a few jobs running at a time, and holds its clips in memory until its bundle is assembled.
 const CHARACTERS_AT_ONCE = 16;
 
-/** A session whose Blender jobs and work on clips go to the workers of a queue. */
+/** Opens a session that sends its Blender jobs and its work on clips to the workers of a queue. */
 export async function openQueue(
   url: string,
   project: Project,
@@ -31,7 +31,7 @@ export async function openQueue(
   const connection = await Connection.open(url, limits.workerWaitSeconds);
   const level = project.defaults.checks?.["queue-error"];
   connection.onWarning = (warning, isOutage) => {
-    // An outage that lasts ends the build, which names its cause then.
+    // An outage needs no warning. If it lasts, the build fails and names the cause.
     if (isOutage || level === "off") return;
     emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
   };

@@ -113,7 +113,7 @@ export class QueueRunner implements JobRunner, ClipRunner {
     await this.uploads.close();
   }
 
-  /** An entry can be damaged or evicted on its way, so a piece is sent once more before that is blamed. */
+  /** An entry can be damaged or evicted in transit, so a piece is sent a second time before the cache is blamed. */
   async #submit<Meta>(piece: Piece, isRepeat = false): Promise<StoredEntry<Meta>> {
     const { blender, batch, group, item, frames, needs, signal } = piece;
     await Promise.all(needs.map((supply) => this.uploads.provide(supply)));
@@ -126,12 +126,12 @@ export class QueueRunner implements JobRunner, ClipRunner {
     const entry = "isDone" in outcome ? await this.uploads.collect<Meta>(item.key) : undefined;
     if (entry) return { ...entry, stored: true };
     if (isRepeat) throw lostInTransit();
-    // All of them, since a worker stops at the first that it lacks.
+    // Every input is sent again, since a worker stops at the first input that it lacks.
     if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.uploads.replace(supply)));
     return this.#submit(piece, true);
   }
 
-  /** A rig and a skeleton are large, and come again with every clip. */
+  /** Remembers digests, because a rig and a skeleton are large and are passed again with every clip. */
   #digestOnce(value: object): string {
     const digest = this.#digests.get(value) ?? digestOf(value);
     this.#digests.set(value, digest);
@@ -146,7 +146,10 @@ export class QueueRunner implements JobRunner, ClipRunner {
     return channel;
   }
 
-  /** Newest first. They are asked for once, so that workers that come and go do not change the build's Blender. */
+  /**
+   * The workers' Blenders, newest first. The list is read once, so that workers that join or leave do not change the
+   * build's Blender.
+   */
   #workersBlenders(): Promise<Installation[]> {
     const { version: range = "*" } = this.project.blender;
     const wanted = range === "*" ? "a Blender" : `Blender ${range}`;

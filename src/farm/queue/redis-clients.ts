@@ -8,7 +8,9 @@ const RECONNECT_MS = 500;
 const CLUSTER_RETRY_MS = 250;
 const LEAST_CLUSTER_TRIES = 16;
 
-/** It reconnects while `isOpen` says so. BullMQ's copies of it share that, so they end with it. */
+/**
+ * The client reconnects while `isOpen` returns true. BullMQ's duplicates of it do the same, so they all end together.
+ */
 export function serverClient({ Redis }: IoRedis, url: RedisUrl, isOpen: () => boolean): Redis {
   const { host, port, db } = url;
   return new Redis({ ...nodeOptions(url), host, port, db, retryStrategy: () => (isOpen() ? RECONNECT_MS : null) });
@@ -24,7 +26,7 @@ export function clusterClient(
   return new Cluster([{ host: url.host, port: url.port }], {
     redisOptions: nodeOptions(url),
     clusterRetryStrategy: () => (isOpen() ? RECONNECT_MS : null),
-    // It gives up just before its caller would, because only its own error names the cause.
+    // The client gives up just before its caller would, because only the client's own error names the cause.
     maxRedirections: Math.max(LEAST_CLUSTER_TRIES, Math.floor((waitSeconds * 900) / CLUSTER_RETRY_MS)),
     retryDelayOnClusterDown: CLUSTER_RETRY_MS,
     retryDelayOnFailover: CLUSTER_RETRY_MS,
@@ -32,7 +34,7 @@ export function clusterClient(
     retryDelayOnTryAgain: CLUSTER_RETRY_MS,
     // The default of 1 s is too short for TLS on a machine that is busy with Blender.
     slotsRefreshTimeout: 5000,
-    // Names stay names, so that each of a name's addresses is tried.
+    // Host names are not resolved here, so that every address of a name is tried.
     dnsLookup: (host, found) => found(null, host),
     natMap: (node) => {
       const [, host, port] = /^(.*):(\d+)$/.exec(node) ?? [];
@@ -49,14 +51,16 @@ function nodeOptions(url: RedisUrl): RedisOptions {
     // A user may have no password, and is then logged in with an empty one.
     password: password ?? "",
     tls: isSecure ? tlsOptions(host, url) : undefined,
-    // BullMQ's blocking commands must outlast an outage. Whoever waits on one keeps their own time limit.
+    // BullMQ's blocking commands must outlast an outage. Code that waits for a command sets its own time limit.
     maxRetriesPerRequest: null,
   };
 }
 
-/** Node sends no server name unless it is told to, and hosted services route by it. An IP address may not be one. */
+/**
+ * Hosted services route by the TLS server name, which Node sends only if told to. An IP address is not a valid name.
+ */
 function tlsOptions(host: string, { options }: RedisUrl): RedisOptions["tls"] {
-  // In a query, `tls` can name one of ioredis's own sets of certificates.
+  // In the URL's query, `tls` can name one of ioredis's own sets of certificates.
   const profile = options.tls as "RedisCloudFixed" | undefined;
   return { profile, servername: isIP(host) ? undefined : host.replace(/\.$/, "") };
 }

@@ -1,7 +1,7 @@
 import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
 
 export interface RedisUrl {
-  /** For messages, so without its user, its password and its query. */
+  /** The address to show in messages. It has no user, password or query. */
   address: string;
   host: string;
   port: number;
@@ -20,7 +20,7 @@ const LOGIN_IN_QUERY = /(?<=[?&])(?:username|password)=[^&#]*/g;
 /** A password in the URL wins over `otherPassword`. No error quotes the URL. */
 export function readRedisUrl(text: string, otherPassword: string | undefined): RedisUrl {
   const [, scheme = "", login = "", rest = ""] = PARTS.exec(text.trim()) ?? [];
-  // A part of the password would be taken for the host, and be printed.
+  // Otherwise a part of the password would be read as the host, and be printed.
   if (rest.replace(LOGIN_IN_QUERY, "").includes("@")) {
     throw badUrl(
       "The user or the password in --queue has a /, ? or # in it.",
@@ -46,7 +46,7 @@ export function readRedisUrl(text: string, otherPassword: string | undefined): R
   };
 }
 
-/** Text that cannot be decoded, such as `100%sure`, was never encoded. */
+/** Text that cannot be decoded, such as `100%sure`, was never encoded, so it is returned unchanged. */
 function decoded(text: string): string {
   try {
     return decodeURIComponent(text);
