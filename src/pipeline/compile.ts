@@ -27,7 +27,7 @@ export interface CompileRequest {
   tools: SourceTools & { blenders: Partial<ClipRunner>; progress(done: number, total: number): void };
 }
 
-/** What a build has worked out so far. It outlasts a failure, so that the user hears all that is known. */
+/** What a build has worked out so far. It survives a failure, so that everything known can still be reported. */
 export interface PartialBuild {
   findings: Diagnostic[];
   source?: CharacterSource;
@@ -44,7 +44,7 @@ export interface Compiled extends Planned, Bundle {
   data: CharacterData;
 }
 
-/** All of a build but publishing. The bundle's bytes are left out if `isPublished` says that they are in place. */
+/** Does all of a build except publishing. The bundle's bytes are left out if `isPublished` says they are in place. */
 export async function compile(
   request: CompileRequest,
   partial: PartialBuild,
@@ -64,7 +64,7 @@ export async function compile(
   return { ...planned, ...bundle, data };
 }
 
-/** The steps that sample nothing. */
+/** Runs the steps that sample nothing: reading the sources, and planning. */
 export async function readAndPlan(
   { project, character, settings, tools }: CompileRequest,
   partial: PartialBuild,

@@ -33,7 +33,7 @@ export type Attempt<Result> = {
 const MOST_RESTARTS = 25;
 const SETTLE_MS = 100;
 
-/** What work on a project's characters shares: its Blenders, its cache and its output folder. */
+/** What all of a project's characters share during one run: the Blenders, the cache and the output folder. */
 export class BuildSession {
   readonly store: Store;
   readonly sharedCache?: SharedCache;
@@ -70,7 +70,7 @@ export class BuildSession {
     }
   }
 
-  /** Does the work, and starts it again whenever an input changes under it, so that the last save wins. */
+  /** Does the work, and starts it again whenever an input changes meanwhile, so that the last save wins. */
   async attempt<Result>(
     character: CharacterLocation,
     settings: CharacterSettings,
@@ -98,17 +98,17 @@ export class BuildSession {
         return { diagnostics, partial, inputFiles, cache };
       };
       try {
-        // A drive can go at any time after the character was found, and its clips must not pass for deleted.
+        // A drive can be disconnected after the character was found, and its clips must not be treated as deleted.
         const gaps = findGaps(project, character);
         if (gaps.length > 0) throw unreachable(project.root, gaps);
-        // A character that the cache has never seen will keep a second Blender busy too, unless another machine has seen it.
+        // A character that is new to the cache has enough work for two Blenders, unless a shared cache has its results.
         if (cache.isNew && !this.sharedCache) blenders.warm(2);
         const result = await work(request, partial);
         await cache.end();
         return { result, ...ended() };
       } catch (thrown) {
         if (this.closed) throw thrown;
-        // A file that is copied in place is broken until the copy ends.
+        // A file that is being copied over the original is broken until the copy ends, so wait and see if it changes.
         if (this.watching && !(thrown instanceof InputChanged)) await setTimeout(SETTLE_MS);
         if ((thrown instanceof InputChanged || inputFiles.changedPath()) && restarts < MOST_RESTARTS) continue;
         const { fault, diagnostics } = asFailure(thrown);

@@ -1,4 +1,4 @@
-/** Turns whatever went wrong in the work on a character into findings that name it. */
+/** Turns whatever went wrong in the work on a character into findings that name the character. */
 
 import { InputChanged } from "../blender/blenders.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -12,7 +12,7 @@ export function ofCharacter({ id }: CharacterLocation, diagnostics: readonly Dia
   );
 }
 
-/** Even a bug of ours fails one character only. */
+/** Turns any error into a failure, so that even a bug in Clipwright fails only one character. */
 export function asFailure(thrown: unknown): ClipwrightError {
   if (thrown instanceof ClipwrightError) return thrown;
   if (thrown instanceof InputChanged) {

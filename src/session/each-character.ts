@@ -12,18 +12,18 @@ import { emitFindings } from "./events.js";
 import { assertNotAllGone, withPublished } from "./roster.js";
 import { type BuildResult, Tally } from "./tally.js";
 
-/** What every command that goes through the characters takes. */
+/** The options of every command that goes through the characters. */
 export interface RunOptions extends ProjectOptions {
-  /** Each is one character: a .blend file or a folder. Default: all of the project's. */
+  /** Each path is one character: a .blend file or a folder. Default: all of the project's characters. */
   paths?: readonly string[];
   /** Also report why each thing was rebuilt. */
   explain?: boolean;
   onEvent?: Listener;
-  /** @internal Gives a session whose work is done elsewhere, and how many characters to have under way in it. */
+  /** @internal Opens a session whose work is done elsewhere, and says how many characters to build at once. */
   openSession?(project: Project, emit: Listener): Promise<{ session: BuildSession; charactersAtOnce: number }>;
   /** @internal Narrows the roster to the characters that this run is to work on. */
   select?(session: BuildSession, roster: Roster): Roster;
-  /** @internal Called while `out` is as it was. `only` are the characters that may change, where not all may. */
+  /** @internal Called before `out` is changed. If only some characters may change, `only` lists them. */
   beforeChanges?(project: Project, only?: readonly string[]): Promise<void>;
   /** @internal Called for each character that is published. */
   afterBuilt?(
@@ -44,13 +44,15 @@ export type Task = (
 /** What a command does besides its task. @internal */
 export interface CommandHooks {
   prepare?(session: BuildSession, roster: Roster): Promise<void>;
-  /** Ends a character whose settings have a mistake, or whose files cannot be reached. That has been reported. */
+  /**
+   * Ends a character whose settings have a mistake, or whose files cannot be reached. The cause is already reported.
+   */
   refuse?(session: BuildSession, id: string, mistakes: Diagnostic[]): void | Promise<void>;
   /** Runs after the last character. */
   finish?(session: BuildSession): Promise<void>;
 }
 
-/** The frame of every command that goes through a project's characters once. @internal */
+/** The shared loop of every command that goes through a project's characters once. @internal */
 export async function forEachCharacter(
   options: RunOptions,
   task: Task,
@@ -89,7 +91,7 @@ export async function forEachCharacter(
 async function chooseRoster(session: BuildSession, { paths = [], select }: RunOptions): Promise<Roster> {
   const { project, publisher } = session;
   const found = findCharacters(project, paths);
-  // Where nothing depends on it, a command that publishes nothing does not need a manifest that it can read.
+  // The manifest is read only if the roster depends on it, so a command that publishes nothing can do without it.
   const published = found.characters.length === 0 || found.empty?.length ? await publisher.entries() : new Map();
   const roster = withPublished(found, published);
   assertNotAllGone(project, roster, published);
@@ -104,7 +106,7 @@ async function chooseRoster(session: BuildSession, { paths = [], select }: RunOp
   return select ? withPublished(select(session, found), published) : roster;
 }
 
-/** All settings are read first, so that a mistake is told at once. It fails only its own character. */
+/** All settings are read first, so that a mistake is reported at once. A mistake fails only its own character. */
 async function readSettings(session: BuildSession, characters: readonly CharacterLocation[]) {
   const ready: { character: CharacterLocation; settings: CharacterSettings }[] = [];
   const mistaken = new Map<string, ClipwrightError>();

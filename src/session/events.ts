@@ -27,9 +27,9 @@ export interface BuiltEvent {
   clips: number;
   fallbacks: number;
   missing: number;
-  /** Of the bundle and the data file together. */
+  /** The size of the bundle and the data file together. */
   bytes: number;
-  /** The largest of its clips' errors. */
+  /** The largest error of any of the character's clips. */
   errorMm: number;
   /** What Blender made again, and which of the published files differ from before. */
   changed: { clips: string[]; model: boolean; bundle: boolean; data: boolean };
@@ -38,7 +38,7 @@ export interface BuiltEvent {
 export interface FailedEvent {
   event: "failed";
   character: string;
-  /** Its last good files are still published. */
+  /** The character's last good files are still published. */
   stale: boolean;
   ms: number;
 }
@@ -56,7 +56,7 @@ export interface ClipDistance {
   blenderFrame: number;
   bone: string;
   mesh: string;
-  /** Empty within the tolerance. */
+  /** The likely causes. Empty if the distance is within the tolerance. */
   causes: string[];
 }
 

@@ -1,4 +1,4 @@
-/** The findings of each character's last build, kept in the cache for a preview of `out`, which holds none. */
+/** Keeps the findings of each character's last build in the cache. The preview needs them, and `out` has none. */
 
 import { digestOf } from "../cache/digest.js";
 import type { Store } from "../cache/store.js";
@@ -11,7 +11,7 @@ export async function keepFindings(
   findings: Diagnostic[],
 ): Promise<void> {
   if (!entry || digestOf(lastFindings(store, entry)) === digestOf(findings)) return;
-  // They are only for show, so a cache that cannot be written does not fail a build that got by without writing.
+  // The findings are only for display, so a cache that cannot be written must not fail an otherwise good build.
   await store.put(keyOf(entry), { meta: findings }).catch(() => {});
 }
 

@@ -3,10 +3,10 @@ import type { Store } from "../cache/store.js";
 import type { Project } from "../config/project.js";
 import type { Listener } from "./events.js";
 
-// Someone is waiting for a watch to start.
+// A watch uses a short timeout, because someone is waiting for it to start.
 const MOST_WATCH_TIMEOUT_SECONDS = 2;
 
-/** Its warning is about the machine and belongs to no character, so it fails none under `strict`. */
+/** The shared cache's warning is about the machine and belongs to no character, so it fails none under `strict`. */
 export function openSharedCache(
   { sharedCache: settings, defaults }: Project,
   store: Store,

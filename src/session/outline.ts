@@ -16,19 +16,19 @@ import { bakeTiming } from "../spec/timing.js";
 /** A character as an editor needs it, so that the editor needs no rules of its own. */
 export interface Outline {
   files: OutlinedFile[];
-  /** Both are absent if the build failed before it had named the clips. */
+  /** `clips` and `states` are absent if the build failed before it had named the clips. */
   clips?: OutlinedClip[];
   states?: OutlinedState[];
   markers: MarkerForms;
 }
 
 interface OutlinedFile {
-  /** As a diagnostic's `file`. */
+  /** The same path as in a diagnostic's `file`. */
   path: string;
-  /** It is the character's own, and not one that its settings borrow. */
+  /** The file is the character's own, and not a file that its settings borrow. */
   own: boolean;
   armature?: string;
-  /** Game frames to one of Blender's. */
+  /** The number of game frames per Blender frame. */
   rate?: number;
 }
 
@@ -38,16 +38,19 @@ interface OutlinedClip {
   file: string;
   /** In Blender's frames. */
   range: [first: number, last: number];
-  /** What plays it on the armature: an action, NLA tracks, or the timeline. None, if it leaves the armature still. */
+  /**
+   * What plays the clip on the armature: an action, NLA tracks or the timeline. All are absent if the armature is
+   * still.
+   */
   action?: string;
   slot?: string;
   tracks?: string[];
   timeline?: true;
-  /** Its range is its action's, and changes with it. */
+  /** The clip's range is its action's range, and changes with the action. */
   followsAction?: true;
-  /** The clip that settings derive it from. */
+  /** The clip that settings derive this clip from. */
   from?: string;
-  /** The state that it was made for. */
+  /** The state that the clip was made for. */
   state?: string;
 }
 
@@ -57,11 +60,11 @@ interface OutlinedState extends Pick<StateData, "play" | "clip" | "fallbackTo" |
   windows?: WindowData[];
   /** The spec or the settings give the windows, so markers cannot. */
   fixedWindows?: true;
-  /** What to make, if it has no clip of its own. */
+  /** The action to create, if the state has no clip of its own. */
   newAction?: { name: string; frames?: number };
 }
 
-/** In game frames. A length that is not `required` is only the usual one. */
+/** A clip's length, in game frames. A length that is not `required` is only the usual length. */
 interface ExpectedLength {
   min: number;
   max?: number;
@@ -75,7 +78,7 @@ interface MarkerForms {
   iasa: string;
   windowPrefix: string;
   eventPrefix: string;
-  /** Absent if any event is allowed. An event with no `arguments` takes any. */
+  /** Absent if any event is allowed. An event with no `arguments` takes any argument. */
   events?: { name: string; arguments?: readonly string[] }[];
 }
 
@@ -164,7 +167,7 @@ function outlineState(name: string, baked: StateData, state: State | undefined, 
   };
 }
 
-/** The lengths that the checks `clip-length` and `usual-length` let pass. */
+/** The lengths that the checks `clip-length` and `usual-length` accept. */
 function expectedLength(state: State): ExpectedLength | undefined {
   const { spec, own } = state;
   const play = setting(state, "play");
@@ -177,7 +180,7 @@ function expectedLength(state: State): ExpectedLength | undefined {
     if (play === "exact") return { min: wanted, max: wanted + 1, required, text: `exactly ${wanted}` };
     if (play === "tail") return { min: wanted, required, text: `at least ${wanted}` };
   }
-  // Where a value of the character's gives the length, the usual range is for that value and not for the clip.
+  // If one of the character's values sets the length, the usual range applies to that value and not to the clip.
   const usual = spec.framesFrom && frames !== undefined ? undefined : spec.rules?.usualFrames;
   if (usual) return { min: usual[0], max: usual[1], required: false, text: `usually ${usual.join(" to ")}` };
   if (wanted === undefined) return undefined;

@@ -1,4 +1,6 @@
-/** Holds the characters that were found against those that are published, to tell the deleted from the unreachable. */
+/**
+ * Compares the characters that were found with the published ones, to tell deleted characters from unreachable ones.
+ */
 
 import { displayPath } from "../config/paths.js";
 import type { Project } from "../config/project.js";
@@ -14,7 +16,7 @@ export function withPublished(roster: Roster, published: Entries): Roster {
   return { ...roster, characters: [...roster.characters, ...emptied].sort((a, b) => compareText(a.id, b.id)) };
 }
 
-/** A characters folder with no characters looks the same whether they were deleted or its drive is away. */
+/** An empty characters folder looks the same whether its characters were deleted or its drive is not connected. */
 export function assertNotAllGone({ root, charactersDir, outDir }: Project, roster: Roster, published: Entries): void {
   if (roster.characters.length > 0 || published.size === 0) return;
   const [folder, out] = [charactersDir, outDir].map((path) => displayPath(root, path));
@@ -28,7 +30,7 @@ export function assertNotAllGone({ root, charactersDir, outDir }: Project, roste
   );
 }
 
-/** The published characters that were deleted. None counts as deleted while any source is out of reach. */
+/** The published characters that were deleted. No character counts as deleted while any source is out of reach. */
 export function goneFrom({ characters, complete }: Roster, published: Entries): string[] {
   if (!complete || characters.length === 0 || characters.some(({ gaps }) => gaps?.length)) return [];
   const ids = new Set(characters.map(({ id }) => id));

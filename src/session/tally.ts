@@ -11,7 +11,7 @@ export interface BuildResult {
   failed: string[];
 }
 
-/** Keeps count of how a command is going, and passes its events on. @internal */
+/** Counts the outcomes of a command, and passes its events on. @internal */
 export class Tally {
   readonly result: BuildResult = { status: 0, diagnostics: [], succeeded: [], failed: [] };
   blenderJobs = 0;
@@ -34,7 +34,7 @@ export class Tally {
     if (fault) this.#worsen(EXIT_STATUS[fault]);
   }
 
-  /** An expected failure of the work is reported, and not thrown. */
+  /** Runs the work. A `ClipwrightError` from it is reported, and not thrown. */
   async guard(work: () => Promise<void>): Promise<void> {
     try {
       await work();
@@ -45,7 +45,7 @@ export class Tally {
     }
   }
 
-  /** Runs another command as a part of this one, which has yet to finish. */
+  /** Runs another command as a part of this command. The inner command's `finished` event is not passed on. */
   async include(command: (onEvent: Listener) => Promise<BuildResult>): Promise<void> {
     const { status, succeeded, failed } = await command((event) => {
       if (event.event === "finished") this.blenderJobs += event.blenderJobs;

@@ -4,14 +4,14 @@ const FIRST_SECONDS = 2;
 const MOST_SECONDS = 60;
 
 /**
- * Keeps a worker from taking jobs for a while after it fails one, and for longer each time in a row. A broken machine
- * fails at once, so it would always be the one that is free, and would use up the tries of every job.
+ * Pauses a worker after it fails a job, and for longer after each failure in a row. A broken machine fails at once, so
+ * without the pause it would always be the free worker, and would use up the tries of every job.
  */
 export class Rest {
   #seconds = FIRST_SECONDS;
   #timer?: NodeJS.Timeout;
   #isOver = false;
-  /** Whether this rest is because Redis refused the worker. */
+  /** Whether the present pause is because Redis refused the worker. */
   isRefused = false;
 
   constructor(private readonly takers: readonly Pick<Worker, "pause" | "resume">[]) {}
@@ -31,7 +31,7 @@ export class Rest {
     this.#seconds = Math.min(2 * this.#seconds, MOST_SECONDS);
   }
 
-  /** BullMQ would ask again at once, without end. */
+  /** Pauses after Redis refuses a command. Otherwise BullMQ would ask again at once, for ever. */
   afterRefusal(): void {
     this.afterFailure();
     this.isRefused = true;

@@ -15,7 +15,7 @@ export class WorkerMonitor {
     private readonly waitSeconds: number,
   ) {}
 
-  /** The offers that fit, as soon as there are any. `wanted` words what fits, as in "Blender 4.3.2". */
+  /** Waits for offers that fit, and returns them. `wanted` describes them in a message, as in "Blender 4.3.2". */
   async find(wanted: string, fits: (offer: Offer) => boolean, signal: AbortSignal): Promise<Offer[]> {
     const deadline = performance.now() + this.waitSeconds * 1000;
     for (;;) {

@@ -27,12 +27,12 @@ interface JobSummary {
   pieces: number;
 }
 
-// A killed worker's job goes to another once its lock lapses. Reducing a very long clip must not outlast the lock.
+// A killed worker's job goes to another worker when its lock expires. Reducing a long clip must not outlast the lock.
 const RECOVERY = { lockDuration: 30_000, lockRenewTime: 5000, stalledInterval: 5000, maxStalledCount: 3 };
 const PARTING_SECONDS = 1.5;
 const RENEWAL_MS = (OFFER_LIFE_SECONDS * 1000) / 5;
 
-/** Takes jobs until it is closed. Closing lets those that it has begun finish. */
+/** Starts a worker, which takes jobs until it is closed. Closing lets the jobs that it has started finish. */
 export async function startWorker(
   url: string,
   options: ProjectOptions,
@@ -87,7 +87,8 @@ async function serve(
   connection.onWarning = (warning) => emit({ event: "diagnostic", ...warning });
 
   const underWay = new Set<Promise<unknown>>();
-  // Each Blender's queue may hand over this many. Run together, they would stop each other's Blenders at every clip.
+  // Each Blender's queue may hand over `project.jobs` jobs, so all queues share one limit. Without it, the jobs would
+  // stop each other's Blenders at every clip.
   const limit = pLimit(project.jobs);
   const takers = installations.map((blender, index) => {
     const take = ({ data }: { data: Batch }): Promise<Outcome[]> => {
@@ -108,7 +109,7 @@ async function serve(
   const rest: Rest = new Rest(takers);
 
   const renewal = setInterval(() => {
-    // A build would wait for ever for a worker that offers, and can take nothing.
+    // A worker that cannot take jobs must let its offers expire, or a build would wait for it for ever.
     if (connection.redis.status === "ready" && !rest.isRefused) connection.offer(offers).catch(connection.report);
   }, RENEWAL_MS);
 
@@ -118,13 +119,13 @@ async function serve(
     const paused = Promise.all(takers.map((taker) => taker.pause())).catch(connection.report);
     await connection.attempt(PARTING_SECONDS, connection.withdraw(offers));
     while (underWay.size > 0) await Promise.allSettled(underWay);
-    // Without Redis, BullMQ would wait for ever to report them.
+    // These waits have a time limit. Without Redis, BullMQ would wait for ever to report the finished jobs.
     await connection.attempt(PARTING_SECONDS, paused);
     await connection.attempt(PARTING_SECONDS, Promise.all(takers.map((taker) => taker.close(true))));
   };
 }
 
-/** Runs one of BullMQ's scripts on the queue's keys, so that a worker which Redis refuses never says that it is ready. */
+/** Runs one of BullMQ's scripts on the queue's keys, so that a worker that Redis refuses never reports "ready". */
 async function assertUsable(connection: Connection, name: string): Promise<void> {
   const queue = new connection.bullmq.Queue(name, { connection: connection.redis, skipMetasUpdate: true });
   try {
@@ -157,7 +158,7 @@ async function reported(
   }
 }
 
-/** One for each build. Fails as the first executable does, if none can be used. */
+/** One installation for each distinct Blender build. If none is usable, this throws the first executable's error. */
 async function usableBlenders({ installations }: Blenders): Promise<Installation[]> {
   const described = await Promise.allSettled(installations.executables().map((path) => installations.describe(path)));
   const usable = described.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));

@@ -11,7 +11,7 @@ import type { Report } from "./report.js";
 export type Comparison = Pick<Report, "changes" | "notCompared">;
 
 /**
- * Keeps what `out` holds in `folder`, to compare with after a run. `only` limits it to some characters.
+ * Saves the files of `out` in `folder`, to compare with after a run. `only` limits this to some characters.
  * Hard links are enough, since a published file is replaced and never written into.
  */
 export async function setAside(out: string, folder: string, only?: readonly string[]): Promise<void> {
@@ -38,13 +38,13 @@ export function discard(folder: string): Promise<void> {
   return rm(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
-/** The first night has nothing to compare with, so that is told and is no failure. */
+/** A first run has no previous output to compare with. The report says so, and it is not a failure. */
 export async function compareWithGiven(previous: string, out: string, only?: readonly string[]): Promise<Comparison> {
   if (existsSync(join(previous, MANIFEST_NAME))) return compare(previous, out, only);
   return { changes: [], notCompared: [`${previous} has no ${MANIFEST_NAME}.`] };
 }
 
-/** Old files that cannot be read cost their own character's changes, and not the report. */
+/** If a character's old files cannot be read, only that character's changes are left out of the report. */
 export async function compare(previous: string, out: string, only?: readonly string[]): Promise<Comparison> {
   const comparison: Comparison = { changes: [], notCompared: [] };
   const unless = (reason?: string) => (thrown: unknown) => {

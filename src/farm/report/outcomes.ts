@@ -11,10 +11,10 @@ export interface Outcome {
 export class Outcomes {
   /** In the roster's order. */
   readonly characters = new Map<string, Outcome>();
-  /** Those of the run as a whole. */
+  /** The findings of the whole run, which belong to no character. */
   readonly findings: Diagnostic[] = [];
 
-  /** A listener that takes note of each event, and passes it on. */
+  /** Returns a listener that records each event, and then passes it to `next`. */
   before(next: Listener | undefined): Listener {
     return (event) => {
       if (event.event === "started") for (const id of event.characters) this.#of(id);

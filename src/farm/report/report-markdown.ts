@@ -4,13 +4,13 @@ import { markdownTable, markdownText, placeText, sizeText, timeText } from "../.
 import { count, millimetres } from "../../diagnostics/wording.js";
 import type { CharacterReport, Report } from "./report.js";
 
-// GitHub drops a step summary of over 1 MiB, so long lists are cut. report.json has them whole.
+// GitHub drops a step summary of over 1 MiB, so long lists are cut short. report.json has the full lists.
 const MOST = { characters: 2000, findings: 300, changes: 100, changeRows: 20 };
 const SEVERITIES = ["error", "warning", "note"];
 const STATUSES = ["failed", "unfinished", "built"];
 const MEANINGS = ["all is built", "a character has errors", "wrong usage or settings", "a machine is at fault"];
 
-/** What needs attention comes first. */
+/** Writes the report as Markdown. The sections that need attention come first. */
 export function reportMarkdown(report: Report): string {
   const blocks = [
     ...summary(report),

@@ -3,7 +3,7 @@ import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { ExitStatus } from "../../session/events.js";
 import type { Outcome } from "./outcomes.js";
 
-/** It changes only when an older reader would misread a report. */
+/** This version changes only when an older reader would misread a report. */
 export const REPORT_VERSION = 1;
 
 /** What `report.json` holds. */
@@ -14,12 +14,12 @@ export interface Report {
   startedAt: string;
   ms: number;
   blenderJobs: number;
-  /** In a merge's report. */
+  /** Present only in the report of a merge. */
   shards?: ShardReport[];
-  /** Those of the run as a whole. */
+  /** The findings of the whole run, which belong to no character. */
   findings: Diagnostic[];
   characters: CharacterReport[];
-  /** As `clipwright diff` gives them. */
+  /** The changes, as `clipwright diff` reports them. */
   changes: CharacterDiff[];
   /** Why `changes` is not complete, if it is not. */
   notCompared: string[];

@@ -18,12 +18,12 @@ export interface ReportOptions {
   previous?: string;
 }
 
-/** How a run tells the report what it needs. @internal */
+/** The callbacks through which a run gives the report its facts. @internal */
 export interface ReportHooks extends Pick<RunOptions, "onEvent" | "beforeChanges"> {
   onShards?(shards: ShardReport[]): void;
 }
 
-/** `mark` tells an earlier report from someone else's file of that name. */
+/** `mark` matches an earlier report, and not someone else's file of the same name. */
 const FILES: Record<string, { mark: RegExp; textOf(report: Report): string }> = {
   "report.md": { mark: /^\W*# Clipwright: .*\s+Exit status \d/, textOf: reportMarkdown },
   "report.json": {
@@ -73,7 +73,7 @@ export async function withReport(
     };
 
     for (const [name, { mark }] of Object.entries(FILES)) await assertOurs(join(folder, name), mark, "--report");
-    // The last run's report must not pass for this one's, if this one is killed.
+    // Remove the last run's report first. If this run is killed, the old report must not be mistaken for a new one.
     await writing(Promise.all(Object.keys(FILES).map((name) => rm(join(folder, name), { force: true }))));
     await tally.include((onEvent) => run({ onEvent, beforeChanges, onShards: (all) => (shards = all) }));
     const content: Report = {

@@ -22,7 +22,7 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
 
   await tally.guard(async () => {
     const share = parseShare(shard);
-    // An earlier run's record goes as soon as its folder is known, so that a broken config does not leave it there.
+    // Remove an earlier run's record as soon as the folder is known, so that a broken config does not leave it there.
     if (options.out) await removeRecord(resolve(options.cwd ?? ".", options.out));
     await tally.include((onEvent) =>
       build({
@@ -30,7 +30,7 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
         onEvent,
         async openSession(project, emit) {
           await removeRecord(project.outDir);
-          // Types name every character, so they are left to the merge.
+          // Generated code names every character, so only the merge writes it.
           return (options.openSession ?? openLocalSession)({ ...project, generated: {} }, emit);
         },
         select(session, roster) {
@@ -42,14 +42,15 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
           filesRead.set(id, await inputFiles.digests());
           for (const savedBy of new Set(files.map(({ release }) => release))) {
             if (blenders.has(savedBy)) continue;
-            // Asked afresh, because a file that crashed the first choice went to another.
+            // The Blender is chosen again here, because a file that crashed the first choice was opened by another
+            // Blender.
             const { version, identity } = await session.blenders.choose(savedBy, []);
             blenders.set(savedBy, { savedBy, version, identity });
           }
         },
       }),
     );
-    // An error that is no one character's stopped the run.
+    // An error that belongs to no character means that the run was stopped.
     if (!started || outcomes.findings.some(({ severity }) => severity === "error")) return;
 
     const { project } = started.session;
@@ -97,7 +98,7 @@ async function finishedCharacters(
   return finished;
 }
 
-/** Of all that decides a character's bytes or its verdict, and nothing that may differ between machines. */
+/** A digest of the settings that decide a character's bytes or findings. It has nothing that differs by machine. */
 function settingsDigest(project: Project): string {
   const { spec, profile, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
   const tables = [[...baseline], events && [...events]];

@@ -13,8 +13,9 @@ const GIVE_AN_ID = "set CLIPWRIGHT_RUN_ID for the shards and the merge alike";
 const AGAIN = `Build again. If this checkout is the one that is out of step, ${GIVE_AN_ID}.`;
 
 /**
- * Last night's shards agree with each other as well as tonight's do. A run id tells them apart. Without one they are
- * held against the sources here, and refused if they differ. Returns a warning for what neither can vouch for.
+ * Refuses shards from an earlier run, which agree with each other just as well as fresh shards do. A run id tells runs
+ * apart. With no run id, the shards are compared with the sources in this checkout, and refused if they differ.
+ * Returns a warning for the characters that can be checked in neither way.
  */
 export async function checkFreshness(project: Project, shards: readonly Shard[]): Promise<Diagnostic[]> {
   if (runId() !== undefined) return [];

@@ -15,7 +15,7 @@ import { RECORD_NAME, readRecord, runId, type ShardRecord } from "./shard-record
 import { isInShare, shareText } from "./share.js";
 
 export interface Shard extends ShardRecord {
-  /** As it was given. */
+  /** The shard's folder, as the user gave it. */
   name: string;
   output: OutputFolder;
 }
@@ -23,7 +23,7 @@ export interface Shard extends ShardRecord {
 const ONE_RUN = "Build every shard from the same files, with the same flags, Clipwright and Blender.";
 const AGAIN = "Build that shard again, and copy its folder whole.";
 
-/** Every shard of one run, in order and with its files verified. Anything less is refused. */
+/** Returns all shards of one run, in order, with their files verified. A missing, odd or damaged shard is refused. */
 export async function gatherShards(project: Project, names: readonly string[]): Promise<Shard[]> {
   if (names.length === 0) throw failure("usage", "bad-shards", "No shards were given.", "Name each shard's folder.");
   const folders = names.flatMap((name) => foldersFor(project.cwd, name));
@@ -32,7 +32,7 @@ export async function gatherShards(project: Project, names: readonly string[]): 
   const mismatches = [...ofOtherRuns(shards), ...onOtherBlenders(shards)];
   throwIfErrors("usage", [
     ...opened.filter((item) => "severity" in item),
-    // Shards of different runs cannot be counted.
+    // Missing or doubled shards are looked for only if all shards are from the same run.
     ...(mismatches.length > 0 ? mismatches : missingOrDoubled(shards)),
   ]);
   const damage: Diagnostic[] = [];
@@ -57,7 +57,7 @@ async function openShard({ cwd, outDir }: Project, name: string): Promise<Shard 
   return { ...record, name, output: new OutputFolder(folder) };
 }
 
-/** Shards are held against the run that most of them are of, so that the odd one is named. */
+/** Each shard is compared with the run that most shards belong to, so that the message names the odd shard. */
 function ofOtherRuns(shards: readonly Shard[]): Diagnostic[] {
   const runs = groupBy(shards, ({ share, run }) => JSON.stringify([share.count, run]));
   const [usual, ...others] = [...runs.values()].sort((a, b) => b.length - a.length);
@@ -80,8 +80,8 @@ function* differences({ share, run }: Shard, usual: Shard): Iterable<string> {
 }
 
 /**
- * A project may use several Blenders, and each file goes to the first that is new enough. So two shards
- * disagree only where one's Blender would have been given a file that the other gave to a different one.
+ * A project may use several Blenders, and each file goes to the first Blender that is new enough. So two shards
+ * disagree only if one shard's Blender would have taken a file that the other shard gave to a different Blender.
  */
 function onOtherBlenders(shards: readonly Shard[]): Diagnostic[] {
   const uses = shards.flatMap((shard) => shard.blenders.map((blender) => ({ shard, ...blender })));

@@ -1,4 +1,4 @@
-/** What a shard leaves beside its bundles. It is written last, so only a shard that ran to its end has one. */
+/** The record that a shard leaves beside its bundles. It is written last, so only a finished shard has a record. */
 
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,7 +11,7 @@ import { assertOurs } from "../../output/publish/ownership.js";
 import { transact } from "../../output/publish/transaction.js";
 import { MOST_SHARDS } from "./share.js";
 
-// No source's name starts with "_". A dot would hide the file from tools that carry artefacts.
+// No source's name starts with "_". A leading dot would hide the file from tools that upload build artefacts.
 export const RECORD_NAME = "_shard.json";
 export const RECORD_VERSION = 1;
 const RECORD_MARK = /^\W*"formatVersion":\s*\d+,\s*"share":/;
@@ -24,7 +24,7 @@ const findings: z.ZodType<Diagnostic[]> = z.array(
 
 const entry: z.ZodType<CharacterEntry> = manifestSchema.shape.characters.valueType;
 
-/** Digests of a character's files: its .blend files and settings, and what they link. Paths are from the project's root. */
+/** Digests of a character's .blend files, settings and linked files. Paths are relative to the project's root. */
 const sources = z.object({ path: text, own: z.record(text, text), linked: z.record(text, text) });
 
 const built = z.object({
@@ -45,11 +45,11 @@ const failed = z.object({ event: z.literal("failed"), character: text, stale: z.
 const recordSchema = z.object({
   formatVersion: z.literal(RECORD_VERSION),
   share: z.object({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
-  /** What every shard of one run has alike. `settings` and `code` are digests. */
+  /** What all shards of one run have in common. `settings` and `code` are digests. */
   run: z.object({ id: text.optional(), roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
-  /** The ids of the folders that held nothing. Only the merge knows which of them are published characters. */
+  /** The ids of the empty folders. Only the merge knows which of these ids are published characters. */
   emptyFolders: z.array(text).optional(),
-  /** The Blender that files went to, by the release that saved them. */
+  /** For each release that saved a file, the Blender that was chosen for such files. */
   blenders: z.array(z.object({ savedBy: figure, version: text, identity: text })),
   status: z.literal([0, 1, 2, 3]),
   ms: figure,
@@ -63,7 +63,7 @@ const recordSchema = z.object({
 export type Sources = z.infer<typeof sources>;
 export type ShardRecord = z.infer<typeof recordSchema>;
 
-/** The name that whoever starts a run has given it. */
+/** The id that the user gave this run, if any. */
 export function runId(): string | undefined {
   return process.env.CLIPWRIGHT_RUN_ID || undefined;
 }

@@ -1,4 +1,4 @@
-/** What a shard's characters were built from, so that a merge with a checkout can tell an old folder from a fresh one. */
+/** Records the sources of a shard's characters, so that a merge can tell an old shard from a fresh one. */
 
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
@@ -14,13 +14,13 @@ import {
 } from "../../pipeline/sources/discovery/discover.js";
 import type { Sources } from "./shard-record.js";
 
-/** By absolute path. */
+/** Digests of files, keyed by absolute path. */
 export type Digests = ReadonlyMap<string, string>;
 
 const LFS_POINTER = /^version https:\/\/git-lfs\S+\s+oid sha256:([0-9a-f]{64})/;
 const POINTER_BYTES = 200;
 
-/** `read` are the files that its build read, as they were then. */
+/** `read` has the files that the character's build read, with the digests that they had then. */
 export async function sourcesOf(
   project: Project,
   character: CharacterLocation,
@@ -45,7 +45,7 @@ export async function sourcesOf(
   };
 }
 
-/** The files that are not as they were for the shard. Undefined if the character is not in this checkout. */
+/** The files that differ from those that the shard was built from. Undefined if this checkout lacks the character. */
 export async function changedSince(project: Project, { path, own, linked }: Sources): Promise<string[] | undefined> {
   const place = resolve(project.root, path);
   if (!existsSync(place)) return undefined;
@@ -53,13 +53,15 @@ export async function changedSince(project: Project, { path, own, linked }: Sour
   if (listSources(character).length === 0) return undefined;
   const { own: now } = await sourcesOf(project, character);
   const changed = Object.keys({ ...own, ...now }).filter((name) => own[name] !== now[name]);
-  // A linked file may be one that only the machines that build have.
+  // A missing linked file is not a change, since only the build machines may have it.
   for (const [name, digest] of Object.entries(linked))
     if (((await digestAt(resolve(project.root, name))) ?? digest) !== digest) changed.push(name);
   return changed;
 }
 
-/** The same in any checkout of one revision: Git may change line endings, and leave an LFS pointer for a file. */
+/**
+ * The digest is the same in any checkout of one revision, even if Git changes line endings or leaves an LFS pointer.
+ */
 async function digestAt(path: string): Promise<string | undefined> {
   const bytes = await readFile(path).catch(() => undefined);
   if (!bytes) return undefined;
@@ -67,7 +69,7 @@ async function digestAt(path: string): Promise<string | undefined> {
   return LFS_POINTER.exec(bytes.toString("latin1", 0, POINTER_BYTES))?.[1] ?? sha256(bytes);
 }
 
-/** Absolute only for a file on another drive. */
+/** The path relative to the project's root. It is absolute only for a file on another drive. */
 function nameOf({ root }: Project, path: string): string {
   return relative(root, path).split(sep).join("/");
 }

@@ -20,7 +20,10 @@ export function shareText({ index, count }: Share): string {
   return `${index}/${count}`;
 }
 
-/** It depends on the id alone, so a character stays on the machine whose cache knows it while others come and go. */
+/**
+ * The share depends only on the id. So when other characters are added or removed, a character stays on the machine
+ * that has it cached.
+ */
 export function isInShare(id: string, { index, count }: Share): boolean {
   return Number.parseInt(sha256(id).slice(0, 12), 16) % count === index - 1;
 }

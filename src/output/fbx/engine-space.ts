@@ -5,7 +5,7 @@ import { Z_UP_TO_Y_UP } from "../../passes/to-game-space.js";
 
 /** The axes and unit that an engine imports without turning or scaling the root. */
 export interface EngineSpace extends Pick<FbxScene, "up" | "unitsPerMetre"> {
-  /** From glTF's axes. */
+  /** The rotation from glTF's axes to the engine's. */
   turn: Float64Array;
 }
 

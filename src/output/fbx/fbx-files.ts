@@ -20,11 +20,11 @@ import { ENGINE_SPACES } from "./engine-space.js";
 import { clipScene, type FbxCharacter, modelScene } from "./fbx-scene.js";
 import { fbxNames } from "./file-names.js";
 
-// Enough to keep every Blender busy, and few enough that their scenes fit in memory.
+// Enough files to keep every Blender busy, and few enough that their scenes fit in memory.
 const FILES_AT_ONCE = 64;
 
 interface FbxTools extends Pick<SourceTools, "cache" | "blenders" | "signal"> {
-  /** The model's file, which a failure names. */
+  /** The name of the model's file, for the message if a job fails. */
   file: string;
 }
 
@@ -67,7 +67,7 @@ interface ListInputs {
   blender: Digested<Installation>;
 }
 
-/** The cache keeps only each file's hash and size. The files go to `keep`. */
+/** The cache keeps only each file's hash and size. The files themselves are passed to `keep`. */
 const listStep = defineStep<ListInputs, Made[], FbxTools & { parts: BundleParts; keep(files: Made[]): void }>({
   kind: "list of FBX files",
   labels: { bundle: "the bundle", engine: "the engine", blender: "Blender" },
@@ -105,7 +105,7 @@ export async function fbxFiles(
   return release(made ?? (await makeFiles(inputs, allTools)));
 }
 
-/** The mesh, then each clip. */
+/** Makes the mesh's file, and then a file for each clip. */
 async function makeFiles(
   { bundle, engine, blender }: ListInputs,
   tools: FbxTools & { parts: BundleParts },
@@ -121,7 +121,7 @@ async function makeFiles(
     space: ENGINE_SPACES[engine],
   });
 
-  // An additive clip is written whole, because both engines take the difference themselves.
+  // An additive clip is written as whole poses, because both engines work out the differences themselves.
   const stepFor = async (clip?: BundleClip): Promise<Step<null>> =>
     clip
       ? clipStep(

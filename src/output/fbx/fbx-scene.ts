@@ -12,18 +12,18 @@ import { compose, SCALE, TRS } from "../../math/trs.js";
 import { freeName } from "../../passes/make-skeleton.js";
 import type { EngineSpace } from "./engine-space.js";
 
-/** What all of a character's files have alike. */
+/** What all of a character's FBX files have in common. */
 export interface FbxCharacter {
-  /** It leaves out how far the meshes reach, so that an edit of a mesh does not write every clip again. */
+  /** This rig leaves out how far the meshes reach, so that editing a mesh does not write every clip again. */
   rig: { nodes: Pick<RigNode, "kind">[]; morphs: Omit<Rig["morphs"][number], "reach">[] };
   skeleton: Skeleton;
-  /** `node` is the bundle's: a joint's own, or past the joints for a mesh that is skinned. */
+  /** `node` is the mesh's node in the bundle: a joint's index, or an index past the joints if the mesh is skinned. */
   meshes: { name: string; node: number }[];
   fps: number;
   space: EngineSpace;
 }
 
-/** `meshes` are in the order of the character's, and null for one that the file leaves out. */
+/** `meshes` is in the order of the character's meshes. A mesh that the file leaves out is null. */
 export type Model = Pick<FbxScene, "materials" | "images"> & { meshes: (FbxMesh | null)[] };
 
 /** Each joint's translation, rotation and scale, and the weight of each of the rig's morphs. */
@@ -33,7 +33,7 @@ interface Pose {
 }
 
 const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
-// Rounding in Blender leaves some bones with a scale this near to 1, which an engine would take for a real one.
+// Rounding in Blender leaves some bones with a scale this near to 1, which an engine would treat as a real scale.
 const SCALE_NOISE = 5e-5;
 
 export function modelScene(character: FbxCharacter, name: string, model: Model): FbxScene {
@@ -98,7 +98,9 @@ function jointNodes({ rig, skeleton, space }: FbxCharacter): FbxNode[] {
   return nodes;
 }
 
-/** The unit goes into the translation, and the turn into the root, so that no joint is scaled and each keeps its axes. */
+/**
+ * The unit is applied to translations, and the turn to the root, so that no joint is scaled and each keeps its axes.
+ */
 function localMatrix(trs: Float64Array, parent: number, { turn, unitsPerMetre }: EngineSpace): Float64Array {
   const matrix = affine();
   compose(matrix, 0, trs, 0, true);
@@ -106,7 +108,7 @@ function localMatrix(trs: Float64Array, parent: number, { turn, unitsPerMetre }:
   return parent < 0 ? product(turn, matrix) : matrix;
 }
 
-/** Engines rename one of two nodes with the same name, and might choose the joint. */
+/** If two nodes share a name, engines rename one, and might pick the joint. So the other node is renamed here. */
 function withDistinctNames(nodes: readonly FbxNode[]): FbxNode[] {
   const taken = new Set(nodes.filter(({ isJoint }) => isJoint).map(({ name }) => name));
   return nodes.map((node) => {
@@ -127,7 +129,7 @@ function restPose({ rig, skeleton }: FbxCharacter): Pose {
   };
 }
 
-/** A pose for every frame. A take needs a length, so a clip of one pose has it twice. */
+/** Samples a pose for every frame. An FBX take needs a length, so a clip with one pose gets that pose twice. */
 function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip, packer: Packer): Pose[] {
   const last = Math.max(1, Math.round(durationSeconds * character.fps));
   const poses = Array.from({ length: last + 1 }, () => restPose(character));
@@ -143,8 +145,9 @@ function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip,
 }
 
 /**
- * A triangle in place of each mesh, since FBX keeps morph curves on meshes. Of the skinned meshes with no morphs only
- * the first is kept: it brings the bind pose, and a second top node, without which Unity would give joints other paths.
+ * Puts a triangle in place of each mesh, since FBX keeps morph curves on meshes.
+ * A skinned mesh with no morphs is kept only if it is the first skinned mesh. That mesh supplies the bind pose, and a
+ * second top node, without which Unity would give the joints different paths.
  */
 function standIns({ rig, skeleton, meshes, space }: FbxCharacter): Model {
   const corners = Float32Array.of(0, 0, 0, 0.01, 0, 0, 0, 0.01, 0).map((metres) => metres * space.unitsPerMetre);

@@ -6,7 +6,7 @@ import { safeName } from "./file-names.js";
 
 const HASH_DIGITS = 8;
 
-/** As much of a model's materials as FBX has a place for, and the images that they then use. */
+/** Reads the parts of a model's materials that FBX can hold, and the images that those parts use. */
 export function readMaterials(root: Root): Pick<FbxScene, "materials" | "images"> {
   const used: Texture[] = [];
   const textureOf = (texture: Texture | null, info: TextureInfo | null): FbxTexture | undefined => {
@@ -22,7 +22,7 @@ export function readMaterials(root: Root): Pick<FbxScene, "materials" | "images"
       name: material.getName(),
       color: material.getBaseColorFactor().with(3, isOpaque ? 1 : material.getAlpha()),
       emission: material.getEmissiveFactor(),
-      // With a texture, the factor is no value to fall back on: 1 would make everything metal.
+      // If there is a texture, the factor is not a usable fallback: a factor of 1 would make everything metal.
       metallic: material.getMetallicRoughnessTexture() ? 0 : material.getMetallicFactor(),
       roughness: material.getRoughnessFactor(),
       textures: {
@@ -45,7 +45,7 @@ function mappingOf(info: TextureInfo): Pick<FbxTexture, "offset" | "rotation" | 
   return { offset: [u + scale[1] * Math.sin(rotation), 1 - v - scale[1] * Math.cos(rotation)], rotation, scale };
 }
 
-/** Engines unpack it under this name, often beside those of other characters, so the name tells contents apart. */
+/** Engines unpack an image under this name, often beside other characters' images, so the name includes a hash. */
 function imageOf(texture: Texture): FbxScene["images"][number] {
   const bytes = texture.getImage() ?? new Uint8Array();
   const stem = safeName(texture.getName() || "texture");

@@ -31,9 +31,9 @@ export async function readModel({ glb, meshes }: WrittenModel, character: FbxCha
   return { meshes: meshes.map(read), ...readMaterials(root) };
 }
 
-/** glTF splits a vertex wherever its normal, UV or material differs. This joins the rows into Blender's vertices again. */
+/** glTF splits a vertex into rows wherever its normal, UV or material differs. This class joins the rows again. */
 class Surface {
-  /** The first row of each vertex. Rows run on from one primitive to the next. */
+  /** The first row of each vertex. Row numbers continue from one primitive to the next. */
   readonly vertexRows: number[] = [];
   readonly cornerRows: number[] = [];
   readonly cornerVertices: number[] = [];
@@ -90,7 +90,7 @@ function geometryOf(
   surface: Surface,
   { rig, space }: FbxCharacter,
 ): Omit<FbxMesh, "materials" | "influences"> {
-  // A skinned mesh is in the world, and any other in its node's axes, which the root turns.
+  // A skinned mesh is in world space. Any other mesh is in its node's axes, which the root already turns.
   const turn = node.getSkin() ? space.turn : affine();
   const place = product(uniformScale(space.unitsPerMetre), turn);
   const positions = surface.rows("POSITION", [0, 0, 0]);

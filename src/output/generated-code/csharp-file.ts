@@ -9,7 +9,7 @@ const NOT_FOR_CHARACTERS = [
   ...["Characters", "Ids", "Find", "Id", "Data", "States", "Clips", "Events", "Windows", "Flags"],
   ...["CharacterData", "StateData", "ClipData", "WindowData", "EventData", "PlayKind"],
 ];
-// A run time takes long over a huge method, or refuses it.
+// A .NET runtime is slow to compile a huge method, or refuses it.
 const ITEMS_PER_METHOD = 100;
 
 /** C# constants and frame data. Each character has a class of its own, so its data is made when it is first used. */
@@ -71,7 +71,7 @@ function constantsOf(kind: string, names: string[]): string[] {
   return block(`public static class ${kind}`, constants);
 }
 
-/** An array of arrays, each from a method of its own. No character's identifier has the form of these methods' names. */
+/** An array of arrays, each built by its own method. The methods' names cannot clash with a character's identifier. */
 function tableOf(type: string, items: string[]): { value: string; methods: string[] } {
   const calls = Array.from({ length: Math.ceil(items.length / ITEMS_PER_METHOD) }, (_, index) => `_${type}${index}()`);
   const methods = calls.flatMap((call, index) => {

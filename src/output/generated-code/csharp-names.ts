@@ -11,8 +11,8 @@ const MOST_CHARACTERS = 100;
 const INHERITED = ["Equals", "Finalize", "GetHashCode", "GetType", "MemberwiseClone", "ReferenceEquals", "ToString"];
 
 /**
- * A distinct identifier for each name, as members of a class in which `taken` have another meaning.
- * Each depends on its own name alone, unless two have the same words and the same short hash.
+ * Gives each name a distinct identifier, as a member of a class in which the names in `taken` are already in use.
+ * An identifier depends only on its own name, unless two names have the same words and the same short hash.
  */
 export function identifiersOf(names: Iterable<string>, taken: readonly string[]): Map<string, string> {
   const isPlain = (name: string): boolean =>
@@ -29,12 +29,15 @@ export function identifiersOf(names: Iterable<string>, taken: readonly string[])
   );
 }
 
-/** Every keyword, present or to come, is in lower case. The @ is no part of the name, and only a keyword's users need it. */
+/**
+ * Puts @ before an identifier in lower case, since every C# keyword, present or future, is in lower case. The @ is not
+ * part of the name, so other code needs it only if the name is a keyword.
+ */
 export function verbatim(identifier: string): string {
   return /^[a-z]+$/.test(identifier) ? `@${identifier}` : identifier;
 }
 
-/** All in ASCII, since C# ends a line at several other characters. */
+/** A C# string literal in pure ASCII, since C# treats several characters outside ASCII as the end of a line. */
 export function stringOf(text: string | null | undefined): string {
   if (text == null) return "null";
   return JSON.stringify(text).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);

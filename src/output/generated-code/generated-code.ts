@@ -4,7 +4,7 @@ import { csharpIn } from "./csharp-file.js";
 import { GeneratedFile } from "./generated-file.js";
 import { TYPESCRIPT } from "./types-file.js";
 
-/** The source files that the config asks for, which may be none. */
+/** The generated source files that the config asks for. There may be none. */
 export class GeneratedCode {
   readonly files: GeneratedFile[] = [];
   #isBehind = false;
@@ -22,7 +22,9 @@ export class GeneratedCode {
     if (failed) throw failed.reason;
   }
 
-  /** For use between characters, none of which should fail for it. After a failure it leaves the work to `catchUp`. */
+  /**
+   * Updates between characters, and never throws, so no character fails. After a failure, only `catchUp` tries again.
+   */
   async tryUpdate(): Promise<void> {
     if (!this.#isBehind) await this.update().catch(() => {});
   }

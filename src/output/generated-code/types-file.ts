@@ -28,7 +28,7 @@ function typeOf({ states, clips, masks = {}, sockets = {}, controller }: Charact
   return `{\n${lines.join("")}  }`;
 }
 
-/** JSON leaves the line and paragraph separators as they are, and compilers may end a line at one. */
+/** JSON does not escape the Unicode line and paragraph separators, and a compiler may end a line at either. */
 function literal(name: string): string {
   return JSON.stringify(name).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 }

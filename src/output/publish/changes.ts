@@ -5,7 +5,7 @@ import { list, quoted } from "../../diagnostics/wording.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { matchesAny } from "../../spec/wildcards.js";
 
-/** What a game that has the published files would be surprised by. */
+/** Warns of changes that could break a game that uses the published files: a clip is gone, or the joints changed. */
 export function* surprisingChanges(
   before: CharacterData,
   after: CharacterData,

@@ -1,8 +1,8 @@
 /**
- * One change in its staging folder, and the steps that make it or take it back. Any of them may be killed and run again.
+ * One change in its staging folder, and the steps that apply or undo it. Any step may be killed and run again.
  *
- * The folder holds the new files as `0`, `1` and so on. Before one is renamed into place, what it replaces is kept as
- * `0.old`, or `0.none` notes that nothing was there. Renaming the journal to `undo.json` turns the change round.
+ * The folder holds the new files as `0`, `1` and so on. Before `0` is renamed into place, the file that it replaces is
+ * kept as `0.old`, or `0.none` notes that there was no file. Renaming the journal to `undo.json` reverses the change.
  *
  * Each step fails with ENOENT once another process has taken the folder.
  */
@@ -21,12 +21,12 @@ import { parseManifest } from "./read-manifest.js";
 
 /** Paths are relative to `out`. */
 export interface Change {
-  /** In the order in which they are to appear. Bytes given by a function are fetched one file at a time. */
+  /** The files, in the order in which they must appear. Bytes that a function gives are fetched one file at a time. */
   write: { path: string; bytes: Uint8Array | string | (() => Promise<Uint8Array>) }[];
   remove: string[];
 }
 
-/** One file could not be replaced, and so nothing was. `path` is relative to `out`. */
+/** One file could not be replaced, so no file was replaced. `path` is relative to `out`. */
 export class BlockedFile extends ClipwrightError {
   constructor(
     readonly path: string,
@@ -50,7 +50,9 @@ export async function makeChange(out: string, folder: string, change: Change): P
   await finish(out, folder, journal);
 }
 
-/** Finishes another process's change, or else takes it back and returns the paths that it was to write. */
+/**
+ * Finishes another process's change. If that fails, it undoes the change and returns the paths that were to be written.
+ */
 export async function resumeChange(out: string, folder: string): Promise<string[]> {
   const undoing = await readJournal(join(folder, UNDO));
   if (undoing) {
@@ -67,7 +69,7 @@ export async function resumeChange(out: string, folder: string): Promise<string[
   }
 }
 
-/** The journal goes first, so that what a locked file leaves behind is never taken for a change. */
+/** The journal is removed first, so that a folder that a locked file keeps in place is never mistaken for a change. */
 export async function discard(folder: string): Promise<void> {
   for (const path of [join(folder, JOURNAL), join(folder, UNDO), folder].filter(existsSync))
     await rm(path, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
@@ -87,7 +89,7 @@ async function stage(folder: string, { write, remove }: Change): Promise<Journal
   return journal;
 }
 
-/** A change that `isResumed` was decided a while ago, and someone may have put their own files in its way since. */
+/** If `isResumed`, the change was decided a while ago, and someone may since have put their own files in its way. */
 async function finish(out: string, folder: string, journal: Journal, isResumed = false): Promise<void> {
   for (const [index, path] of journal.write.entries()) {
     const [staged, target] = [join(folder, String(index)), resolve(out, path)];
@@ -106,15 +108,15 @@ async function finish(out: string, folder: string, journal: Journal, isResumed =
   }
   const isDone = await removeReplaced(out, folder, journal, isResumed);
   await access(folder);
-  // The journal of a file that cannot be removed yet stays, so that the next change tries again.
+  // If a file cannot be removed yet, the journal stays, so that the next change tries again.
   if (isDone) await discard(folder);
 }
 
-/** Says whether all are gone that should be. */
+/** Removes the files that the change replaced. Returns whether all of them are gone. */
 async function removeReplaced(out: string, folder: string, journal: Journal, isResumed: boolean): Promise<boolean> {
   const paths = journal.remove.filter((path) => isWithin(out, path));
   if (paths.length === 0) return true;
-  // Where case does not count, a name that is to go can lead to a file that is in use.
+  // On a disk that ignores case, a name that is to be removed can lead to a file that is still in use.
   const realPathOf = (path: string): Promise<string> => realpath(resolve(out, path)).catch(() => resolve(out, path));
   const inUse = new Set(await Promise.all((isResumed ? await listedPaths(out) : journal.write).map(realPathOf)));
   let isDone = true;
@@ -138,7 +140,7 @@ async function assertStillOurs(target: string, path: string): Promise<void> {
   } else if (existsSync(target)) await parseManifest(target, await readFile(target));
 }
 
-/** The file stays in place meanwhile, so that a game that reads it never finds it missing. */
+/** Keeps a backup of the target. The target stays in place meanwhile, so that a game never finds it missing. */
 async function keepReplaced(target: string, staged: string): Promise<void> {
   if (existsSync(`${staged}.old`)) return;
   try {
@@ -166,7 +168,7 @@ async function undo(out: string, folder: string, { write }: Journal): Promise<vo
   await discard(folder);
 }
 
-/** Says whether it is gone. */
+/** Returns whether the file is gone. */
 async function removeFile(out: string, path: string): Promise<boolean> {
   const target = resolve(out, path);
   await rm(target, { force: true, maxRetries: 5 }).catch(() => {});
@@ -175,7 +177,7 @@ async function removeFile(out: string, path: string): Promise<boolean> {
   return !existsSync(target);
 }
 
-/** The journal and the manifest are files that anyone may have edited. */
+/** Checks that a path stays inside `out`, since anyone may have edited the journal or the manifest. */
 function isWithin(out: string, path: string): boolean {
   return isInside(out, resolve(out, path)) && resolve(out, path) !== out;
 }

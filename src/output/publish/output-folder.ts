@@ -9,12 +9,14 @@ import { type Entries, foreignManifest, parseManifest } from "./read-manifest.js
 
 /** Reads an output folder: its manifest, and the files that it lists. */
 export class OutputFolder {
-  /** The manifest is read several times for each character, and parsing a large roster's each time would be slow. */
+  /**
+   * The last manifest that was parsed. It is read several times for each character, and a large one is slow to parse.
+   */
   #parsed?: { bytes: Buffer; entries: Entries };
 
   constructor(readonly out: string) {}
 
-  /** A damaged manifest reads as empty, and is replaced. Someone else's is refused. */
+  /** A damaged manifest reads as empty, and is later replaced. Another program's manifest is refused. */
   async entries(): Promise<Entries> {
     const bytes = await this.manifestBytes();
     const parsed = this.#parsed?.bytes.equals(bytes)
@@ -24,14 +26,14 @@ export class OutputFolder {
     return new Map(parsed.entries);
   }
 
-  /** The file's bytes, if it is there and is what the entry says. */
+  /** The file's bytes, or undefined if the file is missing or does not match the entry's hash. */
   async read(entry: Pick<FileEntry, "path" | "sha256"> | undefined): Promise<Buffer | undefined> {
     if (!entry || !isInside(this.out, resolve(this.out, entry.path))) return undefined;
     const bytes = await readFile(resolve(this.out, entry.path)).catch(() => undefined);
     return bytes && sha256(bytes) === entry.sha256 ? bytes : undefined;
   }
 
-  /** Empty if there is no manifest. One that cannot be read is not taken for none. */
+  /** Empty if there is no manifest. If there is a manifest that cannot be read, this throws. */
   protected async manifestBytes(): Promise<Buffer> {
     const file = join(this.out, MANIFEST_NAME);
     return readFile(file).catch((thrown) => {

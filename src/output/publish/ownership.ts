@@ -1,7 +1,7 @@
 /**
  * Tells Clipwright's files from other people's by their content.
  *
- * A manifest cannot settle this. It may be lost, or older than the files, and anyone may save over a file that it lists.
+ * The manifest cannot decide this. It may be lost or older than the files, and anyone may overwrite a listed file.
  */
 
 import { lstat, open, readFile } from "node:fs/promises";
@@ -17,16 +17,16 @@ export type Owner = "absent" | "ours" | "foreign" | "unknown" | "folder";
 // The marks are near the start of each file, so a large one need not be read.
 const HEAD_BYTES = 4096;
 
-/** What every release has written into each kind of file, by name or else by suffix. These must match for good. */
+/** The marks that every release has written into each kind of file, by suffix. They must never stop matching. */
 const MARKS = new Map([
   [".glb", /^glTF.{16}\{"asset":\{"generator":"Clipwright"/s],
   [".json", /"formatVersion":\s*\d+,\s*"id":.*"fps":.*"values":/s],
-  // Blender's exporter writes the present year, and ours always 1970.
+  // Blender's exporter writes the current year, and Clipwright always writes 1970.
   [".fbx", /^Kaydara FBX Binary.*YearI\xb2\p{Cc}\0\0.*Blender \(stable FBX IO\)/su],
 ]);
 const OTHER_FORMATS = /^(glTF.{12}JSON.{64}|Kaydara FBX Binary.{512}|; FBX|\W*"(?!formatVersion)[^"\n]+"\s*:)/s;
 
-/** `mark` is for a file that no character publishes. Throws if the file cannot be read. */
+/** Pass `mark` for a file that belongs to no character, such as a report. Throws if the file cannot be read. */
 export async function ownerOf(path: string, mark = MARKS.get(extname(path))): Promise<Owner> {
   try {
     const stats = await lstat(path);
@@ -37,12 +37,12 @@ export async function ownerOf(path: string, mark = MARKS.get(extname(path))): Pr
     return OTHER_FORMATS.test(head) || (extname(path) === ".json" && (await holdsData(path))) ? "foreign" : "unknown";
   } catch (thrown) {
     if (!["ENOENT", "ENOTDIR"].includes(systemCode(thrown) ?? "")) throw writeFailure(thrown, path);
-    // A link that leads nowhere is still someone's.
+    // A broken symbolic link still belongs to someone.
     return (await lstat(path).catch(() => undefined))?.isSymbolicLink() ? "foreign" : "absent";
   }
 }
 
-/** For a file that has a fixed name and is in no manifest. `flag` chooses its folder. */
+/** For a file that has a fixed name and is in no manifest. `flag` is the command-line flag that chooses its folder. */
 export async function assertOurs(path: string, mark: RegExp, flag: string): Promise<void> {
   if (!["absent", "ours"].includes(await ownerOf(path, mark))) throw foreignFile(path, flag);
 }
@@ -62,7 +62,7 @@ export function folderInTheWay(path: string): ClipwrightError {
   return failure("machine", "not-writable", message, "Move or delete that folder, then build again.");
 }
 
-/** One character for each byte. */
+/** The start of the file, as text with one character for each byte. */
 async function headOf(path: string): Promise<string> {
   const file = await open(path);
   try {

@@ -42,7 +42,7 @@ export interface FbxRelease {
 
 type PlacedFile = FileEntry & { content?: Uint8Array | string };
 
-/** A character as another folder has it. */
+/** A character that is published in another folder, and is to be copied from there. */
 export interface Copy {
   from: OutputFolder;
   id: string;
@@ -56,7 +56,7 @@ const BYTE_ORDER_MARK = "\ufeff";
 export class Publisher extends OutputFolder {
   /** One change at a time from this process. The lock keeps other processes out. */
   #queue: Promise<unknown> = Promise.resolve();
-  /** What this process last published for each character, whatever the manifest has said since. */
+  /** What this process last published for each character, even if the manifest has changed since. */
   readonly published: Entries = new Map();
   /** The file that stopped each character's last attempt to publish, if one did. */
   readonly blockedBy = new Map<string, string>();
@@ -68,7 +68,7 @@ export class Publisher extends OutputFolder {
     super(out);
   }
 
-  /** Finishes what a killed build left half done, and takes off the mark that some editors put before a manifest. */
+  /** Finishes what a killed build left half done, and removes any byte order mark that an editor gave the manifest. */
   async recover(): Promise<void> {
     const isMarked = async () => (await this.manifestBytes()).toString("utf8", 0, 3) === BYTE_ORDER_MARK;
     if (!isInterrupted(this.out) && !(await isMarked())) return;
@@ -88,7 +88,7 @@ export class Publisher extends OutputFolder {
     return JSON.stringify(listed) === JSON.stringify(entry) && (await this.#lacking(files)).length === 0;
   }
 
-  /** False, with nothing changed, if a file was thought to be in place and another build has replaced it. */
+  /** Returns false, and changes nothing, if another build has replaced a file that was thought to be in place. */
   async publish(release: Release): Promise<boolean> {
     this.blockedBy.delete(release.id);
     try {
@@ -155,7 +155,7 @@ export class Publisher extends OutputFolder {
     return { entry, files };
   }
 
-  /** Those that are not in place. Reading a file back to spare a write is only worth it if it is `listed` as the same. */
+  /** The files that are not in place. A file with content is read back only if `listed` gives it the same hash. */
   async #lacking(files: readonly PlacedFile[], listed: readonly FileEntry[] = []): Promise<PlacedFile[]> {
     const hashes = new Map(listed.map(({ path, sha256 }) => [path, sha256]));
     const lacking: PlacedFile[] = [];
@@ -167,8 +167,9 @@ export class Publisher extends OutputFolder {
   }
 
   /**
-   * Publishes characters as other folders have them, and marks the `failed` stale. That is one change, unless a file
-   * cannot be replaced. Its character is then marked stale too, and is returned with the reason.
+   * Publishes characters by copying them from other folders, and marks the `failed` characters stale. This is one
+   * change, unless a file cannot be replaced. That file's character is then marked stale too, and returned with the
+   * reason.
    */
   async copyAll(copies: readonly Copy[], failed: readonly string[] = []): Promise<Map<string, ClipwrightError>> {
     const blocked = new Map<string, ClipwrightError>();
@@ -190,7 +191,7 @@ export class Publisher extends OutputFolder {
       for (const copy of copies) {
         const { id, entry } = copy;
         const listed = pathsOf(entries.get(id));
-        // A file that is not listed may be found under a name that differs by case, and is about to be removed.
+        // An unlisted file is always written. What is found at its path may differ in case, and be about to be removed.
         for (const file of filesOf(entry)) {
           if (listed.includes(file.path) && (await this.read(file))) continue;
           await assertReplaceable(this, file, entries.get(id));
@@ -217,7 +218,7 @@ export class Publisher extends OutputFolder {
     );
   }
 
-  /** Whether there were files to mark. */
+  /** Returns whether the character has published files to mark. */
   async markStale(id: string): Promise<boolean> {
     const listed = (await this.entries()).get(id);
     if (!listed || listed.stale) return listed !== undefined;
@@ -230,7 +231,7 @@ export class Publisher extends OutputFolder {
     return { write: markAll(entries, ids) ? [this.manifestFile(entries)] : [], remove: [] };
   }
 
-  /** Removes every other character, and only the files that the manifest lists for it. Returns their ids. */
+  /** Removes each character that is not in `ids`, and returns the removed ids. Only listed files are removed. */
   async keepOnly(ids: readonly string[]): Promise<string[]> {
     const kept = new Set(ids);
     const others = (entries: Entries): string[] => [...entries.keys()].filter((id) => !kept.has(id));
@@ -269,7 +270,7 @@ function replacedFiles(before: CharacterEntry | undefined, after: CharacterEntry
   return before ? filesOf(before).filter(({ path }) => !kept.has(path)) : [];
 }
 
-/** Marks them stale, and says whether any is listed. */
+/** Marks these characters stale, and returns whether any of them is in the manifest. */
 function markAll(entries: Entries, ids: readonly string[]): boolean {
   for (const id of ids) {
     const entry = entries.get(id);

@@ -9,12 +9,12 @@ import { jsonOrNothing, ownerOf } from "./ownership.js";
 export type Entries = Map<string, CharacterEntry>;
 
 const OPENING = `{"formatVersion":${FORMAT_VERSION},"characters":{"`;
-/** Enough of a manifest's shape to be no other program's, however it was cut off, merged or edited. */
+/** Text with this shape can only be Clipwright's manifest, even if it was cut off, merged or edited. */
 const SHAPE = /"characters":.*"(bundle|data)":.*"(path|sha256)":/s;
 const NAMED_VALUE = /\w["']?[:=]/;
 const versioned = z.object({ formatVersion: z.number(), characters: z.unknown() });
 
-/** A damaged manifest of ours reads as empty, so that it is replaced. Someone else's is refused. */
+/** A damaged manifest of ours reads as empty, so that it is replaced. Another program's manifest is refused. */
 export async function parseManifest(file: string, bytes: Uint8Array): Promise<Entries> {
   const text = new TextDecoder().decode(bytes);
   const json = jsonOrNothing(text);
@@ -42,10 +42,10 @@ export function foreignManifest(file: string): ClipwrightError {
   return failure("usage", "foreign-manifest", `${file} was not written by Clipwright.`, fix);
 }
 
-/** `packed` is text that is not JSON, without its white space. */
+/** `packed` is the text of a file that is not valid JSON, with its white space removed. */
 async function isOursDamaged(file: string, packed: string): Promise<boolean> {
   if (OPENING.startsWith(packed) || (packed.includes('"formatVersion":') && SHAPE.test(packed))) return true;
-  // Text that says nothing of itself is ours only if it lies among our bundles.
+  // Text that does not show who wrote it counts as ours only if its folder holds our bundles.
   return (packed.includes(OPENING.slice(1, -1)) || !NAMED_VALUE.test(packed)) && holdsBundle(dirname(file));
 }
 

@@ -7,7 +7,7 @@ import { BlockedFile } from "./journal.js";
 import type { OutputFolder } from "./output-folder.js";
 import { folderInTheWay, foreignFile, ownerOf } from "./ownership.js";
 
-/** `before` is the character's entry in the manifest. Unknown content is taken for damage only where that lists a file. */
+/** `before` is the character's entry in the manifest. Unknown content counts as damage only in a file that it lists. */
 export async function assertReplaceable(output: OutputFolder, file: FileEntry, before?: CharacterEntry): Promise<void> {
   const path = resolve(output.out, file.path);
   try {
@@ -22,7 +22,7 @@ export async function assertReplaceable(output: OutputFolder, file: FileEntry, b
   }
 }
 
-/** The paths of those files that nobody has saved over. */
+/** The paths of the given files, except any that someone else has overwritten. */
 export async function removablePaths(output: OutputFolder, files: readonly FileEntry[]): Promise<string[]> {
   const paths = new Set<string>();
   for (const file of files) {

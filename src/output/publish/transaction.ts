@@ -1,12 +1,13 @@
 /**
  * Changes several files of `out` so that a crash at any moment loses nothing.
  *
- * Files are written to a staging folder, then a journal of the renames. Once the journal is there,
- * the change counts as made, and whoever next takes the lock finishes it. The manifest is renamed last.
- * If one file cannot be replaced, those before it are put back.
+ * The files are written to a staging folder, and then a journal of the renames is written there. Once the journal
+ * exists, the change counts as made, and the next process to take the lock finishes it. The manifest is renamed last.
+ * If one file cannot be replaced, the files before it are put back.
  *
- * A process that only stalled loses its lock as a dead one does. So each change has a staging folder of its own, which
- * the next holder takes away by renaming it. The stalled process then finds it gone, and starts again.
+ * A process that has only stalled loses its lock, just as a dead process does. So each change has its own staging
+ * folder, which the next holder of the lock takes away by renaming it. The stalled process then finds its folder gone,
+ * and starts again.
  */
 
 import { randomUUID } from "node:crypto";
@@ -21,7 +22,7 @@ import { type Change, discard, JOURNAL, makeChange, resumeChange } from "./journ
 const STAGING = ".staging";
 const LOCK = ".lock";
 const CHANGE_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-// A holder renews its lock twice in this time, so an older one is a dead or stalled process's.
+// A holder renews its lock twice in this time, so an older lock belongs to a dead or stalled process.
 const LOCK_STALE_MS = 4000;
 const LOCK_RETRIES = { retries: 1200, factor: 1, minTimeout: 50 };
 const MOST_TRIES = 5;
@@ -35,7 +36,7 @@ export function isInterrupted(out: string): boolean {
 
 /**
  * `decide` runs under the lock, after any unfinished change has been finished. It runs again if the lock is lost.
- * If an unfinished change has to be taken back, `afterUndo` runs first, with the paths that it was to write.
+ * If an unfinished change has to be undone, `afterUndo` runs first, with the paths that the change was to write.
  */
 export async function transact(
   out: string,
@@ -78,7 +79,7 @@ async function change(
 ): Promise<void> {
   const staging = join(out, STAGING);
   const own = join(staging, randomUUID());
-  // Made before looking for others, so that of two processes at least one sees the other.
+  // This folder is made before looking for other changes, so that of two processes at least one sees the other.
   await mkdir(own, { recursive: true });
   try {
     const undone = await resumeOthers(out, own);
@@ -103,7 +104,7 @@ async function resumeOthers(out: string, own: string): Promise<string[]> {
   return undone;
 }
 
-/** Another program may have a staging folder of the same name. */
+/** Lists only our own changes, since another program may use a staging folder of the same name. */
 function changesIn(staging: string): string[] {
   return namesIn(staging)
     .filter((name) => CHANGE_NAME.test(name) || existsSync(join(staging, name, JOURNAL)))

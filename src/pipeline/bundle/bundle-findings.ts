@@ -5,7 +5,7 @@ import { shownFrameAt } from "../plan/clip-frames.js";
 import type { BundleOptions } from "./bundle-inputs.js";
 import type { BundleBase, ReducedClip } from "./bundle-parts.js";
 
-/** What came to light while a bundle was made. */
+/** The findings that come up while a bundle is made. */
 export function bundleFindings(base: BundleBase, clips: readonly ReducedClip[], options: BundleOptions): Diagnostic[] {
   const clipNames = clips.map(({ name, motion }) => ({ name, loops: motion.recipe.value.loop !== undefined }));
   return [

@@ -1,4 +1,6 @@
-/** All that a bundle is made from. Its cache key is a digest of this, so the code that makes it is handed nothing else. */
+/**
+ * Everything that a bundle is made from. The bundle's cache key is a digest of this, and its code gets nothing else.
+ */
 
 import { digestOf } from "../../cache/digest.js";
 import type { Lazy } from "../../cache/step-inputs.js";
@@ -32,16 +34,16 @@ export interface BundleOptions {
   export: ExportSettings;
 }
 
-/** It leaves out the clip's markers and frame data, so that a change to those does not make the bundle again. */
+/** A clip without its markers and frame data, so that a change to them does not make the bundle again. */
 export interface BundleClip extends Pick<PlannedClip, "name" | "from" | "reference" | "pacing"> {
   motion: MotionInputs;
-  /** The bundle holds other poses than the source shows, so the two cannot be compared. */
+  /** Settings change the clip's poses from the source's, so the bundle cannot be compared with the source. */
   isAltered: boolean;
   meshNames: string[];
   deform: SourceClip["deform"];
 }
 
-/** All that one clip's motion is made from, beside the rig. */
+/** Everything that one clip's motion is made from, apart from the rig. */
 export interface MotionInputs {
   samples: Lazy<Samples>;
   channels: Digested<SampleChannels>;

@@ -23,7 +23,7 @@ import { bindingStep, packModel } from "./model-steps.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
-/** What the bundle's clips have in common. It is known once every clip is sampled, and before any is reduced. */
+/** What the bundle's clips have in common. It is known after every clip is sampled, and before any clip is reduced. */
 export interface BundleBase {
   binding: ModelBinding;
   rig: Digested<Rig>;
@@ -40,7 +40,7 @@ export interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
 }
 
-/** Where the work is done and how it is reported. None of it decides a byte of the bundle. */
+/** Decides where the work is done and how it is reported. None of it affects the bytes of the bundle. */
 export interface BundleTools {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
@@ -49,11 +49,11 @@ export interface BundleTools {
   placeOf: CharacterSettings["placeOf"];
 }
 
-// Enough to hide a shared cache's round trips, and few enough that their poses fit in memory.
+// Enough clips to hide a shared cache's round trips, and few enough that their poses fit in memory.
 const CLIPS_AT_ONCE = 8;
 
 export class BundleParts {
-  /** By the clip's name. Each is keyed on its samples' content, which is known once the clip is sampled. */
+  /** Each clip's motion inputs, by its name. Their cache key is the samples' content, which is known after sampling. */
   readonly #motions = new Map<string, Promise<MotionInputs>>();
 
   constructor(
@@ -97,7 +97,7 @@ export class BundleParts {
     return mapInOrder(clips, atOnce, async (clip) => ({ ...clip, tracks: await this.#publishedTracks(base, clip) }));
   }
 
-  /** The clip's own poses. For an additive clip, the bundle holds differences instead. */
+  /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
   async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
     const { toleranceMetres, profile, fps } = this.inputs.options;
     const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
@@ -131,7 +131,7 @@ export class BundleParts {
     return new Digested(restoreClip(meta, payload), digest);
   }
 
-  /** Has the source play the clip, unless its samples are cached. */
+  /** Samples the clip from its source, unless the samples are cached. */
   #sampled({ name, motion }: BundleClip): Promise<MotionInputs> {
     const sampled = this.#motions.get(name) ?? motion.samples.byContent().then((samples) => ({ ...motion, samples }));
     this.#motions.set(name, sampled);

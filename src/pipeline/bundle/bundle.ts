@@ -17,7 +17,7 @@ export interface BundleSummary {
   sha256: string;
   bytes: number;
   joints: JointData[];
-  /** For each rig node, its node in the .glb. For a stretched bone that is the rigid one. */
+  /** For each rig node, its node in the .glb. For a stretched bone, this is the rigid node and not the scale joint. */
   nodeOf: number[];
   /** In the order of the plan's clips. */
   clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends">)[];
@@ -26,11 +26,11 @@ export interface BundleSummary {
 
 export interface Bundle {
   summary: BundleSummary;
-  /** Absent if the same bytes are published already. That is what makes a build with nothing to do so quick. */
+  /** Absent if the same bytes are already published. Skipping them makes a build with nothing to do quick. */
   glb?: Uint8Array;
 }
 
-/** The cache keeps only the summary. The bytes go to `keep`, since putting them together again is cheap. */
+/** The cache keeps only the summary, since the bytes are cheap to assemble again. The bytes are passed to `keep`. */
 const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts; keep(glb: Uint8Array): void }>({
   kind: "bundle",
   labels: { model: "the model", metresPerUnit: "the model", clips: "a clip", options: "a setting" },

@@ -1,4 +1,4 @@
-/** One clip's way from samples to tracks: it is analysed, and then reduced on the skeleton. */
+/** The steps that turn one clip's samples into tracks: the clip is analysed, and then reduced on the skeleton. */
 
 import { defineStep } from "../../cache/step.js";
 import type { Digested } from "../../cache/step-inputs.js";
@@ -34,7 +34,7 @@ interface ReductionInputs extends AnalysisInputs {
 interface AdditiveInputs extends Pick<ReductionInputs, "rig" | "skeleton" | "profile"> {
   name: string;
   clip: Digested<EncodedClip>;
-  /** With none, the differences are from the rest pose. */
+  /** If this is absent, the differences are from the rest pose. */
   reference?: { clip: Digested<EncodedClip>; seconds: number };
 }
 
@@ -87,7 +87,7 @@ export const additiveStep = defineStep<AdditiveInputs, StoredClip>({
   },
 });
 
-/** The clip's poses as the game is to show them, so with any root motion still in. */
+/** The clip's poses as the game is to show them. Any root motion is still in the poses. */
 export async function shapedMotion(motion: MotionInputs, rig: Rig): Promise<Shaped> {
   const shaping = shapingOf(motion, rig);
   return shape(await motion.samples.load(), rig, shaping, (poses) => motion.passes?.value(poses, rig, shaping.name));

@@ -20,7 +20,7 @@ import type { Baking } from "../plan/clip-baking.js";
 import type { SampleReport } from "../sources/common/source.js";
 import { storeClip } from "./stored-clip.js";
 
-/** What is the same for all of a character's clips. */
+/** The inputs of the work that are the same for all of a character's clips. */
 export type ClipTask = { rig: Rig; toleranceMetres: number } & (
   | { kind: "analysis" }
   | { kind: "reduction"; skeleton: Skeleton; profile: Profile; fps: number }
@@ -48,7 +48,7 @@ export type Analysis = SampleReport & {
   baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
 };
 
-/** A job runner that takes this work too. */
+/** A job runner that can also take the work on clips. */
 export interface ClipRunner {
   delegate(blender: Installation, job: ClipJob): Promise<Content<unknown>>;
 }
@@ -56,7 +56,7 @@ export interface ClipRunner {
 export interface ClipJob {
   task: ClipTask;
   shaping: Shaping;
-  /** Their cache key, and a way to get them into the local cache. */
+  /** The samples' cache key, and a function that puts the samples in the local cache. */
   samples: { key: string; prepare(): Promise<unknown> };
   /** The result's cache key. */
   key: string;
@@ -71,7 +71,7 @@ export interface Shaped {
   findings: SampleReport;
 }
 
-/** The clip's poses as the game is to show them, so with any root motion still in. `edit` runs a project's passes. */
+/** The clip's poses as the game is to show them, with any root motion still in them. `edit` runs a project's passes. */
 export function shape({ meta, payload }: Samples, rig: Rig, shaping: Shaping, edit?: (motion: Motion) => void): Shaped {
   const { layout, times, metresPerUnit, loop, mirrorings } = shaping;
   const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
@@ -83,7 +83,7 @@ export function shape({ meta, payload }: Samples, rig: Rig, shaping: Shaping, ed
   return { ...shaped, findings: meta };
 }
 
-/** An `Analysis`, or a `StoredClip`. */
+/** Gives an `Analysis` for an analysis task, and a `StoredClip` for a reduction task. */
 export async function doClipTask(task: ClipTask, shaping: Shaping, shaped: Shaped): Promise<Content<unknown>> {
   const { rig, toleranceMetres } = task;
   const { baking } = shaping;

@@ -1,4 +1,4 @@
-/** The model's way from the source to a .glb: it is bound to the rig, and then written on the skeleton. */
+/** The steps that turn the source's model into a .glb: it is bound to the rig, and then written on the skeleton. */
 
 import { defineStep } from "../../cache/step.js";
 import type { StepCache } from "../../cache/step-cache.js";
@@ -18,7 +18,7 @@ import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
 import type { ModelContent, SkinHazard, SourceRig } from "../sources/common/source.js";
 
-/** The rig with its reach and morphs, and what is doubtful about each mesh. */
+/** The rig with its reach and morphs, and the reasons why each mesh's skin may differ from the source's. */
 export interface ModelBinding {
   rig: Rig;
   meshes: { name: string; skinHazards: SkinHazard[]; doubts: Record<keyof typeof Doubt, number> }[];

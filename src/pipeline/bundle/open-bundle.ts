@@ -19,7 +19,7 @@ interface Tools extends Pick<BundleTools, "cache" | "progress"> {
   signal: AbortSignal;
 }
 
-/** Sets up the work on a bundle, and does none of it yet. */
+/** Sets up the work on a bundle, without starting it. */
 export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRules, tools: Tools): PendingBundle {
   const { cache, progress, blenders, signal } = tools;
   const sampling = plan.clips.map((clip) => ({ clip, step: clip.source.sample(clip.origin, clip.sourceFrames) }));
@@ -32,7 +32,7 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
     return (task, shaping, key) =>
       blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
   };
-  // A farm's workers run none of the project's code, so with passes this process does the work.
+  // A farm's workers do not run the project's code, so if the project has passes, this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
   const { placeOf } = rules.settings;
   return {

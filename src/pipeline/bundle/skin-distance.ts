@@ -18,7 +18,7 @@ export interface SkinDistance {
   blenderFrame: number;
   /** The bone that moves the vertex most. */
   bone: string;
-  /** What may explain it. */
+  /** The possible causes of the distance. */
   causes: SkinHazard[];
 }
 
@@ -32,7 +32,10 @@ export interface Comparison {
 
 const VERTICES_PER_JOB = 4_000_000;
 
-/** Compares the bundle's deformed meshes with the source's, on some poses. Each mesh that the clip's file has gets a result. */
+/**
+ * Compares the bundle's deformed meshes with the source's, on the given poses. Each mesh in the clip's file gets a
+ * result.
+ */
 export async function compareSkin(
   comparison: Comparison,
   clip: BundleClip,
@@ -87,7 +90,7 @@ function furthest(ours: Float64Array, theirs: Float32Array, vertices: Uint32Arra
   let found = { metres: 0, vertex: 0 };
   for (let row = 0; row < vertices.length; row++) {
     const [a, b] = [row * 3, vertices[row] * 3];
-    // Blender's Z is the game's Y, and its Y the game's −Z.
+    // Blender's Z is the game's Y, and Blender's Y is the game's −Z.
     const metres = length3(
       ours[a] - theirs[b] * metresPerUnit,
       ours[a + 1] - theirs[b + 2] * metresPerUnit,

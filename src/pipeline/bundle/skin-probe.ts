@@ -9,7 +9,7 @@ import { assembleGlb } from "./bundle-parts.js";
 import type { BoundModel } from "./model-steps.js";
 import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.js";
 
-// Each probe has Blender deform the whole mesh, so only the most bent poses get one. `verify` does them all.
+// Each probe has Blender deform the whole mesh, so only the most bent poses are probed. `verify` checks every frame.
 const PROBED_CLIPS = 3;
 
 interface ProbeInputs extends Pick<BundleBase, "model" | "rig" | "skeleton"> {
@@ -39,7 +39,7 @@ const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
   },
 });
 
-/** Where a mesh has something that games cannot skin, measures what that costs. */
+/** If a mesh uses something that games cannot skin, this measures how far its skin is from Blender's. */
 export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<Diagnostic[]> {
   const {
     model: boundModel,
@@ -55,7 +55,7 @@ export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<D
     .sort((a, b) => b.analysis.mostBent.amount - a.analysis.mostBent.amount)
     .slice(0, PROBED_CLIPS);
 
-  // One after another, so that only one Blender has to open the file for them.
+  // The probes run one after another, so that only one Blender has to open the file.
   const results: SkinDistance[] = [];
   const { model, rig, skeleton } = base;
   for (const { analysis, ...clip } of await parts.reduce(base, probed)) {

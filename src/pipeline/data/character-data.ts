@@ -34,7 +34,7 @@ export interface DataRules {
   settings: Pick<CharacterSettings, "states" | "values"> & RigDataSettings & ControllerRules;
 }
 
-/** The fourth step of the pipeline: the data file, with clips and their events, and states and their frame data. */
+/** The fourth step of the pipeline: makes the data file, which has the clips, events, states and frame data. */
 export function bakeData(
   source: CharacterSource,
   plan: Plan,
@@ -70,7 +70,7 @@ function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
   const ownClips = new Map<string, OwnClip>();
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
   const authored = new Map<string, MarkedData>();
-  /** What markers and settings say of a clip. A derived one starts from what they say of its source. */
+  /** The data that markers and settings give a clip. A derived clip starts from the data of its source clip. */
   const authoredOf = (name: string): MarkedData => {
     const known = authored.get(name);
     if (known) return known;
@@ -111,11 +111,11 @@ function inherited({ settings, reference }: PlannedClip, source: MarkedData, fra
   const events = source.events
     .map(({ name, frame, argument }) => ({ name: sided(name), frame, argument: argument && sided(argument) }))
     .filter(({ name, frame }) => frame <= frames && !ownNames.has(name));
-  // Windows would make an attack of a clip that is only a layer.
+  // An additive clip inherits no windows, since they would turn a clip that is only a layer into an attack.
   return reference ? { windows: [], events } : { ...source, events };
 }
 
-/** Footsteps that an animator has placed win over those that were found. */
+/** If an animator has placed any footstep events, the footsteps that were detected are not added. */
 function withFootsteps(events: EventData[], landings: ClipData["sync"] = []): EventData[] {
   if (events.some(({ name }) => name === FOOTSTEP)) return events;
   const found = landings.map(({ name, frame }) => ({ name: FOOTSTEP, frame, argument: name }));

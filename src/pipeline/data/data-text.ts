@@ -1,6 +1,6 @@
 import type { CharacterData } from "../../format/character-data.js";
 
-/** One joint, clip or state to a line: small to load, and a change shows as one line in a diff. */
+/** Writes one joint, clip or state on each line. The file stays small, and a change shows as one line in a diff. */
 export function dataText(data: CharacterData): string {
   const section = (value: unknown): string => {
     if (typeof value !== "object" || value === null) return JSON.stringify(value);

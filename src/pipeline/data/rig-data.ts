@@ -13,7 +13,7 @@ import type { CharacterSource } from "../sources/common/source.js";
 
 export type RigDataSettings = Pick<CharacterSettings, "masks" | "sockets" | "limbs" | "body" | "placeOf">;
 
-/** Masks, sockets and limbs. One that the character has none of is left out. */
+/** Bakes the masks, sockets and limbs. A key is left out if the character has none of that kind. */
 export function bakeRigData(
   { masks, sockets, limbs, body, placeOf }: RigDataSettings,
   { rig: { nodes }, boneNames }: CharacterSource,

@@ -38,12 +38,12 @@ export function bakingOf(
   return baking;
 }
 
-/** Whether the bundle holds other poses for the clip than Blender shows. */
+/** Whether settings make the clip's poses in the bundle differ from the poses that Blender shows. */
 export function isAltered({ from, reference, settings }: PlannedClip): boolean {
   return from !== undefined || reference !== undefined || rootModes(settings) !== undefined;
 }
 
-/** The node of a body part that a setting cannot do without. */
+/** Finds the node of a body part that a setting needs. Throws if no bone is recognised as that part. */
 export function bodyNode(body: Body, nodes: readonly RigNode[], part: BodyPart, setting: string): number {
   const bone = recogniseBody(nodes, body)[part];
   const node = nodes.findIndex(({ kind, name }) => kind === "bone" && name === bone);
@@ -65,7 +65,7 @@ export function asymmetryFindings(
   return [warning("asymmetric-rig", message, fix, { bone })];
 }
 
-/** Undefined where everything is kept. */
+/** Undefined if the mode of every axis is "keep". */
 function rootModes({ rootMotion = "keep" }: ClipSettings): RootMotionOptions["modes"] | undefined {
   const { x, y, z, yaw } =
     typeof rootMotion === "object" ? rootMotion : { x: rootMotion, y: undefined, z: rootMotion, yaw: rootMotion };
@@ -74,7 +74,7 @@ function rootModes({ rootMotion = "keep" }: ClipSettings): RootMotionOptions["mo
   return modes.every((mode) => mode === "keep") ? undefined : modes;
 }
 
-/** Where the armature object is the root node, animators still move the bone under it. */
+/** Even if the armature object is the root node, animators move the bone under it, so that bone is preferred. */
 function rootBone(nodes: readonly RigNode[]): number {
   if (nodes[0].kind === "bone") return 0;
   const tops = [...nodes.keys()].filter((node) => nodes[node].kind === "bone" && nodes[node].parent === 0);

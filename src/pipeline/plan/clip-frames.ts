@@ -4,17 +4,19 @@ import { STEP_WIDTH } from "../../clip/motion.js";
 export interface ClipFrames {
   /** In game frames from 0. */
   times: number[];
-  /** The Blender frame of each. */
+  /** The Blender frame for each of `times`. */
   sourceFrames: number[];
 }
 
 export interface Pacing {
-  /** Whole Blender frames. */
+  /** `first` and `last` are whole Blender frames. */
   first: number;
   last: number;
-  /** Game frames to one of Blender's. */
+  /** The number of game frames per Blender frame. */
   ratio: number;
-  /** Spread the rounding of the length over the whole clip, as a loop needs, not over its last frame. */
+  /**
+   * Spread the rounding of the length over the whole clip, as a loop needs. Otherwise the last frame takes all of it.
+   */
   evenly: boolean;
 }
 
@@ -22,7 +24,7 @@ export function poseCount({ first, last, ratio }: Pacing): number {
   return last > first ? Math.max(1, Math.round((last - first) * ratio)) + 1 : 1;
 }
 
-/** Game frames to one of Blender's, after the length is rounded. */
+/** The number of game frames per Blender frame, after the clip's length is rounded. */
 function pace(pacing: Pacing): number {
   return pacing.evenly && pacing.last > pacing.first
     ? (poseCount(pacing) - 1) / (pacing.last - pacing.first)
@@ -43,7 +45,7 @@ function blenderFrameAt(time: number, pacing: Pacing): number {
   return time === poseCount(pacing) - 1 ? pacing.last : pacing.first + time / pace(pacing);
 }
 
-/** Every whole frame, and for each step the moment of it and the moment before. */
+/** Samples every whole frame. Where a held pose jumps (a step), it also samples the jump and the moment before it. */
 export function clipFrames(pacing: Pacing, steps: readonly number[]): ClipFrames {
   const end = poseCount(pacing) - 1;
   const frameAt = new Map(Array.from({ length: end + 1 }, (_, time) => [time, blenderFrameAt(time, pacing)]));

@@ -5,7 +5,9 @@ import { compareText, suggest } from "../../diagnostics/wording.js";
 import type { ClipNames } from "../../spec/names.js";
 import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
-/** Adds the clips that settings make from others, and settles additive references. Sorted by name. */
+/**
+ * Adds the clips that settings derive from other clips, and resolves additive references. The result is sorted by name.
+ */
 export function deriveClips(
   settings: PlanRules["settings"],
   played: readonly PlannedClip[],
@@ -15,7 +17,7 @@ export function deriveClips(
   const clips = new Map(played.map((clip) => [clip.name, clip]));
   const wanted = new Map([...settingsOf].filter(([, { from }]) => from !== undefined));
   const has = (name: string): boolean => clips.has(name) || wanted.has(name);
-  // A controller's mirror images are baked, so they cost a game nothing. It reports a wrong name itself.
+  // A controller's mirrored clips are baked, so they cost a game nothing. Baking the controller reports wrong names.
   for (const written of mirroredClips(settings.controller)) {
     const candidates = [written, settings.states.get(written)?.own.clip ?? written];
     const from = candidates.map((name) => names.resolve(name)).find(has);
@@ -40,7 +42,7 @@ export function deriveClips(
   }
 
   for (const first of wanted.keys()) {
-    // The clips that are not made yet, each made from the next.
+    // The chain of clips that are not made yet. Each clip in it is made from the next.
     const line = new Set<string>();
     let next = first;
     let source = clips.get(next);
@@ -62,7 +64,7 @@ export function deriveClips(
   const referenceOf = ({ name, from, settings: { additive, mirror } }: PlannedClip): PlannedClip["reference"] => {
     if (typeof additive === "object") return { clip: existing(additive.clip, name, "additive"), frame: additive.frame };
     if (additive !== "first") return additive;
-    // Where the bundle has that pose as it is, a game can look it up.
+    // Prefer the source clip if the bundle holds its first pose unchanged, so that a game can look that pose up.
     const isInSource = from !== undefined && !mirror && !clips.get(from)?.settings.additive;
     return { clip: isInSource ? from : name, frame: 1 };
   };

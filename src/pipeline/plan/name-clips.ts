@@ -9,7 +9,7 @@ import type { PlanRules } from "./planned-clip.js";
 
 type NameRules = CharacterSettings["names"];
 
-/** The character's name may stand before a clip's, as its id, its file or its armature spells it. */
+/** A clip's name may start with the character's name, as spelled by its id, its file or its armature. */
 export function clipNames({ id, project, settings }: PlanRules, { aliases, clips }: CharacterSource): ClipNames {
   const spellings = [id, ...aliases];
   return new ClipNames(project.spec, settings.states, {
@@ -23,7 +23,7 @@ function afterRenaming({ rename }: NameRules, { name, declared }: SourceClip): s
   return (declared ? undefined : applyRename(name, rename)) ?? name;
 }
 
-/** Gives each clip its name in the game, and leaves out those that settings do not want. Sorted by name. */
+/** Gives each clip its name in the game, and drops the clips that settings leave out. The result is sorted by name. */
 export function nameClips(
   rules: NameRules,
   found: readonly SourceClip[],

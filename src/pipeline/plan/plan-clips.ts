@@ -16,7 +16,7 @@ import type { PlannedClip, PlanRules } from "./planned-clip.js";
 // Blender refuses frames past about a million.
 const LAST_BLENDER_FRAME = 1_048_574;
 
-/** Plans the clips that the source plays. `settingsOf` has the settings of derived clips too, by their names in the game. */
+/** Plans the clips that the source plays. `settingsOf` is keyed by name in the game, and covers derived clips too. */
 export function planPlayedClips(
   rules: PlanRules,
   named: readonly NamedClip[],
@@ -67,7 +67,7 @@ export function planPlayedClips(
   return { played, settingsOf };
 }
 
-/** A derived clip loops as its source does, and also where its own state needs it to. */
+/** A derived clip loops if its source clip loops, and also if its own state needs a loop. */
 export function loopForOwnStates(
   states: StateTable,
   clips: readonly PlannedClip[],
@@ -83,7 +83,7 @@ export function loopForOwnStates(
   });
 }
 
-/** An aerial clip counts for the states of the clip that it is a version of. */
+/** Finds the states that play a clip. An aerial clip with no state of its own gets the states of its ground clip. */
 function statesByClip(states: StateTable, names: ClipNames): (clip: string) => State[] {
   const statesOf = groupBy(states.values(), (state) => wantedClip(state, names));
   return (name) =>
@@ -144,7 +144,7 @@ function loopOptions(
     const message = `Its lead-in is ${count(leadIn, "frame")}, but it has only ${poses}. The whole clip loops.`;
     findings.push(warning("short-loop", message, "Key the loop after the lead-in.", { clip }));
   }
-  // An open loop lasts one more of Blender's frames, which at a lower rate is several of the game's.
+  // An open loop lasts one more Blender frame. If Blender's rate is lower, that is several game frames.
   const closingFrames = Math.max(1, Math.round((pacing.last - pacing.first + 1) * pacing.ratio) - (poses - 1));
   return { ends: loops === true ? "auto" : loops, leadIn: fits ? leadIn : 0, closingFrames };
 }

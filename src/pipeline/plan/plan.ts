@@ -15,7 +15,9 @@ export interface Plan {
   clips: PlannedClip[];
 }
 
-/** The second step of the pipeline: names the clips, and settles each one's frames, loop and source. It samples nothing. */
+/**
+ * The second step of the pipeline: names the clips, and decides their frames, loops and sources. It samples nothing.
+ */
 export function planCharacter(source: CharacterSource, rules: PlanRules): Promise<WithFindings<Plan>> {
   return gatherFindings((findings) => {
     // Blender stores a rate as a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.

@@ -7,7 +7,7 @@ import type { Marker } from "../../spec/markers.js";
 import type { NamedClip } from "../sources/common/source.js";
 import type { ClipFrames, Pacing } from "./clip-frames.js";
 
-/** All that planning may depend on, beside the source. */
+/** Everything that planning may depend on, apart from the source. */
 export interface PlanRules {
   id: string;
   project: Pick<Project, "spec" | "limits">;
@@ -23,11 +23,11 @@ export interface PlannedClip extends NamedClip, ClipFrames {
   pacing: Pacing;
   loop?: LoopOptions;
   markers: Marker[];
-  /** The clip that it is derived from. */
+  /** The clip that this clip is derived from. */
   from?: string;
-  /** The clip that is sampled for it: itself, or the first in the line of clips that it is derived from. */
+  /** The clip that is sampled: this clip, or the clip at the start of the chain that this clip is derived from. */
   origin: string;
-  /** How often that line is mirrored. */
+  /** How many times the motion is mirrored along that chain. */
   mirrorings: number;
   /** Present on an additive clip. */
   reference?: AdditiveData["reference"];

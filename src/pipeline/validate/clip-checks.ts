@@ -12,7 +12,7 @@ import { type Rules, stateOf, statesNamedIn } from "../../spec/rules.js";
 import type { Spec } from "../../spec/schema.js";
 import type { StateTable } from "../../spec/state-table.js";
 
-/** A state that has the clip as its own, with the clip that each state in its rules plays. */
+/** A state that owns the clip. `others` gives the clip of each state that this state's rules name. */
 export interface Use {
   name: string;
   state: StateData;
@@ -20,7 +20,7 @@ export interface Use {
   others: Record<string, string | null>;
 }
 
-/** All that a clip's checks may depend on, beside the clips and their states. */
+/** Everything that a clip's checks may depend on, apart from the clips and their states. */
 export interface MotionRules {
   id: string;
   fps: number;
@@ -43,7 +43,7 @@ export interface Outcome {
   skips: Skip[];
 }
 
-/** The uses of each clip. A fallback borrows a clip that was made for another state's rules, so it is none. */
+/** The uses of each clip. A fallback is not a use, since it borrows a clip that was made for another state's rules. */
 export function usesByClip(table: StateTable, states: Readonly<Record<string, StateData>>): Map<string, Use[]> {
   const uses = new Map<string, Use[]>();
   for (const [name, state] of Object.entries(states)) {
@@ -56,7 +56,7 @@ export function usesByClip(table: StateTable, states: Readonly<Record<string, St
     };
     add(state.clip, rules, (other) => other.clip);
     if (state.air) {
-      // In the air a clip joins only those that have an aerial version too, and has no ground to keep to.
+      // An aerial clip joins only the states that have an aerial clip too, and no rule about the ground applies to it.
       const aerial = (poses: Rules["from"]): Rules["from"] => poses?.filter((pose) => states[stateOf(pose)].air);
       add(
         state.air,
@@ -68,7 +68,7 @@ export function usesByClip(table: StateTable, states: Readonly<Record<string, St
   return uses;
 }
 
-/** Runs every check on one clip. `views` holds the clip and all that its uses name. */
+/** Runs every check on one clip. `views` holds the clip, and every clip that its uses name. */
 export function checkClip(
   name: string,
   uses: readonly Use[],

@@ -11,7 +11,7 @@ export interface EventRules {
   settings: Pick<CharacterSettings, "writtenEvents" | "placeOf">;
 }
 
-/** Where the project declares its events, any other name or argument is an error. */
+/** If the project declares its events, any other event name or argument is an error. */
 export function* undeclaredEvents(
   { project, settings }: EventRules,
   plan: Plan,
@@ -31,7 +31,7 @@ export function* undeclaredEvents(
       const problem = problemOf(event);
       const isSame = ({ name, frame, argument }: EventData): boolean =>
         name === event.name && frame === event.frame && argument === event.argument;
-      // What a clip has from its source is reported there.
+      // An event that a derived clip inherits is reported only on its source clip.
       if (!problem || (from !== undefined && data.clips[from].events.some(isSame))) continue;
       const written = settings.writtenEvents.find(isSame);
       const place = written

@@ -13,7 +13,7 @@ import { checkClip } from "./clip-checks.js";
 interface CheckInputs {
   name: string;
   uses: Use[];
-  /** The clip itself, and each one that its states' rules name. */
+  /** The clip itself, and each clip that its states' rules name. */
   clips: { name: string; leadIn?: number; motion: Lazy<Shaped> }[];
   anatomy: Digested<Anatomy>;
   rules: MotionRules;
@@ -39,7 +39,7 @@ const checkStep = defineStep<CheckInputs, Outcome>({
   },
 });
 
-/** By the clip's name. */
+/** Returns each clip's outcome, keyed by the clip's name. */
 export async function checkMotion(
   parts: BundleParts,
   anatomy: Digested<Anatomy>,
@@ -53,7 +53,7 @@ export async function checkMotion(
     all.map((clip) => [clip.name, { name: clip.name, leadIn: loopOf(clip)?.leadIn, motion: parts.motionOf(clip) }]),
   );
   const checksEveryClip = rules.hasSpec || rules.customChecks.value.length > 0;
-  // A derived clip has no keys of its own to mend, and its source is checked.
+  // Derived clips are skipped: they have no keys of their own to fix, and their source clips are checked.
   const checked = all.filter((clip) => clip.from === undefined && (checksEveryClip || loopOf(clip)));
 
   const steps = checked.map(({ name }) => {

@@ -67,7 +67,7 @@ export async function runChecks(
     }
   }
 
-  // With no spec there is no rule to break, though a seam is still worth a word.
+  // With no spec there is no rule to break, so a built-in check, such as for a loop's seam, gives only a note.
   const severityOf = (code: string): Severity =>
     project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
   const outcomes = await checkMotion(parts, digestedAnatomy, uses, {

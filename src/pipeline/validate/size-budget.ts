@@ -13,7 +13,7 @@ type BundleJson = GltfJson & { images?: { name?: string; bufferView: number }[] 
 interface Part {
   name: string;
   bytes: number;
-  /** The names of what it is made of, heaviest first. */
+  /** The names of the part's members, heaviest first. */
   members?: string[];
   fix: string;
 }
@@ -26,7 +26,7 @@ export interface BudgetRules {
 const MOST_NAMED = 3;
 const LEAST_NAMED_BYTES = 1000;
 
-/** An error, which says what weighs most, if the published files would pass the character's budget. */
+/** Returns an error if the published files would exceed the character's budget. The error says what weighs most. */
 export async function checkBudget(
   { settings, project }: BudgetRules,
   bundleBytes: number,

@@ -7,7 +7,7 @@ import type { CheckedCharacter, CheckRules } from "./run-checks.js";
 import { runChecks } from "./run-checks.js";
 import { type BudgetRules, checkBudget } from "./size-budget.js";
 
-/** The last step of the pipeline: holds a finished character to the game's rules. It returns only findings. */
+/** The last step of the pipeline: checks a finished character against the game's rules. It returns only findings. */
 export async function validate(
   character: CheckedCharacter & { summary: BundleSummary },
   rules: EventRules & CheckRules & BudgetRules,

@@ -31,13 +31,13 @@ export class BodyRig {
     return joints.find(({ name, scaleOf }) => name === this.bones[bone].name && scaleOf === undefined)?.node ?? -1;
   }
 
-  /** The bones below `top`, down to `end`. None if `end` is not below it. */
+  /** The bones from just below `top` down to `end`. Empty if `end` is not below `top`. */
   below(top: number, end: number): number[] {
     const line = [end, ...ancestorsOf(this.bones, end)];
     return line.slice(0, Math.max(0, line.indexOf(top))).reverse();
   }
 
-  /** From the thigh. Some rigs have a bone that goes sideways from the hips to it. */
+  /** The bones of a leg, from the thigh down. Some rigs have a sideways bone from hips to thigh, which is skipped. */
   leg(hips: number, foot: number): number[] {
     const chain = this.below(hips, foot);
     const goesDown = (from: number, to: number): boolean =>
@@ -46,7 +46,7 @@ export class BodyRig {
     return chain;
   }
 
-  /** The bones of one of the character's limbs. Undefined if there is none of that name. */
+  /** The bones of one of the character's limbs. Undefined if no limb has that name. */
   limb(scope: Scope, name: string): number[] | undefined {
     const { limbs } = this.settings;
     if (scope.indexIn(Object.keys(limbs), "limb", name) < 0) return undefined;
@@ -54,7 +54,7 @@ export class BodyRig {
     return [top, ...this.below(top, this.named(limbs[name].to))];
   }
 
-  /** It bends at the joint nearest its middle, which passes over twist bones. */
+  /** The chain bends at the joint nearest its middle, so twist bones are skipped. */
   twoBones(scope: Scope, chain: readonly number[]): TwoBoneData | undefined {
     if (chain.length < 3 || chain.some((bone) => this.nodeOf(bone) < 0)) {
       const fix = "It must be three bones or more, each below the last, as from upper arm to hand.";

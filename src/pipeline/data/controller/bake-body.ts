@@ -19,7 +19,7 @@ type Settings = Required<ControllerSettings>;
 
 const STRENGTHS = { ineffective: 0.1, light: 0.5, normal: 1, hard: 1.3, dramatic: 1.6 };
 
-/** Mistakes go into the scope, and a part that has one may be left out. */
+/** Mistakes are reported to the scope, and a part that has a mistake may be left out. */
 export function bakeBody(
   scope: Scope,
   { hits, feet, lookAt, reaches, connections }: ControllerSettings,
@@ -82,7 +82,7 @@ function bakeLookAt(scope: Scope, rig: BodyRig, lookAt: Settings["lookAt"]): Loo
     if (rig.below(skull, rig.named(eye)).length === 0)
       scope.at("eyes", index).refuse(`names "${eye}", which the head does not carry.`, "Parent it to the head.");
   }
-  // Each bone of a group turns by as much as the others, which is a growing share of what is left.
+  // Each bone of a group turns by the same amount, so each takes a larger share of the turn that is left.
   const spread = (bones: number[], share: number): LookAtData["turns"] =>
     bones.map((bone, k) => ({ node: rig.nodeOf(bone), share: Math.min(1, share / (bones.length - k * share)) }));
   return {

@@ -11,7 +11,7 @@ import { BodyRig } from "./bake-body-rig.js";
 import { bakeLayer } from "./bake-layer.js";
 import { Scope } from "./scope.js";
 
-// A trigger's users are the bits of one number.
+// The layers that use a trigger are stored as the bits of one 32-bit number.
 const MOST_LAYERS = 32;
 
 export type ControllerRules = Pick<CharacterSettings, "controller" | "placeOf"> & BodySettings;

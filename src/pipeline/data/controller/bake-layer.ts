@@ -60,7 +60,7 @@ function bakeState(
   };
 }
 
-/** A clip with no footfalls, such as an idle, follows by its length. */
+/** A clip with no footfalls, such as an idle, is allowed: it is kept in step by its length. */
 function checkFootfalls(scope: Scope, names: readonly string[]): void {
   const { clips } = scope.known.data;
   const stepping = [...new Set(names)].filter((name) => clips[name].sync?.length);
@@ -94,7 +94,7 @@ function checkWindows(scope: Scope, { chain, window }: ComboData, { states }: La
 
 function unreachable({ states, start, any, combos }: LayerData): string[] {
   const ways = [{ to: start }, ...any, ...states.flatMap(({ transitions }) => transitions)];
-  // A misspelt name is an error already, and may be the way in.
+  // A misspelt state name is already an error, and may be the transition that was meant to reach the state.
   if (ways.some(({ to }) => to < 0) || combos.some(({ chain, from }) => [...chain, ...from].includes(-1))) return [];
   const reached = new Set([start, ...any.map(({ to }) => to)]);
   for (const state of reached) {

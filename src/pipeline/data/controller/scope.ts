@@ -20,7 +20,7 @@ export interface Vocabulary {
 // A layer looks up each of its transitions among all of its states, so each list of names is indexed once.
 const lookups = new WeakMap<readonly string[], { indices: Map<string, number>; suggest(word: string): string }>();
 
-/** A place in a controller's settings. It looks names up, and reports those that are wrong. */
+/** A position in a controller's settings. A scope looks names up, and reports the names that are wrong. */
 export class Scope {
   constructor(
     readonly known: Vocabulary,
@@ -31,7 +31,7 @@ export class Scope {
     return new Scope(this.known, [...this.path, ...keys]);
   }
 
-  /** `problem` goes on from the setting's name, as in "has no states." */
+  /** `problem` continues a sentence that starts with the setting's name, as in "has no states." */
   refuse(problem: string, fix: string): void {
     this.known.findings.push(
       error("bad-controller", `${this.path.join(".")} ${problem}`, fix, this.known.placeOf(this.path)),
@@ -43,7 +43,7 @@ export class Scope {
     this.known.findings.push(warning("unreachable-state", message, fix, this.known.placeOf(this.path)));
   }
 
-  /** -1 if it is not among them. */
+  /** The index of `name` in `names`. If it is not there, this reports an error and returns -1. */
   indexIn(names: readonly string[], kind: string, name: string): number {
     const lookup = lookups.get(names) ?? {
       indices: new Map(names.map((each, index) => [each, index])),
@@ -67,7 +67,7 @@ export class Scope {
     return index;
   }
 
-  /** The clip of that name, or else that of the state. Undefined if there is none. */
+  /** Finds the clip of that name, or else the clip of the state of that name. Undefined if there is neither. */
   clip(written: string, kind: "additive" | "plain"): string | undefined {
     const { data, names } = this.known;
     const name = names.resolve(written);

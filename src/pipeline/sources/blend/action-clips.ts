@@ -11,8 +11,8 @@ export interface ActionClips {
 }
 
 /**
- * One clip for each action that moves the character. Actions on its other objects and shape keys
- * join the clip that they belong to. `isNamed` tells actions that settings ask for by name.
+ * Makes one clip for each action that moves the character. Actions on the character's other objects and shape keys join
+ * the clip that they belong to. `isNamed` says whether settings ask for an action by name.
  */
 export function findActionClips(source: Source, isNamed: (action: string) => boolean): ActionClips {
   const { actions, owners } = source.inspection;
@@ -56,7 +56,7 @@ export function findActionClips(source: Source, isNamed: (action: string) => boo
 type Reason = [reason: string, fix: string];
 export type LeftOut = [action: string, why: Reason];
 
-/** One note for each way out, naming every action with its reason. */
+/** Makes one note for each fix. The note names every action with that fix, and why the action was left out. */
 export function leftOutNotes(leftOut: readonly LeftOut[], file: string): Diagnostic[] {
   return [...groupBy(leftOut, ([, [, fix]]) => fix)].map(([fix, alike]) => {
     const lines = alike.map(([action, [reason]]) => `Action "${action}" is not a clip: ${reason}.`);
@@ -77,12 +77,15 @@ function whyNot({ action, part }: OwnedPart, source: Source, named: boolean): Re
   if (named) return undefined;
   if (action.inConstraint) return ["an Action constraint uses it", ask];
   if (part.elsewhere !== null) return [`it belongs to "${part.elsewhere}"`, ask];
-  // The two rigs of a throw often have the same bones, so only what is assigned can be told apart.
+  // The two rigs of a throw often have the same bones, so only an assigned action can be matched to its rig.
   if (source.members.origin && !part.assigned) return ["it is not assigned to either armature", ask];
   return undefined;
 }
 
-/** The leaders that share the helper's action or NLA track name, or else whose name is within its own. */
+/**
+ * Finds the leaders that share the helper's action, or else the name of its NLA track. If there are none, it finds the
+ * leader with the longest name that is part of the helper's name.
+ */
 function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: Source): OwnedPart[] {
   const sameAction = leaders.filter(({ action }) => action === helper.action);
   if (sameAction.length > 0) return sameAction;
@@ -123,7 +126,7 @@ function looseAction(helper: OwnedPart, leader: OwnedPart, file: string): Diagno
   );
 }
 
-/** An action with several slots for the rig is several clips. */
+/** An action with several slots for the rig gives several clips, so the slot's name may be added. */
 function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): string {
   const siblings = leaders.filter((leader) => leader.action === action).map((leader) => leader.part);
   const isTheOneInUse = part.assigned && siblings.filter(({ assigned }) => assigned).length === 1;

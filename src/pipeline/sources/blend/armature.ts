@@ -14,7 +14,7 @@ import type { OpenedFile } from "./opened-file.js";
 // An armature with this many times the bones of any other is the character, and the rest are props.
 const DOMINANT = 3;
 
-/** Those in the scene, if any are. One whose library is missing has no bones. */
+/** The armatures in the scene, or all if none is in it. One with no bones, as from a missing library, is skipped. */
 export function armaturesIn({ armatures }: Survey): SurveyedArmature[] {
   const usable = armatures.filter((armature) => armature.bones.length > 0);
   return narrowed(usable, (armature) => armature.inScene);
@@ -53,7 +53,7 @@ export function chooseModelArmature(chooser: Chooser, file: OpenedFile): Surveye
   return largest;
 }
 
-/** The armature of an animation file that has the model's bones. Undefined if none has. */
+/** Finds the armature of an animation file that has the model's bones. Undefined if no armature has them. */
 export function chooseAnimatedArmature(
   chooser: Chooser,
   file: OpenedFile,

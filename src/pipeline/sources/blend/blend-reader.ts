@@ -6,5 +6,5 @@ export interface BlendReader extends SourceRequest, SourceTools {
   readonly findings: Diagnostic[];
 }
 
-/** What a function that only chooses among a file's contents is handed. It can neither read a file nor run Blender. */
+/** For a function that only chooses among a file's contents. With this, it can neither read a file nor run Blender. */
 export type Chooser = Pick<BlendReader, keyof SourceRequest | "findings">;

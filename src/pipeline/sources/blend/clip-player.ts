@@ -13,7 +13,7 @@ import { runJob } from "./run-job.js";
 /** Has Blender play the clips of one file. */
 export class ClipPlayer {
   readonly channels: Digested<SampleChannels>;
-  /** Stands for the meshes that `deform` deforms. */
+  /** A digest of the meshes that `deform` deforms. */
   readonly meshesDigest: string;
   readonly #targets: Digested<SampleTargets>;
 
@@ -33,7 +33,7 @@ export class ClipPlayer {
       objects: targets.objects.map(named),
       morphs: targets.morphs.map(([id, morph]): [string, string] => [named(id), morph]),
     });
-    // Only the meshes of the model's file have a fingerprint, so any other file counts whole.
+    // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.
     const { file, objects } = source;
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
     this.meshesDigest = digestOf([content, hasOwnMeshes && file.keyInputs]);
@@ -91,7 +91,7 @@ export class ClipPlayer {
   }
 }
 
-/** The parts of the rig that a file has. Objects are matched by name, since their ids tell which library they are from. */
+/** The parts of the rig that a file has. Objects are matched by name, since an object's id depends on its library. */
 function sampleTargets(rig: SourceRig, { inspection, armature }: Source, withMorphs: boolean): SampleTargets {
   const bones = new Set(armature.bones);
   const named = (kind: string): string[] =>

@@ -15,10 +15,10 @@ import { narrowed } from "./narrowed.js";
 import { timelineClip, trackClip } from "./nla-clips.js";
 import type { Source, Sources } from "./open-sources.js";
 
-// Blender 2.50 replaced the animation system, and 5.0 no longer converts what came before.
+// Blender 2.50 replaced the animation system, and Blender 5.0 does not convert animation from before 2.50.
 const FIRST_MODERN_RELEASE = 250;
 
-/** Every clip in a character's files, under the names that they have there. */
+/** Finds every clip in a character's files, under the name that it has in its file. */
 export function findClips(chooser: Chooser, sources: Sources): FoundClip[] {
   const { clips: settings, names } = chooser.settings;
   const asked = new Set([...names.include, ...Object.values(settings).flatMap(({ action }) => action ?? [])]);
@@ -45,7 +45,7 @@ export function findClips(chooser: Chooser, sources: Sources): FoundClip[] {
   return [...declared, ...withoutCopies(byFile.length > 1 ? byFile.flatMap(namedAfterFile) : ofModel)];
 }
 
-/** Undefined for settings that only adjust a clip which is found anyway. */
+/** The clip that settings declare with an action, tracks or a range. Undefined if they only adjust a clip. */
 function declaredClip(
   chooser: Chooser,
   name: string,
@@ -114,7 +114,7 @@ function declaredClip(
   return { ...choices[0], name, declared: true, ...(range ? { range, rangeFromKeys: false } : {}) };
 }
 
-/** A file's one clip of its own takes the file's name, if it has none but Blender's. */
+/** If `Walk.blend` has only one clip of its own, with a default name such as `ArmatureAction`, the clip is `Walk`. */
 function namedAfterFile(clips: readonly FoundClip[]): FoundClip[] {
   const isAlone = clips.filter(isLocal).length === 1;
   return clips.map((clip) =>
@@ -124,7 +124,7 @@ function namedAfterFile(clips: readonly FoundClip[]): FoundClip[] {
   );
 }
 
-/** Borrowed actions are linked into the model's file, but are their home's own. */
+/** Whether the clip's actions belong to its file. Borrowed actions do, though they are linked into the model's file. */
 function isLocal({ parts, source }: FoundClip): boolean {
   return source.file.document.borrowFrom !== null || parts.every(({ action }) => action.library === null);
 }

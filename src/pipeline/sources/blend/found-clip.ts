@@ -11,10 +11,10 @@ export interface FoundClip {
   take: Omit<Take, "held">;
   /** The curves that play. */
   parts: OwnedPart[];
-  /** All of the take that decides its poses, for the cache. It holds no names, so renaming costs nothing. */
+  /** Everything in the take that decides its poses, for the cache key. It has no names, so a rename remakes nothing. */
   recipe: unknown;
   range: [first: number, last: number];
-  /** The range was read off the keys. */
+  /** The range was taken from the first and last keys. */
   rangeFromKeys: boolean;
   markers: NamedFrame[];
   /** Frames on which a held pose jumps to the next. */

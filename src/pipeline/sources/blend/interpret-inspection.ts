@@ -30,7 +30,7 @@ export function interpretInspection({ channelSets, ...facts }: InspectionFacts):
   };
 }
 
-/** A driver on a modifier changes the object's shape, but not its place. */
+/** A driver on a modifier changes the object's shape, but does not move the object. */
 function movesByItself({ isKeyed, drivenPaths, hasConstraints, hasVertexParent }: ObjectFacts): boolean {
   return isKeyed || hasConstraints || hasVertexParent || drivenPaths.some((path) => !path.startsWith("modifiers"));
 }

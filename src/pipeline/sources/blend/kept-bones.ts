@@ -8,13 +8,13 @@ import type { Chooser } from "./blend-reader.js";
 import type { Source } from "./open-sources.js";
 
 export interface KeptBones {
-  /** From each kept bone to its parent in the game, which is undefined at the top. In Blender's order. */
+  /** Maps each kept bone, in Blender's order, to its parent in the game. A top bone's parent is undefined. */
   parents: Map<string, string | undefined>;
   /** The bone itself if it is kept, or else its nearest kept ancestor. */
   standIn(bone: string): string | undefined;
 }
 
-/** Deforming bones, their roots, and bones that settings name or that hold an object. */
+/** Keeps the deforming bones, their roots, the bones that settings name, and the bones that hold an object. */
 export function chooseBones(chooser: Chooser, model: Source): KeptBones {
   const { bones } = model.inspection;
   const byName = new Map(bones.map((bone) => [bone.name, bone]));
@@ -31,7 +31,7 @@ export function chooseBones(chooser: Chooser, model: Source): KeptBones {
   };
   const kept = keptNames(chooser, model, rootOf);
 
-  // Rigify's DEF- bones hang from controls. The ORG- bones that they copy are joined up as the body is.
+  // Rigify's DEF- bones are parented to controls. The ORG- bones that they copy have the body's true hierarchy.
   const above = (name: string): string | undefined => {
     const twins = (bone: string): string[] => [bone, bone.replace(/^ORG-/, "DEF-")];
     const fits = (other: string): boolean => kept.has(other) && other !== name && !ancestors(other).includes(name);
@@ -103,7 +103,7 @@ function keptNames(chooser: Chooser, model: Source, rootOf: (name: string) => st
     chooser.project.spec.bones?.includes(name) ||
     matchesAny(name, settings.bones.keep) ||
     holders.some(({ object, bone }) => object === model.armature.id && bone === name);
-  // An armature in which nothing deforms is all there is to animate.
+  // If no bone deforms or is otherwise wanted, every bone is kept, since there is nothing else to animate.
   const wanted = (bones.some(isWanted) ? bones.filter(isWanted) : bones).map(({ name }) => name);
   const rooted = [...wanted, ...wanted.flatMap((name) => rootOf(name) ?? [])];
   return new Set([

@@ -1,4 +1,4 @@
-/** What is odd about the keys of a character's actions. */
+/** Reports unusual keys in a character's actions. */
 
 import type { ActionPart, KeyEdge } from "../../../blender/jobs.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
@@ -15,12 +15,13 @@ interface BuiltClip {
 }
 
 const BONE_IN_PATH = /^pose\.bones\["((?:[^"\\]|\\.)*)"\]/;
-// A lone key that makes a clip less than this much longer is a follow-through, as of a tail.
+// A lone key that lengthens a clip by less than this share is taken for a follow-through, such as a tail's.
 const LEAST_SHARE = 0.75;
-// The gap, in frames, that makes it stray where other bones' keys end before it, and where only its own bone's do.
+// The gap, in frames, that makes a lone key stray. The first applies if another bone has a key on the neighbouring
+// keyed frame, and the second if only the same bone has.
 const FRAMES_PAST_OTHERS = 20;
 const FRAMES_PAST_ITSELF = 30;
-// Past its own bone's keys, the gap must also be this many times their spacing, or this many times the rest of the clip.
+// In the second case, the gap must also be this many times the keys' spacing, or this many times the rest of the clip.
 const TIMES_SPACING = 3;
 const TIMES_REST = 2;
 
@@ -30,7 +31,7 @@ const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
   "rotation-mode": "is for another rotation mode",
 };
 
-/** Values for the channels with no safe default that other clips key and this one does not. */
+/** Values for the channels that have no safe default, and that other clips key but this clip does not. */
 export function heldValues(unkeyed: Chooser["settings"]["unkeyed"], found: FoundClip): Record<string, number> {
   const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
   const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
@@ -39,7 +40,7 @@ export function heldValues(unkeyed: Chooser["settings"]["unkeyed"], found: Found
   );
 }
 
-/** A setting may leave out the object's name, or the index. */
+/** The value that the `unkeyed` setting gives a channel. The setting may leave out the object's name, or the index. */
 function pinned(unkeyed: Chooser["settings"]["unkeyed"], label: string): number | boolean | undefined {
   const spellings = [label, label.slice(label.indexOf(": ") + 2)].flatMap((text) => [text, withoutIndex(text)]);
   return spellings
@@ -69,7 +70,7 @@ export function reportKeys(chooser: Chooser, clips: readonly BuiltClip[]): void 
   }
 }
 
-/** The end of a clip that one bone alone reaches, if there is one. */
+/** Describes the first or last keyed frame of a clip, if only one bone has a key on it. */
 export function describeStrayKey({ parts, range, rangeFromKeys }: FoundClip) {
   const timings = parts.flatMap(({ part }) => part.timing ?? []);
   if (!rangeFromKeys || timings.length === 0) return undefined;
@@ -100,7 +101,7 @@ export function describeStrayKey({ parts, range, rangeFromKeys }: FoundClip) {
   };
 }
 
-/** One edge for the actions that play together, such as a rig's and its shape keys'. `outward` is 1 at a clip's end. */
+/** Merges the edges of actions that play together, such as a rig's and its shape keys'. `outward` is 1 at the end. */
 function outermost(edges: readonly KeyEdge[], outward: number): KeyEdge {
   const keyed = edges.flatMap((edge) => [edge, { frame: edge.neighbour, paths: edge.neighbourPaths }]);
   const [frame, neighbour = frame] = [...new Set(keyed.map((key) => key.frame))].sort((a, b) => (b - a) * outward);

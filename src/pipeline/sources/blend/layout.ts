@@ -7,7 +7,7 @@ import type { Source } from "./open-sources.js";
 
 /**
  * Decides whether a file's clips are its actions, its NLA tracks or stretches of its timeline.
- * An action that a track or a stretch plays is then only material, and not a clip as well.
+ * An action that a track or a stretch plays is then only a part of that clip, and not a clip of its own.
  */
 export function layOut(
   chooser: Chooser,
@@ -30,7 +30,7 @@ export function layOut(
     const user = namesake ?? [...declared, ...marked.clips, ...(areTheLayout ? trackClips : [])].find(plays);
     if (!user && layout !== "tracks" && !(layout === "markers" && sliced)) return true;
     if (namesake && layout === "auto") reportNamesake(chooser, namesake);
-    // It is not left out if it only goes by another name.
+    // An action that is a clip under another name is not reported as left out.
     if (!namesake && user?.kind !== "action") {
       const reason = user
         ? `it plays within ${user.kind === "NLA track" ? `the NLA track "${user.name}"` : "the timeline's clips"}`
@@ -43,7 +43,7 @@ export function layOut(
   return [...marked.clips.filter((clip) => !declared.some(({ name }) => name === clip.name)), ...trackClips, ...kept];
 }
 
-/** An action and a track of one name that play differently: says which of them is the clip. */
+/** If an action and a track have the same name but play differently, this reports which of them is the clip. */
 function reportNamesake(chooser: Chooser, { name, kind, source }: FoundClip): void {
   const place = { file: source.home.name };
   const fix = "Set layout: actions for the action as it is, or layout: tracks for the track.";
@@ -57,7 +57,10 @@ function reportNamesake(chooser: Chooser, { name, kind, source }: FoundClip): vo
   }
 }
 
-/** Where every action is on a named track, the tracks are the clips. Elsewhere, only those that repeat, scale or join. */
+/**
+ * If every action is on a named track, the tracks are the clips. Otherwise a track is a clip only if it repeats, scales
+ * or joins actions.
+ */
 function findTrackClips(source: Source, actions: readonly FoundClip[], declared: readonly FoundClip[], asked: boolean) {
   const tracks = namedTracks(source);
   const isOn = ({ strips }: (typeof tracks)[number], { parts }: FoundClip): boolean =>
@@ -72,10 +75,10 @@ function findTrackClips(source: Source, actions: readonly FoundClip[], declared:
     if (!alike.every((track) => isPlain(source, track) || (!asked && isOutgrown(source, track))))
       return [trackClip(source, name, [name])];
     if (!areTheLayout) return [];
-    // Tracks that only hold actions, side by side, give those actions' clip a name.
+    // If the tracks only hold actions side by side, the clip is those actions, under the tracks' name.
     const action = actions.find((clip) => alike.some((track) => isOn(track, clip)));
     const aligned = new Set(alike.map(({ strips: [strip] }) => strip.start - strip.actionStart)).size === 1;
-    // A track with its action's own name is only where that action is kept, whatever its influence.
+    // A track that is named after its action only stores that action, so the strip's influence is ignored.
     const shaped = action?.name !== name && alike.some(({ strips: [strip] }) => strip.shaped);
     const isDeclared = declared.some(({ parts }) => parts[0]?.part === action?.parts[0].part);
     return isDeclared ? [] : [action && aligned && !shaped ? { ...action, name } : trackClip(source, name, [name])];

@@ -11,13 +11,13 @@ import type { BlendReader } from "./blend-reader.js";
 import { keyOfLink, type Link, type Located, locate, sourceFiles } from "./links.js";
 import type { OpenedFile } from "./opened-file.js";
 
-/** The entry of an opened file's `keyInputs` that stands for the content of its linked files. */
+/** The key in an opened file's `keyInputs` that holds the digest of its linked files. */
 export const LINKED_FILES = "a linked file";
 
 // Blender writes a bake as these two folders, and a modifier's folder holds one bake for each of its nodes.
 const BAKE_FILES = ["{meta,blobs}/*", "*/{meta,blobs}/*"];
 
-/** `located` are the links that `file` did not have before. */
+/** The result's `located` lists only the links that `file` did not have before. */
 export async function withLinkedFiles(
   reader: BlendReader,
   file: OpenedFile,
@@ -31,12 +31,12 @@ export async function withLinkedFiles(
   const located = groups.flatMap(({ stated }) => stated ?? []);
   const all = [...located, ...groups.flatMap(({ others }) => others)];
   const key = digestOf([file.keyInputs[LINKED_FILES], all.map(keyOfLink)]);
-  // A bake's folder stays where it is, as no artist saves into it.
+  // A bake's folder is not copied, as no artist saves into it.
   const movable = groups.flatMap(({ stated, others }) => (stated ? [stated, ...others] : []));
   const paths = movable.flatMap(({ link, found }) => (found ? [[link.name, found.path]] : []));
   const document = {
     ...file.document,
-    // Blender keeps an image that it has loaded, so it must open the document again when one changes.
+    // Blender keeps the images that it has loaded, so it must open the document again when an image changes.
     digest: digestOf([file.document.digest, key, stampsOf(all.flatMap(({ found }) => found?.path ?? []))]),
     files: { ...file.document.files, ...Object.fromEntries(paths) },
   };
@@ -52,7 +52,7 @@ export async function withLinkedFiles(
   };
 }
 
-/** The file that is named, and the others that Blender reads because of it. A bake names only a folder. */
+/** Finds the file that a link names, and the other files that Blender reads with it. A bake names only a folder. */
 async function locateGroup(
   reader: BlendReader,
   file: OpenedFile,
@@ -67,7 +67,7 @@ async function locateGroup(
   return { stated, others: await filesIn(reader, link, dirname(path), ["*"], isSibling) };
 }
 
-/** Where a relative path may start from: first Blender's choice, and then the other end of any symbolic link. */
+/** The folders that a relative path may start from: Blender's choice, and then the other end of any symbolic link. */
 function foldersOf({ project }: BlendReader, file: OpenedFile, library: string | null): string[] {
   const holder = file.libraries.find(({ link }) => link.name === library)?.found?.path;
   const paths = holder ? [holder, followLinks(project.root, holder)] : [file.document.path, file.path];
@@ -90,7 +90,7 @@ async function filesIn(
       .filter(isWanted),
   );
   const found: Located[] = [];
-  // One at a time, because a sequence can have thousands.
+  // The files are read one at a time, because a sequence can have thousands.
   for (const path of paths) {
     const file = await inputFiles.read(path, "other");
     const steps = relative(folder, path).replaceAll("\\", "/");

@@ -1,4 +1,4 @@
-/** Finds what a .blend file links: where the file says, and then by name among the project's files. */
+/** Finds the files that a .blend file links: first at the stored path, and then by name among the project's files. */
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
@@ -14,9 +14,9 @@ import type { BlendReader } from "./blend-reader.js";
 export interface Link {
   kind: "library" | "file";
   name: string;
-  /** Its path, as the .blend file spells it. */
+  /** The linked file's path, as the .blend file spells it. */
   stored: string;
-  /** Where that may lead, the best first. Blender looks only in the first place. */
+  /** The paths that `stored` may lead to, best first. Blender looks only at the first path. */
   places: string[];
 }
 
@@ -27,9 +27,9 @@ export interface FoundFile {
 
 export interface Located {
   link: Link;
-  /** Absent if it is nowhere to be found. */
+  /** Absent if the file was not found anywhere. */
   found?: FoundFile;
-  /** It was found by name, away from where the .blend file says. */
+  /** The file was found by name, and not at the path that the .blend file stores. */
   moved: boolean;
 }
 
@@ -41,7 +41,7 @@ export function isRedirected(located: Located): located is Located & { found: Fo
   return located.found !== undefined && located.found.path !== located.link.places[0];
 }
 
-/** What a cache key needs of a link. No part of it depends on where the project is. */
+/** The part of a cache key that describes a link. It does not depend on where the project is. */
 export function keyOfLink(located: Located): unknown[] {
   return [located.link.stored, located.found?.file.digest, isRedirected(located)];
 }
@@ -111,7 +111,7 @@ function nounOf(link: Link): string {
   return /\.(pc2|mdd|abc|usd[acz]?|vdb)$/i.test(link.stored) ? "cache file" : "texture";
 }
 
-/** Last first. Paths made on Windows may differ from the files in case. */
+/** A path's segments, last first. They are in lower case, since a path made on Windows may differ in case. */
 function segments(path: string): string[] {
   return path
     .normalize("NFC")
@@ -120,7 +120,7 @@ function segments(path: string): string[] {
     .reverse();
 }
 
-/** Nearest first, so that a character's own skin.png wins over another's. */
+/** The folders to search, nearest first, so that a character's own skin.png wins over another character's. */
 function searchRoots({ character, project }: BlendReader): string[] {
   const outer = [project.charactersDir, project.root].filter((folder) => isInside(folder, character.folder));
   return [...new Set([character.folder, ...outer])];

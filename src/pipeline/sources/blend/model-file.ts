@@ -19,7 +19,10 @@ export function stemOf(path: string): string {
     .normalize("NFC");
 }
 
-/** The file whose meshes and rest pose are the character's. `files` are those in its own folder, and `named` is the settings' choice. */
+/**
+ * Chooses the file that has the character's meshes and rest pose. `files` are the files in the character's own folder,
+ * and `named` is the file that settings name.
+ */
 export function chooseModelFile(
   chooser: Chooser,
   files: readonly OpenedFile[],

@@ -1,4 +1,4 @@
-/** The items that pass, or all of them if none does. */
+/** The items that pass the test, or all the items if none passes. */
 export function narrowed<Item>(items: readonly Item[], test: (item: Item) => boolean): Item[] {
   return items.some(test) ? items.filter(test) : [...items];
 }

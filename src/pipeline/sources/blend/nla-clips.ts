@@ -23,7 +23,9 @@ export function isPlain(source: Source, track: NlaTrack): boolean {
   return actionPlayedOnce(source, track) !== undefined && !isShort(source, track.strips[0]);
 }
 
-/** Whether it is where an action of its own name was pushed down, and the action has grown since. Strips do not. */
+/**
+ * Whether the track holds a pushed-down action of the same name that has since grown. A strip does not grow with it.
+ */
 export function isOutgrown(source: Source, track: NlaTrack): boolean {
   return actionPlayedOnce(source, track) === track.name && isShort(source, track.strips[0]);
 }
@@ -41,7 +43,7 @@ function isShort(source: Source, strip: NlaStrip): boolean {
   });
 }
 
-/** The tracks of these names, on every object that has one, played together. */
+/** A clip that plays the tracks of these names together, on every object that has such a track. */
 export function trackClip(source: Source, name: string, trackNames: string[]): FoundClip {
   const chosen = (owner: Owner): NlaTrack[] => owner.tracks.filter((track) => trackNames.includes(track.name));
   const own = source.inspection.owners
@@ -141,7 +143,7 @@ function played(source: Source, tracksOf: (owner: Owner) => NlaTrack[], withActi
   };
 }
 
-/** Each time that a strip shows a frame of its action. */
+/** The scene frames on which a strip shows the given frame of its action. */
 function sceneFrames(
   { start, end, actionStart, actionEnd, scale, repeat, reversed }: NlaStrip,
   frame: number,

@@ -9,7 +9,7 @@ import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
 import type { OpenedFile } from "./opened-file.js";
 
-/** Everything that is skinned to the armature, hangs from it, or is shaped by it. */
+/** Every object that is skinned to the armature, is parented or constrained to it, or has shape keys that follow it. */
 export function attachedTo({ objects }: Survey, armature: SurveyedArmature): SurveyedObject[] {
   const present = objects.filter((object) => object.inScene || !armature.inScene);
   const attached = new Set([armature.id]);
@@ -52,7 +52,7 @@ export function chooseObjects(
   );
 }
 
-/** Says what seems to belong to the character, and is not in its model. */
+/** Reports the objects that seem to belong to the character, but are not in its model. */
 export function reportLeftOut(
   chooser: Chooser,
   file: OpenedFile,

@@ -17,8 +17,8 @@ import { runJob } from "./run-job.js";
 const MOST_LIBRARY_DEPTH = 20;
 
 /**
- * Only Blender can list a file's libraries, and they must be hashed before it reads them. So the file
- * is surveyed again with each list that it gives, until it gives the list that it was opened with.
+ * Only Blender can list a file's libraries, but the libraries must be hashed before Blender reads them. So the file is
+ * surveyed again with each new list of libraries, until a survey returns the same list that it was opened with.
  */
 export async function openFile(reader: BlendReader, path: string): Promise<OpenedFile> {
   const name = nameOf(reader, path);
@@ -55,7 +55,7 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
 
 type Unsurveyed = Omit<OpenedFile, "survey">;
 
-/** A file that crashes one Blender goes to the next that can open it. The crash is remembered, as it is slow to repeat. */
+/** If a file crashes one Blender, the next suitable Blender is tried. The crash is cached, as it is slow to repeat. */
 async function surveyOnAnyBlender(
   reader: BlendReader,
   place: Pick<OpenedFile, "path" | "name" | "release" | "libraries"> & { realPath: string },
@@ -73,7 +73,7 @@ async function surveyOnAnyBlender(
   };
   const document = {
     path,
-    // A worker may have opened a later save under this content's name. With the stamps, that is never reused.
+    // A worker may have opened a later save under this content's digest. The stamps keep that save from being reused.
     digest: digestOf([keyInputs, stampsOf([path, ...libraries.flatMap(({ found }) => found?.path ?? [])])]),
     libraries: Object.fromEntries(libraries.filter(isRedirected).map(({ link, found }) => [link.stored, found.path])),
     files: {},

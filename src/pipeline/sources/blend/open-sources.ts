@@ -19,9 +19,11 @@ import { openFile } from "./open-file.js";
 import type { OpenedFile } from "./opened-file.js";
 import { runJob } from "./run-job.js";
 
-/** The character as one file has it. */
+/** The character as it appears in one file. */
 export interface Source {
-  /** What Blender opens, with the files that can move the rig. Where actions are borrowed, it is the model's file. */
+  /**
+   * The file that Blender opens, with the linked files that can move the rig. For borrowed actions, it is the model's.
+   */
   file: OpenedFile;
   /** The file that the actions and markers are in. */
   home: OpenedFile;
@@ -33,7 +35,7 @@ export interface Source {
 
 export interface Sources {
   model: Source;
-  /** The model first. */
+  /** Every source, starting with the model. */
   all: Source[];
 }
 
@@ -102,7 +104,7 @@ async function listedSources({ settings, character, inputFiles }: BlendReader): 
 
 type Draft = Omit<Source, "members" | "inspection">;
 
-/** Undefined for a file that has nothing of this character's. */
+/** Returns undefined for a file that has no animation for this character. */
 function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
   const { survey } = file;
   const hasArmature = armaturesIn(survey).length > 0;
@@ -151,7 +153,8 @@ async function inspect(reader: BlendReader, draft: Draft, options: Options, with
     });
     return interpretInspection(meta);
   };
-  // Only an inspection can list the files that move the rig, and they can also change what it finds at rest.
+  // Only an inspection can list the linked files that move the rig. Those files can change the rest pose that the
+  // inspection finds, so it is then run again with them.
   const first = await inspectIn(draft.file, "rig and actions");
   const fingerprints = [first.motion, ...first.objects.flatMap(({ placement }) => placement ?? [])];
   const moving = fingerprints.flatMap(({ shapingFiles }) => shapingFiles);
@@ -173,7 +176,7 @@ async function inspect(reader: BlendReader, draft: Draft, options: Options, with
   return { ...draft, file, members, inspection };
 }
 
-/** Once Blender is told where the linked files are, its fingerprints hold paths of this machine. */
+/** Keeps the first inspection's fingerprints. Those of the second hold this machine's paths to the linked files. */
 function withFingerprintsOf({ motion, model, objects }: Inspection, linked: Inspection): Inspection {
   const placed = linked.objects.map((object, index) => ({ ...object, placement: objects[index].placement }));
   return { ...linked, motion, model, objects: placed };

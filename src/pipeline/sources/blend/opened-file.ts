@@ -6,14 +6,14 @@ import type { Located } from "./links.js";
 
 /** A .blend file with its libraries found, and a Blender that can open them all. */
 export interface OpenedFile {
-  /** As the project reaches it. The document has the path behind any symbolic link. */
+  /** The path by which the project reaches the file. `document` has the real path, behind any symbolic link. */
   path: string;
-  /** As messages show it. */
+  /** The file's name in messages. */
   name: string;
   release: Release;
   blender: Installation;
   document: Document;
-  /** The cache's view of the file: no part of it depends on where the project is. */
+  /** The inputs that stand for the file in cache keys. They do not depend on where the project is. */
   keyInputs: Record<string, unknown>;
   libraries: Located[];
   /** The names of the images and other files that the document, `keyInputs` and `reads` account for. */

@@ -78,7 +78,7 @@ export function planRig(chooser: Chooser, { model, all }: Sources): SourceRig {
     const world = product(toGame, affine(object.world));
     const index = add({ kind: "object", id: object.id }, object.name, parent, world, Y_UP_TO_Z_UP);
     const node = nodes[index];
-    // One that is scaled to nothing at rest has lost its place under its parent.
+    // An object that is scaled to zero at rest has no usable place under its parent, so it has to be sampled.
     node.sampled = moving.has(object.name) || !direct || sizeOf(world) === 0;
     let bake = inverse(affine(node.correction));
     if (!node.sampled) {
@@ -131,7 +131,7 @@ function boneAnchor(name: string | undefined): Anchor {
   return name === undefined ? { kind: "armature" } : { kind: "bone", name };
 }
 
-/** `direct` if that is what the object is parented to in Blender, so that it need not be sampled. */
+/** `direct` is true if the anchor is the object's own parent in Blender, so that the object need not be sampled. */
 function anchorOf(
   id: string,
   model: Source,
@@ -154,7 +154,7 @@ function sizeOf(matrix: Float64Array): number {
   return Math.cbrt(Math.abs(determinant(matrix, 0)));
 }
 
-/** An uneven or mirroring scale must stay above the bones, which would shear if they turned outside it. */
+/** An uneven or mirroring scale must stay on a node above the bones. Otherwise the bones would shear as they turn. */
 function isEvenlyScaled(matrix: Float64Array): boolean {
   return (
     determinant(matrix, 0) > 0 &&

@@ -48,7 +48,7 @@ async function exportStep(reader: BlendReader, source: Source): Promise<Step<Exp
 
   const { model } = inspection;
   const withTextures = exporter.export_materials !== "NONE" && exporter.export_image_format !== "NONE";
-  // No fingerprint reaches an image that nothing uses.
+  // No fingerprint covers an image that nothing uses.
   const withUnused = Boolean(exporter.export_unused_images || exporter.export_unused_textures);
   const linked = [model?.shapingFiles, withTextures && model?.textures, withUnused && model?.unusedImages];
   const { file, located } = await withLinkedFiles(

@@ -6,7 +6,7 @@ import type { SourceRig } from "../common/source.js";
 import type { Chooser } from "./blend-reader.js";
 import type { Source } from "./open-sources.js";
 
-/** Clips are poses in the world, so an animation file's copy of the rig has to match the model's. */
+/** Clips are sampled in world space, so an animation file's copy of the rig has to match the model's rig. */
 export function reportRestPoses(chooser: Chooser, source: Source, model: Source, rig: SourceRig): void {
   if (source.file.path === model.file.path) return;
   const [theirs, ours] = [source, model].map(

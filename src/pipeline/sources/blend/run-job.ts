@@ -6,7 +6,7 @@ import type { SourceTools } from "../common/source-request.js";
 
 /** A .blend file as a job needs it. */
 export interface JobFile {
-  /** As messages show it. */
+  /** The file's name in messages. */
   name: string;
   blender: Installation;
   document: Document;

@@ -28,13 +28,13 @@ export interface SourceRequest {
   >;
 }
 
-/** What does the reading. None of it decides a result. */
+/** The tools that do the reading. None of them affects a result. */
 export interface SourceTools {
   readonly cache: StepCache;
   readonly blenders: JobRunner;
   /** Every file must be read through this, so that a watch follows it and a save during the build is noticed. */
   readonly inputFiles: InputFiles;
-  /** It is aborted when the attempt is over, so that its queued jobs are dropped. */
+  /** The signal is aborted when the attempt is over, so that the attempt's queued jobs are dropped. */
   readonly signal: AbortSignal;
 }
 

@@ -13,13 +13,13 @@ export interface CharacterSource {
   clips: SourceClip[];
   /** The files that hold the model and the clips. The model's is first. */
   files: SourceFileSummary[];
-  /** Other names than its id that the files give the character. A clip's name may start with one. */
+  /** The names that the files give the character, apart from its id. A clip's name may start with one of them. */
   aliases: string[];
   /** All of the rig's bones, including those that the game skeleton leaves out. */
   boneNames: string[];
-  /** Says what is odd about the clips that are built. Clips that settings leave out are not worth a finding. */
+  /** Reports anything unusual about the clips that are built. Clips that settings leave out get no findings. */
   review(built: readonly NamedClip[]): Diagnostic[];
-  /** The Blender that read the model. The same one writes the character's FBX files. */
+  /** The Blender that read the model. The same Blender writes the character's FBX files. */
   blender: Installation;
 }
 
@@ -29,17 +29,17 @@ export interface SourceRig {
   metresPerUnit: number;
   /** By object id: the node that carries it (-1 if it is skinned), and the matrix to bake into its vertices. */
   placements: Record<string, { node: number; bake: number[] }>;
-  /** By name, for every bone that deforms. */
+  /** Every bone that deforms, keyed by its name. */
   deformers: Record<string, GroupBone>;
 }
 
 export interface SourceFileSummary {
   path: string;
-  /** As messages show it. */
+  /** The file's name in messages. */
   name: string;
   fps: number;
   armature: string;
-  /** The version of the program that saved it, such as 403 for Blender 4.3. */
+  /** The version of the program that saved the file, such as 403 for Blender 4.3. */
   release: number;
 }
 
@@ -59,7 +59,7 @@ export interface ModelContent {
 
 export interface ModelMesh
   extends Pick<SourceMesh, "name" | "exportedNode" | "positions" | "weightCounts" | "groups" | "weights"> {
-  /** Its key in the rig's `placements`. */
+  /** The mesh's key in the rig's `placements`. */
   id: string;
   /** The bone that each index in `groups` stands for. */
   groupNames: string[];
@@ -87,19 +87,19 @@ export interface SourceClip {
   markers: { name: string; frame: number }[];
   /** The frames on which a held pose jumps to the next. */
   steps: number[];
-  /** The artist has marked it as a loop. */
+  /** The artist has marked the clip as a loop. */
   cyclic: boolean;
-  /** Present if one bone alone has a key at one end of the clip. */
+  /** Present if only one bone has a key on the first or the last frame of the clip. */
   strayKey?: { frame: number; bone?: string; text: string; isFar: boolean };
   playback: ClipPlayback;
   /** What the samples hold, in order. */
   channels: Digested<SampleChannels>;
   /** The step whose payload holds the poses on these frames. `name` is the clip's name in messages. */
   sample(name: string, frames: readonly number[]): Step<SampleReport>;
-  /** The model's meshes that the clip's file has too. Only those can be deformed. */
+  /** The model's meshes that are also in the clip's file. Only these meshes can be deformed. */
   meshNames: string[];
   deform: Digested<(request: DeformRequest) => Promise<Float32Array[][]>>;
-  /** The Blender that plays it. A farm hands the later work on the clip to workers that have the same one. */
+  /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
   blender: Installation;
 }
 
@@ -115,7 +115,7 @@ export interface ClipPlayback {
   slot?: string;
   tracks?: string[];
   timeline?: true;
-  /** The clip is the whole of one action, so its range changes with that action's. */
+  /** The clip is the whole of one action, so its range changes with the action's range. */
   isWholeAction: boolean;
 }
 
@@ -129,7 +129,7 @@ export interface SampleChannels {
 export interface SampleReport {
   /** The bones that moved again each time that one frame was evaluated. */
   unsettled: string[];
-  /** One that is cosmetic changes only what an editor shows. */
+  /** A cosmetic driver changes only what an editor shows. */
   failedDrivers: { ownerName: string; path: string; isCosmetic: boolean }[];
 }
 
@@ -137,7 +137,7 @@ export interface SampleReport {
 export interface DeformRequest {
   /** The clip's name in messages. */
   name: string;
-  /** All the frames that the clip is sampled on, and those of them that are wanted. */
+  /** `clipFrames` are all the frames that the clip is sampled on, and `frames` are the frames to deform. */
   clipFrames: readonly number[];
   frames: readonly number[];
   meshNames: readonly string[];

@@ -16,18 +16,21 @@ export interface CharacterLocation {
   id: string;
   /** The folder, or the one .blend file. */
   path: string;
-  /** What paths in its settings are relative to. */
+  /** The folder that paths in the character's settings are relative to. */
   folder: string;
   isFolder: boolean;
-  /** What could not be reached when it was found. While there is any, it fails and keeps its published files. */
+  /** The paths that could not be reached. While there are any, the character fails and keeps its published files. */
   gaps?: Gap[];
 }
 
 export interface Roster {
   characters: CharacterLocation[];
-  /** All of the project's characters were asked for, so any other is gone. */
+  /** All of the project's characters were asked for, so a published character that is not listed has been deleted. */
   complete: boolean;
-  /** The folders with no source, which are empty or hold an empty one. Each is a character only if one of its name is published. */
+  /**
+   * The folders that have no source, and are empty or hold an empty folder. Such a folder counts as a character only if
+   * a character of its name is published.
+   */
   empty?: CharacterLocation[];
 }
 
@@ -36,7 +39,7 @@ const SETTINGS_NAMES = ["character.yaml", "character.yml"];
 const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
 const NAME_ONE = "Name a .blend file, or a character's folder.";
 
-/** `paths` are the command line's. None means the characters folder. */
+/** `paths` come from the command line. If there are none, the characters folder is used. */
 export function findCharacters(project: Project, paths: readonly string[]): Roster {
   const listings: Listings = new Map();
   const pathsFor = (argument: string): string[] =>
@@ -79,12 +82,12 @@ export function findCharacters(project: Project, paths: readonly string[]): Rost
   };
 }
 
-/** The character's own .blend files, with any that is away for a moment while Blender saves it. */
+/** The character's own .blend files, including any that is missing for a moment while Blender saves it. */
 export function listSources({ path, isFolder }: CharacterLocation): string[] {
   return isFolder ? listFolder(path).sources : [path];
 }
 
-/** What cannot be reached now, of all that could hold the character's sources or settings. */
+/** The paths that could hold the character's sources or settings, and cannot be reached now. */
 export function findGaps(project: Project, character: CharacterLocation): Gap[] {
   if (character.isFolder) return listFolder(character.path).gaps;
   return [character.path, ...settingsPaths(project, character)].flatMap((path) => gapAt(path) ?? []);
@@ -94,7 +97,9 @@ export async function waitForSave(file: string): Promise<void> {
   while (!existsSync(file) && isBeingSaved(file)) await setTimeout(10);
 }
 
-/** The settings file, whether or not it exists. The characters folder's belongs to no one character. */
+/**
+ * The possible paths of the settings file, existing or not. A .blend file directly in the characters folder has none.
+ */
 export function settingsPaths(project: Project, { folder }: CharacterLocation): string[] {
   return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
 }
@@ -120,7 +125,7 @@ function allCharacters({ charactersDir, root }: Project): { found: CharacterLoca
   return { found, empty };
 }
 
-/** Leaves out what a build of all characters would: notes, backups, folders with no sources and names that start with _. */
+/** Leaves out the same things as a full build: notes, backups, folders with no sources, and names that start with _. */
 function charactersMatching({ cwd }: Project, pattern: string): string[] {
   const isCharacter = (path: string): boolean => {
     if (!isFolder(path)) return BLEND.test(path) || gapAt(path) !== undefined;
@@ -134,7 +139,7 @@ function charactersMatching({ cwd }: Project, pattern: string): string[] {
   throw failure("usage", "no-characters", `${pattern} matches no character.`, NAME_ONE);
 }
 
-/** For a path that cannot be looked at. */
+/** Guesses the kind of character from the name alone, for a path that cannot be reached. */
 function characterAt(path: string): CharacterLocation {
   return BLEND.test(path) ? fileCharacter(path) : folderCharacter(path);
 }

@@ -5,10 +5,10 @@ import { compareText } from "../../../diagnostics/wording.js";
 import { type Gap, gapAt } from "./gaps.js";
 
 export interface Listing {
-  /** The .blend files, with any that is away for a moment while Blender saves it. */
+  /** The .blend files, including any that is missing for a moment while Blender saves it. */
   sources: string[];
   gaps: Gap[];
-  /** The folders that hold nothing that a person would see, as a mount point does while its drive is away. */
+  /** The folders with no visible files. A mount point looks like this while its drive is not connected. */
   emptyFolders: string[];
 }
 
@@ -17,15 +17,15 @@ export const BLEND = /\.blend$/i;
 const BLEND_OR_SAVING = /\.blend@?$/i;
 const SAVE_SECONDS = 10;
 const MOST_DEPTH = 16;
-/** What systems and version control leave in a folder by themselves. */
+/** The files that operating systems and version control put in a folder. */
 const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|lost\+found|system volume information|\$recycle\.bin)$/i;
-/** A broken link does not say whether it led to a folder, so only these suffixes show that no source is lost. */
+/** A broken link may have led to a folder of sources. Only a link with one of these suffixes is known not to have. */
 const NEVER_A_SOURCE =
   /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf|fbx|obj|stl|ztl|spp|zip|7z)$/i;
-/** What iCloud Drive leaves where it has taken a source or its settings off the disk. */
+/** The placeholder that iCloud Drive leaves when it takes a source or a settings file off the disk. */
 const ICLOUD_PLACEHOLDER = /^\.([^_].*\.blend|character\.ya?ml)\.icloud$/i;
 
-/** Lists a folder and all that are inside it. */
+/** Lists a folder and all the folders inside it. */
 export function listFolder(folder: string, depth = 0): Listing {
   const { folders, ...own } = listLevel(folder);
   const all = [own, ...(depth < MOST_DEPTH ? folders.map((inner) => listFolder(inner, depth + 1)) : [])];
@@ -59,7 +59,7 @@ export function listLevel(folder: string): Listing & { folders: string[] } {
   for (const [, name] of all.flatMap((other) => [ICLOUD_PLACEHOLDER.exec(other) ?? []]))
     if (name && !names.includes(name)) gaps.push({ path: join(folder, name), cause: "in-cloud" });
   const blends = others.filter((path) => BLEND_OR_SAVING.test(path)).map((path) => path.replace(/@$/, ""));
-  // In this order, a save that finishes meanwhile is seen by one test or the other.
+  // The two tests must run in this order, so that a save that finishes between them passes one or the other.
   const sources = [...new Set(blends)].filter((path) => isBeingSaved(path) || existsSync(path));
   return { sources, folders, gaps, emptyFolders: names.length === 0 ? [folder] : [] };
 }
@@ -77,7 +77,7 @@ export function isFolder(path: string): boolean {
   }
 }
 
-/** An old x.blend@ is only what a crash left behind. */
+/** Whether Blender is saving the file now. An old x.blend@ does not count, since a crash left it behind. */
 export function isBeingSaved(file: string): boolean {
   try {
     const partial = statSync(`${file}@`, { throwIfNoEntry: false });

@@ -1,4 +1,4 @@
-/** Places where a character's files may be, and which cannot be looked into. They are never taken for deleted files. */
+/** A gap is a path that may hold a character's files but cannot be read. A gap is never treated as a deleted file. */
 
 import { readlinkSync, statSync } from "node:fs";
 import { displayPath } from "../../../config/paths.js";

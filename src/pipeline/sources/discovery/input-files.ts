@@ -13,7 +13,7 @@ export interface InputFile {
   header?: Header;
 }
 
-/** Digests by path, with the stamp that the file had. It lasts as long as the process. */
+/** Digests by path, each with the stamp that the file had. The memo lasts as long as the build session. */
 export type DigestMemo = Map<string, { stamp: string; file: InputFile }>;
 
 // The share of its time that a watch may spend looking for files that are missing.
@@ -23,9 +23,9 @@ const SEARCH_SHARE = 0.02;
 export class InputFiles {
   readonly #stamps = new Map<string, string>();
   readonly #files = new Map<string, Promise<InputFile | undefined>>();
-  /** Lists of files that were made, with the way to make each again. */
+  /** The folder listings that were made, each with a function that lists the folder again. */
   readonly #listings: { folder: string; files: string; list(): string[] }[] = [];
-  /** The same for searches, which may go through a whole project. */
+  /** The searches that were made, each with a function that repeats it. A search may go through a whole project. */
   readonly #searches: { files: string; find(): string[] }[] = [];
   #nextSearchAt = 0;
 
@@ -42,7 +42,7 @@ export class InputFiles {
     return files;
   }
 
-  /** Whether a file has come or gone since it was listed. */
+  /** Whether a file has been added to or removed from a folder since the folder was listed. */
   listingChanged(): boolean {
     return this.#listings.some(({ files, list }) => list().join("\0") !== files);
   }
@@ -53,7 +53,10 @@ export class InputFiles {
     return files;
   }
 
-  /** Whether a search would now find something else. Asked again too soon for its cost, it says no. */
+  /**
+   * Whether a search would now find different files. Searches are slow, so a call too soon after the last returns
+   * false.
+   */
   searchChanged(): boolean {
     const start = performance.now();
     if (start < this.#nextSearchAt) return false;
@@ -62,14 +65,14 @@ export class InputFiles {
     return changed;
   }
 
-  /** Undefined for a file that is not there. Each file is read once, in one go, so that it is held only briefly. */
+  /** Returns undefined for a missing file. Each file is read once, in one go, so that it is open only briefly. */
   read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
     const file = this.#files.get(path) ?? this.#read(path, kind);
     this.#files.set(path, file);
     return file;
   }
 
-  /** Of the files that were found, by path. */
+  /** The digests of the files that were found, keyed by path. */
   async digests(): Promise<Map<string, string>> {
     const digests = new Map<string, string>();
     for (const [path, reading] of this.#files) {
@@ -79,7 +82,7 @@ export class InputFiles {
     return digests;
   }
 
-  /** The first file that is no longer as it was read. */
+  /** The first file that has changed since it was read. */
   changedPath(): string | undefined {
     return [...this.#stamps].find(([path, stamp]) => stampOf(path).stamp !== stamp)?.[0];
   }

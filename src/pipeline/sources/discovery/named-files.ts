@@ -6,7 +6,7 @@ import { BLEND, isFolder } from "./folder-listing.js";
 import type { InputFiles } from "./input-files.js";
 import { type FurtherSyntax, isPattern, matchPaths } from "./wildcards.js";
 
-/** One file, in whatever case it was typed. If there is none, it is the path as typed, for opening it to report. */
+/** Finds one file, ignoring case. If there is no such file, it returns the typed path, and opening that reports it. */
 export function namedFile(inputs: InputFiles, folder: string, name: string): string {
   const path = name.replaceAll("\\", "/");
   const typed = resolve(folder, path);
@@ -23,12 +23,12 @@ export async function namedFiles(inputs: InputFiles, folder: string, name: strin
   if (!pattern.includes("*") || !isPattern(folder, pattern)) return [namedFile(inputs, folder, name)];
   const globbed = await globSyntax();
   const trimmed = pattern.replace(/\/$/, "");
-  // A glob that ends in a folder's name takes all that is below that folder.
+  // A glob that ends in a folder's name matches everything below that folder.
   const within = (path: string): string[] => (trimmed.endsWith("*") ? [] : globbed(path, ["**"]));
   const blendFiles = (): string[] =>
     matchPaths(folder, trimmed, globbed)
       .flatMap((path) => (isFolder(path) ? within(path).sort() : [path]))
-      // macOS leaves a ._ file beside each file on a foreign drive.
+      // On a drive that is not in a Mac format, macOS leaves a ._ file beside each file.
       .filter((path) => BLEND.test(path) && !basename(path).startsWith("._"));
   return inputs.list(dirname(resolve(folder, `${pattern.split("*")[0]}x`)), blendFiles);
 }
@@ -37,7 +37,7 @@ export async function namedFiles(inputs: InputFiles, folder: string, name: strin
 async function globSyntax(): Promise<FurtherSyntax> {
   const { globSync } = await import("tinyglobby");
   return (folder, parts) => {
-    // A range such as [A-Z] would mean something else without its case.
+    // A range such as [A-Z] is matched with its case, since ignoring case would change its meaning.
     const hasRange = (reading: string): boolean => /(?<!\\)\[[^\]]*\w-\w/.test(reading);
     for (const reading of readingsOf(parts)) {
       const found = globSync(reading, { cwd: folder, absolute: true, caseSensitiveMatch: hasRange(reading) });

@@ -18,7 +18,7 @@ const FRESH_MS = 3000;
 /** The last folder that was listed. Thousands of lone .blend files may share one. */
 let lastListing: { stamp: string; names: string[] } | undefined;
 
-/** Finds files that look like settings and are not read. The bundle would be wrong with no word. */
+/** Finds files that look like settings but are not read. Without a warning, the bundle would be silently wrong. */
 export function unreadSettings(project: Project, character: CharacterLocation, inputFiles: InputFiles): Diagnostic[] {
   const nameOf = (path: string): string => displayPath(project.root, path);
   const { id, folder } = character;
@@ -32,7 +32,7 @@ export function unreadSettings(project: Project, character: CharacterLocation, i
           .filter((name) => looksLikeSettings(name, id, read !== undefined))
           .map((name) => join(inner, name)),
       )
-      // Where case is ignored, Character.yaml is the file that was read.
+      // On a disk that ignores case, Character.yaml is the file that was read.
       .filter((path) => read === undefined || realPath(path) !== realPath(read));
 
   const fixFor = (path: string): string => {
@@ -48,7 +48,7 @@ export function unreadSettings(project: Project, character: CharacterLocation, i
     .map((path) => warning("settings-ignored", message, fixFor(path), { file: nameOf(path) }));
 }
 
-/** Beside settings that are read, a copy or a file of another kind is most likely there on purpose. */
+/** If the character has settings that are read, a copy or a file of another kind is most likely there on purpose. */
 export function looksLikeSettings(name: string, id: string, hasSettings: boolean): boolean {
   const isYaml = YAML_SUFFIX.test(name);
   const stem = name
@@ -61,7 +61,7 @@ export function looksLikeSettings(name: string, id: string, hasSettings: boolean
   return isNearName || stem === id.toLowerCase() || (!hasSettings && /character|^(char|settings)$/.test(stem));
 }
 
-/** The files of a folder that could hold settings. Those that start with _ or a dot are set aside, as sources are. */
+/** The files in a folder that could hold settings. Names that start with _ or a dot are skipped, as for sources. */
 function candidatesIn(folder: string): string[] {
   try {
     const { ino, mtimeMs, ctimeMs } = statSync(folder);
@@ -74,7 +74,7 @@ function candidatesIn(folder: string): string[] {
     if (Date.now() - ctimeMs > FRESH_MS) lastListing = { stamp, names };
     return names;
   } catch {
-    // Looking for the character's sources reports a folder that cannot be read.
+    // A folder that cannot be read is reported by the search for the character's sources.
     return [];
   }
 }

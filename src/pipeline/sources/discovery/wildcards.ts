@@ -1,4 +1,4 @@
-/** Paths with `*` and `?` in them. They ignore case on every disk, so that a farm finds the files that the artist does. */
+/** Matches paths with `*` and `?`. Case is ignored on every disk, so that a farm finds the same files as the artist. */
 
 import { existsSync } from "node:fs";
 import { basename, join, parse, resolve, sep } from "node:path";
@@ -7,13 +7,15 @@ import { failure } from "../../../diagnostics/failure.js";
 import { compareText, list } from "../../../diagnostics/wording.js";
 import { isBeingSaved, isFolder } from "./folder-listing.js";
 
-/** Gives the paths for the rest of a pattern, from a part that has more in it than `*` and `?`. */
+/** Matches the rest of a pattern, starting at a part that uses more syntax than `*` and `?`. */
 export type FurtherSyntax = (folder: string, parts: readonly string[]) => string[];
 
 const WILDCARD = /[*?]/;
 const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
-/** Whether an argument is a pattern that the shell left as it was, as cmd and PowerShell do. A real name is not. */
+/**
+ * Whether an argument is a pattern that the shell did not expand, as in cmd and PowerShell. An existing path is not.
+ */
 export function isPattern(cwd: string, argument: string): boolean {
   return WILDCARD.test(argument.slice(parse(argument).root.length)) && !existsSync(resolve(cwd, argument));
 }
