@@ -62,7 +62,7 @@ export class BlendBlocks {
     return this.bytes.toString("utf8", at, this.bytes.indexOf(0, at));
   }
 
-  /** Notes the wanted blocks, and returns where the SDNA starts. Blender 5.0 widened the lengths in a block's header. */
+  /** Records the wanted blocks, and returns where the SDNA starts. Blender 5.0 widened the lengths in block headers. */
   #walk(first: number, isWide: boolean, wantedCodes: readonly string[]): number {
     const codes = new Map(
       [...wantedCodes, "DNA1"].map((code) => [Buffer.from(code.padEnd(4, "\0")).readUInt32BE(), code]),

@@ -176,7 +176,7 @@ async function inspect(reader: BlendReader, draft: Draft, options: Options, with
   return { ...draft, file, members, inspection };
 }
 
-/** Keeps the first inspection's fingerprints. Those of the second hold this machine's paths to the linked files. */
+/** Keeps the first inspection's fingerprints, because the second's hold this machine's paths to the linked files. */
 function withFingerprintsOf({ motion, model, objects }: Inspection, linked: Inspection): Inspection {
   const placed = linked.objects.map((object, index) => ({ ...object, placement: objects[index].placement }));
   return { ...linked, motion, model, objects: placed };

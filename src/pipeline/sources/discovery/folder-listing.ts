@@ -19,7 +19,7 @@ const SAVE_SECONDS = 10;
 const MOST_DEPTH = 16;
 /** The files that operating systems and version control put in a folder. */
 const CLUTTER = /^(\..*|thumbs\.db|desktop\.ini|lost\+found|system volume information|\$recycle\.bin)$/i;
-/** A broken link may have led to a folder of sources. Only a link with one of these suffixes is known not to have. */
+/** A broken link may have led to a folder of sources. Only a link with one of these suffixes is safe to ignore. */
 const NEVER_A_SOURCE =
   /\.(blend(\d+|@)|png|jpe?g|webp|tga|tiff?|bmp|exr|hdr|psd|kra|xcf|mp4|mov|wav|txt|md|pdf|fbx|obj|stl|ztl|spp|zip|7z)$/i;
 /** The placeholder that iCloud Drive leaves when it takes a source or a settings file off the disk. */
