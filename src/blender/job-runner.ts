@@ -37,12 +37,12 @@ export interface JobRunner {
   run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    order: JobOptions,
+    options: JobOptions,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }>;
   writeFbx(
     blender: Installation,
     scene: FbxScene,
-    order: Required<Omit<JobOptions, "reads">>,
+    options: Required<Omit<JobOptions, "reads">>,
   ): Promise<{ meta: null; payload: Uint8Array }>;
   close(): Promise<void>;
 }

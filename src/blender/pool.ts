@@ -1,6 +1,6 @@
 import type { FbxJob } from "./fbx-job.js";
-import type { Message } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
+import type { Message } from "./message-reader.js";
 import { Worker, type WorkerOptions } from "./worker.js";
 
 interface Task {

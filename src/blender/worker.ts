@@ -5,8 +5,8 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
 import type { FbxJob } from "./fbx-job.js";
-import { type Message, MessageReader } from "./frames.js";
 import type { Greeting, Job } from "./jobs.js";
+import { type Message, MessageReader } from "./message-reader.js";
 import { SourceCopies } from "./source-copies.js";
 
 export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));

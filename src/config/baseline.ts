@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { KnownFinding } from "../checks/levels.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
-import { isListed } from "./paths.js";
+import { existsEvenIfBroken } from "./paths.js";
 import { validate } from "./schema-issues.js";
 
 const BASELINE_VERSION = 1;
@@ -21,7 +21,7 @@ export type Baseline = ReadonlyMap<string, readonly KnownFinding[]>;
 
 /** `file` is the name to show in messages. If the file does not exist, the baseline is empty. */
 export function readBaseline(path: string, file: string): Baseline {
-  if (!isListed(path)) return new Map();
+  if (!existsEvenIfBroken(path)) return new Map();
   const refuse = (cause: string): Error =>
     failure(
       "usage",

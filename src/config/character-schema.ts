@@ -5,48 +5,10 @@ import { MASK_PRESETS } from "../passes/make-mask.js";
 import { ROOT_MODES } from "../passes/take-root-motion.js";
 import { stateFields } from "../spec/schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
+import { exportSchema } from "./export-settings.js";
 
 const name = z.string().min(1);
 const names = z.array(name);
-
-/** Exporter options that Clipwright's own result depends on. */
-const RESERVED_EXPORTER_OPTION =
-  /^(filepath|collection|will_save_settings|use_(selection|visible|renderable|active_.*)|export_(format|animations|skins|apply|yup|morph|texture_dir|keep_originals|use_gltfpack|gpu_instances|(draco_mesh|meshopt)_compression_enable))$/;
-
-const exportSchema = z
-  .strictObject({
-    armature: name.describe("The armature object, where a file has more than one."),
-    objects: z
-      .strictObject({
-        include: names.describe("Objects to add to those attached to the armature. * stands for any text."),
-        exclude: names.describe("Objects to leave out."),
-      })
-      .partial(),
-    modifiers: z.boolean().describe("Apply modifiers, as the viewport shows them. Default: true."),
-    materials: z.boolean().describe("Export materials. Default: true."),
-    textures: z.enum(["auto", "jpeg", "none"]).describe("auto keeps PNG and JPEG as they are. Default: auto."),
-    tangents: z.boolean().describe("Export tangents. Default: false."),
-    weightsPerVertex: z.int().min(1).max(8).describe("The most bones that move one vertex. Default: 4."),
-    morphs: z.boolean().describe("Export shape keys as morph targets. Default: true."),
-    bones: z
-      .strictObject({
-        keep: names.describe("Bones to keep though they do not deform. * stands for any text."),
-        drop: names.describe("Bones to leave out. Their weights go to the nearest kept ancestor."),
-        parents: z.record(name, name).describe("The parent that a bone has in the game."),
-      })
-      .partial(),
-    joints: names.describe("Pins the joint list: exactly these bones and _scale joints."),
-    scale: z.number().positive().describe("Multiplies every distance. Default: 1."),
-    exporter: z
-      .record(z.string(), z.union([z.boolean(), z.number(), z.string()]))
-      .superRefine((options, context) => {
-        for (const option of Object.keys(options).filter((key) => RESERVED_EXPORTER_OPTION.test(key))) {
-          context.addIssue({ code: "custom", path: [option], message: "Clipwright sets this option itself" });
-        }
-      })
-      .describe("Passed to Blender's glTF exporter, as in { export_copyright: Studio }."),
-  })
-  .partial();
 
 const namesSchema = z
   .strictObject({

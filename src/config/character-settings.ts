@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Levels } from "../checks/levels.js";
 import type { Body } from "../clip/body-parts.js";
-import { type Diagnostic, error, type Place, warning } from "../diagnostics/diagnostic.js";
+import { type Diagnostic, error, type FindingLocation, warning } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import { count, suggester } from "../diagnostics/wording.js";
 import type { CharacterValue, EventData } from "../format/character-data.js";
@@ -18,21 +18,15 @@ import {
 import { unknownCodes } from "./check-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { resolveController } from "./controller-settings.js";
+import type { ExportSettings } from "./export-settings.js";
+import { mergeExport } from "./export-settings.js";
+import { joined, withoutUndefined } from "./merging.js";
 import { displayPath } from "./paths.js";
-import { type Project, withoutUndefined } from "./project.js";
+import type { Project } from "./project.js";
 import { validate } from "./schema-issues.js";
 import { doubtfulNumbers, restoreArguments } from "./written-numbers.js";
 
 const MOST_MISTAKES_SHOWN = 100;
-
-type Export = Required<NonNullable<CharacterFile["export"]>>;
-
-export interface ExportSettings extends Omit<Export, "armature" | "joints" | "objects" | "bones"> {
-  armature?: string;
-  joints?: string[];
-  objects: Required<Export["objects"]>;
-  bones: Required<Export["bones"]>;
-}
 
 /** A character's settings, merged with the project's and the defaults. The character wins, then the project. */
 export interface CharacterSettings {
@@ -63,7 +57,7 @@ export interface CharacterSettings {
   /** Warnings about things in character.yaml that may not be what the author meant. */
   readonly warnings: readonly Diagnostic[];
   /** The file and line of a setting. It is for mistakes that only show once the sources are read. */
-  placeOf(path: PropertyKey[]): Pick<Place, "file" | "line">;
+  placeOf(path: PropertyKey[]): Pick<FindingLocation, "file" | "line">;
 }
 
 export async function loadCharacterSettings(
@@ -142,7 +136,7 @@ export async function loadCharacterSettings(
 }
 
 /** The settings alone can make more clips than the limit. The build then fails without opening a .blend file. */
-function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: Place): void {
+function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: FindingLocation): void {
   const made = Object.values(clips).filter(({ from, action, tracks, range }) => from ?? action ?? tracks ?? range);
   if (made.length <= limit) return;
   const message = `The settings make ${count(made.length, "clip")}, and the limit is ${limit.toLocaleString("en-US")}.`;
@@ -160,34 +154,6 @@ function refuseMistakes(issues: readonly SettingsIssue[], placeOf: CharacterSett
     "usage",
     shown.map(({ path, message, fix }) => error("bad-settings", message, fix, placeOf(path))),
   );
-}
-
-function mergeExport(shared: CharacterFile["export"] = {}, own: CharacterFile["export"] = {}): ExportSettings {
-  return {
-    modifiers: true,
-    materials: true,
-    textures: "auto",
-    tangents: false,
-    weightsPerVertex: 4,
-    morphs: true,
-    scale: 1,
-    ...withoutUndefined(shared),
-    ...own,
-    objects: {
-      include: joined(shared.objects?.include, own.objects?.include),
-      exclude: joined(shared.objects?.exclude, own.objects?.exclude),
-    },
-    bones: {
-      keep: joined(shared.bones?.keep, own.bones?.keep),
-      drop: joined(shared.bones?.drop, own.bones?.drop),
-      parents: { ...shared.bones?.parents, ...own.bones?.parents },
-    },
-    exporter: { ...shared.exporter, ...own.exporter },
-  };
-}
-
-function joined(shared: string[] = [], own: string[] = []): string[] {
-  return [...shared, ...own];
 }
 
 /**

@@ -13,7 +13,7 @@ export function followLinks(root: string, path: string): string {
 }
 
 /** Unlike `existsSync`, this is true for a broken link. A file that cannot be reached must not be treated as absent. */
-export function isListed(path: string): boolean {
+export function existsEvenIfBroken(path: string): boolean {
   try {
     return Boolean(lstatSync(path));
   } catch {

@@ -22,7 +22,8 @@ import type { ControllerSettings } from "./controller-schema.js";
 import { diskSpelling } from "./disk-spelling.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { importConfig } from "./import-config.js";
-import { displayPath, isListed } from "./paths.js";
+import { withoutUndefined } from "./merging.js";
+import { displayPath, existsEvenIfBroken } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
@@ -85,7 +86,9 @@ const MOST_DEFAULT_JOBS = 8;
 const BYTES_PER_BLENDER = 1.5e9;
 
 export function findConfig({ cwd = ".", config }: ProjectOptions): string | undefined {
-  return config === undefined ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(isListed) : resolve(cwd, config);
+  return config === undefined
+    ? CONFIG_NAMES.map((name) => resolve(cwd, name)).find(existsEvenIfBroken)
+    : resolve(cwd, config);
 }
 
 /** @internal */
@@ -139,14 +142,10 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
   };
 }
 
-export function withoutUndefined<Values extends object>(values: Values | undefined): Partial<Values> {
-  return Object.fromEntries(Object.entries(values ?? {}).filter(([, value]) => value !== undefined)) as Partial<Values>;
-}
-
 async function readConfig(path: string, root: string): Promise<{ config: Config; codeDigest: string }> {
   const file = basename(path);
   if (!existsSync(path)) {
-    const [message, fix] = isListed(path)
+    const [message, fix] = existsEvenIfBroken(path)
       ? [
           `The config at ${path} is a link that cannot be followed.`,
           "Connect the drive that holds it, or correct the link.",

@@ -27,11 +27,11 @@ export interface Diagnostic {
   baselined?: true;
 }
 
-export type Place = Omit<Diagnostic, "severity" | "code" | "message" | "fix">;
+export type FindingLocation = Omit<Diagnostic, "severity" | "code" | "message" | "fix">;
 
 const withSeverity =
   (severity: Severity) =>
-  (code: string, message: string, fix: string, place: Place = {}): Diagnostic => ({
+  (code: string, message: string, fix: string, place: FindingLocation = {}): Diagnostic => ({
     severity,
     code,
     ...place,

@@ -1,4 +1,4 @@
-import { type Diagnostic, error, type Place } from "./diagnostic.js";
+import { type Diagnostic, error, type FindingLocation } from "./diagnostic.js";
 
 /** Whose fault it is: a character's files, the command or its settings, or the machine. */
 export type Fault = "content" | "usage" | "machine";
@@ -17,7 +17,13 @@ export class ClipwrightError extends Error {
   }
 }
 
-export function failure(fault: Fault, code: string, message: string, fix: string, place?: Place): ClipwrightError {
+export function failure(
+  fault: Fault,
+  code: string,
+  message: string,
+  fix: string,
+  place?: FindingLocation,
+): ClipwrightError {
   return new ClipwrightError(fault, [error(code, message, fix, place)]);
 }
 
@@ -51,7 +57,7 @@ export function writeFailure(thrown: unknown, folder: string): unknown {
 }
 
 /** Adds the file or the clip to a failure of the work, if the failure does not name one itself. */
-export async function placed<Result>(place: Place, work: Promise<Result>): Promise<Result> {
+export async function placed<Result>(place: FindingLocation, work: Promise<Result>): Promise<Result> {
   try {
     return await work;
   } catch (thrown) {

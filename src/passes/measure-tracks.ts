@@ -9,7 +9,7 @@ import { AFFINE } from "../math/affine.js";
 import { type Curve, sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 
-export interface Subject {
+export interface MeasuredClip {
   motion: Motion;
   /** The best poses that the skeleton can show, with every key and no rounding. */
   ideal: LocalPoses;
@@ -26,7 +26,7 @@ export interface Measurement {
 }
 
 /** Plays the stored bytes back through the hierarchy, as an engine would, and measures every pose. */
-export function measureTracks(tracks: readonly Track[], subject: Subject, packer: Packer): Measurement {
+export function measureTracks(tracks: readonly Track[], subject: MeasuredClip, packer: Packer): Measurement {
   const { motion, ideal, rig, skeleton, fps } = subject;
   const { joints, carriers } = skeleton;
   const locals = Float64Array.from(joints.flatMap((joint) => joint.rest));

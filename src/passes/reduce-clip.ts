@@ -5,8 +5,8 @@ import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import type { EncodedClip, Packer, Track } from "../clip/track.js";
 import { AFFINE } from "../math/affine.js";
-import { measureTracks, type Subject } from "./measure-tracks.js";
-import { type Channel, reduceTrack, strayFrom, type Timeline } from "./reduce-track.js";
+import { type MeasuredClip, measureTracks } from "./measure-tracks.js";
+import { type Channel, type KeyTimes, reduceTrack, strayFrom } from "./reduce-track.js";
 import { jointChannels, otherChannels } from "./split-channels.js";
 
 export interface ReduceOptions {
@@ -19,7 +19,7 @@ export interface ReduceOptions {
 
 /** Shares of the tolerance. The remainder is for the rounding of vertices and weights, and for engines' floats. */
 const MOTION_SHARE = 0.85;
-const MORPH_SHARE = 0.15;
+const OTHER_TRACKS_SHARE = 0.15;
 /** The smallest share that the reduction gets, even if shear has used up the tolerance. */
 const LEAST_SHARE = 0.02;
 /** A channel that moves by less than this share counts as still, and does not count toward its chain's length. */
@@ -34,12 +34,12 @@ const TRIES = 6;
 /** Drops keys and precision as far as the tolerance allows, and checks the error on the decoded result. */
 export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip {
   const { rig, skeleton, fps, toleranceMetres, packer } = options;
-  const subject: Subject = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps };
-  const timeline = makeTimeline(motion.times, fps);
+  const subject: MeasuredClip = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps };
+  const keyTimes = makeKeyTimes(motion.times, fps);
 
-  const morphBudget = toleranceMetres * MORPH_SHARE;
-  const otherTracks = otherChannels(motion, rig).map((channel) => reduceTrack(channel, morphBudget, timeline, packer));
-  const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? morphBudget : 0);
+  const otherBudget = toleranceMetres * OTHER_TRACKS_SHARE;
+  const otherTracks = otherChannels(motion, rig).map((channel) => reduceTrack(channel, otherBudget, keyTimes, packer));
+  const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? otherBudget : 0);
   const nodeBudgets = unavoidableErrors(subject).map((error) =>
     // A node that cannot be brought within the tolerance gets a warning, and no extra data is spent on it.
     error > toleranceMetres ? budget : Math.max(budget - error, toleranceMetres * LEAST_SHARE),
@@ -47,24 +47,24 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
 
   const channels = jointChannels(subject.ideal, rig, skeleton);
   const allowances = shareOut(channels, skeleton, budget);
-  const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], timeline, packer));
+  const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], keyTimes, packer));
   for (let tries = 1; ; tries++) {
     const kept = [...tracks, ...otherTracks].filter((track): track is Track => track !== undefined);
     const { worst, drift } = measureTracks(kept, subject, packer);
     const factors = tightening(drift, nodeBudgets, skeleton);
     if (factors.size === 0 || tries > TRIES) {
-      return { durationSeconds: timeline.seconds[motion.times.length - 1], tracks: kept, error: worst };
+      return { durationSeconds: keyTimes.seconds[motion.times.length - 1], tracks: kept, error: worst };
     }
     for (const [index, channel] of channels.entries()) {
       const factor = factors.get(channel.target);
       if (factor === undefined) continue;
       allowances[index] *= tries === TRIES ? 0 : factor;
-      tracks[index] = reduceTrack(channel, allowances[index], timeline, packer);
+      tracks[index] = reduceTrack(channel, allowances[index], keyTimes, packer);
     }
   }
 }
 
-function makeTimeline(times: readonly number[], fps: number): Timeline {
+function makeKeyTimes(times: readonly number[], fps: number): KeyTimes {
   // A step's time is rounded down, so that the step has happened when a player asks for exactly its frame.
   const seconds = Float32Array.from(
     times,
@@ -74,7 +74,7 @@ function makeTimeline(times: readonly number[], fps: number): Timeline {
 }
 
 /** For each rig node, the error that remains however much data is stored, because the skeleton cannot show the pose. */
-function unavoidableErrors({ motion, ideal, rig, skeleton }: Subject): number[] {
+function unavoidableErrors({ motion, ideal, rig, skeleton }: MeasuredClip): number[] {
   return rig.nodes.map((node, index) => {
     let worst = 0;
     for (let pose = 0; pose < motion.times.length; pose++) {

@@ -8,7 +8,7 @@ export interface Channel extends ChannelValues {
 }
 
 /** What the tracks of one clip share. */
-export interface Timeline {
+export interface KeyTimes {
   times: readonly number[];
   seconds: Float32Array;
   /** The sets of poses that tracks already use as keys. Reusing a set saves storing another list of times. */
@@ -29,7 +29,7 @@ const LEAST_QUATERNION_DOT = 0.25;
 export function reduceTrack(
   channel: Channel,
   allowance: number,
-  timeline: Timeline,
+  keyTimes: KeyTimes,
   packer: Packer,
 ): Track | undefined {
   const { target, path, values, rest, levers } = channel;
@@ -41,7 +41,7 @@ export function reduceTrack(
     return { target, path, stepped: false, seconds: Float32Array.of(0), storage: "float", bytes };
   }
 
-  const poses = [...timeline.times.keys()];
+  const poses = [...keyTimes.times.keys()];
   const width = levers.length;
   let stored: Pick<Track, "storage" | "bytes"> = { storage: "float", bytes: new Uint8Array(values.buffer) };
   let decoded = values;
@@ -54,13 +54,13 @@ export function reduceTrack(
   }
 
   const stride = stored.bytes.length / poses.length;
-  const held = heldKeys(channel, decoded, allowance, timeline.times);
+  const held = heldKeys(channel, decoded, allowance, keyTimes.times);
   const keys =
-    held ?? chooseKeys(segmentTest(channel, decoded, allowance, timeline), timeline, stride * packer.compressionRatio);
+    held ?? chooseKeys(segmentTest(channel, decoded, allowance, keyTimes), keyTimes, stride * packer.compressionRatio);
   const bytes = new Uint8Array(keys.length * stride);
   const seconds = new Float32Array(keys.length);
   for (let index = 0; index < keys.length; index++) {
-    seconds[index] = timeline.seconds[keys[index]];
+    seconds[index] = keyTimes.seconds[keys[index]];
     for (let k = 0; k < stride; k++) bytes[index * stride + k] = stored.bytes[keys[index] * stride + k];
   }
   return { target, path, stepped: held !== undefined, seconds, storage: stored.storage, bytes };
@@ -119,7 +119,7 @@ function heldKeys(
 type SegmentTest = (from: number, to: number) => boolean;
 
 /** Tells whether blending from one pose to another stays within the allowance on the poses between. */
-function segmentTest(channel: Channel, decoded: Float32Array, allowance: number, { times }: Timeline): SegmentTest {
+function segmentTest(channel: Channel, decoded: Float32Array, allowance: number, { times }: KeyTimes): SegmentTest {
   const width = channel.levers.length;
   const blended = new Float64Array(width);
   const rounded = new Float32Array(width);
@@ -138,18 +138,18 @@ function segmentTest(channel: Channel, decoded: Float32Array, allowance: number,
 }
 
 /** The fewest keys are not always the fewest bytes, because a new list of times takes space too. */
-function chooseKeys(fits: SegmentTest, timeline: Timeline, bytesPerKey: number): number[] {
-  const own = fewestKeys(fits, timeline.times.length - 1);
+function chooseKeys(fits: SegmentTest, keyTimes: KeyTimes, bytesPerKey: number): number[] {
+  const own = fewestKeys(fits, keyTimes.times.length - 1);
   const ownBytes = TIME_ACCESSOR_BYTES + own.length * (bytesPerKey + TIME_BYTES);
-  const shared = timeline.keySets.find(
+  const shared = keyTimes.keySets.find(
     (keys) =>
       keys.length >= own.length &&
       keys.length * bytesPerKey <= ownBytes &&
       keys.every((key, index) => index === 0 || fits(keys[index - 1], key)),
   );
   if (shared) return shared;
-  timeline.keySets.push(own);
-  timeline.keySets.sort((a, b) => a.length - b.length);
+  keyTimes.keySets.push(own);
+  keyTimes.keySets.sort((a, b) => a.length - b.length);
   return own;
 }
 

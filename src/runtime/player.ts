@@ -128,7 +128,10 @@ export class Player<Own extends Names = Names> {
   proceed(): void {
     const state = this.#state;
     if (!state || state.timing.firstConditional < 0)
-      throw new RuntimeError("unknown-name", `${state?.name} has no conditional windows.`);
+      throw new RuntimeError(
+        "unknown-name",
+        state ? `${state.name} has no conditional windows.` : "No state is playing.",
+      );
     const { first } = state.timing.windows[state.timing.firstConditional];
     if (this.frame < first) this.#enter(this.#slots[Slot.state], first, 0, true, false);
   }

@@ -4,7 +4,7 @@ import type { MarkedData } from "./markers.js";
 import { type StateSpec, type WindowSpec, windowNames } from "./schema.js";
 import { type State, setting } from "./state-table.js";
 
-export type Timing = Pick<StateData, "frames" | "actionable" | "iasa" | "windows">;
+export type BakedTiming = Pick<StateData, "frames" | "actionable" | "iasa" | "windows">;
 
 /** The timing that a state can take from its own clip. A clip borrowed through a fallback gives no timing. */
 export interface OwnClip {
@@ -14,7 +14,10 @@ export interface OwnClip {
 }
 
 /** Settings win over the spec, and both win over markers. The exception is that markers replace default windows. */
-export function bakeTiming(state: State, clip: OwnClip | undefined): { timing: Timing; diagnostics: Diagnostic[] } {
+export function bakeTiming(
+  state: State,
+  clip: OwnClip | undefined,
+): { timing: BakedTiming; diagnostics: Diagnostic[] } {
   const { spec, own } = state;
   const diagnostics: Diagnostic[] = [];
   const clash = (what: string, marked: string, used: string, inSettings: boolean): void => {

@@ -2,13 +2,13 @@ import { expect, test } from "vitest";
 import type { ClipwrightError } from "../../src/diagnostics/failure.js";
 import type { Chooser } from "../../src/pipeline/sources/blend/blend-reader.js";
 import { findClips } from "../../src/pipeline/sources/blend/find-clips.js";
-import type { Source } from "../../src/pipeline/sources/blend/open-sources.js";
+import type { BlendSource } from "../../src/pipeline/sources/blend/open-sources.js";
 
 /** No Blender that runs today can save such a file, so this stands in for what one reports of it. */
 function findingsFor(release: number, version: string) {
   const file = { name: "hero.blend", release, blender: { version }, survey: { markers: [] } };
   const inspection = { actions: [{ name: "Walk", parts: [] }], owners: [{ id: "OBJECT:Rig", tracks: [] }] };
-  const model = { file, home: file, inspection } as unknown as Source;
+  const model = { file, home: file, inspection } as unknown as BlendSource;
   const chooser = { findings: [], settings: { clips: {}, names: { include: [] } } } as unknown as Chooser;
   try {
     findClips(chooser, { model, all: [model] });

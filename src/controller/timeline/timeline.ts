@@ -5,16 +5,16 @@ import { HEADER, isBare, Seal } from "../../runtime/snapshot.js";
 import { Actor, type ActorOptions } from "./actor.js";
 import { checkSeconds, layOut, SLACK_SECONDS, type Span, type SpanOptions, weigh } from "./spans.js";
 
-/** `Cast` has the names of each actor's character, and is inferred. */
-export interface TimelineOptions<Cast extends Record<string, Names> = Record<string, Names>> {
-  actors?: { readonly [Name in keyof Cast]: ActorOptions<Cast[Name]> };
+/** `ActorNames` has the names of each actor's character, and is inferred. */
+export interface TimelineOptions<ActorNames extends Record<string, Names> = Record<string, Names>> {
+  actors?: { readonly [Name in keyof ActorNames]: ActorOptions<ActorNames[Name]> };
   /** `at` is in seconds. */
   signals?: readonly { at: number; name: string }[];
   /** The game's own tracks, such as for a camera, a light or a sound. */
   customTracks?: readonly { clips: readonly CustomClip[] }[];
   onSignal?(name: string): void;
   /** Called for each event of a clip. */
-  onEvent?(name: Cast[keyof Cast]["events"], argument: string | undefined, actor: Actor): void;
+  onEvent?(name: ActorNames[keyof ActorNames]["events"], argument: string | undefined, actor: Actor): void;
 }
 
 export interface CustomClip extends SpanOptions {
@@ -35,7 +35,7 @@ interface Cue {
 const Slot = { time: 0, hasPlayed: 1, origins: 2 } as const;
 
 /** A scene of clips for several characters. What it shows depends only on its time. */
-export class Timeline<Cast extends Record<string, Names> = Record<string, Names>> {
+export class Timeline<ActorNames extends Record<string, Names> = Record<string, Names>> {
   readonly actors: readonly Actor[];
   readonly #options: TimelineOptions;
   readonly #custom: { clips: readonly CustomClip[]; spans: Span[] }[];
@@ -47,7 +47,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
   #cues: Cue[] = [];
   #nextCue = 0;
 
-  constructor(options: TimelineOptions<Cast>) {
+  constructor(options: TimelineOptions<ActorNames>) {
     this.#options = options as TimelineOptions;
     const { actors = {}, signals = [], customTracks = [] } = this.#options;
     for (const { at, name } of signals) checkSeconds(`The signal ${name}`, "at", at);
@@ -89,7 +89,7 @@ export class Timeline<Cast extends Record<string, Names> = Record<string, Names>
     return this.duration <= this.time;
   }
 
-  actor(name: keyof Cast & string): Actor {
+  actor(name: keyof ActorNames & string): Actor {
     for (let k = 0; k < this.actors.length; k++) if (this.actors[k].name === name) return this.actors[k];
     throw unknownName("The timeline", "actor", name, Object.keys(this.#options.actors ?? {}));
   }

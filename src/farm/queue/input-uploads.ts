@@ -10,7 +10,7 @@ import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { sourceKey } from "./messages.js";
 
 /** A cache entry that a worker needs. */
-export interface Supply {
+export interface Upload {
   key: string;
   /** Makes sure that the local cache has the entry. */
   prepare(): Promise<unknown>;
@@ -36,22 +36,22 @@ export class InputUploads {
     this.#shared = new SharedCache(settings, store);
   }
 
-  ofSource(source: SourceFile): Supply {
+  ofSource(source: SourceFile): Upload {
     const key = sourceKey(source);
     return { key, prepare: async () => this.store.put(key, { meta: null, payload: await readUnchanged(source) }) };
   }
 
-  ofData(data: unknown): Supply {
+  ofData(data: unknown): Upload {
     const key = digestOf(["data", data]);
     return { key, prepare: () => this.store.put(key, { meta: data }) };
   }
 
-  provide(supply: Supply): Promise<void> {
-    const { key } = supply;
+  provide(upload: Upload): Promise<void> {
+    const { key } = upload;
     const known = this.#provided.get(key);
     if (known) return known;
     const providing = this.#insist(() => this.#shared.has(key)).then((isThere) =>
-      isThere ? undefined : this.#send(supply),
+      isThere ? undefined : this.#send(upload),
     );
     this.#provided.set(key, providing);
     providing.catch(() => this.#provided.delete(key));
@@ -59,9 +59,9 @@ export class InputUploads {
   }
 
   /** Uploads an entry again, because a worker may have found it absent or damaged. */
-  replace(supply: Supply): Promise<void> {
-    const { key } = supply;
-    const replacing = this.#replacing.get(key) ?? this.#send(supply).finally(() => this.#replacing.delete(key));
+  replace(upload: Upload): Promise<void> {
+    const { key } = upload;
+    const replacing = this.#replacing.get(key) ?? this.#send(upload).finally(() => this.#replacing.delete(key));
     this.#replacing.set(key, replacing);
     return replacing;
   }
@@ -78,7 +78,7 @@ export class InputUploads {
     return this.#shared.close();
   }
 
-  async #send({ key, prepare }: Supply): Promise<void> {
+  async #send({ key, prepare }: Upload): Promise<void> {
     await prepare();
     await this.#insist(() => this.#shared.upload(key));
   }

@@ -13,7 +13,7 @@ import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
-import { type InputUploads, lostInTransit, type Supply } from "./input-uploads.js";
+import { type InputUploads, lostInTransit, type Upload } from "./input-uploads.js";
 import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
 import { WorkerMonitor } from "./worker-monitor.js";
 
@@ -24,7 +24,7 @@ interface Piece {
   group: unknown;
   item: Item<unknown>;
   frames: number;
-  needs: Supply[];
+  needs: Upload[];
   signal: AbortSignal;
 }
 
@@ -62,12 +62,12 @@ export class QueueRunner implements JobRunner, ClipRunner {
     );
   }
 
-  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, order: JobOptions) {
-    const { key, signal } = order;
+  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, options: JobOptions) {
+    const { key, signal } = options;
     const { document: whole, ...work } = job;
     const { digest: _, scripts: __, ...document } = whole;
-    const reads = order.reads.filter((file) => "path" in file);
-    const missing = order.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
+    const reads = options.reads.filter((file) => "path" in file);
+    const missing = options.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
     const common = { document, reads, missing };
     this.jobsSent++;
     return this.#submit<Results[Kind]>({

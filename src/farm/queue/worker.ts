@@ -8,10 +8,10 @@ import { loadProject, type Project, type ProjectOptions } from "../../config/pro
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { projectBlenders } from "../../session/project-blenders.js";
+import { BackOff } from "./back-off.js";
 import { Connection, isOutage, OFFER_LIFE_SECONDS } from "./connection.js";
 import { Executor } from "./executor.js";
 import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
-import { Rest } from "./rest.js";
 
 export type WorkerEvent =
   | { event: "ready"; queue: string; blenders: string[]; jobs: number }
@@ -95,27 +95,27 @@ async function serve(
       const running = limit(() => reported(data, emit, () => executor.run(blender, data)));
       underWay.add(running);
       running.then(
-        () => rest.afterSuccess(),
-        () => rest.afterFailure(),
+        () => backOff.afterSuccess(),
+        () => backOff.afterFailure(),
       );
       return running.finally(() => underWay.delete(running));
     };
     const settings = { connection: connection.redis, concurrency: project.jobs, ...RECOVERY };
     return new connection.bullmq.Worker(queueName(offers[index]), take, settings).on("error", (thrown) => {
       connection.report(thrown);
-      if (thrown.name === "ReplyError" && !isOutage(thrown)) rest.afterRefusal();
+      if (thrown.name === "ReplyError" && !isOutage(thrown)) backOff.afterRefusal();
     });
   });
-  const rest: Rest = new Rest(takers);
+  const backOff: BackOff = new BackOff(takers);
 
   const renewal = setInterval(() => {
     // A worker that cannot take jobs must let its offers expire, or a build would wait for it for ever.
-    if (connection.redis.status === "ready" && !rest.isRefused) connection.offer(offers).catch(connection.report);
+    if (connection.redis.status === "ready" && !backOff.isRefused) connection.offer(offers).catch(connection.report);
   }, RENEWAL_MS);
 
   return async () => {
     clearInterval(renewal);
-    rest.close();
+    backOff.close();
     const paused = Promise.all(takers.map((taker) => taker.pause())).catch(connection.report);
     await connection.attempt(PARTING_SECONDS, connection.withdraw(offers));
     while (underWay.size > 0) await Promise.allSettled(underWay);

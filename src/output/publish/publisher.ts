@@ -109,11 +109,11 @@ export class Publisher extends OutputFolder {
       data: { path: this.#pathOf(id, dataHash, "json"), sha256: dataHash, bytes: Buffer.byteLength(data) },
       ...(fbx && { fbx: fbx.entry }),
     };
-    const isListed = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
+    const existsEvenIfBroken = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
     // An older manifest may have been put back, which does not list the files that this process wrote.
     const forgotten = replacedFiles(this.published.get(id), entry);
     const isUnchanged = !glb && !release?.mesh.content && forgotten.length === 0;
-    if (isUnchanged && isListed(await this.entries()) && (await this.read(entry.data))) return entry;
+    if (isUnchanged && existsEvenIfBroken(await this.entries()) && (await this.read(entry.data))) return entry;
 
     let published = true;
     await this.#change(async () => {
@@ -134,7 +134,7 @@ export class Publisher extends OutputFolder {
       if (!published) return { write: [], remove: [] };
       for (const file of lacking) await assertReplaceable(this, file, before);
       const remove = await removablePaths(this, [...replacedFiles(before, entry), ...forgotten]);
-      if (files.length === 0 && isListed(entries)) return { write: [], remove };
+      if (files.length === 0 && existsEvenIfBroken(entries)) return { write: [], remove };
       return { write: [...files, this.manifestFile(entries.set(id, entry))], remove };
     });
     return published ? entry : undefined;

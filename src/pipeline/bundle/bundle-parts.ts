@@ -72,7 +72,7 @@ export class BundleParts {
   async base(profile: Profile): Promise<BundleBase> {
     const { cache, progress } = this.tools;
     const { model, options } = this.inputs;
-    const { id: name, toleranceMetres } = options;
+    const { id, toleranceMetres } = options;
     const bound = bindingOf(cache, model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
     let done = 0;
     // Each clip is analysed as it arrives, while the source goes on with the next.
@@ -87,7 +87,7 @@ export class BundleParts {
 
     const stretches = clips.map(({ analysis }) => analysis.stretch);
     const skeleton = new Digested(makeSkeleton(rig.value, stretches, options.export.joints));
-    const packing = { name, toleranceMetres, keepCustomAttributes: options.export.exporter.export_attributes === true };
+    const packing = { id, toleranceMetres, export: options.export };
     const packed = await packModel(cache, { model: await model.byContent(), rig, skeleton, profile, options: packing });
     return { binding, rig, skeleton, clips, model: packed };
   }

@@ -9,6 +9,7 @@ import type { Skinning, SourceMesh } from "../../clip/mesh.js";
 import { Doubt } from "../../clip/mesh.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
+import type { ExportSettings } from "../../config/export-settings.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { Profile } from "../../gltf/packers.js";
 import { bytesOf, encoderFor } from "../../gltf/packers.js";
@@ -98,7 +99,7 @@ interface PackingInputs {
   rig: Digested<Rig>;
   skeleton: Digested<Skeleton>;
   profile: Profile;
-  options: { name: string; toleranceMetres: number; keepCustomAttributes: boolean };
+  options: { id: string; toleranceMetres: number; export: ExportSettings };
 }
 
 /** The payload is the .glb, and then the source vertex of each of its vertices. */
@@ -115,7 +116,9 @@ const packingStep = defineStep<PackingInputs, StoredModel>({
     // glTF-Transform is slow to load, and most builds do not touch the model.
     const { writeModel } = await import("../../gltf/write-model.js");
     const { glb, meshes, morphNodes } = await writeModel({
-      ...options,
+      name: options.id,
+      toleranceMetres: options.toleranceMetres,
+      keepCustomAttributes: options.export.exporter.export_attributes === true,
       exported: new Uint8Array(content.glb),
       meshes: bound,
       rig: rig.value,

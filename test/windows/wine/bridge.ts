@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { MessageReader } from "../../../src/blender/frames.js";
+import { MessageReader } from "../../../src/blender/message-reader.js";
 import { type Drives, translated } from "./drives.js";
 
 interface Start {

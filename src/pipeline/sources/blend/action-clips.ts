@@ -3,7 +3,7 @@ import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.
 import { groupBy } from "../../../math/group-by.js";
 import { words } from "../../../spec/names.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart } from "./found-clip.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 export interface ActionClips {
   clips: FoundClip[];
@@ -14,7 +14,7 @@ export interface ActionClips {
  * Makes one clip for each action that moves the character. Actions on the character's other objects and shape keys join
  * the clip that they belong to. `isNamed` says whether settings ask for an action by name.
  */
-export function findActionClips(source: Source, isNamed: (action: string) => boolean): ActionClips {
+export function findActionClips(source: BlendSource, isNamed: (action: string) => boolean): ActionClips {
   const { actions, owners } = source.inspection;
   const rig = owners[0].id;
   const file = source.home.name;
@@ -70,7 +70,7 @@ const NOT_OURS: Reason = [
   "If it should, check that its bones' names are the rig's.",
 ];
 
-function whyNot({ action, part }: OwnedPart, source: Source, named: boolean): Reason | undefined {
+function whyNot({ action, part }: OwnedPart, source: BlendSource, named: boolean): Reason | undefined {
   const ask = "To use such an action anyway, name it as a clip's action under clips in character.yaml.";
   if (part.curveCount === 0 || (part.timing === null && action.manualRange === null)) return NO_KEYS;
   if (part.owners.length === 0) return NOT_OURS;
@@ -86,7 +86,7 @@ function whyNot({ action, part }: OwnedPart, source: Source, named: boolean): Re
  * Finds the leaders that share the helper's action, or else the name of its NLA track. If there are none, it finds the
  * leader with the longest name that is part of the helper's name.
  */
-function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: Source): OwnedPart[] {
+function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: BlendSource): OwnedPart[] {
   const sameAction = leaders.filter(({ action }) => action === helper.action);
   if (sameAction.length > 0) return sameAction;
   const tracks = trackNames(helper, source);
@@ -101,7 +101,7 @@ function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: So
   return within.sort((a, b) => spaced(b).length - spaced(a).length).slice(0, 1);
 }
 
-function trackNames({ action, part }: OwnedPart, { inspection }: Source): string[] {
+function trackNames({ action, part }: OwnedPart, { inspection }: BlendSource): string[] {
   const tracks = inspection.owners.filter(({ id }) => part.owners.includes(id)).flatMap((owner) => owner.tracks);
   const holding = tracks.filter(({ strips }) =>
     strips.some((strip) => strip.action === action.id && strip.slot === part.slot),
@@ -109,7 +109,7 @@ function trackNames({ action, part }: OwnedPart, { inspection }: Source): string
   return holding.map(({ name }) => name).filter((name) => !DEFAULT_TRACK_NAME.test(name));
 }
 
-function isActive({ action, part }: OwnedPart, { inspection }: Source): boolean {
+function isActive({ action, part }: OwnedPart, { inspection }: BlendSource): boolean {
   return inspection.owners.some(
     ({ id, active }) => part.owners.includes(id) && active?.action === action.id && active.slot === part.slot,
   );
@@ -133,7 +133,7 @@ function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): str
   return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
 }
 
-function toClip(source: Source, parts: OwnedPart[], name: string): FoundClip {
+function toClip(source: BlendSource, parts: OwnedPart[], name: string): FoundClip {
   const [{ action }] = parts;
   const bindings: Binding[] = parts.flatMap((item) =>
     item.part.owners.map((owner) => ({ owner, action: item.action.id, slot: item.part.slot })),

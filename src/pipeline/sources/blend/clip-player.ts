@@ -7,7 +7,7 @@ import type { BlendReader } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { heldValues } from "./key-findings.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 import { runJob } from "./run-job.js";
 
 /** Has Blender play the clips of one file. */
@@ -19,8 +19,8 @@ export class ClipPlayer {
 
   constructor(
     private readonly reader: BlendReader,
-    private readonly source: Source,
-    private readonly model: Source,
+    private readonly source: BlendSource,
+    private readonly model: BlendSource,
     rig: SourceRig,
     { content }: SourceModel,
   ) {
@@ -92,7 +92,7 @@ export class ClipPlayer {
 }
 
 /** The parts of the rig that a file has. Objects are matched by name, since an object's id depends on its library. */
-function sampleTargets(rig: SourceRig, { inspection, armature }: Source, withMorphs: boolean): SampleTargets {
+function sampleTargets(rig: SourceRig, { inspection, armature }: BlendSource, withMorphs: boolean): SampleTargets {
   const bones = new Set(armature.bones);
   const named = (kind: string): string[] =>
     rig.nodes.filter((node) => node.kind === kind && node.sampled).map(({ name }) => name);

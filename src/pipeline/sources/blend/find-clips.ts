@@ -13,16 +13,16 @@ import { layOut } from "./layout.js";
 import { stemOf } from "./model-file.js";
 import { narrowed } from "./narrowed.js";
 import { timelineClip, trackClip } from "./nla-clips.js";
-import type { Source, Sources } from "./open-sources.js";
+import type { BlendSource, BlendSources } from "./open-sources.js";
 
 // Blender 2.50 replaced the animation system, and Blender 5.0 does not convert animation from before 2.50.
 const FIRST_MODERN_RELEASE = 250;
 
 /** Finds every clip in a character's files, under the name that it has in its file. */
-export function findClips(chooser: Chooser, sources: Sources): FoundClip[] {
+export function findClips(chooser: Chooser, sources: BlendSources): FoundClip[] {
   const { clips: settings, names } = chooser.settings;
   const asked = new Set([...names.include, ...Object.values(settings).flatMap(({ action }) => action ?? [])]);
-  const actions = new Map<Source, FoundClip[]>();
+  const actions = new Map<BlendSource, FoundClip[]>();
   for (const source of sources.all) {
     refuseEmptyActions(source);
     reportSceneMarkers(chooser, source);
@@ -50,7 +50,7 @@ function declaredClip(
   chooser: Chooser,
   name: string,
   settings: ClipSettings,
-  actions: ReadonlyMap<Source, FoundClip[]>,
+  actions: ReadonlyMap<BlendSource, FoundClip[]>,
 ): FoundClip | undefined {
   const { action, tracks, range, file } = settings;
   if (!action && !tracks && !range) return undefined;
@@ -80,7 +80,7 @@ function declaredClip(
       own.map((clip) => clip.name),
     );
   if (tracks) {
-    const namesIn = ({ inspection }: Source): string[] =>
+    const namesIn = ({ inspection }: BlendSource): string[] =>
       inspection.owners.flatMap((owner) =>
         owner.tracks.filter(({ strips }) => strips.length > 0).map((track) => track.name),
       );
@@ -138,7 +138,7 @@ function withoutCopies(clips: readonly FoundClip[]): FoundClip[] {
   return [...groupBy(clips, identityOf).values()].map((copies) => narrowed(copies, isLocal)[0]);
 }
 
-function refuseEmptyActions({ inspection, home, file }: Source): void {
+function refuseEmptyActions({ inspection, home, file }: BlendSource): void {
   const empty = inspection.actions
     .filter(({ parts }) => parts.every(({ curveCount }) => curveCount === 0))
     .map(({ name }) => name);
@@ -152,7 +152,7 @@ function refuseEmptyActions({ inspection, home, file }: Source): void {
   throw failure("content", "empty-actions", message, fix, { file: home.name });
 }
 
-function reportSceneMarkers(chooser: Chooser, { home }: Source): void {
+function reportSceneMarkers(chooser: Chooser, { home }: BlendSource): void {
   const misplaced = home.survey.markers.filter(({ name }) => markerMeaning(name)).sort((a, b) => a.frame - b.frame);
   if (misplaced.length === 0) return;
   const message = `${list(quoted(misplaced.map(({ name }) => name)))} ${misplaced.length > 1 ? "are scene markers" : "is a scene marker"}, and only an action's own markers reach the game.`;

@@ -1,5 +1,5 @@
 import type { ActionPart, InspectedAction, NamedFrame, Take } from "../../../blender/jobs.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 /** Motion that was found in a file, under the name that it has there. Frames are Blender's. */
 export interface FoundClip {
@@ -7,7 +7,7 @@ export interface FoundClip {
   kind: "action" | "NLA track" | "stretch of the timeline";
   /** The name comes from settings, so no rule renames it or leaves it out. */
   declared?: boolean;
-  source: Source;
+  source: BlendSource;
   take: Omit<Take, "held">;
   /** The curves that play. */
   parts: OwnedPart[];
@@ -32,7 +32,7 @@ export function describeOrigin({ kind, name, source, parts }: FoundClip): string
 }
 
 export function partPlayedBy(
-  { inspection }: Source,
+  { inspection }: BlendSource,
   user: { action: string; slot: string | null } | null,
 ): OwnedPart[] {
   const action = inspection.actions.find(({ id }) => id === user?.action);

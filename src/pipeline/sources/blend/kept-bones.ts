@@ -5,7 +5,7 @@ import { failure } from "../../../diagnostics/failure.js";
 import { suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import type { Chooser } from "./blend-reader.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 export interface KeptBones {
   /** Maps each kept bone, in Blender's order, to its parent in the game. A top bone's parent is undefined. */
@@ -15,7 +15,7 @@ export interface KeptBones {
 }
 
 /** Keeps the deforming bones, their roots, the bones that settings name, and the bones that hold an object. */
-export function chooseBones(chooser: Chooser, model: Source): KeptBones {
+export function chooseBones(chooser: Chooser, model: BlendSource): KeptBones {
   const { bones } = model.inspection;
   const byName = new Map(bones.map((bone) => [bone.name, bone]));
   const ancestors = (name: string): string[] => {
@@ -61,7 +61,7 @@ export function chooseBones(chooser: Chooser, model: Source): KeptBones {
   return { parents, standIn: (name) => (kept.has(name) ? name : above(name)) };
 }
 
-function keptNames(chooser: Chooser, model: Source, rootOf: (name: string) => string | undefined): Set<string> {
+function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) => string | undefined): Set<string> {
   const { export: settings, namedBones, sockets } = chooser.settings;
   const { bones } = model.inspection;
   const names = bones.map(({ name }) => name);

@@ -6,7 +6,7 @@ import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
 import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 /** A clip that is built, with its name in the game. */
 interface BuiltClip {
@@ -114,7 +114,7 @@ function holdersOf(paths: readonly string[]): string[] {
   return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
 }
 
-function reportHeld(chooser: Chooser, source: Source, clips: readonly BuiltClip[]): void {
+function reportHeld(chooser: Chooser, source: BlendSource, clips: readonly BuiltClip[]): void {
   const { savedValues } = source.inspection;
   const loose = Object.keys(savedValues).filter((label) => pinned(chooser.settings.unkeyed, label) === undefined);
   for (const [property, labels] of groupBy(loose, withoutIndex)) {
@@ -135,7 +135,11 @@ function reportHeld(chooser: Chooser, source: Source, clips: readonly BuiltClip[
 }
 
 /** A victim's poses are relative to the attacker's bone, so they are wrong if the attacker's action is not playing. */
-function reportUnpaired(chooser: Chooser, { members, inspection, home }: Source, clips: readonly BuiltClip[]): void {
+function reportUnpaired(
+  chooser: Chooser,
+  { members, inspection, home }: BlendSource,
+  clips: readonly BuiltClip[],
+): void {
   if (!members.origin) return;
   const { armature } = members.origin;
   const movesAttacker = ({ owners }: ActionPart): boolean => owners.includes(`OBJECT:${armature}`);
@@ -148,7 +152,7 @@ function reportUnpaired(chooser: Chooser, { members, inspection, home }: Source,
 }
 
 /** One warning for the file, since a deleted bone is often keyed in every action. */
-function reportIgnored(chooser: Chooser, source: Source, clips: readonly BuiltClip[]): void {
+function reportIgnored(chooser: Chooser, source: BlendSource, clips: readonly BuiltClip[]): void {
   const affected = clips.filter(({ found }) => found.parts.some(({ part }) => Object.keys(part.ignored).length > 0));
   if (affected.length === 0) return;
   const bones = new Set(source.armature.bones);

@@ -3,7 +3,7 @@ import { type LeftOut, leftOutNotes } from "./action-clips.js";
 import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { isOutgrown, isPlain, markedClips, namedTracks, trackClip } from "./nla-clips.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 /**
  * Decides whether a file's clips are its actions, its NLA tracks or stretches of its timeline.
@@ -11,7 +11,7 @@ import type { Source } from "./open-sources.js";
  */
 export function layOut(
   chooser: Chooser,
-  source: Source,
+  source: BlendSource,
   actions: readonly FoundClip[],
   declared: readonly FoundClip[],
 ): FoundClip[] {
@@ -61,7 +61,12 @@ function reportNamesake(chooser: Chooser, { name, kind, source }: FoundClip): vo
  * If every action is on a named track, the tracks are the clips. Otherwise a track is a clip only if it repeats, scales
  * or joins actions.
  */
-function findTrackClips(source: Source, actions: readonly FoundClip[], declared: readonly FoundClip[], asked: boolean) {
+function findTrackClips(
+  source: BlendSource,
+  actions: readonly FoundClip[],
+  declared: readonly FoundClip[],
+  asked: boolean,
+) {
   const tracks = namedTracks(source);
   const isOn = ({ strips }: (typeof tracks)[number], { parts }: FoundClip): boolean =>
     strips.some(({ action, slot }) => action === parts[0].action.id && slot === parts[0].part.slot);

@@ -4,13 +4,13 @@ import type { NamedFrame, NlaStrip, NlaTrack, Owner } from "../../../blender/job
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list } from "../../../diagnostics/wording.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, partPlayedBy } from "./found-clip.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 const EDGE_MARKER = /^(.+?)[_\-. ](start|end)$/i;
 const MOST_REPEATS = 10_000;
 
 /** Tracks that an animator named and that move the character. */
-export function namedTracks(source: Source): NlaTrack[] {
+export function namedTracks(source: BlendSource): NlaTrack[] {
   const tracks = source.inspection.owners.filter((owner) => !owner.isOtherCharacter).flatMap((owner) => owner.tracks);
   return tracks.filter(
     ({ name, strips }) =>
@@ -19,24 +19,24 @@ export function namedTracks(source: Source): NlaTrack[] {
 }
 
 /** Whether the track does no more than play one action once, from end to end. */
-export function isPlain(source: Source, track: NlaTrack): boolean {
+export function isPlain(source: BlendSource, track: NlaTrack): boolean {
   return actionPlayedOnce(source, track) !== undefined && !isShort(source, track.strips[0]);
 }
 
 /**
  * Whether the track holds a pushed-down action of the same name that has since grown. A strip does not grow with it.
  */
-export function isOutgrown(source: Source, track: NlaTrack): boolean {
+export function isOutgrown(source: BlendSource, track: NlaTrack): boolean {
   return actionPlayedOnce(source, track) === track.name && isShort(source, track.strips[0]);
 }
 
-function actionPlayedOnce(source: Source, { strips }: NlaTrack): string | undefined {
+function actionPlayedOnce(source: BlendSource, { strips }: NlaTrack): string | undefined {
   const [strip] = strips;
   if (strips.length > 1 || strip.scale !== 1 || strip.repeat !== 1 || strip.reversed) return undefined;
   return partPlayedBy(source, strip)[0]?.action.name;
 }
 
-function isShort(source: Source, strip: NlaStrip): boolean {
+function isShort(source: BlendSource, strip: NlaStrip): boolean {
   return partPlayedBy(source, strip).some(({ action, part: { timing } }) => {
     const [first, last] = action.manualRange ?? [timing?.first.frame ?? 0, timing?.last.frame ?? 0];
     return strip.actionStart > first || strip.actionEnd < last;
@@ -44,7 +44,7 @@ function isShort(source: Source, strip: NlaStrip): boolean {
 }
 
 /** A clip that plays the tracks of these names together, on every object that has such a track. */
-export function trackClip(source: Source, name: string, trackNames: string[]): FoundClip {
+export function trackClip(source: BlendSource, name: string, trackNames: string[]): FoundClip {
   const chosen = (owner: Owner): NlaTrack[] => owner.tracks.filter((track) => trackNames.includes(track.name));
   const own = source.inspection.owners
     .filter((owner) => !owner.isOtherCharacter)
@@ -60,7 +60,7 @@ export function trackClip(source: Source, name: string, trackNames: string[]): F
   };
 }
 
-export function timelineClip(source: Source, name: string, range: [number, number]): FoundClip {
+export function timelineClip(source: BlendSource, name: string, range: [number, number]): FoundClip {
   const clip = played(source, (owner) => owner.tracks.filter(({ audible }) => audible), true);
   return {
     ...clip,
@@ -74,7 +74,7 @@ export function timelineClip(source: Source, name: string, range: [number, numbe
 }
 
 /** One clip for each pair of scene markers such as Walk_START and Walk_END. */
-export function markedClips(source: Source): { clips: FoundClip[]; diagnostics: Diagnostic[] } {
+export function markedClips(source: BlendSource): { clips: FoundClip[]; diagnostics: Diagnostic[] } {
   const edges = source.home.survey.markers.flatMap(({ name: text, frame }) => {
     const [, name, edge] = EDGE_MARKER.exec(text.trim()) ?? [];
     return name ? [{ text, name, opens: edge.toLowerCase() === "start", frame }] : [];
@@ -108,7 +108,7 @@ export function markedClips(source: Source): { clips: FoundClip[]; diagnostics: 
   };
 }
 
-function played(source: Source, tracksOf: (owner: Owner) => NlaTrack[], withActive: boolean) {
+function played(source: BlendSource, tracksOf: (owner: Owner) => NlaTrack[], withActive: boolean) {
   const { owners } = source.inspection;
   const activeOf = (owner: Owner) => (withActive ? partPlayedBy(source, owner.active) : []);
   const stripsOf = (owner: Owner): NlaStrip[] => tracksOf(owner).flatMap(({ strips }) => strips);

@@ -1,7 +1,7 @@
 /** Picks the objects of a file that go with the character's armature. */
 
 import type { Survey, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
-import type { ExportSettings } from "../../../config/character-settings.js";
+import type { ExportSettings } from "../../../config/export-settings.js";
 import { note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";

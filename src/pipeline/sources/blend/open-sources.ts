@@ -20,7 +20,7 @@ import type { OpenedFile } from "./opened-file.js";
 import { runJob } from "./run-job.js";
 
 /** The character as it appears in one file. */
-export interface Source {
+export interface BlendSource {
   /**
    * The file that Blender opens, with the linked files that can move the rig. For borrowed actions, it is the model's.
    */
@@ -33,16 +33,16 @@ export interface Source {
   inspection: Inspection;
 }
 
-export interface Sources {
-  model: Source;
+export interface BlendSources {
+  model: BlendSource;
   /** Every source, starting with the model. */
-  all: Source[];
+  all: BlendSource[];
 }
 
 type Options = Omit<SourceSettings, "file">;
 
 /** Opens a character's files, finds which holds the model, and inspects the character in each. */
-export async function openSources(reader: BlendReader): Promise<Sources> {
+export async function openSources(reader: BlendReader): Promise<BlendSources> {
   const { inputFiles, character, settings } = reader;
   const own = inputFiles.list(character.folder, () => listSources(character));
   const listed = await listedSources(reader);
@@ -102,7 +102,7 @@ async function listedSources({ settings, character, inputFiles }: BlendReader): 
   return listed;
 }
 
-type Draft = Omit<Source, "members" | "inspection">;
+type Draft = Omit<BlendSource, "members" | "inspection">;
 
 /** Returns undefined for a file that has no animation for this character. */
 function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
@@ -136,7 +136,7 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
   return { file, home: file, armature, objects };
 }
 
-async function inspect(reader: BlendReader, draft: Draft, options: Options, withModel: boolean): Promise<Source> {
+async function inspect(reader: BlendReader, draft: Draft, options: Options, withModel: boolean): Promise<BlendSource> {
   const { armature, objects } = draft;
   const { limits, scripts } = reader.project;
   if (armature.bones.length > limits.bones) {

@@ -9,14 +9,14 @@ import { blenderToGame, Z_UP_TO_Y_UP } from "../../../passes/to-game-space.js";
 import type { SourceRig } from "../common/source.js";
 import type { Chooser } from "./blend-reader.js";
 import { chooseBones, type KeptBones } from "./kept-bones.js";
-import type { Source, Sources } from "./open-sources.js";
+import type { BlendSource, BlendSources } from "./open-sources.js";
 
 /** What a node hangs from, before the nodes are in order. */
 type Anchor = { kind: "armature" } | { kind: "bone"; name: string } | { kind: "object"; id: string };
 
 const Y_UP_TO_Z_UP = inverse(Z_UP_TO_Y_UP);
 
-export function planRig(chooser: Chooser, { model, all }: Sources): SourceRig {
+export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceRig {
   const { inspection, armature } = model;
   const kept = chooseBones(chooser, model);
   const metresPerUnit = model.file.survey.metresPerUnit * chooser.settings.export.scale;
@@ -134,7 +134,7 @@ function boneAnchor(name: string | undefined): Anchor {
 /** `direct` is true if the anchor is the object's own parent in Blender, so that the object need not be sampled. */
 function anchorOf(
   id: string,
-  model: Source,
+  model: BlendSource,
   kept: KeptBones,
   rigid: readonly InspectedObject[],
 ): { anchor: Anchor; direct: boolean } {

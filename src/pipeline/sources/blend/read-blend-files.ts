@@ -7,7 +7,7 @@ import type { FoundClip } from "./found-clip.js";
 import { describeOrigin } from "./found-clip.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
 import { stemOf } from "./model-file.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
 import { planRig } from "./plan-rig.js";
 import { readModel } from "./read-model.js";
@@ -73,7 +73,7 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
   };
 }
 
-function summaryOf({ file, home, armature }: Source): SourceFileSummary {
+function summaryOf({ file, home, armature }: BlendSource): SourceFileSummary {
   const { path, name, survey } = home;
   return { path, name, fps: survey.fps, armature: armature.name, release: file.release };
 }

@@ -10,7 +10,7 @@ import type { BlendReader } from "./blend-reader.js";
 import { skinHazards } from "./hazards.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 import { runJob } from "./run-job.js";
 
 /** Each object's name and its morphs' values at rest, which the export does not have. */
@@ -28,14 +28,14 @@ const UNREPEATABLE = {
 };
 
 /** Finds the model's textures now. Blender exports the model later, and only if it is not cached. */
-export async function readModel(reader: BlendReader, source: Source): Promise<SourceModel> {
+export async function readModel(reader: BlendReader, source: BlendSource): Promise<SourceModel> {
   const step = await exportStep(reader, source);
   const objects: ObjectNames = source.inspection.objects.map(({ id, name, morphs }) => ({ id, name, morphs }));
   return { step, content: reader.cache.lazy(step).map(objects, toContent) };
 }
 
 /** The key holds a fingerprint in place of the file, so that a save which only changes keys keeps the model. */
-async function exportStep(reader: BlendReader, source: Source): Promise<Step<ExportedModel>> {
+async function exportStep(reader: BlendReader, source: BlendSource): Promise<Step<ExportedModel>> {
   const { members, inspection } = source;
   const { modifiers, morphs, materials, textures, tangents, exporter: passedOn } = reader.settings.export;
   const exporter: ModelOptions["exporter"] = {

@@ -4,10 +4,10 @@ import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
 import { affine, longestAxis } from "../../../math/affine.js";
 import type { SourceRig } from "../common/source.js";
 import type { Chooser } from "./blend-reader.js";
-import type { Source } from "./open-sources.js";
+import type { BlendSource } from "./open-sources.js";
 
 /** Clips are sampled in world space, so an animation file's copy of the rig has to match the model's rig. */
-export function reportRestPoses(chooser: Chooser, source: Source, model: Source, rig: SourceRig): void {
+export function reportRestPoses(chooser: Chooser, source: BlendSource, model: BlendSource, rig: SourceRig): void {
   if (source.file.path === model.file.path) return;
   const [theirs, ours] = [source, model].map(
     ({ inspection }) => new Map(inspection.bones.map((bone) => [bone.name, bone])),

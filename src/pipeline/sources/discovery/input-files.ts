@@ -4,7 +4,7 @@ import { type Header, readBlendHeader } from "../../../blender/blend-header.js";
 import { InputChanged } from "../../../blender/blenders.js";
 import { stampOf } from "../../../blender/file-stamp.js";
 import { sha256 } from "../../../cache/digest.js";
-import { systemCode } from "../../../diagnostics/failure.js";
+import { failure, systemCode } from "../../../diagnostics/failure.js";
 import { waitForSave } from "./discover.js";
 
 export interface InputFile {
@@ -105,10 +105,11 @@ export class InputFiles {
       bytes = await readFile(path);
     } catch (thrown) {
       this.assertUnchanged();
-      const problem = `It cannot be read (${systemCode(thrown)}).`;
-      return kind === "blend"
-        ? { digest: "", header: { problem, fix: "Check its permissions, and that no program has locked it." } }
-        : undefined;
+      const cause = `cannot be read (${systemCode(thrown)}).`;
+      const fix = "Check its permissions, and that no program has locked it.";
+      if (kind === "blend") return { digest: "", header: { problem: `It ${cause}`, fix } };
+      // If it were taken for absent, the character would be published without it.
+      throw failure("content", "unreadable-file", `The linked file ${path} ${cause}`, fix);
     }
     const file = { digest: sha256(bytes), header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
     if (stampOf(path).stamp !== stamp) throw new InputChanged(path);

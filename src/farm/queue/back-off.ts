@@ -7,7 +7,7 @@ const MOST_SECONDS = 60;
  * Pauses a worker after it fails a job, and for longer after each failure in a row. A broken machine fails at once, so
  * without the pause it would always be the free worker, and would use up the tries of every job.
  */
-export class Rest {
+export class BackOff {
   #seconds = FIRST_SECONDS;
   #timer?: NodeJS.Timeout;
   #isOver = false;
