@@ -156,9 +156,8 @@ def _run_exporter(character: PreparedCharacter, copies: list[Any], passed: Expor
     for copy in copies:
         objects.link(copy)
     _drop_empty_node_groups()
-    if versions.exporter_ignores_materials_for_colors() and "export_colors" not in passed:
-        for copy in copies:
-            keep_shown_colors(copy.data)
+    if not {"export_colors", "export_vertex_color"} & passed.keys():
+        keep_shown_colors([copy.data for copy in copies])
     patch_exporter()
     path = os.path.join(bpy.app.tempdir, "model.glb")
     try:

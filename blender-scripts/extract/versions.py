@@ -117,6 +117,13 @@ def exporter_defaults() -> dict[str, Any]:
     return {name: value for name, value in wanted.items() if name in known}
 
 
+def material_output(material: Any) -> Any:
+    """The output node that the material's look comes from. Before 5.0, a material need not use its nodes."""
+    if material.node_tree is None or (bpy.app.version < (5, 0, 0) and not material.use_nodes):
+        return None
+    return next(filter(None, map(material.node_tree.get_output_node, ("EEVEE", "CYCLES"))), None)
+
+
 def new_node_material(name: str) -> Any:
     """From 5.0 every material has nodes."""
     material = bpy.data.materials.new(name)

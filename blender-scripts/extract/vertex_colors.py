@@ -1,66 +1,95 @@
-"""Leaves a mesh only the vertex colours that its materials show, for exporters that do not look at the materials.
+"""Leaves each face of a mesh only the vertex colours that its material shows.
 
-A game multiplies the base colour by the vertex colours. Before Blender 4.1, the exporter writes the one colour
-attribute that is marked for rendering, even if it is a mask that no material reads.
+A game multiplies the base colour by the vertex colours. Blender's exporter writes one colour attribute for all of a
+mesh's materials. Before Blender 4.1, that is the attribute marked for rendering, even if no material reads it.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from . import versions
 from .geometry import read_array
 from .node_search import upstream
 
 COLOR_NODES = ("VERTEX_COLOR", "ATTRIBUTE")
+MERGED_LAYER = "Clipwright colors"
 
 
-def keep_shown_colors(mesh: Any) -> None:
+class Shown(NamedTuple):
+    """The layers that give a material its colour and its alpha, and the nodes that read them."""
+
+    color: str | None
+    alpha: str | None
+    nodes: list[Any]
+
+
+def keep_shown_colors(meshes: list[Any]) -> None:
+    painted = {mesh: _shown_by_slot(mesh) for mesh in meshes if mesh.color_attributes}
+    if all(_exports_rightly(mesh, shown) for mesh, shown in painted.items()):
+        return
+    # Meshes share materials, so every painted mesh gets the layer that the materials are then made to read.
+    for mesh, shown in painted.items():
+        _add_merged_layer(mesh, shown)
+    for node in (node for slots in painted.values() for shown in slots.values() for node in shown.nodes):
+        setattr(node, "layer_name" if node.type == "VERTEX_COLOR" else "attribute_name", MERGED_LAYER)
+
+
+def _exports_rightly(mesh: Any, slots: dict[int, Shown]) -> bool:
+    if versions.exporter_ignores_materials_for_colors():
+        return all(
+            shown.color == _marked_layer(mesh) and shown.alpha in (shown.color, None) for shown in slots.values()
+        )
+    return len({(shown.color, shown.alpha) for shown in slots.values()}) == 1
+
+
+def _add_merged_layer(mesh: Any, slots: dict[int, Shown]) -> None:
     layers = mesh.color_attributes
-    if not layers:
-        return
-    marked = layers[max(layers.render_color_index, 0)].name
-    faces = read_array(mesh.polygons, "material_index", 1, np.int32).clip(0, max(len(mesh.materials) - 1, 0))
-    materials = list(mesh.materials) or [None]
-    shown = {index: _shown_layers(materials[index], marked, layers.keys()) for index in np.unique(faces)}
-    if all(color == marked and alpha in (marked, None) for color, alpha in shown.values()):
-        return
-
-    corners = np.repeat(faces, read_array(mesh.polygons, "loop_total", 1, np.int32))
-    values = np.ones((len(corners), 4), np.float32)
-    for index, (color, alpha) in shown.items():
-        for name, channels in ((color, slice(0, 3)), (alpha, slice(3, 4))):
-            if name:
-                values[corners == index, channels] = _corner_colors(mesh, layers[name])[corners == index, channels]
+    corners = np.repeat(_face_slots(mesh), read_array(mesh.polygons, "loop_total", 1, np.int32))
     # White changes nothing, so the builder leaves it out wherever a material's faces have no other colour.
-    merged = layers.new("Shown", "FLOAT_COLOR", "CORNER")
-    merged.data.foreach_set("color", values.ravel())
-    layers.render_color_index = layers.find(merged.name)
+    values = np.ones((len(corners), 4), np.float32)
+    for slot, shown in slots.items():
+        for name, channels in ((shown.color, slice(0, 3)), (shown.alpha, slice(3, 4))):
+            if name:
+                values[corners == slot, channels] = _corner_colors(mesh, layers[name])[corners == slot, channels]
+    layers.new(MERGED_LAYER, "FLOAT_COLOR", "CORNER").data.foreach_set("color", values.ravel())
+    layers.render_color_index = layers.find(MERGED_LAYER)
 
 
-def _shown_layers(material: Any, marked: str, names: list[str]) -> tuple[str | None, str | None]:
-    """Returns the layers that give the material its colour and its alpha.
+def _face_slots(mesh: Any) -> Any:
+    return read_array(mesh.polygons, "material_index", 1, np.int32).clip(0, max(len(mesh.materials) - 1, 0))
 
-    Faces with no material keep their paint, as they do from Blender 4.1 on.
-    """
+
+def _marked_layer(mesh: Any) -> str:
+    return mesh.color_attributes[max(mesh.color_attributes.render_color_index, 0)].name
+
+
+def _shown_by_slot(mesh: Any) -> dict[int, Shown]:
+    materials = list(mesh.materials) or [None]
+    return {slot: _shown_by(materials[slot], mesh) for slot in np.unique(_face_slots(mesh))}
+
+
+def _shown_by(material: Any, mesh: Any) -> Shown:
+    """Paint on faces that have no material is kept, as every exporter keeps it."""
+    marked = _marked_layer(mesh)
     if material is None:
-        return marked, marked
-    output = material.node_tree.get_output_node("ALL") if material.use_nodes and material.node_tree else None
+        return Shown(marked, marked, [])
+    output = versions.material_output(material)
     if output is None:
-        return None, None
+        return Shown(None, None, [])
 
     def layer_of(node: Any) -> str:
         return (node.layer_name or marked) if node.type == "VERTEX_COLOR" else node.attribute_name
 
     def is_layer(node: Any) -> bool:
-        return node.type in COLOR_NODES and layer_of(node) in names
+        return node.type in COLOR_NODES and layer_of(node) in mesh.color_attributes
 
-    surface = output.inputs["Surface"]
-    colors = upstream(surface, [], is_layer, _color_inputs)
-    alphas = upstream(surface, [], is_layer, _alpha_inputs)
-    return (
-        next((layer_of(found.node) for found in colors if found.links[-1].from_socket.name != "Alpha"), None),
-        next((layer_of(found.node) for found in alphas if found.links[-1].from_socket.name == "Alpha"), None),
-    )
+    def first_node(inputs_of: Any, as_alpha: bool) -> Any:
+        found = upstream(output.inputs["Surface"], [], is_layer, inputs_of)
+        return next((each.node for each in found if (each.links[-1].from_socket.name == "Alpha") == as_alpha), None)
+
+    color, alpha = first_node(_color_inputs, as_alpha=False), first_node(_alpha_inputs, as_alpha=True)
+    return Shown(color and layer_of(color), alpha and layer_of(alpha), [node for node in (color, alpha) if node])
 
 
 def _color_inputs(node: Any) -> list[Any]:

@@ -41,6 +41,14 @@ for corner in body.data.polygons[-1].loop_indices:
     `show("Paint", base)\nedits.add_material(body, "Cloth")\nbody.data.polygons[0].material_index = 1`,
     { Skin: [RED], Cloth: [WHITE] },
   ],
+  [
+    "one-each",
+    `show("Paint", base)
+edits.add_material(body, "Cloth")
+show("Mask", edits.shader("Cloth").inputs["Base Color"])
+body.data.polygons[0].material_index = 1`,
+    { Skin: [RED], Cloth: [BLACK] },
+  ],
 ];
 
 for (const [name, python, tints] of CASES) {
