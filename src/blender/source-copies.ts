@@ -7,6 +7,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, win32 } from "node:path";
 import { crc32 } from "node:zlib";
+import { writeFailure } from "../diagnostics/failure.js";
 import { unpackBlend } from "./blend-blocks.js";
 import { stampOf } from "./file-stamp.js";
 import type { Document, SourceCopy } from "./jobs.js";
@@ -131,8 +132,12 @@ async function write(copy: string, bytes: Buffer, isBlend: boolean): Promise<Sto
     return { unpacked, paths: readStoredPaths(unpacked) };
   };
   const blend = isBlend ? await understand().catch(() => undefined) : undefined;
-  await mkdir(dirname(copy), { recursive: true });
-  await writeFile(copy, blend?.unpacked ?? bytes);
+  try {
+    await mkdir(dirname(copy), { recursive: true });
+    await writeFile(copy, blend?.unpacked ?? bytes);
+  } catch (thrown) {
+    throw writeFailure(thrown, "Blender's temporary folder");
+  }
   return blend?.paths;
 }
 

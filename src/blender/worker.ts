@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -56,7 +57,9 @@ export class Worker {
     const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
     const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
     const autoexec = options.scripts ? "--enable-autoexec" : "--disable-autoexec";
-    const userFolder = await mkdtemp(join(tmpdir(), "clipwright-blender-"));
+    const userFolder = join(tmpdir(), `clipwright-blender-${randomUUID()}`);
+    // Only extensions write there, so a temporary folder that is missing or full need not stop Blender from starting.
+    await mkdir(userFolder, { mode: 0o700 }).catch(() => {});
     const env = { ...environmentOf(executable), ...userFoldersIn(userFolder) };
     const settings = { buffer: false, reject: false, windowsHide: true, env };
     return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds, userFolder);
