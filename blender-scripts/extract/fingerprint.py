@@ -161,7 +161,9 @@ class FingerprintBuilder:
 
 
 def _without_selection(attributes: Any) -> list[Any]:
-    return [item for item in attributes if not harmless.ATTRIBUTE.fullmatch(item.name)]
+    """Edit Mode reorders a mesh's attributes. Only custom ones, which start with "_", are exported in this order."""
+    counted = [item for item in attributes if not harmless.ATTRIBUTE.fullmatch(item.name)]
+    return sorted(counted, key=lambda item: "_" if item.name.startswith("_") else item.name)
 
 
 def _numeric_properties(struct: Any) -> list[Any]:

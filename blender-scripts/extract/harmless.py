@@ -91,6 +91,7 @@ BOOKKEEPING = {
         action_slot_handle_tweak_storage""",
     "NlaStrip": "action_suitable_slots",
     "Modifier": "execution_time persistent_uid",
+    "Attribute": "storage_type",
     "ImagePackedFile": "filepath",
     "Text": "filepath is_dirty is_modified",
 }
