@@ -7,8 +7,6 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from . import versions
-from .geometry import read_array
 from .node_search import upstream
 
 EXPORTER = "io_scene_gltf2.blender.exp"
@@ -19,6 +17,7 @@ SEARCH_MODULES = (
     "material.gltf2_blender_search_node_tree",
     "gltf2_blender_search_node_tree",
 )
+ENCODER_MODULES = ("material.encode_image", "material.extensions.gltf2_blender_image", "gltf2_blender_image")
 # The export starts from this module, which loads all the others.
 ENTRY_MODULES = ("export", "gltf2_blender_export")
 
@@ -29,8 +28,6 @@ def patch_exporter() -> None:
     for module in _modules(PRIMITIVE_MODULES):
         # The exporter numbers its UV attributes in the order of a set, and that order differs in each process.
         vars(module)["set"] = _SortedSet
-        if versions.EXPORTER_SCRAMBLES_CORNER_COLORS:
-            _read_colors_by_corner(module.PrimitiveCreator)
     # The exporter's searches follow every path through a material's nodes. Each time that the nodes branch and join,
     # the number of paths doubles.
     for module in _modules(SEARCH_MODULES):
@@ -39,24 +36,14 @@ def patch_exporter() -> None:
     _replace("check_if_is_linked_to_active_output", _once_for_each_socket)
 
 
+def image_encoder() -> Any:
+    """Returns the exporter's module that mixes the channels of images and saves the result."""
+    return next(_modules(ENCODER_MODULES))
+
+
 class _SortedSet(set[Any]):
     def __iter__(self) -> Iterator[Any]:
         return iter(sorted(super().__iter__(), key=str))
-
-
-def _read_colors_by_corner(creator: Any) -> None:
-    """This exporter looks up the colour of a face's corner by the index of its vertex."""
-    method = "_PrimitiveCreator__get_color_attribute"
-    read_by_vertex = getattr(creator, method)
-
-    def read(self: Any, attribute: dict[str, Any]) -> None:
-        read_by_vertex(self, attribute)
-        if attribute["blender_domain"] == "CORNER":
-            colors = read_array(self.blender_mesh.attributes[attribute["blender_name"]].data, "color", 4)
-            for channel in range(4):
-                self.dots[f"{attribute['gltf_attribute_name']}{channel}"] = colors[channel::4]
-
-    setattr(creator, method, read)
 
 
 def _modules(names: tuple[str, ...]) -> Iterator[Any]:

@@ -6,7 +6,7 @@ hides from Python, as a modifier's bind data does, the fingerprint is marked uns
 
 import hashlib
 import marshal
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import bpy
@@ -25,8 +25,19 @@ LEAST_BULK_ITEMS = 4
 
 
 class FingerprintBuilder:
-    def __init__(self, read_weights: WeightReader, owners: Collection[Any], by_name_only: Iterable[Any] = ()) -> None:
-        """The NLA tracks of `owners` do not count, because a take plays in their place."""
+    def __init__(
+        self,
+        read_weights: WeightReader,
+        owners: Collection[Any],
+        by_name_only: Iterable[Any] = (),
+        is_apart: Callable[[Any], bool] = lambda _: False,
+    ) -> None:
+        """The NLA tracks of `owners` do not count, because a take plays in their place.
+
+        A struct that `is_apart` is not read, since another fingerprint covers it. It is listed in `apart`.
+        """
+        self.apart: dict[Any, None] = {}
+        self._is_apart = is_apart
         self._read_weights = read_weights
         self._stopped_animation = {owner.animation_data for owner in owners}
         self._hash = hashlib.sha256()
@@ -53,9 +64,17 @@ class FingerprintBuilder:
     def add_values(self, values: Any) -> None:
         self._values.append(values)
 
-    def objects(self) -> list[Any]:
-        """Returns the objects that have been reached so far."""
-        return [struct for struct in self._seen if isinstance(struct, bpy.types.Object)]
+    def add_array(self, array: Any) -> None:
+        self._values.append(array.shape)
+        self._hash.update(array)
+
+    def add_custom_properties(self, block: Any) -> None:
+        self._add_custom(block)
+        self._visit_pending()
+
+    def reached(self, kind: Any) -> list[Any]:
+        """Returns the structs of this type that have been reached so far."""
+        return [struct for struct in self._seen if isinstance(struct, kind)]
 
     def finish(self) -> Fingerprint:
         shaping = set(self._files)
@@ -74,6 +93,10 @@ class FingerprintBuilder:
     def _refer(self, struct: Any) -> None:
         if struct is None:
             self._values.append(None)
+            return
+        if self._is_apart(struct):
+            self.apart[struct] = None
+            self._values.append(getattr(struct, "name_full", ""))
             return
         # Structs compare by address and type, so one that is reached twice is read once.
         index = self._seen.get(struct)
@@ -141,8 +164,10 @@ class FingerprintBuilder:
             self._add_custom(struct)
 
         if isinstance(struct, bpy.types.Mesh):
-            self._values.append(self._read_weights(struct))
-            self._values.append(versions.custom_normals(struct) if struct.has_custom_normals else None)
+            for array in self._read_weights(struct):
+                self.add_array(array)
+            if struct.has_custom_normals:
+                self.add_array(versions.corner_normals(struct))
         elif isinstance(struct, bpy.types.Key) and with_geometry:
             for block in struct.key_blocks:
                 self._add_in_bulk(block.data)

@@ -7,15 +7,17 @@ from functools import cache
 from typing import Any
 
 import bpy
+import numpy as np
 
 from . import playback
 from .bindings import BoundPart
 from .character import PreparedCharacter, channel_label, owner_id
-from .character_fingerprints import model_fingerprint, motion_fingerprint, placement_fingerprint
+from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
 from .dependencies import constraints_of, drivers_of, skinning_armatures
 from .drivers import invalid_drivers
 from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
+from .model_fingerprints import model_fingerprints
 from .properties import VISIBILITY
 from .protocol.inspection import (
     ActionFacts,
@@ -62,7 +64,7 @@ def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
         "savedValues": {label: held.saved for label, held in character.held.items()},
         "failedDrivers": invalid_drivers(character),
         "motion": motion_fingerprint(character, weights),
-        "model": model_fingerprint(character, bones, weights) if with_model else None,
+        "model": model_fingerprints(character, bones, weights) if with_model else None,
     }
 
 
@@ -97,14 +99,10 @@ def _describe_object(character: PreparedCharacter, item: Any, weights: WeightRea
 
 def _has_unweighted(character: PreparedCharacter, item: Any, weights: VertexWeights) -> bool:
     bones = character.rig.data.bones
-    deforming = {group.index for group in item.vertex_groups if group.name in bones and bones[group.name].use_deform}
-    for row in weights:
-        for group, weight in row:
-            if weight > LEAST_WEIGHT and group in deforming:
-                break
-        else:
-            return True
-    return False
+    deforming = [group.index for group in item.vertex_groups if group.name in bones and bones[group.name].use_deform]
+    vertices = np.repeat(np.arange(len(weights.counts)), weights.counts)
+    weighted = vertices[(weights.weights > LEAST_WEIGHT) & np.isin(weights.groups, deforming)]
+    return not np.bincount(weighted, minlength=len(weights.counts)).all()
 
 
 def _describe_owner(character: PreparedCharacter, owner: Any) -> OwnerFacts:

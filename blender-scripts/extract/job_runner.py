@@ -3,14 +3,18 @@
 from .character import PreparedCharacter
 from .document import OpenFile, open_document
 from .inspection import inspect
-from .model import choose_modifiers, export_model
+from .materials import export_materials
+from .meshes import read_mesh
+from .model import RestingModel, choose_modifiers
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
-from .protocol.jobs import FileJob, InspectJob, Job, ModelJob, SampleJob, SkinJob, SurveyJob
+from .protocol.jobs import FileJob, InspectJob, Job, MaterialsJob, ObjectJob, SampleJob, SkinJob, SurveyJob, TextureJob
 from .pruning import drop_nla, prune
 from .sampling import sample, skin
+from .shape_keys import read_shape_key
 from .source_copies import SourceCopies
 from .survey import survey
+from .textures import encode_texture
 
 # A job's result, and the bytes that follow it.
 Output = tuple[Result, bytes]
@@ -28,6 +32,7 @@ class JobRunner:
         self._steps: list[object] = []
         self._opened: OpenFile | None = None
         self._character: PreparedCharacter | None = None
+        self._model: RestingModel | None = None
 
     def run(self, job: Job) -> Output:
         kind: str = job["kind"]
@@ -36,8 +41,14 @@ class JobRunner:
                 return self._survey(job)
             case "inspect":
                 return self._inspect(job)
-            case "model":
-                return self._export_model(job)
+            case "mesh":
+                return read_mesh(self._prepare_model(job), job)
+            case "shapeKey":
+                return read_shape_key(self._prepare_model(job), job)
+            case "materials":
+                return self._export_materials(job)
+            case "texture":
+                return self._encode_texture(job)
             case "sample":
                 return self._sample(job)
             case "skin":
@@ -58,10 +69,15 @@ class JobRunner:
         self._steps = steps
         return inspect(character, job["withModel"]), b""
 
-    def _export_model(self, job: ModelJob) -> Output:
-        """The export changes the meshes, so no later job can use the open file."""
-        character = self._prepare(job, self._take_steps_done([job["document"], job["members"]]))
-        return export_model(character, job["options"])
+    def _export_materials(self, job: MaterialsJob) -> Output:
+        """The export changes the materials and the images, so no later job can use the open file."""
+        return export_materials(self._prepare(job, self._take_steps_done([job["document"], job["members"]])), job)
+
+    def _encode_texture(self, job: TextureJob) -> Output:
+        steps: list[object] = [job["document"]]
+        self._open(job, self._take_steps_done(steps))
+        self._steps = steps
+        return encode_texture(job)
 
     def _sample(self, job: SampleJob) -> Output:
         return sample(self._prepare_to_play(job, [job["bones"], job["objects"], job["morphs"]]), job)
@@ -86,11 +102,23 @@ class JobRunner:
             self._opened = open_document(job["document"], SourceCopies(job["copies"]))
         return self._opened
 
-    def _prepare(self, job: InspectJob | ModelJob | SampleJob | SkinJob, steps_done: int) -> PreparedCharacter:
+    def _prepare(
+        self, job: InspectJob | ObjectJob | MaterialsJob | SampleJob | SkinJob, steps_done: int
+    ) -> PreparedCharacter:
         opened = self._open(job, steps_done)
         if steps_done < 2 or self._character is None:
             self._character = PreparedCharacter(opened, job["members"])
         return self._character
+
+    def _prepare_model(self, job: ObjectJob) -> RestingModel:
+        steps: list[object] = [job["document"], job["members"], job["options"]]
+        steps_done = self._take_steps_done(steps)
+        character = self._prepare(job, steps_done)
+        if steps_done < 3 or self._model is None:
+            self._model = RestingModel(character, job["options"])
+        # A script can keep state from one evaluation to the next, so the next job must open the file again.
+        self._steps = [] if job["document"]["scripts"] else steps
+        return self._model
 
     def _prepare_to_play(self, job: SampleJob | SkinJob, altered_for: object) -> PreparedCharacter:
         """`altered_for` holds the fields of the job that `_alter` reads."""

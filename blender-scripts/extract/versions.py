@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-import numpy as np
+from numpy.typing import NDArray
+
+from .geometry import read_array
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 # A newer Bevel averages UVs in the order of their addresses, which differs in each run.
 BEVEL_REPEATS_UVS = bpy.app.version < (4, 4, 0)
-EXPORTER_SCRAMBLES_CORNER_COLORS = bpy.app.version < (3, 5, 0)
 
 # From Blender 4.0, this mesh data only repeats the mesh's attributes. The table has the form of those in `harmless.py`.
 ALSO_ATTRIBUTES = (
@@ -77,14 +78,32 @@ def is_placeholder(block: Any) -> bool:
     return bool(library and not library.packed_file and not os.path.exists(bpy.path.abspath(library.filepath)))
 
 
-def custom_normals(mesh: Any) -> bytes:
-    normals = np.empty(len(mesh.loops) * 3, np.float32)
+def read_positions(mesh: Any) -> NDArray[Any]:
+    return read_array(*_position_storage(mesh), 3).reshape(-1, 3)
+
+
+def write_positions(mesh: Any, positions: NDArray[Any]) -> None:
+    items, name = _position_storage(mesh)
+    items.foreach_set(name, positions.ravel())
+    mesh.update()
+
+
+def _position_storage(mesh: Any) -> tuple[Any, str]:
+    """Where positions are an attribute, Blender copies them as one block."""
+    attribute = mesh.attributes.get("position") if bpy.app.version >= (3, 5, 0) else None
+    return (attribute.data, "vector") if attribute else (mesh.vertices, "co")
+
+
+def read_shape_key(block: Any) -> NDArray[Any]:
+    """Blender copies `points` as one block, and `data` point by point."""
+    return read_array(getattr(block, "points", block.data), "co", 3)
+
+
+def corner_normals(mesh: Any) -> NDArray[Any]:
     if hasattr(mesh, "calc_normals_split"):
         mesh.calc_normals_split()
-        mesh.loops.foreach_get("normal", normals)
-    else:
-        mesh.corner_normals.foreach_get("vector", normals)
-    return normals.tobytes()
+        return read_array(mesh.loops, "normal", 3).reshape(-1, 3)
+    return read_array(mesh.corner_normals, "vector", 3).reshape(-1, 3)
 
 
 def inputs_are_custom_properties(modifier: Any) -> bool:
@@ -112,7 +131,7 @@ def exporter_ignores_materials_for_colors() -> bool:
 
 def exporter_defaults() -> dict[str, Any]:
     """Returns values for the options that only some versions have, so that all versions give the same model."""
-    wanted = {"export_all_vertex_colors": False, "export_try_sparse_sk": False}
+    wanted = {"export_all_vertex_colors": False}
     known = exporter_options()
     return {name: value for name, value in wanted.items() if name in known}
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import versions
-from .geometry import read_array
+from .geometry import corner_vertices, face_sizes, face_slots, read_array
 from .node_search import upstream
 
 COLOR_NODES = ("VERTEX_COLOR", "ATTRIBUTE")
@@ -45,7 +45,7 @@ def _exports_rightly(mesh: Any, slots: dict[int, Shown]) -> bool:
 
 def _add_merged_layer(mesh: Any, slots: dict[int, Shown]) -> None:
     layers = mesh.color_attributes
-    corners = np.repeat(_face_slots(mesh), read_array(mesh.polygons, "loop_total", 1, np.int32))
+    corners = np.repeat(face_slots(mesh), face_sizes(mesh))
     # White changes nothing, so the builder leaves it out wherever a material's faces have no other colour.
     values = np.ones((len(corners), 4), np.float32)
     for slot, shown in slots.items():
@@ -56,17 +56,13 @@ def _add_merged_layer(mesh: Any, slots: dict[int, Shown]) -> None:
     layers.render_color_index = layers.find(MERGED_LAYER)
 
 
-def _face_slots(mesh: Any) -> Any:
-    return read_array(mesh.polygons, "material_index", 1, np.int32).clip(0, max(len(mesh.materials) - 1, 0))
-
-
 def _marked_layer(mesh: Any) -> str:
     return mesh.color_attributes[max(mesh.color_attributes.render_color_index, 0)].name
 
 
 def _shown_by_slot(mesh: Any) -> dict[int, Shown]:
     materials = list(mesh.materials) or [None]
-    return {slot: _shown_by(materials[slot], mesh) for slot in np.unique(_face_slots(mesh))}
+    return {slot: _shown_by(materials[slot], mesh) for slot in np.unique(face_slots(mesh))}
 
 
 def _shown_by(material: Any, mesh: Any) -> Shown:
@@ -108,4 +104,4 @@ def _alpha_inputs(node: Any) -> list[Any]:
 
 def _corner_colors(mesh: Any, layer: Any) -> Any:
     colors = read_array(layer.data, "color", 4).reshape(-1, 4)
-    return colors if layer.domain == "CORNER" else colors[read_array(mesh.loops, "vertex_index", 1, np.int32)]
+    return colors if layer.domain == "CORNER" else colors[corner_vertices(mesh)]

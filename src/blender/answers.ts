@@ -5,7 +5,7 @@
 
 import * as z from "zod";
 import { inspectionSchema } from "./results/inspection.js";
-import { modelSchema } from "./results/model.js";
+import { materialsSchema, meshSchema, shapeKeySchema, textureSchema } from "./results/model.js";
 import { sampleResultSchema, skinResultSchema } from "./results/sampling.js";
 import { surveySchema } from "./results/survey.js";
 
@@ -45,7 +45,10 @@ export const refusalSchema = z.discriminatedUnion("kind", [
 export const RESULT_SCHEMAS = {
   survey: surveySchema,
   inspect: inspectionSchema,
-  model: modelSchema,
+  mesh: meshSchema,
+  shapeKey: shapeKeySchema,
+  materials: materialsSchema,
+  texture: textureSchema,
   sample: sampleResultSchema,
   skin: skinResultSchema,
   fbx: z.null(),

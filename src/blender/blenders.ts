@@ -26,7 +26,10 @@ export class InputChanged extends Error {}
 const DOING: Record<(Job | FbxJob)["kind"], string> = {
   survey: "opening the file",
   inspect: "reading the rig",
-  model: "exporting the model",
+  mesh: "reading a mesh",
+  shapeKey: "reading a shape key",
+  materials: "exporting the materials",
+  texture: "encoding a texture",
   sample: "playing a clip",
   skin: "deforming the mesh",
   fbx: "writing an FBX file",

@@ -3,6 +3,8 @@
  * The types of the answers are exported from here too, so that callers need not load their schemas.
  */
 
+import type { MeshLayout, TextureRecipe } from "./results/model.js";
+
 export type { FailedAddon, Greeting, Results } from "./answers.js";
 export type {
   ActionPart,
@@ -15,16 +17,26 @@ export type {
 export type {
   ChannelSet,
   Fingerprint,
+  ImageFingerprint,
   InspectedBone,
   InspectionFacts,
   KeyEdge,
   LinkedFile,
+  MeshFingerprint,
+  ModelFingerprints,
   NlaStrip,
   NlaTrack,
   ObjectFacts,
   OwnerFacts,
 } from "./results/inspection.js";
-export type { ExportedMesh, ExportedModel, SkinFact } from "./results/model.js";
+export type {
+  MaterialsResult,
+  MeshResult,
+  PrimitivePlan,
+  ShapeKeyResult,
+  SkinFact,
+  TextureRecipe,
+} from "./results/model.js";
 export type { InvalidDriver } from "./results/sampling.js";
 export type { Library, NamedFrame, Survey, SurveyedArmature, SurveyedObject } from "./results/survey.js";
 
@@ -82,13 +94,34 @@ export interface SampleTargets {
 export interface ModelOptions {
   modifiers: boolean;
   morphs: boolean;
-  exporter: Record<string, boolean | number | string>;
+}
+
+export type ExporterOptions = Record<string, boolean | number | string>;
+
+/** One of the model's objects, by id. */
+export interface ModelObject {
+  members: CharacterMembers;
+  options: ModelOptions;
+  object: string;
+}
+
+export interface MaterialsRequest {
+  members: CharacterMembers;
+  meshes: MeshLayout[];
+  exporter: ExporterOptions;
+  /** The ids of the images whose content the export is not to see. */
+  unreadImages: string[];
+  /** Whether the export gives a recipe in place of each texture that can be made by itself. */
+  defersTextures: boolean;
 }
 
 export type Job = { document: Document } & (
   | { kind: "survey" }
   | { kind: "inspect"; members: CharacterMembers; withModel: boolean }
-  | { kind: "model"; members: CharacterMembers; options: ModelOptions }
+  | ({ kind: "mesh"; withTangents: boolean; withLooseParts: boolean } & ModelObject)
+  | ({ kind: "shapeKey"; name: string } & ModelObject)
+  | ({ kind: "materials" } & MaterialsRequest)
+  | { kind: "texture"; recipe: TextureRecipe }
   | ({ kind: "sample" } & Playing & SampleTargets)
   | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
 );

@@ -1,8 +1,6 @@
-/** A mesh's vertices and weights as Blender has them, before the exporter splits them at seams. */
+/** A mesh's vertices and weights as the source has them, before they are split at seams. */
 export interface SourceMesh {
   name: string;
-  /** The name of the mesh's node in the exporter's .glb. */
-  exportedNode: string;
   /** The rig node that carries the mesh, or -1 for a skinned mesh. */
   node: number;
   /** Transforms from the object's space in Blender to the space of `node`, or to world space for a skinned mesh. */
@@ -14,6 +12,38 @@ export interface SourceMesh {
   weights: Float32Array;
   /** For each vertex group, the bone that deforms it, if any. */
   groupBones: (GroupBone | undefined)[];
+}
+
+/** What is drawn of a mesh. A corner is one use of a vertex by a face. Directions are in the object's space. */
+export interface Surface {
+  /** The parts of the mesh's glTF JSON that are passed on as they are. */
+  json: { extensions?: object; extras?: object };
+  cornerVertices: Uint32Array;
+  primitives: SurfacePrimitive[];
+  morphs: MorphTarget[];
+}
+
+export interface SurfacePrimitive {
+  json: Surface["json"] & { mode?: number; material?: number };
+  /** The corners to draw, in order. For triangles there are three each. */
+  corners: Uint32Array;
+  /** Every attribute but the positions and the skin. */
+  attributes: CornerAttribute[];
+}
+
+export interface CornerAttribute {
+  /** The attribute's name in glTF. */
+  name: string;
+  width: number;
+  read(corners: Uint32Array): Float32Array;
+}
+
+/** What a weight of 1 adds to the vertices that it changes. Each change is three numbers. */
+export interface MorphTarget {
+  vertices: Uint32Array;
+  offsets: Float32Array;
+  /** A corner's normal changes as its vertex's does, unless the corner is listed. Its vertex is then listed too. */
+  normals?: { ofVertices: Float32Array; corners: Uint32Array; ofCorners: Float32Array };
 }
 
 export interface GroupBone {

@@ -11,6 +11,8 @@ export const ComponentType = {
   float: 5126,
 } as const;
 
+export const PrimitiveMode = { points: 0, lines: 1, triangles: 4 } as const;
+
 export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 export interface GltfJson {
@@ -29,6 +31,7 @@ export interface BufferViewJson {
   byteOffset?: number;
   byteLength: number;
   byteStride?: number;
+  target?: number;
   extensions?: { [MESHOPT]?: MeshoptJson };
 }
 
@@ -70,6 +73,7 @@ export interface NodeJson {
 
 export interface PrimitiveJson {
   attributes: Record<string, number>;
+  indices?: number;
   targets?: Record<string, number>[];
 }
 

@@ -1,22 +1,28 @@
-/**
- * Converts the exporter's vertex attributes to the bundle's: transformed, skinned, and no wider than they need to be.
- */
+/** Converts a source's vertex attributes to the bundle's: transformed, skinned, and no wider than they need to be. */
 
-import type { Accessor } from "@gltf-transform/core";
 import type { Skinning } from "../clip/mesh.js";
-import { affine, determinant, inverse, length3, POSITION, transformPoint, type Vector3 } from "../math/affine.js";
-import type { Column } from "./vertex-table.js";
+import { alignTo4 } from "../format/glb.js";
+import { affine, determinant, inverse, length3, POSITION } from "../math/affine.js";
+import { pickRows } from "../math/pick-rows.js";
+
+/** One attribute of some vertices. Each row is padded to whole 32-bit words, as glTF asks. */
+export interface Column {
+  values: Float32Array | Uint16Array | Uint8Array;
+  width: number;
+  normalized?: boolean;
+}
 
 const UNORM16 = 65535;
 const UNORM8 = 255;
+// Directions are rounded to this many steps, so that those which differ only by noise can be welded.
+const DIRECTION_STEPS = 1024;
 
-export function readFloats(accessor: Accessor): Float32Array<ArrayBuffer> {
-  const width = accessor.getElementSize();
-  const values = new Float32Array(accessor.getCount() * width);
-  const element: number[] = [];
-  for (let index = 0; index < accessor.getCount(); index++)
-    values.set(accessor.getElement(index, element), index * width);
-  return values;
+export function rowBytes({ values, width }: Column): number {
+  return alignTo4(width * values.BYTES_PER_ELEMENT);
+}
+
+export function pickColumn(column: Column, rows: Uint32Array): Column {
+  return { ...column, values: pickRows(column.values, rowBytes(column) / column.values.BYTES_PER_ELEMENT, rows) };
 }
 
 /** Applies a matrix to a mesh's points and directions. */
@@ -36,90 +42,102 @@ export class Placement {
     this.#forNormals = affine([m[0], m[3], m[6], m[1], m[4], m[7], m[2], m[5], m[8], 0, 0, 0]);
   }
 
-  positions(values: Float32Array): Column {
-    return mapVectors(values, 3, (point) => this.#rounded(transformPoint(this.matrix, 0, ...point)));
+  positions(values: Float32Array): Float32Array {
+    return transformed(this.matrix, values, this.step);
   }
 
-  offsets(values: Float32Array): Column {
-    return mapVectors(values, 3, (offset) => this.#rounded(transformPoint(this.#linear, 0, ...offset)));
+  offsets(values: Float32Array): Float32Array {
+    return transformed(this.#linear, values, this.step);
   }
 
-  normals(values: Float32Array): Column {
-    return mapVectors(values, 3, (normal) => unit(transformPoint(this.#forNormals, 0, ...normal)));
+  normals(values: Float32Array): Float32Array {
+    return directions(this.#forNormals, values, 3);
   }
 
   /** A morph's normals are differences from the mesh's own. */
-  normalOffsets(offsets: Float32Array, normals: Float32Array): Column {
-    const base = this.normals(normals).values;
-    const morphed = this.normals(offsets.map((offset, at) => offset + normals[at])).values;
-    return {
-      width: 3,
-      values: Float32Array.from(morphed, (value, at) => Math.round((value - base[at]) * 1024) / 1024 + 0),
-    };
+  normalChanges(changes: Float32Array, normals: Float32Array): Float32Array {
+    const base = this.normals(normals);
+    return this.normals(changes.map((change, at) => change + normals[at])).map((value, at) => value - base[at]);
   }
 
-  tangents(values: Float32Array): Column {
-    const column = mapVectors(values, 4, (tangent) => unit(transformPoint(this.#linear, 0, ...tangent)));
-    for (let at = 3; at < values.length; at += 4) column.values[at] = this.mirrors ? -values[at] : values[at];
-    return column;
-  }
-
-  #rounded(point: Vector3): number[] {
-    return this.step > 0 ? point.map((value) => Math.round(value / this.step) * this.step + 0) : point;
+  tangents(values: Float32Array): Float32Array {
+    const tangents = directions(this.#linear, values, 4);
+    for (let at = 3; at < values.length; at += 4) tangents[at] = this.mirrors ? -values[at] : values[at];
+    return tangents;
   }
 }
 
 /** Texture coordinates and colours are stored in 16 bits if they all lie between 0 and 1. */
-export function unitRange(values: Float32Array<ArrayBuffer>, width: number): Column {
-  if (values.some((value) => !(value >= 0 && value <= 1))) return { values, width };
-  return { values: Uint16Array.from(values, (value) => Math.round(value * UNORM16)), width, normalized: true };
+export function unitRange(values: Float32Array, width: number): Column {
+  const padded = width + (width % 2);
+  const shorts = new Uint16Array((values.length / width) * padded);
+  for (let row = 0, at = 0; at < values.length; row++) {
+    for (let k = 0; k < width; k++, at++) {
+      if (!(values[at] >= 0 && values[at] <= 1)) return { values, width };
+      shorts[row * padded + k] = Math.round(values[at] * UNORM16);
+    }
+  }
+  return { values: shorts, width, normalized: true };
 }
 
-/** JOINTS_n and WEIGHTS_n. `vertices` gives Blender's vertex for each row, and `jointOf` each rig node's joint. */
-export function skinColumns(
-  skinning: Skinning,
-  vertices: Uint32Array,
-  jointOf: readonly number[],
-): Map<string, Column> {
+/** JOINTS_n and WEIGHTS_n, with a row for each of the source's vertices. `jointOf` gives each rig node's joint. */
+export function skinColumns(skinning: Skinning, jointOf: readonly number[]): [string, Column][] {
   const { limit } = skinning;
   // Weights of eight bits can move a blended vertex by up to a millimetre, so they are used only if they are exact.
   const whole = skinning.weights.every((weight) => Math.abs(weight * UNORM8 - Math.round(weight * UNORM8)) < 1e-3)
     ? UNORM8
     : UNORM16;
   const sets = limit > 4 && skinning.weights.some((weight, at) => weight > 0 && at % limit >= 4) ? 2 : 1;
-  const size = vertices.length * 4;
+  const vertexCount = skinning.doubts.length;
+  const size = vertexCount * 4;
   const joints = Array.from({ length: sets }, () =>
     Math.max(...jointOf) > UNORM8 ? new Uint16Array(size) : new Uint8Array(size),
   );
   const weights = Array.from({ length: sets }, () => (whole === UNORM8 ? new Uint8Array(size) : new Uint16Array(size)));
 
-  for (const [row, vertex] of vertices.entries()) {
+  for (let vertex = 0; vertex < vertexCount; vertex++) {
     let left = whole;
     // The strongest weight takes the remainder, so that the weights add up exactly.
     for (let slot = Math.min(limit, sets * 4) - 1; slot >= 0; slot--) {
       const weight = slot === 0 ? left : Math.round(skinning.weights[vertex * limit + slot] * whole);
       left -= weight;
-      weights[slot >> 2][row * 4 + (slot % 4)] = weight;
-      joints[slot >> 2][row * 4 + (slot % 4)] = weight > 0 ? jointOf[skinning.nodes[vertex * limit + slot]] : 0;
+      weights[slot >> 2][vertex * 4 + (slot % 4)] = weight;
+      joints[slot >> 2][vertex * 4 + (slot % 4)] = weight > 0 ? jointOf[skinning.nodes[vertex * limit + slot]] : 0;
     }
   }
-  return new Map<string, Column>(
-    joints.flatMap((values, set): [string, Column][] => [
-      [`JOINTS_${set}`, { values, width: 4 }],
-      [`WEIGHTS_${set}`, { values: weights[set], width: 4, normalized: true }],
-    ]),
-  );
+  return joints.flatMap((values, set): [string, Column][] => [
+    [`JOINTS_${set}`, { values, width: 4 }],
+    [`WEIGHTS_${set}`, { values: weights[set], width: 4, normalized: true }],
+  ]);
 }
 
-function mapVectors(values: Float32Array, width: number, change: (vector: Vector3) => number[]): Column {
-  const mapped = new Float32Array(values.length);
-  for (let at = 0; at < values.length; at += width)
-    mapped.set(change([values[at], values[at + 1], values[at + 2]]), at);
-  return { values: mapped, width };
+/** Adding 0 turns −0 into 0, here and below, so that equal values have equal bits. */
+function transformed(m: Float64Array, points: Float32Array, step: number): Float32Array {
+  const out = new Float32Array(points.length);
+  for (let at = 0; at < points.length; at += 3) {
+    for (let k = 0; k < 3; k++) {
+      const value = m[k] * points[at] + m[3 + k] * points[at + 1] + m[6 + k] * points[at + 2] + m[POSITION + k];
+      out[at + k] = (step > 0 ? Math.round(value / step) * step : value) + 0;
+    }
+  }
+  return out;
 }
 
-/** The result is rounded, so that normals that differ only by noise can be welded. */
-function unit(vector: Vector3): number[] {
-  const length = length3(...vector);
-  return length > 0 ? vector.map((value) => Math.round((value / length) * 2 ** 10) / 2 ** 10 + 0) : [0, 1, 0];
+function directions(m: Float64Array, vectors: Float32Array, width: number): Float32Array {
+  const out = new Float32Array(vectors.length);
+  for (let at = 0; at < vectors.length; at += width) {
+    const x = m[0] * vectors[at] + m[3] * vectors[at + 1] + m[6] * vectors[at + 2];
+    const y = m[1] * vectors[at] + m[4] * vectors[at + 1] + m[7] * vectors[at + 2];
+    const z = m[2] * vectors[at] + m[5] * vectors[at + 1] + m[8] * vectors[at + 2];
+    const scale = DIRECTION_STEPS / length3(x, y, z);
+    // A face with no area has no direction, and glTF asks for one.
+    if (!Number.isFinite(scale)) {
+      out[at + 1] = 1;
+      continue;
+    }
+    out[at] = Math.round(x * scale) / DIRECTION_STEPS + 0;
+    out[at + 1] = Math.round(y * scale) / DIRECTION_STEPS + 0;
+    out[at + 2] = Math.round(z * scale) / DIRECTION_STEPS + 0;
+  }
+  return out;
 }

@@ -1,26 +1,22 @@
-import { Document, Logger, type mat4, type Node, NodeIO, type Skin, type vec3, type vec4 } from "@gltf-transform/core";
-import { ALL_EXTENSIONS, EXTMeshoptCompression, KHRMeshQuantization } from "@gltf-transform/extensions";
-import type { Skinning, SourceMesh } from "../clip/mesh.js";
+import { placeJoint } from "../clip/local-poses.js";
+import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import { affine, inverse, product } from "../math/affine.js";
+import { writeGlb } from "../format/glb.js";
+import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson, PrimitiveMode } from "../format/gltf-json.js";
+import { AFFINE, inverse } from "../math/affine.js";
 import { ROTATION, SCALE } from "../math/trs.js";
-import { Z_UP_TO_Y_UP } from "../passes/to-game-space.js";
-import { withPositionsOnGrid } from "./grid-views.js";
-import { packPrimitive } from "./pack-primitive.js";
+import { type PackedPrimitive, packMesh } from "./pack-mesh.js";
 import type { Encoder } from "./packers.js";
-import { withOwnSparseViews } from "./sparse-views.js";
+import { VertexBuffers } from "./vertex-buffers.js";
 import { Placement } from "./vertex-columns.js";
 
 export interface ModelInput {
   name: string;
-  /** What Blender's exporter wrote. Empty for a character with no mesh. */
-  exported: Uint8Array;
-  meshes: readonly { mesh: SourceMesh; skinning?: Skinning }[];
+  meshes: readonly { mesh: SourceMesh; skinning?: Skinning; surface: Surface }[];
   rig: Rig;
   skeleton: Skeleton;
   toleranceMetres: number;
-  keepCustomAttributes: boolean;
   /** Present for the compact profile. */
   encoder?: Encoder;
 }
@@ -34,90 +30,105 @@ export interface WrittenModel {
 
 // Rounding to this grid moves a vertex by at most 0.87 of the grid's step.
 const GRID_SHARE_OF_TOLERANCE = 0.125;
+const QUANTIZATION = "KHR_mesh_quantization";
 
-/** The exporter's meshes and materials on the game skeleton, with no clips yet. */
-export async function writeModel(input: ModelInput): Promise<WrittenModel> {
-  const { rig, skeleton, encoder } = input;
-  const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.SILENT)).registerExtensions(ALL_EXTENSIONS);
-  const document = input.exported.length > 0 ? await io.readBinary(input.exported) : new Document();
-  const root = document.getRoot();
-  if (root.listBuffers().length === 0) document.createBuffer();
-  const exportedMeshes = new Map(root.listNodes().map((node) => [node.getName(), node.getMesh()]));
-  for (const old of [...root.listNodes(), ...root.listScenes()]) old.dispose();
-
-  const joints = addJoints(document, skeleton);
-  const scene = document.createScene(input.name).addChild(joints[0]);
-  root.setDefaultScene(scene);
-  const skinJoints = [...skeleton.joints.keys()].filter(
+/** The meshes on the game skeleton, with no materials or clips yet. */
+export function writeModel(input: ModelInput): WrittenModel {
+  const { name, rig, skeleton, encoder } = input;
+  const gridExponent = Math.floor(Math.log2(input.toleranceMetres * GRID_SHARE_OF_TOLERANCE));
+  const json = emptyGltf(input);
+  const buffers = new VertexBuffers(json, encoder && { encoder, gridExponent });
+  const joints = [...skeleton.joints.keys()].filter(
     (joint) => rig.nodes[skeleton.joints[joint].node].kind !== "object",
   );
-  const skin = addSkin(document, skinJoints, joints, input);
-  const jointOf = skeleton.carriers.map((joint) => skinJoints.indexOf(joint));
-  const gridExponent = Math.floor(Math.log2(input.toleranceMetres * GRID_SHARE_OF_TOLERANCE));
-  const grid = encoder ? 2 ** gridExponent : 0;
+  const skins = [{ name, skeleton: 0, joints, inverseBindMatrices: buffers.matrices(inverseBinds(skeleton, joints)) }];
+  const jointOf = skeleton.carriers.map((joint) => joints.indexOf(joint));
+  const roots = [0];
 
-  const meshes = input.meshes.map(({ mesh: source, skinning }) => {
-    const mesh = exportedMeshes.get(source.exportedNode);
-    if (!mesh) throw new Error(`Blender's exporter left out ${source.name}.`);
-    const node = skinning ? document.createNode(source.name).setSkin(skin) : joints[skeleton.carriers[source.node]];
-    if (skinning) scene.addChild(node);
-    const morphs = rig.morphs.filter((morph) => morph.object === source.name);
-    node.setMesh(mesh.setName(source.name).setWeights(morphs.map((morph) => morph.rest)));
-    const placement = new Placement(product(source.bake, inverse(Z_UP_TO_Y_UP)), grid);
-    const options = { placement, skinning, jointOf, keepCustomAttributes: input.keepCustomAttributes, encoder };
-    const vertices = mesh.listPrimitives().flatMap((primitive) => [...packPrimitive(document, primitive, options)]);
-    return { node: root.listNodes().indexOf(node), vertices: Uint32Array.from(vertices) };
+  const written = input.meshes.map(({ mesh, skinning, surface }, index) => {
+    const node = skinning ? json.nodes.push({ name: mesh.name, skin: 0 }) - 1 : skeleton.carriers[mesh.node];
+    if (skinning) roots.push(node);
+    json.nodes[node].mesh = index;
+
+    const placement = new Placement(mesh.bake, encoder ? 2 ** gridExponent : 0);
+    const packed = packMesh({ positions: mesh.positions, surface, placement, skinning, jointOf, encoder });
+    const morphs = rig.morphs.filter(({ object }) => object === mesh.name);
+    const morphed = morphs.length > 0 && {
+      weights: morphs.map(({ rest }) => rest),
+      extras: { ...surface.json.extras, targetNames: morphs.map((morph) => morph.name) },
+    };
+    const primitives = packed.map((primitive) => addPrimitive(buffers, primitive));
+    const vertices = concatenated(packed.map((primitive) => primitive.vertices));
+    return { node, vertices, json: { name: mesh.name, primitives, ...surface.json, ...morphed } };
   });
 
-  for (const accessor of root.listAccessors()) if (accessor.listParents().length === 1) accessor.dispose();
-  if (encoder) {
-    const method = EXTMeshoptCompression.EncoderMethod.FILTER;
-    document.createExtension(EXTMeshoptCompression).setRequired(true).setEncoderOptions({ method });
-    if (meshes.length > 0) document.createExtension(KHRMeshQuantization).setRequired(true);
-    io.registerDependencies({ "meshopt.encoder": encoder });
-  }
-  root.getAsset().generator = "Clipwright";
-  const nodeOf = (object: string): number => meshes[input.meshes.findIndex(({ mesh }) => mesh.name === object)].node;
-  const glb = await io.writeBinary(document);
+  const binary = buffers.finish();
+  const meshes = written.length > 0 ? written.map((mesh) => mesh.json) : undefined;
+  const nodeOf = (object: string): number => written.filter((mesh) => mesh.json.name === object)[0].node;
   return {
-    glb: encoder ? await withPositionsOnGrid(glb, gridExponent) : withOwnSparseViews(glb),
-    meshes,
+    glb: writeGlb(JSON.stringify({ ...json, scene: 0, scenes: [{ name, nodes: roots }], meshes, skins }), binary),
+    meshes: written.map(({ node, vertices }) => ({ node, vertices })),
     morphNodes: morphGroups(rig.morphs).map(({ object }) => nodeOf(object)),
   };
 }
 
-function addJoints(document: Document, skeleton: Skeleton): Node[] {
-  const nodes: Node[] = [];
-  for (const { name, parent, rest } of skeleton.joints) {
-    const node = document.createNode(name);
-    node
-      .setTranslation(rest.slice(0, ROTATION) as vec3)
-      .setRotation(rest.slice(ROTATION, SCALE) as vec4)
-      .setScale(rest.slice(SCALE) as vec3);
-    nodes[parent]?.addChild(node);
-    nodes.push(node);
-  }
+function emptyGltf({ skeleton, meshes, encoder }: ModelInput): GltfJson {
+  const extensions = encoder && [MESHOPT, ...(meshes.length > 0 ? [QUANTIZATION] : [])];
+  const decoded = encoder ? [{ byteLength: 0, extensions: { [MESHOPT]: { fallback: true } } }] : [];
+  // `output/publish/ownership.ts` knows a bundle by these first words.
+  const start = { asset: { generator: "Clipwright", version: "2.0" }, extensionsRequired: extensions };
+  const buffers = [{ byteLength: 0 }, ...decoded];
+  return { ...start, extensionsUsed: extensions, buffers, bufferViews: [], accessors: [], nodes: jointNodes(skeleton) };
+}
+
+function jointNodes({ joints }: Skeleton): NodeJson[] {
+  const unless = (usual: readonly number[], values: number[]) =>
+    values.every((value, at) => value === usual[at]) ? undefined : values;
+  const nodes = joints.map(
+    ({ name, rest }): NodeJson => ({
+      name,
+      translation: unless([0, 0, 0], rest.slice(0, ROTATION)),
+      rotation: unless([0, 0, 0, 1], rest.slice(ROTATION, SCALE)),
+      scale: unless([1, 1, 1], rest.slice(SCALE)),
+    }),
+  );
+  for (const [joint, { parent }] of joints.entries())
+    if (parent >= 0) nodes[parent].children = [...(nodes[parent].children ?? []), joint];
   return nodes;
 }
 
 /** Vertices are stored in world space at rest, so a joint's inverse bind matrix is the inverse of its rest matrix. */
-function addSkin(
-  document: Document,
-  skinJoints: readonly number[],
-  joints: readonly Node[],
-  { name }: ModelInput,
-): Skin {
-  const matrices = skinJoints.flatMap((joint) => {
-    const world: mat4 = joints[joint].getWorldMatrix();
-    const m = inverse(affine(world.filter((_, index) => index % 4 < 3)));
-    return [m[0], m[1], m[2], 0, m[3], m[4], m[5], 0, m[6], m[7], m[8], 0, m[9], m[10], m[11], 1];
-  });
-  const accessor = document
-    .createAccessor()
-    .setType("MAT4")
-    .setArray(Float32Array.from(matrices))
-    .setBuffer(document.getRoot().listBuffers()[0]);
-  const skin = document.createSkin(name).setSkeleton(joints[0]).setInverseBindMatrices(accessor);
-  for (const joint of skinJoints) skin.addJoint(joints[joint]);
-  return skin;
+function inverseBinds({ joints }: Skeleton, skinJoints: readonly number[]): Float32Array {
+  const worlds = new Float64Array(joints.length * AFFINE);
+  for (const [joint, { parent, rest }] of joints.entries())
+    placeJoint(worlds, 0, joint, parent, Float64Array.from(rest), 0, false);
+  return Float32Array.from(
+    skinJoints.flatMap((joint) => {
+      const m = inverse(worlds.slice(joint * AFFINE, (joint + 1) * AFFINE));
+      return [m[0], m[1], m[2], 0, m[3], m[4], m[5], 0, m[6], m[7], m[8], 0, m[9], m[10], m[11], 1];
+    }),
+  );
+}
+
+function addPrimitive(buffers: VertexBuffers, primitive: PackedPrimitive): PrimitiveJson {
+  const { json, indices, columns, targets, vertices } = primitive;
+  const areTriangles = (json.mode ?? PrimitiveMode.triangles) === PrimitiveMode.triangles;
+  const addTarget = (target: PackedPrimitive["targets"][number]) =>
+    Object.fromEntries(target.map(([name, changes]) => [name, buffers.morphAttribute(name, changes, vertices.length)]));
+  return {
+    attributes: Object.fromEntries(columns.map(([name, column]) => [name, buffers.attribute(name, column)])),
+    indices: buffers.indices(indices, vertices.length, areTriangles),
+    targets: targets.length > 0 ? targets.map(addTarget) : undefined,
+    ...json,
+  };
+}
+
+function concatenated(arrays: readonly Uint32Array[]): Uint32Array {
+  const all = new Uint32Array(arrays.reduce((sum, { length }) => sum + length, 0));
+  let at = 0;
+  for (const array of arrays) {
+    all.set(array, at);
+    at += array.length;
+  }
+  return all;
 }

@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from .inspection import InspectionFacts
-from .model import ExportedModel
+from .model import MaterialsResult, MeshResult, ShapeKeyResult, TextureResult
 from .sampling import SampleResult, SkinResult
 from .survey import Survey
 
@@ -58,7 +58,17 @@ class RefusalError(Exception):
 
 
 # The `fbx` job has only a payload, so its result is None.
-Result = Survey | InspectionFacts | ExportedModel | SampleResult | SkinResult | None
+Result = (
+    Survey
+    | InspectionFacts
+    | MeshResult
+    | ShapeKeyResult
+    | MaterialsResult
+    | TextureResult
+    | SampleResult
+    | SkinResult
+    | None
+)
 
 
 class ResultAnswer(TypedDict):

@@ -20,8 +20,29 @@ class Fingerprint(TypedDict):
     textures: list[LinkedFile]
 
 
-class ModelFingerprint(Fingerprint):
-    unusedImages: list[LinkedFile]
+class ShapeKeyFingerprint(TypedDict):
+    name: str
+    digest: str
+
+
+class MeshFingerprint(TypedDict):
+    object: str
+    mesh: Fingerprint
+    shapeKeys: list[ShapeKeyFingerprint]
+    shapeKeyValues: Fingerprint | None
+
+
+class ImageFingerprint(TypedDict):
+    id: str
+    isUsed: bool
+    canGoUnread: bool
+    content: Fingerprint
+
+
+class ModelFingerprints(TypedDict):
+    meshes: list[MeshFingerprint]
+    materials: Fingerprint
+    images: list[ImageFingerprint]
 
 
 class InspectedBone(TypedDict):
@@ -146,4 +167,4 @@ class InspectionFacts(TypedDict):
     savedValues: dict[str, float]
     failedDrivers: list[InvalidDriver]
     motion: Fingerprint
-    model: ModelFingerprint | None
+    model: ModelFingerprints | None

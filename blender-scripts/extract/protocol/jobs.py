@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from .fbx import FbxJob
+from .model import MeshLayout, TextureRecipe
 
 
 class Document(TypedDict):
@@ -56,7 +57,6 @@ ExporterOptions = dict[str, bool | float | str]
 class ModelOptions(TypedDict):
     modifiers: bool
     morphs: bool
-    exporter: ExporterOptions
 
 
 class FileJob(TypedDict):
@@ -76,10 +76,37 @@ class InspectJob(FileJob):
     withModel: bool
 
 
-class ModelJob(FileJob):
-    kind: Literal["model"]
+class ObjectJob(FileJob):
+    """The fields of every job that evaluates one of the model's objects."""
+
     members: CharacterMembers
     options: ModelOptions
+    object: str
+
+
+class MeshJob(ObjectJob):
+    kind: Literal["mesh"]
+    withTangents: bool
+    withLooseParts: bool
+
+
+class ShapeKeyJob(ObjectJob):
+    kind: Literal["shapeKey"]
+    name: str
+
+
+class MaterialsJob(FileJob):
+    kind: Literal["materials"]
+    members: CharacterMembers
+    meshes: list[MeshLayout]
+    exporter: ExporterOptions
+    unreadImages: list[str]
+    defersTextures: bool
+
+
+class TextureJob(FileJob):
+    kind: Literal["texture"]
+    recipe: TextureRecipe
 
 
 class PlayingJob(FileJob):
@@ -105,4 +132,4 @@ class SkinJob(PlayingJob):
     modifiers: bool
 
 
-Job = SurveyJob | InspectJob | ModelJob | SampleJob | SkinJob | FbxJob
+Job = SurveyJob | InspectJob | MeshJob | ShapeKeyJob | MaterialsJob | TextureJob | SampleJob | SkinJob | FbxJob

@@ -1,4 +1,4 @@
-"""The result of the `model` job. `src/blender/results/model.ts` is the other side."""
+"""The results of the jobs that read the model. `src/blender/results/model.ts` is the other side."""
 
 from typing import Literal, TypedDict
 
@@ -27,28 +27,99 @@ class NotParentedToArmature(TypedDict):
 SkinFact = PlainSkinFact | ArmatureVertexGroup | OtherModifier | NotParentedToArmature
 
 
-class ExportedMorph(TypedDict):
-    name: str
-    reach: float
-
-
 class UnrepeatableModifier(TypedDict):
     modifier: str
     cause: Literal["bevel", "noise"]
 
 
-class ExportedMesh(TypedDict):
-    id: str
-    node: str
-    vertexCount: int
-    weightCount: int
+class Layer(TypedDict):
+    name: str
+    type: str
+    perVertex: bool
+    width: int
+
+
+class MeshLayout(TypedDict):
+    object: str
+    materials: list[str | None]
+    usedSlots: list[int]
+    layers: list[Layer]
+    activeUv: str | None
+    renderedUv: str | None
+    activeColor: str | None
+    renderedColor: str | None
+    hasLooseEdges: bool
+    hasLooseVertices: bool
+
+
+class MeshCounts(TypedDict):
+    vertices: int
+    weights: int
+    corners: int
+    triangles: int
+    looseEdges: int
+    looseVertices: int
+
+
+class MeshResult(TypedDict):
+    counts: MeshCounts
+    layout: MeshLayout
+    hasTangents: bool
     groups: list[str]
-    morphs: list[ExportedMorph]
-    lostMorphs: list[str]
+    absoluteKeys: list[str]
     skinFacts: list[SkinFact]
     unrepeatable: list[UnrepeatableModifier]
 
 
-class ExportedModel(TypedDict):
-    meshes: list[ExportedMesh]
-    glbBytes: int
+class ShapeKeyResult(TypedDict):
+    isLost: bool
+    reach: float
+    vertexCount: int
+    cornerCount: int
+
+
+class Tile(TypedDict):
+    layer: int
+    u: int
+    v: int
+
+
+class AttributeSource(TypedDict):
+    name: str
+    layers: list[int | None]
+
+
+class PrimitivePlan(TypedDict):
+    primitive: int
+    slots: list[int]
+    tile: Tile | None
+    attributes: list[AttributeSource]
+
+
+class MeshPlan(TypedDict):
+    mesh: int
+    primitives: list[PrimitivePlan]
+
+
+class ChannelFill(TypedDict):
+    channel: int
+    kind: Literal["FillImage", "FillImageRGB2BW", "FillWhite", "FillWith"]
+    image: str | None
+    sourceChannel: int | None
+    value: float | None
+
+
+class TextureRecipe(TypedDict):
+    fills: list[ChannelFill]
+    mimeType: str
+    quality: int | None
+
+
+class MaterialsResult(TypedDict):
+    meshes: list[MeshPlan]
+    recipes: list[TextureRecipe | None]
+    neededImages: list[str]
+
+
+class TextureResult(TypedDict):
+    unreadableImages: list[str]

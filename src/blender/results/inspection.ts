@@ -29,6 +29,32 @@ const fingerprintSchema = z.strictObject({
   textures: z.array(linkedFileSchema),
 });
 
+const meshFingerprintSchema = z.strictObject({
+  object: z.string(),
+  /** Covers the mesh with its shape keys at zero. Materials count only by their names. */
+  mesh: fingerprintSchema,
+  /** Each relative shape key of a mesh, muted or not. Any other shape keys are covered by `mesh`. */
+  shapeKeys: z.array(z.strictObject({ name: z.string(), digest: z.string() })),
+  /** Covers the values that those shape keys have at rest. */
+  shapeKeyValues: fingerprintSchema.nullable(),
+});
+
+const imageFingerprintSchema = z.strictObject({
+  id: z.string(),
+  /** One of the model's materials leads to the image. If none does, `content` leaves out any packed data. */
+  isUsed: z.boolean(),
+  /** Materials can be exported without reading the image. */
+  canGoUnread: z.boolean(),
+  content: fingerprintSchema,
+});
+
+const modelFingerprintsSchema = z.strictObject({
+  meshes: z.array(meshFingerprintSchema),
+  /** Covers the materials and the settings of their images, but not the pixels. */
+  materials: fingerprintSchema,
+  images: z.array(imageFingerprintSchema),
+});
+
 const boneSchema = z.strictObject({
   name: z.string(),
   parent: z.string().nullable(),
@@ -164,11 +190,14 @@ export const inspectionSchema = z.strictObject({
   failedDrivers: z.array(invalidDriverSchema),
   /** Covers everything that can move the rig, except actions. */
   motion: fingerprintSchema,
-  model: fingerprintSchema.extend({ unusedImages: z.array(linkedFileSchema) }).nullable(),
+  model: modelFingerprintsSchema.nullable(),
 });
 
 export type LinkedFile = z.infer<typeof linkedFileSchema>;
 export type Fingerprint = z.infer<typeof fingerprintSchema>;
+export type MeshFingerprint = z.infer<typeof meshFingerprintSchema>;
+export type ImageFingerprint = z.infer<typeof imageFingerprintSchema>;
+export type ModelFingerprints = z.infer<typeof modelFingerprintsSchema>;
 export type InspectedBone = z.infer<typeof boneSchema>;
 export type NlaStrip = z.infer<typeof stripSchema>;
 export type NlaTrack = z.infer<typeof trackSchema>;

@@ -1,4 +1,4 @@
-/** The result of the `model` job. `blender-scripts/extract/protocol/model.py` is the Python side. */
+/** The results of the jobs that read the model. `blender-scripts/extract/protocol/model.py` is the Python side. */
 
 import * as z from "zod";
 
@@ -23,24 +23,103 @@ const skinFactSchema = z.discriminatedUnion("kind", [
   }),
 ]);
 
-const meshSchema = z.strictObject({
-  id: z.string(),
-  /** The name of the mesh's node in the exporter's .glb. */
-  node: z.string(),
-  vertexCount: z.number(),
-  weightCount: z.number(),
+/** A UV map, a colour attribute or another attribute. */
+const layerSchema = z.strictObject({
+  name: z.string(),
+  /** `UV`, or Blender's name for the type of attribute. */
+  type: z.string(),
+  /** The layer has a value for each vertex. Otherwise it has one for each corner of a face. */
+  perVertex: z.boolean(),
+  width: z.number(),
+});
+
+/** All that the export of materials needs to know of a mesh. Moving, adding or painting vertices does not change it. */
+const layoutSchema = z.strictObject({
+  object: z.string(),
+  /** The id of the material in each slot. */
+  materials: z.array(z.string().nullable()),
+  usedSlots: z.array(z.number()),
+  layers: z.array(layerSchema),
+  activeUv: z.string().nullable(),
+  renderedUv: z.string().nullable(),
+  activeColor: z.string().nullable(),
+  renderedColor: z.string().nullable(),
+  hasLooseEdges: z.boolean(),
+  hasLooseVertices: z.boolean(),
+});
+
+export const meshSchema = z.strictObject({
+  counts: z.strictObject({
+    vertices: z.number(),
+    weights: z.number(),
+    corners: z.number(),
+    triangles: z.number(),
+    looseEdges: z.number(),
+    looseVertices: z.number(),
+  }),
+  layout: layoutSchema,
+  hasTangents: z.boolean(),
   groups: z.array(z.string()),
-  /** `reach` is how far a weight of 1 moves a vertex, in the object's units. */
-  morphs: z.array(z.strictObject({ name: z.string(), reach: z.number() })),
-  lostMorphs: z.array(z.string()),
+  /** The shape keys that cannot become morph targets, because they are not relative. */
+  absoluteKeys: z.array(z.string()),
   /** The facts about modifiers come first, in the order of the stack. Many of them do no harm. */
   skinFacts: z.array(skinFactSchema),
   /** The modifiers whose result this Blender does not repeat exactly. */
   unrepeatable: z.array(z.strictObject({ modifier: z.string(), cause: z.enum(["bevel", "noise"]) })),
 });
 
-export const modelSchema = z.strictObject({ meshes: z.array(meshSchema), glbBytes: z.number() });
+export const shapeKeySchema = z.strictObject({
+  /** With this shape key, a modifier gives the mesh another number of vertices. */
+  isLost: z.boolean(),
+  /** How far a weight of 1 moves a vertex, in the object's units. */
+  reach: z.number(),
+  vertexCount: z.number(),
+  cornerCount: z.number(),
+});
+
+/** Says how to fill one primitive of the exported swatch from the real mesh. */
+const primitivePlanSchema = z.strictObject({
+  /** The primitive's index in the swatch's mesh. */
+  primitive: z.number(),
+  /** The material slots whose faces it draws. */
+  slots: z.array(z.number()),
+  /** It draws only the faces in this UDIM tile of a UV layer. */
+  tile: z.strictObject({ layer: z.number(), u: z.number(), v: z.number() }).nullable(),
+  /** Each glTF attribute, with the layer of each of its components. Null stands for 1. Normals and tangents have none. */
+  attributes: z.array(z.strictObject({ name: z.string(), layers: z.array(z.number().nullable()) })),
+});
+
+/** How the exporter makes a texture from images. */
+const recipeSchema = z.strictObject({
+  fills: z.array(
+    z.strictObject({
+      channel: z.number(),
+      /** The name of the exporter's class for this way of filling a channel. */
+      kind: z.enum(["FillImage", "FillImageRGB2BW", "FillWhite", "FillWith"]),
+      image: z.string().nullable(),
+      sourceChannel: z.number().nullable(),
+      value: z.number().nullable(),
+    }),
+  ),
+  mimeType: z.string(),
+  quality: z.number().nullable(),
+});
+
+export const materialsSchema = z.strictObject({
+  /** In the order of the job's meshes. `mesh` is the swatch's index in the exported file. */
+  meshes: z.array(z.strictObject({ mesh: z.number(), primitives: z.array(primitivePlanSchema) })),
+  /** For each image of the exported file, how to make it. Null if the file holds the image itself. */
+  recipes: z.array(recipeSchema.nullable()),
+  /** The unread images whose content turned out to matter. If there are any, the result is of no use. */
+  neededImages: z.array(z.string()),
+});
+
+export const textureSchema = z.strictObject({ unreadableImages: z.array(z.string()) });
 
 export type SkinFact = z.infer<typeof skinFactSchema>;
-export type ExportedMesh = z.infer<typeof meshSchema>;
-export type ExportedModel = z.infer<typeof modelSchema>;
+export type MeshLayout = z.infer<typeof layoutSchema>;
+export type MeshResult = z.infer<typeof meshSchema>;
+export type ShapeKeyResult = z.infer<typeof shapeKeySchema>;
+export type PrimitivePlan = z.infer<typeof primitivePlanSchema>;
+export type TextureRecipe = z.infer<typeof recipeSchema>;
+export type MaterialsResult = z.infer<typeof materialsSchema>;

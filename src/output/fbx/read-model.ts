@@ -1,7 +1,6 @@
-import { Logger, type Node, NodeIO, type Primitive } from "@gltf-transform/core";
+import { type Accessor, Logger, type Node, NodeIO, type Primitive } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import { type FbxMesh, packed } from "../../blender/fbx-job.js";
-import { readFloats } from "../../gltf/vertex-columns.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import { affine, product, transformPoint, uniformScale } from "../../math/affine.js";
 import type { FbxCharacter, Model } from "./fbx-scene.js";
@@ -139,4 +138,13 @@ function influencesOf(surface: Surface, nodeOf: (joint: number) => number): FbxM
 
 function floats(rows: readonly number[], valuesOf: (row: number) => number[]): string {
   return packed(Float32Array.from(rows.flatMap(valuesOf)));
+}
+
+function readFloats(accessor: Accessor): Float32Array {
+  const width = accessor.getElementSize();
+  const values = new Float32Array(accessor.getCount() * width);
+  const element: number[] = [];
+  for (let index = 0; index < accessor.getCount(); index++)
+    values.set(accessor.getElement(index, element), index * width);
+  return values;
 }

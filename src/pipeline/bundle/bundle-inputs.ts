@@ -15,12 +15,12 @@ import { runCustomPasses } from "../../passes/custom-pass.js";
 import { bakingOf, isAltered } from "../plan/clip-baking.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
-import type { CharacterSource, SampleChannels, SourceClip } from "../sources/common/source.js";
+import type { CharacterSource, SampleChannels, SourceClip, SourceModel } from "../sources/common/source.js";
 import type { Samples, Shaping } from "./clip-work.js";
 import type { BoundModel } from "./model-steps.js";
 import { bindModel } from "./model-steps.js";
 
-export interface BundleInputs {
+export interface BundleInputs extends Pick<SourceModel, "surfaces" | "materials"> {
   model: Lazy<BoundModel>;
   metresPerUnit: number;
   clips: BundleClip[];
@@ -83,6 +83,8 @@ export function bundleInputs(
   const binding = { rig: new Digested(source.rig), weightsPerVertex: settings.export.weightsPerVertex };
   return {
     model: source.model.content.map(binding, bindModel),
+    surfaces: source.model.surfaces,
+    materials: source.model.materials,
     metresPerUnit,
     clips: clips.map(bundleClip),
     options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },

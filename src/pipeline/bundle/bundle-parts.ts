@@ -13,13 +13,14 @@ import { count } from "../../diagnostics/wording.js";
 import { assemble } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
 import type { DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
-import { bindingStep, packModel } from "./model-steps.js";
+import { bindingStep, packMeshes, packModel } from "./model-steps.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
@@ -28,6 +29,8 @@ export interface BundleBase {
   binding: ModelBinding;
   rig: Digested<Rig>;
   skeleton: Digested<Skeleton>;
+  /** The packed model without its materials. */
+  meshes: Lazy<WrittenModel>;
   model: PackedModel;
   clips: AnalysedClip[];
 }
@@ -71,7 +74,7 @@ export class BundleParts {
 
   async base(profile: Profile): Promise<BundleBase> {
     const { cache, progress } = this.tools;
-    const { model, options } = this.inputs;
+    const { model, surfaces, materials, options } = this.inputs;
     const { id, toleranceMetres } = options;
     const bound = bindingOf(cache, model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
     let done = 0;
@@ -88,8 +91,10 @@ export class BundleParts {
     const stretches = clips.map(({ analysis }) => analysis.stretch);
     const skeleton = new Digested(makeSkeleton(rig.value, stretches, options.export.joints));
     const packing = { id, toleranceMetres, export: options.export };
-    const packed = await packModel(cache, { model: await model.byContent(), rig, skeleton, profile, options: packing });
-    return { binding, rig, skeleton, clips, model: packed };
+    const shapes = { model: await model.byContent(), surfaces: await surfaces.byContent() };
+    const meshes = packMeshes(cache, { ...shapes, rig, skeleton, profile, options: packing });
+    const packed = await packModel(cache, { meshes, materials: await materials.byContent() });
+    return { binding, rig, skeleton, clips, meshes, model: packed };
   }
 
   async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {

@@ -33,7 +33,14 @@ export interface Bundle {
 /** The cache keeps only the summary, since the bytes are cheap to assemble again. The bytes are passed to `keep`. */
 const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts; keep(glb: Uint8Array): void }>({
   kind: "bundle",
-  labels: { model: "the model", metresPerUnit: "the model", clips: "a clip", options: "a setting" },
+  labels: {
+    model: "the model",
+    surfaces: "the model",
+    materials: "the model",
+    metresPerUnit: "the model",
+    clips: "a clip",
+    options: "a setting",
+  },
   async make({ options }, { parts, keep }) {
     const base = await parts.base(options.profile);
     // The source deforms its own meshes while the clips are reduced.

@@ -1,19 +1,21 @@
-/** The steps that turn the source's model into a .glb: it is bound to the rig, and then written on the skeleton. */
+/** The steps that turn the source's model into a .glb: it is bound to the rig, packed, and given its materials. */
 
 import { defineStep } from "../../cache/step.js";
 import type { StepCache } from "../../cache/step-cache.js";
 import type { Lazy } from "../../cache/step-inputs.js";
 import { Digested } from "../../cache/step-inputs.js";
+import type { Content, Entry } from "../../cache/store.js";
 import { wordReader } from "../../cache/word-reader.js";
-import type { Skinning, SourceMesh } from "../../clip/mesh.js";
+import type { Skinning, SourceMesh, Surface } from "../../clip/mesh.js";
 import { Doubt } from "../../clip/mesh.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { ExportSettings } from "../../config/export-settings.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { addMaterials, type Materials } from "../../gltf/add-materials.js";
 import type { Profile } from "../../gltf/packers.js";
 import { bytesOf, encoderFor } from "../../gltf/packers.js";
-import type { WrittenModel } from "../../gltf/write-model.js";
+import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
@@ -46,24 +48,12 @@ export function bindModel(
 ): BoundModel {
   const { nodes, placements, deformers } = options.rig.value;
   const boneOf = new Map(Object.entries(deformers));
-  const meshes = content.meshes.map(
-    ({ id, name, exportedNode, positions, weightCounts, groups, weights, groupNames }) => {
-      const { node, bake } = placements[id];
-      const groupBones = groupNames.map((group) => boneOf.get(group));
-      const mesh = {
-        name,
-        exportedNode,
-        node,
-        bake: affine(bake),
-        positions,
-        weightCounts,
-        groups,
-        weights,
-        groupBones,
-      };
-      return { mesh, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
-    },
-  );
+  const meshes = content.meshes.map(({ id, name, positions, weightCounts, groups, weights, groupNames }) => {
+    const { node, bake } = placements[id];
+    const groupBones = groupNames.map((group) => boneOf.get(group));
+    const mesh = { name, node, bake: affine(bake), positions, weightCounts, groups, weights, groupBones };
+    return { mesh, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
+  });
   return { content, nodes, meshes };
 }
 
@@ -96,6 +86,7 @@ function describeBinding({ content, nodes, meshes: bound }: BoundModel): ModelBi
 
 interface PackingInputs {
   model: Lazy<BoundModel>;
+  surfaces: Lazy<Surface[]>;
   rig: Digested<Rig>;
   skeleton: Digested<Skeleton>;
   profile: Profile;
@@ -108,34 +99,66 @@ interface StoredModel extends Pick<WrittenModel, "morphNodes"> {
   meshes: { node: number; count: number }[];
 }
 
-const packingStep = defineStep<PackingInputs, StoredModel>({
-  kind: "packed model",
-  labels: { model: "the model", rig: "the rig", skeleton: "the skeleton", profile: "a setting", options: "a setting" },
-  async make({ model, rig, skeleton, profile, options }) {
-    const { content, meshes: bound } = await model.load();
-    // glTF-Transform is slow to load, and most builds do not touch the model.
-    const { writeModel } = await import("../../gltf/write-model.js");
-    const { glb, meshes, morphNodes } = await writeModel({
-      name: options.id,
-      toleranceMetres: options.toleranceMetres,
-      keepCustomAttributes: options.export.exporter.export_attributes === true,
-      exported: new Uint8Array(content.glb),
-      meshes: bound,
-      rig: rig.value,
-      skeleton: skeleton.value,
-      encoder: await encoderFor(profile),
-    });
-    const counts = meshes.map(({ node, vertices }) => ({ node, count: vertices.length }));
-    return {
-      meta: { glbBytes: glb.length, morphNodes, meshes: counts },
-      payload: Buffer.concat([glb, ...meshes.map(({ vertices }) => bytesOf(vertices))]),
-    };
+const meshesStep = defineStep<PackingInputs, StoredModel>({
+  kind: "packed meshes",
+  bulky: true,
+  labels: {
+    model: "the model",
+    surfaces: "the model",
+    rig: "the rig",
+    skeleton: "the skeleton",
+    profile: "a setting",
+    options: "a setting",
+  },
+  async make({ model, surfaces, rig, skeleton, profile, options }) {
+    const [{ meshes }, drawn] = await Promise.all([model.load(), surfaces.load()]);
+    return storeModel(
+      writeModel({
+        name: options.id,
+        toleranceMetres: options.toleranceMetres,
+        meshes: meshes.map((mesh, index) => ({ ...mesh, surface: drawn[index] })),
+        rig: rig.value,
+        skeleton: skeleton.value,
+        encoder: await encoderFor(profile),
+      }),
+    );
   },
 });
 
-export async function packModel(cache: StepCache, inputs: PackingInputs): Promise<PackedModel> {
-  const { meta, payload, digest } = await cache.run(packingStep(undefined, inputs));
+interface DressingInputs {
+  meshes: Lazy<WrittenModel>;
+  materials: Lazy<Materials>;
+}
+
+const modelStep = defineStep<DressingInputs, StoredModel>({
+  kind: "packed model",
+  labels: { meshes: "a mesh or the skeleton", materials: "a material or a texture" },
+  async make({ meshes, materials }) {
+    const bare = await meshes.load();
+    return storeModel({ ...bare, glb: addMaterials(bare.glb, await materials.load()) });
+  },
+});
+
+/** The meshes are packed only when something needs them. A change to a texture does not pack them again. */
+export function packMeshes(cache: StepCache, inputs: PackingInputs): Lazy<WrittenModel> {
+  return cache.lazy(meshesStep(undefined, inputs)).map(null, restoreModel);
+}
+
+export async function packModel(cache: StepCache, inputs: DressingInputs): Promise<PackedModel> {
+  const entry = await cache.run(modelStep(undefined, inputs));
+  return new Digested(restoreModel(entry), entry.digest);
+}
+
+function storeModel({ glb, meshes, morphNodes }: WrittenModel): Content<StoredModel> {
+  const counts = meshes.map(({ node, vertices }) => ({ node, count: vertices.length }));
+  return {
+    meta: { glbBytes: glb.length, morphNodes, meshes: counts },
+    payload: Buffer.concat([glb, ...meshes.map(({ vertices }) => bytesOf(vertices))]),
+  };
+}
+
+function restoreModel({ meta, payload }: Entry<StoredModel>): WrittenModel {
   const next = wordReader(payload, meta.glbBytes);
   const meshes = meta.meshes.map(({ node, count }) => ({ node, vertices: next(Uint32Array, count) }));
-  return new Digested({ glb: payload.subarray(0, meta.glbBytes), morphNodes: meta.morphNodes, meshes }, digest);
+  return { glb: payload.subarray(0, meta.glbBytes), morphNodes: meta.morphNodes, meshes };
 }

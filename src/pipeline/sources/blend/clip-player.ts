@@ -7,6 +7,7 @@ import type { BlendReader } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { heldValues } from "./key-findings.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
+import { shapingFilesOf } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
 import { runJob } from "./run-job.js";
 
@@ -22,7 +23,7 @@ export class ClipPlayer {
     private readonly source: BlendSource,
     private readonly model: BlendSource,
     rig: SourceRig,
-    { content }: SourceModel,
+    { shapesDigest }: SourceModel,
   ) {
     const targets = sampleTargets(rig, source, reader.settings.export.morphs);
     const names = new Map(source.inspection.objects.map(({ id, name }) => [id, name]));
@@ -36,7 +37,7 @@ export class ClipPlayer {
     // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.
     const { file, objects } = source;
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
-    this.meshesDigest = digestOf([content, hasOwnMeshes && file.keyInputs]);
+    this.meshesDigest = digestOf([shapesDigest, hasOwnMeshes && file.keyInputs]);
   }
 
   /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */
@@ -68,7 +69,7 @@ export class ClipPlayer {
 
   async deform(clip: FoundClip, { name, clipFrames, frames, meshNames }: DeformRequest): Promise<Float32Array[][]> {
     const { reader, source } = this;
-    const { file } = await withLinkedFiles(reader, source.file, this.model.inspection.model?.shapingFiles ?? []);
+    const { file } = await withLinkedFiles(reader, source.file, shapingFilesOf(this.model.inspection.model));
     const job = {
       ...this.#playing(clip, clipFrames),
       frames: [...frames],

@@ -1,6 +1,6 @@
 /** Decides why a game's plain skinning may not match what Blender shows, and says so in Blender's words. */
 
-import type { ExportedMesh, SkinFact } from "../../../blender/jobs.js";
+import type { MeshResult, SkinFact } from "../../../blender/jobs.js";
 import type { SkinHazard } from "../common/source.js";
 
 /** These modifiers give the same skin whether they run before the armature or after it. */
@@ -21,7 +21,7 @@ const OBJECT_FACTS: SkinFact["kind"][] = ["parented-to-bone", "moves-as-object",
 const USE_PLAIN_ARMATURE = "Use one plain Armature modifier, so that Blender shows what a game will.";
 const PARENT_TO_ARMATURE = "Parent the mesh to the armature object.";
 
-export function skinHazards({ skinFacts }: ExportedMesh): SkinHazard[] {
+export function skinHazards({ skinFacts }: MeshResult): SkinHazard[] {
   // The facts about the object overlap, so only the first of them is named.
   const firstObjectFact = skinFacts.find(({ kind }) => OBJECT_FACTS.includes(kind));
   return skinFacts

@@ -3,9 +3,10 @@
 import type { Installation } from "../../../blender/installations.js";
 import type { Step } from "../../../cache/step.js";
 import type { Digested, Lazy } from "../../../cache/step-inputs.js";
-import type { GroupBone, SourceMesh } from "../../../clip/mesh.js";
+import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import type { Materials } from "../../../gltf/add-materials.js";
 
 export interface CharacterSource {
   rig: SourceRig;
@@ -43,22 +44,25 @@ export interface SourceFileSummary {
   release: number;
 }
 
+/** The model comes in three pieces, so that a change to one leaves the work on the others cached. */
 export interface SourceModel {
   /** The step that reads the model, for asking the cache whether this build had to run it. */
   step: Step<unknown>;
+  /** Stands for all that shapes the meshes. Materials and textures do not change it. */
+  shapesDigest: string;
   content: Lazy<ModelContent>;
+  /** In the order of the content's meshes. */
+  surfaces: Lazy<Surface[]>;
+  materials: Lazy<Materials>;
 }
 
 export interface ModelContent {
-  /** The meshes with their materials, as glTF with no skins. Each vertex carries its index in `positions`. */
-  glb: Uint8Array;
   meshes: ModelMesh[];
   /** What was lost or is doubtful in reading the model. */
   findings: Diagnostic[];
 }
 
-export interface ModelMesh
-  extends Pick<SourceMesh, "name" | "exportedNode" | "positions" | "weightCounts" | "groups" | "weights"> {
+export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weightCounts" | "groups" | "weights"> {
   /** The mesh's key in the rig's `placements`. */
   id: string;
   /** The bone that each index in `groups` stands for. */

@@ -1,0 +1,143 @@
+"""Makes a fingerprint for each part of the model that is cached by itself: meshes, shape keys, materials and images."""
+
+import hashlib
+import marshal
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import bpy
+
+from . import versions
+from .character import PreparedCharacter
+from .dependencies import skinning_armatures, with_dependencies
+from .fingerprint import FingerprintBuilder
+from .geometry import WeightReader, flat_matrix, shape_keys_of
+from .hidden_state import add_on_extends_exporter, add_on_handles_frames
+from .protocol.inspection import (
+    Fingerprint,
+    ImageFingerprint,
+    InspectedBone,
+    MeshFingerprint,
+    ModelFingerprints,
+    ShapeKeyFingerprint,
+)
+from .rna import plain_values
+from .skin_facts import skin_facts_of
+from .textures import can_go_unread
+
+
+def model_fingerprints(
+    character: PreparedCharacter, bones: list[InspectedBone], weights: WeightReader
+) -> ModelFingerprints:
+    parts = _ModelParts(character, weights)
+    meshes = [parts.mesh(item, bones) for item in character.objects if item.type != "EMPTY"]
+    materials = parts.materials()
+    return {"meshes": meshes, "materials": materials, "images": [parts.image(image) for image in bpy.data.images]}
+
+
+class _ModelParts:
+    """Only the rig's rest pose counts, so that work on the rig's controls keeps the model cached."""
+
+    def __init__(self, character: PreparedCharacter, weights: WeightReader) -> None:
+        self._character = character
+        self._weights = weights
+        self._has_frame_handler = add_on_handles_frames()
+        # Each of their shape keys has a digest of its own, so that a change to one keeps the mesh and the others.
+        self._separate_keys = {
+            keys
+            for item in character.objects
+            if item.type == "MESH" and (keys := shape_keys_of(item)) and keys.use_relative
+        }
+        self._materials: dict[Any, None] = {}
+        self._images: set[Any] = set()
+        self._shape_digest = cache(lambda block: hashlib.sha256(versions.read_shape_key(block)).digest())
+
+    def mesh(self, item: Any, bones: list[InspectedBone]) -> MeshFingerprint:
+        character = self._character
+        fingerprint = self._builder(lambda each: isinstance(each, bpy.types.Material) or each in self._separate_keys)
+        fingerprint.add_values((bones, skin_facts_of(character, item)))
+        fingerprint.add(item)
+
+        reached = fingerprint.reached(bpy.types.Object)
+        fingerprint.add_values([flat_matrix(each.matrix_world) for each in reached if each in character.objects])
+        fingerprint.add_values(flat_matrix(character.rig.matrix_world))
+        if any(_stays_skinned(character, each) for each in reached):
+            fingerprint.add(character.rig.data)
+        if any(_is_helper_on_rig(character, each) for each in reached):
+            fingerprint.add(character.rig.data)
+            fingerprint.add(character.rig.pose)
+
+        for each in fingerprint.apart:
+            if each in self._separate_keys:
+                # A driver may read a shape key's value, and only a muted key keeps its value when the mesh is read.
+                fingerprint.add_values([block.name for block in each.key_blocks if block.mute])
+                fingerprint.add_array(versions.read_shape_key(each.reference_key))
+            else:
+                self._materials[each] = None
+
+        keys = shape_keys_of(item)
+        is_separate = keys in self._separate_keys
+        return {
+            "object": item.name_full,
+            "mesh": self._finish(fingerprint),
+            "shapeKeys": [self._shape_key(block) for block in keys.key_blocks[1:]] if is_separate else [],
+            "shapeKeyValues": self._shape_key_values(keys) if is_separate else None,
+        }
+
+    def materials(self) -> Fingerprint:
+        """Call this after `mesh`, which finds the materials."""
+        fingerprint = self._builder(_is_packed_data)
+        for material in self._materials:
+            fingerprint.add(material)
+        for item in self._character.objects:
+            # The exporter can be told to write a mesh's custom properties as glTF extras.
+            if item.type != "EMPTY":
+                fingerprint.add_custom_properties(item.data)
+        result = self._finish(fingerprint)
+        self._images = set(fingerprint.reached(bpy.types.Image))
+        return {**result, "unsure": result["unsure"] or add_on_extends_exporter()}
+
+    def image(self, image: Any) -> ImageFingerprint:
+        """An image that no material uses is listed for its files, in case the exporter is told to write it too."""
+        is_used = image in self._images
+        fingerprint = self._builder(lambda each: not is_used and _is_packed_data(each))
+        fingerprint.add(image)
+        content = fingerprint.finish()
+        return {"id": image.name_full, "isUsed": is_used, "canGoUnread": can_go_unread(image), "content": content}
+
+    def _shape_key(self, block: Any) -> ShapeKeyFingerprint:
+        values = (plain_values(block), self._shape_digest(block), self._shape_digest(block.relative_key))
+        return {"name": block.name, "digest": hashlib.sha256(marshal.dumps(values, 2)).hexdigest()}
+
+    def _shape_key_values(self, keys: Any) -> Fingerprint:
+        fingerprint = self._builder()
+        fingerprint.add_motion_only(keys)
+        return fingerprint.finish()
+
+    def _builder(self, is_apart: Callable[[Any], bool] = lambda _: False) -> FingerprintBuilder:
+        character = self._character
+        return FingerprintBuilder(self._weights, character.owners, [character.rig, character.scene], is_apart)
+
+    def _finish(self, fingerprint: FingerprintBuilder) -> Fingerprint:
+        result = fingerprint.finish()
+        return {**result, "unsure": result["unsure"] or self._has_frame_handler}
+
+
+def _is_packed_data(struct: Any) -> bool:
+    return isinstance(struct, bpy.types.ImagePackedFile)
+
+
+def _stays_skinned(character: PreparedCharacter, item: Any) -> bool:
+    """Reading the model turns off only the Armature modifiers of its own objects. Any other reads the bones."""
+    return character.rig in skinning_armatures(item) and (
+        item not in character.objects or item.parent_type == "ARMATURE"
+    )
+
+
+def _is_helper_on_rig(character: PreparedCharacter, item: Any) -> bool:
+    """Tells whether an object outside the model, such as a hook, follows the rig.
+
+    Such an object may not have been evaluated, and any setting of a bone can decide where it is.
+    """
+    return item != character.rig and item not in character.objects and character.rig in with_dependencies([item])[1]

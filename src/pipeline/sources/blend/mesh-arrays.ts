@@ -1,0 +1,42 @@
+/** Names the arrays in the payloads of the `mesh` and `shapeKey` jobs. */
+
+import type { MeshResult, ShapeKeyResult } from "../../../blender/jobs.js";
+import type { Entry } from "../../../cache/store.js";
+import { wordReader } from "../../../cache/word-reader.js";
+
+export type MeshArrays = ReturnType<typeof meshArrays>;
+
+export function meshArrays({ meta: { counts, layout, hasTangents }, payload }: Entry<MeshResult>) {
+  const next = wordReader(payload, 0);
+  return {
+    positions: next(Float32Array, counts.vertices * 3),
+    weightCounts: next(Uint32Array, counts.vertices),
+    groups: next(Uint32Array, counts.weights),
+    weights: next(Float32Array, counts.weights),
+    cornerVertices: next(Uint32Array, counts.corners),
+    triangleCorners: next(Uint32Array, counts.triangles * 3),
+    triangleSlots: next(Uint32Array, counts.triangles),
+    looseEdgeVertices: next(Uint32Array, counts.looseEdges * 2),
+    looseVertices: next(Uint32Array, counts.looseVertices),
+    normals: next(Float32Array, counts.corners * 3),
+    tangents: hasTangents ? next(Float32Array, counts.corners * 4) : undefined,
+    layers: layout.layers.map(({ perVertex, width }) => ({
+      perVertex,
+      width,
+      values: next(Float32Array, (perVertex ? counts.vertices : counts.corners) * width),
+    })),
+  };
+}
+
+export function shapeKeyArrays({ meta: { vertexCount, cornerCount }, payload }: Entry<ShapeKeyResult>) {
+  const next = wordReader(payload, 0);
+  return {
+    vertices: next(Uint32Array, vertexCount),
+    offsets: next(Float32Array, vertexCount * 3),
+    normals: {
+      ofVertices: next(Float32Array, vertexCount * 3),
+      corners: next(Uint32Array, cornerCount),
+      ofCorners: next(Float32Array, cornerCount * 3),
+    },
+  };
+}
