@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .layers import UV, add_layer
-from .protocol.model import AttributeSource, Layer, MeshLayout, MeshPlan, PrimitivePlan, Tile
+from .protocol.model import AttributeSource, MeshLayout, MeshPlan, PrimitivePlan, Tile
 
 # A mark is a number of these steps. It is less than 1, and it survives being stored as a 16-bit colour.
 MARK_STEPS = 4096
@@ -139,16 +139,11 @@ class Swatch:
             return {"name": name, "layers": [self._marked_layer(value[0])] * 2}
         if name.startswith("COLOR_"):
             return {"name": name, "layers": [self._marked_layer(part) for part in value]}
-        # Any other attribute has its layer's name. It could hold no mark if its values are whole numbers.
-        return next(
-            ({"name": name, "layers": [index] * layer["width"]} for index, layer in self._named(name)),
-            None,
-        )
-
-    def _named(self, attribute: str) -> Iterator[tuple[int, Layer]]:
-        return (
-            (index, layer) for index, layer in enumerate(self._layers) if layer["name"].upper() == attribute.upper()
-        )
+        # Any other attribute is known by its name, since a whole number can hold no mark. Blender 3.4 adds a "_".
+        for index, layer in enumerate(self._layers):
+            if layer["name"].upper() in (name.upper(), name.upper().removeprefix("_")):
+                return {"name": name, "layers": [index] * layer["width"]}
+        return None
 
     def _marked_layer(self, value: float) -> int | None:
         """Returns None for a value that the exporter made up, such as white for a material with no colours."""

@@ -11,16 +11,16 @@ export function skinMesh(mesh: SourceMesh, limit: number): Skinning {
   const nodes = new Uint16Array(vertexCount * limit);
   const weights = new Float32Array(vertexCount * limit);
   const doubts = new Uint8Array(vertexCount);
-  const byNode = new Map<number, number>();
+  const influences = new Influences(mesh.groupBones.length);
 
   for (let vertex = 0, next = 0; vertex < vertexCount; vertex++) {
-    byNode.clear();
+    influences.count = 0;
     let total = 0;
     for (const end = next + mesh.weightCounts[vertex]; next < end; next++) {
       const bone = mesh.groupBones[mesh.groups[next]];
       const weight = mesh.weights[next];
       if (!bone || !(weight > 0)) continue;
-      byNode.set(bone.node, (byNode.get(bone.node) ?? 0) + weight);
+      influences.add(bone.node, weight);
       total += weight;
       doubts[vertex] |= (bone.bendy ? Doubt.bendyBone : 0) | (bone.dropped ? Doubt.droppedBone : 0);
     }
@@ -29,17 +29,42 @@ export function skinMesh(mesh: SourceMesh, limit: number): Skinning {
       doubts[vertex] = Doubt.unweighted;
       continue;
     }
-
-    const strongest = [...byNode]
-      .filter(([, weight]) => weight > total * LEAST_SHARE)
-      .sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-    if (strongest.length > limit) doubts[vertex] |= Doubt.overLimit;
-    const kept = strongest.slice(0, limit);
-    const keptTotal = kept.reduce((sum, [, weight]) => sum + weight, 0);
-    for (const [slot, [node, weight]] of kept.entries()) {
-      nodes[vertex * limit + slot] = node;
-      weights[vertex * limit + slot] = weight / keptTotal;
+    while (influences.count > 0 && influences.weights[influences.count - 1] <= total * LEAST_SHARE) influences.count--;
+    if (influences.count > limit) doubts[vertex] |= Doubt.overLimit;
+    const kept = Math.min(influences.count, limit);
+    let keptTotal = 0;
+    for (let slot = 0; slot < kept; slot++) keptTotal += influences.weights[slot];
+    for (let slot = 0; slot < kept; slot++) {
+      nodes[vertex * limit + slot] = influences.nodes[slot];
+      weights[vertex * limit + slot] = influences.weights[slot] / keptTotal;
     }
   }
   return { limit, nodes, weights, doubts };
+}
+
+/** One vertex's weight for each node, strongest first. Of two equal weights, the lower node is first. */
+class Influences {
+  readonly nodes: Uint16Array;
+  readonly weights: Float64Array;
+  count = 0;
+
+  constructor(capacity: number) {
+    this.nodes = new Uint16Array(capacity);
+    this.weights = new Float64Array(capacity);
+  }
+
+  /** Several bones have the same node if settings leave some of them out. Their weights add up. */
+  add(node: number, weight: number): void {
+    const { nodes, weights } = this;
+    let at = 0;
+    while (at < this.count && nodes[at] !== node) at++;
+    const sum = at < this.count ? weights[at] + weight : weight;
+    if (at === this.count) this.count++;
+    for (; at > 0 && (weights[at - 1] < sum || (weights[at - 1] === sum && nodes[at - 1] > node)); at--) {
+      nodes[at] = nodes[at - 1];
+      weights[at] = weights[at - 1];
+    }
+    nodes[at] = node;
+    weights[at] = sum;
+  }
 }

@@ -1,11 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import * as z from "zod";
 import { greetingSchema, RESULT_SCHEMAS, refusalSchema } from "../../src/blender/answers.js";
 import { Blenders } from "../../src/blender/blenders.js";
 import type { Installation } from "../../src/blender/installations.js";
-import type { Document, Job, ModelOptions } from "../../src/blender/jobs.js";
+import type { Document, ExporterOptions, Job } from "../../src/blender/jobs.js";
 import { SCRIPTS_DIR } from "../../src/blender/worker.js";
 import { skinHazards } from "../../src/pipeline/sources/blend/hazards.js";
 import { interpretInspection } from "../../src/pipeline/sources/blend/interpret-inspection.js";
@@ -59,7 +59,8 @@ beforeAll(async () => {
     from extract.protocol import answers as a
     from record_shapes import shape_of
     records = dict(greeting=a.Greeting, refusal=a.Refusal, survey=a.Survey, inspect=a.InspectionFacts,
-                   model=a.ExportedModel, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
+                   mesh=a.MeshResult, shapeKey=a.ShapeKeyResult, materials=a.MaterialsResult,
+                   texture=a.TextureResult, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
     answer({name: shape_of(record) for name, record in records.items()})`,
   );
   blender = await blenders.installations.describe(BLENDER);
@@ -90,8 +91,23 @@ test.each(Object.entries({ greeting: greetingSchema, refusal: refusalSchema, ...
   (name, schema) => expect(pythonShapes[name]).toEqual(shapeOf(schema)),
 );
 
-const exportWith = (exporter: ModelOptions["exporter"]) =>
-  blenders.run(blender, { kind: "model", document, members, options: { modifiers: true, morphs: true, exporter } });
+const options = { modifiers: true, morphs: true };
+const readMesh = (object: string) =>
+  blenders.run(blender, {
+    kind: "mesh",
+    document,
+    members,
+    options,
+    object,
+    withTangents: false,
+    withLooseParts: false,
+  });
+
+async function exportWith(exporter: ExporterOptions) {
+  const meshes = [(await readMesh("Hat")).meta.layout];
+  const request = { members, meshes, exporter, unreadImages: [], defersTextures: true };
+  return blenders.run(blender, { kind: "materials", document, ...request });
+}
 
 describe("Blender's real answers pass the schemas", () => {
   test("a survey", async () => {
@@ -122,9 +138,17 @@ describe("Blender's real answers pass the schemas", () => {
     ]);
   });
 
-  test("a model, from which TypeScript words the hazards", async () => {
-    const { meta } = await exportWith({});
-    expect(meta.meshes.map((mesh) => skinHazards(mesh).map(({ cause }) => cause))).toEqual([
+  test("a shape key, materials and a texture", async () => {
+    const job = { kind: "shapeKey" as const, document, members, options, object: "Body", name: "Smile" };
+    expect((await blenders.run(blender, job)).meta.reach).toBeCloseTo(0.1, 5);
+    const [recipe] = (await exportWith({})).meta.recipes;
+    const { payload } = await blenders.run(blender, { kind: "texture", document, recipe });
+    expect(Buffer.from(payload)).toEqual(readFileSync(join(root, "textures/felt.png")));
+  });
+
+  test("meshes, from which TypeScript words the hazards", async () => {
+    const meshes = await Promise.all(members.objects.map(readMesh));
+    expect(meshes.map(({ meta }) => skinHazards(meta).map(({ cause }) => cause))).toEqual([
       ["Preserve Volume", 'modifier "Smooth"'],
       ["not being parented to the armature"],
       [],

@@ -69,8 +69,8 @@ test.each(["relative", "absolute", "moved", "borrowed"])(
     const { json, meshes, at, frames } = await openBundle(join(project, "out"), "hero");
     expect([meshes, json.images.length, at("Walk", frames.Walk)]).toEqual([["Body", "Hat"], 1, near(1, 2, 0)]);
 
-    const jobs = calls.filter(([, { kind }]) => kind === "model" || kind === "sample");
-    expect(jobs).toHaveLength(2);
+    const jobs = calls.filter(([, { kind }]) => ["materials", "texture", "sample"].includes(kind));
+    expect(jobs).toHaveLength(3);
     for (const [blender, job] of jobs) {
       const withSources = await blenders.run(blender, job);
       renameSync(join(project, "characters"), join(project, "away"));

@@ -123,7 +123,7 @@ describe.skipIf(NO_STAND_INS)("Blender killed", () => {
       return answer;
     });
     expect(await buildInto("killed")).toMatchObject({ status: 0, diagnostics: [] });
-    expect([...killedIn].sort()).toEqual(["inspect", "model", "sample", "survey"]);
+    expect([...killedIn].sort()).toEqual(["inspect", "materials", "mesh", "sample", "survey"]);
     expect(snapshot(join(project, "killed"))).toEqual(snapshot(join(project, "clean")));
   });
 });

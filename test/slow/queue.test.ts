@@ -75,7 +75,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
   test("40 characters are the same bytes as alone, with one of two workers killed mid-job", async () => {
     const [victim, survivor] = await hire(2);
     victim.onEvent = (event) => {
-      if (event.event === "took" && event.work === "sample" && done(victim, "model").length > 1)
+      if (event.event === "took" && event.work === "sample" && done(victim, "mesh").length > 1)
         void victim.stop("SIGKILL");
     };
     const queued = await expectSameAsAlone(roster, rosterCache);
@@ -96,7 +96,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     expect(findings("c006")).toMatchObject([{ code: "exporter-option", file: "characters/c006/c006.blend" }]);
     expect(Object.keys(readManifest(out).characters)).toHaveLength(39);
     const tries = workers.flatMap(({ events }) =>
-      events.filter((event) => "file" in event && event.file === "c006.blend" && event.work === "model"),
+      events.filter((event) => "file" in event && event.file === "c006.blend" && event.work === "materials"),
     );
     expect(tries).toMatchObject([{ event: "took" }, { event: "done", refused: 1 }]);
   });
