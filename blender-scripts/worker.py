@@ -17,6 +17,7 @@ sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 from extract.addons import enable_all  # noqa: E402
 from extract.connection import Connection  # noqa: E402
+from extract.progress import CancelledError, following  # noqa: E402
 from extract.protocol.answers import Greeting, RefusalError  # noqa: E402
 
 
@@ -39,9 +40,13 @@ def serve(connection: Connection) -> None:
 
     runner = JobRunner()
     while True:
-        job = connection.receive()
+        job, cancelled = connection.receive()
         try:
-            result, payload = runner.run(job)
+            with following(lambda progress: connection.send({"progress": progress}), cancelled):
+                result, payload = runner.run(job)
+        except CancelledError:
+            # The runner is kept, because it knows whether the open file can still be used.
+            connection.send({"cancelled": True})
         except RefusalError as error:
             runner = JobRunner()
             connection.send({"refusal": error.refusal})
@@ -55,6 +60,7 @@ def serve(connection: Connection) -> None:
             connection.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
         else:
             connection.send({"result": result}, payload)
+            del result, payload  # An idle worker would otherwise hold a long take's poses.
 
 
 def main() -> None:

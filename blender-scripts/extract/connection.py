@@ -7,11 +7,13 @@ import shutil
 import struct
 import threading
 
-from .protocol.answers import Answer
+from .protocol.answers import Answer, ProgressReport
 from .protocol.jobs import Job
 
 # Blender prints a banner before any script runs, so the builder skips to this mark.
 START_MARK = b"\0clipwright\0"
+# This line cancels the job that was sent last. It does nothing if that job has been answered.
+CANCEL_LINE = b"cancel\n"
 
 
 class Connection:
@@ -23,23 +25,30 @@ class Connection:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._scratch_folders = scratch_folders
-        self._jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._jobs: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
         self._output.write(START_MARK)
         threading.Thread(target=self._listen, daemon=True).start()
 
-    def receive(self) -> Job:
-        return json.loads(self._jobs.get())
+    def receive(self) -> tuple[Job, threading.Event]:
+        """Returns the next job, and an event that is set if the builder cancels it."""
+        line, cancelled = self._jobs.get()
+        return json.loads(line), cancelled
 
-    def send(self, answer: Answer, payload: bytes = b"") -> None:
-        text = json.dumps(answer, allow_nan=False).encode()
+    def send(self, message: Answer | ProgressReport, payload: bytes = b"") -> None:
+        text = json.dumps(message, allow_nan=False).encode()
         self._output.write(struct.pack("<II", len(text), len(payload)) + text)
         self._output.write(payload)
         self._output.flush()
 
     def _listen(self) -> None:
         """Queues the jobs. When the builder is gone, it ends the process, even in the middle of a job."""
+        cancelled = threading.Event()
         for line in self._input:
-            self._jobs.put(line)
+            if line == CANCEL_LINE:
+                cancelled.set()
+            else:
+                cancelled = threading.Event()
+                self._jobs.put((line, cancelled))
         for folder in self._scratch_folders:
             # If Blender could not make its own temporary folder, it reports the system's, which must not be removed.
             if os.path.basename(os.path.normpath(folder)).startswith(("blender_", "clipwright-")):

@@ -8,10 +8,12 @@ import bpy
 
 from .character import PreparedCharacter
 from .dependencies import constraints_of, driver_targets, drivers_of
-from .properties import COSMETIC, find_property
+from .properties import BONE_REST, COSMETIC, Property, find_property
 
 BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 BENDY_SETTING = re.compile(r".*\.bbone_\w+")
+# Constraints move a bone without changing these values, so only a curve or a driver can change them.
+BONE_CHANNEL = re.compile(rf"(pose\.{BONE_IN_PATH.pattern}\.(?:{'|'.join(BONE_REST)}))(?:\.[wxyz]|\[\d\])?")
 CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
 
 
@@ -97,14 +99,18 @@ def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
         return False
     if driver.type == "SCRIPTED" and (not driver.is_simple_expression or "frame" in driver.expression):
         return False
-    for variable in driver.variables:
-        target = variable.targets[0]
-        found = (
-            find_property(target.id, (target.data_path, 0)) if variable.type == "SINGLE_PROP" and target.id else None
-        )
-        if not found or not found.is_custom or found.identity in changing:
-            return False
-    return True
+    return all(found and found.identity not in changing for found in map(_stored_input, driver.variables))
+
+
+def _stored_input(variable: Any) -> Property | None:
+    """Returns the property that a driver's variable reads, unless Blender may work out its value from others."""
+    target = variable.targets[0]
+    if variable.type != "SINGLE_PROP" or not target.id:
+        return None
+    if channel := BONE_CHANNEL.fullmatch(target.data_path):
+        return find_property(target.id, (channel[1], 0))
+    found = find_property(target.id, (target.data_path, 0))
+    return found if found and found.is_custom else None
 
 
 def _needed_bones(character: PreparedCharacter, kept_bones: list[str]) -> set[str]:

@@ -10,12 +10,15 @@ from numpy.typing import NDArray
 from .character import PreparedCharacter
 from .drivers import invalid_drivers
 from .geometry import flat_matrix, read_array
+from .progress import with_progress
 from .protocol.jobs import PlayingJob, SampleJob, SkinJob
 from .protocol.sampling import SampleResult, SkinResult
 
 # This distance, in Blender units, is more than rounding can move a bone between two evaluations of one frame.
 UNSETTLED_DISTANCE = 1e-5
 MOST_EVALUATIONS = 12
+# Poses are put in world space this many at a time, so that a long take needs little more memory than its payload.
+FRAMES_IN_BATCH = 256
 Z_UP_TO_Y_UP = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
@@ -88,19 +91,22 @@ def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, 
     placed = [item.evaluated_get(depsgraph) for item in (character.rig, *(by_id[name] for name in job["objects"]))]
     morphs = [by_id[name].data.shape_keys.evaluated_get(depsgraph).key_blocks[key] for name, key in job["morphs"]]
 
-    poses = np.empty((len(frames), len(wanted), 4, 4), np.float32)
-    worlds = np.empty((len(frames), len(placed), 4, 4), np.float32)
+    poses = np.empty((FRAMES_IN_BATCH, len(wanted), 4, 4), np.float32)
+    worlds = np.empty((FRAMES_IN_BATCH, len(placed), 4, 4), np.float32)
     weights = np.empty((len(frames), len(morphs)), "<f4")
-    for index, frame in enumerate(frames):
+    batches: list[bytes] = []
+    for index, frame in enumerate(with_progress(frames)):
         player.go_to(frame)
-        poses[index] = player.poses[wanted]
-        worlds[index] = [_placement(character, item, depsgraph).col[:] for item in placed]
+        row = index % FRAMES_IN_BATCH
+        poses[row] = player.poses[wanted]
+        worlds[row] = [_placement(character, item, depsgraph).col[:] for item in placed]
         weights[index] = [block.value for block in morphs]
+        if row == FRAMES_IN_BATCH - 1 or index == len(frames) - 1:
+            batches.append(_world_matrices(poses[: row + 1], worlds[: row + 1]))
 
-    nodes = np.concatenate([worlds[:, :1], _multiply(poses, worlds[:, :1]), worlds[:, 1:]], axis=1)[..., :3]
     unsettled = [name for name, moves in zip(job["bones"], player.unsettled[wanted], strict=True) if moves]
     result: SampleResult = {"unsettled": unsettled, "failedDrivers": invalid_drivers(character)}
-    return result, np.ascontiguousarray(nodes, "<f4").tobytes() + weights.tobytes()
+    return result, b"".join([*batches, weights.tobytes()])
 
 
 def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]:
@@ -110,12 +116,19 @@ def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]
     meshes = [by_id[name].evaluated_get(player.depsgraph) for name in job["meshes"]]
     counts: list[list[int]] = []
     chunks: list[bytes] = []
-    for frame in job["frames"]:
+    for frame in with_progress(job["frames"]):
         player.go_to(frame)
         positions = [_world_positions(character, item, player.depsgraph) for item in meshes]
         counts.append([len(points) for points in positions])
         chunks += [points.astype("<f4").tobytes() for points in positions]
     return {"vertexCounts": counts}, b"".join(chunks)
+
+
+def _world_matrices(poses: NDArray[Any], worlds: NDArray[Any]) -> bytes:
+    """Each frame's `worlds` starts with the armature's, and its `poses` are relative to that."""
+    armature = worlds[:, :1]
+    nodes = np.concatenate([armature, _multiply(poses, armature), worlds[:, 1:]], axis=1)
+    return np.ascontiguousarray(nodes[..., :3], "<f4").tobytes()
 
 
 def _placement(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> Any:

@@ -41,6 +41,9 @@ export const refusalSchema = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("wrong-exporter-value"), error: z.string() }),
 ]);
 
+/** How far a job has got. */
+export const progressSchema = z.strictObject({ done: z.number(), total: z.number() });
+
 /** The result of each kind of job. The `fbx` job has only a payload. */
 export const RESULT_SCHEMAS = {
   survey: surveySchema,
@@ -64,6 +67,7 @@ export interface Malformed {
 export type Answer<Result> = { result: Result } | { refusal: Refusal } | z.infer<typeof exceptionAnswer> | Malformed;
 
 const greetingAnswer = z.strictObject({ result: greetingSchema });
+const progressReport = z.strictObject({ progress: progressSchema });
 const resultAnswer = z.strictObject({ result: z.unknown() });
 const refusalAnswer = z.strictObject({ refusal: refusalSchema });
 const exceptionAnswer = z.strictObject({ exception: z.string(), diskFull: z.boolean() });
@@ -72,16 +76,24 @@ export function checkGreeting(json: unknown): { result: Greeting } | Malformed {
   return check(greetingAnswer, json);
 }
 
-/** Checks what a worker answered to a job of the given kind. */
+/** Returns undefined if the message is not a report of progress, and so is the job's answer. */
+export function progressIn(json: unknown): z.infer<typeof progressSchema> | undefined {
+  return has(json, "progress") ? progressReport.safeParse(json).data?.progress : undefined;
+}
+
+/** Checks what a worker answered to a job of the given kind. The answer to a cancelled job is never read. */
 export function checkAnswer<Kind extends keyof Results>(kind: Kind, json: unknown): Answer<Results[Kind]> {
-  const has = (key: string): boolean => typeof json === "object" && json !== null && key in json;
-  if (has("refusal")) return check(refusalAnswer, json);
-  if (has("exception")) return check(exceptionAnswer, json);
+  if (has(json, "refusal")) return check(refusalAnswer, json);
+  if (has(json, "exception")) return check(exceptionAnswer, json);
   const answer = check(resultAnswer, json);
   if ("malformed" in answer) return answer;
   const schemas: { [Each in keyof Results]: z.ZodType<Results[Each]> } = RESULT_SCHEMAS;
   const parsed = schemas[kind].safeParse(answer.result);
   return parsed.success ? { result: parsed.data } : malformed(parsed.error, ["result"]);
+}
+
+function has(json: unknown, key: string): boolean {
+  return typeof json === "object" && json !== null && key in json;
 }
 
 function check<Value>(schema: z.ZodType<Value>, json: unknown): Value | Malformed {

@@ -1,3 +1,4 @@
+import type { Oversight } from "../concurrency/slices.js";
 import { failure } from "../diagnostics/failure.js";
 import type { Release } from "./blend-header.js";
 import type { FbxJob, FbxScene } from "./fbx-job.js";
@@ -23,7 +24,7 @@ export interface BlendersOptions extends WorkerOptions {
 /** An input changed during a build. The results that were keyed on that input are void, and the build starts again. */
 export class InputChanged extends Error {}
 
-const DOING: Record<(Job | FbxJob)["kind"], string> = {
+export const DOING: Record<(Job | FbxJob)["kind"], string> = {
   survey: "opening the file",
   inspect: "reading the rig",
   model: "exporting the model",
@@ -67,21 +68,21 @@ export class Blenders implements JobRunner {
   run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    { signal }: Partial<JobOptions> = {},
+    options: Partial<JobOptions> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    return this.#answer<Kind>(blender, job, signal);
+    return this.#answer<Kind>(blender, job, options);
   }
 
-  writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<JobOptions> = {}) {
-    return this.#answer<"fbx">(blender, { kind: "fbx", scene }, signal);
+  writeFbx(blender: Installation, scene: FbxScene, options: Partial<JobOptions> = {}) {
+    return this.#answer<"fbx">(blender, { kind: "fbx", scene }, options);
   }
 
   async #answer<Kind extends keyof Results>(
     blender: Installation,
     job: (Job | FbxJob) & { kind: Kind },
-    signal?: AbortSignal,
+    oversight: Oversight,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    const { greeting, answer: sent } = await this.#requestTwice(blender, job, signal);
+    const { greeting, answer: sent } = await this.#requestTwice(blender, job, oversight);
     if (!(await this.installations.confirm(blender, greeting)) || !sent) throw new InputChanged(blender.executable);
     const { checkAnswer } = await import("./answers.js");
     const answer = checkAnswer<Kind>(job.kind, sent.json);
@@ -103,8 +104,8 @@ export class Blenders implements JobRunner {
   }
 
   /** A worker may die for a reason other than its job, so the job is tried on a second worker before it is blamed. */
-  async #requestTwice(blender: Installation, job: Job | FbxJob, signal?: AbortSignal): Promise<Reply> {
-    const request = (): Promise<Reply> => this.#pool.request(blender.executable, job, signal);
+  async #requestTwice(blender: Installation, job: Job | FbxJob, oversight: Oversight): Promise<Reply> {
+    const request = (): Promise<Reply> => this.#pool.request(blender.executable, job, oversight);
     try {
       return await request().catch((thrown) => {
         if (thrown instanceof StartFailed || (thrown instanceof WorkerLost && thrown.reason !== "timeout"))

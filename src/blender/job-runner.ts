@@ -1,3 +1,4 @@
+import type { Report } from "../concurrency/progress.js";
 import type { Release } from "./blend-header.js";
 import type { FbxScene } from "./fbx-job.js";
 import type { Installation } from "./installations.js";
@@ -16,9 +17,11 @@ export interface MissingFile {
   missing: string;
 }
 
-/** The options that go with a job. Blenders on this machine need only the signal. */
+/** The options that go with a job. Blenders on this machine need only `signal` and `report`. */
 export interface JobOptions {
   signal: AbortSignal;
+  /** Hears how far a long job has got. */
+  report?: Report;
   reads: readonly (SourceFile | MissingFile)[];
   /** The step's cache key. It is set if the job's result is stored unchanged as the result of a step. */
   key?: string;
@@ -42,7 +45,7 @@ export interface JobRunner {
   writeFbx(
     blender: Installation,
     scene: FbxScene,
-    options: Required<Omit<JobOptions, "reads">>,
+    options: Required<Pick<JobOptions, "signal" | "key">>,
   ): Promise<{ meta: null; payload: Uint8Array }>;
   close(): Promise<void>;
 }

@@ -1,13 +1,13 @@
+import type { Oversight } from "../concurrency/slices.js";
 import type { FbxJob } from "./fbx-job.js";
 import type { Greeting, Job } from "./jobs.js";
 import type { Message } from "./message-reader.js";
 import { Worker, type WorkerOptions } from "./worker.js";
 
-interface Task {
+interface Task extends Oversight {
   executable: string;
   /** Absent if the task only asks for the worker's greeting. */
   job?: Job | FbxJob;
-  signal?: AbortSignal;
   resolve(reply: Reply): void;
   reject(reason: unknown): void;
 }
@@ -46,11 +46,16 @@ export class Pool {
     private readonly options: WorkerOptions,
   ) {}
 
-  request(executable: string, job?: Job | FbxJob, signal?: AbortSignal): Promise<Reply> {
-    return new Promise((resolve, reject) => {
-      this.#queue.push({ executable, job, signal, resolve, reject });
+  /** The signal rejects the request at once, though its worker may take a moment to become free. */
+  request(executable: string, job?: Job | FbxJob, { signal, report }: Oversight = {}): Promise<Reply> {
+    let abandon = (): void => {};
+    return new Promise<Reply>((resolve, reject) => {
+      signal?.throwIfAborted();
+      abandon = () => reject(signal?.reason);
+      signal?.addEventListener("abort", abandon);
+      this.#queue.push({ executable, job, signal, report, resolve, reject });
       this.#dispatch();
-    });
+    }).finally(() => signal?.removeEventListener("abort", abandon));
   }
 
   /** Starts workers before they are needed, as far as the pool has room. */
@@ -73,13 +78,13 @@ export class Pool {
   }
 
   #dispatch(): void {
-    const waiting = this.#queue;
+    const waiting = this.#queue.filter(({ signal }) => !signal?.aborted);
     this.#queue = [];
     const slots = [...this.#slots];
     const starting = slots.filter((slot) => slot.state === "starting");
     for (const [index, task] of waiting.entries()) {
-      if (task.signal?.aborted || this.#closed) {
-        task.reject(task.signal?.reason ?? new Error("The build was stopped."));
+      if (this.#closed) {
+        task.reject(new Error("The build was stopped."));
         continue;
       }
       const idle = slots.filter((slot) => slot.state === "idle" && this.#slots.has(slot));
@@ -134,13 +139,16 @@ export class Pool {
         if (slot.digest !== task.job.document?.digest) slot.opens++;
         slot.digest = task.job.document?.digest;
       }
-      task.resolve({ greeting, answer: task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined });
+      const answer = task.job && greeting.hasNumpy ? await worker.run(task.job, task) : undefined;
+      task.resolve({ greeting, answer });
     } catch (lost) {
       task.reject(lost);
     }
     slot.state = "idle";
     if (!worker.alive) {
       this.#stop(slot);
+      // The next save should not wait for a Blender to start in place of one that was killed to cancel its job.
+      if (task.signal?.aborted && !this.#closed) this.#start(slot.executable);
     } else if (slot.opens > OPENS_PER_WORKER) {
       this.#stop(slot);
       this.warm(slot.executable, this.size);

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
+import type { Oversight } from "../concurrency/slices.js";
 import type { FbxJob } from "./fbx-job.js";
 import type { Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
@@ -33,6 +34,8 @@ export class WorkerLost extends Error {
 const LOG_BYTES = 4096;
 const START_SECONDS = 120;
 const QUIT_MS = 2000;
+// A cancelled job gets about as long to stop as it takes to replace its worker.
+const CANCEL_MS = 2000;
 const OUTSIDE_SIGNALS = ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"];
 // Lines that every run prints, which say nothing about a failure.
 const ROUTINE_LINE = /^\s*$|^Blender (quit|\d)|Read blend|scripts disabled for/;
@@ -49,7 +52,7 @@ export class Worker {
   readonly #scratchFolders: string[];
   #copies?: SourceCopies;
   #log = Buffer.alloc(0);
-  #waiting?: { resolve(message: Message): void; reject(lost: WorkerLost): void };
+  #waiting?: { hear(message: Message): void; reject(lost: WorkerLost): void };
 
   static async start(executable: string, options: WorkerOptions): Promise<Worker> {
     // execa is loaded late, because a build with nothing to do starts no process.
@@ -76,7 +79,7 @@ export class Worker {
     process.stderr?.on("data", keepLog);
     process.stdout?.on("data", (chunk: Buffer) => {
       try {
-        for (const message of reader.push(chunk)) this.#waiting?.resolve(message);
+        for (const message of reader.push(chunk)) this.#waiting?.hear(message);
       } catch {
         this.#lose("crashed", "its answer was garbled");
         this.kill();
@@ -96,13 +99,33 @@ export class Worker {
     this.greeting = this.#receiveGreeting();
   }
 
-  /** The JSON of the answer is not checked here. `Blenders` checks it. */
-  async run(job: Job | FbxJob): Promise<Message> {
+  /**
+   * The JSON of the answer is not checked here. `Blenders` checks it. After the signal, the job stops at its next
+   * frame or item, and a worker that does not answer soon is killed.
+   */
+  async run(job: Job | FbxJob, { signal, report }: Oversight): Promise<Message> {
+    const { progressIn } = await import("./answers.js");
     const copies = job.document && this.#copies ? await this.#copies.of(job.document) : [];
+    signal?.throwIfAborted();
     this.#log = Buffer.alloc(0);
-    const answer = this.#answer(this.#timeoutSeconds);
+    const answer = this.#answer(this.#timeoutSeconds, ({ json }) => {
+      const progress = progressIn(json);
+      if (progress && !signal?.aborted) report?.(progress.done, progress.total);
+      return !progress;
+    });
     this.#process.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
-    return answer;
+    let deadline: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      this.#process.stdin?.write("cancel\n");
+      deadline = setTimeout(() => this.kill(), CANCEL_MS);
+    };
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await answer;
+    } finally {
+      signal?.removeEventListener("abort", cancel);
+      clearTimeout(deadline);
+    }
   }
 
   /** A worker ends itself when its input closes, which also lets it clear its temporary folder. */
@@ -137,7 +160,7 @@ export class Worker {
     return greeting;
   }
 
-  async #answer(seconds: number): Promise<Message> {
+  async #answer(seconds: number, isAnswer = (_: Message) => true): Promise<Message> {
     if (!this.alive) throw new WorkerLost("killed", "it had already ended", "");
     const timer = setTimeout(() => {
       this.#lose("timeout", `no answer in ${seconds} s`);
@@ -145,7 +168,7 @@ export class Worker {
     }, seconds * 1000);
     try {
       return await new Promise<Message>((resolve, reject) => {
-        this.#waiting = { resolve, reject };
+        this.#waiting = { hear: (message) => isAnswer(message) && resolve(message), reject };
       });
     } finally {
       clearTimeout(timer);

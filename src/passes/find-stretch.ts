@@ -1,6 +1,7 @@
 import { nodeError } from "../clip/error-measure.js";
 import { type Motion, worldOffset } from "../clip/motion.js";
 import type { Rig } from "../clip/rig.js";
+import type { Sliced } from "../concurrency/slices.js";
 import { affine, dotAxes, invert, multiply } from "../math/affine.js";
 import { compose, decompose, identityTrs } from "../math/trs.js";
 
@@ -22,7 +23,7 @@ const SHARE_OF_TOLERANCE = 0.25;
 const EVEN = 2e-5;
 const VANISHED = 1e-12;
 
-export function findStretch(motion: Motion, rig: Rig, toleranceMetres: number): Stretch {
+export function* findStretch(motion: Motion, rig: Rig, toleranceMetres: number): Sliced<Stretch> {
   const allowed = toleranceMetres * SHARE_OF_TOLERANCE;
   const { worlds } = motion;
   const [inverted, local, rebuilt] = [affine(), affine(), affine()];
@@ -30,6 +31,7 @@ export function findStretch(motion: Motion, rig: Rig, toleranceMetres: number): 
   const found: Stretch = { stretched: [], sheared: [], unnestable: [] };
 
   for (const [index, node] of rig.nodes.entries()) {
+    yield [index, rig.nodes.length];
     let stretched = false;
     let sheared = false;
     let unnestable = false;

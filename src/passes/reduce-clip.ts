@@ -4,6 +4,7 @@ import { followsStep, type Motion, worldOffset } from "../clip/motion.js";
 import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import type { EncodedClip, Packer, Track } from "../clip/track.js";
+import type { Sliced } from "../concurrency/slices.js";
 import { AFFINE } from "../math/affine.js";
 import { type MeasuredClip, measureTracks } from "./measure-tracks.js";
 import { type Channel, type KeyTimes, reduceTrack, strayFrom } from "./reduce-track.js";
@@ -32,7 +33,7 @@ const CHAIN_EXPONENT = 0.4;
 const TRIES = 6;
 
 /** Drops keys and precision as far as the tolerance allows, and checks the error on the decoded result. */
-export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip {
+export function* reduceClip(motion: Motion, options: ReduceOptions): Sliced<EncodedClip> {
   const { rig, skeleton, fps, toleranceMetres, packer } = options;
   const subject: MeasuredClip = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps };
   const keyTimes = makeKeyTimes(motion.times, fps);
@@ -47,7 +48,11 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
 
   const channels = jointChannels(subject.ideal, rig, skeleton);
   const allowances = shareOut(channels, skeleton, budget);
-  const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], keyTimes, packer));
+  const tracks: (Track | undefined)[] = [];
+  for (const [index, channel] of channels.entries()) {
+    yield [index, channels.length];
+    tracks.push(reduceTrack(channel, allowances[index], keyTimes, packer));
+  }
   for (let tries = 1; ; tries++) {
     const kept = [...tracks, ...otherTracks].filter((track): track is Track => track !== undefined);
     const { worst, drift } = measureTracks(kept, subject, packer);
@@ -58,6 +63,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
     for (const [index, channel] of channels.entries()) {
       const factor = factors.get(channel.target);
       if (factor === undefined) continue;
+      yield [index, channels.length];
       allowances[index] *= tries === TRIES ? 0 : factor;
       tracks[index] = reduceTrack(channel, allowances[index], keyTimes, packer);
     }

@@ -1,5 +1,6 @@
 /** The pipeline, from a character's files to its bundle and its data. Each step is a folder beside this file. */
 
+import type { Report } from "../concurrency/progress.js";
 import type { CharacterSettings } from "../config/character-settings.js";
 import type { Project } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -24,7 +25,7 @@ export interface CompileRequest {
   project: Project;
   character: CharacterLocation;
   settings: CharacterSettings;
-  tools: SourceTools & { blenders: Partial<ClipRunner>; progress(done: number, total: number): void };
+  tools: SourceTools & { blenders: Partial<ClipRunner>; progress: Report };
 }
 
 /** What a build has worked out so far. It survives a failure, so that everything known can still be reported. */
@@ -56,6 +57,7 @@ export async function compile(
   const planned = await readAndPlan(request, partial);
   const { source, plan, parts } = planned;
   const bundle = await noting(partial, makeBundle(parts, isPublished));
+  request.tools.signal.throwIfAborted();
   const data = await noting(partial, bakeData(source, plan, bundle.summary, rules));
   partial.data = data;
   partial.findings = partial.findings.concat(

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { InputChanged } from "../blender/blenders.js";
@@ -5,6 +6,7 @@ import type { JobRunner } from "../blender/job-runner.js";
 import type { SharedCache } from "../cache/shared-cache.js";
 import { StepCache } from "../cache/step-cache.js";
 import { Store } from "../cache/store.js";
+import { trackProgress } from "../concurrency/progress.js";
 import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
 import type { Project } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
@@ -42,6 +44,8 @@ export class BuildSession {
   readonly generatedCode: GeneratedCode;
   readonly #memo: DigestMemo = new Map();
   readonly #stepCaches = new Map<string, StepCache>();
+  /** The files that each running attempt has read. */
+  readonly #running = new Map<AbortController, InputFiles>();
 
   closed = false;
 
@@ -80,19 +84,19 @@ export class BuildSession {
     const cache = this.#stepCaches.get(character.id) ?? new StepCache(this.store, character.id, this.sharedCache);
     if (this.watching) this.#stepCaches.set(character.id, cache);
     cache.begin();
-    const progress = (done: number, total: number): void =>
-      emit({ event: "progress", character: character.id, done, total });
 
     for (let restarts = 0; ; restarts++) {
       const inputFiles = new InputFiles(this.#memo);
       const partial: PartialBuild = { findings: [] };
       const controller = new AbortController();
-      const request = {
-        project,
-        character,
-        settings,
-        tools: { cache, blenders, inputFiles, signal: controller.signal, progress },
-      };
+      const { signal } = controller;
+      // Each waiting job listens to the signal.
+      setMaxListeners(0, signal);
+      this.#running.set(controller, inputFiles);
+      const reports = trackProgress((state) => {
+        if (!signal.aborted) emit({ event: "progress", character: character.id, ...state });
+      });
+      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal, ...reports } };
       const ended = (more: readonly Diagnostic[] = []) => {
         const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
         return { diagnostics, partial, inputFiles, cache };
@@ -114,9 +118,18 @@ export class BuildSession {
         const { fault, diagnostics } = asFailure(thrown);
         return { fault, ...ended(diagnostics) };
       } finally {
+        this.#running.delete(controller);
         controller.abort();
         cache.abandon();
       }
+    }
+  }
+
+  /** Stops the work of each attempt that has read a file that has since changed. Those attempts then start again. */
+  cancelOutdated(): void {
+    for (const [controller, inputFiles] of this.#running) {
+      const path = inputFiles.changedPath();
+      if (path !== undefined) controller.abort(new InputChanged(path));
     }
   }
 

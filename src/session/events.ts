@@ -1,11 +1,12 @@
 import type { StepCache } from "../cache/step-cache.js";
+import type { StepProgress } from "../concurrency/progress.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { Outline } from "./outline.js";
 
 /** What a build reports as it goes. `--reporter json` prints these, one to a line. */
 export type BuildEvent =
   | { event: "started"; characters: string[] }
-  | { event: "progress"; character: string; done: number; total: number }
+  | { event: "progress"; character: string; done: number; total: number; step?: StepProgress }
   | ({ event: "diagnostic" } & Diagnostic)
   | { event: "explain"; character: string; kind: string; subject?: string; reason: string }
   | ({ event: "outlined"; character: string } & Outline)

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { emptyMotion } from "../../src/clip/motion.js";
 import type { Rig } from "../../src/clip/rig.js";
 import type { Packer } from "../../src/clip/track.js";
+import { runSliced } from "../../src/concurrency/slices.js";
 import { packerFor } from "../../src/gltf/packers.js";
 import { makeSkeleton } from "../../src/passes/make-skeleton.js";
 import { reduceClip } from "../../src/passes/reduce-clip.js";
@@ -35,7 +36,7 @@ function posed(bones: Bone[], frame: number): Object3D[] {
 }
 
 /** Reduces the motion, plays the result with three.js's interpolants, and measures it against the original. */
-function reduceAndPlay(bones: Bone[], frames: number, toleranceMetres: number, packer: Packer) {
+async function reduceAndPlay(bones: Bone[], frames: number, toleranceMetres: number, packer: Packer) {
   const nodes = posed(bones, 0).map((object, index) => ({
     name: `bone${index}`,
     kind: "bone" as const,
@@ -50,7 +51,9 @@ function reduceAndPlay(bones: Bone[], frames: number, toleranceMetres: number, p
   const poses = Array.from({ length: frames }, (_, frame) => posed(bones, frame));
   const motion = emptyMotion([...poses.keys()], bones.length, 0);
   motion.worlds.set(poses.flat().flatMap(worldOf));
-  const clip = reduceClip(motion, { rig, skeleton: makeSkeleton(rig, []), fps: FPS, toleranceMetres, packer });
+  const clip = await runSliced(
+    reduceClip(motion, { rig, skeleton: makeSkeleton(rig, []), fps: FPS, toleranceMetres, packer }),
+  );
 
   const played = posed(bones, 0);
   const curves = clip.tracks.map(({ target, path, seconds, storage, bytes }) => {
@@ -76,18 +79,23 @@ describe.each([
   ["standard", await packerFor("standard")],
   ["compact", await packerFor("compact")],
 ])("the %s profile", (_, packer) => {
-  test("keeps random hierarchies in random motion within the tolerance", () => {
+  test("keeps random hierarchies in random motion within the tolerance", async () => {
     const bones = fc.array(bone, { minLength: 1, maxLength: 10 });
     const tolerance = fc.constantFrom(0.0001, 0.0005, 0.005);
-    const property = fc.property(bones, fc.integer({ min: 1, max: 40 }), tolerance, (bones, frames, metres) => {
-      const { clip, worst } = reduceAndPlay(bones, frames, metres, packer);
-      expect(worst).toBeLessThanOrEqual(metres);
-      expect(clip.error.metres).toBeLessThanOrEqual(metres);
-    });
-    fc.assert(property, { seed: 1, numRuns: 40 });
+    const property = fc.asyncProperty(
+      bones,
+      fc.integer({ min: 1, max: 40 }),
+      tolerance,
+      async (bones, frames, metres) => {
+        const { clip, worst } = await reduceAndPlay(bones, frames, metres, packer);
+        expect(worst).toBeLessThanOrEqual(metres);
+        expect(clip.error.metres).toBeLessThanOrEqual(metres);
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 40 });
   });
 
-  test("stores nothing for what is still, and few keys for what is slow", () => {
+  test("stores nothing for what is still, and few keys for what is slow", async () => {
     const still = { size: 0, speed: 0 };
     const bones = [still, { size: 0.3, speed: 0.02 }].map((turn) => ({
       up: 0,
@@ -96,7 +104,7 @@ describe.each([
       slide: still,
       grow: still,
     }));
-    const { tracks } = reduceAndPlay(bones, 60, 0.0005, packer).clip;
+    const { tracks } = (await reduceAndPlay(bones, 60, 0.0005, packer)).clip;
     expect(tracks).toMatchObject([{ target: 1, path: "rotation" }]);
     expect(tracks[0].seconds.length).toBeLessThan(20);
   });

@@ -74,4 +74,19 @@ class ExceptionAnswer(TypedDict):
     diskFull: bool
 
 
-Answer = ResultAnswer | RefusalAnswer | ExceptionAnswer
+class CancelledAnswer(TypedDict):
+    cancelled: Literal[True]
+
+
+Answer = ResultAnswer | RefusalAnswer | ExceptionAnswer | CancelledAnswer
+
+
+class Progress(TypedDict):
+    done: int
+    total: int
+
+
+class ProgressReport(TypedDict):
+    """A job may send any number of these before its answer."""
+
+    progress: Progress

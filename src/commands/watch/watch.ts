@@ -60,7 +60,11 @@ class WatchSession {
     });
     this.#project = new WatchedProject(options, emit);
     this.#trigger = new ChangeTrigger(
-      () => this.#lookSoon(),
+      () => {
+        // This cannot wait for `#look`, which may itself be waiting for a build.
+        this.#project.session?.cancelOutdated();
+        this.#lookSoon();
+      },
       (path) => this.#isIgnored(path),
     );
     this.#lookSoon();

@@ -45,9 +45,10 @@ export class Executor {
     try {
       if (batch.kind === "clips") {
         const task = batch.common;
-        return await this.#each(shared, batch.items, async ({ shaping, samples }) =>
-          doClipTask(task, shaping, shape(await this.#input<Samples["meta"]>(shared, samples), task.rig, shaping)),
-        );
+        return await this.#each(shared, batch.items, async ({ shaping, samples }) => {
+          const loaded = await this.#input<Samples["meta"]>(shared, samples);
+          return doClipTask(task, shaping, () => shape(loaded, task.rig, shaping));
+        });
       }
       if (batch.kind === "fbx") {
         return await this.#each(shared, batch.items, async ({ scene }) =>

@@ -15,7 +15,7 @@ import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
-import type { DelegateTask } from "./clip-steps.js";
+import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
@@ -41,7 +41,7 @@ export interface ReducedClip extends AnalysedClip {
 }
 
 /** Decides where the work is done and how it is reported. None of it affects the bytes of the bundle. */
-export interface BundleTools {
+export interface BundleTools extends Pick<ClipTools, "longStep" | "signal"> {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
   delegateFor?(clip: string): DelegateTask;
@@ -78,7 +78,7 @@ export class BundleParts {
     // Each clip is analysed as it arrives, while the source goes on with the next.
     const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
       const inputs = { ...(await this.#sampled(clip)), rig: (await bound).rig, toleranceMetres };
-      const { meta: analysis } = await cache.run(analysisStep(clip.name, inputs, this.#delegateFor(clip)));
+      const { meta: analysis } = await cache.run(analysisStep(clip.name, inputs, this.#toolsFor(clip)));
       progress(++done, all.length);
       return { ...clip, analysis };
     });
@@ -101,7 +101,7 @@ export class BundleParts {
   async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
     const { toleranceMetres, profile, fps } = this.inputs.options;
     const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
-    return this.#restored(reductionStep(clip.name, inputs, this.#delegateFor(clip)));
+    return this.#restored(reductionStep(clip.name, inputs, this.#toolsFor(clip)));
   }
 
   async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
@@ -138,8 +138,9 @@ export class BundleParts {
     return sampled;
   }
 
-  #delegateFor({ name }: BundleClip): DelegateTask {
-    return this.tools.delegateFor?.(name) ?? (() => undefined);
+  #toolsFor({ name }: BundleClip): ClipTools {
+    const { delegateFor, longStep, signal } = this.tools;
+    return { delegate: delegateFor?.(name), longStep, signal };
   }
 }
 

@@ -6,6 +6,7 @@ import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
+import type { LongStep } from "../../concurrency/progress.js";
 import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
 import { makeAdditive } from "../../passes/make-additive.js";
@@ -19,6 +20,15 @@ import { storeClip } from "./stored-clip.js";
 
 /** Hands a task to a farm's worker. It gives undefined if this process has to do the task itself. */
 export type DelegateTask = (task: ClipTask, shaping: Shaping, key: string) => Promise<Content<unknown>> | undefined;
+
+export interface ClipTools {
+  /** Absent if this process does all the work on clips. */
+  delegate?: DelegateTask;
+  longStep: LongStep;
+  signal: AbortSignal;
+}
+
+const DOING: Record<ClipTask["kind"], string> = { analysis: "analysing a clip", reduction: "reducing keys" };
 
 interface AnalysisInputs extends MotionInputs {
   rig: Digested<Rig>;
@@ -47,17 +57,17 @@ const MOTION_LABELS = {
   toleranceMetres: "the tolerance",
 };
 
-export const analysisStep = defineStep<AnalysisInputs, Analysis, DelegateTask>({
+export const analysisStep = defineStep<AnalysisInputs, Analysis, ClipTools>({
   kind: "analysis",
   labels: MOTION_LABELS,
-  make: ({ rig, toleranceMetres, ...motion }, delegate, key) =>
-    runTask({ kind: "analysis", rig: rig.value, toleranceMetres }, motion, delegate, key),
+  make: ({ rig, toleranceMetres, ...motion }, tools, key) =>
+    runTask({ kind: "analysis", rig: rig.value, toleranceMetres }, motion, tools, key),
 });
 
-export const reductionStep = defineStep<ReductionInputs, StoredClip, DelegateTask>({
+export const reductionStep = defineStep<ReductionInputs, StoredClip, ClipTools>({
   kind: "reduced keys",
   labels: { ...MOTION_LABELS, skeleton: "the skeleton", profile: "the profile or rate", fps: "the profile or rate" },
-  make({ rig, toleranceMetres, skeleton, profile, fps, ...motion }, delegate, key) {
+  make({ rig, toleranceMetres, skeleton, profile, fps, ...motion }, tools, key) {
     const task = {
       kind: "reduction",
       rig: rig.value,
@@ -66,7 +76,7 @@ export const reductionStep = defineStep<ReductionInputs, StoredClip, DelegateTas
       profile,
       fps,
     } as const;
-    return runTask(task, motion, delegate, key);
+    return runTask(task, motion, tools, key);
   },
 });
 
@@ -89,18 +99,26 @@ export const additiveStep = defineStep<AdditiveInputs, StoredClip>({
 
 /** The clip's poses as the game is to show them. Any root motion is still in the poses. */
 export async function shapedMotion(motion: MotionInputs, rig: Rig): Promise<Shaped> {
-  const shaping = shapingOf(motion, rig);
-  return shape(await motion.samples.load(), rig, shaping, (poses) => motion.passes?.value(poses, rig, shaping.name));
+  return (await shaperOf(motion, rig, shapingOf(motion, rig)))();
+}
+
+async function shaperOf({ samples, passes }: MotionInputs, rig: Rig, shaping: Shaping): Promise<() => Shaped> {
+  const loaded = await samples.load();
+  return () => shape(loaded, rig, shaping, (poses) => passes?.value(poses, rig, shaping.name));
 }
 
 async function runTask<Meta>(
   task: ClipTask,
   motion: MotionInputs,
-  delegate: DelegateTask,
+  { delegate, longStep, signal }: ClipTools,
   key: string,
 ): Promise<Content<Meta>> {
   const shaping = shapingOf(motion, task.rig);
-  const result = delegate(task, shaping, key) ?? doClipTask(task, shaping, await shapedMotion(motion, task.rig));
+  const result =
+    delegate?.(task, shaping, key) ??
+    longStep(`${DOING[task.kind]}: ${shaping.name}`, async (report) =>
+      doClipTask(task, shaping, await shaperOf(motion, task.rig, shaping), { signal, report }),
+    );
   return (await result) as Content<Meta>;
 }
 

@@ -5,6 +5,7 @@ import type { Content } from "../../cache/store.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
+import { type Oversight, runSliced, type Sliced } from "../../concurrency/slices.js";
 import { failure } from "../../diagnostics/failure.js";
 import type { ClipData } from "../../format/character-data.js";
 import { type Profile, packerFor } from "../../gltf/packers.js";
@@ -13,12 +14,12 @@ import { findContacts } from "../../passes/find-contacts.js";
 import { type BentPose, findMostBent } from "../../passes/find-most-bent.js";
 import { findStretch, type Stretch } from "../../passes/find-stretch.js";
 import { mirrorMotion } from "../../passes/mirror-motion.js";
-import { reduceClip } from "../../passes/reduce-clip.js";
+import { type ReduceOptions, reduceClip } from "../../passes/reduce-clip.js";
 import { takeRootMotion } from "../../passes/take-root-motion.js";
 import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
 import type { Baking } from "../plan/clip-baking.js";
 import type { SampleReport } from "../sources/common/source.js";
-import { storeClip } from "./stored-clip.js";
+import { type StoredClip, storeClip } from "./stored-clip.js";
 
 /** The inputs of the work that are the same for all of a character's clips. */
 export type ClipTask = { rig: Rig; toleranceMetres: number } & (
@@ -83,27 +84,42 @@ export function shape({ meta, payload }: Samples, rig: Rig, shaping: Shaping, ed
   return { ...shaped, findings: meta };
 }
 
-/** Gives an `Analysis` for an analysis task, and a `StoredClip` for a reduction task. */
-export async function doClipTask(task: ClipTask, shaping: Shaping, shaped: Shaped): Promise<Content<unknown>> {
-  const { rig, toleranceMetres } = task;
-  const { baking } = shaping;
-  const { motion, rootMotion }: ReturnType<typeof takeRootMotion> = baking.rootMotion
-    ? takeRootMotion(shaped.motion, rig, baking.rootMotion)
-    : { motion: shaped.motion };
-  if (task.kind === "reduction") {
-    const packer = await packerFor(task.profile);
-    return storeClip(reduceClip(motion, { rig, skeleton: task.skeleton, fps: task.fps, toleranceMetres, packer }));
-  }
+/**
+ * Gives an `Analysis` for an analysis task, and a `StoredClip` for a reduction task. `shaped` is called when the task's
+ * turn comes, so that the poses of waiting clips take no memory.
+ */
+export async function doClipTask(
+  task: ClipTask,
+  shaping: Shaping,
+  shaped: () => Shaped,
+  oversight?: Oversight,
+): Promise<Content<unknown>> {
+  if (task.kind === "analysis") return { meta: await runSliced(analyse(task, shaping, shaped), oversight) };
+  return runSliced(reduce({ ...task, packer: await packerFor(task.profile) }, shaping, shaped), oversight);
+}
+
+function* analyse({ rig, toleranceMetres }: ClipTask, shaping: Shaping, load: () => Shaped): Sliced<Analysis> {
+  const { baking, times } = shaping;
+  const shaped = load();
+  const { motion, rootMotion } = withoutRootMotion(shaped.motion, rig, baking);
   const end = motion.times[motion.times.length - 1];
-  const meta: Analysis = {
+  return {
     ...shaped.findings,
     frames: shaped.ends ? Math.max(1, end) : end + 1,
     ends: shaped.ends,
-    stretch: findStretch(motion, rig, toleranceMetres),
-    mostBent: findMostBent({ ...motion, times: shaping.times }, rig),
+    stretch: yield* findStretch(motion, rig, toleranceMetres),
+    mostBent: findMostBent({ ...motion, times }, rig),
     baked: { rootMotion, ...(baking.contacts && findContacts(shaped.motion, rig, baking.contacts)) },
   };
-  return { meta };
+}
+
+function* reduce(options: ReduceOptions, { baking }: Shaping, load: () => Shaped): Sliced<Content<StoredClip>> {
+  const { motion } = withoutRootMotion(load().motion, options.rig, baking);
+  return storeClip(yield* reduceClip(motion, options));
+}
+
+function withoutRootMotion(motion: Motion, rig: Rig, { rootMotion }: Baking): ReturnType<typeof takeRootMotion> {
+  return rootMotion ? takeRootMotion(motion, rig, rootMotion) : { motion };
 }
 
 function refuseInvalid({ worlds, nodeCount }: Motion, rig: Rig, { name, times, sourceFrames }: Shaping): void {

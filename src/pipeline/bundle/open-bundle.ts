@@ -14,14 +14,13 @@ export interface PendingBundle {
   remade(): { clips: PlannedClip[]; model: boolean };
 }
 
-interface Tools extends Pick<BundleTools, "cache" | "progress"> {
+interface Tools extends Pick<BundleTools, "cache" | "progress" | "longStep" | "signal"> {
   blenders: Partial<ClipRunner>;
-  signal: AbortSignal;
 }
 
 /** Sets up the work on a bundle, without starting it. */
 export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRules, tools: Tools): PendingBundle {
-  const { cache, progress, blenders, signal } = tools;
+  const { cache, progress, longStep, blenders, signal } = tools;
   const sampling = plan.clips.map((clip) => ({ clip, step: clip.source.sample(clip.origin, clip.sourceFrames) }));
   const samples = sampling.map(({ step }) => cache.lazy(step));
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
@@ -39,6 +38,8 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
     parts: new BundleParts(bundleInputs(source, plan, rules, samples), {
       cache,
       progress,
+      longStep,
+      signal,
       placeOf,
       ...(canDelegate && { delegateFor }),
     }),

@@ -1,3 +1,4 @@
+import { DOING } from "../../../blender/blenders.js";
 import type { Installation } from "../../../blender/installations.js";
 import type { JobOptions } from "../../../blender/job-runner.js";
 import type { Document, Job, Results } from "../../../blender/jobs.js";
@@ -18,14 +19,16 @@ type JobFor<Kind extends Job["kind"]> = Omit<Extract<Job, { kind: Kind }>, "docu
 
 /** Runs a job on a file. Its result counts only if no input file changed meanwhile. */
 export async function runJob<Kind extends Job["kind"]>(
-  { blenders, inputFiles, signal }: SourceTools,
+  { blenders, inputFiles, signal, longStep }: SourceTools,
   file: JobFile,
   job: JobFor<Kind>,
   { clip, key }: { clip?: string; key?: string } = {},
 ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
   const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
   try {
-    const running = blenders.run<Kind>(file.blender, whole, { signal, reads: file.reads, key });
+    const running = longStep(`${DOING[job.kind]}: ${clip ?? file.name}`, (report) =>
+      blenders.run<Kind>(file.blender, whole, { signal, report, reads: file.reads, key }),
+    );
     return await placed({ file: file.name, ...(clip && { clip }) }, running);
   } finally {
     inputFiles.assertUnchanged();

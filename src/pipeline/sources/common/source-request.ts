@@ -1,5 +1,6 @@
 import type { JobRunner } from "../../../blender/job-runner.js";
 import type { StepCache } from "../../../cache/step-cache.js";
+import type { LongStep } from "../../../concurrency/progress.js";
 import type { CharacterSettings } from "../../../config/character-settings.js";
 import { displayPath } from "../../../config/paths.js";
 import type { Project } from "../../../config/project.js";
@@ -34,8 +35,9 @@ export interface SourceTools {
   readonly blenders: JobRunner;
   /** Every file must be read through this, so that a watch follows it and a save during the build is noticed. */
   readonly inputFiles: InputFiles;
-  /** The signal is aborted when the attempt is over, so that the attempt's queued jobs are dropped. */
+  /** The signal is aborted when the attempt is over or a save has outdated it, so that its work stops. */
   readonly signal: AbortSignal;
+  readonly longStep: LongStep;
 }
 
 /** The name of a file in messages. */
