@@ -6,6 +6,7 @@ import pidusage from "pidusage";
 
 const BLENDER_SCRIPTS = fileURLToPath(new URL("blender", import.meta.url));
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const MEMORY_SAMPLE_MS = 200;
 
 export function blenderScript(blender: string, script: string, args: string[], file?: string) {
   const flags = ["--background", "--factory-startup", ...(file ? [file] : []), "--python-exit-code", "1"];
@@ -42,6 +43,18 @@ export async function memoryOf(pid: number): Promise<{ own: number; children: nu
     (await pidusage(id).catch(() => ({ memory: 0 }))).memory / 1e6;
   const children = await Promise.all((await pidtree(pid).catch(() => [])).map(megabytes));
   return { own: await megabytes(pid), children: children.reduce((sum, size) => sum + size, 0) };
+}
+
+/** The seconds until a process that has just started ends, and the most megabytes of it alone and with its children. */
+export async function timeAndMemory(running: Promise<unknown> & { pid?: number }) {
+  const most = { own: 0, all: 0 };
+  const sampler = setInterval(async () => {
+    const { own, children } = await memoryOf(running.pid ?? 0);
+    most.own = Math.max(most.own, own);
+    most.all = Math.max(most.all, own + children);
+  }, MEMORY_SAMPLE_MS);
+  const time = await seconds(() => running.finally(() => clearInterval(sampler)));
+  return { time, ...most };
 }
 
 export function printTable(title: string, rows: readonly (readonly string[])[]): void {

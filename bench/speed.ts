@@ -3,11 +3,12 @@ import { join } from "node:path";
 import type { Spec, StateSpec } from "../src/index.js";
 import { askBlender, distanceFromBlender } from "../test/support/against-blender.js";
 import { readPublished, writeFiles } from "../test/support/cli.js";
-import { blenderScript, clipwright, medianOf, memoryOf, percentile, printTable, seconds } from "./measure.js";
+import { blenderScript, clipwright, medianOf, percentile, printTable, seconds, timeAndMemory } from "./measure.js";
 import { measureSaves } from "./saves.js";
 
 export const CLIPS = 120;
 const SAVES = 200;
+const TAKE_FRAMES = 1000;
 export const FILE = "human.blend";
 
 function buildFromNothing(folder: string, blender: string, file = FILE) {
@@ -70,23 +71,23 @@ export async function speed(folder: string, blender: string): Promise<void> {
   ]);
 }
 
+/** Ten times the clips, and ten times the frames of one take. */
 export async function scale(folder: string, blender: string): Promise<void> {
-  const rows = [["Clips", "Empty cache", "Against the first", "Node's most memory"]];
-  let first: number | undefined;
-  for (const clips of [CLIPS, CLIPS * 10]) {
-    await generate(folder, blender, `${clips}.blend`, clips);
-    let most = 0;
-    const time = await seconds(async () => {
-      const build = buildFromNothing(folder, blender, `${clips}.blend`);
-      const sampler = setInterval(async () => {
-        most = Math.max((await memoryOf(build.pid ?? 0)).own, most);
-      }, 200);
-      await build.finally(() => clearInterval(sampler));
-    });
-    first ??= time;
-    rows.push([String(clips), `${time.toFixed(1)} s`, `${(time / first).toFixed(1)}×`, `${most.toFixed(0)} MB`]);
-  }
-  printTable("Ten times the clips", rows);
+  const table = async (script: string, unit: string, least: number): Promise<void> => {
+    const rows = [[unit, "Empty cache", "Against the first", "Node's most memory", "All our processes' most memory"]];
+    let first: number | undefined;
+    for (const size of [least, least * 10]) {
+      const file = `${size}.blend`;
+      await blenderScript(blender, script, [join(folder, file), String(size)]);
+      const { time, own, all } = await timeAndMemory(buildFromNothing(folder, blender, file));
+      first ??= time;
+      const megabytes = [own, all].map((most) => `${most.toFixed(0)} MB`);
+      rows.push([String(size), `${time.toFixed(1)} s`, `${(time / first).toFixed(1)}×`, ...megabytes]);
+    }
+    printTable(`Ten times the ${unit.toLowerCase()}`, rows);
+  };
+  await table("make_rigify.py", "Clips", CLIPS);
+  await table("make_take.py", "Frames", TAKE_FRAMES);
 }
 
 export async function accuracy(folder: string, blender: string): Promise<void> {

@@ -4,6 +4,7 @@ blender --background --factory-startup --python worker.py -- [ADDON...]
 """
 
 import errno
+import gc
 import importlib.util
 import os
 import sys
@@ -38,6 +39,8 @@ def serve(connection: Connection) -> None:
     # The jobs need numpy. They are imported late, so that the greeting can report that numpy is missing.
     from extract.job_runner import JobRunner
 
+    # Blender's own scripts leave many objects that never die. Each full collection would go through them all.
+    gc.freeze()
     runner = JobRunner()
     while True:
         job, cancelled = connection.receive()

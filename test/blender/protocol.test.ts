@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import * as z from "zod";
-import { greetingSchema, RESULT_SCHEMAS, refusalSchema } from "../../src/blender/answers.js";
+import { greetingSchema, progressSchema, RESULT_SCHEMAS, refusalSchema } from "../../src/blender/answers.js";
 import { Blenders } from "../../src/blender/blenders.js";
 import type { Installation } from "../../src/blender/installations.js";
 import type { Document, Job, ModelOptions } from "../../src/blender/jobs.js";
@@ -59,6 +59,7 @@ beforeAll(async () => {
     from extract.protocol import answers as a
     from record_shapes import shape_of
     records = dict(greeting=a.Greeting, refusal=a.Refusal, survey=a.Survey, inspect=a.InspectionFacts,
+                   progress=a.Progress,
                    model=a.ExportedModel, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
     answer({name: shape_of(record) for name, record in records.items()})`,
   );
@@ -85,9 +86,10 @@ function shapeOf(schema: z.core.$ZodType): unknown {
   return schema._zod.def.type;
 }
 
-test.each(Object.entries({ greeting: greetingSchema, refusal: refusalSchema, ...RESULT_SCHEMAS }))(
-  "%s: the Python record and the zod schema have the same fields, of the same types",
-  (name, schema) => expect(pythonShapes[name]).toEqual(shapeOf(schema)),
+test.each(
+  Object.entries({ greeting: greetingSchema, refusal: refusalSchema, progress: progressSchema, ...RESULT_SCHEMAS }),
+)("%s: the Python record and the zod schema have the same fields, of the same types", (name, schema) =>
+  expect(pythonShapes[name]).toEqual(shapeOf(schema)),
 );
 
 const exportWith = (exporter: ModelOptions["exporter"]) =>

@@ -105,6 +105,17 @@ describe("unkeyed channels", () => {
     expect(at("B", 11)).toEqual(near(1, 2.5, 0.25));
   });
 
+  const channelDriver = (keys: string) => `
+    rig.pose.bones["arm"].location = (0.5, 0, 0)
+    add_driver(rig.pose.bones["hand"], "location", "x * 2", rig, 0)
+    slide(rig, "A", path="${keys}")`;
+  const stillInput = scene("stillInput", channelDriver("root:location"));
+  const keyedInput = scene("keyedInput", channelDriver("arm:location"));
+  test("a driver follows a bone's channel, whether or not any action keys it", async () => {
+    expect((await stillInput.open()).at("A", 11)).toEqual(near(2.5, 2, 0));
+    expect((await keyedInput.open()).at("A", 11)).toEqual(near(3, 2, 0));
+  });
+
   const influence = `
     target = add_object("Target")
     target.location = (4, 0, 2)

@@ -13,11 +13,13 @@ import { count } from "../../diagnostics/wording.js";
 import { assemble } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
+import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
+import { EarlyReductions } from "./early-reductions.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
 import { bindingStep, packModel } from "./model-steps.js";
 import type { StoredClip } from "./stored-clip.js";
@@ -55,6 +57,7 @@ const CLIPS_AT_ONCE = 8;
 export class BundleParts {
   /** Each clip's motion inputs, by its name. Their cache key is the samples' content, which is known after sampling. */
   readonly #motions = new Map<string, Promise<MotionInputs>>();
+  readonly #early = new EarlyReductions<StoredClip>();
 
   constructor(
     readonly inputs: BundleInputs,
@@ -77,16 +80,15 @@ export class BundleParts {
     let done = 0;
     // Each clip is analysed as it arrives, while the source goes on with the next.
     const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
-      const inputs = { ...(await this.#sampled(clip)), rig: (await bound).rig, toleranceMetres };
-      const { meta: analysis } = await cache.run(analysisStep(clip.name, inputs, this.#toolsFor(clip)));
+      const analysis = await this.#analyse(clip, await this.#sampled(clip), (await bound).rig);
       progress(++done, all.length);
       return { ...clip, analysis };
     });
-    await inOrder<unknown>([bound, ...analysed]);
+    await inOrder<unknown>([bound, ...analysed]).finally(() => this.#early.stop());
     const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
 
     const stretches = clips.map(({ analysis }) => analysis.stretch);
-    const skeleton = new Digested(makeSkeleton(rig.value, stretches, options.export.joints));
+    const skeleton = this.#skeletonOf(rig, stretches);
     const packing = { id, toleranceMetres, export: options.export };
     const packed = await packModel(cache, { model: await model.byContent(), rig, skeleton, profile, options: packing });
     return { binding, rig, skeleton, clips, model: packed };
@@ -99,9 +101,32 @@ export class BundleParts {
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
   async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    return this.#restored(this.#early.reusing(this.#reduction(clip, await this.#sampled(clip), rig, skeleton)));
+  }
+
+  async #analyse(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>): Promise<Analysis> {
+    const { cache, delegateFor } = this.tools;
+    const { toleranceMetres } = this.inputs.options;
+    const step = analysisStep(clip.name, { ...motion, rig, toleranceMetres }, this.#toolsFor(clip));
+    const { meta } = await cache.run(step);
+    this.#early.noteStretch(meta.stretch);
+    // The keys of a clip that was already analysed are likely to be cached too.
+    if (cache.wasMade(step) && !delegateFor) {
+      this.#early.offer(
+        (stretches) => this.#skeletonOf(rig, stretches),
+        (skeleton) => this.#reduction(clip, motion, rig, skeleton),
+      );
+    }
+    return meta;
+  }
+
+  #skeletonOf(rig: Digested<Rig>, stretches: readonly Stretch[]): Digested<Skeleton> {
+    return new Digested(makeSkeleton(rig.value, stretches, this.inputs.options.export.joints));
+  }
+
+  #reduction(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>, skeleton: Digested<Skeleton>) {
     const { toleranceMetres, profile, fps } = this.inputs.options;
-    const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
-    return this.#restored(reductionStep(clip.name, inputs, this.#toolsFor(clip)));
+    return reductionStep(clip.name, { ...motion, rig, toleranceMetres, skeleton, profile, fps }, this.#toolsFor(clip));
   }
 
   async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
