@@ -19,7 +19,7 @@ export interface Reply {
 
 interface Slot {
   executable: string;
-  worker: Promise<Worker>;
+  worker: Worker;
   state: "starting" | "idle" | "busy";
   /** The digest of the document that the worker has open. */
   digest?: string;
@@ -114,7 +114,7 @@ export class Pool {
     const slot: Slot = { executable, worker: Worker.start(executable, this.options), state: "starting", opens: 0 };
     this.#slots.add(slot);
     const ready = async (): Promise<void> => {
-      const worker = await slot.worker;
+      const { worker } = slot;
       await worker.greeting;
       slot.state = "idle";
       void worker.ended.then(() => this.#slots.delete(slot) && this.#dispatch());
@@ -131,7 +131,7 @@ export class Pool {
 
   async #run(slot: Slot, task: Task): Promise<void> {
     slot.state = "busy";
-    const worker = await slot.worker;
+    const { worker } = slot;
     try {
       const greeting = await worker.greeting;
       if (task.job) {
@@ -158,11 +158,9 @@ export class Pool {
 
   #stop(slot: Slot): void {
     this.#slots.delete(slot);
-    const stopped = slot.worker.then((worker) => {
-      // A worker that is still starting would take another second to see that its input has closed.
-      if (slot.state === "starting") worker.kill();
-      return worker.stop();
-    });
+    // A worker that is still starting would take another second to see that its input has closed.
+    if (slot.state === "starting") slot.worker.kill();
+    const stopped = slot.worker.stop();
     this.#stopping.add(stopped);
     void stopped.finally(() => this.#stopping.delete(stopped));
   }

@@ -1,15 +1,16 @@
+import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { ResultPromise } from "execa";
 import type { Oversight } from "../concurrency/slices.js";
 import type { FbxJob } from "./fbx-job.js";
 import type { Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
 import { SourceCopies } from "./source-copies.js";
+import { type StartedProcess, startProcess } from "./start-process.js";
 
 export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
 
@@ -46,7 +47,7 @@ export class Worker {
   /** Settles when the process is gone. */
   readonly ended: Promise<void>;
   alive = true;
-  readonly #process: ResultPromise;
+  readonly #process?: ChildProcess;
   readonly #timeoutSeconds: number;
   /** These folders are removed when the process ends, however it ends. */
   readonly #scratchFolders: string[];
@@ -54,30 +55,34 @@ export class Worker {
   #log = Buffer.alloc(0);
   #waiting?: { hear(message: Message): void; reject(lost: WorkerLost): void };
 
-  static async start(executable: string, options: WorkerOptions): Promise<Worker> {
-    // execa is loaded late, because a build with nothing to do starts no process.
-    const { execa } = await import("execa");
+  static start(executable: string, options: WorkerOptions): Worker {
     const flags = ["--background", "--factory-startup", "--disable-crash-handler", "-noaudio", "--threads", "1"];
     const script = ["--python-exit-code", "1", "--python", join(SCRIPTS_DIR, "worker.py"), "--", ...options.addons];
     const autoexec = options.scripts ? "--enable-autoexec" : "--disable-autoexec";
     const userFolder = join(tmpdir(), `clipwright-blender-${randomUUID()}`);
-    // Only extensions write there, so a temporary folder that is missing or full need not stop Blender from starting.
-    await mkdir(userFolder, { mode: 0o700 }).catch(() => {});
+    try {
+      mkdirSync(userFolder, { mode: 0o700 });
+    } catch {
+      // Only extensions write there, so a temporary folder that is missing or full need not stop Blender from starting.
+    }
     const env = { ...environmentOf(executable), ...userFoldersIn(userFolder) };
-    const settings = { buffer: false, reject: false, windowsHide: true, env };
-    return new Worker(execa(executable, [...flags, autoexec, ...script], settings), options.timeoutSeconds, userFolder);
+    return new Worker(
+      startProcess(executable, [...flags, autoexec, ...script], env),
+      options.timeoutSeconds,
+      userFolder,
+    );
   }
 
-  private constructor(process: ResultPromise, timeoutSeconds: number, userFolder: string) {
-    this.#process = process;
+  private constructor({ child, ended }: StartedProcess, timeoutSeconds: number, userFolder: string) {
+    this.#process = child;
     this.#scratchFolders = [userFolder];
     this.#timeoutSeconds = timeoutSeconds;
     const keepLog = (bytes: Buffer): void => {
       this.#log = Buffer.concat([this.#log, bytes]).subarray(-LOG_BYTES);
     };
     const reader = new MessageReader(keepLog);
-    process.stderr?.on("data", keepLog);
-    process.stdout?.on("data", (chunk: Buffer) => {
+    child?.stderr?.on("data", keepLog);
+    child?.stdout?.on("data", (chunk: Buffer) => {
       try {
         for (const message of reader.push(chunk)) this.#waiting?.hear(message);
       } catch {
@@ -86,13 +91,8 @@ export class Worker {
       }
     });
     // A write fails if the worker has just died. The worker's exit reports that, so the error is ignored here.
-    process.stdin?.on("error", () => {});
-    this.ended = process.then(async ({ signal, exitCode, originalMessage }) => {
-      const how = signal
-        ? `signal ${signal}`
-        : exitCode === undefined
-          ? (originalMessage ?? "no process")
-          : `exit status ${exitCode}`;
+    child?.stdin?.on("error", () => {});
+    this.ended = ended.then(async ({ signal, how }) => {
       this.#lose(signal && OUTSIDE_SIGNALS.includes(signal) ? "killed" : "crashed", how);
       await Promise.allSettled(this.#scratchFolders.map((folder) => rm(folder, { recursive: true, force: true })));
     });
@@ -113,10 +113,10 @@ export class Worker {
       if (progress && !signal?.aborted) report?.(progress.done, progress.total);
       return !progress;
     });
-    this.#process.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
+    this.#process?.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
     let deadline: NodeJS.Timeout | undefined;
     const cancel = (): void => {
-      this.#process.stdin?.write("cancel\n");
+      this.#process?.stdin?.write("cancel\n");
       deadline = setTimeout(() => this.kill(), CANCEL_MS);
     };
     signal?.addEventListener("abort", cancel);
@@ -130,7 +130,7 @@ export class Worker {
 
   /** A worker ends itself when its input closes, which also lets it clear its temporary folder. */
   async stop(): Promise<void> {
-    this.#process.stdin?.end();
+    this.#process?.stdin?.end();
     const timer = setTimeout(() => this.kill(), QUIT_MS);
     await this.ended;
     clearTimeout(timer);
@@ -138,9 +138,9 @@ export class Worker {
 
   kill(): void {
     this.alive = false;
-    this.#process.kill("SIGKILL");
+    this.#process?.kill("SIGKILL");
     // If the executable is a wrapper, Blender itself is still holding the pipes.
-    for (const stream of [this.#process.stdin, this.#process.stdout, this.#process.stderr]) stream?.destroy();
+    for (const stream of this.#process?.stdio ?? []) stream?.destroy();
   }
 
   async #receiveGreeting(): Promise<Greeting> {
@@ -154,7 +154,7 @@ export class Worker {
     const greeting = checked.result;
     // A Blender in a Linux sandbox has a temporary folder that only it can see, so it opens the original sources.
     if (!existsSync(greeting.tempFolder)) return greeting;
-    const folder = join(greeting.tempFolder, `sources-${this.#process.pid}`);
+    const folder = join(greeting.tempFolder, `sources-${this.#process?.pid}`);
     this.#scratchFolders.push(folder);
     this.#copies = new SourceCopies(folder);
     return greeting;

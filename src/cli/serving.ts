@@ -19,6 +19,6 @@ export async function openBrowser(url: string): Promise<void> {
 }
 
 export function onStop(stop: () => void): void {
-  // Use `on`, not `once`: execa and the lock end the process themselves when they find no other listener.
+  // Use `on`, not `once`: `signal-exit` and the lock end the process themselves when they find no other listener.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
 }

@@ -9,7 +9,7 @@ import { keepFindings } from "../session/last-findings.js";
 import { outline } from "../session/outline.js";
 import { goneFrom } from "../session/roster.js";
 import type { BuildResult } from "../session/tally.js";
-import { type BuildFigures, buildCharacter } from "./build-character.js";
+import type { BuildFigures } from "./build-character.js";
 
 /** The codes of faults that would stop every character in the same way. */
 const SHARED_FAULTS = ["no-blender", "blender-incomplete", "no-queue", "no-worker"];
@@ -64,9 +64,11 @@ export async function buildAndReport(
 ): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = session;
   const start = performance.now();
-  const attempt = await session.attempt(character, settings, (request, partial) =>
-    buildCharacter(request, partial, publisher),
-  );
+  const attempt = await session.attempt(character, settings, async (request, partial) => {
+    // The pipeline's code loads while the first Blenders start.
+    const { buildCharacter } = await import("./build-character.js");
+    return buildCharacter(request, partial, publisher);
+  });
   const { partial } = attempt;
   const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));
   if (shared.length > 0)
