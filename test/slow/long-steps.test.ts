@@ -21,9 +21,9 @@ beforeAll(() =>
     root,
     `
     rig, body = new_character()
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=400, y_subdivisions=400)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=250, y_subdivisions=250)
     ground = bpy.context.object
-    ground.modifiers.new("Wave", "WAVE")
+    ground.modifiers.new("Rise", "DISPLACE").driver_add("strength").driver.expression = "frame / 100"
     rig.pose.bones["hand"].constraints.new("SHRINKWRAP").target = ground
     slide(rig, "Idle", frames=(1, 2))
     take = slide(rig, "Take", frames=(1, ${FRAMES}))
