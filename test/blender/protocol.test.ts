@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import * as z from "zod";
-import { greetingSchema, RESULT_SCHEMAS, refusalSchema } from "../../src/blender/answers.js";
+import { greetingSchema, progressSchema, RESULT_SCHEMAS, refusalSchema } from "../../src/blender/answers.js";
 import { Blenders } from "../../src/blender/blenders.js";
 import type { Installation } from "../../src/blender/installations.js";
 import type { Document, ExporterOptions, Job } from "../../src/blender/jobs.js";
@@ -60,7 +60,7 @@ beforeAll(async () => {
     from record_shapes import shape_of
     records = dict(greeting=a.Greeting, refusal=a.Refusal, survey=a.Survey, inspect=a.InspectionFacts,
                    mesh=a.MeshResult, shapeKey=a.ShapeKeyResult, materials=a.MaterialsResult,
-                   texture=a.TextureResult, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
+                   texture=a.TextureResult, progress=a.Progress, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
     answer({name: shape_of(record) for name, record in records.items()})`,
   );
   blender = await blenders.installations.describe(BLENDER);
@@ -86,9 +86,10 @@ function shapeOf(schema: z.core.$ZodType): unknown {
   return schema._zod.def.type;
 }
 
-test.each(Object.entries({ greeting: greetingSchema, refusal: refusalSchema, ...RESULT_SCHEMAS }))(
-  "%s: the Python record and the zod schema have the same fields, of the same types",
-  (name, schema) => expect(pythonShapes[name]).toEqual(shapeOf(schema)),
+test.each(
+  Object.entries({ greeting: greetingSchema, refusal: refusalSchema, progress: progressSchema, ...RESULT_SCHEMAS }),
+)("%s: the Python record and the zod schema have the same fields, of the same types", (name, schema) =>
+  expect(pythonShapes[name]).toEqual(shapeOf(schema)),
 );
 
 const options = { modifiers: true, morphs: true };

@@ -14,11 +14,13 @@ import { assemble } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
+import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
-import type { DelegateTask } from "./clip-steps.js";
+import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
+import { EarlyReductions } from "./early-reductions.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
 import { bindingStep, packMeshes, packModel } from "./model-steps.js";
 import type { StoredClip } from "./stored-clip.js";
@@ -44,7 +46,7 @@ export interface ReducedClip extends AnalysedClip {
 }
 
 /** Decides where the work is done and how it is reported. None of it affects the bytes of the bundle. */
-export interface BundleTools {
+export interface BundleTools extends Pick<ClipTools, "longStep" | "signal"> {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
   delegateFor?(clip: string): DelegateTask;
@@ -58,6 +60,7 @@ const CLIPS_AT_ONCE = 8;
 export class BundleParts {
   /** Each clip's motion inputs, by its name. Their cache key is the samples' content, which is known after sampling. */
   readonly #motions = new Map<string, Promise<MotionInputs>>();
+  readonly #early = new EarlyReductions<StoredClip>();
 
   constructor(
     readonly inputs: BundleInputs,
@@ -80,16 +83,15 @@ export class BundleParts {
     let done = 0;
     // Each clip is analysed as it arrives, while the source goes on with the next.
     const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
-      const inputs = { ...(await this.#sampled(clip)), rig: (await bound).rig, toleranceMetres };
-      const { meta: analysis } = await cache.run(analysisStep(clip.name, inputs, this.#delegateFor(clip)));
+      const analysis = await this.#analyse(clip, await this.#sampled(clip), (await bound).rig);
       progress(++done, all.length);
       return { ...clip, analysis };
     });
-    await inOrder<unknown>([bound, ...analysed]);
+    await inOrder<unknown>([bound, ...analysed]).finally(() => this.#early.stop());
     const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
 
     const stretches = clips.map(({ analysis }) => analysis.stretch);
-    const skeleton = new Digested(makeSkeleton(rig.value, stretches, options.export.joints));
+    const skeleton = this.#skeletonOf(rig, stretches);
     const packing = { id, toleranceMetres, export: options.export };
     const shapes = { model: await model.byContent(), surfaces: await surfaces.byContent() };
     const meshes = packMeshes(cache, { ...shapes, rig, skeleton, profile, options: packing });
@@ -104,9 +106,32 @@ export class BundleParts {
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
   async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    return this.#restored(this.#early.reusing(this.#reduction(clip, await this.#sampled(clip), rig, skeleton)));
+  }
+
+  async #analyse(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>): Promise<Analysis> {
+    const { cache, delegateFor } = this.tools;
+    const { toleranceMetres } = this.inputs.options;
+    const step = analysisStep(clip.name, { ...motion, rig, toleranceMetres }, this.#toolsFor(clip));
+    const { meta } = await cache.run(step);
+    this.#early.noteStretch(meta.stretch);
+    // The keys of a clip that was already analysed are likely to be cached too.
+    if (cache.wasMade(step) && !delegateFor) {
+      this.#early.offer(
+        (stretches) => this.#skeletonOf(rig, stretches),
+        (skeleton) => this.#reduction(clip, motion, rig, skeleton),
+      );
+    }
+    return meta;
+  }
+
+  #skeletonOf(rig: Digested<Rig>, stretches: readonly Stretch[]): Digested<Skeleton> {
+    return new Digested(makeSkeleton(rig.value, stretches, this.inputs.options.export.joints));
+  }
+
+  #reduction(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>, skeleton: Digested<Skeleton>) {
     const { toleranceMetres, profile, fps } = this.inputs.options;
-    const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
-    return this.#restored(reductionStep(clip.name, inputs, this.#delegateFor(clip)));
+    return reductionStep(clip.name, { ...motion, rig, toleranceMetres, skeleton, profile, fps }, this.#toolsFor(clip));
   }
 
   async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
@@ -143,8 +168,9 @@ export class BundleParts {
     return sampled;
   }
 
-  #delegateFor({ name }: BundleClip): DelegateTask {
-    return this.tools.delegateFor?.(name) ?? (() => undefined);
+  #toolsFor({ name }: BundleClip): ClipTools {
+    const { delegateFor, longStep, signal } = this.tools;
+    return { delegate: delegateFor?.(name), longStep, signal };
   }
 }
 
