@@ -65,6 +65,12 @@ class PreparedCharacter:
         every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
         self.bound_parts = [bound for bound in every if bound.part.action.name_full in self.actions]
         self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound_parts}
+        # Leaving Tweak Mode fits the strips of the tweaked action to its keys.
+        tweaking = (owner.animation_data for owner in self.owners if owner.animation_data)
+        # These are the actions whose keys decide something of the prepared character.
+        self.actions_read: set[Any] = {animation.action for animation in tweaking if animation.use_tweak_mode}
+        # Each channel whose saved value has been replaced, with its key in `held` if it has one.
+        self.reset_channels: dict[tuple[Any, Channel], str | None] = {}
         self.saved_playback = {owner: playback.stop_playback(owner) for owner in self.owners}
         self.held: dict[str, HeldChannel] = {}
         self.keyed_properties = self._reset_keyed_channels(every)
@@ -150,11 +156,15 @@ class PreparedCharacter:
 
     def _reset(self, owner: Any, channel: Channel, found: Property, bound: BoundPart) -> None:
         value = found.safe_default()
+        label = None
         if value is None:
             # The saved value follows the playhead, so the rest state takes the first key instead.
             timing = bound.part.keys.timing
             value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
-            self.held[channel_label(owner, channel, found)] = HeldChannel(found, found.read(), value)
+            label = channel_label(owner, channel, found)
+            self.held[label] = HeldChannel(found, found.read(), value)
+            self.actions_read.add(bound.part.action)
+        self.reset_channels[owner, channel] = label
         found.write(value)
 
     def _drop_widgets(self) -> None:

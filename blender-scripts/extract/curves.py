@@ -37,7 +37,7 @@ class ActionPart:
     @cached_property
     def keys(self) -> "KeySummary":
         """The keys are read on first use, because reading them is slow and most jobs do not need them."""
-        return _read_keys(self)
+        return read_keys(self)
 
 
 class KeySummary(NamedTuple):
@@ -61,8 +61,8 @@ def _read_part(action: Any, slot: Any, holder: Any) -> ActionPart:
     return ActionPart(action, slot, curves, muted, channels, versions.slot_id(slot))
 
 
-def _read_keys(part: ActionPart) -> KeySummary:
-    """This runs on every curve at every save, so it makes as few calls into Blender as it can."""
+def read_keys(part: ActionPart) -> KeySummary:
+    """This runs on every curve whenever a file is opened to be inspected, so it makes few calls into Blender."""
     action, curves = part.action, part.curves
     keys = [curve.keyframe_points for curve in curves]
     counts = [len(points) for points in keys]

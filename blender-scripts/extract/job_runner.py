@@ -1,12 +1,12 @@
 """Runs jobs, and keeps a file open between the jobs that can share it."""
 
 from .character import PreparedCharacter
+from .description import Description
 from .document import OpenFile, open_document
-from .inspection import inspect
 from .model import choose_modifiers, export_model
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
-from .protocol.jobs import FileJob, InspectJob, Job, ModelJob, SampleJob, SkinJob, SurveyJob
+from .protocol.jobs import Document, FileJob, InspectJob, Job, ModelJob, Revision, SampleJob, SkinJob, SurveyJob
 from .pruning import drop_nla, prune
 from .sampling import sample, skin
 from .source_copies import SourceCopies
@@ -16,11 +16,15 @@ from .survey import survey
 Output = tuple[Result, bytes]
 
 
+class CopiesNeededError(Exception):
+    """The file has to be opened, and the job came without its copies."""
+
+
 class JobRunner:
     """A file goes through up to three steps: it is opened, its character is prepared, and it is altered for a job.
 
     No step can be undone. A job that needs the file as it was at an earlier step, or altered in another way, opens the
-    file again.
+    file again. A later save of the file can take the place of the open one, if a revision says how the two differ.
     """
 
     def __init__(self) -> None:
@@ -28,8 +32,22 @@ class JobRunner:
         self._steps: list[object] = []
         self._opened: OpenFile | None = None
         self._character: PreparedCharacter | None = None
+        self._description: Description | None = None
+        # The open file is an earlier save with the document's keys. Only sampling is known not to tell the difference.
+        self._is_revised = False
 
     def run(self, job: Job) -> Output:
+        if job["kind"] != "fbx":
+            if job["revision"]:
+                self._revise(job["document"], job["revision"])
+            # This drops the description of any other document, whose files may change before it comes again.
+            self._description_of(job)
+        try:
+            return self._dispatch(job)
+        except CopiesNeededError:
+            return None, b""
+
+    def _dispatch(self, job: Job) -> Output:
         kind: str = job["kind"]
         match job["kind"]:
             case "survey":
@@ -46,17 +64,39 @@ class JobRunner:
                 return self._export_fbx(job)
         raise RefusalError({"kind": "unknown-job", "job": str(kind)})
 
+    def _revise(self, document: Document, revision: Revision) -> None:
+        """Turns the open file and its description into those of `document`, if the revision allows it."""
+        steps, self._steps = self._steps, []
+        description, self._description = self._description, None
+        if description is None or description.inspected is None or self._character is None:
+            return
+        earlier: Document = {**document, "digest": revision["since"]}
+        is_open = description.document == earlier and steps[:2] == [earlier, description.inspected.members]
+        if is_open and description.revise(self._character, revision):
+            description.document = document
+            self._steps, self._description, self._is_revised = [document, *steps[1:]], description, True
+
+    def _description_of(self, job: FileJob) -> Description:
+        if self._description is None or self._description.document != job["document"]:
+            self._description = Description(job["document"])
+        return self._description
+
     def _survey(self, job: SurveyJob) -> Output:
-        steps: list[object] = [job["document"]]
-        opened = self._open(job, self._take_steps_done(steps))
-        self._steps = steps
-        return survey(opened), b""
+        description = self._description_of(job)
+        if description.survey is None:
+            steps: list[object] = [job["document"]]
+            description.survey = survey(self._open(job, self._take_steps_done(steps)))
+            self._steps = steps
+        return description.survey, b""
 
     def _inspect(self, job: InspectJob) -> Output:
-        steps: list[object] = [job["document"], job["members"]]
-        character = self._prepare(job, self._take_steps_done(steps))
-        self._steps = steps
-        return inspect(character, job["withModel"]), b""
+        description = self._description_of(job)
+        facts = description.inspection_for(job)
+        if facts is None:
+            steps: list[object] = [job["document"], job["members"]]
+            facts = description.inspect(self._prepare(job, self._take_steps_done(steps)), job)
+            self._steps = steps
+        return facts, b""
 
     def _export_model(self, job: ModelJob) -> Output:
         """The export changes the meshes, so no later job can use the open file."""
@@ -75,15 +115,19 @@ class JobRunner:
         self._steps = []
         return None, export_fbx(job["scene"])
 
-    def _take_steps_done(self, wanted: list[object]) -> int:
+    def _take_steps_done(self, wanted: list[object], may_be_revised: bool = False) -> int:
         """Returns how many of the wanted steps are already done, and forgets them until the job records its own."""
-        done = len(self._steps) if self._steps == wanted[: len(self._steps)] else 0
+        fits = self._steps == wanted[: len(self._steps)] and (may_be_revised or not self._is_revised)
+        done = len(self._steps) if fits else 0
         self._steps = []
         return done
 
     def _open(self, job: FileJob, steps_done: int) -> OpenFile:
         if steps_done < 1 or self._opened is None:
+            if job["copies"] is None:
+                raise CopiesNeededError
             self._opened = open_document(job["document"], SourceCopies(job["copies"]))
+            self._is_revised = False
         return self._opened
 
     def _prepare(self, job: InspectJob | ModelJob | SampleJob | SkinJob, steps_done: int) -> PreparedCharacter:
@@ -96,7 +140,7 @@ class JobRunner:
         """`altered_for` holds the fields of the job that `_alter` reads."""
         alteration = (job["kind"], job["take"]["kind"] == "actions", altered_for)
         steps: list[object] = [job["document"], job["members"], alteration]
-        steps_done = self._take_steps_done(steps)
+        steps_done = self._take_steps_done(steps, may_be_revised=job["kind"] == "sample")
         character = self._prepare(job, steps_done)
         if steps_done < 3:
             _alter(character, job)

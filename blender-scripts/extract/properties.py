@@ -1,5 +1,6 @@
 """Finds, reads and resets the single values that curves key."""
 
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -43,7 +44,9 @@ class Property:
         return float(value if self.index is None else value[self.index])
 
     def write(self, number: float) -> None:
-        if self.read() == number:
+        current = self.read()
+        # A saved -0 would otherwise stay, and the pose would depend on where the playhead was left.
+        if current == number and math.copysign(1, current) == math.copysign(1, number):
             return
         whole = self._whole()
         if self.index is not None:

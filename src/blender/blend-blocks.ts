@@ -1,116 +1,117 @@
-/** Reads the blocks of a .blend file, using the description of its structures (SDNA) at the end of the file. */
+/** Reads the blocks of an unpacked .blend file. */
 
-import { gunzipSync } from "node:zlib";
+import { fieldOf, type Machine, readStructures, type Structure } from "./blend-structures.js";
 
 export interface Block {
+  /** Where the block's content is in the file, in bytes. */
+  start: number;
+  length: number;
+  /** Where the file holds the address that the block had in Blender's memory. Pointers to the block hold the same. */
+  addressAt: number;
+  /** Absent if the block is plain bytes. */
+  structure?: Structure;
+}
+
+/** A block such as an object or an action, with the DATA blocks that follow it and belong to it. */
+export interface Section {
   /** Such as "GLOB" or "LI". */
   code: string;
-  /** The index of the block's structure in the SDNA. */
-  structure: number;
+  /** Where its first header starts and its last block ends. */
   start: number;
+  end: number;
 }
 
-/** Where a field is in its structure, in bytes. */
-export interface Field {
-  offset: number;
-  size: number;
-}
-
-/** Blender compresses a whole file with Zstandard, or before 3.0 with gzip. */
-export async function unpackBlend(bytes: Buffer): Promise<Buffer> {
-  const magic = bytes.toString("hex", 0, 4);
-  if (magic.startsWith("1f8b")) return gunzipSync(bytes);
-  if (magic !== "28b52ffd") return bytes;
-  const plain = (await import("fzstd")).decompress(bytes);
-  return Buffer.from(plain.buffer, plain.byteOffset, plain.length);
-}
+const HEADER = /^BLENDER(?:([_-])([vV])\d{3}|17-01v\d{4})/;
+const DATA = Buffer.from("DATA").readUInt32BE();
 
 /** The constructor throws if the file is damaged. */
-export class BlendBlocks {
-  readonly blocks: Block[] = [];
-  readonly #view: DataView;
-  readonly #isLittleEndian: boolean;
-  readonly #pointerBytes: number;
-  /** For each structure, the size of each field's type and the field's declaration, such as `*name[4]`. */
-  readonly #structures: [number, string][][];
+export class BlendBlocks implements Machine {
+  /** The start of the file, which names the release and the kind of machine that saved it. */
+  readonly header: string;
+  readonly isLittleEndian: boolean;
+  readonly pointerBytes: number;
+  readonly view: DataView;
+  /** Everything before the SDNA. */
+  readonly sections: Section[] = [];
+  /** Two files have the very same list if one was read with the other as `earlier`, and their SDNA is equal. */
+  readonly structures: Structure[];
+  readonly #sdna: Buffer;
+  /** Blender 5.0 widened the lengths in block headers. */
+  readonly #isWide: boolean;
+  readonly #headerBytes: number;
 
   constructor(
-    private readonly bytes: Buffer,
-    wantedCodes: readonly string[],
+    readonly bytes: Buffer,
+    earlier?: BlendBlocks,
   ) {
-    const header = /^BLENDER(?:([_-])([vV])\d{3}|17-01v\d{4})/.exec(bytes.toString("latin1", 0, 17));
+    const header = HEADER.exec(bytes.toString("latin1", 0, 17));
     if (!header) throw new RangeError("The header is not that of a known .blend file.");
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.#isLittleEndian = header[2] !== "V";
-    this.#pointerBytes = header[1] === "_" ? 4 : 8;
-    this.#structures = this.#readStructures(this.#walk(header[0].length, header[1] === undefined, wantedCodes));
+    this.header = header[0];
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.isLittleEndian = header[2] !== "V";
+    this.pointerBytes = header[1] === "_" ? 4 : 8;
+    this.#isWide = header[1] === undefined;
+    this.#headerBytes = this.#isWide ? 32 : 16 + this.pointerBytes;
+    this.#sdna = this.#walk();
+    const isAlike = earlier?.header === this.header && earlier.#sdna.equals(this.#sdna);
+    this.structures = isAlike ? earlier.structures : readStructures(this.#sdna, this);
   }
 
-  field(block: Block, name: string): Field | undefined {
-    let offset = 0;
-    for (const [typeBytes, declaration] of this.#structures[block.structure]) {
-      const lengths = [...declaration.matchAll(/\[(\d+)\]/g)].map(([, length]) => Number(length));
-      const size = lengths.reduce((a, b) => a * b, declaration.includes("*") ? this.#pointerBytes : typeBytes);
-      if (/\w+/.exec(declaration)?.[0] === name) return { offset, size };
-      offset += size;
-    }
-    return undefined;
+  /** The block that the section starts with. */
+  headOf(section: Section): Block {
+    return this.#blockAt(section.start);
   }
 
-  /** The text that starts at the byte offset `at`, and ends before a zero byte. */
-  textAt(at: number): string {
+  blocksOf(section: Section): Block[] {
+    const blocks: Block[] = [];
+    for (let at = section.start; at < section.end; at += this.#headerBytes + this.#lengthAt(at))
+      blocks.push(this.#blockAt(at));
+    return blocks;
+  }
+
+  /** The text in a field of the block, up to its first zero byte. */
+  text(block: Block, path: string): string {
+    const at = block.start + fieldOf(block.structure, path).offset;
     return this.bytes.toString("utf8", at, this.bytes.indexOf(0, at));
   }
 
-  /** Records the wanted blocks, and returns where the SDNA starts. Blender 5.0 widened the lengths in block headers. */
-  #walk(first: number, isWide: boolean, wantedCodes: readonly string[]): number {
-    const codes = new Map(
-      [...wantedCodes, "DNA1"].map((code) => [Buffer.from(code.padEnd(4, "\0")).readUInt32BE(), code]),
-    );
-    const headerBytes = isWide ? 32 : 16 + this.#pointerBytes;
-    for (let at = first; ; ) {
-      const code = codes.get(this.#view.getUint32(at));
-      const start = at + headerBytes;
-      if (code === "DNA1") return start;
-      if (code) this.blocks.push({ code, structure: this.#word(isWide ? at + 4 : start - 8), start });
-      at = start + (isWide ? Number(this.#view.getBigUint64(at + 16, true)) : this.#word(at + 4));
+  /** Whether the SDNA is followed by the block that ends a file, and by nothing else. */
+  get isWhole(): boolean {
+    const end = this.#sdna.byteOffset - this.bytes.byteOffset + this.#sdna.length;
+    return this.bytes.length === end + this.#headerBytes && this.#codeAt(end) === "ENDB";
+  }
+
+  /** Records the sections, and returns the SDNA. */
+  #walk(): Buffer {
+    for (let at = this.header.length; ; ) {
+      const start = at + this.#headerBytes;
+      const end = start + this.#lengthAt(at);
+      const last = this.sections[this.sections.length - 1];
+      if (last && this.view.getUint32(at) === DATA) last.end = end;
+      else if (this.#codeAt(at) === "DNA1") return this.bytes.subarray(start, end);
+      else this.sections.push({ code: this.#codeAt(at), start: at, end });
+      at = end;
     }
   }
 
-  /** The SDNA has four tables: names of fields, names of types, sizes of types, and structures. */
-  #readStructures(start: number): [number, string][][] {
-    let at = start + "SDNA".length;
-    const nextTable = (): void => {
-      at += ((start - at) & 3) + "NAME".length;
-    };
-    const next = (size: 2 | 4): number => {
-      at += size;
-      return size === 4 ? this.#word(at - 4) : this.#view.getUint16(at - 2, this.#isLittleEndian);
-    };
-    const nextText = (): string => {
-      const text = this.textAt(at);
-      at += text.length + 1;
-      return text;
-    };
-    const many = <Item>(count: number, read: () => Item): Item[] => {
-      if (count > this.bytes.length - at) throw new RangeError("A table is longer than the file.");
-      return Array.from({ length: count }, read);
-    };
+  #blockAt(at: number): Block {
+    const start = at + this.#headerBytes;
+    const index = this.#word(this.#isWide ? at + 4 : start - 8);
+    // Blender gives plain bytes the index of the first structure.
+    const structure = index === 0 ? undefined : this.structures[index];
+    if (index !== 0 && !structure) throw new RangeError("A block has a structure that the file does not describe.");
+    return { start, length: this.#lengthAt(at), addressAt: at + 8, structure };
+  }
 
-    nextTable();
-    const declarations = many(next(4), nextText);
-    nextTable();
-    const types = many(next(4), nextText);
-    nextTable();
-    const typeBytes = many(types.length, () => next(2));
-    nextTable();
-    return many(next(4), () => {
-      next(2); // The structure's own type.
-      return many(next(2), (): [number, string] => [typeBytes[next(2)], declarations[next(2)]]);
-    });
+  #codeAt(at: number): string {
+    return this.bytes.toString("latin1", at, at + 4).replaceAll("\0", "");
+  }
+
+  #lengthAt(at: number): number {
+    return this.#isWide ? this.#word(at + 16) + this.#word(at + 20) * 2 ** 32 : this.#word(at + 4);
   }
 
   #word(at: number): number {
-    return this.#view.getUint32(at, this.#isLittleEndian);
+    return this.view.getUint32(at, this.isLittleEndian);
   }
 }

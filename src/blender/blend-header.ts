@@ -1,4 +1,5 @@
 import { constants, gunzipSync } from "node:zlib";
+import { GZIP_MAGIC, hasSeekTable, ZSTD_MAGIC } from "./unpack-blend.js";
 
 /** A Blender release as a file's header counts it: 403 for 4.3. */
 export type Release = number;
@@ -8,7 +9,6 @@ export type Header = { release: Release } | { problem: string; fix: string };
 const RESTORE = "Restore it from version control or from its .blend1 backup.";
 const HEADER = /^BLENDER(?:[_-][vV](\d{3})|\d\d-\d\dv(\d{4}))/;
 const HEADER_BYTES = 17;
-const ZSTD_SEEK_TABLE = "b1ea928f";
 // The last block of a file has only a header, of at most this size.
 const END_BLOCK_BYTES = 32;
 
@@ -42,15 +42,14 @@ export async function readBlendHeader(bytes: Buffer): Promise<Header> {
 async function unwrap(bytes: Buffer): Promise<{ start: Buffer; whole: boolean }> {
   const magic = bytes.toString("hex", 0, 4);
   try {
-    if (magic.startsWith("1f8b")) {
+    if (magic.startsWith(GZIP_MAGIC)) {
       const plain = gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH });
       return { start: plain, whole: hasEndBlock(plain) };
     }
-    if (magic === "28b52ffd") {
+    if (magic === ZSTD_MAGIC) {
       const { Decompress } = await import("fzstd");
-      // Blender ends the files that it compresses with a seek table. A file with no seek table is unpacked in full, to
-      // check that it has an end block.
-      const seekable = bytes.toString("hex", bytes.length - 4) === ZSTD_SEEK_TABLE;
+      // A file with no seek table is unpacked in full, to check that it has an end block.
+      const seekable = hasSeekTable(bytes);
       let start = Buffer.alloc(0);
       let end = Buffer.alloc(0);
       const stream = new Decompress((chunk) => {

@@ -93,7 +93,45 @@ export type Job = { document: Document } & (
   | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
 );
 
-/** A copy that Blender reads in place of a source file. Each job is sent with its document's copies, as `copies`. */
+/** The fields that are added to a job on its way to a worker. */
+export interface Delivery {
+  /** If this is null, the worker does the job with what it has, or else answers with a result of null. */
+  copies: SourceCopy[] | null;
+  revision: Revision | null;
+}
+
+/** All that differs between the job's document and the one whose digest is `since`. */
+export interface Revision extends Edits {
+  since: string;
+}
+
+export interface Edits {
+  curves: KeyEdit[];
+  values: ValueEdit[];
+}
+
+export interface KeyEdit {
+  action: string;
+  /** The curve's place among all of the action's curves. */
+  curve: number;
+  path: string;
+  index: number;
+  /** The digest of the keys that the curve had. */
+  before: string;
+  /** The keys that it has, packed and in Base64. */
+  keys: string;
+}
+
+/** A property whose saved value has changed. */
+export interface ValueEdit {
+  owner: string;
+  path: string;
+  index: number;
+  /** Null for a custom property. */
+  value: number | null;
+}
+
+/** A copy that Blender reads in place of a source file. */
 export interface SourceCopy {
   path: string;
   copy: string;

@@ -23,6 +23,8 @@ interface Slot {
   state: "starting" | "idle" | "busy";
   /** The digest of the document that the worker has open. */
   digest?: string;
+  /** That document's path. The worker may be able to take a later save of it without opening the file. */
+  path?: string;
   opens: number;
 }
 
@@ -88,7 +90,10 @@ export class Pool {
         return;
       }
       const fitting = idle.filter((slot) => slot.executable === task.executable);
-      const slot = fitting.find(({ digest }) => digest === task.job?.document?.digest) ?? fitting[0];
+      const slot =
+        fitting.find(({ digest }) => digest === task.job?.document?.digest) ??
+        fitting.find(({ path }) => path === task.job?.document?.path) ??
+        fitting[0];
       if (slot) {
         void this.#run(slot, task);
         continue;
@@ -133,6 +138,7 @@ export class Pool {
         this.jobsSent++;
         if (slot.digest !== task.job.document?.digest) slot.opens++;
         slot.digest = task.job.document?.digest;
+        slot.path = task.job.document?.path;
       }
       task.resolve({ greeting, answer: task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined });
     } catch (lost) {

@@ -8,10 +8,11 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, win32 } from "node:path";
 import { crc32 } from "node:zlib";
 import { writeFailure } from "../diagnostics/failure.js";
-import { unpackBlend } from "./blend-blocks.js";
 import { stampOf } from "./file-stamp.js";
 import type { Document, SourceCopy } from "./jobs.js";
+import { readAgain } from "./last-read.js";
 import { placesOf, readStoredPaths, type StoredPath, type StoredPaths } from "./stored-paths.js";
+import { unpackBlend } from "./unpack-blend.js";
 
 /** Describes the source file that a copy was made from. */
 interface Original {
@@ -23,6 +24,8 @@ interface Original {
 }
 
 export class SourceCopies {
+  /** How often a file other than a document's own has been found to differ from its copy. */
+  linkedChanges = 0;
   /** Keyed by the path of the copy. */
   readonly #originals = new Map<string, Original>();
   /** A short name for each folder of sources, since Windows limits the length of a path. */
@@ -46,6 +49,25 @@ export class SourceCopies {
     return this.#last.copies;
   }
 
+  /** Brings the copies of the last document's libraries up to date. Returns whether they are all that it can read. */
+  async refreshLibraries(): Promise<boolean> {
+    const [own, ...libraries] = this.#last?.copies ?? [];
+    for (const library of libraries) {
+      const original = await this.#refresh(library, "library");
+      if (original && !original.paths) return false;
+    }
+    return own !== undefined;
+  }
+
+  /** The last document's own file, unpacked, as it was when it was copied. */
+  async readOwnFile(): Promise<Buffer | undefined> {
+    const [own] = this.#last?.copies ?? [];
+    const paths = own && this.#originals.get(own.copy)?.paths;
+    const bytes = paths && (await readFile(own.copy).catch(() => undefined));
+    if (bytes) for (const { at, room } of [paths.own, ...paths.libraries]) room.copy(bytes, at);
+    return bytes;
+  }
+
   /** The operating system may clear old temporary files, even while a watch is running. */
   #allExist(): boolean {
     return [...this.#originals.keys()].every((copy) => existsSync(copy));
@@ -64,7 +86,7 @@ export class SourceCopies {
     const unlinked = [...Object.values(document.libraries), ...(document.borrowFrom ? [document.borrowFrom] : [])];
 
     for (const blend of copies.values()) {
-      const paths = (await this.#refresh(blend, true))?.paths;
+      const paths = (await this.#refresh(blend, blend === main ? "own" : "library"))?.paths;
       if (blend === main && !paths) return [];
       const patches: [StoredPath, string][] = paths && blend === main ? [[paths.own, main.path]] : [];
       for (const link of paths?.libraries ?? []) {
@@ -74,7 +96,7 @@ export class SourceCopies {
         // Blender recognises a link back to the open file by its path, so such a link gets the original's path.
         patches.push([link, library === main ? main.path : library.copy]);
       }
-      if (patches.some(([{ room }, path]) => Buffer.byteLength(path) >= room)) return [];
+      if (patches.some(([{ room }, path]) => Buffer.byteLength(path) >= room.length)) return [];
       blend.patches = patches.map(([{ at }, path]) => ({ at, path }));
       for (const path of unlinked.splice(0)) add(path);
     }
@@ -86,22 +108,24 @@ export class SourceCopies {
     const copies: SourceCopy[] = [];
     for (const path of new Set(Object.values(files))) {
       const file = { path, copy: this.#copyPathOf(path), stored: path, patches: [] };
-      if (await this.#refresh(file, false)) copies.push(file);
+      if (await this.#refresh(file, "other")) copies.push(file);
     }
     return copies;
   }
 
   /** Brings one copy up to date. If the source cannot be read, it removes the copy and returns undefined. */
-  async #refresh({ path, copy }: SourceCopy, isBlend: boolean): Promise<Original | undefined> {
+  async #refresh({ path, copy }: SourceCopy, role: "own" | "library" | "other"): Promise<Original | undefined> {
     const known = existsSync(copy) ? this.#originals.get(copy) : undefined;
     const { stamp, fresh } = stampOf(path);
     if (known?.stamp === stamp) return known;
 
+    const before = this.#originals.get(copy)?.checksum;
     this.#originals.delete(copy);
-    const bytes = await readFile(path).catch(() => undefined);
-    if (!bytes) return void (await rm(copy, { force: true }));
-    const checksum = crc32(bytes);
-    const paths = known?.checksum === checksum ? known.paths : await write(copy, bytes, isBlend);
+    const bytes = await readAgain(path);
+    const checksum = bytes && crc32(bytes);
+    if (role !== "own" && checksum !== before) this.linkedChanges++;
+    if (!bytes || checksum === undefined) return void (await rm(copy, { force: true }));
+    const paths = known?.checksum === checksum ? known.paths : await write(copy, bytes, role !== "other");
     const original = { stamp: fresh ? undefined : stamp, checksum, paths };
     this.#originals.set(copy, original);
     return original;

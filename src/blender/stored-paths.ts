@@ -2,12 +2,13 @@
 
 import { isAbsolute, resolve } from "node:path";
 import { BlendBlocks } from "./blend-blocks.js";
+import { fieldOf } from "./blend-structures.js";
 
 export interface StoredPath {
   text: string;
-  /** `at` is the path's byte offset in the unpacked file, and `room` is how many bytes the path may take there. */
+  /** `at` is the path's byte offset in the unpacked file, and `room` has the bytes that are set aside for it. */
   at: number;
-  room: number;
+  room: Buffer;
 }
 
 export interface StoredPaths {
@@ -18,15 +19,15 @@ export interface StoredPaths {
 
 /** Throws for a file that is damaged, or from before Blender 2.5. */
 export function readStoredPaths(unpacked: Buffer): StoredPaths {
-  const file = new BlendBlocks(unpacked, ["GLOB", "LI"]);
+  const file = new BlendBlocks(unpacked);
   const pathsIn = (code: string, name: string): StoredPath[] =>
-    file.blocks
-      .filter((block) => block.code === code)
-      .map((block) => {
-        const field = file.field(block, name);
-        if (!field) throw new RangeError(`A ${code} block has no ${name}.`);
-        const at = block.start + field.offset;
-        return { text: file.textAt(at), at, room: field.size };
+    file.sections
+      .filter((section) => section.code === code)
+      .map((section) => {
+        const block = file.headOf(section);
+        const { offset, size } = fieldOf(block.structure, name);
+        const at = block.start + offset;
+        return { text: file.text(block, name), at, room: Buffer.from(unpacked.subarray(at, at + size)) };
       });
   const [own] = pathsIn("GLOB", "filename");
   if (!own) throw new RangeError("The file has no GLOB block.");

@@ -6,9 +6,9 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ResultPromise } from "execa";
 import type { FbxJob } from "./fbx-job.js";
-import type { Greeting, Job } from "./jobs.js";
+import type { Delivery, Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
-import { SourceCopies } from "./source-copies.js";
+import { WorkerFiles } from "./worker-files.js";
 
 export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
 
@@ -47,7 +47,7 @@ export class Worker {
   readonly #timeoutSeconds: number;
   /** These folders are removed when the process ends, however it ends. */
   readonly #scratchFolders: string[];
-  #copies?: SourceCopies;
+  #files?: WorkerFiles;
   #log = Buffer.alloc(0);
   #waiting?: { resolve(message: Message): void; reject(lost: WorkerLost): void };
 
@@ -97,11 +97,15 @@ export class Worker {
   }
 
   /** The JSON of the answer is not checked here. `Blenders` checks it. */
-  async run(job: Job | FbxJob): Promise<Message> {
-    const copies = job.document && this.#copies ? await this.#copies.of(job.document) : [];
+  run(job: Job | FbxJob): Promise<Message> {
+    const send = (delivery: Delivery): Promise<Message> => this.#send({ ...job, ...delivery });
+    return job.document && this.#files ? this.#files.deliver(job.document, send) : send({ copies: [], revision: null });
+  }
+
+  #send(job: (Job | FbxJob) & Delivery): Promise<Message> {
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds);
-    this.#process.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
+    this.#process.stdin?.write(`${JSON.stringify(job)}\n`);
     return answer;
   }
 
@@ -133,7 +137,7 @@ export class Worker {
     if (!existsSync(greeting.tempFolder)) return greeting;
     const folder = join(greeting.tempFolder, `sources-${this.#process.pid}`);
     this.#scratchFolders.push(folder);
-    this.#copies = new SourceCopies(folder);
+    this.#files = new WorkerFiles(folder);
     return greeting;
   }
 

@@ -57,7 +57,7 @@ class RefusalError(Exception):
         self.refusal: Refusal = refusal
 
 
-# The `fbx` job has only a payload, so its result is None.
+# The result is None for the `fbx` job, which has only a payload, and for a job that lacks the copies that it needs.
 Result = Survey | InspectionFacts | ExportedModel | SampleResult | SkinResult | None
 
 

@@ -26,6 +26,28 @@ class SourceCopy(TypedDict):
     patches: list[Patch]
 
 
+class KeyEdit(TypedDict):
+    action: str
+    curve: int
+    path: str
+    index: int
+    before: str
+    keys: str
+
+
+class ValueEdit(TypedDict):
+    owner: str
+    path: str
+    index: int
+    value: float | None
+
+
+class Revision(TypedDict):
+    since: str
+    curves: list[KeyEdit]
+    values: list[ValueEdit]
+
+
 class Origin(TypedDict):
     armature: str
     bone: str
@@ -63,7 +85,8 @@ class FileJob(TypedDict):
     """The fields of every job that opens a file."""
 
     document: Document
-    copies: list[SourceCopy]
+    copies: list[SourceCopy] | None
+    revision: Revision | None
 
 
 class SurveyJob(FileJob):

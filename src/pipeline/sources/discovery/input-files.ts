@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { type Header, readBlendHeader } from "../../../blender/blend-header.js";
 import { InputChanged } from "../../../blender/blenders.js";
 import { stampOf } from "../../../blender/file-stamp.js";
+import { noteRead } from "../../../blender/last-read.js";
 import { sha256 } from "../../../cache/digest.js";
 import { failure, systemCode } from "../../../diagnostics/failure.js";
 import { waitForSave } from "./discover.js";
@@ -113,6 +114,7 @@ export class InputFiles {
     }
     const file = { digest: sha256(bytes), header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
     if (stampOf(path).stamp !== stamp) throw new InputChanged(path);
+    if (kind === "blend") noteRead(path, stamp, bytes);
     if (!fresh) this.memo.set(path, { stamp, file });
     return file;
   }
