@@ -95,6 +95,8 @@ export type Job = { document: Document } & (
 
 /** The fields that are added to a job on its way to a worker. */
 export interface Delivery {
+  /** If this is set, it takes the place of the job's own. */
+  document?: Document;
   /** If this is null, the worker does the job with what it has, or else answers with a result of null. */
   copies: SourceCopy[] | null;
   revision: Revision | null;

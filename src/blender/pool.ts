@@ -38,6 +38,7 @@ const OPENS_PER_WORKER = 150;
 export class Pool {
   /** How many jobs have gone to Blender. */
   jobsSent = 0;
+  /** The one that was used last comes last. */
   readonly #slots = new Set<Slot>();
   readonly #stopping = new Set<Promise<void>>();
   #queue: Task[] = [];
@@ -91,8 +92,8 @@ export class Pool {
       }
       const fitting = idle.filter((slot) => slot.executable === task.executable);
       const slot =
-        fitting.find(({ digest }) => digest === task.job?.document?.digest) ??
-        fitting.find(({ path }) => path === task.job?.document?.path) ??
+        fitting.findLast(({ digest }) => digest === task.job?.document?.digest) ??
+        fitting.findLast(({ path }) => path === task.job?.document?.path) ??
         fitting[0];
       if (slot) {
         void this.#run(slot, task);
@@ -131,6 +132,8 @@ export class Pool {
 
   async #run(slot: Slot, task: Task): Promise<void> {
     slot.state = "busy";
+    this.#slots.delete(slot);
+    this.#slots.add(slot);
     const worker = await slot.worker;
     try {
       const greeting = await worker.greeting;

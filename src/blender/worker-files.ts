@@ -3,6 +3,7 @@
  * worker has open, the worker is handed those edits, and nothing is copied or opened.
  */
 
+import { randomUUID } from "node:crypto";
 import { stampOf } from "./file-stamp.js";
 import type { Delivery, Document, Revision, SourceCopy } from "./jobs.js";
 import { readAgain } from "./last-read.js";
@@ -12,6 +13,9 @@ import { unpackBlend } from "./unpack-blend.js";
 
 /** The document that the worker was given last. */
 interface Held {
+  /** The digest that its jobs come with. */
+  digest: string;
+  /** The document with a digest of its own. If it comes again after another, its files may have changed meanwhile. */
   document: Document;
   /** The stamp that its own file had before it was first read. */
   stamp: string;
@@ -36,23 +40,24 @@ export class WorkerFiles {
   /** `send` sends the job with the given fields added, and returns the worker's answer. */
   async deliver(document: Document, send: (delivery: Delivery) => Promise<Message>): Promise<Message> {
     const earlier = this.#held;
-    const held = earlier?.document.digest === document.digest ? earlier : heldOf(document);
+    const held = earlier?.digest === document.digest ? earlier : heldOf(document);
     this.#held = held;
     const revision = earlier && held !== earlier ? await this.#revision(earlier, held) : null;
     if (revision || (held === earlier && !held.copies)) {
-      const answer = await send({ copies: null, revision });
+      const answer = await send({ document: held.document, copies: null, revision });
       if (!asksForCopies(answer)) return answer;
     }
-    const copies = await this.#copies.of(document);
+    const copies = await this.#copies.of(held.document);
     if (copies !== held.copies && stampOf(document.path).stamp !== held.stamp) held.isMixed = true;
     held.copies = copies;
     held.linkedChanges ??= this.#copies.linkedChanges;
-    return send({ copies, revision: null });
+    return send({ document: held.document, copies, revision: null });
   }
 
   async #revision(earlier: Held, held: Held): Promise<Revision | null> {
     const { path } = held.document;
-    if (earlier.isMixed || earlier.document.path !== path || ![earlier, held].every(canBeRevised)) return null;
+    if (earlier.isMixed || earlier.document.path !== path || ![earlier.document, held.document].every(canBeRevised))
+      return null;
     if (!(await this.#copies.refreshLibraries()) || this.#copies.linkedChanges !== earlier.linkedChanges) return null;
     const before = earlier.bytes ?? (await this.#copies.readOwnFile());
     const after = await readAgain(path);
@@ -70,14 +75,15 @@ export class WorkerFiles {
 }
 
 function heldOf(document: Document): Held {
-  return { document, stamp: stampOf(document.path).stamp };
+  const { digest, path } = document;
+  return { digest, document: { ...document, digest: randomUUID() }, stamp: stampOf(path).stamp };
 }
 
 /**
  * A script can read anything, and a file whose libraries have moved is evaluated as it was saved. Changes to linked
  * files, and to a file of borrowed actions, are not looked into.
  */
-function canBeRevised({ document: { scripts, libraries, files, borrowFrom } }: Held): boolean {
+export function canBeRevised({ scripts, libraries, files, borrowFrom }: Document): boolean {
   return !scripts && borrowFrom === null && Object.keys({ ...libraries, ...files }).length === 0;
 }
 

@@ -102,7 +102,7 @@ export class Worker {
     return job.document && this.#files ? this.#files.deliver(job.document, send) : send({ copies: [], revision: null });
   }
 
-  #send(job: (Job | FbxJob) & Delivery): Promise<Message> {
+  #send(job: object): Promise<Message> {
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds);
     this.#process.stdin?.write(`${JSON.stringify(job)}\n`);

@@ -67,8 +67,10 @@ export class StepCache {
 
   async end(): Promise<void> {
     if (this.made.length > 0 || this.#fetched) {
-      for (const step of this.#seen)
-        this.#ledger[labelOf(step)] = { key: this.keyOf(step), inputs: shortDigests(step) };
+      for (const step of this.#seen) {
+        const [label, key] = [labelOf(step), this.keyOf(step)];
+        if (this.#ledger[label]?.key !== key) this.#ledger[label] = { key, inputs: shortDigests(step) };
+      }
       await this.store.put(this.#ledgerKey, { meta: this.#ledger });
     }
     if (!this.sharedCache) return;

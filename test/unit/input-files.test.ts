@@ -7,7 +7,7 @@ import { folderForTest } from "../support/releases.js";
 // Permissions do not bind an administrator, so the refusal is made here.
 vi.mock("node:fs/promises", async (original) => ({
   ...(await original<object>()),
-  readFile: () => Promise.reject(Object.assign(new Error("locked"), { code: "EBUSY" })),
+  open: () => Promise.reject(Object.assign(new Error("locked"), { code: "EBUSY" })),
 }));
 
 test("a texture that is locked is an error, and one that is absent is not", async () => {

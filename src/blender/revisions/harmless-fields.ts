@@ -15,7 +15,9 @@ const RUNTIME = {
     orig_id py_instance runtime`,
   AnimData: "driver_array",
   ChannelDriver: "expr_comp expr_simple",
+  CurveProfile: "changed_timestamp",
   FileGlobal: "filename",
+  ModifierData: "session_uuid session_uid",
   Object: "runtime",
   Scene: "depsgraph_hash fps_info customdata_mask customdata_mask_modal runtime",
   ViewLayer: "stats object_bases_array object_bases_hash runtime",
@@ -38,24 +40,27 @@ const DERIVED = {
   bPoseChannel: "chan_mat pose_mat disp_mat disp_tail_mat constinv pose_head pose_tail",
 };
 
-/** An artist changes these by looking, selecting and setting up tools. */
+/** An artist changes these by looking, selecting and setting up tools. A star stands for every field. */
 const INTERFACE = {
   FCurve: "active_keyframe_index color_mode color prev_norm_factor prev_offset",
   FileGlobal: "curscreen",
+  Object: "restore_mode",
   Scene: "cursor",
-  ToolSettings: "autokey_mode autokey_flag keying_flag keyframe_type",
+  ToolSettings: "*",
   ViewLayer: "basact",
+  bActionGroup: "customCol cs",
   bArmature: "act_bone",
   bPoseChannel: "selectflag",
 };
 
-/** For fields of flags, the bits that say what is selected, active, unfolded, locked, or shown in an editor. */
+/** For fields of flags, the bits that say what is selected, active, unfolded, locked, shown, or in Pose Mode. */
 const INTERFACE_BITS: Record<string, Record<string, number>> = {
   ActionSlot: { slot_flags: 0b111 },
+  AnimData: { flag: 0b1_1111 << 14 },
   Base: { flag: 0b1, flag_legacy: 0b1 },
-  Bone: { flag: 0b111 },
+  Bone: { flag: 0b1111 },
   FCurve: { flag: 0b1111 },
-  Object: { flag: 0b1, base_flag: 0b1 },
+  Object: { flag: 0b1, base_flag: 0b1, mode: 1 << 6 },
   bActionGroup: { flag: 0b110_1111 },
   bPoseChannel: { flag: 0b1_1100_0000 },
 };
@@ -64,6 +69,7 @@ export const ALL_BITS = -1;
 
 export function harmlessBits(structure: string, field: string): number {
   const tables: Record<string, string>[] = [RUNTIME, DERIVED, INTERFACE];
-  if (tables.some((table) => table[structure]?.split(/\s+/).includes(field))) return ALL_BITS;
+  const listed = tables.flatMap((table) => table[structure]?.split(/\s+/) ?? []);
+  if (listed.includes(field) || listed.includes("*")) return ALL_BITS;
   return INTERFACE_BITS[structure]?.[field] ?? 0;
 }

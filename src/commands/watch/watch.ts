@@ -10,6 +10,7 @@ import type { ExitStatus, Listener } from "../../session/events.js";
 import { assertNotAllGone, withPublished } from "../../session/roster.js";
 import { prepareOutput } from "../build.js";
 import { ChangeTrigger } from "./change-trigger.js";
+import { Rehearsals } from "./rehearsal.js";
 import { WatchedCharacter } from "./watched-character.js";
 import { WatchedOutput } from "./watched-output.js";
 import { WatchedProject } from "./watched-project.js";
@@ -40,6 +41,7 @@ class WatchSession {
   readonly #project: WatchedProject;
   readonly #trigger: ChangeTrigger;
   readonly #characters = new Map<string, WatchedCharacter>();
+  readonly #rehearsals = new Rehearsals();
   #end: (status: ExitStatus) => void = () => {};
   #closing?: Promise<void>;
   #looking = Promise.resolve();
@@ -136,6 +138,7 @@ class WatchSession {
     // Saves come before repairs, since someone is waiting for them. `#look` runs again after each build.
     if (this.#building().length === 0) await this.#repair(output, roster);
     else this.#problem = "";
+    if (this.#building().length === 0 && !this.#closing) this.#rehearsals.start(session.blenders);
   }
 
   /** Undoes the changes that people or other programs have made to the output. */
@@ -156,6 +159,7 @@ class WatchSession {
   }
 
   #build(watched: WatchedCharacter, output: WatchedOutput): void {
+    this.#rehearsals.stop();
     watched.building = watched
       .build(output.session, this.options.explain)
       .then(() => output.noteBuilt(watched))
@@ -166,8 +170,9 @@ class WatchSession {
       .catch((thrown) => this.#report(thrown, false));
   }
 
-  #afterBuild(session: BuildSession, { inputs }: WatchedCharacter): void {
+  #afterBuild(session: BuildSession, { inputs, rehearsal }: WatchedCharacter): void {
     if (this.#closing) return;
+    this.#rehearsals.offer(rehearsal);
     const { project } = session;
     for (const folder of inputs?.folders ?? [])
       if (!isInside(project.charactersDir, folder)) this.#trigger.add(folder, "shallow");

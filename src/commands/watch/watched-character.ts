@@ -1,5 +1,6 @@
 import { stampOf, stampsOf } from "../../blender/file-stamp.js";
 import type { CharacterEntry } from "../../format/manifest.js";
+import type { Rehearsal } from "../../pipeline/sources/common/source.js";
 import { type CharacterLocation, listSources, settingsPaths } from "../../pipeline/sources/discovery/discover.js";
 import { isAboutGap } from "../../pipeline/sources/discovery/gaps.js";
 import type { InputFiles } from "../../pipeline/sources/discovery/input-files.js";
@@ -19,6 +20,8 @@ export class WatchedCharacter {
   published?: CharacterEntry;
   /** The character's entry in the manifest, if the last build failed without marking the entry stale. */
   leftBehind?: CharacterEntry;
+  /** Absent if the last build did not get as far as planning. */
+  rehearsal?: Rehearsal;
   #last?: {
     session: BuildSession;
     path: string;
@@ -63,6 +66,7 @@ export class WatchedCharacter {
     this.leftBehind = undefined;
     this.#metGap = false;
     this.inputs = undefined;
+    this.rehearsal = undefined;
     const start = performance.now();
     let settingsAreGood = false;
     let stale = false;
@@ -72,6 +76,7 @@ export class WatchedCharacter {
       const attempt = await buildAndReport(session, character, loaded, { explain, outline: true });
       stale = attempt.stale;
       this.inputs = attempt.inputFiles;
+      this.rehearsal = attempt.partial.source?.rehearsal?.();
       this.#metGap = attempt.diagnostics.some(isAboutGap);
       if ("result" in attempt) this.published = publisher.published.get(character.id);
     } catch (thrown) {

@@ -15,6 +15,8 @@ export class ClipPlayer {
   readonly channels: Digested<SampleChannels>;
   /** A digest of the meshes that `deform` deforms. */
   readonly meshesDigest: string;
+  /** The clip that Blender was last asked to sample. */
+  lastSampled?: FoundClip;
   readonly #targets: Digested<SampleTargets>;
 
   constructor(
@@ -44,7 +46,7 @@ export class ClipPlayer {
     const { reader } = this;
     const { file, members, inspection } = this.source;
     const targets = this.#targets;
-    const playing = this.#playing(clip, frames);
+    const sampling = this.sampling(clip, frames);
     const sampledObjects = inspection.objects.filter(({ id }) => targets.value.objects.includes(id));
     const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
     const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts;
@@ -58,12 +60,20 @@ export class ClipPlayer {
         "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
         "a file that the rig follows": file.keyInputs[LINKED_FILES],
         "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
-        "a value that it does not key": playing.take.held,
+        "a value that it does not key": sampling.take.held,
         "the choice of bones": targets,
         Blender: file.keyInputs.Blender,
       },
-      make: (key) => runJob(reader, file, { kind: "sample", ...playing, ...targets.value }, { clip: name, key }),
+      make: (key) => {
+        this.lastSampled = clip;
+        return runJob(reader, file, { kind: "sample", ...sampling }, { clip: name, key });
+      },
     };
+  }
+
+  /** The fields of the job that samples the clip. */
+  sampling(clip: FoundClip, frames: readonly number[]): Playing & SampleTargets {
+    return { ...this.#playing(clip, frames), ...this.#targets.value };
   }
 
   async deform(clip: FoundClip, { name, clipFrames, frames, meshNames }: DeformRequest): Promise<Float32Array[][]> {

@@ -11,6 +11,7 @@ import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
 import { planRig } from "./plan-rig.js";
 import { readModel } from "./read-model.js";
+import { rehearsalOf } from "./rehearsal.js";
 import { reportRestPoses } from "./rest-poses.js";
 
 /** Reads a character from its .blend files. */
@@ -38,6 +39,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
     blender: model.file.blender,
+    rehearsal: () => rehearsalOf(found, players, model),
     review(built) {
       const clips = built.flatMap(({ name, source }) => {
         const own = foundOf.get(source);

@@ -1,6 +1,8 @@
 /** A character's sources as every later step sees them, whatever their file format. Frames are the source's own. */
 
 import type { Installation } from "../../../blender/installations.js";
+import type { JobOptions } from "../../../blender/job-runner.js";
+import type { Job } from "../../../blender/jobs.js";
 import type { Step } from "../../../cache/step.js";
 import type { Digested, Lazy } from "../../../cache/step-inputs.js";
 import type { GroupBone, SourceMesh } from "../../../clip/mesh.js";
@@ -21,6 +23,8 @@ export interface CharacterSource {
   review(built: readonly NamedClip[]): Diagnostic[];
   /** The Blender that read the model. The same Blender writes the character's FBX files. */
   blender: Installation;
+  /** A watch asks for this after a build. */
+  rehearsal?(): Rehearsal | undefined;
 }
 
 /** The rig before its meshes are known, so its nodes have no reach yet. */
@@ -101,6 +105,14 @@ export interface SourceClip {
   deform: Digested<(request: DeformRequest) => Promise<Float32Array[][]>>;
   /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
   blender: Installation;
+}
+
+/** Jobs that leave a Blender ready for the next save of one file. Their results are not needed. */
+export interface Rehearsal extends Pick<JobOptions, "reads"> {
+  /** When the file was last saved. */
+  savedMs: number;
+  blender: Installation;
+  jobs: Job[];
 }
 
 /** A clip with the name that it has in the game. */

@@ -1,12 +1,11 @@
-import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { type Header, readBlendHeader } from "../../../blender/blend-header.js";
 import { InputChanged } from "../../../blender/blenders.js";
 import { stampOf } from "../../../blender/file-stamp.js";
 import { noteRead } from "../../../blender/last-read.js";
-import { sha256 } from "../../../cache/digest.js";
 import { failure, systemCode } from "../../../diagnostics/failure.js";
 import { waitForSave } from "./discover.js";
+import { readDigested } from "./read-digested.js";
 
 export interface InputFile {
   digest: string;
@@ -102,8 +101,9 @@ export class InputFiles {
     if (remembered?.stamp === stamp) return remembered.file;
 
     let bytes: Buffer;
+    let digest: string;
     try {
-      bytes = await readFile(path);
+      ({ bytes, digest } = await readDigested(path));
     } catch (thrown) {
       this.assertUnchanged();
       const cause = `cannot be read (${systemCode(thrown)}).`;
@@ -112,7 +112,7 @@ export class InputFiles {
       // If it were taken for absent, the character would be published without it.
       throw failure("content", "unreadable-file", `The linked file ${path} ${cause}`, fix);
     }
-    const file = { digest: sha256(bytes), header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
+    const file = { digest, header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
     if (stampOf(path).stamp !== stamp) throw new InputChanged(path);
     if (kind === "blend") noteRead(path, stamp, bytes);
     if (!fresh) this.memo.set(path, { stamp, file });
