@@ -1,4 +1,4 @@
-"""Writes a later save's keys into the open file. `src/blender/revisions/key-edits.ts` packs them."""
+"""Writes a later save's keys into the open file. `src/blender/blend-file/key-edits.ts` packs them."""
 
 import base64
 import hashlib

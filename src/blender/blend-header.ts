@@ -1,5 +1,5 @@
 import { constants, gunzipSync } from "node:zlib";
-import { GZIP_MAGIC, hasSeekTable, ZSTD_MAGIC } from "./unpack-blend.js";
+import { GZIP_MAGIC, hasSeekTable, ZSTD_MAGIC } from "./blend-file/unpack-blend.js";
 
 /** A Blender release as a file's header counts it: 403 for 4.3. */
 export type Release = number;

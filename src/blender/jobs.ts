@@ -3,6 +3,8 @@
  * The types of the answers are exported from here too, so that callers need not load their schemas.
  */
 
+import type { Edits } from "./blend-file/edits.js";
+
 export type { FailedAddon, Greeting, Results } from "./answers.js";
 export type {
   ActionPart,
@@ -105,32 +107,6 @@ export interface Delivery {
 /** All that differs between the job's document and the one whose digest is `since`. */
 export interface Revision extends Edits {
   since: string;
-}
-
-export interface Edits {
-  curves: KeyEdit[];
-  values: ValueEdit[];
-}
-
-export interface KeyEdit {
-  action: string;
-  /** The curve's place among all of the action's curves. */
-  curve: number;
-  path: string;
-  index: number;
-  /** The digest of the keys that the curve had. */
-  before: string;
-  /** The keys that it has, packed and in Base64. */
-  keys: string;
-}
-
-/** A property whose saved value has changed. */
-export interface ValueEdit {
-  owner: string;
-  path: string;
-  index: number;
-  /** Null for a custom property. */
-  value: number | null;
 }
 
 /** A copy that Blender reads in place of a source file. */

@@ -8,11 +8,11 @@ import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, win32 } from "node:path";
 import { crc32 } from "node:zlib";
 import { writeFailure } from "../diagnostics/failure.js";
+import { unpackBlend } from "./blend-file/unpack-blend.js";
 import { stampOf } from "./file-stamp.js";
 import type { Document, SourceCopy } from "./jobs.js";
 import { readAgain } from "./last-read.js";
 import { placesOf, readStoredPaths, type StoredPath, type StoredPaths } from "./stored-paths.js";
-import { unpackBlend } from "./unpack-blend.js";
 
 /** Describes the source file that a copy was made from. */
 interface Original {

@@ -1,8 +1,8 @@
 /** The paths that a .blend file stores, and where they lead. */
 
 import { isAbsolute, resolve } from "node:path";
-import { BlendBlocks } from "./blend-blocks.js";
-import { fieldOf } from "./blend-structures.js";
+import { BlendBlocks } from "./blend-file/blend-blocks.js";
+import { fieldOf } from "./blend-file/blend-structures.js";
 
 export interface StoredPath {
   text: string;

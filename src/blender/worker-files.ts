@@ -4,12 +4,12 @@
  */
 
 import { randomUUID } from "node:crypto";
+import { unpackBlend } from "./blend-file/unpack-blend.js";
 import { stampOf } from "./file-stamp.js";
 import type { Delivery, Document, Revision, SourceCopy } from "./jobs.js";
 import { readAgain } from "./last-read.js";
 import type { Message } from "./message-reader.js";
 import { SourceCopies } from "./source-copies.js";
-import { unpackBlend } from "./unpack-blend.js";
 
 /** The document that the worker was given last. */
 interface Held {
@@ -63,7 +63,7 @@ export class WorkerFiles {
     const after = await readAgain(path);
     if (!before || !after || stampOf(path).stamp !== held.stamp) return null;
 
-    const { editsBetween } = await import("./revisions/edits-between.js");
+    const { editsBetween } = await import("./blend-file/edits-between.js");
     const unpack = async () => [await unpackBlend(before), await unpackBlend(after, before)];
     const unpacked = await unpack().catch(() => undefined);
     const edits = unpacked && editsBetween(unpacked[0], unpacked[1]);

@@ -1,6 +1,7 @@
-import { copyFileSync, existsSync, mkdirSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { editsBetween } from "../../src/blender/blend-file/edits-between.js";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { snapshot } from "../support/cli.js";
 import { checkOut } from "../support/edits.js";
@@ -37,6 +38,9 @@ describe.each(["3.4", "4.3", "5.2"] as const)("Blender %s", (version) => {
     removeFolder(join(root, "clean"));
     const clean = await build(join(root, "clean"), save);
     expect.soft(incremental.result, label).toEqual(clean.result);
+    const edits = editsBetween(readFileSync(join(scene, "hero.blend")), readFileSync(save));
+    if (edits?.curves.length === 0 && edits.values.length === 0)
+      expect.soft(clean.result, `${label}, which a watch takes for no edit`).toEqual(unchanged.result);
     const bugs = clean.result.findings.filter(({ code }) => code === "internal-error");
     expect.soft(bugs, label).toEqual([]);
     return incremental;

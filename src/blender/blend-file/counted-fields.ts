@@ -1,4 +1,4 @@
-import type { Structure } from "../blend-structures.js";
+import type { Structure } from "./blend-structures.js";
 import { ALL_BITS, harmlessBits } from "./harmless-fields.js";
 
 /** One pointer, or one field of numbers, that is not harmless. */

@@ -1,9 +1,9 @@
 /** Names the changed values of a pose. They change at nearly every save, because they follow the playhead. */
 
-import type { Block } from "../blend-blocks.js";
-import { fieldOf } from "../blend-structures.js";
-import type { ValueEdit } from "../jobs.js";
+import type { Block } from "./blend-blocks.js";
+import { fieldOf } from "./blend-structures.js";
 import type { ChangedSection } from "./compare-saves.js";
+import type { ValueEdit } from "./edits.js";
 import type { LinkedSection } from "./linked-section.js";
 
 /** For each field of floats, the property that a curve or a driver knows it by, and the index of its first float. */

@@ -3,8 +3,8 @@
  * pointers are equal if they lead to blocks at the same place in their files.
  */
 
-import type { BlendBlocks, Block, Section } from "../blend-blocks.js";
 import { AddressTable } from "./address-table.js";
+import type { BlendBlocks, Block, Section } from "./blend-blocks.js";
 import { type CountedField, countedFields } from "./counted-fields.js";
 import { HARMLESS_SECTIONS } from "./harmless-fields.js";
 import { LinkedSection } from "./linked-section.js";

@@ -1,4 +1,4 @@
-import type { Block } from "../blend-blocks.js";
+import type { Block } from "./blend-blocks.js";
 
 const NO_BLOCK = -1;
 

@@ -1,10 +1,10 @@
 /** Reads the changed keys of an action. `blender-scripts/extract/key_edits.py` writes them into the open file. */
 
 import { createHash } from "node:crypto";
-import type { Block } from "../blend-blocks.js";
-import { fieldOf } from "../blend-structures.js";
-import type { KeyEdit } from "../jobs.js";
+import type { Block } from "./blend-blocks.js";
+import { fieldOf } from "./blend-structures.js";
 import type { ChangedSection } from "./compare-saves.js";
+import type { KeyEdit } from "./edits.js";
 import type { LinkedSection } from "./linked-section.js";
 
 /** A field of a key that shapes the curve: its name, the first of its numbers that count, and how many do. */

@@ -1,6 +1,6 @@
-import type { BlendBlocks, Block, Section } from "../blend-blocks.js";
-import { fieldOf } from "../blend-structures.js";
 import { AddressTable } from "./address-table.js";
+import type { BlendBlocks, Block, Section } from "./blend-blocks.js";
+import { fieldOf } from "./blend-structures.js";
 
 /** The blocks of one section of a little-endian file with 64-bit pointers, with a way to follow their pointers. */
 export class LinkedSection {

@@ -1,6 +1,6 @@
-import { BlendBlocks } from "../blend-blocks.js";
-import type { Edits } from "../jobs.js";
+import { BlendBlocks } from "./blend-blocks.js";
 import { compareSaves } from "./compare-saves.js";
+import type { Edits } from "./edits.js";
 import { keyEditsIn } from "./key-edits.js";
 import { valueEditsIn } from "./value-edits.js";
 
@@ -34,9 +34,7 @@ export function editsBetween(unpackedBefore: Buffer, unpackedAfter: Buffer): Edi
       edits.values.push(...values);
     }
     return edits;
-  } catch (thrown) {
-    // Reading past the end of a damaged file gives this too.
-    if (thrown instanceof RangeError) return undefined;
-    throw thrown;
+  } catch {
+    return undefined;
   }
 }
