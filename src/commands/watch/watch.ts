@@ -10,7 +10,7 @@ import type { ExitStatus, Listener } from "../../session/events.js";
 import { assertNotAllGone, withPublished } from "../../session/roster.js";
 import { prepareOutput } from "../build.js";
 import { ChangeTrigger } from "./change-trigger.js";
-import { Rehearsals } from "./rehearsal.js";
+import { Rehearsals } from "./rehearsals.js";
 import { WatchedCharacter } from "./watched-character.js";
 import { WatchedOutput } from "./watched-output.js";
 import { WatchedProject } from "./watched-project.js";
@@ -159,7 +159,7 @@ class WatchSession {
   }
 
   #build(watched: WatchedCharacter, output: WatchedOutput): void {
-    this.#rehearsals.stop();
+    if (this.#announced) this.#rehearsals.stop();
     watched.building = watched
       .build(output.session, this.options.explain)
       .then(() => output.noteBuilt(watched))

@@ -20,7 +20,7 @@ export class WatchedCharacter {
   published?: CharacterEntry;
   /** The character's entry in the manifest, if the last build failed without marking the entry stale. */
   leftBehind?: CharacterEntry;
-  /** Absent if the last build did not get as far as planning. */
+  /** Absent if the last build did not get as far as planning, or if only settings had changed. */
   rehearsal?: Rehearsal;
   #last?: {
     session: BuildSession;
@@ -59,6 +59,7 @@ export class WatchedCharacter {
     const sources = listSources(character);
     const settings = stampsOf(settingsPaths(session.project, character));
     const gaps = gapsOf(character);
+    const wasSaved = this.inputs === undefined || this.inputs.changedPath() !== undefined;
     this.#last = { session, path: character.path, gaps, settings, sources, sourceStamps: stampsOf(sources) };
     const { publisher } = session;
     publisher.blockedBy.delete(character.id);
@@ -76,7 +77,7 @@ export class WatchedCharacter {
       const attempt = await buildAndReport(session, character, loaded, { explain, outline: true });
       stale = attempt.stale;
       this.inputs = attempt.inputFiles;
-      this.rehearsal = attempt.partial.source?.rehearsal?.();
+      if (wasSaved) this.rehearsal = attempt.partial.source?.rehearsal?.();
       this.#metGap = attempt.diagnostics.some(isAboutGap);
       if ("result" in attempt) this.published = publisher.published.get(character.id);
     } catch (thrown) {

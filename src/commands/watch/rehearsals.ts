@@ -19,16 +19,18 @@ export class Rehearsals {
     if (!rehearsal) return;
     this.#next = undefined;
     this.#running = new AbortController();
-    const options = { signal: this.#running.signal, reads: rehearsal.reads };
+    const { signal } = this.#running;
+    const { blender, jobs, reads } = rehearsal;
     const run = async (): Promise<void> => {
-      for (const job of rehearsal.jobs) await blenders.run(rehearsal.blender, job, options);
+      for (const job of jobs) if (!signal.aborted) await blenders.run(blender, job, { signal, reads });
     };
     // Nobody is waiting for the results, and a build that meets the same fault reports it.
     run().catch(() => {});
   }
 
-  /** Makes way for a build. */
+  /** Makes way for a change that someone is waiting for. */
   stop(): void {
+    this.#next = undefined;
     this.#running?.abort();
   }
 }
