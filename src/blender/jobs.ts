@@ -4,6 +4,7 @@
  */
 
 import type { MeshLayout, TextureRecipe } from "./results/model.js";
+import type { Edits } from "./blend-file/edits.js";
 
 export type { FailedAddon, Greeting, Results } from "./answers.js";
 export type {
@@ -126,7 +127,21 @@ export type Job = { document: Document } & (
   | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
 );
 
-/** A copy that Blender reads in place of a source file. Each job is sent with its document's copies, as `copies`. */
+/** The fields that are added to a job on its way to a worker. */
+export interface Delivery {
+  /** If this is set, it takes the place of the job's own. */
+  document?: Document;
+  /** If this is null, the worker does the job with what it has, or else answers with a result of null. */
+  copies: SourceCopy[] | null;
+  revision: Revision | null;
+}
+
+/** All that differs between the job's document and the one whose digest is `since`. */
+export interface Revision extends Edits {
+  since: string;
+}
+
+/** A copy that Blender reads in place of a source file. */
 export interface SourceCopy {
   path: string;
   copy: string;

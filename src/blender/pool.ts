@@ -23,6 +23,8 @@ interface Slot {
   state: "starting" | "idle" | "busy";
   /** The digest of the document that the worker has open. */
   digest?: string;
+  /** That document's path. The worker may be able to take a later save of it without opening the file. */
+  path?: string;
   opens: number;
 }
 
@@ -36,6 +38,7 @@ const OPENS_PER_WORKER = 150;
 export class Pool {
   /** How many jobs have gone to Blender. */
   jobsSent = 0;
+  /** The one that was used last comes last. */
   readonly #slots = new Set<Slot>();
   readonly #stopping = new Set<Promise<void>>();
   #queue: Task[] = [];
@@ -93,7 +96,10 @@ export class Pool {
         return;
       }
       const fitting = idle.filter((slot) => slot.executable === task.executable);
-      const slot = fitting.find(({ digest }) => digest === task.job?.document?.digest) ?? fitting[0];
+      const slot =
+        fitting.findLast(({ digest }) => digest === task.job?.document?.digest) ??
+        fitting.findLast(({ path }) => path === task.job?.document?.path) ??
+        fitting[0];
       if (slot) {
         void this.#run(slot, task);
         continue;
@@ -131,6 +137,8 @@ export class Pool {
 
   async #run(slot: Slot, task: Task): Promise<void> {
     slot.state = "busy";
+    this.#slots.delete(slot);
+    this.#slots.add(slot);
     const { worker } = slot;
     try {
       const greeting = await worker.greeting;
@@ -138,6 +146,7 @@ export class Pool {
         this.jobsSent++;
         if (slot.digest !== task.job.document?.digest) slot.opens++;
         slot.digest = task.job.document?.digest;
+        slot.path = task.job.document?.path;
       }
       const answer = task.job && greeting.hasNumpy ? await worker.run(task.job, task) : undefined;
       task.resolve({ greeting, answer });

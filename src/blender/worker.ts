@@ -7,10 +7,10 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Oversight } from "../concurrency/slices.js";
 import type { FbxJob } from "./fbx-job.js";
-import type { Greeting, Job } from "./jobs.js";
+import type { Delivery, Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
-import { SourceCopies } from "./source-copies.js";
 import { type StartedProcess, startProcess } from "./start-process.js";
+import { WorkerFiles } from "./worker-files.js";
 
 export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
 
@@ -51,7 +51,7 @@ export class Worker {
   readonly #timeoutSeconds: number;
   /** These folders are removed when the process ends, however it ends. */
   readonly #scratchFolders: string[];
-  #copies?: SourceCopies;
+  #files?: WorkerFiles;
   #log = Buffer.alloc(0);
   #waiting?: { hear(message: Message): void; reject(lost: WorkerLost): void };
 
@@ -103,9 +103,13 @@ export class Worker {
    * The JSON of the answer is not checked here. `Blenders` checks it. After the signal, the job stops at its next
    * frame or item, and a worker that does not answer soon is killed.
    */
-  async run(job: Job | FbxJob, { signal, report }: Oversight): Promise<Message> {
+  run(job: Job | FbxJob, oversight: Oversight): Promise<Message> {
+    const send = (delivery: Delivery): Promise<Message> => this.#send({ ...job, ...delivery }, oversight);
+    return job.document && this.#files ? this.#files.deliver(job.document, send) : send({ copies: [], revision: null });
+  }
+
+  async #send(job: object, { signal, report }: Oversight): Promise<Message> {
     const { progressIn } = await import("./answers.js");
-    const copies = job.document && this.#copies ? await this.#copies.of(job.document) : [];
     signal?.throwIfAborted();
     this.#log = Buffer.alloc(0);
     const answer = this.#answer(this.#timeoutSeconds, ({ json }) => {
@@ -113,7 +117,7 @@ export class Worker {
       if (progress && !signal?.aborted) report?.(progress.done, progress.total);
       return !progress;
     });
-    this.#process?.stdin?.write(`${JSON.stringify({ ...job, copies })}\n`);
+    this.#process?.stdin?.write(`${JSON.stringify(job)}\n`);
     let deadline: NodeJS.Timeout | undefined;
     const cancel = (): void => {
       this.#process?.stdin?.write("cancel\n");
@@ -156,7 +160,7 @@ export class Worker {
     if (!existsSync(greeting.tempFolder)) return greeting;
     const folder = join(greeting.tempFolder, `sources-${this.#process?.pid}`);
     this.#scratchFolders.push(folder);
-    this.#copies = new SourceCopies(folder);
+    this.#files = new WorkerFiles(folder);
     return greeting;
   }
 
