@@ -2,9 +2,10 @@
 
 import { randomUUID } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
-import { access, mkdir, rm } from "node:fs/promises";
+import { access, mkdir, open, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { inBatches } from "../concurrency/in-batches.js";
 import { systemCode } from "../diagnostics/failure.js";
 import { renameWithRetries } from "./rename.js";
 
@@ -18,19 +19,33 @@ export type FolderReply =
   | { kind: "done" | "absent" }
   | { kind: "failed"; code: string };
 
+/** A task, or a reply to it, with the task's number. */
+export type Numbered<Message> = [id: number, Message];
+
 type Reply = (reply: FolderReply) => Promise<void>;
 
 const CHUNK_BYTES = 256 * 1024;
 
 async function read({ path, most, requiredFolder }: FolderTask & { kind: "read" }, reply: Reply): Promise<void> {
-  try {
-    const chunks = createReadStream(path, { end: most && most - 1, highWaterMark: most ?? CHUNK_BYTES });
-    for await (const chunk of chunks) await reply({ kind: "read", chunk });
-    await reply({ kind: "done" });
-  } catch (thrown) {
+  const file = await open(path).catch((thrown) => {
     if (systemCode(thrown) !== "ENOENT") throw thrown;
+  });
+  if (!file) {
     if (requiredFolder) await access(requiredFolder);
-    await reply({ kind: "absent" });
+    return reply({ kind: "absent" });
+  }
+  try {
+    let left = most ?? (await file.stat()).size;
+    while (left > 0) {
+      const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(Math.min(left, CHUNK_BYTES)) });
+      if (bytesRead === 0) break;
+      left -= bytesRead;
+      const sent = reply({ kind: "read", chunk: buffer.subarray(0, bytesRead) });
+      if (left > 0) await sent;
+    }
+    void reply({ kind: "done" });
+  } finally {
+    await file.close();
   }
 }
 
@@ -53,10 +68,16 @@ async function write({ path, from }: FolderTask & { kind: "write" }, reply: Repl
   await reply({ kind: "done" });
 }
 
-process.on("message", ({ id, task }: { id: number; task: FolderTask }) => {
-  const reply: Reply = (message) => new Promise((sent) => process.send?.({ id, reply: message }, () => sent()));
-  const work = task.kind === "read" ? read(task, reply) : write(task, reply);
-  work.catch((thrown) => reply({ kind: "failed", code: systemCode(thrown) ?? "an unknown error" }));
+const send = inBatches<Numbered<FolderReply>>(
+  (replies) => new Promise((sent) => process.send?.(replies, () => sent())),
+);
+
+process.on("message", (tasks: Numbered<FolderTask>[]) => {
+  for (const [id, task] of tasks) {
+    const reply: Reply = (message) => send([id, message]);
+    const work = task.kind === "read" ? read(task, reply) : write(task, reply);
+    work.catch((thrown) => reply({ kind: "failed", code: systemCode(thrown) ?? "an unknown error" }));
+  }
 });
 // Ctrl+C reaches this process too, while its parent may still have entries to send.
 process.on("SIGINT", () => {});

@@ -2,7 +2,7 @@ import { list } from "../diagnostics/wording.js";
 import { codeDigest } from "./code-digest.js";
 import { digestOf } from "./digest.js";
 import type { SharedCache } from "./shared-cache.js";
-import type { Step, StoredEntry } from "./step.js";
+import type { SharedResult, Step, StoredEntry } from "./step.js";
 import { Lazy } from "./step-inputs.js";
 import type { Content, Entry, Store } from "./store.js";
 
@@ -25,7 +25,8 @@ export class StepCache {
   /** The entries that this build and the previous build used. Older entries are dropped, so memory does not grow. */
   #current = new Map<string, Entry<unknown>>();
   #previous = new Map<string, Entry<unknown>>();
-  #making = new Map<string, Promise<Entry<unknown>>>();
+  /** The steps that are running, and those whose results have been left in the shared cache. */
+  #making = new Map<string, Promise<Entry<unknown> | SharedResult<unknown>>>();
   readonly #keys = new WeakMap<object, string>();
   readonly #ledgerKey: string;
   readonly #ledger: Ledger;
@@ -93,17 +94,22 @@ export class StepCache {
   }
 
   async run<Meta>(step: Step<Meta>): Promise<Entry<Meta>> {
+    const result = await this.#resultOf(step);
+    if (!("load" in result)) return result;
+    const downloaded = this.#lookUp(step);
+    return typeof downloaded === "string" ? result.load() : downloaded;
+  }
+
+  async #resultOf<Meta>(step: Step<Meta>): Promise<Entry<Meta> | SharedResult<Meta>> {
     const key = this.keyOf(step);
     const underWay = this.#making;
     const found = underWay.get(key) ?? this.#lookUp(step);
     if (typeof found !== "string") return found as Entry<Meta>;
     const making = this.#fetchOrMake(step, found === "damaged");
     underWay.set(key, making);
-    try {
-      return await making;
-    } finally {
-      underWay.delete(key);
-    }
+    const result = await making.catch(() => undefined);
+    if (!result || !("load" in result)) underWay.delete(key);
+    return making;
   }
 
   /** Wraps the step's result so that it can be an input of later steps. */
@@ -118,7 +124,7 @@ export class StepCache {
   /** The digest of the step's result, for the keys of later steps. A cached result is not loaded to find it. */
   async digest(step: Step<unknown>): Promise<string> {
     const key = this.keyOf(step);
-    return this.store.peekDigest(key) ?? (await this.#sharedDigest(key)) ?? (await this.run(step)).digest;
+    return this.store.peekDigest(key) ?? (await this.#sharedDigest(key)) ?? (await this.#resultOf(step)).digest;
   }
 
   /** Downloads these steps' results together, for a caller that will then run them one by one. */
@@ -164,7 +170,7 @@ export class StepCache {
     return entry;
   }
 
-  async #fetchOrMake<Meta>(step: Step<Meta>, damaged: boolean): Promise<Entry<Meta>> {
+  async #fetchOrMake<Meta>(step: Step<Meta>, damaged: boolean): Promise<Entry<Meta> | SharedResult<Meta>> {
     const key = this.keyOf(step);
     const [made, madeKeys] = [this.made, this.#madeKeys];
     const source = this.#source;
@@ -174,14 +180,15 @@ export class StepCache {
       if (!step.bulky) this.#current.set(key, found);
       return found;
     }
-    const entry = await this.#keep(key, await step.make(key));
+    const result = await step.make(key);
+    const entry = "load" in result ? result : await this.#keep(key, result);
     madeKeys.add(key);
     made.push({
       kind: step.kind,
       subject: step.subject,
       reason: damaged || found === "damaged" ? "its cache entry was damaged" : this.#reason(step),
     });
-    if (!step.bulky) this.#current.set(key, entry);
+    if (!step.bulky && !("load" in entry)) this.#current.set(key, entry);
     return entry;
   }
 

@@ -14,11 +14,17 @@ export interface Step<Meta> {
   inputs: Record<string, unknown>;
   /** The result is too big to keep in memory between builds. */
   bulky?: boolean;
-  make(key: string): Promise<Content<Meta> | StoredEntry<Meta>>;
+  make(key: string): Promise<Content<Meta> | StoredEntry<Meta> | SharedResult<Meta>>;
 }
 
-/** A result that is already stored under its step's key, in both the local cache and the shared cache. */
+/** A result that is already stored under its step's key in the shared cache, and wherever else it is to be kept. */
 export type StoredEntry<Meta> = Entry<Meta> & { stored: true };
+
+/** A result that another machine has put in the shared cache. It is downloaded only if its content is needed. */
+export interface SharedResult<Meta> {
+  digest: string;
+  load(): Promise<Entry<Meta>>;
+}
 
 interface StepDefinition<Inputs, Meta, Tools> extends Pick<Step<Meta>, "kind" | "bulky"> {
   /** For each input, the words that `--explain` puts before "changed". Several inputs may share them. */

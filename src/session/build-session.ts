@@ -51,9 +51,10 @@ export class BuildSession {
     readonly emit: Listener,
     private readonly watching = false,
     blenders?: JobRunner,
+    caches?: { store: Store; sharedCache: SharedCache },
   ) {
-    this.store = new Store(project.cacheDir);
-    this.sharedCache = openSharedCache(project, this.store, emit, watching);
+    this.store = caches?.store ?? new Store(project.cacheDir);
+    this.sharedCache = caches?.sharedCache ?? openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
     this.generatedCode = new GeneratedCode(project.generated, this.publisher);
     this.blenders = blenders ?? projectBlenders(project, this.store);

@@ -49,7 +49,7 @@ test("a copy that has been cleared from the temporary folder is written again", 
   const { run } = await workerWith((path) => seen.push([path, readFileSync(path, "utf8")]));
   await run();
   rmSync(seen[0][0]);
-  expect(await run()).toEqual([{ isDone: true }]);
+  expect(await run()).toMatchObject([{ digest: expect.any(String) }]);
   expect(seen.map(([, content]) => content)).toEqual(["first save", "first save"]);
 });
 
@@ -57,7 +57,7 @@ test("a linked file that the build lacks is refused where a worker has it", asyn
   const { run, shared, source } = await workerWith(() => {});
   expect(await run([source.path])).toMatchObject([{ refused: [{ code: "absolute-link" }] }]);
   expect(shared.get(KEY)).toBe("absent");
-  expect(await run([`${source.path}.png`])).toEqual([{ isDone: true }]);
+  expect(await run([`${source.path}.png`])).toMatchObject([{ digest: expect.any(String) }]);
 });
 
 test("a worker that may not write to its shared cache does not start", async () => {

@@ -84,10 +84,16 @@ export class Channel {
       const slow = [...this.#waiting].filter(([, { isAdded }]) => isAdded);
       await setTimeout(CHECK_MS, undefined, { signal });
       if (this.#waiting.size === 0) continue;
-      await this.connection.ask(Promise.all(slow.map(([id, waiting]) => this.#askAfter(id, waiting))));
+      await this.connection.ask(this.#askAfterAll(slow));
       if (this.#waiting.size > 0)
         await this.monitor.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
     }
+  }
+
+  /** One question covers the jobs that are still in the queue, since a busy farm has hundreds of them. */
+  async #askAfterAll(jobs: readonly [id: string, Waiting][]): Promise<void> {
+    const queued = new Set(await this.#queue.getRanges(["waiting", "active"], 0, -1));
+    await Promise.all(jobs.filter(([id]) => !queued.has(id)).map(([id, waiting]) => this.#askAfter(id, waiting)));
   }
 
   async #askAfter(id: string, waiting: Waiting): Promise<void> {

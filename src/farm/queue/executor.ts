@@ -14,9 +14,11 @@ import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work.js";
 import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
 import { Checkouts, type Locator } from "./checkouts.js";
-import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
+import { type Batch, type Done, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
 
 const MAKE_RELATIVE = "In Blender, use File > External Data > Make Paths Relative, and save.";
+// Redis keeps the outcomes of its last 10,000 jobs in memory.
+const MOST_IN_OUTCOME = 2000;
 
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
@@ -60,7 +62,7 @@ export class Executor {
         this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, sources)),
       );
     } catch (thrown) {
-      const outcome = this.#outcomeOf(thrown);
+      const outcome = this.#faultOf(thrown);
       return batch.items.map(() => outcome);
     } finally {
       this.store.trimIfGrown(this.project.cacheLimitBytes);
@@ -80,10 +82,9 @@ export class Executor {
   ): Promise<Outcome[]> {
     const outcomes: Promise<Outcome>[] = [];
     for (const { key, work } of items) {
-      const made = await make(work).catch((thrown) => this.#outcomeOf(thrown));
-      if ("meta" in made) await this.store.put(checked(key), made);
-      const outcome =
-        "meta" in made ? shared.upload(key).then((): Outcome => ({ isDone: true })) : Promise.resolve(made);
+      const made = await make(work).catch((thrown) => this.#faultOf(thrown));
+      const result = "meta" in made ? await this.store.put(checked(key), made) : made;
+      const outcome = "meta" in result ? shared.upload(key).then(() => doneWith(result)) : Promise.resolve(result);
       outcome.catch(() => {});
       outcomes.push(outcome);
     }
@@ -147,7 +148,7 @@ export class Executor {
     return entry;
   }
 
-  #outcomeOf(thrown: unknown): Outcome {
+  #faultOf(thrown: unknown): Exclude<Outcome, Done> {
     if (thrown instanceof Lacking) return { lacksInput: true };
     if (!(thrown instanceof ClipwrightError) || thrown.fault !== "content") throw thrown;
     return {
@@ -173,6 +174,10 @@ function assertMissing(paths: readonly string[]): void {
   if (present === undefined) return;
   const message = `It links ${present} by its absolute path. A worker has that file, and this machine does not.`;
   throw failure("content", "absolute-link", message, `Put it among the character's files. ${MAKE_RELATIVE}`);
+}
+
+function doneWith({ digest, meta, payload }: Entry<unknown>): Done {
+  return payload.length === 0 && JSON.stringify(meta).length <= MOST_IN_OUTCOME ? { digest, meta } : { digest };
 }
 
 /** Checks the form of a key, because the key is used as a file name. */

@@ -4,7 +4,7 @@ import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/job-runner.js";
 import { digestOf, sha256 } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
-import { SharedCache } from "../../cache/shared-cache.js";
+import type { SharedCache } from "../../cache/shared-cache.js";
 import type { Entry, Store } from "../../cache/store.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { sourceKey } from "./messages.js";
@@ -22,7 +22,6 @@ const CHECK_THE_CACHE = "See that this machine and every worker can read and wri
 
 /** Sends a build's inputs and collects its results through the shared cache. A queue cannot work without that cache. */
 export class InputUploads {
-  readonly #shared: SharedCache;
   /** The entries that are in the shared cache, or are being uploaded to it. */
   readonly #provided = new Map<string, Promise<void>>();
   /** The entries that are being sent again. Many pieces of work can miss the same entry, and they share one upload. */
@@ -31,9 +30,11 @@ export class InputUploads {
 
   constructor(
     private readonly store: Store,
-    readonly settings: SharedCacheSettings,
-  ) {
-    this.#shared = new SharedCache(settings, store);
+    private readonly shared: SharedCache,
+  ) {}
+
+  get settings(): SharedCacheSettings {
+    return this.shared.settings;
   }
 
   ofSource(source: SourceFile): Upload {
@@ -50,7 +51,7 @@ export class InputUploads {
     const { key } = upload;
     const known = this.#provided.get(key);
     if (known) return known;
-    const providing = this.#insist(() => this.#shared.has(key)).then((isThere) =>
+    const providing = this.#insist(() => this.shared.has(key)).then((isThere) =>
       isThere ? undefined : this.#send(upload),
     );
     this.#provided.set(key, providing);
@@ -66,21 +67,23 @@ export class InputUploads {
     return replacing;
   }
 
-  /** Downloads a result. Returns undefined if the result is absent or damaged. */
-  async collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
-    const entry = await this.#insist(() => this.#shared.download<Meta>(key));
-    if (entry) this.#provided.set(key, Promise.resolve());
-    return entry;
+  /** Notes that a worker has put an entry in the shared cache. */
+  noteShared(key: string): void {
+    this.#provided.set(key, Promise.resolve());
   }
 
-  close(): Promise<void> {
+  /** Gets a result, and keeps it in the local cache if `isKept`. Returns undefined if it is absent or damaged. */
+  collect<Meta>(key: string, isKept: boolean): Promise<Entry<Meta> | undefined> {
+    return this.#insist(() => (isKept ? this.shared.download<Meta>(key) : this.shared.read<Meta>(key)));
+  }
+
+  close(): void {
     this.#closing.abort();
-    return this.#shared.close();
   }
 
   async #send({ key, prepare }: Upload): Promise<void> {
     await prepare();
-    await this.#insist(() => this.#shared.upload(key));
+    await this.#insist(() => this.shared.upload(key));
   }
 
   async #insist<Result>(transfer: () => Promise<Result>): Promise<Result> {

@@ -1,4 +1,4 @@
-/** The messages that go through Redis. They are plain data. Sources and results go through the shared cache, by key. */
+/** The messages that go through Redis. They are plain data. Sources and results go through the shared cache. */
 
 import type { SourceFile } from "../../blender/job-runner.js";
 import type { Document, Job } from "../../blender/jobs.js";
@@ -31,7 +31,14 @@ export interface Item<Work> {
 }
 
 /** The outcome of one item. Only a fault of the machine fails the whole job, which is then tried again. */
-export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacksInput: true };
+export type Outcome = Done | { refused: readonly Diagnostic[] } | { lacksInput: true };
+
+/** The item's result is in the shared cache. */
+export interface Done {
+  digest: string;
+  /** The whole result, if it is so small that a download would cost more than sending it here. */
+  meta?: unknown;
+}
 
 /** A Blender that a running worker has. */
 export interface Offer {

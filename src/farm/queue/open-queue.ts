@@ -4,6 +4,7 @@ import type { Project } from "../../config/project.js";
 import { failure } from "../../diagnostics/failure.js";
 import { BuildSession } from "../../session/build-session.js";
 import type { Listener } from "../../session/events.js";
+import { openSharedCache } from "../../session/open-shared-cache.js";
 import { projectBlenders } from "../../session/project-blenders.js";
 import { Connection } from "./connection.js";
 import { InputUploads } from "./input-uploads.js";
@@ -19,8 +20,10 @@ export async function openQueue(
   emit: Listener,
   charactersAtOnce = CHARACTERS_AT_ONCE,
 ): Promise<{ session: BuildSession; charactersAtOnce: number }> {
-  const { sharedCache, blender, limits } = project;
-  if (!sharedCache || sharedCache.readOnly) {
+  const { blender, limits } = project;
+  const store = new Store(project.cacheDir);
+  const sharedCache = openSharedCache(project, store, emit, false);
+  if (!sharedCache || sharedCache.settings.readOnly) {
     throw failure(
       "usage",
       "no-queue",
@@ -35,10 +38,9 @@ export async function openQueue(
     if (isOutage || level === "off") return;
     emit({ event: "diagnostic", ...warning, severity: level === "note" ? "note" : "warning" });
   };
-  const store = new Store(project.cacheDir);
   const decidesBlender =
     blender.version === undefined && (blender.executables.length > 0 || findExecutables().length > 0);
   const own = decidesBlender ? projectBlenders(project, store) : undefined;
   const runner = new QueueRunner(project, connection, new InputUploads(store, sharedCache), own);
-  return { session: new BuildSession(project, emit, false, runner), charactersAtOnce };
+  return { session: new BuildSession(project, emit, false, runner, { store, sharedCache }), charactersAtOnce };
 }

@@ -5,17 +5,22 @@ import { fitting, type Installation } from "../../blender/installations.js";
 import type { JobOptions, JobRunner } from "../../blender/job-runner.js";
 import type { Job, Results } from "../../blender/jobs.js";
 import { digestOf } from "../../cache/digest.js";
-import type { StoredEntry } from "../../cache/step.js";
+import type { SharedResult, StoredEntry } from "../../cache/step.js";
+import type { Entry } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
+import type { RemoteRunner } from "../../pipeline/sources/common/source-request.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
 import { type InputUploads, lostInTransit, type Upload } from "./input-uploads.js";
-import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
+import { type Batch, type Done, type Item, type Outcome, queueName, termsOf } from "./messages.js";
 import { WorkerMonitor } from "./worker-monitor.js";
+
+// A job that plays no frames counts as this many, so that small jobs on one file share a batch and one opening of the file.
+const FRAMES_OF_OTHER_WORK = 40;
 
 interface Piece {
   blender: Installation;
@@ -29,7 +34,7 @@ interface Piece {
 }
 
 /** Hands a build's work to a farm's workers. */
-export class QueueRunner implements JobRunner, ClipRunner {
+export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
   jobsSent = 0;
   readonly #monitor: WorkerMonitor;
   readonly #channels = new Map<string, Channel>();
@@ -62,29 +67,18 @@ export class QueueRunner implements JobRunner, ClipRunner {
     );
   }
 
-  run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, options: JobOptions) {
-    const { key, signal } = options;
-    const { document: whole, ...work } = job;
-    const { digest: _, scripts: __, ...document } = whole;
-    const reads = options.reads.filter((file) => "path" in file);
-    const missing = options.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
-    const common = { document, reads, missing };
-    this.jobsSent++;
-    return this.#submit<Results[Kind]>({
-      blender,
-      batch: { kind: "blender", common },
-      group: [job.kind, common],
-      item: { key: key ?? digestOf(["job", blender.identity, termsOf(this.project), common, work]), work },
-      frames: (job as Job & { frames?: number[] }).frames?.length ?? Number.POSITIVE_INFINITY,
-      needs: reads.map((source) => this.uploads.ofSource(source)),
-      signal,
-    }).then((entry) => (key === undefined ? { meta: entry.meta, payload: entry.payload } : entry));
+  async run<Kind extends Job["kind"]>(blender: Installation, job: Job & { kind: Kind }, options: JobOptions) {
+    const entry = await this.#fetch<Results[Kind]>(this.#pieceOf(blender, job, options));
+    return options.key === undefined ? { meta: entry.meta, payload: entry.payload } : entry;
   }
+
+  runAndLeave: RemoteRunner["runAndLeave"] = (blender, job, options) =>
+    this.#submit(this.#pieceOf(blender, job, options));
 
   writeFbx: JobRunner["writeFbx"] = (blender, scene, { key, signal }) => {
     const supply = this.uploads.ofData(scene);
     this.jobsSent++;
-    return this.#submit({
+    return this.#fetch({
       blender,
       batch: { kind: "fbx", common: null },
       group: "fbx",
@@ -96,7 +90,7 @@ export class QueueRunner implements JobRunner, ClipRunner {
   };
 
   delegate: ClipRunner["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
-    this.#submit({
+    this.#fetch({
       blender,
       batch: { kind: "clips", common: task },
       group: Object.values(task).map((part) => (typeof part === "object" ? this.#digestOnce(part) : part)),
@@ -108,27 +102,65 @@ export class QueueRunner implements JobRunner, ClipRunner {
 
   async close(): Promise<void> {
     this.#closing.abort();
+    this.uploads.close();
     await Promise.all([this.own?.close(), ...[...this.#channels.values()].map((channel) => channel.close())]);
     this.connection.close();
-    await this.uploads.close();
+  }
+
+  #pieceOf(blender: Installation, job: Job, { key, signal, ...options }: JobOptions): Piece {
+    const { document: whole, ...work } = job;
+    const { digest: _, scripts: __, ...document } = whole;
+    const reads = options.reads.filter((file) => "path" in file);
+    const missing = options.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
+    const common = { document, reads, missing };
+    this.jobsSent++;
+    return {
+      blender,
+      batch: { kind: "blender", common },
+      group: [job.kind, common],
+      item: { key: key ?? digestOf(["job", blender.identity, termsOf(this.project), common, work]), work },
+      frames: "frames" in job ? job.frames.length : FRAMES_OF_OTHER_WORK,
+      needs: reads.map((source) => this.uploads.ofSource(source)),
+      signal,
+    };
+  }
+
+  async #fetch<Meta>(piece: Piece): Promise<StoredEntry<Meta>> {
+    const result = await this.#submit<Meta>(piece);
+    return { ...(await result.load()), stored: true };
   }
 
   /** An entry can be damaged or evicted in transit, so a piece is sent a second time before the cache is blamed. */
-  async #submit<Meta>(piece: Piece, isRepeat = false): Promise<StoredEntry<Meta>> {
-    const { blender, batch, group, item, frames, needs, signal } = piece;
+  async #submit<Meta>(piece: Piece, isRepeat = false): Promise<SharedResult<Meta>> {
+    const repeat = async (): Promise<SharedResult<Meta>> => {
+      if (isRepeat) throw lostInTransit();
+      return this.#submit(piece, true);
+    };
+    const outcome = await this.#send(piece);
+    if ("refused" in outcome) throw new ClipwrightError("content", outcome.refused);
+    if ("lacksInput" in outcome) {
+      // Every input is sent again, since a worker stops at the first input that it lacks.
+      if (!isRepeat) await Promise.all(piece.needs.map((supply) => this.uploads.replace(supply)));
+      return repeat();
+    }
+    this.uploads.noteShared(piece.item.key);
+    const load = async (): Promise<Entry<Meta>> => (await this.#collect(piece, outcome)) ?? (await repeat()).load();
+    return { digest: outcome.digest, load };
+  }
+
+  async #send({ blender, batch, group, item, frames, needs, signal }: Piece): Promise<Outcome> {
     await Promise.all(needs.map((supply) => this.uploads.provide(supply)));
     signal.throwIfAborted();
     const sharedCache = this.uploads.settings;
-    const outcome = await this.#batcher.add(digestOf([blender.identity, group]), item, frames, (items) =>
+    return this.#batcher.add(JSON.stringify([blender.identity, group]), item, frames, (items) =>
       this.#channelTo(blender).send({ ...batch, sharedCache, items } as Batch),
     );
-    if ("refused" in outcome) throw new ClipwrightError("content", outcome.refused);
-    const entry = "isDone" in outcome ? await this.uploads.collect<Meta>(item.key) : undefined;
-    if (entry) return { ...entry, stored: true };
-    if (isRepeat) throw lostInTransit();
-    // Every input is sent again, since a worker stops at the first input that it lacks.
-    if ("lacksInput" in outcome) await Promise.all(needs.map((supply) => this.uploads.replace(supply)));
-    return this.#submit(piece, true);
+  }
+
+  /** A clip's analysis and keys are not kept here. Writing them would cost more than fetching them when they are next needed. */
+  async #collect<Meta>({ batch, item }: Piece, { digest, meta }: Done): Promise<Entry<Meta> | undefined> {
+    if (meta !== undefined) return { digest, meta: meta as Meta, payload: new Uint8Array() };
+    return this.uploads.collect(item.key, batch.kind !== "clips");
   }
 
   /** Remembers digests, because a rig and a skeleton are large and are passed again with every clip. */

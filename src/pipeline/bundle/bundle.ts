@@ -2,6 +2,7 @@
 
 import { sha256 } from "../../cache/digest.js";
 import { defineStep } from "../../cache/step.js";
+import type { Content } from "../../cache/store.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipData, JointData } from "../../format/character-data.js";
@@ -66,7 +67,8 @@ export async function makeBundle(
   const step = summaryStep(undefined, parts.inputs, { parts, keep });
   let { meta: summary } = await cache.run(step);
   // The summary is made again too: if cache entries were evicted, Blender may not give the same bytes twice.
-  if (!glb && !(await isPublished(summary.sha256))) summary = (await step.make(cache.keyOf(step))).meta;
+  if (!glb && !(await isPublished(summary.sha256)))
+    summary = ((await step.make(cache.keyOf(step))) as Content<BundleSummary>).meta;
   return { value: { summary, glb }, findings: summary.findings };
 }
 

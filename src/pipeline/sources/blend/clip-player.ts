@@ -8,7 +8,7 @@ import type { FoundClip } from "./found-clip.js";
 import { heldValues } from "./key-findings.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import type { BlendSource } from "./open-sources.js";
-import { runJob } from "./run-job.js";
+import { runBulkyJob, runJob } from "./run-job.js";
 
 /** Has Blender play the clips of one file. */
 export class ClipPlayer {
@@ -62,7 +62,7 @@ export class ClipPlayer {
         "the choice of bones": targets,
         Blender: file.keyInputs.Blender,
       },
-      make: (key) => runJob(reader, file, { kind: "sample", ...playing, ...targets.value }, { clip: name, key }),
+      make: (key) => runBulkyJob(reader, file, { kind: "sample", ...playing, ...targets.value }, { clip: name, key }),
     };
   }
 

@@ -1,6 +1,7 @@
 import type { Installation } from "../../../blender/installations.js";
 import type { JobOptions } from "../../../blender/job-runner.js";
 import type { Document, Job, Results } from "../../../blender/jobs.js";
+import type { Step } from "../../../cache/step.js";
 import { placed } from "../../../diagnostics/failure.js";
 import type { SourceTools } from "../common/source-request.js";
 
@@ -17,17 +18,38 @@ export interface JobFile {
 type JobFor<Kind extends Job["kind"]> = Omit<Extract<Job, { kind: Kind }>, "document" | "kind"> & { kind: Kind };
 
 /** Runs a job on a file. Its result counts only if no input file changed meanwhile. */
-export async function runJob<Kind extends Job["kind"]>(
-  { blenders, inputFiles, signal }: SourceTools,
+export function runJob<Kind extends Job["kind"]>(
+  tools: SourceTools,
   file: JobFile,
   job: JobFor<Kind>,
   { clip, key }: { clip?: string; key?: string } = {},
 ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-  const whole = { ...job, document: file.document } as unknown as Job & { kind: Kind };
-  try {
-    const running = blenders.run<Kind>(file.blender, whole, { signal, reads: file.reads, key });
-    return await placed({ file: file.name, ...(clip && { clip }) }, running);
-  } finally {
-    inputFiles.assertUnchanged();
-  }
+  const { blenders, signal } = tools;
+  const running = blenders.run<Kind>(file.blender, onFile(job, file), { signal, reads: file.reads, key });
+  return guarded(tools, file, clip, running);
+}
+
+/** Like `runJob`, for a step whose result this machine may never read. A farm's worker leaves it in the shared cache. */
+export function runBulkyJob<Kind extends Job["kind"]>(
+  tools: SourceTools,
+  file: JobFile,
+  job: JobFor<Kind>,
+  { clip, key }: { clip?: string; key: string },
+): ReturnType<Step<Results[Kind]>["make"]> {
+  const { blenders, signal } = tools;
+  const running = blenders.runAndLeave?.<Kind>(file.blender, onFile(job, file), { signal, reads: file.reads, key });
+  return running ? guarded(tools, file, clip, running) : runJob(tools, file, job, { clip, key });
+}
+
+function onFile<Kind extends Job["kind"]>(job: JobFor<Kind>, { document }: JobFile): Job & { kind: Kind } {
+  return { ...job, document } as unknown as Job & { kind: Kind };
+}
+
+function guarded<Result>(
+  { inputFiles }: SourceTools,
+  file: JobFile,
+  clip: string | undefined,
+  running: Promise<Result>,
+) {
+  return placed({ file: file.name, ...(clip && { clip }) }, running).finally(() => inputFiles.assertUnchanged());
 }

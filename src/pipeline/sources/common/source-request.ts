@@ -1,4 +1,7 @@
-import type { JobRunner } from "../../../blender/job-runner.js";
+import type { Installation } from "../../../blender/installations.js";
+import type { JobOptions, JobRunner } from "../../../blender/job-runner.js";
+import type { Job, Results } from "../../../blender/jobs.js";
+import type { SharedResult } from "../../../cache/step.js";
 import type { StepCache } from "../../../cache/step-cache.js";
 import type { CharacterSettings } from "../../../config/character-settings.js";
 import { displayPath } from "../../../config/paths.js";
@@ -31,7 +34,7 @@ export interface SourceRequest {
 /** The tools that do the reading. None of them affects a result. */
 export interface SourceTools {
   readonly cache: StepCache;
-  readonly blenders: JobRunner;
+  readonly blenders: JobRunner & Partial<RemoteRunner>;
   /** Every file must be read through this, so that a watch follows it and a save during the build is noticed. */
   readonly inputFiles: InputFiles;
   /** The signal is aborted when the attempt is over, so that the attempt's queued jobs are dropped. */
@@ -41,4 +44,13 @@ export interface SourceTools {
 /** The name of a file in messages. */
 export function nameOf({ project }: { project: Pick<Project, "root"> }, path: string): string {
   return displayPath(project.root, path);
+}
+
+/** A job runner that works on other machines, and so can leave a result in the shared cache. */
+export interface RemoteRunner {
+  runAndLeave<Kind extends Job["kind"]>(
+    blender: Installation,
+    job: Job & { kind: Kind },
+    options: Required<JobOptions>,
+  ): Promise<SharedResult<Results[Kind]>>;
 }
