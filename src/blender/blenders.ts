@@ -67,21 +67,22 @@ export class Blenders implements JobRunner {
   run<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    { signal }: Partial<JobOptions> = {},
+    options: Partial<JobOptions> = {},
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    return this.#answer<Kind>(blender, job, signal);
+    return this.#answer<Kind>(blender, job, options);
   }
 
-  writeFbx(blender: Installation, scene: FbxScene, { signal }: Partial<JobOptions> = {}) {
-    return this.#answer<"fbx">(blender, { kind: "fbx", scene }, signal);
+  writeFbx(blender: Installation, scene: FbxScene, options: Partial<JobOptions> = {}) {
+    return this.#answer<"fbx">(blender, { kind: "fbx", scene }, options);
   }
 
   async #answer<Kind extends keyof Results>(
     blender: Installation,
     job: (Job | FbxJob) & { kind: Kind },
-    signal?: AbortSignal,
+    { signal, onWorked }: Partial<JobOptions>,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    const { greeting, answer: sent } = await this.#requestTwice(blender, job, signal);
+    const { greeting, answer: sent, ms } = await this.#requestTwice(blender, job, signal);
+    onWorked?.(ms);
     if (!(await this.installations.confirm(blender, greeting)) || !sent) throw new InputChanged(blender.executable);
     const { checkAnswer } = await import("./answers.js");
     const answer = checkAnswer<Kind>(job.kind, sent.json);

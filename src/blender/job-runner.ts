@@ -16,12 +16,14 @@ export interface MissingFile {
   missing: string;
 }
 
-/** The options that go with a job. Blenders on this machine need only the signal. */
+/** The options that go with a job. Blenders on this machine need neither `reads` nor `key`. */
 export interface JobOptions {
   signal: AbortSignal;
   reads: readonly (SourceFile | MissingFile)[];
   /** The step's cache key. It is set if the job's result is stored unchanged as the result of a step. */
   key?: string;
+  /** Is told how long Blender took over the job. */
+  onWorked?(ms: number): void;
 }
 
 /** Runs a build's Blender jobs, either on this machine's Blenders or on a farm's workers. */
@@ -42,7 +44,7 @@ export interface JobRunner {
   writeFbx(
     blender: Installation,
     scene: FbxScene,
-    options: Required<Omit<JobOptions, "reads">>,
+    options: Required<Pick<JobOptions, "signal" | "key">>,
   ): Promise<{ meta: null; payload: Uint8Array }>;
   close(): Promise<void>;
 }

@@ -15,6 +15,8 @@ interface Task {
 export interface Reply {
   greeting: Greeting;
   answer?: Message;
+  /** How long the worker took to answer. */
+  ms: number;
 }
 
 interface Slot {
@@ -134,7 +136,9 @@ export class Pool {
         if (slot.digest !== task.job.document?.digest) slot.opens++;
         slot.digest = task.job.document?.digest;
       }
-      task.resolve({ greeting, answer: task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined });
+      const start = performance.now();
+      const answer = task.job && greeting.hasNumpy ? await worker.run(task.job) : undefined;
+      task.resolve({ greeting, answer, ms: performance.now() - start });
     } catch (lost) {
       task.reject(lost);
     }

@@ -36,6 +36,7 @@ program
 withReportFlags(withBuildFlags(program.command("build")))
   .description("build characters into bundles, and publish them with a manifest")
   .option("--shard <i/n>", "build only one share of the characters, as in 2/5, for merge to join")
+  .option("--costs <file>", "make the shares even, by the costs that the last merge wrote there")
   .option("--queue <url>", "hand the work to workers, through this Redis")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const { build } = await import("../farm/farm-build.js");
@@ -113,6 +114,7 @@ withBlenderFlag(program.command("doctor"))
 withReportFlags(withProjectFlags(program.command("merge")))
   .description("join the output folders of a run's shards")
   .argument("<shards...>", "the folder of each shard")
+  .option("--costs <file>", "keep what each character cost there, for the next run's shards")
   .addOption(outFlag())
   .addOption(reporterFlag())
   .action(async (shards: string[], { reporter, ...flags }: Flags) => {

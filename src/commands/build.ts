@@ -78,8 +78,7 @@ export async function buildAndReport(
   // If `out` cannot be written, the failure that is being reported already says so.
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await session.generatedCode.tryUpdate();
-  if ("result" in attempt && partial.source)
-    await report.afterBuilt?.(session, partial.source, character, attempt.inputFiles);
+  if ("result" in attempt && partial.source) await report.afterBuilt?.(session, partial.source, character, attempt);
   await keepFindings(session.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../config/project.js";
 import { type Diagnostic, sortDiagnostics } from "../diagnostics/diagnostic.js";
@@ -12,12 +12,15 @@ import { keepFindings } from "../session/last-findings.js";
 import { type BuildResult, Tally } from "../session/tally.js";
 import { type ReportHooks, type ReportOptions, withReport } from "./report/with-report.js";
 import { checkFreshness } from "./shards/check-freshness.js";
+import { costsAfter, readCosts, writeCosts } from "./shards/costs-file.js";
 import { gatherShards, type Shard } from "./shards/gather-shards.js";
 import { shareText } from "./shards/share.js";
 
 export interface MergeOptions extends Pick<ProjectOptions, "cwd" | "config" | "out" | "cacheDir">, ReportOptions {
   /** The output folder of each shard, in any order. */
   shards: readonly string[];
+  /** A file to bring up to date with what each character cost, for the shards of the next run. */
+  costs?: string;
   onEvent?: Listener;
 }
 
@@ -29,10 +32,13 @@ export function merge(options: MergeOptions): Promise<BuildResult> {
       const project = await loadProject(options);
       const shards = await gatherShards(project, options.shards);
       emitFindings(tally.emit, await checkFreshness(project, shards));
+      const costsPath = options.costs === undefined ? undefined : resolve(project.cwd, options.costs);
+      const earlierCosts = costsPath && (await readCosts(costsPath));
       const { roster, complete } = shards[0].run;
       onShards?.(shards.map(({ share, status, ms }) => ({ shard: shareText(share), status, ms })));
       await beforeChanges?.(project, complete ? undefined : roster);
       await publishShards(project, shards, tally);
+      if (earlierCosts) await writeCosts(costsPath, costsAfter(earlierCosts, shards));
     });
     return tally.finish();
   };

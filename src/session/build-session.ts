@@ -27,6 +27,8 @@ export type Attempt<Result> = {
   partial: PartialBuild;
   inputFiles: InputFiles;
   cache: StepCache;
+  /** How long Blender worked on it, on any machine. Waiting for a free Blender does not count. */
+  blenderMs: number;
 } & ({ result: Result } | { fault: Fault });
 
 // A file that changes this often in a row is being written by something other than an artist.
@@ -83,6 +85,10 @@ export class BuildSession {
     cache.begin();
     const progress = (done: number, total: number): void =>
       emit({ event: "progress", character: character.id, done, total });
+    let blenderMs = 0;
+    const onWorked = (ms: number): void => {
+      blenderMs += ms;
+    };
 
     for (let restarts = 0; ; restarts++) {
       const inputFiles = new InputFiles(this.#memo);
@@ -92,11 +98,11 @@ export class BuildSession {
         project,
         character,
         settings,
-        tools: { cache, blenders, inputFiles, signal: controller.signal, progress },
+        tools: { cache, blenders, inputFiles, signal: controller.signal, progress, onWorked },
       };
       const ended = (more: readonly Diagnostic[] = []) => {
         const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
-        return { diagnostics, partial, inputFiles, cache };
+        return { diagnostics, partial, inputFiles, cache, blenderMs };
       };
       try {
         // A drive can be disconnected after the character was found, and its clips must not be treated as deleted.

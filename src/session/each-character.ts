@@ -5,7 +5,6 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import type { CharacterSource } from "../pipeline/sources/common/source.js";
 import { type CharacterLocation, findCharacters, type Roster } from "../pipeline/sources/discovery/discover.js";
-import type { InputFiles } from "../pipeline/sources/discovery/input-files.js";
 import { type Attempt, BuildSession } from "./build-session.js";
 import type { Listener } from "./events.js";
 import { emitFindings } from "./events.js";
@@ -30,7 +29,7 @@ export interface RunOptions extends ProjectOptions {
     session: BuildSession,
     source: CharacterSource,
     character: CharacterLocation,
-    inputFiles: InputFiles,
+    attempt: Attempt<unknown>,
   ): Promise<void>;
 }
 

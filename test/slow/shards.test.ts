@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import type { Cost } from "../../src/farm/shards/costs-file.js";
 import { STATUS_PATH } from "../../src/format/preview-status.js";
 import { build, check, merge, type Report } from "../../src/index.js";
 import { BLENDER, removeFolder, temporaryFolder } from "../support/blender.js";
@@ -147,6 +148,29 @@ test("an empty share needs no Blender, and merges", async () => {
   expect((await build({ ...halves[built.indexOf(0)], blender: at("none") })).status).toBe(0);
   expect(await merge({ cwd: root, shards: ["h1", "h2"] })).toMatchObject({ status: 0, succeeded: ["c000"] });
   expect(snapshot(at("out"))).toEqual(snapshot(at("alone")));
+});
+
+test("a merge keeps the costs of builds from nothing, and the next shards are split by them", async () => {
+  const costsIn = (): Cost[] => JSON.parse(text("costs.json")).costs;
+  const night = async () => {
+    const built = [];
+    for (const shard of ["1/2", "2/2"]) {
+      const out = `costed${shard[0]}`;
+      built.push((await build({ ...here, shard, out, costs: "costs.json", cacheDir: "costed" })).succeeded);
+    }
+    expect((await run(root, ["merge", "costed1", "costed2", "--costs", "costs.json"])).status).toBe(0);
+    expect(snapshot(at("out"))).toEqual(snapshot(at("alone")));
+    return built;
+  };
+  expect((await night()).map(({ length }) => length)).toEqual([2, 2]);
+  const first = costsIn();
+  expect(first.map(({ measured }) => Number(measured?.ms) > 10)).toEqual([true, true, true, true]);
+
+  const times = [100, 3000, 100, 100];
+  const costs = first.map((cost, index) => ({ ...cost, shard: 1, measured: { ms: times[index], bytes: cost.bytes } }));
+  writeFiles(root, { "costs.json": JSON.stringify({ formatVersion: 1, costs }) });
+  expect(await night()).toContainEqual(["c001"]);
+  expect(costsIn().map(({ measured }) => measured?.ms)).toEqual(times);
 });
 
 test("a character over its budget fails, and is told what weighs most", async () => {

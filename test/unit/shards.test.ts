@@ -1,19 +1,20 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { markdownText } from "../../src/diagnostics/display.js";
 import { type ShardRecord, writeRecord } from "../../src/farm/shards/shard-record.js";
-import { isInShare, parseShare } from "../../src/farm/shards/share.js";
-import { merge } from "../../src/index.js";
+import { parseShare } from "../../src/farm/shards/share.js";
+import { splitRoster } from "../../src/farm/shards/split.js";
+import { build, merge } from "../../src/index.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
+import { writeFiles } from "../support/cli.js";
 
 const root = temporaryFolder();
 afterAll(() => removeFolder(root));
 
-test("a character's share is fixed for good by its id", () => {
-  const sharesOf = (id: string) => [1, 2, 3, 4, 5, 6, 7].filter((index) => isInShare(id, { index, count: 7 }));
+test("with no costs, a character's share is fixed for good by its id", () => {
   // Worked out with Python's hashlib.
-  expect(["hero", "brawler", "Zoë"].map(sharesOf)).toEqual([[4], [4], [4]]);
+  expect(splitRoster(["hero", "brawler", "Zoë"], 7)).toEqual([4, 4, 4]);
 });
 
 test.each(["0/3", "4/3", "1/0", "2", "1/2/3", "-1/2", "1.5/2", "", "1/10001"])("%j is not a shard", (text) => {
@@ -64,4 +65,26 @@ test("shards may use different Blenders only where one machine would have", asyn
 
 test("a record that lacks some of its share is refused", async () => {
   expect(await refusals({ run: { ...RUN, roster: ["hero"] } })).toEqual([expect.stringContaining("its share")]);
+});
+
+test("shards that were split differently are refused, and so is a split that leaves a character out", async () => {
+  const splitAs = (...split: number[]) => ({ run: { ...RUN, roster: ["hero"], split } });
+  // Each takes the hero to be in the other's share.
+  expect(await refusals(splitAs(2), splitAs(1))).toEqual([
+    "s2 (shard 2/2) is not of the same run as s1 (shard 1/2): it has a split that was made from other costs.",
+  ]);
+  for (const run of [splitAs(3), splitAs()]) expect((await refusals(run, run))[0]).toContain("its share");
+});
+
+test("a file that holds no costs is refused and left as it is, and costs need a shard", async () => {
+  await refusals({});
+  removeFolder(join(root, "out"));
+  writeFiles(root, { "prices.json": '{"tea":2}' });
+  const refused = (words: string) => ({ status: 2, diagnostics: [{ message: expect.stringContaining(words) }] });
+  const options = { cwd: root, costs: "prices.json" };
+  expect(await merge({ ...options, shards: ["s1"] })).toMatchObject(refused("not a file of costs"));
+  expect(existsSync(join(root, "out"))).toBe(false);
+  expect(await build({ ...options, shard: "1/1" })).toMatchObject(refused("not a file of costs"));
+  expect(await build(options)).toMatchObject(refused("no shard"));
+  expect(readFileSync(join(root, "prices.json"), "utf8")).toBe('{"tea":2}');
 });

@@ -82,9 +82,11 @@ export class Executor {
   ): Promise<Outcome[]> {
     const outcomes: Promise<Outcome>[] = [];
     for (const { key, work } of items) {
+      const start = performance.now();
       const made = await make(work).catch((thrown) => this.#faultOf(thrown));
+      const ms = Math.ceil(performance.now() - start);
       const result = "meta" in made ? await this.store.put(checked(key), made) : made;
-      const outcome = "meta" in result ? shared.upload(key).then(() => doneWith(result)) : Promise.resolve(result);
+      const outcome = "meta" in result ? shared.upload(key).then(() => doneWith(result, ms)) : Promise.resolve(result);
       outcome.catch(() => {});
       outcomes.push(outcome);
     }
@@ -176,8 +178,8 @@ function assertMissing(paths: readonly string[]): void {
   throw failure("content", "absolute-link", message, `Put it among the character's files. ${MAKE_RELATIVE}`);
 }
 
-function doneWith({ digest, meta, payload }: Entry<unknown>): Done {
-  return payload.length === 0 && JSON.stringify(meta).length <= MOST_IN_OUTCOME ? { digest, meta } : { digest };
+function doneWith({ digest, meta, payload }: Entry<unknown>, ms: number): Done {
+  return payload.length === 0 && JSON.stringify(meta).length <= MOST_IN_OUTCOME ? { digest, ms, meta } : { digest, ms };
 }
 
 /** Checks the form of a key, because the key is used as a file name. */

@@ -36,6 +36,8 @@ export type Outcome = Done | { refused: readonly Diagnostic[] } | { lacksInput: 
 /** The item's result is in the shared cache. */
 export interface Done {
   digest: string;
+  /** How long the worker took to make it. */
+  ms: number;
   /** The whole result, if it is so small that a download would cost more than sending it here. */
   meta?: unknown;
 }

@@ -31,6 +31,7 @@ interface Piece {
   frames: number;
   needs: Upload[];
   signal: AbortSignal;
+  onWorked?: JobOptions["onWorked"];
 }
 
 /** Hands a build's work to a farm's workers. */
@@ -107,7 +108,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     this.connection.close();
   }
 
-  #pieceOf(blender: Installation, job: Job, { key, signal, ...options }: JobOptions): Piece {
+  #pieceOf(blender: Installation, job: Job, { key, signal, onWorked, ...options }: JobOptions): Piece {
     const { document: whole, ...work } = job;
     const { digest: _, scripts: __, ...document } = whole;
     const reads = options.reads.filter((file) => "path" in file);
@@ -122,6 +123,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
       frames: "frames" in job ? job.frames.length : FRAMES_OF_OTHER_WORK,
       needs: reads.map((source) => this.uploads.ofSource(source)),
       signal,
+      onWorked,
     };
   }
 
@@ -143,6 +145,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
       if (!isRepeat) await Promise.all(piece.needs.map((supply) => this.uploads.replace(supply)));
       return repeat();
     }
+    piece.onWorked?.(outcome.ms);
     this.uploads.noteShared(piece.item.key);
     const load = async (): Promise<Entry<Meta>> => (await this.#collect(piece, outcome)) ?? (await repeat()).load();
     return { digest: outcome.digest, load };

@@ -3,24 +3,45 @@ import { codeDigest } from "../../cache/code-digest.js";
 import { digestOf } from "../../cache/digest.js";
 import { build } from "../../commands/build.js";
 import type { Project } from "../../config/project.js";
+import { failure } from "../../diagnostics/failure.js";
 import type { CharacterLocation, Roster } from "../../pipeline/sources/discovery/discover.js";
 import type { BuildSession } from "../../session/build-session.js";
 import { openLocalSession, type RunOptions } from "../../session/each-character.js";
+import type { BuiltEvent } from "../../session/events.js";
 import { type BuildResult, Tally } from "../../session/tally.js";
 import { Outcomes } from "../report/outcomes.js";
+import { type Costs, readCosts } from "./costs-file.js";
 import { RECORD_VERSION, removeRecord, runId, type ShardRecord, writeRecord } from "./shard-record.js";
 import { type Digests, sourcesOf } from "./shard-sources.js";
-import { isInShare, parseShare } from "./share.js";
+import { hashedShare, parseShare } from "./share.js";
+import { splitRoster } from "./split.js";
+
+/** What the build of a character read, and how long Blender worked on it. */
+interface Effort {
+  filesRead: Digests;
+  blenderMs: number;
+}
 
 /** Builds one share of the characters, then records in `out` which shard of which run it holds. */
-export async function buildShard(shard: string, options: RunOptions): Promise<BuildResult> {
+export async function buildShard(
+  { shard, costs: costsFile }: { shard?: string; costs?: string },
+  options: RunOptions,
+): Promise<BuildResult> {
   const outcomes = new Outcomes();
   const tally = new Tally(outcomes.before(options.onEvent));
   const blenders = new Map<number, ShardRecord["blenders"][number]>();
-  const filesRead = new Map<string, Digests>();
-  let started: { session: BuildSession; roster: Roster } | undefined;
+  const efforts = new Map<string, Effort>();
+  let costs: Costs | undefined;
+  let started: { session: BuildSession; roster: Roster; split: number[]; own: CharacterLocation[] } | undefined;
 
   await tally.guard(async () => {
+    if (shard === undefined)
+      throw failure(
+        "usage",
+        "bad-shards",
+        "--costs is for splitting a build, and no shard is given.",
+        "Add --shard I/N.",
+      );
     const share = parseShare(shard);
     // Remove an earlier run's record as soon as the folder is known, so that a broken config does not leave it there.
     if (options.out) await removeRecord(resolve(options.cwd ?? ".", options.out));
@@ -30,16 +51,20 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
         onEvent,
         async openSession(project, emit) {
           await removeRecord(project.outDir);
+          if (costsFile !== undefined) costs = await readCosts(resolve(project.cwd, costsFile));
           // Generated code names every character, so only the merge writes it.
           return (options.openSession ?? openLocalSession)({ ...project, generated: {} }, emit);
         },
         select(session, roster) {
-          started = { session, roster };
-          const isOwn = ({ id }: CharacterLocation): boolean => isInShare(id, share);
-          return { characters: roster.characters.filter(isOwn), empty: roster.empty?.filter(isOwn), complete: false };
+          const ids = roster.characters.map(({ id }) => id);
+          const split = splitRoster(ids, share.count, costs);
+          const own = roster.characters.filter((_, index) => split[index] === share.index);
+          started = { session, roster, split, own };
+          const empty = roster.empty?.filter(({ id }) => hashedShare(id, share.count) === share.index);
+          return { characters: own, empty, complete: false };
         },
-        async afterBuilt(session, { files }, { id }, inputFiles) {
-          filesRead.set(id, await inputFiles.digests());
+        async afterBuilt(session, { files }, { id }, { inputFiles, blenderMs }) {
+          efforts.set(id, { filesRead: await inputFiles.digests(), blenderMs });
           for (const savedBy of new Set(files.map(({ release }) => release))) {
             if (blenders.has(savedBy)) continue;
             // The Blender is chosen again here, because a file that crashed the first choice was opened by another
@@ -55,8 +80,8 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
 
     const { project } = started.session;
     const roster = started.roster.characters.map(({ id }) => id);
-    const own = started.roster.characters.filter(({ id }) => isInShare(id, share));
-    const characters = await finishedCharacters(started.session, own, outcomes, filesRead);
+    const { own, split } = started;
+    const characters = await finishedCharacters(started.session, own, outcomes, efforts);
     if (characters.length < own.length) return;
     await writeRecord(project.outDir, {
       formatVersion: RECORD_VERSION,
@@ -64,6 +89,7 @@ export async function buildShard(shard: string, options: RunOptions): Promise<Bu
       run: {
         id: runId(),
         roster,
+        split,
         complete: started.roster.complete,
         settings: settingsDigest(project),
         code: codeDigest(),
@@ -84,18 +110,24 @@ async function finishedCharacters(
   { project, publisher }: BuildSession,
   characters: readonly CharacterLocation[],
   outcomes: Outcomes,
-  filesRead: ReadonlyMap<string, Digests>,
+  efforts: ReadonlyMap<string, Effort>,
 ): Promise<ShardRecord["characters"]> {
   const entries = await publisher.entries();
   const finished: ShardRecord["characters"] = [];
   for (const character of characters) {
     const { ended, findings = [] } = outcomes.characters.get(character.id) ?? {};
     const entry = entries.get(character.id);
-    const sources = await sourcesOf(project, character, filesRead.get(character.id));
+    const effort = efforts.get(character.id);
+    const sources = await sourcesOf(project, character, effort?.filesRead);
     if (ended?.event === "failed") finished.push({ ended, findings, sources });
-    else if (ended && entry) finished.push({ ended, findings, sources, entry });
+    else if (ended && entry) finished.push({ ended, findings, sources, entry, blenderMs: fullCost(ended, effort) });
   }
   return finished;
+}
+
+/** Only a build that a cache did not help shows what a character costs. */
+function fullCost({ changed, clips }: BuiltEvent, effort: Effort | undefined): number | undefined {
+  return effort?.blenderMs && changed.model && changed.clips.length === clips ? Math.ceil(effort.blenderMs) : undefined;
 }
 
 /** A digest of the settings that decide a character's bytes or findings. It has nothing that differs by machine. */

@@ -12,7 +12,8 @@ import { groupBy } from "../../math/group-by.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
 import { foldersFor } from "../../pipeline/sources/discovery/wildcards.js";
 import { RECORD_NAME, readRecord, runId, type ShardRecord } from "./shard-record.js";
-import { isInShare, shareText } from "./share.js";
+import { shareText } from "./share.js";
+import { splitRoster } from "./split.js";
 
 export interface Shard extends ShardRecord {
   /** The shard's folder, as the user gave it. */
@@ -20,7 +21,7 @@ export interface Shard extends ShardRecord {
   output: OutputFolder;
 }
 
-const ONE_RUN = "Build every shard from the same files, with the same flags, Clipwright and Blender.";
+const ONE_RUN = "Build every shard from the same files, with the same flags, costs, Clipwright and Blender.";
 const AGAIN = "Build that shard again, and copy its folder whole.";
 
 /** Returns all shards of one run, in order, with their files verified. A missing, odd or damaged shard is refused. */
@@ -74,6 +75,8 @@ function* differences({ share, run }: Shard, usual: Shard): Iterable<string> {
   const [extra, lacking] = [run.roster.filter((id) => !theirs.has(id)), usual.run.roster.filter((id) => !own.has(id))];
   if (extra.length > 0) yield `a roster with ${list(quoted(extra))}`;
   if (lacking.length > 0) yield `a roster without ${list(quoted(lacking))}`;
+  const isAlike = share.count === usual.share.count && extra.length + lacking.length === 0;
+  if (isAlike && String(run.split) !== String(usual.run.split)) yield "a split that was made from other costs";
   if (run.complete !== usual.run.complete) yield "other paths on its command line";
   if (run.settings !== usual.run.settings) yield "other settings";
   if (run.code !== usual.run.code) yield "another version of Clipwright";
@@ -121,7 +124,9 @@ function missingOrDoubled(shards: readonly Shard[]): Diagnostic[] {
 async function damageTo(shard: Shard): Promise<Diagnostic[]> {
   const { run, share, characters, output } = shard;
   const ids = characters.map(({ ended }) => ended.character);
-  if (JSON.stringify(ids) !== JSON.stringify(run.roster.filter((id) => isInShare(id, share))))
+  const split = run.split ?? splitRoster(run.roster, share.count);
+  const isWhole = run.roster.every((_, index) => split[index] <= share.count);
+  if (!isWhole || JSON.stringify(ids) !== JSON.stringify(run.roster.filter((_, index) => split[index] === share.index)))
     return [refusal(`${label(shard)} does not hold its share of the characters.`, AGAIN)];
   const damaged: string[] = [];
   for (const character of characters) {

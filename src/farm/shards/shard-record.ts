@@ -40,13 +40,23 @@ const built = z.object({
   changed: z.object({ clips: z.array(text), model: z.boolean(), bundle: z.boolean(), data: z.boolean() }),
   ms: figure,
 });
+/** Blender's time for the character. Absent if a cache spared it any clip or the model. */
+const blenderMs = z.int().min(1).optional();
 const failed = z.object({ event: z.literal("failed"), character: text, stale: z.boolean(), ms: figure });
 
 const recordSchema = z.object({
   formatVersion: z.literal(RECORD_VERSION),
   share: z.object({ index: shardNumber, count: shardNumber }).refine(({ index, count }) => index <= count),
   /** What all shards of one run have in common. `settings` and `code` are digests. */
-  run: z.object({ id: text.optional(), roster: z.array(text), complete: z.boolean(), settings: text, code: text }),
+  run: z.object({
+    id: text.optional(),
+    roster: z.array(text),
+    /** The share of each character of the roster. If this is absent, the roster was split without costs. */
+    split: z.array(shardNumber).optional(),
+    complete: z.boolean(),
+    settings: text,
+    code: text,
+  }),
   /** The ids of the empty folders. Only the merge knows which of these ids are published characters. */
   emptyFolders: z.array(text).optional(),
   /** For each release that saved a file, the Blender that was chosen for such files. */
@@ -56,7 +66,10 @@ const recordSchema = z.object({
   blenderJobs: figure,
   findings,
   characters: z.array(
-    z.union([z.object({ ended: built, findings, sources, entry }), z.object({ ended: failed, findings, sources })]),
+    z.union([
+      z.object({ ended: built, findings, sources, entry, blenderMs }),
+      z.object({ ended: failed, findings, sources }),
+    ]),
   ),
 });
 

@@ -24,6 +24,6 @@ export function shareText({ index, count }: Share): string {
  * The share depends only on the id. So when other characters are added or removed, a character stays on the machine
  * that has it cached.
  */
-export function isInShare(id: string, { index, count }: Share): boolean {
-  return Number.parseInt(sha256(id).slice(0, 12), 16) % count === index - 1;
+export function hashedShare(id: string, count: number): number {
+  return (Number.parseInt(sha256(id).slice(0, 12), 16) % count) + 1;
 }

@@ -24,8 +24,8 @@ export function runJob<Kind extends Job["kind"]>(
   job: JobFor<Kind>,
   { clip, key }: { clip?: string; key?: string } = {},
 ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-  const { blenders, signal } = tools;
-  const running = blenders.run<Kind>(file.blender, onFile(job, file), { signal, reads: file.reads, key });
+  const { blenders, signal, onWorked } = tools;
+  const running = blenders.run<Kind>(file.blender, onFile(job, file), { signal, reads: file.reads, key, onWorked });
   return guarded(tools, file, clip, running);
 }
 
@@ -36,8 +36,13 @@ export function runBulkyJob<Kind extends Job["kind"]>(
   job: JobFor<Kind>,
   { clip, key }: { clip?: string; key: string },
 ): ReturnType<Step<Results[Kind]>["make"]> {
-  const { blenders, signal } = tools;
-  const running = blenders.runAndLeave?.<Kind>(file.blender, onFile(job, file), { signal, reads: file.reads, key });
+  const { blenders, signal, onWorked } = tools;
+  const running = blenders.runAndLeave?.<Kind>(file.blender, onFile(job, file), {
+    signal,
+    reads: file.reads,
+    key,
+    onWorked,
+  });
   return running ? guarded(tools, file, clip, running) : runJob(tools, file, job, { clip, key });
 }
 

@@ -39,6 +39,7 @@ export interface SourceTools {
   readonly inputFiles: InputFiles;
   /** The signal is aborted when the attempt is over, so that the attempt's queued jobs are dropped. */
   readonly signal: AbortSignal;
+  readonly onWorked?: JobOptions["onWorked"];
 }
 
 /** The name of a file in messages. */
@@ -51,6 +52,6 @@ export interface RemoteRunner {
   runAndLeave<Kind extends Job["kind"]>(
     blender: Installation,
     job: Job & { kind: Kind },
-    options: Required<JobOptions>,
+    options: JobOptions & { key: string },
   ): Promise<SharedResult<Results[Kind]>>;
 }
