@@ -6,7 +6,9 @@ import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.
 import { controller } from "./controller.js";
 import { farm } from "./farm.js";
 import { preview } from "./preview.js";
+import { queue } from "./queue.js";
 import { runtime } from "./runtime.js";
+import { shards } from "./shards.js";
 import { size } from "./size.js";
 import { accuracy, scale, speed } from "./speed.js";
 
@@ -23,6 +25,8 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   controller,
   preview,
   farm,
+  queue,
+  shards,
   async size(folder, blender) {
     if (values.characters) await size(folder, blender, resolve(values.characters));
     else console.log("\nSize was skipped: give --characters, the folder of the public characters.");

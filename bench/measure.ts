@@ -16,8 +16,8 @@ export function blenderScript(blender: string, script: string, args: string[], f
 }
 
 /** The compiled command in a process of its own, so that its start-up counts. */
-export function clipwright(cwd: string, blender: string, args: string[]) {
-  return execa(process.execPath, [CLI, ...args, "--blender", blender, "--reporter", "json"], { cwd });
+export function clipwright(cwd: string, blender: string, args: string[], env?: Record<string, string>) {
+  return execa(process.execPath, [CLI, ...args, "--blender", blender, "--reporter", "json"], { cwd, env });
 }
 
 export async function seconds(work: () => PromiseLike<unknown>): Promise<number> {
