@@ -62,9 +62,10 @@ export class Store {
     } catch {
       return "absent";
     }
-    const entry = verified<Meta>(key, bytes);
-    if (entry) this.#touch(key);
-    return entry ?? "damaged";
+    const digest = sha256(bytes.subarray(CONTENT_START));
+    if (sealedDigest(bytes, key) !== digest) return "damaged";
+    this.#touch(key);
+    return parse(bytes, digest);
   }
 
   /** The digest that an entry was written with, without reading its content. */
@@ -100,9 +101,10 @@ export class Store {
 
   /** Keeps an entry from another cache, unless it is damaged. */
   async adopt<Meta>(key: string, bytes: Buffer): Promise<Entry<Meta> | undefined> {
-    const entry = verified<Meta>(key, bytes);
-    if (entry) await this.#write(key, bytes);
-    return entry;
+    const digest = sha256(bytes.subarray(CONTENT_START));
+    if (sealedDigest(bytes, key) !== digest) return undefined;
+    await this.#write(key, bytes);
+    return parse(bytes, digest);
   }
 
   async #write(key: string, bytes: Buffer): Promise<void> {
@@ -196,12 +198,6 @@ export function entryName(key: string): string {
 export function sealedDigest(bytes: Buffer, key: string): string | undefined {
   const digest = bytes.toString("hex", 0, DIGEST_BYTES);
   return bytes.toString("hex", DIGEST_BYTES, CONTENT_START) === sha256(digest, key) ? digest : undefined;
-}
-
-/** The entry that the bytes hold, unless they are damaged. */
-export function verified<Meta>(key: string, bytes: Buffer): Entry<Meta> | undefined {
-  const digest = sha256(bytes.subarray(CONTENT_START));
-  return sealedDigest(bytes, key) === digest ? parse(bytes, digest) : undefined;
 }
 
 function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {

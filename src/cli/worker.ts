@@ -36,7 +36,7 @@ function printEvent(event: WorkerEvent): void {
     return;
   }
   const what = printable(
-    [event.work, event.file, event.pieces > 1 && count(event.pieces, "clip")].filter(Boolean).join(", "),
+    [event.work, event.file, event.pieces > 1 && count(event.pieces, "piece")].filter(Boolean).join(", "),
   );
   const line =
     event.event === "failed"

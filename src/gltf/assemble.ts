@@ -20,6 +20,12 @@ export interface Assembly {
   encoder?: Encoder;
 }
 
+/** An assembly that has the model's JSON and the length of its binary chunk, in place of its bytes. */
+export interface ClipAssembly extends Omit<Assembly, "model"> {
+  json: GltfJson;
+  binaryBytes: number;
+}
+
 type ChannelId = Pick<Track, "target" | "path">;
 
 const START = Float32Array.of(0);
@@ -28,9 +34,15 @@ const START = Float32Array.of(0);
  * Adds the clips to the model. This edits the JSON directly, because it runs at every save. A document model takes
  * seconds for the tens of thousands of channels that a character can have.
  */
-export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: Assembly): Uint8Array {
-  if (clips.length === 0) return model;
+export function assemble({ model, ...rest }: Assembly): Uint8Array {
+  if (rest.clips.length === 0) return model;
   const { json, binary } = readGlb<GltfJson>(model);
+  const { text, keys } = addClips({ ...rest, json, binaryBytes: binary.length });
+  return writeGlb(text, [binary, ...keys]);
+}
+
+/** Changes `json`. Returns its text, and the bytes that go after the model's in the binary chunk. */
+export function addClips({ json, binaryBytes, morphNodes, rig, skeleton, clips, encoder }: ClipAssembly) {
   const buffers = new KeyBuffers(json);
   const channels = movedChannels(clips.map((clip) => clip.encoded));
   const rests = channels.map((channel) => restValues(channel, rig, skeleton));
@@ -61,8 +73,8 @@ export function assemble({ model, morphNodes, rig, skeleton, clips, encoder }: A
     });
     return { name, channels: animationChannels, samplers };
   });
-  const keys = buffers.finish(binary.length, encoder);
-  return writeGlb(JSON.stringify(json), [binary, ...keys]);
+  const keys = buffers.finish(binaryBytes, encoder);
+  return { text: JSON.stringify(json), keys };
 }
 
 function orderOf({ target, path }: ChannelId): number {

@@ -7,7 +7,7 @@ import type { WithFindings } from "../diagnostics/gather-findings.js";
 import type { CharacterData } from "../format/character-data.js";
 import type { Bundle } from "./bundle/bundle.js";
 import { makeBundle } from "./bundle/bundle.js";
-import type { ClipRunner } from "./bundle/clip-work.js";
+import type { ClipRunner } from "./bundle/clip-runner.js";
 import type { PendingBundle } from "./bundle/open-bundle.js";
 import { openBundle } from "./bundle/open-bundle.js";
 import { bakeData } from "./data/character-data.js";

@@ -1,8 +1,8 @@
 // A batch should take much longer than opening a file and a round trip to Redis. It should also be short enough that
 // one character keeps many workers busy.
 const FRAMES_PER_BATCH = 600;
-// A character's clips are asked for within moments of each other.
-const GATHER_MS = 4;
+// A character's clips are asked for within moments of each other, as the shared cache says that it lacks them.
+const GATHER_MS = 15;
 
 interface Gathering<Item, Result> {
   items: Item[];

@@ -11,6 +11,7 @@ import { SharedCache } from "../../cache/shared-cache.js";
 import type { Content, Entry, Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { doAssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work.js";
 import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
 import { Checkouts, type Locator } from "./checkouts.js";
@@ -51,6 +52,8 @@ export class Executor {
           doClipTask(task, shaping, shape(await this.#input<Samples["meta"]>(shared, samples), task.rig, shaping)),
         );
       }
+      if (batch.kind === "assembly")
+        return await this.#each(shared, batch.items, (task) => doAssemblyTask(task, (key) => this.#input(shared, key)));
       if (batch.kind === "fbx") {
         return await this.#each(shared, batch.items, async ({ scene }) =>
           this.blenders.writeFbx(blender, (await this.#input<FbxScene>(shared, scene)).meta),

@@ -7,14 +7,8 @@ import type { SharedCacheSettings } from "../../cache/remote.js";
 import type { SharedCache } from "../../cache/shared-cache.js";
 import type { Entry, Store } from "../../cache/store.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import type { CachedInput } from "../../pipeline/bundle/clip-runner.js";
 import { sourceKey } from "./messages.js";
-
-/** A cache entry that a worker needs. */
-export interface Upload {
-  key: string;
-  /** Makes sure that the local cache has the entry. */
-  prepare(): Promise<unknown>;
-}
 
 // Transfers are retried, so that a brief fault of the store does not end an overnight build.
 const RETRIES = { retries: 3, minTimeout: 500, factor: 3, maxTimeout: 4000 };
@@ -37,17 +31,17 @@ export class InputUploads {
     return this.shared.settings;
   }
 
-  ofSource(source: SourceFile): Upload {
+  ofSource(source: SourceFile): CachedInput {
     const key = sourceKey(source);
     return { key, prepare: async () => this.store.put(key, { meta: null, payload: await readUnchanged(source) }) };
   }
 
-  ofData(data: unknown): Upload {
+  ofData(data: unknown): CachedInput {
     const key = digestOf(["data", data]);
     return { key, prepare: () => this.store.put(key, { meta: data }) };
   }
 
-  provide(upload: Upload): Promise<void> {
+  provide(upload: CachedInput): Promise<void> {
     const { key } = upload;
     const known = this.#provided.get(key);
     if (known) return known;
@@ -60,7 +54,7 @@ export class InputUploads {
   }
 
   /** Uploads an entry again, because a worker may have found it absent or damaged. */
-  replace(upload: Upload): Promise<void> {
+  replace(upload: CachedInput): Promise<void> {
     const { key } = upload;
     const replacing = this.#replacing.get(key) ?? this.#send(upload).finally(() => this.#replacing.delete(key));
     this.#replacing.set(key, replacing);
@@ -72,16 +66,16 @@ export class InputUploads {
     this.#provided.set(key, Promise.resolve());
   }
 
-  /** Gets a result, and keeps it in the local cache if `isKept`. Returns undefined if it is absent or damaged. */
-  collect<Meta>(key: string, isKept: boolean): Promise<Entry<Meta> | undefined> {
-    return this.#insist(() => (isKept ? this.shared.download<Meta>(key) : this.shared.read<Meta>(key)));
+  /** Downloads a result. Returns undefined if the result is absent or damaged. */
+  collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
+    return this.#insist(() => this.shared.download<Meta>(key));
   }
 
   close(): void {
     this.#closing.abort();
   }
 
-  async #send({ key, prepare }: Upload): Promise<void> {
+  async #send({ key, prepare }: CachedInput): Promise<void> {
     await prepare();
     await this.#insist(() => this.shared.upload(key));
   }

@@ -7,12 +7,14 @@ import { digestOf } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { AssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import type { ClipTask, Shaping } from "../../pipeline/bundle/clip-work.js";
 
 /** One job of the queue: several items of work that share the data in `common`. */
 export type Batch = { sharedCache: SharedCacheSettings } & (
   | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
+  | { kind: "assembly"; common: null; items: Item<AssemblyTask>[] }
   | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
 

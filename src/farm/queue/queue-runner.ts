@@ -10,17 +10,19 @@ import type { Entry } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import type { ClipRunner } from "../../pipeline/bundle/clip-work.js";
+import type { CachedInput, ClipRunner } from "../../pipeline/bundle/clip-runner.js";
 import type { RemoteRunner } from "../../pipeline/sources/common/source-request.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
-import { type InputUploads, lostInTransit, type Upload } from "./input-uploads.js";
-import { type Batch, type Done, type Item, type Outcome, queueName, termsOf } from "./messages.js";
+import { type InputUploads, lostInTransit } from "./input-uploads.js";
+import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
 import { WorkerMonitor } from "./worker-monitor.js";
 
-// A job that plays no frames counts as this many, so that small jobs on one file share a batch and one opening of the file.
+// A job that plays no frames counts as this many, so that small jobs share a batch and one opening of their file.
 const FRAMES_OF_OTHER_WORK = 40;
+// How long the work on a frame takes, beside Blender's playing of it.
+const SHARE_OF_PLAYING = { analysis: 0.1, reduction: 0.5 };
 
 interface Piece {
   blender: Installation;
@@ -29,8 +31,10 @@ interface Piece {
   group: unknown;
   item: Item<unknown>;
   frames: number;
-  needs: Upload[];
+  needs: CachedInput[];
   signal: AbortSignal;
+  /** The local cache can do without the result, since no worker will need it from here. */
+  isFleeting?: boolean;
   onWorked?: JobOptions["onWorked"];
 }
 
@@ -90,14 +94,28 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     });
   };
 
-  delegate: ClipRunner["delegate"] = (blender, { task, shaping, samples, key, signal }) =>
-    this.#fetch({
+  delegate: ClipRunner["delegate"] = (blender, { task, shaping, samples, key, signal }) => {
+    const piece: Piece = {
       blender,
       batch: { kind: "clips", common: task },
       group: Object.values(task).map((part) => (typeof part === "object" ? this.#digestOnce(part) : part)),
       item: { key, work: { shaping, samples: samples.key } },
-      frames: shaping.times.length,
+      frames: shaping.times.length * SHARE_OF_PLAYING[task.kind],
       needs: [samples],
+      signal,
+    };
+    // Every analysis is read here. Most reduced keys are read only by the worker that assembles them.
+    return task.kind === "analysis" ? this.#fetch({ ...piece, isFleeting: true }) : this.#submit(piece);
+  };
+
+  assemble: ClipRunner["assemble"] = (blender, { task, tracks, key, signal }) =>
+    this.#fetch({
+      blender,
+      batch: { kind: "assembly", common: null },
+      group: "assembly",
+      item: { key, work: task },
+      frames: Number.POSITIVE_INFINITY,
+      needs: tracks,
       signal,
     });
 
@@ -147,8 +165,12 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     }
     piece.onWorked?.(outcome.ms);
     this.uploads.noteShared(piece.item.key);
-    const load = async (): Promise<Entry<Meta>> => (await this.#collect(piece, outcome)) ?? (await repeat()).load();
-    return { digest: outcome.digest, load };
+    const { digest, meta } = outcome;
+    const load = async (): Promise<Entry<Meta>> => {
+      if (piece.isFleeting && meta !== undefined) return { digest, meta: meta as Meta, payload: new Uint8Array() };
+      return (await this.uploads.collect<Meta>(piece.item.key)) ?? (await repeat()).load();
+    };
+    return { digest, load };
   }
 
   async #send({ blender, batch, group, item, frames, needs, signal }: Piece): Promise<Outcome> {
@@ -158,12 +180,6 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     return this.#batcher.add(JSON.stringify([blender.identity, group]), item, frames, (items) =>
       this.#channelTo(blender).send({ ...batch, sharedCache, items } as Batch),
     );
-  }
-
-  /** A clip's analysis and keys are not kept here. Writing them would cost more than fetching them when they are next needed. */
-  async #collect<Meta>({ batch, item }: Piece, { digest, meta }: Done): Promise<Entry<Meta> | undefined> {
-    if (meta !== undefined) return { digest, meta: meta as Meta, payload: new Uint8Array() };
-    return this.uploads.collect(item.key, batch.kind !== "clips");
   }
 
   /** Remembers digests, because a rig and a skeleton are large and are passed again with every clip. */

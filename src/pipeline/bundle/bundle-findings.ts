@@ -3,10 +3,10 @@ import { list, millimetres } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
 import type { BundleOptions } from "./bundle-inputs.js";
-import type { BundleBase, ReducedClip } from "./bundle-parts.js";
+import type { BundleBase, MeasuredClip } from "./bundle-parts.js";
 
 /** The findings that come up while a bundle is made. */
-export function bundleFindings(base: BundleBase, clips: readonly ReducedClip[], options: BundleOptions): Diagnostic[] {
+export function bundleFindings(base: BundleBase, clips: readonly MeasuredClip[], options: BundleOptions): Diagnostic[] {
   const clipNames = clips.map(({ name, motion }) => ({ name, loops: motion.recipe.value.loop !== undefined }));
   return [
     ...modelFindings(base),
@@ -44,9 +44,9 @@ function* modelFindings({ binding, clips }: BundleBase): Iterable<Diagnostic> {
   }
 }
 
-function* poseFindings(clips: readonly ReducedClip[], settings: BundleOptions): Iterable<Diagnostic> {
-  for (const { name, pacing, tracks } of clips) {
-    const { metres, time, node } = tracks.value.error;
+function* poseFindings(clips: readonly MeasuredClip[], settings: BundleOptions): Iterable<Diagnostic> {
+  for (const { name, pacing, error } of clips) {
+    const { metres, time, node } = error;
     if (metres <= settings.toleranceMetres) continue;
     const message = `${node} is ${millimetres(metres)} from where Blender has it, and the tolerance is ${millimetres(settings.toleranceMetres)}. glTF cannot hold this pose.`;
     const fix = settings.export.joints

@@ -20,6 +20,7 @@ import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-
 import type { Analysis, Shaped } from "./clip-work.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
 import { bindingStep, packModel } from "./model-steps.js";
+import { assembleRemotely, type DelegateAssembly } from "./remote-assembly.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
@@ -40,11 +41,16 @@ export interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
 }
 
+export interface MeasuredClip extends AnalysedClip {
+  error: EncodedClip["error"];
+}
+
 /** Decides where the work is done and how it is reported. None of it affects the bytes of the bundle. */
 export interface BundleTools {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
   delegateFor?(clip: string): DelegateTask;
+  delegateAssembly?: DelegateAssembly;
   progress(done: number, total: number): void;
   placeOf: CharacterSettings["placeOf"];
 }
@@ -94,25 +100,48 @@ export class BundleParts {
 
   async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const atOnce = this.tools.delegateFor ? Number.POSITIVE_INFINITY : CLIPS_AT_ONCE;
-    return mapInOrder(clips, atOnce, async (clip) => ({ ...clip, tracks: await this.#publishedTracks(base, clip) }));
+    return mapInOrder(clips, atOnce, async (clip) => ({
+      ...clip,
+      tracks: await this.#restored(await this.#publishedStep(base, clip)),
+    }));
+  }
+
+  /** Reduces every clip, and adds them all to the model. */
+  async assemble(base: BundleBase): Promise<{ glb: Uint8Array; clips: MeasuredClip[] }> {
+    const { cache, delegateAssembly: delegate } = this.tools;
+    const { profile } = this.inputs.options;
+    if (!delegate) {
+      const reduced = await this.reduce(base, base.clips);
+      const glb = await assembleGlb(base, reduced, profile);
+      return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
+    }
+    const clips = await mapInOrder(base.clips, Number.POSITIVE_INFINITY, async (clip) => {
+      const step = await this.#publishedStep(base, clip);
+      const tracks = new Digested(step, await cache.digest(step));
+      return { name: clip.name, additive: clip.reference !== undefined, tracks };
+    });
+    const { glb, errors } = await assembleRemotely({ ...base, clips, profile }, { cache, delegate });
+    return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
-  async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
-    const { toleranceMetres, profile, fps } = this.inputs.options;
-    const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
-    return this.#restored(reductionStep(clip.name, inputs, this.#delegateFor(clip)));
+  async wholeTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    return this.#restored(await this.#wholeStep(base, clip));
   }
 
-  async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+  async #wholeStep({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
+    const { toleranceMetres, profile, fps } = this.inputs.options;
+    const inputs = { ...(await this.#sampled(clip)), rig, toleranceMetres, skeleton, profile, fps };
+    return reductionStep(clip.name, inputs, this.#delegateFor(clip));
+  }
+
+  async #publishedStep(base: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
     const { name, reference } = clip;
-    if (!reference) return this.wholeTracks(base, clip);
+    if (!reference) return this.#wholeStep(base, clip);
     const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
     const { profile } = this.inputs.options;
     const whole = await this.wholeTracks(base, clip);
-    return this.#restored(
-      additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile }),
-    );
+    return additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile });
   }
 
   async #referencePose(base: BundleBase, name: string, reference: { clip: string; frame: number }) {

@@ -8,8 +8,7 @@ import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipData, JointData } from "../../format/character-data.js";
 import { bundleFindings } from "./bundle-findings.js";
 import type { BundleInputs } from "./bundle-inputs.js";
-import type { BundleBase, BundleParts, ReducedClip } from "./bundle-parts.js";
-import { assembleGlb } from "./bundle-parts.js";
+import type { BundleBase, BundleParts, MeasuredClip } from "./bundle-parts.js";
 import type { Analysis } from "./clip-work.js";
 import { probeSkin } from "./skin-probe.js";
 
@@ -38,8 +37,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   async make({ options }, { parts, keep }) {
     const base = await parts.base(options.profile);
     // The source deforms its own meshes while the clips are reduced.
-    const [skinFindings, clips] = await Promise.all([probeSkin(parts, base), parts.reduce(base, base.clips)]);
-    const glb = await assembleGlb(base, clips, options.profile);
+    const [skinFindings, { glb, clips }] = await Promise.all([probeSkin(parts, base), parts.assemble(base)]);
     keep(glb);
     const { rig, skeleton } = base;
     return {
@@ -84,13 +82,13 @@ function jointData({ skeleton, rig }: BundleBase): JointData[] {
   });
 }
 
-function clipData({ motion, analysis, tracks }: ReducedClip): BundleSummary["clips"][number] {
+function clipData({ motion, analysis, error }: MeasuredClip): BundleSummary["clips"][number] {
   const { loop } = motion.recipe.value;
   return {
     frames: analysis.frames,
     ends: analysis.ends,
     loopStart: loop && loop.leadIn + 1,
-    errorMm: Math.ceil(tracks.value.error.metres * 1e6) / 1000,
+    errorMm: Math.ceil(error.metres * 1e6) / 1000,
     ...analysis.baked,
   };
 }

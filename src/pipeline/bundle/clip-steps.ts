@@ -1,6 +1,6 @@
 /** The steps that turn one clip's samples into tracks: the clip is analysed, and then reduced on the skeleton. */
 
-import { defineStep } from "../../cache/step.js";
+import { defineStep, type SharedResult } from "../../cache/step.js";
 import type { Digested } from "../../cache/step-inputs.js";
 import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
@@ -12,13 +12,18 @@ import { makeAdditive } from "../../passes/make-additive.js";
 import type { SampleLayout } from "../../passes/to-game-space.js";
 import type { SampleChannels } from "../sources/common/source.js";
 import type { MotionInputs } from "./bundle-inputs.js";
+import type { ClipRunner } from "./clip-runner.js";
 import type { Analysis, ClipTask, Shaped, Shaping } from "./clip-work.js";
 import { doClipTask, shape } from "./clip-work.js";
 import type { StoredClip } from "./stored-clip.js";
 import { storeClip } from "./stored-clip.js";
 
 /** Hands a task to a farm's worker. It gives undefined if this process has to do the task itself. */
-export type DelegateTask = (task: ClipTask, shaping: Shaping, key: string) => Promise<Content<unknown>> | undefined;
+export type DelegateTask = (
+  task: ClipTask,
+  shaping: Shaping,
+  key: string,
+) => ReturnType<ClipRunner["delegate"]> | undefined;
 
 interface AnalysisInputs extends MotionInputs {
   rig: Digested<Rig>;
@@ -98,10 +103,10 @@ async function runTask<Meta>(
   motion: MotionInputs,
   delegate: DelegateTask,
   key: string,
-): Promise<Content<Meta>> {
+): Promise<Content<Meta> | SharedResult<Meta>> {
   const shaping = shapingOf(motion, task.rig);
   const result = delegate(task, shaping, key) ?? doClipTask(task, shaping, await shapedMotion(motion, task.rig));
-  return (await result) as Content<Meta>;
+  return (await result) as Content<Meta> | SharedResult<Meta>;
 }
 
 function shapingOf({ recipe, channels }: MotionInputs, rig: Rig): Shaping {

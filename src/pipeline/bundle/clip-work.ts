@@ -1,6 +1,5 @@
 /** The work on a clip between Blender and the bundle. It takes plain data, so that a farm's worker can do it. */
 
-import type { Installation } from "../../blender/installations.js";
 import type { Content } from "../../cache/store.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
@@ -47,21 +46,6 @@ export type Analysis = SampleReport & {
   mostBent: BentPose;
   baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
 };
-
-/** A job runner that can also take the work on clips. */
-export interface ClipRunner {
-  delegate(blender: Installation, job: ClipJob): Promise<Content<unknown>>;
-}
-
-export interface ClipJob {
-  task: ClipTask;
-  shaping: Shaping;
-  /** The samples' cache key, and a function that puts the samples in the local cache. */
-  samples: { key: string; prepare(): Promise<unknown> };
-  /** The result's cache key. */
-  key: string;
-  signal: AbortSignal;
-}
 
 export type Samples = Required<Content<SampleReport>>;
 

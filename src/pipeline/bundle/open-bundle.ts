@@ -5,8 +5,8 @@ import type { BundleRules } from "./bundle-inputs.js";
 import { bundleInputs } from "./bundle-inputs.js";
 import type { BundleTools } from "./bundle-parts.js";
 import { BundleParts } from "./bundle-parts.js";
+import { type ClipRunner, cachedInput } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
-import type { ClipRunner } from "./clip-work.js";
 
 export interface PendingBundle {
   parts: BundleParts;
@@ -28,12 +28,13 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
 
   const delegateFor = (name: string): DelegateTask => {
     const { clip, step } = sampling[indices.get(name) ?? 0];
-    const stored = { key: cache.keyOf(step), prepare: () => cache.run(step) };
+    const stored = cachedInput(cache, step);
     return (task, shaping, key) =>
       blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
   };
   // A farm's workers do not run the project's code, so if the project has passes, this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
+  const assemble = canDelegate && plan.clips.length > 0 && blenders.assemble;
   const { placeOf } = rules.settings;
   return {
     parts: new BundleParts(bundleInputs(source, plan, rules, samples), {
@@ -41,6 +42,7 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
       progress,
       placeOf,
       ...(canDelegate && { delegateFor }),
+      ...(assemble && { delegateAssembly: (job) => assemble(plan.clips[0].source.blender, { ...job, signal }) }),
     }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),
