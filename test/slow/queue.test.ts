@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -201,7 +201,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
 
   test("a source that is damaged in the shared cache is sent again", async () => {
     const project = projectOf("damaged", ["c000.blend"]);
-    const key = digestOf(["source", sha256(readFileSync(join(project, "characters/c000.blend")))]);
+    const key = digestOf(["source file", sha256(readFileSync(join(project, "characters/c000.blend")))]);
     const [first, second] = [afresh(), afresh()];
     const [worker] = await hire(1);
     expect((await run(project, first.queued)).status).toBe(0);
@@ -211,6 +211,37 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     await hire(1);
     expect((await run(project, second.queued)).status).toBe(0);
     expect(snapshot(second.out)).toEqual(snapshot(first.out));
+  });
+
+  test("poses and keys that are damaged in the shared cache are made again", async () => {
+    const project = projectOf("spoilt", ["c000.blend"]);
+    const [alone, first] = [afresh(), afresh()];
+    const [worker] = await hire(1);
+    await run(project, alone.alone);
+    expect((await run(project, first.queued)).status).toBe(0);
+    // The build takes no poses and no keys from the shared cache, so most of its entries are only there.
+    const local = new Set(Object.keys(snapshot(join(first.out, "../cache"))));
+    const passedOn = Object.keys(snapshot(first.shared)).filter((name) => !local.has(name));
+    expect(passedOn.length).toBeGreaterThan(6);
+    await worker.stop();
+
+    for (const name of Object.keys(snapshot(first.shared))) appendFileSync(join(first.shared, name), "junk");
+    const [fresh] = await hire(1);
+    const second = afresh(first.shared);
+    expect((await run(project, second.queued)).status).toBe(0);
+    expect(snapshot(second.out)).toEqual(snapshot(alone.out));
+    expect(done(fresh, "assembly").length).toBeGreaterThan(1);
+  });
+
+  test("additive clips are as alone, and a second build sends no job", async () => {
+    const project = projectOf("additive", ["c001"]);
+    writeFiles(project, { "characters/c001/character.yaml": "clips: { Wave: { additive: rest } }" });
+    const [worker] = await hire(1);
+    const { shared } = afresh();
+    await expectSameAsAlone(project, shared);
+    const events = worker.events.length;
+    await expectSameAsAlone(project, shared);
+    expect(worker.events).toHaveLength(events);
   });
 
   test("a job that a machine cannot do is tried four times, and then it is the machine's fault", async () => {

@@ -4,13 +4,14 @@ import { expect, onTestFinished, test } from "vitest";
 import type { Blenders } from "../../src/blender/blenders.js";
 import type { Job } from "../../src/blender/jobs.js";
 import { digestOf, sha256 } from "../../src/cache/digest.js";
-import { Store } from "../../src/cache/store.js";
+import { entryName, Store } from "../../src/cache/store.js";
 import { loadProject } from "../../src/config/project.js";
 import { failure } from "../../src/diagnostics/failure.js";
 import { Executor } from "../../src/farm/queue/executor.js";
 import { sourceKey } from "../../src/farm/queue/messages.js";
 import { startWorker } from "../../src/farm/queue/worker.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
+import { writeFiles } from "../support/cli.js";
 
 const BLENDER = { executable: "blender", version: "4.3.2", identity: "4.3.2" };
 const KEY = digestOf("result");
@@ -21,7 +22,8 @@ async function workerWith(open: (path: string) => unknown, isFixed = false) {
   const source = { path: join(root, "hero.blend"), digest: sha256("first save"), isFixed };
   writeFileSync(source.path, "first save");
   const [store, shared] = [new Store(join(root, "cache")), new Store(join(root, "shared"))];
-  await shared.put(sourceKey(source), { meta: null, payload: readFileSync(source.path) });
+  const share = (content: string) => writeFiles(shared.folder, { [entryName(sourceKey(source))]: content });
+  share("first save");
   const blenders = { run: async (_: unknown, job: Job) => ({ meta: open(job.document.path) ?? null }) };
   const executor = new Executor(await loadProject({ cwd: root }), store, blenders as unknown as Blenders);
   onTestFinished(async () => {
@@ -35,13 +37,20 @@ async function workerWith(open: (path: string) => unknown, isFixed = false) {
       common: { document: { path: source.path, libraries: {}, files: {}, borrowFrom: null }, reads: [source], missing },
       items: [{ key: KEY, work: { kind: "inspect" } }],
     });
-  return { source, shared, run };
+  return { source, shared, share, run };
 }
 
 test("a file that is saved while a worker reads it in place gives no result", async () => {
   const { run, shared } = await workerWith((path) => writeFileSync(path, "a later save"), true);
   await expect(run()).rejects.toThrow("changed");
   expect(shared.get(KEY)).toBe("absent");
+});
+
+test("a source that was saved again before it was sent is not opened", async () => {
+  const opened: string[] = [];
+  const { run, share, shared } = await workerWith((path) => opened.push(path));
+  share("a later save");
+  expect([await run(), opened, shared.get(KEY)]).toEqual([[{ lacksInput: true }], [], "absent"]);
 });
 
 test("a copy that has been cleared from the temporary folder is written again", async () => {

@@ -128,7 +128,7 @@ export class Executor {
   ): Promise<Result> {
     const fixed = files.find(({ isFixed }) => isFixed);
     if (!fixed) {
-      const read = async (file: SourceFile) => (await this.#input(shared, sourceKey(file))).payload;
+      const read = (file: SourceFile) => this.#source(shared, file);
       return this.#checkouts.use(files, read, (locate) => work({ locate, stamps: stampsAt(files, locate) }));
     }
     const locate: Locator = (path) => path;
@@ -151,6 +151,16 @@ export class Executor {
     const entry = typeof local === "string" ? await shared.download<Meta>(key) : local;
     if (!entry) throw new Lacking();
     return entry;
+  }
+
+  async #source(shared: SharedCache, file: SourceFile): Promise<Uint8Array> {
+    const key = sourceKey(file);
+    const local = this.store.get(key);
+    if (typeof local !== "string") return local.payload;
+    const payload = await shared.readFile(key);
+    if (!payload || sha256(payload) !== file.digest) throw new Lacking();
+    await this.store.put(key, { meta: null, payload });
+    return payload;
   }
 
   #faultOf(thrown: unknown): Exclude<Outcome, Done> {

@@ -1,14 +1,19 @@
-import { readFile } from "node:fs/promises";
 import pRetry from "p-retry";
-import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/job-runner.js";
-import { digestOf, sha256 } from "../../cache/digest.js";
+import { digestOf } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import type { SharedCache } from "../../cache/shared-cache.js";
 import type { Entry, Store } from "../../cache/store.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import type { CachedInput } from "../../pipeline/bundle/clip-runner.js";
 import { sourceKey } from "./messages.js";
+
+/** An input that a worker needs to find in the shared cache. */
+export interface Upload {
+  key: string;
+  isThere(): Promise<boolean>;
+  send(): Promise<void>;
+}
 
 // Transfers are retried, so that a brief fault of the store does not end an overnight build.
 const RETRIES = { retries: 3, minTimeout: 500, factor: 3, maxTimeout: 4000 };
@@ -31,32 +36,35 @@ export class InputUploads {
     return this.shared.settings;
   }
 
-  ofSource(source: SourceFile): CachedInput {
+  /** A source travels as it is, so this process need not read it again. The worker checks it against its digest. */
+  ofSource(source: SourceFile): Upload {
     const key = sourceKey(source);
-    return { key, prepare: async () => this.store.put(key, { meta: null, payload: await readUnchanged(source) }) };
+    const send = () => this.#insist(() => this.shared.uploadFile(key, source.path));
+    return { key, isThere: () => this.shared.hasFile(key), send };
   }
 
-  ofData(data: unknown): CachedInput {
+  ofData(data: unknown): Upload {
     const key = digestOf(["data", data]);
-    return { key, prepare: () => this.store.put(key, { meta: data }) };
+    return this.ofEntry({ key, prepare: () => this.store.put(key, { meta: data }) });
   }
 
-  provide(upload: CachedInput): Promise<void> {
-    const { key } = upload;
+  ofEntry({ key, prepare }: CachedInput): Upload {
+    const send = () => prepare().then(() => this.#insist(() => this.shared.upload(key)));
+    return { key, isThere: () => this.shared.has(key), send };
+  }
+
+  provide({ key, isThere, send }: Upload): Promise<void> {
     const known = this.#provided.get(key);
     if (known) return known;
-    const providing = this.#insist(() => this.shared.has(key)).then((isThere) =>
-      isThere ? undefined : this.#send(upload),
-    );
+    const providing = this.#insist(isThere).then((isShared) => (isShared ? undefined : send()));
     this.#provided.set(key, providing);
     providing.catch(() => this.#provided.delete(key));
     return providing;
   }
 
-  /** Uploads an entry again, because a worker may have found it absent or damaged. */
-  replace(upload: CachedInput): Promise<void> {
-    const { key } = upload;
-    const replacing = this.#replacing.get(key) ?? this.#send(upload).finally(() => this.#replacing.delete(key));
+  /** Uploads an input again, because a worker may have found it absent or damaged. */
+  replace({ key, send }: Upload): Promise<void> {
+    const replacing = this.#replacing.get(key) ?? send().finally(() => this.#replacing.delete(key));
     this.#replacing.set(key, replacing);
     return replacing;
   }
@@ -73,11 +81,6 @@ export class InputUploads {
 
   close(): void {
     this.#closing.abort();
-  }
-
-  async #send({ key, prepare }: CachedInput): Promise<void> {
-    await prepare();
-    await this.#insist(() => this.shared.upload(key));
   }
 
   async #insist<Result>(transfer: () => Promise<Result>): Promise<Result> {
@@ -102,10 +105,4 @@ export function lostInTransit(): ClipwrightError {
     "What was put in the shared cache did not reach the other side.",
     CHECK_THE_CACHE,
   );
-}
-
-async function readUnchanged({ path, digest }: SourceFile): Promise<Buffer> {
-  const bytes = await readFile(path).catch(() => undefined);
-  if (!bytes || sha256(bytes) !== digest) throw new InputChanged(path);
-  return bytes;
 }

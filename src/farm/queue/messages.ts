@@ -68,5 +68,5 @@ export function queueName({ identity, terms }: Pick<Offer, "identity" | "terms">
 }
 
 export function sourceKey({ digest }: SourceFile): string {
-  return digestOf(["source", digest]);
+  return digestOf(["source file", digest]);
 }

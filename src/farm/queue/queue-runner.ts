@@ -10,12 +10,12 @@ import type { Entry } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import type { CachedInput, ClipRunner } from "../../pipeline/bundle/clip-runner.js";
+import type { ClipRunner } from "../../pipeline/bundle/clip-runner.js";
 import type { RemoteRunner } from "../../pipeline/sources/common/source-request.js";
 import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
-import { type InputUploads, lostInTransit } from "./input-uploads.js";
+import { type InputUploads, lostInTransit, type Upload } from "./input-uploads.js";
 import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
 import { WorkerMonitor } from "./worker-monitor.js";
 
@@ -31,7 +31,7 @@ interface Piece {
   group: unknown;
   item: Item<unknown>;
   frames: number;
-  needs: CachedInput[];
+  needs: Upload[];
   signal: AbortSignal;
   /** The local cache can do without the result, since no worker will need it from here. */
   isFleeting?: boolean;
@@ -101,7 +101,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
       group: Object.values(task).map((part) => (typeof part === "object" ? this.#digestOnce(part) : part)),
       item: { key, work: { shaping, samples: samples.key } },
       frames: shaping.times.length * SHARE_OF_PLAYING[task.kind],
-      needs: [samples],
+      needs: [this.uploads.ofEntry(samples)],
       signal,
     };
     // Every analysis is read here. Most reduced keys are read only by the worker that assembles them.
@@ -115,7 +115,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
       group: "assembly",
       item: { key, work: task },
       frames: Number.POSITIVE_INFINITY,
-      needs: tracks,
+      needs: tracks.map((input) => this.uploads.ofEntry(input)),
       signal,
     });
 

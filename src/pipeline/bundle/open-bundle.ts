@@ -34,7 +34,6 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
   };
   // A farm's workers do not run the project's code, so if the project has passes, this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
-  const assemble = canDelegate && plan.clips.length > 0 && blenders.assemble;
   const { placeOf } = rules.settings;
   return {
     parts: new BundleParts(bundleInputs(source, plan, rules, samples), {
@@ -42,11 +41,17 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
       progress,
       placeOf,
       ...(canDelegate && { delegateFor }),
-      ...(assemble && { delegateAssembly: (job) => assemble(plan.clips[0].source.blender, { ...job, signal }) }),
+      ...(canDelegate && { delegateAssembly: assemblyDelegate(plan, tools) }),
     }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),
       model: cache.wasMade(source.model.step),
     }),
   };
+}
+
+/** Any worker can assemble, so the job goes to those that have the first clip's Blender. */
+function assemblyDelegate({ clips: [first] }: Plan, { blenders, signal }: Tools): BundleTools["delegateAssembly"] {
+  const assemble = blenders.assemble?.bind(blenders);
+  return assemble && first && ((job) => assemble(first.source.blender, { ...job, signal }));
 }
