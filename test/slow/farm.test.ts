@@ -119,6 +119,7 @@ test.skipIf(isWindows)("the workflow's commands give the output, a summary and a
   }
   await runJob(jobs.merge, { GITHUB_STEP_SUMMARY: "summary.md" });
   expect(readFileSync(join(project, "summary.md"), "utf8")).toContain("# Clipwright: 40 built");
+  expect(JSON.parse(readFileSync(join(project, "costs.json"), "utf8")).costs).toHaveLength(40);
   for (const out of ["out", "preview/out"]) expect(snapshot(join(project, out))).toEqual(snapshot(join(alone, "out")));
 });
 

@@ -101,7 +101,7 @@ describe.skipIf(!REDIS)("the worker pool", () => {
     expect(tries).toMatchObject([{ event: "took" }, { event: "done", refused: 1 }]);
   });
 
-  test("a large character is split by clips, and workers reduce them too", async () => {
+  test("a large character is split by clips, and workers reduce, assemble and check them too", async () => {
     const project = projectOf("large", [], `{ spec: "platform-fighter", profile: "compact" }`);
     cpSync(join(REPO, "characters/brawler"), join(project, "characters/brawler"), { recursive: true });
     const workers = await hire(2);
@@ -111,6 +111,8 @@ describe.skipIf(!REDIS)("the worker pool", () => {
       expect(Math.min(...shares), work).toBeGreaterThan(10);
       expect(shares[0] + shares[1]).toBeLessThanOrEqual(built("brawler")?.clips ?? 0);
     }
+    expect(workers.flatMap((worker) => done(worker, "assembly"))).toHaveLength(1);
+    expect(workers.flatMap((worker) => done(worker, "checks"))).not.toEqual([]);
   });
 
   test.skipIf(!WEED)("sources and results can travel through S3, with each machine's own credentials", async () => {

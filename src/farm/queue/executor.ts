@@ -14,6 +14,7 @@ import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { doAssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work.js";
 import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
+import { doCheckTask } from "../../pipeline/validate/check-work.js";
 import { Checkouts, type Locator } from "./checkouts.js";
 import { type Batch, type Done, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
 
@@ -52,8 +53,10 @@ export class Executor {
           doClipTask(task, shaping, shape(await this.#input<Samples["meta"]>(shared, samples), task.rig, shaping)),
         );
       }
-      if (batch.kind === "assembly")
-        return await this.#each(shared, batch.items, (task) => doAssemblyTask(task, (key) => this.#input(shared, key)));
+      const load = <Meta>(key: string) => this.#input<Meta>(shared, key);
+      if (batch.kind === "assembly") return await this.#each(shared, batch.items, (task) => doAssemblyTask(task, load));
+      if (batch.kind === "checks")
+        return await this.#each(shared, batch.items, (work) => doCheckTask(batch.common, work, load));
       if (batch.kind === "fbx") {
         return await this.#each(shared, batch.items, async ({ scene }) =>
           this.blenders.writeFbx(blender, (await this.#input<FbxScene>(shared, scene)).meta),

@@ -9,12 +9,14 @@ import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { AssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import type { ClipTask, Shaping } from "../../pipeline/bundle/clip-work.js";
+import type { CheckTask, CheckWork } from "../../pipeline/validate/check-work.js";
 
 /** One job of the queue: several items of work that share the data in `common`. */
 export type Batch = { sharedCache: SharedCacheSettings } & (
   | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
   | { kind: "assembly"; common: null; items: Item<AssemblyTask>[] }
+  | { kind: "checks"; common: CheckTask; items: Item<CheckWork>[] }
   | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
 

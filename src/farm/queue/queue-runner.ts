@@ -108,15 +108,16 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     return task.kind === "analysis" ? this.#fetch({ ...piece, isFleeting: true }) : this.#submit(piece);
   };
 
-  assemble: ClipRunner["assemble"] = (blender, { task, tracks, key, signal }) =>
+  perform: ClipRunner["perform"] = (blender, { kind, common, work, inputs, frames, key, signal }) =>
     this.#fetch({
       blender,
-      batch: { kind: "assembly", common: null },
-      group: "assembly",
-      item: { key, work: task },
-      frames: Number.POSITIVE_INFINITY,
-      needs: tracks.map((input) => this.uploads.ofEntry(input)),
+      batch: { kind, common } as Piece["batch"],
+      group: [kind, common && this.#digestOnce(common)],
+      item: { key, work },
+      frames: frames ?? Number.POSITIVE_INFINITY,
+      needs: inputs.map((input) => this.uploads.ofEntry(input)),
       signal,
+      isFleeting: true,
     });
 
   async close(): Promise<void> {

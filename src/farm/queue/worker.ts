@@ -143,7 +143,7 @@ async function reported(
   const pieces = batch.items.length;
   const summary: JobSummary =
     batch.kind !== "blender"
-      ? { work: batch.common?.kind ?? batch.kind, pieces }
+      ? { work: batch.kind === "clips" ? batch.common.kind : batch.kind, pieces }
       : { work: batch.items[0].work.kind, file: basename(batch.common.document.path.replaceAll("\\", "/")), pieces };
   const start = performance.now();
   emit({ event: "took", ...summary });

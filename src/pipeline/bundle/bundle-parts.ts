@@ -15,12 +15,13 @@ import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
+import type { Workers } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
 import { bindingStep, packModel } from "./model-steps.js";
-import { assembleRemotely, type DelegateAssembly } from "./remote-assembly.js";
+import { assembleRemotely } from "./remote-assembly.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
@@ -50,7 +51,7 @@ export interface BundleTools {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
   delegateFor?(clip: string): DelegateTask;
-  delegateAssembly?: DelegateAssembly;
+  workers?: Workers;
   progress(done: number, total: number): void;
   placeOf: CharacterSettings["placeOf"];
 }
@@ -73,6 +74,10 @@ export class BundleParts {
     return Lazy.from({ motion, model: this.inputs.model }, async (inputs) =>
       shapedMotion(inputs.motion, (await bindingOf(cache, inputs.model)).rig),
     );
+  }
+
+  async boundRig(): Promise<Rig> {
+    return (await bindingOf(this.tools.cache, this.inputs.model)).rig;
   }
 
   async base(profile: Profile): Promise<BundleBase> {
@@ -108,9 +113,9 @@ export class BundleParts {
 
   /** Reduces every clip, and adds them all to the model. */
   async assemble(base: BundleBase): Promise<{ glb: Uint8Array; clips: MeasuredClip[] }> {
-    const { cache, delegateAssembly: delegate } = this.tools;
+    const { cache, workers } = this.tools;
     const { profile } = this.inputs.options;
-    if (!delegate) {
+    if (!workers) {
       const reduced = await this.reduce(base, base.clips);
       const glb = await assembleGlb(base, reduced, profile);
       return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
@@ -120,7 +125,7 @@ export class BundleParts {
       const tracks = new Digested(step, await cache.digest(step));
       return { name: clip.name, additive: clip.reference !== undefined, tracks };
     });
-    const { glb, errors } = await assembleRemotely({ ...base, clips, profile }, { cache, delegate });
+    const { glb, errors } = await assembleRemotely({ ...base, clips, profile }, { cache, workers });
     return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 

@@ -109,7 +109,7 @@ async function runTask<Meta>(
   return (await result) as Content<Meta> | SharedResult<Meta>;
 }
 
-function shapingOf({ recipe, channels }: MotionInputs, rig: Rig): Shaping {
+export function shapingOf({ recipe, channels }: MotionInputs, rig: Rig): Shaping {
   return { ...recipe.value, layout: layoutOf(rig, channels.value) };
 }
 

@@ -5,7 +5,7 @@ import type { BundleRules } from "./bundle-inputs.js";
 import { bundleInputs } from "./bundle-inputs.js";
 import type { BundleTools } from "./bundle-parts.js";
 import { BundleParts } from "./bundle-parts.js";
-import { type ClipRunner, cachedInput } from "./clip-runner.js";
+import { type ClipRunner, cachedInput, type Workers } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
 
 export interface PendingBundle {
@@ -26,12 +26,17 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
   const samples = sampling.map(({ step }) => cache.lazy(step));
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
 
+  const samplesOf = (name: string) => cachedInput(cache, sampling[indices.get(name) ?? 0].step);
   const delegateFor = (name: string): DelegateTask => {
-    const { clip, step } = sampling[indices.get(name) ?? 0];
-    const stored = cachedInput(cache, step);
+    const { clip } = sampling[indices.get(name) ?? 0];
+    const stored = samplesOf(name);
     return (task, shaping, key) =>
       blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
   };
+  const [perform, first] = [blenders.perform?.bind(blenders), plan.clips.at(0)];
+  // These jobs need no Blender, so they go to the workers that have the first clip's.
+  const workers: Workers | undefined = perform &&
+    first && { samplesOf, perform: (job) => perform(first.source.blender, { ...job, signal }) };
   // A farm's workers do not run the project's code, so if the project has passes, this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
   const { placeOf } = rules.settings;
@@ -41,17 +46,11 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
       progress,
       placeOf,
       ...(canDelegate && { delegateFor }),
-      ...(canDelegate && { delegateAssembly: assemblyDelegate(plan, tools) }),
+      ...(canDelegate && { workers }),
     }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),
       model: cache.wasMade(source.model.step),
     }),
   };
-}
-
-/** Any worker can assemble, so the job goes to those that have the first clip's Blender. */
-function assemblyDelegate({ clips: [first] }: Plan, { blenders, signal }: Tools): BundleTools["delegateAssembly"] {
-  const assemble = blenders.assemble?.bind(blenders);
-  return assemble && first && ((job) => assemble(first.source.blender, { ...job, signal }));
 }

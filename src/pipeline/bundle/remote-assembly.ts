@@ -3,18 +3,15 @@
 import { defineStep, type Step } from "../../cache/step.js";
 import type { StepCache } from "../../cache/step-cache.js";
 import type { Digested } from "../../cache/step-inputs.js";
-import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import { readGlb, writeGlb } from "../../format/glb.js";
 import type { GltfJson } from "../../format/gltf-json.js";
 import type { Profile } from "../../gltf/packers.js";
-import type { AssembledClips } from "./assembly-work.js";
-import { type AssemblyJob, cachedInput } from "./clip-runner.js";
+import type { AssembledClips, AssemblyTask } from "./assembly-work.js";
+import { cachedInput, type Workers } from "./clip-runner.js";
 import type { PackedModel } from "./model-steps.js";
 import type { StoredClip } from "./stored-clip.js";
-
-export type DelegateAssembly = (job: Omit<AssemblyJob, "signal">) => Promise<Content<AssembledClips>>;
 
 interface AssemblyInputs {
   model: PackedModel;
@@ -26,26 +23,26 @@ interface AssemblyInputs {
 
 interface AssemblyTools {
   cache: StepCache;
-  delegate: DelegateAssembly;
+  workers: Workers;
 }
 
 const assemblyStep = defineStep<AssemblyInputs, AssembledClips, AssemblyTools>({
   kind: "assembled clips",
   bulky: true,
   labels: { model: "the model", rig: "the model", skeleton: "the model", clips: "a clip", profile: "a setting" },
-  make({ model, rig, skeleton, clips, profile }, { cache, delegate }, key) {
+  make({ model, rig, skeleton, clips, profile }, { cache, workers }, key) {
     const { json, binary } = readGlb<GltfJson>(model.value.glb);
-    const tracks = clips.map((clip) => cachedInput(cache, clip.tracks.value));
-    const task = {
+    const inputs = clips.map((clip) => cachedInput(cache, clip.tracks.value));
+    const work: AssemblyTask = {
       json,
       binaryBytes: binary.length,
       morphNodes: model.value.morphNodes,
       rig: rig.value,
       skeleton: skeleton.value,
-      clips: clips.map(({ name, additive }, index) => ({ name, additive, tracks: tracks[index].key })),
+      clips: clips.map(({ name, additive }, index) => ({ name, additive, tracks: inputs[index].key })),
       profile,
     };
-    return delegate({ task, tracks, key });
+    return workers.perform({ kind: "assembly", common: null, work, inputs, key });
   },
 });
 

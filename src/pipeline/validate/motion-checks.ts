@@ -3,23 +3,20 @@
 import { defineStep } from "../../cache/step.js";
 import type { Digested, Lazy } from "../../cache/step-inputs.js";
 import type { Anatomy } from "../../checks/anatomy.js";
-import { ClipView } from "../../checks/clip-view.js";
+import { mapInOrder } from "../../concurrency/in-order.js";
 import type { BundleClip } from "../bundle/bundle-inputs.js";
 import type { BundleParts } from "../bundle/bundle-parts.js";
 import type { Shaped } from "../bundle/clip-work.js";
+import { type CheckedClip, checkPoses } from "./check-work.js";
 import type { MotionRules, Outcome, Use } from "./clip-checks.js";
-import { checkClip } from "./clip-checks.js";
+import type { DelegateCheck } from "./remote-checks.js";
 
-interface CheckInputs {
-  name: string;
-  uses: Use[];
-  /** The clip itself, and each clip that its states' rules name. */
-  clips: { name: string; leadIn?: number; motion: Lazy<Shaped> }[];
+interface CheckInputs extends CheckedClip<Lazy<Shaped>> {
   anatomy: Digested<Anatomy>;
   rules: MotionRules;
 }
 
-const checkStep = defineStep<CheckInputs, Outcome>({
+const checkStep = defineStep<CheckInputs, Outcome, DelegateCheck | undefined>({
   kind: "checks",
   labels: {
     name: "its name",
@@ -28,15 +25,8 @@ const checkStep = defineStep<CheckInputs, Outcome>({
     uses: "its frame data",
     rules: "the rules",
   },
-  async make({ name, uses, clips, anatomy, rules }) {
-    const views = new Map<string, ClipView>();
-    for (const { name: other, leadIn, motion: lazy } of clips) {
-      const { motion, ends } = await lazy.load();
-      const loop = leadIn === undefined ? undefined : ends && { start: leadIn + 1, ends };
-      views.set(other, new ClipView(other, anatomy.value, motion, loop));
-    }
-    return { meta: checkClip(name, uses, views, rules) };
-  },
+  make: ({ anatomy, rules, ...checked }, delegate, key) =>
+    delegate?.(checked, key) ?? checkPoses(checked, anatomy.value, rules, (motion) => motion.load()),
 });
 
 /** Returns each clip's outcome, keyed by the clip's name. */
@@ -45,6 +35,7 @@ export async function checkMotion(
   anatomy: Digested<Anatomy>,
   usesOf: ReadonlyMap<string, Use[]>,
   rules: MotionRules,
+  delegate?: DelegateCheck,
 ): Promise<Map<string, Outcome>> {
   const { cache } = parts.tools;
   const all = parts.inputs.clips;
@@ -60,10 +51,9 @@ export async function checkMotion(
     const uses = usesOf.get(name) ?? [];
     const needed = new Set([name, ...uses.flatMap(({ others }) => Object.values(others))]);
     const clips = [...needed].flatMap((other) => byName.get(other ?? "") ?? []);
-    return checkStep(name, { name, uses, clips, anatomy, rules });
+    return checkStep(name, { name, uses, clips, anatomy, rules }, delegate);
   });
   await cache.prefetch(steps);
-  const outcomes = new Map<string, Outcome>();
-  for (const [index, step] of steps.entries()) outcomes.set(checked[index].name, (await cache.run(step)).meta);
-  return outcomes;
+  const outcomes = await mapInOrder(steps, delegate ? Number.POSITIVE_INFINITY : 1, (step) => cache.run(step));
+  return new Map(outcomes.map(({ meta }, index) => [checked[index].name, meta]));
 }

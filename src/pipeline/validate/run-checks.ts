@@ -1,5 +1,4 @@
 import { Digested } from "../../cache/step-inputs.js";
-import { Anatomy } from "../../checks/anatomy.js";
 import { CannotRun, type Finding } from "../../checks/check.js";
 import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
@@ -15,8 +14,10 @@ import { shownFrameAt } from "../plan/clip-frames.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import type { SourceRig } from "../sources/common/source.js";
+import { anatomyOf } from "./check-work.js";
 import { type Skip, usesByClip } from "./clip-checks.js";
 import { checkMotion } from "./motion-checks.js";
+import { checkDelegate } from "./remote-checks.js";
 
 export interface CheckedCharacter {
   rig: SourceRig;
@@ -37,10 +38,8 @@ export async function runChecks(
   { id, project, settings }: CheckRules,
 ): Promise<Diagnostic[]> {
   const deformingNodes = Object.values(rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));
-  const digestedAnatomy = Digested.from(
-    { nodes: rig.nodes, deforming: deformingNodes, body: settings.body },
-    ({ nodes, deforming, body }) => new Anatomy({ nodes, morphs: [] }, deforming, body),
-  );
+  const anatomyInputs = { nodes: rig.nodes, deforming: deformingNodes, body: settings.body };
+  const digestedAnatomy = Digested.from(anatomyInputs, anatomyOf);
   const anatomy = digestedAnatomy.value;
   const uses = usesByClip(settings.states, data.states);
   const clips = new Map(plan.clips.map((clip) => [clip.name, clip]));
@@ -70,14 +69,16 @@ export async function runChecks(
   // With no spec there is no rule to break, so a built-in check, such as for a loop's seam, gives only a note.
   const severityOf = (code: string): Severity =>
     project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
-  const outcomes = await checkMotion(parts, digestedAnatomy, uses, {
+  const motionRules = {
     id,
     fps: plan.fps,
     values: settings.values,
     hasSpec: project.spec !== NO_SPEC,
     thresholds: project.spec.thresholds,
     customChecks: new Digested(project.customChecks, project.codeDigest),
-  });
+  };
+  const delegate = checkDelegate(parts, anatomyInputs, motionRules);
+  const outcomes = await checkMotion(parts, digestedAnatomy, uses, motionRules, delegate);
   for (const clip of plan.clips) {
     const outcome = outcomes.get(clip.name);
     if (!outcome) continue;
