@@ -13,7 +13,24 @@ env:
   CLIPWRIGHT_RUN_ID: ${{ github.run_id }}
 
 jobs:
+  # Last night's costs become an artefact of this run, so that a shard that is run again still gets the same copy.
+  costs:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/cache/restore@v4
+        with:
+          path: costs.json
+          key: clipwright-costs-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: clipwright-costs-
+      - uses: actions/upload-artifact@v4
+        with:
+          name: costs
+          path: costs.json
+          if-no-files-found: ignore
+          overwrite: true
+
   shard:
+    needs: costs
     runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
@@ -36,7 +53,12 @@ jobs:
           path: .clipwright/cache
           key: clipwright-cache-${{ env.SHARD }}-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: clipwright-cache-${{ env.SHARD }}-
-      - run: npx clipwright build --shard "$SHARD" --out shard --reporter github
+      # A pattern may match nothing, as on the first night.
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: costs
+          merge-multiple: true
+      - run: npx clipwright build --shard "$SHARD" --costs costs.json --out shard --reporter github
       # One broken character fails the step above. The rest are still worth keeping.
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
@@ -64,13 +86,17 @@ jobs:
         with:
           pattern: shard-*
           path: shards
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: costs
+          merge-multiple: true
       # Last night's output: the report compares with it, and a failed character keeps its bundle from it.
       - uses: actions/cache/restore@v4
         with:
           path: out
           key: clipwright-out-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: clipwright-out-
-      - run: npx clipwright merge shards/* --out out --report report
+      - run: npx clipwright merge shards/* --costs costs.json --out out --report report
       - if: ${{ !cancelled() }}
         run: cat report/report.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
@@ -89,3 +115,8 @@ jobs:
         with:
           path: out
           key: clipwright-out-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: costs.json
+          key: clipwright-costs-${{ github.run_id }}-${{ github.run_attempt }}
