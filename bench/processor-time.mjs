@@ -3,7 +3,7 @@
 import { openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 
-const file = openSync(join(process.env.BENCH_PROCESSOR_TIMES, String(process.pid)), "w");
+const file = openSync(join(process.env.BENCH_PROCESSOR_TIMES ?? ".", String(process.pid)), "w");
 
 function record() {
   const { user, system } = process.cpuUsage();
@@ -12,10 +12,11 @@ function record() {
 
 process.on("exit", record);
 // The process that reads a shared folder is killed when it is not needed, so it records its time at every answer.
-const send = process.send?.bind(process);
-if (send) {
-  process.send = (...message) => {
-    record();
-    return send(...message);
-  };
+if (process.send) {
+  process.send = new Proxy(process.send, {
+    apply(send, _, message) {
+      record();
+      return Reflect.apply(send, process, message);
+    },
+  });
 }

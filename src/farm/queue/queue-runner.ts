@@ -33,7 +33,7 @@ interface Piece {
   frames: number;
   needs: Upload[];
   signal: AbortSignal;
-  /** The local cache can do without the result, since no worker will need it from here. */
+  /** No worker will need the result, so it need not be in the local cache, and may come with the outcome. */
   isFleeting?: boolean;
   onWorked?: JobOptions["onWorked"];
 }

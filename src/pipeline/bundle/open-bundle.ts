@@ -45,8 +45,7 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
       cache,
       progress,
       placeOf,
-      ...(canDelegate && { delegateFor }),
-      ...(canDelegate && { workers }),
+      ...(canDelegate && { delegateFor, workers }),
     }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),

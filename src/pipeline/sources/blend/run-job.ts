@@ -29,7 +29,7 @@ export function runJob<Kind extends Job["kind"]>(
   return guarded(tools, file, clip, running);
 }
 
-/** Like `runJob`, for a step whose result this machine may never read. A farm's worker leaves it in the shared cache. */
+/** Like `runJob`, for a step whose result may never be read here. A farm's worker leaves it in the shared cache. */
 export function runBulkyJob<Kind extends Job["kind"]>(
   tools: SourceTools,
   file: JobFile,
