@@ -83,9 +83,10 @@ export class Blenders implements JobRunner {
   async #answer<Kind extends keyof Results>(
     blender: Installation,
     job: (Job | FbxJob) & { kind: Kind },
-    oversight: Oversight,
+    { onWorked, ...oversight }: Partial<JobOptions>,
   ): Promise<{ meta: Results[Kind]; payload: Uint8Array }> {
-    const { greeting, answer: sent } = await this.#requestTwice(blender, job, oversight);
+    const { greeting, answer: sent, ms } = await this.#requestTwice(blender, job, oversight);
+    onWorked?.(ms);
     if (!(await this.installations.confirm(blender, greeting)) || !sent) throw new InputChanged(blender.executable);
     const { checkAnswer } = await import("./answers.js");
     const answer = checkAnswer<Kind>(job.kind, sent.json);

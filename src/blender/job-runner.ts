@@ -17,7 +17,7 @@ export interface MissingFile {
   missing: string;
 }
 
-/** The options that go with a job. Blenders on this machine need only `signal` and `report`. */
+/** The options that go with a job. Blenders on this machine need neither `reads` nor `key`. */
 export interface JobOptions {
   signal: AbortSignal;
   /** Hears how far a long job has got. */
@@ -25,6 +25,8 @@ export interface JobOptions {
   reads: readonly (SourceFile | MissingFile)[];
   /** The step's cache key. It is set if the job's result is stored unchanged as the result of a step. */
   key?: string;
+  /** Is told how long Blender took over the job. */
+  onWorked?(ms: number): void;
 }
 
 /** Runs a build's Blender jobs, either on this machine's Blenders or on a farm's workers. */

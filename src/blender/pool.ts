@@ -15,6 +15,8 @@ interface Task extends Oversight {
 export interface Reply {
   greeting: Greeting;
   answer?: Message;
+  /** How long the worker took to answer. */
+  ms: number;
 }
 
 interface Slot {
@@ -148,8 +150,9 @@ export class Pool {
         slot.digest = task.job.document?.digest;
         slot.path = task.job.document?.path;
       }
+      const start = performance.now();
       const answer = task.job && greeting.hasNumpy ? await worker.run(task.job, task) : undefined;
-      task.resolve({ greeting, answer });
+      task.resolve({ greeting, answer, ms: performance.now() - start });
     } catch (lost) {
       task.reject(lost);
     }

@@ -29,6 +29,8 @@ export type Attempt<Result> = {
   partial: PartialBuild;
   inputFiles: InputFiles;
   cache: StepCache;
+  /** How long Blender worked on it, on any machine. Waiting for a free Blender does not count. */
+  blenderMs: number;
 } & ({ result: Result } | { fault: Fault });
 
 // A file that changes this often in a row is being written by something other than an artist.
@@ -55,9 +57,10 @@ export class BuildSession {
     readonly emit: Listener,
     private readonly watching = false,
     blenders?: JobRunner,
+    caches?: { store: Store; sharedCache: SharedCache },
   ) {
-    this.store = new Store(project.cacheDir);
-    this.sharedCache = openSharedCache(project, this.store, emit, watching);
+    this.store = caches?.store ?? new Store(project.cacheDir);
+    this.sharedCache = caches?.sharedCache ?? openSharedCache(project, this.store, emit, watching);
     this.publisher = new Publisher(project.outDir, project.hashedNames);
     this.generatedCode = new GeneratedCode(project.generated, this.publisher);
     this.blenders = blenders ?? projectBlenders(project, this.store);
@@ -84,6 +87,10 @@ export class BuildSession {
     const cache = this.#stepCaches.get(character.id) ?? new StepCache(this.store, character.id, this.sharedCache);
     if (this.watching) this.#stepCaches.set(character.id, cache);
     cache.begin();
+    let blenderMs = 0;
+    const onWorked = (ms: number): void => {
+      blenderMs += ms;
+    };
 
     for (let restarts = 0; ; restarts++) {
       const inputFiles = new InputFiles(this.#memo);
@@ -96,10 +103,10 @@ export class BuildSession {
       const reports = trackProgress((state) => {
         if (!signal.aborted) emit({ event: "progress", character: character.id, ...state });
       });
-      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal, ...reports } };
+      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal, onWorked, ...reports } };
       const ended = (more: readonly Diagnostic[] = []) => {
         const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
-        return { diagnostics, partial, inputFiles, cache };
+        return { diagnostics, partial, inputFiles, cache, blenderMs };
       };
       try {
         // A drive can be disconnected after the character was found, and its clips must not be treated as deleted.

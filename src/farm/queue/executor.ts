@@ -11,12 +11,16 @@ import { SharedCache } from "../../cache/shared-cache.js";
 import type { Content, Entry, Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import { doAssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work.js";
 import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
+import { doCheckTask } from "../../pipeline/validate/check-work.js";
 import { Checkouts, type Locator } from "./checkouts.js";
-import { type Batch, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
+import { type Batch, type Done, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
 
 const MAKE_RELATIVE = "In Blender, use File > External Data > Make Paths Relative, and save.";
+// Redis keeps the outcomes of its last 10,000 jobs in memory.
+const MOST_IN_OUTCOME = 2000;
 
 /** The shared cache has no good copy of an input. */
 class Lacking extends Error {}
@@ -50,6 +54,10 @@ export class Executor {
           return doClipTask(task, shaping, () => shape(loaded, task.rig, shaping));
         });
       }
+      const load = <Meta>(key: string) => this.#input<Meta>(shared, key);
+      if (batch.kind === "assembly") return await this.#each(shared, batch.items, (task) => doAssemblyTask(task, load));
+      if (batch.kind === "checks")
+        return await this.#each(shared, batch.items, (work) => doCheckTask(batch.common, work, load));
       if (batch.kind === "fbx") {
         return await this.#each(shared, batch.items, async ({ scene }) =>
           this.blenders.writeFbx(blender, (await this.#input<FbxScene>(shared, scene)).meta),
@@ -61,7 +69,7 @@ export class Executor {
         this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, sources)),
       );
     } catch (thrown) {
-      const outcome = this.#outcomeOf(thrown);
+      const outcome = this.#faultOf(thrown);
       return batch.items.map(() => outcome);
     } finally {
       this.store.trimIfGrown(this.project.cacheLimitBytes);
@@ -81,10 +89,11 @@ export class Executor {
   ): Promise<Outcome[]> {
     const outcomes: Promise<Outcome>[] = [];
     for (const { key, work } of items) {
-      const made = await make(work).catch((thrown) => this.#outcomeOf(thrown));
-      if ("meta" in made) await this.store.put(checked(key), made);
-      const outcome =
-        "meta" in made ? shared.upload(key).then((): Outcome => ({ isDone: true })) : Promise.resolve(made);
+      const start = performance.now();
+      const made = await make(work).catch((thrown) => this.#faultOf(thrown));
+      const ms = Math.ceil(performance.now() - start);
+      const result = "meta" in made ? await this.store.put(checked(key), made) : made;
+      const outcome = "meta" in result ? shared.upload(key).then(() => doneWith(result, ms)) : Promise.resolve(result);
       outcome.catch(() => {});
       outcomes.push(outcome);
     }
@@ -123,7 +132,7 @@ export class Executor {
   ): Promise<Result> {
     const fixed = files.find(({ isFixed }) => isFixed);
     if (!fixed) {
-      const read = async (file: SourceFile) => (await this.#input(shared, sourceKey(file))).payload;
+      const read = (file: SourceFile) => this.#source(shared, file);
       return this.#checkouts.use(files, read, (locate) => work({ locate, stamps: stampsAt(files, locate) }));
     }
     const locate: Locator = (path) => path;
@@ -148,7 +157,17 @@ export class Executor {
     return entry;
   }
 
-  #outcomeOf(thrown: unknown): Outcome {
+  async #source(shared: SharedCache, file: SourceFile): Promise<Uint8Array> {
+    const key = sourceKey(file);
+    const local = this.store.get(key);
+    if (typeof local !== "string") return local.payload;
+    const payload = await shared.readFile(key);
+    if (!payload || sha256(payload) !== file.digest) throw new Lacking();
+    await this.store.put(key, { meta: null, payload });
+    return payload;
+  }
+
+  #faultOf(thrown: unknown): Exclude<Outcome, Done> {
     if (thrown instanceof Lacking) return { lacksInput: true };
     if (!(thrown instanceof ClipwrightError) || thrown.fault !== "content") throw thrown;
     return {
@@ -174,6 +193,10 @@ function assertMissing(paths: readonly string[]): void {
   if (present === undefined) return;
   const message = `It links ${present} by its absolute path. A worker has that file, and this machine does not.`;
   throw failure("content", "absolute-link", message, `Put it among the character's files. ${MAKE_RELATIVE}`);
+}
+
+function doneWith({ digest, meta, payload }: Entry<unknown>, ms: number): Done {
+  return payload.length === 0 && JSON.stringify(meta).length <= MOST_IN_OUTCOME ? { digest, ms, meta } : { digest, ms };
 }
 
 /** Checks the form of a key, because the key is used as a file name. */

@@ -1,19 +1,18 @@
-import { readFile } from "node:fs/promises";
 import pRetry from "p-retry";
-import { InputChanged } from "../../blender/blenders.js";
 import type { SourceFile } from "../../blender/job-runner.js";
-import { digestOf, sha256 } from "../../cache/digest.js";
+import { digestOf } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
-import { SharedCache } from "../../cache/shared-cache.js";
+import type { SharedCache } from "../../cache/shared-cache.js";
 import type { Entry, Store } from "../../cache/store.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
+import type { CachedInput } from "../../pipeline/bundle/clip-runner.js";
 import { sourceKey } from "./messages.js";
 
-/** A cache entry that a worker needs. */
+/** An input that a worker needs to find in the shared cache. */
 export interface Upload {
   key: string;
-  /** Makes sure that the local cache has the entry. */
-  prepare(): Promise<unknown>;
+  isThere(): Promise<boolean>;
+  send(): Promise<void>;
 }
 
 // Transfers are retried, so that a brief fault of the store does not end an overnight build.
@@ -22,7 +21,6 @@ const CHECK_THE_CACHE = "See that this machine and every worker can read and wri
 
 /** Sends a build's inputs and collects its results through the shared cache. A queue cannot work without that cache. */
 export class InputUploads {
-  readonly #shared: SharedCache;
   /** The entries that are in the shared cache, or are being uploaded to it. */
   readonly #provided = new Map<string, Promise<void>>();
   /** The entries that are being sent again. Many pieces of work can miss the same entry, and they share one upload. */
@@ -31,56 +29,58 @@ export class InputUploads {
 
   constructor(
     private readonly store: Store,
-    readonly settings: SharedCacheSettings,
-  ) {
-    this.#shared = new SharedCache(settings, store);
+    private readonly shared: SharedCache,
+  ) {}
+
+  get settings(): SharedCacheSettings {
+    return this.shared.settings;
   }
 
+  /** A source travels as it is, so this process need not read it again. The worker checks it against its digest. */
   ofSource(source: SourceFile): Upload {
     const key = sourceKey(source);
-    return { key, prepare: async () => this.store.put(key, { meta: null, payload: await readUnchanged(source) }) };
+    const send = () => this.#insist(() => this.shared.uploadFile(key, source.path));
+    return { key, isThere: () => this.shared.hasFile(key), send };
   }
 
   ofData(data: unknown): Upload {
     const key = digestOf(["data", data]);
-    return { key, prepare: () => this.store.put(key, { meta: data }) };
+    return this.ofEntry({ key, prepare: () => this.store.put(key, { meta: data }) });
   }
 
-  provide(upload: Upload): Promise<void> {
-    const { key } = upload;
+  ofEntry({ key, prepare }: CachedInput): Upload {
+    const send = () => prepare().then(() => this.#insist(() => this.shared.upload(key)));
+    return { key, isThere: () => this.shared.has(key), send };
+  }
+
+  provide({ key, isThere, send }: Upload): Promise<void> {
     const known = this.#provided.get(key);
     if (known) return known;
-    const providing = this.#insist(() => this.#shared.has(key)).then((isThere) =>
-      isThere ? undefined : this.#send(upload),
-    );
+    const providing = this.#insist(isThere).then((isShared) => (isShared ? undefined : send()));
     this.#provided.set(key, providing);
     providing.catch(() => this.#provided.delete(key));
     return providing;
   }
 
-  /** Uploads an entry again, because a worker may have found it absent or damaged. */
-  replace(upload: Upload): Promise<void> {
-    const { key } = upload;
-    const replacing = this.#replacing.get(key) ?? this.#send(upload).finally(() => this.#replacing.delete(key));
+  /** Uploads an input again, because a worker may have found it absent or damaged. */
+  replace({ key, send }: Upload): Promise<void> {
+    const replacing = this.#replacing.get(key) ?? send().finally(() => this.#replacing.delete(key));
     this.#replacing.set(key, replacing);
     return replacing;
   }
 
+  /** Notes that a worker has put an entry in the shared cache. */
+  noteShared(key: string): void {
+    this.#provided.set(key, Promise.resolve());
+  }
+
   /** Downloads a result. Returns undefined if the result is absent or damaged. */
-  async collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
-    const entry = await this.#insist(() => this.#shared.download<Meta>(key));
-    if (entry) this.#provided.set(key, Promise.resolve());
-    return entry;
+  collect<Meta>(key: string): Promise<Entry<Meta> | undefined> {
+    return this.#insist(() => this.shared.download<Meta>(key));
   }
 
-  close(): Promise<void> {
+  close(): void {
     this.#closing.abort();
-    return this.#shared.close();
-  }
-
-  async #send({ key, prepare }: Upload): Promise<void> {
-    await prepare();
-    await this.#insist(() => this.#shared.upload(key));
   }
 
   async #insist<Result>(transfer: () => Promise<Result>): Promise<Result> {
@@ -105,10 +105,4 @@ export function lostInTransit(): ClipwrightError {
     "What was put in the shared cache did not reach the other side.",
     CHECK_THE_CACHE,
   );
-}
-
-async function readUnchanged({ path, digest }: SourceFile): Promise<Buffer> {
-  const bytes = await readFile(path).catch(() => undefined);
-  if (!bytes || sha256(bytes) !== digest) throw new InputChanged(path);
-  return bytes;
 }

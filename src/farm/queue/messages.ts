@@ -1,4 +1,4 @@
-/** The messages that go through Redis. They are plain data. Sources and results go through the shared cache, by key. */
+/** The messages that go through Redis. They are plain data. Sources and results go through the shared cache. */
 
 import type { SourceFile } from "../../blender/job-runner.js";
 import type { Document, Job } from "../../blender/jobs.js";
@@ -7,12 +7,16 @@ import { digestOf } from "../../cache/digest.js";
 import type { SharedCacheSettings } from "../../cache/remote.js";
 import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import type { AssemblyTask } from "../../pipeline/bundle/assembly-work.js";
 import type { ClipTask, Shaping } from "../../pipeline/bundle/clip-work.js";
+import type { CheckTask, CheckWork } from "../../pipeline/validate/check-work.js";
 
 /** One job of the queue: several items of work that share the data in `common`. */
 export type Batch = { sharedCache: SharedCacheSettings } & (
   | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
+  | { kind: "assembly"; common: null; items: Item<AssemblyTask>[] }
+  | { kind: "checks"; common: CheckTask; items: Item<CheckWork>[] }
   | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
 
@@ -31,7 +35,16 @@ export interface Item<Work> {
 }
 
 /** The outcome of one item. Only a fault of the machine fails the whole job, which is then tried again. */
-export type Outcome = { isDone: true } | { refused: readonly Diagnostic[] } | { lacksInput: true };
+export type Outcome = Done | { refused: readonly Diagnostic[] } | { lacksInput: true };
+
+/** The item's result is in the shared cache. */
+export interface Done {
+  digest: string;
+  /** How long the worker took to make it. */
+  ms: number;
+  /** The whole result, if it is so small that a download would cost more than sending it here. */
+  meta?: unknown;
+}
 
 /** A Blender that a running worker has. */
 export interface Offer {
@@ -57,5 +70,5 @@ export function queueName({ identity, terms }: Pick<Offer, "identity" | "terms">
 }
 
 export function sourceKey({ digest }: SourceFile): string {
-  return digestOf(["source", digest]);
+  return digestOf(["source file", digest]);
 }

@@ -17,12 +17,14 @@ import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
+import type { Workers } from "./clip-runner.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
 import { EarlyReductions } from "./early-reductions.js";
 import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
 import { bindingStep, packMeshes, packModel } from "./model-steps.js";
+import { assembleRemotely } from "./remote-assembly.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
@@ -45,11 +47,16 @@ export interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
 }
 
+export interface MeasuredClip extends AnalysedClip {
+  error: EncodedClip["error"];
+}
+
 /** Decides where the work is done and how it is reported. None of it affects the bytes of the bundle. */
 export interface BundleTools extends Pick<ClipTools, "longStep" | "signal"> {
   cache: StepCache;
   /** Absent if this process does all the work on clips. */
   delegateFor?(clip: string): DelegateTask;
+  workers?: Workers;
   progress(done: number, total: number): void;
   placeOf: CharacterSettings["placeOf"];
 }
@@ -73,6 +80,10 @@ export class BundleParts {
     return Lazy.from({ motion, model: this.inputs.model }, async (inputs) =>
       shapedMotion(inputs.motion, (await bindingOf(cache, inputs.model)).rig),
     );
+  }
+
+  async boundRig(): Promise<Rig> {
+    return (await bindingOf(this.tools.cache, this.inputs.model)).rig;
   }
 
   async base(profile: Profile): Promise<BundleBase> {
@@ -101,12 +112,33 @@ export class BundleParts {
 
   async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const atOnce = this.tools.delegateFor ? Number.POSITIVE_INFINITY : CLIPS_AT_ONCE;
-    return mapInOrder(clips, atOnce, async (clip) => ({ ...clip, tracks: await this.#publishedTracks(base, clip) }));
+    return mapInOrder(clips, atOnce, async (clip) => ({
+      ...clip,
+      tracks: await this.#restored(await this.#publishedStep(base, clip)),
+    }));
+  }
+
+  /** Reduces every clip, and adds them all to the model. */
+  async assemble(base: BundleBase): Promise<{ glb: Uint8Array; clips: MeasuredClip[] }> {
+    const { cache, workers } = this.tools;
+    const { profile } = this.inputs.options;
+    if (!workers) {
+      const reduced = await this.reduce(base, base.clips);
+      const glb = await assembleGlb(base, reduced, profile);
+      return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
+    }
+    const clips = await mapInOrder(base.clips, Number.POSITIVE_INFINITY, async (clip) => {
+      const step = await this.#publishedStep(base, clip);
+      const tracks = new Digested(step, await cache.digest(step));
+      return { name: clip.name, additive: clip.reference !== undefined, tracks };
+    });
+    const { glb, errors } = await assembleRemotely({ ...base, clips, profile }, { cache, workers });
+    return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
-  async wholeTracks({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
-    return this.#restored(this.#early.reusing(this.#reduction(clip, await this.#sampled(clip), rig, skeleton)));
+  async wholeTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+    return this.#restored(await this.#wholeStep(base, clip));
   }
 
   async #analyse(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>): Promise<Analysis> {
@@ -134,15 +166,17 @@ export class BundleParts {
     return reductionStep(clip.name, { ...motion, rig, toleranceMetres, skeleton, profile, fps }, this.#toolsFor(clip));
   }
 
-  async #publishedTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
+  async #wholeStep({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
+    return this.#early.reusing(this.#reduction(clip, await this.#sampled(clip), rig, skeleton));
+  }
+
+  async #publishedStep(base: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
     const { name, reference } = clip;
-    if (!reference) return this.wholeTracks(base, clip);
+    if (!reference) return this.#wholeStep(base, clip);
     const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
     const { profile } = this.inputs.options;
     const whole = await this.wholeTracks(base, clip);
-    return this.#restored(
-      additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile }),
-    );
+    return additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile });
   }
 
   async #referencePose(base: BundleBase, name: string, reference: { clip: string; frame: number }) {

@@ -5,8 +5,8 @@ import type { BundleRules } from "./bundle-inputs.js";
 import { bundleInputs } from "./bundle-inputs.js";
 import type { BundleTools } from "./bundle-parts.js";
 import { BundleParts } from "./bundle-parts.js";
+import { type ClipRunner, cachedInput, type Workers } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
-import type { ClipRunner } from "./clip-work.js";
 
 export interface PendingBundle {
   parts: BundleParts;
@@ -25,12 +25,17 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
   const samples = sampling.map(({ step }) => cache.lazy(step));
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
 
+  const samplesOf = (name: string) => cachedInput(cache, sampling[indices.get(name) ?? 0].step);
   const delegateFor = (name: string): DelegateTask => {
-    const { clip, step } = sampling[indices.get(name) ?? 0];
-    const stored = { key: cache.keyOf(step), prepare: () => cache.run(step) };
+    const { clip } = sampling[indices.get(name) ?? 0];
+    const stored = samplesOf(name);
     return (task, shaping, key) =>
       blenders.delegate?.(clip.source.blender, { task, shaping, samples: stored, key, signal });
   };
+  const [perform, first] = [blenders.perform?.bind(blenders), plan.clips.at(0)];
+  // These jobs need no Blender, so they go to the workers that have the first clip's.
+  const workers: Workers | undefined = perform &&
+    first && { samplesOf, perform: (job) => perform(first.source.blender, { ...job, signal }) };
   // A farm's workers do not run the project's code, so if the project has passes, this process does the work.
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
   const { placeOf } = rules.settings;
@@ -41,7 +46,7 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
       longStep,
       signal,
       placeOf,
-      ...(canDelegate && { delegateFor }),
+      ...(canDelegate && { delegateFor, workers }),
     }),
     remade: () => ({
       clips: sampling.filter(({ step }) => cache.wasMade(step)).map(({ clip }) => clip),

@@ -9,7 +9,7 @@ import { heldValues } from "./key-findings.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import { shapingFilesOf } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
-import { runJob } from "./run-job.js";
+import { runBulkyJob, runJob } from "./run-job.js";
 
 /** Has Blender play the clips of one file. */
 export class ClipPlayer {
@@ -67,7 +67,7 @@ export class ClipPlayer {
       },
       make: (key) => {
         this.lastSampled = clip;
-        return runJob(reader, file, { kind: "sample", ...sampling }, { clip: name, key });
+        return runBulkyJob(reader, file, { kind: "sample", ...sampling }, { clip: name, key });
       },
     };
   }
