@@ -2,17 +2,21 @@ import type { Storage } from "../clip/track.js";
 import type { TrackPath } from "../clip/track-kinds.js";
 import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { alignTo4 } from "../format/glb.js";
-import { ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../format/gltf-json.js";
+import { type AccessorJson, ComponentType, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../format/gltf-json.js";
 import { bytesOf, type Encoder } from "./packers.js";
 
 const FILTERS: Partial<Record<Storage, string>> = { quaternion: "QUATERNION", exponential: "EXPONENTIAL" };
+
+interface Run {
+  accessor: AccessorJson;
+  bytes: Uint8Array;
+}
 
 interface Stream {
   view: number;
   filter?: string;
   stride: number;
-  chunks: Uint8Array[];
-  byteLength: number;
+  runs: Run[];
   /** Maps content to its accessor, so that identical content is stored once. */
   accessors: Map<string, number>;
 }
@@ -39,8 +43,9 @@ export class KeyBuffers {
   finish(binaryBytes: number, encoder?: Encoder): Uint8Array[] {
     const { buffers, bufferViews } = this.json;
     buffers[0].byteLength = alignTo4(binaryBytes);
-    return [...this.#streams.values()].map(({ view, filter, stride, chunks, byteLength }) => {
-      const plain = Buffer.concat(chunks);
+    return [...this.#streams.values()].map(({ view, filter, stride, runs }) => {
+      const plain = layOut(encoder ? alikeTogether(runs, stride) : runs);
+      const byteLength = plain.length;
       const count = byteLength / stride;
       const stored = encoder?.encodeGltfBuffer(plain, count, stride, "ATTRIBUTES") ?? plain;
       const place = { buffer: 0, byteOffset: buffers[0].byteLength, byteLength: stored.length };
@@ -67,27 +72,47 @@ export class KeyBuffers {
     if (known !== undefined) return known;
 
     const bytes = bytesOf(keys);
-    const index = this.json.accessors.length;
-    this.json.accessors.push({
-      bufferView: stream.view,
-      byteOffset: stream.byteLength || undefined,
+    // The fields that vary come last, so that gzip finds all the others in one piece.
+    const accessor: AccessorJson = {
       componentType: isShort ? ComponentType.short : ComponentType.float,
       normalized: isShort || undefined,
-      count: bytes.length / stream.stride,
       type,
-    });
+      bufferView: stream.view,
+      count: bytes.length / stream.stride,
+    };
+    const index = this.json.accessors.push(accessor) - 1;
     stream.accessors.set(content, index);
-    stream.chunks.push(bytes);
-    stream.byteLength += bytes.length;
+    stream.runs.push({ accessor, bytes });
     return index;
   }
 
   #open(name: string, filter: string | undefined, stride: number): Stream {
     const view = this.json.bufferViews.length + this.#streams.size;
-    const stream: Stream = { view, filter, stride, chunks: [], byteLength: 0, accessors: new Map() };
+    const stream: Stream = { view, filter, stride, runs: [], accessors: new Map() };
     this.#streams.set(name, stream);
     return stream;
   }
+}
+
+/** Joins the runs, and tells each accessor where its own starts. */
+function layOut(runs: readonly Run[]): Uint8Array {
+  let end = 0;
+  for (const { accessor, bytes } of runs) {
+    accessor.byteOffset = end || undefined;
+    end += bytes.length;
+  }
+  return Buffer.concat(runs.map(({ bytes }) => bytes));
+}
+
+/**
+ * Sorts runs by the last word of their first key, which for both filters holds the precision and then a component.
+ * That brings one joint's tracks together from all the clips, near enough for gzip to find what they share.
+ */
+function alikeTogether(runs: readonly Run[], stride: number): Run[] {
+  return runs
+    .map((run) => ({ run, word: new DataView(run.bytes.buffer).getInt32(run.bytes.byteOffset + stride - 4, true) }))
+    .sort((a, b) => a.word - b.word)
+    .map(({ run }) => run);
 }
 
 /** A watch assembles the same tracks at every save, so their keys are turned into text only once. */
