@@ -19,7 +19,7 @@ const standardPacker: Packer = {
     if (path === "rotation") yield snorm16(values);
   },
   unpack: unpackPlain,
-  compressionRatio: 1,
+  isCompressed: false,
 };
 
 /** Uses meshopt's filters, each with as few bits as the precision allows, because unused bits compress away. */
@@ -46,19 +46,17 @@ async function compactPacker(): Promise<Packer> {
       if (!(precision > 0)) return;
       if (path === "rotation") {
         // Three components of at most √½ are each rounded, and the fourth is worked out from them.
-        const fewest = Math.max(6, Math.ceil(Math.log2(1 / precision)));
-        for (let bits = fewest; bits <= Math.min(16, fewest + 2); bits++) {
-          const bytes = encoder.encodeFilterQuat(values, values.length / 4, 8, bits);
-          if (!keepsSign(values, unfilterQuaternions(bytes))) break;
-          yield { storage: "quaternion", bytes };
-        }
+        const fewest = Math.max(6, Math.floor(Math.log2(1 / precision)));
+        // The filter may negate some keys and not others, which is harmless because glTF blends the short way round.
+        for (let bits = fewest; bits <= Math.min(16, fewest + 3); bits++)
+          yield { storage: "quaternion", bytes: encoder.encodeFilterQuat(values, values.length / 4, 8, bits) };
         yield snorm16(values);
       }
       const coarsest = Math.floor(Math.log2(precision)) + 1;
       for (const exponent of [coarsest, coarsest - 1, coarsest - 2]) yield* exponential(values, exponent);
     },
     unpack: (storage, bytes) => (storage === "quaternion" ? unfilterQuaternions(bytes) : unpackPlain(storage, bytes)),
-    compressionRatio: 0.45,
+    isCompressed: true,
   };
 }
 
@@ -110,18 +108,4 @@ function unpackPlain(storage: Storage, bytes: Uint8Array): Float32Array {
     values[index] = storage === "snorm16" ? word / SNORM16 : ((word << 8) >> 8) * 2 ** (word >> 24);
   }
   return values;
-}
-
-/** The filter makes each key's largest component positive, which can negate some keys and not others. */
-function keepsSign(before: Float32Array, after: Float32Array): boolean {
-  let turned = 0;
-  for (let at = 0; at < before.length; at += 4) {
-    const dot =
-      before[at] * after[at] +
-      before[at + 1] * after[at + 1] +
-      before[at + 2] * after[at + 2] +
-      before[at + 3] * after[at + 3];
-    if (dot < 0) turned += 4;
-  }
-  return turned === 0 || turned === before.length;
 }

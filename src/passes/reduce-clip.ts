@@ -5,6 +5,7 @@ import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import type { EncodedClip, Packer, Track } from "../clip/track.js";
 import { AFFINE } from "../math/affine.js";
+import { type JointChannel, turnCorrector, withCorrections } from "./correct-turns.js";
 import { type MeasuredClip, measureTracks } from "./measure-tracks.js";
 import { type Channel, type KeyTimes, reduceTrack, strayFrom } from "./reduce-track.js";
 import { jointChannels, otherChannels } from "./split-channels.js";
@@ -45,21 +46,26 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
     error > toleranceMetres ? budget : Math.max(budget - error, toleranceMetres * LEAST_SHARE),
   );
 
-  const channels = jointChannels(subject.ideal, rig, skeleton);
-  const allowances = shareOut(channels, skeleton, budget);
-  const tracks = channels.map((channel, index) => reduceTrack(channel, allowances[index], keyTimes, packer));
-  for (let tries = 1; ; tries++) {
-    const kept = [...tracks, ...otherTracks].filter((track): track is Track => track !== undefined);
-    const { worst, drift } = measureTracks(kept, subject, packer);
-    const factors = tightening(drift, nodeBudgets, skeleton);
-    if (factors.size === 0 || tries > TRIES) {
-      return { durationSeconds: keyTimes.seconds[motion.times.length - 1], tracks: kept, error: worst };
-    }
+  const plain = jointChannels(subject.ideal, rig, skeleton);
+  const allowances = shareOut(plain, skeleton, budget);
+  const channels: JointChannel[] = packer.isCompressed ? withCorrections(plain, allowances, subject, keyTimes) : plain;
+  const tracks: (Track | undefined)[] = [];
+  let factors = new Map(skeleton.joints.map((_, joint) => [joint, 1]));
+  for (let tries = 0; ; tries++) {
+    const corrected = turnCorrector(channels, tracks, subject, packer);
     for (const [index, channel] of channels.entries()) {
       const factor = factors.get(channel.target);
-      if (factor === undefined) continue;
-      allowances[index] *= tries === TRIES ? 0 : factor;
-      tracks[index] = reduceTrack(channel, allowances[index], keyTimes, packer);
+      // A rotation that corrects must follow any change above it.
+      if (factor === undefined && !channel.corrects) continue;
+      if (factor !== undefined) allowances[index] *= tries < TRIES ? factor : 0;
+      tracks[index] = reduceTrack(corrected(channel), allowances[index], keyTimes, packer);
+    }
+    const kept = [...tracks, ...otherTracks].filter((track): track is Track => track !== undefined);
+    const { worst, drift } = measureTracks(kept, subject, packer);
+    factors = tightening(drift, nodeBudgets, skeleton);
+    const canImprove = channels.some(({ target }, index) => factors.has(target) && allowances[index] > 0);
+    if (!canImprove) {
+      return { durationSeconds: keyTimes.seconds[motion.times.length - 1], tracks: kept, error: worst };
     }
   }
 }

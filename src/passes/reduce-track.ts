@@ -18,8 +18,10 @@ export interface KeyTimes {
 // The size of the JSON for an accessor with its minimum and maximum.
 const TIME_ACCESSOR_BYTES = 100;
 const TIME_BYTES = 4;
-// Rounding for storage may use this share of a track's allowance. Dropping keys uses the rest.
-const STORAGE_SHARE = 0.9;
+// Compression stores the change from key to key. Dropping a key makes the next change larger, so it saves little.
+const COMPRESSED_KEY_SHARE = 0.1;
+// A pose is a jolt if it lies this many allowances off the line between its neighbours.
+const JOLT = 3;
 // If two keys are more than about 150° apart, it is unclear which way round the turn goes.
 const LEAST_QUATERNION_DOT = 0.25;
 
@@ -45,9 +47,9 @@ export function reduceTrack(
   const width = levers.length;
   let stored: Pick<Track, "storage" | "bytes"> = { storage: "float", bytes: new Uint8Array(values.buffer) };
   let decoded = values;
-  for (const candidate of packer.candidates(path, values, (allowance * STORAGE_SHARE) / Math.max(...levers))) {
+  for (const candidate of packer.candidates(path, values, allowance / Math.max(...levers))) {
     const unpacked = packer.unpack(candidate.storage, candidate.bytes);
-    if (poses.every((pose) => distance(channel, pose, unpacked, pose * width) <= allowance * STORAGE_SHARE)) {
+    if (poses.every((pose) => distance(channel, pose, unpacked, pose * width) <= allowance)) {
       [stored, decoded] = [candidate, unpacked];
       break;
     }
@@ -55,8 +57,8 @@ export function reduceTrack(
 
   const stride = stored.bytes.length / poses.length;
   const held = heldKeys(channel, decoded, allowance, keyTimes.times);
-  const keys =
-    held ?? chooseKeys(segmentTest(channel, decoded, allowance, keyTimes), keyTimes, stride * packer.compressionRatio);
+  const bytesPerKey = stride * (packer.isCompressed ? COMPRESSED_KEY_SHARE : 1);
+  const keys = held ?? chooseKeys(segmentTest(channel, decoded, allowance, keyTimes), keyTimes, bytesPerKey);
   const bytes = new Uint8Array(keys.length * stride);
   const seconds = new Float32Array(keys.length);
   for (let index = 0; index < keys.length; index++) {
@@ -74,6 +76,16 @@ export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
     worst = Math.max(worst, distance(channel, pose, fixed, 0));
   }
   return worst;
+}
+
+/** Whether most of the channel's poses are jolts. A step is not one. */
+export function isRestless(channel: Channel, allowance: number, keyTimes: KeyTimes): boolean {
+  const { times } = keyTimes;
+  const fits = segmentTest(channel, channel.values, allowance * JOLT, keyTimes);
+  let jolts = 0;
+  for (let pose = 1; pose + 1 < times.length; pose++)
+    if (!followsStep(times, pose) && !fits(pose - 1, pose + 1)) jolts++;
+  return jolts * 2 > times.length;
 }
 
 function distance({ path, values, levers }: Channel, pose: number, other: Float32Array, at: number): number {
@@ -125,7 +137,7 @@ function segmentTest(channel: Channel, decoded: Float32Array, allowance: number,
   const rounded = new Float32Array(width);
   const turns = channel.path === "rotation";
   return (from, to) => {
-    if (turns && to > from + 1 && dot4(decoded, from * width, to * width) < LEAST_QUATERNION_DOT) return false;
+    if (turns && to > from + 1 && dot4(channel.values, from * width, to * width) < LEAST_QUATERNION_DOT) return false;
     for (let pose = from + 1; pose < to; pose++) {
       const t = (times[pose] - times[from]) / (times[to] - times[from]);
       if (turns) slerp(blended, 0, decoded, from * width, to * width, t);

@@ -14,9 +14,14 @@ const LEAST_SCALE = 1e-3;
 
 /**
  * Each joint's translation, rotation and scale channels, with how far a change in each moves everything below the
- * joint.
+ * joint. Nothing counts beyond the head of a joint in `ends`.
  */
-export function jointChannels(poses: LocalPoses, rig: Rig, { joints }: Skeleton): Channel[] {
+export function jointChannels(
+  poses: LocalPoses,
+  rig: Rig,
+  { joints }: Skeleton,
+  ends?: ReadonlySet<number>,
+): Channel[] {
   const poseCount = poses.locals.length / TRS / joints.length;
   const radii = new Float64Array(joints.length);
   const sizes = new Float64Array(joints.length).fill(LEAST_SCALE);
@@ -31,7 +36,8 @@ export function jointChannels(poses: LocalPoses, rig: Rig, { joints }: Skeleton)
       sizes[joint] = Math.max(sizes[joint], size);
       radii[joint] = Math.max(radii[joint], radius);
       if (parent < 0) continue;
-      const fromParent = radius + positionDistance(poses.worlds, at(joint), poses.worlds, at(parent));
+      const beyond = ends?.has(joint) ? 0 : radius;
+      const fromParent = beyond + positionDistance(poses.worlds, at(joint), poses.worlds, at(parent));
       radiusNow[parent] = Math.max(radiusNow[parent], fromParent);
     }
   }
