@@ -39,6 +39,8 @@ export interface Packer {
   /** The ways to store the values with about this precision, smallest first. Plain floats are the last resort. */
   candidates(path: TrackPath, values: Float32Array, precision: number): Iterable<Pick<Track, "storage" | "bytes">>;
   unpack(storage: Storage, bytes: Uint8Array): Float32Array;
-  /** If so, a track's size goes by its precision, and hardly by its number of keys. */
-  isCompressed: boolean;
+  /** How many bytes a key adds to the file, for each byte that it takes before compression. */
+  compressionRatio: number;
+  /** Whether each bit of precision that a track does without makes the file smaller. */
+  paysPerBit: boolean;
 }

@@ -19,7 +19,8 @@ const standardPacker: Packer = {
     if (path === "rotation") yield snorm16(values);
   },
   unpack: unpackPlain,
-  isCompressed: false,
+  compressionRatio: 1,
+  paysPerBit: false,
 };
 
 /** Uses meshopt's filters, each with as few bits as the precision allows, because unused bits compress away. */
@@ -56,7 +57,8 @@ async function compactPacker(): Promise<Packer> {
       for (const exponent of [coarsest, coarsest - 1, coarsest - 2]) yield* exponential(values, exponent);
     },
     unpack: (storage, bytes) => (storage === "quaternion" ? unfilterQuaternions(bytes) : unpackPlain(storage, bytes)),
-    isCompressed: true,
+    compressionRatio: 0.45,
+    paysPerBit: true,
   };
 }
 

@@ -15,6 +15,11 @@ export interface JointChannel extends Channel {
   corrects?: boolean;
 }
 
+// All of a translation's error reaches every joint below, and only part of a correcting rotation's does. These weights
+// gave the smallest files on a range of characters. The error is measured afterwards, whatever they are.
+const TRANSLATION_WEIGHT = 1.6;
+const CORRECTING_WEIGHT = 0.75;
+
 /** For each pose, the small rotation by which a joint's axes are off in the world. */
 type Errors = Float32Array;
 
@@ -33,9 +38,17 @@ export function withCorrections(
       .filter((channel, index) => channel.path === "rotation" && isRestless(channel, allowances[index], keyTimes))
       .map(({ target }) => target),
   );
-  return jointChannels(ideal, rig, skeleton, correcting).map((channel, index) =>
-    channel.path === "rotation" ? { ...channel, corrects: correcting.has(channel.target) } : channels[index],
-  );
+  const shortened = jointChannels(ideal, rig, skeleton, correcting);
+  return channels.map((channel, index) => {
+    if (channel.path === "translation") return weighted(channel, TRANSLATION_WEIGHT);
+    if (channel.path !== "rotation") return channel;
+    if (!correcting.has(channel.target)) return shortened[index];
+    return { ...weighted(shortened[index], CORRECTING_WEIGHT), corrects: true };
+  });
+}
+
+function weighted(channel: Channel, weight: number): Channel {
+  return { ...channel, levers: channel.levers.map((lever) => lever * weight) };
 }
 
 /**
@@ -51,13 +64,9 @@ export function turnCorrector(
   const { motion, ideal, skeleton, fps } = subject;
   const { joints } = skeleton;
   const known: Errors[] = [];
-  let none: Errors | undefined;
 
   const errorsOf = (joint: number): Errors => {
-    if (joint < 0) {
-      none ??= new Float32Array(motion.times.length * 4).map((_, at) => Number(at % 4 === 3));
-      return none;
-    }
+    if (joint < 0) return new Float32Array(motion.times.length * 4).map((_, at) => Number(at % 4 === 3));
     known[joint] ??= measure(joint, errorsOf(joints[joint].parent));
     return known[joint];
   };

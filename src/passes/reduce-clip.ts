@@ -48,7 +48,7 @@ export function reduceClip(motion: Motion, options: ReduceOptions): EncodedClip 
 
   const plain = jointChannels(subject.ideal, rig, skeleton);
   const allowances = shareOut(plain, skeleton, budget);
-  const channels: JointChannel[] = packer.isCompressed ? withCorrections(plain, allowances, subject, keyTimes) : plain;
+  const channels: JointChannel[] = packer.paysPerBit ? withCorrections(plain, allowances, subject, keyTimes) : plain;
   const tracks: (Track | undefined)[] = [];
   let factors = new Map(skeleton.joints.map((_, joint) => [joint, 1]));
   for (let tries = 0; ; tries++) {

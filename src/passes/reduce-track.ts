@@ -18,8 +18,6 @@ export interface KeyTimes {
 // The size of the JSON for an accessor with its minimum and maximum.
 const TIME_ACCESSOR_BYTES = 100;
 const TIME_BYTES = 4;
-// Compression stores the change from key to key. Dropping a key makes the next change larger, so it saves little.
-const COMPRESSED_KEY_SHARE = 0.1;
 // A pose is a jolt if it lies this many allowances off the line between its neighbours.
 const JOLT = 3;
 // If two keys are more than about 150° apart, it is unclear which way round the turn goes.
@@ -57,8 +55,8 @@ export function reduceTrack(
 
   const stride = stored.bytes.length / poses.length;
   const held = heldKeys(channel, decoded, allowance, keyTimes.times);
-  const bytesPerKey = stride * (packer.isCompressed ? COMPRESSED_KEY_SHARE : 1);
-  const keys = held ?? chooseKeys(segmentTest(channel, decoded, allowance, keyTimes), keyTimes, bytesPerKey);
+  const keys =
+    held ?? chooseKeys(segmentTest(channel, decoded, allowance, keyTimes), keyTimes, stride * packer.compressionRatio);
   const bytes = new Uint8Array(keys.length * stride);
   const seconds = new Float32Array(keys.length);
   for (let index = 0; index < keys.length; index++) {
