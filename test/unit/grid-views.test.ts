@@ -1,5 +1,7 @@
+import { gzipSync } from "node:zlib";
 import { Document, NodeIO } from "@gltf-transform/core";
 import { EXTMeshoptCompression } from "@gltf-transform/extensions";
+import fc from "fast-check";
 import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
 import { expect, test } from "vitest";
 import { withPositionsOnGrid } from "../../src/gltf/grid-views.js";
@@ -35,4 +37,17 @@ test.each([
   expect(root.listAccessors()[0].getArray()).toEqual(positions);
   expect([...(root.listTextures()[0].getImage() ?? [])]).toEqual([...IMAGE]);
   expect(after.length < before.length * 0.95).toBe(shrinks);
+});
+
+test("values that recur far apart are left for gzip to find, and read back the same", async () => {
+  const points = fc.sample(fc.integer({ min: 1, max: 2 ** 23 }), { seed: 1, numRuns: 150, unbiased: true });
+  const picks = fc.sample(fc.nat(49), { seed: 2, numRuns: 2000, unbiased: true });
+  const positions = Float32Array.from(
+    picks.flatMap((pick) => points.slice(pick * 3, pick * 3 + 3)),
+    (n) => n / 1e7,
+  );
+  const before = await compressed(positions);
+  const after = await withPositionsOnGrid(before, EXPONENT);
+  expect((await io.readBinary(after)).getRoot().listAccessors()[0].getArray()).toEqual(positions);
+  expect(gzipSync(after).length).toBeLessThan(gzipSync(before).length / 2);
 });
