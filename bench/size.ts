@@ -1,5 +1,6 @@
-import { copyFileSync, mkdirSync, statSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { askBlender, distanceFromBlender } from "../test/support/against-blender.js";
 import { readPublished, writeFiles } from "../test/support/cli.js";
@@ -15,13 +16,17 @@ const GLTFPACK = ["-cc", "-kn", "-af", "0", "-ar", "16", "-at", "24", "-as", "24
 const BUILDS = [0.5, 0.1].flatMap((toleranceMm) =>
   ["standard", "compact"].map((profile) => ({ profile, toleranceMm })),
 );
+const MEASURES = {
+  Size: (file: Uint8Array) => file.length,
+  "Size as sent, with both sides gzipped": (file: Uint8Array) => gzipSync(file).length,
+};
 
 /** Three public characters beside the stock exporter at its defaults, and beside gltfpack on that export. */
 export async function size(folder: string, blender: string, characters: string): Promise<void> {
   mkdirSync(join(folder, "characters"));
   const ids = Object.keys(SOURCES);
   const blendOf = (id: string): string => join(folder, "characters", `${id}.blend`);
-  const peers = { stock: [] as number[], gltfpack: [] as number[] };
+  const peers = { stock: [] as Uint8Array[], gltfpack: [] as Uint8Array[] };
   const truths = [];
   for (const [id, source] of Object.entries(SOURCES)) {
     if (source.endsWith(".glb"))
@@ -30,38 +35,43 @@ export async function size(folder: string, blender: string, characters: string):
     const [stock, packed] = [join(folder, `${id}-stock.glb`), join(folder, `${id}-packed.glb`)];
     await blenderScript(blender, "stock_export.py", [stock, "defaults"], blendOf(id));
     await execa("gltfpack", ["-i", stock, "-o", packed, ...GLTFPACK], { preferLocal: true });
-    peers.stock.push(statSync(stock).size);
-    peers.gltfpack.push(statSync(packed).size);
+    peers.stock.push(readFileSync(stock));
+    peers.gltfpack.push(readFileSync(packed));
     truths.push(await askBlender(blendOf(id), { blender }));
   }
 
-  const total = (sizes: number[]): number => sizes.reduce((sum, bytes) => sum + bytes, 0);
-  const cells = (sizes: number[]): string[] =>
-    [...sizes, total(sizes)].map((bytes) => `${(bytes / 1e6).toFixed(2)} MB`);
-  const rows = [["", ...ids, "Sum", "Against its peer", "Recorded error", "Bones in three.js"]];
-  for (const [name, sizes] of Object.entries(peers)) rows.push([name, ...cells(sizes), "", "", ""]);
+  const builds = [];
   for (const { profile, toleranceMm } of BUILDS) {
     writeFiles(folder, {
       "pipeline.config.ts": `export default ${JSON.stringify({ profile, toleranceMm, layout: "actions" })};`,
     });
     await clipwright(folder, blender, ["build"]);
     const published = ids.map((id) => readPublished(join(folder, "out"), id));
-    const sizes = published.map(({ glb }) => glb.length);
     const recorded = Math.max(
       ...published.flatMap(({ data }) => Object.values(data.clips).map(({ errorMm }) => errorMm)),
     );
     let played = 0;
     for (const [index, { glb }] of published.entries())
       played = Math.max(played, (await distanceFromBlender(glb, truths[index])).bonesMm);
-    const peer = profile === "standard" ? "stock" : "gltfpack";
-    const ratio = `${(total(sizes) / total(peers[peer])).toFixed(3)}× ${peer}`;
-    rows.push([
-      `${profile} at ${toleranceMm} mm`,
-      ...cells(sizes),
-      ratio,
-      `${recorded.toFixed(3)} mm`,
-      `${played.toFixed(3)} mm`,
+    builds.push({
+      name: `${profile} at ${toleranceMm} mm`,
+      files: published.map(({ glb }) => glb),
+      peer: profile === "standard" ? ("stock" as const) : ("gltfpack" as const),
+      errors: [recorded, played].map((mm) => `${mm.toFixed(3)} mm`),
+    });
+  }
+
+  for (const [title, sizeOf] of Object.entries(MEASURES)) {
+    const total = (files: Uint8Array[]): number => files.reduce((sum, file) => sum + sizeOf(file), 0);
+    const cells = (files: Uint8Array[]): string[] =>
+      [...files.map(sizeOf), total(files)].map((bytes) => `${(bytes / 1e6).toFixed(3)} MB`);
+    printTable(title, [
+      ["", ...ids, "Sum", "Against its peer", "Recorded error", "Bones in three.js"],
+      ...Object.entries(peers).map(([name, files]) => [name, ...cells(files), "", "", ""]),
+      ...builds.map(({ name, files, peer, errors }) => {
+        const ratio = `${(total(files) / total(peers[peer])).toFixed(3)}× ${peer}`;
+        return [name, ...cells(files), ratio, ...errors];
+      }),
     ]);
   }
-  printTable("Size", rows);
 }
