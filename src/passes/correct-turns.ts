@@ -19,6 +19,9 @@ export interface JointChannel extends Channel {
 // gave the smallest files on a range of characters. The error is measured afterwards, whatever they are.
 const TRANSLATION_WEIGHT = 1.6;
 const CORRECTING_WEIGHT = 0.75;
+// A 16-bit quaternion's length is off by about this much. In three.js that stretches all below it, and no turn can take
+// it back. So a rotation whose allowance has no room for it keeps its whole lever.
+const LENGTH_ERROR = 2 ** -16;
 
 /** For each pose, the small rotation by which a joint's axes are off in the world. */
 type Errors = Float32Array;
@@ -42,8 +45,9 @@ export function withCorrections(
   return channels.map((channel, index) => {
     if (channel.path === "translation") return weighted(channel, TRANSLATION_WEIGHT);
     if (channel.path !== "rotation") return channel;
-    if (!correcting.has(channel.target)) return shortened[index];
-    return { ...weighted(shortened[index], CORRECTING_WEIGHT), corrects: true };
+    const corrects = correcting.has(channel.target);
+    if (channel.levers[0] * LENGTH_ERROR > allowances[index]) return { ...channel, corrects };
+    return corrects ? { ...weighted(shortened[index], CORRECTING_WEIGHT), corrects } : shortened[index];
   });
 }
 

@@ -19,7 +19,7 @@ const turn = (angle: number) => new Quaternion().setFromEuler(new Euler(angle, a
 const affineOf = ({ elements }: Matrix4) => elements.filter((_, index) => index % 4 < 3);
 
 /** A restless shoulder, a still elbow with the given scale, and a restless wrist, each a metre above the last. */
-function arm(elbowScale: Vector3) {
+function arm(elbowScale: Vector3, allowance = 1e-4) {
   const poses = TIMES.map((time) => {
     const world = new Matrix4();
     return [
@@ -44,7 +44,7 @@ function arm(elbowScale: Vector3) {
   motion.worlds.set(poses.flat().flatMap(affineOf));
   const subject = { motion, ideal: toLocalPoses(motion, skeleton.joints), rig, skeleton, fps: 1 };
   const plain = jointChannels(subject.ideal, rig, skeleton);
-  const allowances = plain.map(() => 1e-4);
+  const allowances = plain.map(() => allowance);
   const channels = withCorrections(plain, allowances, subject, { times: TIMES, seconds: SECONDS, keySets: [] });
   return { poses, subject, channels, rotations: channels.filter(({ path }) => path === "rotation") };
 }
@@ -54,6 +54,10 @@ test("only restless rotations correct, and a lever ends at the head of the first
   expect(rotations.map(({ corrects }) => corrects ?? false)).toEqual([true, false, true]);
   // A quaternion moves by half the angle, and the wrist's reach is left out.
   expect(rotations[1].levers[0]).toBeCloseTo(2);
+});
+
+test("a lever stays whole if the allowance has no room for a 16-bit quaternion's length", () => {
+  expect(arm(UNSCALED, 1e-5).rotations[1].levers[0]).toBeCloseTo(2 * (1 + REACH));
 });
 
 test.each([
