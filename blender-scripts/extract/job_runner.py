@@ -8,7 +8,19 @@ from .meshes import read_mesh
 from .model import RestingModel, choose_modifiers
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
-from .protocol.jobs import Document, FileJob, InspectJob, Job, MaterialsJob, ObjectJob, Revision, SampleJob, SkinJob, SurveyJob, TextureJob
+from .protocol.jobs import (
+    Document,
+    FileJob,
+    InspectJob,
+    Job,
+    MaterialsJob,
+    ObjectJob,
+    Revision,
+    SampleJob,
+    SkinJob,
+    SurveyJob,
+    TextureJob,
+)
 from .pruning import drop_nla, prune
 from .sampling import sample, skin
 from .shape_keys import read_shape_key

@@ -3,8 +3,8 @@
  * The types of the answers are exported from here too, so that callers need not load their schemas.
  */
 
-import type { MeshLayout, TextureRecipe } from "./results/model.js";
 import type { Edits } from "./blend-file/edits.js";
+import type { MeshLayout, TextureRecipe } from "./results/model.js";
 
 export type { FailedAddon, Greeting, Results } from "./answers.js";
 export type {

@@ -41,4 +41,6 @@ export interface Packer {
   unpack(storage: Storage, bytes: Uint8Array): Float32Array;
   /** How many bytes a key adds to the file, for each byte that it takes before compression. */
   compressionRatio: number;
+  /** Whether each bit of precision that a track does without makes the file smaller. */
+  paysPerBit: boolean;
 }

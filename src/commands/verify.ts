@@ -49,12 +49,13 @@ async function verifyCharacter(
   // Findings about the sources are dropped here, because `build` reports them.
   const { parts } = await readAndPlan(request, { findings: [] });
   const { model, metresPerUnit, options, clips: all } = parts.inputs;
-  const base = await parts.base(player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard");
+  const profile = player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard";
+  const written = await (await parts.packedMeshes(await parts.base(), profile)).load();
   const absent = all.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
   if (absent.length > 0)
     throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
 
-  const comparison = { player, model: await model.load(), written: base.model.value, metresPerUnit, fps: options.fps };
+  const comparison = { player, model: await model.load(), written, metresPerUnit, fps: options.fps };
   const altered = all.filter(({ isAltered }) => isAltered).map(({ name }) => name);
   if (altered.length > 0) {
     const message = `Not compared, because settings change their poses from Blender's: ${list(altered)}.`;

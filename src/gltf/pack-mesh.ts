@@ -7,6 +7,7 @@ import { packMorph, type SparseVectors } from "./pack-morph.js";
 import type { Encoder } from "./packers.js";
 import { Partition } from "./partition.js";
 import { type Column, type Placement, pickColumn, skinColumns, unitRange } from "./vertex-columns.js";
+import { orderForCompression } from "./vertex-order.js";
 
 export interface MeshToPack {
   positions: Float32Array;
@@ -70,7 +71,16 @@ function packPrimitive(mesh: MeshToPack, placed: PlacedVertices, primitive: Surf
   const isTriangles = (primitive.json.mode ?? PrimitiveMode.triangles) === PrimitiveMode.triangles;
   if (placement.mirrors && isTriangles) turnOver(indices);
   let rows = renumber(indices, corners.length).used;
-  if (encoder && isTriangles) rows = pickRows(rows, 1, orderForCompression(indices, encoder));
+  if (encoder && isTriangles) {
+    const [[, positions]] = placed.columns;
+    const points = pickColumn(positions, pickRows(cornerVertices, 1, pickRows(corners, 1, rows))).values;
+    const normals = own.find(([name]) => name === "NORMAL")?.[1];
+    rows = pickRows(
+      rows,
+      1,
+      orderForCompression(indices, encoder, points, normals && pickColumn(normals, rows).values),
+    );
+  }
 
   const kept = pickRows(corners, 1, rows);
   const vertices = pickRows(cornerVertices, 1, kept);
@@ -134,12 +144,4 @@ function turnOver(triangles: Uint32Array): void {
     triangles[at] = triangles[at + 1];
     triangles[at + 1] = first;
   }
-}
-
-/** Reorders and renumbers `indices` in place, and returns the old row for each new row. */
-function orderForCompression(indices: Uint32Array, encoder: Encoder): Uint32Array {
-  const [newRows, count] = encoder.reorderMesh(indices, true, true);
-  const rows = new Uint32Array(count);
-  for (let old = 0; old < newRows.length; old++) rows[newRows[old]] = old;
-  return rows;
 }

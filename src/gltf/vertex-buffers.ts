@@ -1,7 +1,8 @@
 import { type AccessorJson, ComponentType, type GltfJson } from "../format/gltf-json.js";
 import { BinaryChunk } from "./binary-chunk.js";
+import { type StoredAttribute, smallestStorage } from "./compact-storage.js";
 import type { SparseVectors } from "./pack-morph.js";
-import { bytesOf, type Encoder, exponential } from "./packers.js";
+import { bytesOf, type Encoder } from "./packers.js";
 import { type Column, rowBytes } from "./vertex-columns.js";
 
 /** How the compact profile stores vertices. Positions are multiples of 2 to the power of `gridExponent`. */
@@ -15,7 +16,9 @@ interface Stream {
   view: number;
   kind: "vertices" | "triangles" | "indices" | "matrices";
   stride: number;
+  /** The filter that the values have been through. */
   filter?: string;
+  arePositions?: boolean;
   chunks: Uint8Array[];
   byteLength: number;
 }
@@ -87,28 +90,32 @@ export class VertexBuffers {
 
   /** Fills in the shared buffer views, and returns the parts of the binary chunk. */
   finish(): Uint8Array[] {
-    for (const { view, kind, stride, filter, chunks, byteLength } of this.#streams.values()) {
-      const plain = Buffer.concat(chunks);
-      const layout = { byteStride: stride, count: byteLength / stride, mode: MODES[kind], filter };
-      const stored = this.compression?.encoder.encodeGltfBuffer(plain, layout.count, stride, layout.mode);
-      const place = stored ? this.#chunk.compressedView(stored, layout) : this.#chunk.plainView(plain);
-      this.json.bufferViews[view] = {
-        ...place,
-        byteStride: kind === "vertices" ? stride : undefined,
-        target: TARGETS[kind],
-      };
+    for (const stream of this.#streams.values()) {
+      const { view, kind, stride, byteLength } = stream;
+      const { bytes, meshopt } = this.#store(stream);
+      const layout = meshopt && { byteStride: stride, count: byteLength / stride, mode: MODES[kind], ...meshopt };
+      const place = layout ? this.#chunk.compressedView(bytes, layout) : this.#chunk.plainView(bytes);
+      const byteStride = kind === "vertices" ? stride : undefined;
+      this.json.bufferViews[view] = { ...place, byteStride, target: TARGETS[kind] };
     }
     return this.#chunk.parts;
   }
 
-  /** On the grid, positions are whole multiples of its step, and integers compress better than floats. */
-  #positions(name: string, values: Float32Array, accessor: AccessorJson): number {
-    const [filtered] = this.compression ? exponential(values, this.compression.gridExponent) : [];
-    const stream = this.#stream(name, { kind: "vertices", stride: 12, filter: filtered && "EXPONENTIAL" });
-    return this.#add(stream, filtered?.bytes ?? values, { ...accessor, ...boundsOf(values) });
+  #store({ kind, stride, filter, arePositions, chunks }: Stream): StoredAttribute {
+    const plain = Buffer.concat(chunks);
+    if (!this.compression) return { bytes: plain };
+    const { encoder, gridExponent } = this.compression;
+    if (kind === "vertices" && !filter)
+      return smallestStorage(plain, stride, encoder, arePositions ? gridExponent : undefined);
+    return { bytes: encoder.encodeGltfBuffer(plain, plain.length / stride, stride, MODES[kind]), meshopt: { filter } };
   }
 
-  #stream(name: string, form: Pick<Stream, "kind" | "stride" | "filter">): Stream {
+  #positions(name: string, values: Float32Array, accessor: AccessorJson): number {
+    const stream = this.#stream(name, { kind: "vertices", stride: 12, arePositions: true });
+    return this.#add(stream, values, { ...accessor, ...boundsOf(values) });
+  }
+
+  #stream(name: string, form: Pick<Stream, "kind" | "stride" | "filter" | "arePositions">): Stream {
     const key = JSON.stringify([name, form]);
     const stream = this.#streams.get(key) ?? {
       ...form,

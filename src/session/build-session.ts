@@ -103,7 +103,12 @@ export class BuildSession {
       const reports = trackProgress((state) => {
         if (!signal.aborted) emit({ event: "progress", character: character.id, ...state });
       });
-      const request = { project, character, settings, tools: { cache, blenders, inputFiles, signal, onWorked, ...reports } };
+      const request = {
+        project,
+        character,
+        settings,
+        tools: { cache, blenders, inputFiles, signal, onWorked, ...reports },
+      };
       const ended = (more: readonly Diagnostic[] = []) => {
         const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
         return { diagnostics, partial, inputFiles, cache, blenderMs };

@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { NodeIO } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
@@ -34,6 +35,7 @@ async function stored(add: (buffers: VertexBuffers) => number, compression?: typ
   return {
     values: document.getRoot().listAccessors()[index].getArray(),
     json: json.accessors[index],
+    binary,
     ...json.buffers[0],
   };
 }
@@ -44,6 +46,16 @@ test("compact positions read back the same, and take less room unless one is too
   const [near, far] = [await storedAs(onGrid), await storedAs(onGrid.with(0, 600))];
   expect([near.values, far.values]).toEqual([onGrid, onGrid.with(0, 600)]);
   expect(near.byteLength).toBeLessThan(far.byteLength * 0.95);
+});
+
+test("compact values that recur far apart are left for gzip to find, and read back the same", async () => {
+  const random = seeded(1);
+  const points = Array.from({ length: 50 }, () => [random(), random(), random()]);
+  const values = Float32Array.from(Array.from({ length: 2000 }, () => points[Math.floor(random() * 50)]).flat());
+  const colors = await stored((buffers) => buffers.attribute("COLOR_0", { values, width: 3 }), COMPACT);
+  const byMeshopt = MeshoptEncoder.encodeGltfBuffer(new Uint8Array(values.buffer), 2000, 12, "ATTRIBUTES");
+  expect(colors.values).toEqual(values);
+  expect(gzipSync(Buffer.concat(colors.binary)).length).toBeLessThan(gzipSync(byMeshopt).length / 2);
 });
 
 describe.each([

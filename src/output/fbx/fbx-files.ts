@@ -111,12 +111,13 @@ async function makeFiles(
   tools: FbxTools & { parts: BundleParts },
 ): Promise<Made[]> {
   const { id, fps, profile } = bundle.options;
-  const base = await tools.parts.base("standard");
+  const base = await tools.parts.base();
+  const model = await tools.parts.packedModel(base, "standard");
   const { nodes, morphs } = base.rig.value;
   const character = new Digested<FbxCharacter>({
     rig: { nodes: nodes.map(({ kind }) => ({ kind })), morphs: morphs.map(({ reach: _, ...morph }) => morph) },
     skeleton: base.skeleton.value,
-    meshes: base.binding.meshes.map(({ name }, index) => ({ name, node: base.model.value.meshes[index].node })),
+    meshes: base.binding.meshes.map(({ name }, index) => ({ name, node: model.value.meshes[index].node })),
     fps,
     space: ENGINE_SPACES[engine],
   });
@@ -129,7 +130,7 @@ async function makeFiles(
           { character, blender, clip: clip.name, tracks: await tools.parts.wholeTracks(base, clip), profile },
           tools,
         )
-      : meshStep(undefined, { character, blender, id, model: base.model }, tools);
+      : meshStep(undefined, { character, blender, id, model }, tools);
   return mapInOrder([undefined, ...bundle.clips], FILES_AT_ONCE, async (clip) => {
     const { payload } = await tools.cache.run(await stepFor(clip));
     return { sha256: sha256(payload), bytes: payload.length, content: payload };

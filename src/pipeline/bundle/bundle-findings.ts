@@ -6,23 +6,28 @@ import type { BundleOptions } from "./bundle-inputs.js";
 import type { BundleBase, MeasuredClip } from "./bundle-parts.js";
 
 /** The findings that come up while a bundle is made. */
-export function bundleFindings(base: BundleBase, clips: readonly MeasuredClip[], options: BundleOptions): Diagnostic[] {
+export function bundleFindings(
+  base: BundleBase,
+  fromSource: readonly Diagnostic[],
+  clips: readonly MeasuredClip[],
+  options: BundleOptions,
+): Diagnostic[] {
   const clipNames = clips.map(({ name, motion }) => ({ name, loops: motion.recipe.value.loop !== undefined }));
   return [
     ...modelFindings(base),
-    ...base.binding.findings,
+    ...fromSource,
     ...poseFindings(clips, options),
     ...rigFindings(base),
     ...engineNameFindings(nodeNames(options.id, base), clipNames),
   ];
 }
 
-function nodeNames(scene: string, { model, binding, rig, skeleton }: BundleBase): NodeNames {
+function nodeNames(scene: string, { binding, rig, skeleton }: BundleBase): NodeNames {
   const { joints } = skeleton.value;
   const objects = joints.filter(({ node }) => rig.value.nodes[node].kind === "object");
   const bones = joints.filter((joint) => !objects.includes(joint));
   const holders = bones.filter((bone) => objects.some(({ parent }) => joints[parent] === bone));
-  const skinned = binding.meshes.filter((_, index) => model.value.meshes[index].node >= joints.length);
+  const skinned = binding.meshes.filter(({ isSkinned }) => isSkinned);
   const names = (nodes: readonly { name: string }[]): string[] => nodes.map(({ name }) => name);
   return { scene, bones: names(bones), holders: names(holders), objects: names(objects), skinned: names(skinned) };
 }

@@ -20,8 +20,10 @@ import type { Samples, Shaping } from "./clip-work.js";
 import type { BoundModel } from "./model-steps.js";
 import { bindModel } from "./model-steps.js";
 
-export interface BundleInputs extends Pick<SourceModel, "surfaces" | "materials"> {
+export interface BundleInputs {
   model: Lazy<BoundModel>;
+  /** The rest of the source's model, which the work on clips does not need. */
+  look: Pick<SourceModel, "surfaces" | "materials" | "findings">;
   metresPerUnit: number;
   clips: BundleClip[];
   options: BundleOptions;
@@ -80,11 +82,11 @@ export function bundleInputs(
     const motion = { samples: samples[index], channels, recipe, passes };
     return { name, from, reference, pacing, motion, isAltered: isAltered(clip), meshNames, deform };
   };
+  const { meshes, surfaces, materials, findings } = source.model;
   const binding = { rig: new Digested(source.rig), weightsPerVertex: settings.export.weightsPerVertex };
   return {
-    model: source.model.content.map(binding, bindModel),
-    surfaces: source.model.surfaces,
-    materials: source.model.materials,
+    model: meshes.map(binding, bindModel),
+    look: { surfaces, materials, findings },
     metresPerUnit,
     clips: clips.map(bundleClip),
     options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },

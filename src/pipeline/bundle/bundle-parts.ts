@@ -33,9 +33,6 @@ export interface BundleBase {
   binding: ModelBinding;
   rig: Digested<Rig>;
   skeleton: Digested<Skeleton>;
-  /** The packed model without its materials. */
-  meshes: Lazy<WrittenModel>;
-  model: PackedModel;
   clips: AnalysedClip[];
 }
 
@@ -86,11 +83,9 @@ export class BundleParts {
     return (await bindingOf(this.tools.cache, this.inputs.model)).rig;
   }
 
-  async base(profile: Profile): Promise<BundleBase> {
+  async base(): Promise<BundleBase> {
     const { cache, progress } = this.tools;
-    const { model, surfaces, materials, options } = this.inputs;
-    const { id, toleranceMetres } = options;
-    const bound = bindingOf(cache, model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
+    const bound = bindingOf(cache, this.inputs.model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
     let done = 0;
     // Each clip is analysed as it arrives, while the source goes on with the next.
     const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
@@ -102,12 +97,20 @@ export class BundleParts {
     const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
 
     const stretches = clips.map(({ analysis }) => analysis.stretch);
-    const skeleton = this.#skeletonOf(rig, stretches);
-    const packing = { id, toleranceMetres, export: options.export };
-    const shapes = { model: await model.byContent(), surfaces: await surfaces.byContent() };
-    const meshes = packMeshes(cache, { ...shapes, rig, skeleton, profile, options: packing });
-    const packed = await packModel(cache, { meshes, materials: await materials.byContent() });
-    return { binding, rig, skeleton, clips, meshes, model: packed };
+    return { binding, rig, skeleton: this.#skeletonOf(rig, stretches), clips };
+  }
+
+  /** The model without its materials, which is all that a check of the skin needs. */
+  async packedMeshes({ rig, skeleton }: BundleBase, profile: Profile): Promise<Lazy<WrittenModel>> {
+    const { model, look, options } = this.inputs;
+    const shapes = { model: await model.byContent(), surfaces: await look.surfaces.byContent() };
+    const packing = { id: options.id, toleranceMetres: options.toleranceMetres, export: options.export };
+    return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing });
+  }
+
+  async packedModel(base: BundleBase, profile: Profile): Promise<PackedModel> {
+    const meshes = await this.packedMeshes(base, profile);
+    return packModel(this.tools.cache, { meshes, materials: await this.inputs.look.materials.byContent() });
   }
 
   async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
@@ -124,7 +127,7 @@ export class BundleParts {
     const { profile } = this.inputs.options;
     if (!workers) {
       const reduced = await this.reduce(base, base.clips);
-      const glb = await assembleGlb(base, reduced, profile);
+      const glb = await assembleGlb((await this.packedModel(base, profile)).value, base, reduced, profile);
       return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
     }
     const clips = await mapInOrder(base.clips, Number.POSITIVE_INFINITY, async (clip) => {
@@ -132,7 +135,8 @@ export class BundleParts {
       const tracks = new Digested(step, await cache.digest(step));
       return { name: clip.name, additive: clip.reference !== undefined, tracks };
     });
-    const { glb, errors } = await assembleRemotely({ ...base, clips, profile }, { cache, workers });
+    const model = await this.packedModel(base, profile);
+    const { glb, errors } = await assembleRemotely({ ...base, model, clips, profile }, { cache, workers });
     return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 
@@ -209,13 +213,14 @@ export class BundleParts {
 }
 
 export async function assembleGlb(
-  { model, rig, skeleton }: Pick<BundleBase, "model" | "rig" | "skeleton">,
+  { glb, morphNodes }: WrittenModel,
+  { rig, skeleton }: Pick<BundleBase, "rig" | "skeleton">,
   clips: readonly Pick<ReducedClip, "name" | "tracks" | "reference">[],
   profile: Profile,
 ): Promise<Uint8Array> {
   return assemble({
-    model: model.value.glb,
-    morphNodes: model.value.morphNodes,
+    model: glb,
+    morphNodes,
     rig: rig.value,
     skeleton: skeleton.value,
     clips: clips.map(({ name, tracks, reference }) => ({

@@ -35,14 +35,16 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   kind: "bundle",
   labels: {
     model: "the model",
-    surfaces: "the model",
-    materials: "the model",
+    look: "the model",
     metresPerUnit: "the model",
     clips: "a clip",
     options: "a setting",
   },
-  async make({ options }, { parts, keep }) {
-    const base = await parts.base(options.profile);
+  async make({ look, options }, { parts, keep }) {
+    // The source reads its materials and textures while the clips are analysed and reduced.
+    const modelFindings = look.findings.load();
+    modelFindings.catch(() => {});
+    const base = await parts.base();
     // The source deforms its own meshes while the clips are reduced.
     const [skinFindings, { glb, clips }] = await Promise.all([probeSkin(parts, base), parts.assemble(base)]);
     keep(glb);
@@ -54,7 +56,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         joints: jointData(base),
         nodeOf: rig.value.nodes.map((_, index) => skeleton.value.joints.findIndex(({ node }) => node === index)),
         clips: clips.map(clipData),
-        findings: [...skinFindings, ...bundleFindings(base, clips, options)],
+        findings: [...skinFindings, ...bundleFindings(base, await modelFindings, clips, options)],
       },
     };
   },

@@ -11,7 +11,6 @@ import { Doubt } from "../../clip/mesh.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { ExportSettings } from "../../config/export-settings.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { addMaterials, type Materials } from "../../gltf/add-materials.js";
 import type { Profile } from "../../gltf/packers.js";
 import { bytesOf, encoderFor } from "../../gltf/packers.js";
@@ -19,42 +18,39 @@ import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
-import type { ModelContent, SkinHazard, SourceRig } from "../sources/common/source.js";
+import type { ModelMesh, SkinHazard, SourceRig } from "../sources/common/source.js";
 
 /** The rig with its reach and morphs, and the reasons why each mesh's skin may differ from the source's. */
 export interface ModelBinding {
   rig: Rig;
-  meshes: { name: string; skinHazards: SkinHazard[]; doubts: Record<keyof typeof Doubt, number> }[];
-  findings: Diagnostic[];
+  meshes: { name: string; isSkinned: boolean; skinHazards: SkinHazard[]; doubts: Record<keyof typeof Doubt, number> }[];
 }
 
-export interface BoundMesh {
+export interface BoundMesh extends Pick<ModelMesh, "morphs" | "skinHazards"> {
   mesh: SourceMesh;
   skinning?: Skinning;
 }
 
 export interface BoundModel {
-  content: ModelContent;
   nodes: RigNode[];
-  /** In the order of the content's meshes. */
+  /** In the order of the source's meshes. */
   meshes: BoundMesh[];
 }
 
 export type PackedModel = Digested<WrittenModel>;
 
 export function bindModel(
-  content: ModelContent,
+  sources: readonly ModelMesh[],
   options: { rig: Digested<SourceRig>; weightsPerVertex: number },
 ): BoundModel {
   const { nodes, placements, deformers } = options.rig.value;
   const boneOf = new Map(Object.entries(deformers));
-  const meshes = content.meshes.map(({ id, name, positions, weightCounts, groups, weights, groupNames }) => {
+  const meshes = sources.map(({ id, groupNames, morphs, skinHazards, ...vertices }) => {
     const { node, bake } = placements[id];
-    const groupBones = groupNames.map((group) => boneOf.get(group));
-    const mesh = { name, node, bake: affine(bake), positions, weightCounts, groups, weights, groupBones };
-    return { mesh, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
+    const mesh = { ...vertices, node, bake: affine(bake), groupBones: groupNames.map((group) => boneOf.get(group)) };
+    return { mesh, morphs, skinHazards, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
   });
-  return { content, nodes, meshes };
+  return { nodes, meshes };
 }
 
 export const bindingStep = defineStep<{ model: Lazy<BoundModel> }, ModelBinding>({
@@ -63,25 +59,24 @@ export const bindingStep = defineStep<{ model: Lazy<BoundModel> }, ModelBinding>
   make: async ({ model }) => ({ meta: describeBinding(await model.load()) }),
 });
 
-function describeBinding({ content, nodes, meshes: bound }: BoundModel): ModelBinding {
+function describeBinding({ nodes, meshes: bound }: BoundModel): ModelBinding {
   const reach = measureReach(nodes, bound);
-  const morphs = content.meshes.flatMap((mesh, index) =>
-    mesh.morphs.map(({ name, rest, reach: units }) => ({
+  const morphs = bound.flatMap(({ mesh, morphs: own }) =>
+    own.map(({ name, rest, reach: units }) => ({
       object: mesh.name,
       name,
       rest,
-      reach: Math.ceil(units * longestAxis(bound[index].mesh.bake, 0) * 1000) / 1000,
+      reach: Math.ceil(units * longestAxis(mesh.bake, 0) * 1000) / 1000,
     })),
   );
-  const meshes = content.meshes.map(({ name, skinHazards }, index) => {
+  const meshes = bound.map(({ mesh, skinning, skinHazards }) => {
     const counts = Object.entries(Doubt).map(([doubt, bit]) => [
       doubt,
-      bound[index].skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
+      skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
     ]);
-    return { name, skinHazards, doubts: Object.fromEntries(counts) };
+    return { name: mesh.name, isSkinned: skinning !== undefined, skinHazards, doubts: Object.fromEntries(counts) };
   });
-  const rig = { nodes: nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs };
-  return { rig, meshes, findings: content.findings };
+  return { rig: { nodes: nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs }, meshes };
 }
 
 interface PackingInputs {

@@ -74,7 +74,7 @@ export async function compareSkin(
     frame: Math.round(times[pose]) + 1,
     blenderFrame: Number(sourceFrames[pose].toFixed(2)),
     bone: boneOf(meshes[index], vertex, model.nodes),
-    causes: [...vertexCauses(meshes[index], vertex), ...model.content.meshes[index].skinHazards],
+    causes: [...vertexCauses(meshes[index], vertex), ...meshes[index].skinHazards],
   }));
 }
 

@@ -3,6 +3,7 @@ import type { Lazy } from "../../cache/step-inputs.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { count, millimetres } from "../../diagnostics/wording.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
+import type { WrittenModel } from "../../gltf/write-model.js";
 import type { BundleClip, BundleOptions } from "./bundle-inputs.js";
 import type { BundleBase, BundleParts, ReducedClip } from "./bundle-parts.js";
 import { assembleGlb } from "./bundle-parts.js";
@@ -12,7 +13,8 @@ import { compareSkin, describeCauses, type SkinDistance } from "./skin-distance.
 // Each probe has Blender deform the whole mesh, so only the most bent poses are probed. `verify` checks every frame.
 const PROBED_CLIPS = 3;
 
-interface ProbeInputs extends Pick<BundleBase, "model" | "rig" | "skeleton"> {
+interface ProbeInputs extends Pick<BundleBase, "rig" | "skeleton"> {
+  model: Lazy<WrittenModel>;
   boundModel: Lazy<BoundModel>;
   clip: BundleClip & Pick<ReducedClip, "tracks">;
   pose: number;
@@ -33,8 +35,9 @@ const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
     options: "a setting",
   },
   async make({ model, rig, skeleton, boundModel, clip, pose, metresPerUnit, options: { fps, profile } }) {
-    const player = await BundlePlayer.open(await assembleGlb({ model, rig, skeleton }, [clip], profile));
-    const comparison = { player, model: await boundModel.load(), written: model.value, metresPerUnit, fps };
+    const written = await model.load();
+    const player = await BundlePlayer.open(await assembleGlb(written, { rig, skeleton }, [clip], profile));
+    const comparison = { player, model: await boundModel.load(), written, metresPerUnit, fps };
     return { meta: await compareSkin(comparison, clip, [pose]) };
   },
 });
@@ -42,7 +45,6 @@ const probeStep = defineStep<ProbeInputs, SkinDistance[]>({
 /** If a mesh uses something that games cannot skin, this measures how far its skin is from Blender's. */
 export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<Diagnostic[]> {
   const {
-    model: boundModel,
     metresPerUnit,
     options: { fps, profile, toleranceMetres },
   } = parts.inputs;
@@ -57,7 +59,8 @@ export async function probeSkin(parts: BundleParts, base: BundleBase): Promise<D
 
   // The probes run one after another, so that only one Blender has to open the file.
   const results: SkinDistance[] = [];
-  const { model, rig, skeleton } = base;
+  const { rig, skeleton } = base;
+  const [model, boundModel] = [await parts.packedMeshes(base, profile), await parts.inputs.model.byContent()];
   for (const { analysis, ...clip } of await parts.reduce(base, probed)) {
     const inputs = {
       model,

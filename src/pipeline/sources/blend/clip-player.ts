@@ -25,7 +25,7 @@ export class ClipPlayer {
     private readonly source: BlendSource,
     private readonly model: BlendSource,
     rig: SourceRig,
-    { shapesDigest }: SourceModel,
+    { meshes }: SourceModel,
   ) {
     const targets = sampleTargets(rig, source, reader.settings.export.morphs);
     const names = new Map(source.inspection.objects.map(({ id, name }) => [id, name]));
@@ -39,7 +39,7 @@ export class ClipPlayer {
     // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.
     const { file, objects } = source;
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
-    this.meshesDigest = digestOf([shapesDigest, hasOwnMeshes && file.keyInputs]);
+    this.meshesDigest = digestOf([meshes, hasOwnMeshes && file.keyInputs]);
   }
 
   /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */

@@ -59,6 +59,7 @@ export class ModelParts {
   readonly meshes: readonly MeshPart[];
   /** Stands for all that the meshes and their shape keys are made from. */
   readonly shapesDigest: string;
+  readonly keepsMorphNormals: boolean;
   readonly #options: ModelOptions;
 
   /** Finds the files that the model links, and reports those that have moved or are missing. */
@@ -95,13 +96,14 @@ export class ModelParts {
   private constructor(
     private readonly reader: BlendReader,
     private readonly source: BlendSource,
-    readonly exporter: ExporterOptions,
+    private readonly exporter: ExporterOptions,
     private readonly located: LocatedParts,
   ) {
     const { modifiers, morphs } = reader.settings.export;
     this.#options = { modifiers, morphs };
     this.meshes = located.meshes;
-    this.shapesDigest = digestOf(this.meshes.map((part) => [part, this.#meshInputs(part)]));
+    this.shapesDigest = digestOf(this.meshes.map((part) => [part, this.mesh(part).inputs]));
+    this.keepsMorphNormals = exporter.export_morph_normal !== false;
   }
 
   /** The inputs of all the parts together, by the labels that `--explain` shows. */
@@ -114,6 +116,10 @@ export class ModelParts {
       "the export settings": [this.#options, this.exporter],
       Blender: this.source.file.keyInputs.Blender,
     };
+  }
+
+  byId(id: string): MeshPart {
+    return this.meshes.filter(({ object }) => object === id)[0];
   }
 
   mesh(part: MeshPart): Step<MeshResult> {

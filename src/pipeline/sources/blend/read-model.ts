@@ -1,81 +1,115 @@
+import { digestOf } from "../../../cache/digest.js";
 import type { Step } from "../../../cache/step.js";
 import type { StepCache } from "../../../cache/step-cache.js";
 import { Lazy } from "../../../cache/step-inputs.js";
 import type { Surface } from "../../../clip/mesh.js";
 import { inOrder } from "../../../concurrency/in-order.js";
 import type { Materials } from "../../../gltf/add-materials.js";
-import type { ModelContent, SourceModel } from "../common/source.js";
+import type { ModelMesh, SourceModel } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import { exportedMaterials } from "./exported-materials.js";
 import { skinHazards } from "./hazards.js";
+import { indexMaterials, type MaterialsIndex } from "./materials-index.js";
 import { meshArrays, shapeKeyArrays } from "./mesh-arrays.js";
-import { type IndexedMesh, indexModel, type ModelIndex } from "./model-index.js";
-import { type MeshPart, ModelParts } from "./model-parts.js";
+import { ModelParts } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
+import { indexShapes, type ShapesIndex } from "./shapes-index.js";
 import { facesOf } from "./surfaces.js";
 
-type Loader<Value> = (cache: StepCache, parts: ModelParts, index: ModelIndex) => Promise<Value>;
+interface ModelIndex {
+  shapes: ShapesIndex;
+  materials: MaterialsIndex;
+}
 
 /** Finds the model's textures now. Blender reads the model's parts later, and only those that are not cached. */
 export async function readModel(reader: BlendReader, source: BlendSource): Promise<SourceModel> {
   const { cache } = reader;
   if (!source.inspection.model) throw new Error("The model's file was inspected without its model.");
   const parts = await ModelParts.locate(reader, source, source.inspection.model);
+
+  // The shapes are a step of their own, so that the work on clips need not wait for the textures.
+  const shapesStep: Step<ShapesIndex> = {
+    kind: "list of meshes",
+    inputs: { "a mesh or shape key": parts.shapesDigest },
+    make: async () => ({ meta: await indexShapes(reader, parts) }),
+  };
   const step: Step<ModelIndex> = {
     kind: "model",
     inputs: parts.inputs,
-    make: async () => ({ meta: await indexModel(cache, parts) }),
+    async make() {
+      const { meta: shapes } = await cache.run(shapesStep);
+      return { meta: { shapes, materials: await indexMaterials(reader, parts, layoutsOf(shapes)) } };
+    },
   };
-  const index = async (): Promise<ModelIndex> => (await cache.run(step)).meta;
-  const lazy = <Value>(name: keyof ModelIndex["digests"], load: Loader<Value>): Lazy<Value> =>
+
+  /** A value that is loaded by way of a step's index. `contentOf` picks what stands for its content there. */
+  const indexed = <Index, Value>(
+    indexStep: Step<Index>,
+    contentOf: (index: Index) => unknown,
+    load: (index: Index) => Promise<Value>,
+  ): Lazy<Value> =>
     new Lazy(
-      async () => load(cache, parts, await index()),
-      () => cache.keyOf(step),
-      async () => (await index()).digests[name],
+      async () => load((await cache.run(indexStep)).meta),
+      () => cache.keyOf(indexStep),
+      async () => digestOf(contentOf((await cache.run(indexStep)).meta)),
     );
+  const findingsOf = ({ shapes, materials }: ModelIndex) => [...shapes.findings, ...materials.findings];
   return {
     step,
-    shapesDigest: parts.shapesDigest,
-    content: lazy("content", loadContent),
-    surfaces: lazy("surfaces", loadSurfaces),
-    materials: lazy("materials", loadMaterials),
+    meshes: indexed(
+      shapesStep,
+      ({ meshes }) => meshes,
+      (shapes) => loadMeshes(cache, parts, shapes),
+    ),
+    surfaces: indexed(
+      step,
+      ({ shapes, materials }) => [shapes, materials.plans, parts.keepsMorphNormals],
+      (index) => loadSurfaces(cache, parts, index),
+    ),
+    materials: indexed(
+      step,
+      ({ materials }) => materials.digest,
+      (index) => loadMaterials(cache, parts, index),
+    ),
+    findings: indexed(step, findingsOf, async (index) => findingsOf(index)),
   };
 }
 
-const loadContent: Loader<ModelContent> = async (cache, parts, index) => {
-  const meshes = index.meshes.map(async (mesh) => {
-    const { id, name, morphs, result } = mesh;
-    const { positions, weightCounts, groups, weights } = meshArrays(await cache.run(parts.mesh(partOf(parts, mesh))));
-    const described = { id, name, morphs, groupNames: result.groups, skinHazards: skinHazards(result) };
-    return { ...described, positions, weightCounts, groups, weights };
-  });
-  return { meshes: await inOrder(meshes), findings: index.findings };
-};
+function layoutsOf({ meshes }: ShapesIndex) {
+  return meshes.map(({ result }) => result.layout);
+}
 
-const loadSurfaces: Loader<Surface[]> = (cache, parts, { meshes, plans }) =>
-  inOrder(
-    meshes.map(async (mesh, at): Promise<Surface> => {
-      const part = partOf(parts, mesh);
-      const arrays = meshArrays(await cache.run(parts.mesh(part)));
-      const morphs = mesh.morphs.map(async ({ name }) => {
-        const { normals, ...morph } = shapeKeyArrays(await cache.run(parts.shapeKey(part, name)));
-        return parts.exporter.export_morph_normal === false ? morph : { ...morph, normals };
-      });
-      return { json: plans[at].json, ...facesOf(arrays, plans[at].primitives), morphs: await inOrder(morphs) };
+function loadMeshes(cache: StepCache, parts: ModelParts, { meshes }: ShapesIndex): Promise<ModelMesh[]> {
+  return inOrder(
+    meshes.map(async ({ id, name, morphs, result }) => {
+      const { positions, weightCounts, groups, weights } = meshArrays(await cache.run(parts.mesh(parts.byId(id))));
+      const described = { id, name, morphs, groupNames: result.groups, skinHazards: skinHazards(result) };
+      return { ...described, positions, weightCounts, groups, weights };
     }),
   );
+}
 
-const loadMaterials: Loader<Materials> = async (cache, parts, { meshes, neededImages }) => {
-  if (meshes.length === 0) return { json: {}, images: [] };
-  const layouts = meshes.map(({ result }) => result.layout);
-  const entry = await cache.run(parts.materials(layouts, neededImages));
+function loadSurfaces(cache: StepCache, parts: ModelParts, { shapes, materials }: ModelIndex): Promise<Surface[]> {
+  return inOrder(
+    shapes.meshes.map(async (mesh, at) => {
+      const [part, { json, primitives }] = [parts.byId(mesh.id), materials.plans[at]];
+      const faces = facesOf(meshArrays(await cache.run(parts.mesh(part))), primitives);
+      const morphs = mesh.morphs.map(async ({ name }) => {
+        const { normals, ...morph } = shapeKeyArrays(await cache.run(parts.shapeKey(part, name)));
+        return parts.keepsMorphNormals ? { ...morph, normals } : morph;
+      });
+      return { json, ...faces, morphs: await inOrder(morphs) };
+    }),
+  );
+}
+
+async function loadMaterials(cache: StepCache, parts: ModelParts, index: ModelIndex): Promise<Materials> {
+  const layouts = layoutsOf(index.shapes);
+  if (layouts.length === 0) return { json: {}, images: [] };
+  const entry = await cache.run(parts.materials(layouts, index.materials.neededImages));
   const { json, images } = exportedMaterials(entry);
   const encoded = entry.meta.recipes.map(async (recipe, at) =>
     recipe ? (await cache.run(parts.texture(recipe))).payload : images[at],
   );
   return { json, images: await inOrder(encoded) };
-};
-
-function partOf({ meshes }: ModelParts, { id }: IndexedMesh): MeshPart {
-  return meshes.filter(({ object }) => object === id)[0];
 }

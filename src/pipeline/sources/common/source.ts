@@ -48,22 +48,16 @@ export interface SourceFileSummary {
   release: number;
 }
 
-/** The model comes in three pieces, so that a change to one leaves the work on the others cached. */
+/** The model comes in pieces, so that a change to one leaves the work on the others cached. */
 export interface SourceModel {
   /** The step that reads the model, for asking the cache whether this build had to run it. */
   step: Step<unknown>;
-  /** Stands for all that shapes the meshes. Materials and textures do not change it. */
-  shapesDigest: string;
-  content: Lazy<ModelContent>;
-  /** In the order of the content's meshes. */
+  meshes: Lazy<ModelMesh[]>;
+  /** In the order of the meshes. */
   surfaces: Lazy<Surface[]>;
   materials: Lazy<Materials>;
-}
-
-export interface ModelContent {
-  meshes: ModelMesh[];
   /** What was lost or is doubtful in reading the model. */
-  findings: Diagnostic[];
+  findings: Lazy<Diagnostic[]>;
 }
 
 export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weightCounts" | "groups" | "weights"> {
