@@ -51,7 +51,7 @@ class _ModelParts:
         }
         self._materials: dict[Any, None] = {}
         self._images: set[Any] = set()
-        self._shape_digest = cache(lambda block: hashlib.sha256(versions.read_shape_key(block)).digest())
+        self._shape_digest = cache(lambda block: hashlib.sha256(versions.read_shape_key(block).data).digest())
 
     def mesh(self, item: Any, bones: list[InspectedBone]) -> MeshFingerprint:
         character = self._character

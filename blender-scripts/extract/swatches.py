@@ -153,7 +153,8 @@ class Swatch:
 
 def _tiles_of(material: Any) -> list[tuple[int, int]]:
     numbers = {tile.number for image in _images_in(material and material.node_tree, set()) for tile in image.tiles}
-    return [divmod(number - FIRST_TILE, TILES_PER_ROW)[::-1] for number in sorted(numbers | {FIRST_TILE})]
+    places = (divmod(number - FIRST_TILE, TILES_PER_ROW) for number in sorted(numbers | {FIRST_TILE}))
+    return [(u, v) for v, u in places]
 
 
 def _images_in(tree: Any, seen: set[Any]) -> Iterator[Any]:
