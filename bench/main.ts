@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
 import { controller } from "./controller.js";
 import { farm } from "./farm.js";
+import { hero } from "./hero.js";
 import { preview } from "./preview.js";
 import { queue } from "./queue.js";
 import { runtime } from "./runtime.js";
@@ -19,6 +20,7 @@ const { values, positionals } = parseArgs({
 
 const parts: Record<string, (folder: string, blender: string) => Promise<void>> = {
   speed,
+  hero,
   scale,
   accuracy,
   runtime,

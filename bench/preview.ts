@@ -29,7 +29,7 @@ export async function preview(folder: string, blender: string): Promise<void> {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   const newest = (): string => readManifest(join(folder, "out")).characters.human.bundle.sha256;
   const drawn: number[] = [];
-  const { seconds: published } = await measureSaves(folder, blender, FILE, SAVES, {
+  const saves = await measureSaves(folder, blender, FILE, Array(SAVES).fill("key"), {
     async open(url) {
       await page.goto(`${url}#frame=5`);
       await onScreen(page, { bundle: newest() });
@@ -40,6 +40,7 @@ export async function preview(folder: string, blender: string): Promise<void> {
       drawn.push(((await page.evaluate<number>(`drawnAt["${newest()}"]`)) - savedAtMs) / 1000);
     },
   }).finally(() => browser.close());
+  const published = saves.map((save) => save.seconds);
 
   const row = (name: string, time: number): string[] => [name, `${time.toFixed(2)} s`, `${(stock / time).toFixed(0)}×`];
   printTable("From a save to the screen", [

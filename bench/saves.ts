@@ -4,11 +4,16 @@ import { setTimeout } from "node:timers/promises";
 import type { BuildEvent } from "../src/index.js";
 import { blenderScript, clipwright, memoryOf } from "./measure.js";
 
-export interface Saves {
-  /** From each save's last rename to the manifest being published. */
-  seconds: number[];
-  /** After each save. */
-  memory: { own: number; children: number }[];
+/** What `artist.py` does before a save. The texture has the file's name, and is saved in place of the file. */
+export type Edit = "key" | "compressed key" | "shape key" | "texture";
+
+export interface Save {
+  /** From the save's last rename to the manifest being published. */
+  seconds: number;
+  /** After the save. */
+  memory: { own: number; children: number };
+  /** The kinds of step that were not cached. */
+  made: string[];
 }
 
 /** Someone who has the preview open. */
@@ -21,23 +26,25 @@ export interface Viewer {
 // An artist does not save again at once. This also lets the saving Blender fall idle.
 const PAUSE_MS = 150;
 
-/** Watches a file while a real Blender changes one clip and saves, again and again. */
+/** Watches a file while a real Blender makes each edit and saves. */
 export async function measureSaves(
   folder: string,
   blender: string,
   file: string,
-  count: number,
+  edits: readonly Edit[],
   viewer?: Viewer,
-): Promise<Saves> {
-  const watcher = clipwright(folder, blender, ["watch", file, "--port", "0"]);
+): Promise<Save[]> {
+  const watcher = clipwright(folder, blender, ["watch", file, "--port", "0", "--explain"]);
   const artist = blenderScript(blender, "artist.py", [], join(folder, file));
   const lines = watcher[Symbol.asyncIterator]();
   let url = "";
+  let made: string[] = [];
   const next = async (name: BuildEvent["event"]): Promise<BuildEvent> => {
     for (let line = await lines.next(); !line.done; line = await lines.next()) {
       const event: BuildEvent | { event: "serving"; url: string } = JSON.parse(line.value);
       if (event.event === "serving") url = event.url;
       else if (event.event === name) return event;
+      if (event.event === "explain") made.push(event.kind);
       if (event.event === "failed") break;
     }
     throw new Error("The watch failed.");
@@ -47,16 +54,17 @@ export async function measureSaves(
   await viewer?.open(url);
   // Its Blenders start while it reads the cache.
   await setTimeout(3000);
-  const saves: Saves = { seconds: [], memory: [] };
-  for (let save = 0; save < count; save++) {
-    artist.stdin.write("\n");
+  const saves: Save[] = [];
+  for (const edit of edits) {
+    made = [];
+    artist.stdin.write(`${edit}\n`);
     const built = await next("built");
-    if (built.event !== "built" || built.sampled !== 1)
-      throw new Error(`A save of one clip gave ${JSON.stringify(built)}.`);
-    const [saved, published] = [file, "out/manifest.json"].map((name) => statSync(join(folder, name)).ctimeMs);
-    saves.seconds.push((published - saved) / 1000);
+    if (built.event !== "built" || built.sampled !== Number(edit === "key" || edit === "compressed key"))
+      throw new Error(`A save of one ${edit} gave ${JSON.stringify(built)}.`);
+    const edited = edit === "texture" ? file.replace(/blend$/, "png") : file;
+    const [saved, published] = [edited, "out/manifest.json"].map((name) => statSync(join(folder, name)).ctimeMs);
     await viewer?.see(saved);
-    saves.memory.push(await memoryOf(watcher.pid ?? 0));
+    saves.push({ seconds: (published - saved) / 1000, memory: await memoryOf(watcher.pid ?? 0), made });
     await setTimeout(PAUSE_MS);
   }
   artist.stdin.end();

@@ -11,7 +11,7 @@ const SAVES = 200;
 const TAKE_FRAMES = 1000;
 export const FILE = "human.blend";
 
-function buildFromNothing(folder: string, blender: string, file = FILE) {
+export function buildFromNothing(folder: string, blender: string, file = FILE) {
   for (const name of ["out", ".clipwright"]) rmSync(join(folder, name), { recursive: true, force: true });
   return clipwright(folder, blender, ["build", file]);
 }
@@ -43,7 +43,8 @@ export async function speed(folder: string, blender: string): Promise<void> {
   );
   writeFiles(folder, { "pipeline.config.ts": `export default ${JSON.stringify({ spec: checkingSpec() })};` });
   const checked = await medianOf(3, () => seconds(() => buildFromNothing(folder, blender)));
-  const saves = await measureSaves(folder, blender, FILE, SAVES);
+  const saves = await measureSaves(folder, blender, FILE, Array(SAVES).fill("key"));
+  const saveTimes = saves.map((save) => save.seconds);
 
   const row = (name: string, time: number): string[] => [
     name,
@@ -56,14 +57,12 @@ export async function speed(folder: string, blender: string): Promise<void> {
     row("Build with an empty cache", cold),
     row("The same, with checks", checked),
     row(`Build with nothing changed (${blenderJobs} jobs)`, idle),
-    row("Save with one clip changed, with checks, median", percentile(saves.seconds, 0.5)),
-    row("The same, 95th percentile", percentile(saves.seconds, 0.95)),
+    row("Save with one clip changed, with checks, median", percentile(saveTimes, 0.5)),
+    row("The same, 95th percentile", percentile(saveTimes, 0.95)),
   ]);
-  const quarters = [0, 1, 2, 3].map((quarter) =>
-    saves.memory.slice((quarter * SAVES) / 4, ((quarter + 1) * SAVES) / 4),
-  );
+  const quarters = [0, 1, 2, 3].map((quarter) => saves.slice((quarter * SAVES) / 4, ((quarter + 1) * SAVES) / 4));
   const peaks = (whose: "own" | "children"): string[] =>
-    quarters.map((part) => `${Math.max(...part.map((memory) => memory[whose])).toFixed(0)} MB`);
+    quarters.map((part) => `${Math.max(...part.map(({ memory }) => memory[whose])).toFixed(0)} MB`);
   printTable("Most memory in one watch", [
     ["Saves", ...quarters.map((_, quarter) => `to ${((quarter + 1) * SAVES) / 4}`)],
     ["Node", ...peaks("own")],
