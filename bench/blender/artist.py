@@ -25,7 +25,7 @@ def paint_texture() -> None:
     image = bpy.data.images[0]
     path = bpy.path.abspath(image.filepath)
     painted = image.copy()
-    painted.pixels[0] = 1 - painted.pixels[0]
+    painted.pixels[0] += 0.01
     painted.filepath_raw = path + ".new"
     painted.save()
     bpy.data.images.remove(painted)
