@@ -79,13 +79,19 @@ export class Bundle {
       ),
       ...morphs,
     ];
+    const offsets = Int32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset);
+    const noDifference = new Float32Array(rest.length);
+    for (const node of nodes.keys()) noDifference.set(identityTrs(), node * TRS);
     this.parts = {
-      numbers: Uint32Array.from(
+      numbers: Int32Array.from(
         runs.flatMap(({ offset, count }) => Array.from({ length: count }, (_, k) => offset + k)),
       ),
-      numberNodes: Uint32Array.from(runs.flatMap(({ node, count }) => Array<number>(count).fill(node))),
-      rotations: Uint32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset),
-      weightsStart: nodes.length * TRS,
+      numberNodes: Int32Array.from(runs.flatMap(({ node, count }) => Array<number>(count).fill(node))),
+      scalesStart: moving.translation.length * 3,
+      scalesEnd: (moving.translation.length + moving.scale.length) * 3,
+      rotations: { offsets, columns: offsets, nodes: Int32Array.from(moving.rotation) },
+      noDifference,
+      spare: noDifference.slice(),
     };
     this.channelsId = idOf(this.layout);
   }
@@ -106,6 +112,7 @@ export class Bundle {
           ? (this.layout.morphs.find((morph) => morph.node === node)?.offset ?? 0)
           : node * TRS + JOINT_PATHS[path].offset;
       return {
+        node,
         path,
         offset,
         stepped: interpolation === "STEP",
@@ -113,15 +120,8 @@ export class Bundle {
         values: this.#reader.read(output),
       };
     });
-    const clip = new PackedClip(additive ? this.noDifference() : this.rest, curves);
+    const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves);
     this.#clips.set(name, clip);
     return clip;
-  }
-
-  /** Returns a new additive pose that changes nothing when it is added. */
-  noDifference(): Float32Array {
-    const pose = new Float32Array(this.rest.length);
-    for (const node of this.layout.nodes.keys()) pose.set(identityTrs(), node * TRS);
-    return pose;
   }
 }

@@ -4,6 +4,7 @@ import type { Bundle, PoseLayout } from "./bundle.js";
 import { noPoses, RuntimeError, unknownName } from "./errors.js";
 import { checkFinite } from "./finite.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
+import type { PackedClip } from "./packed-clip.js";
 import { addPose, blendPoses } from "./pose.js";
 import { Seal } from "./snapshot.js";
 import { asMissing, type State, statesOf } from "./state.js";
@@ -60,7 +61,10 @@ export class Character<Own extends Names = Names> {
   readonly #states: State[] = [];
   readonly #numbers = new Map<string, number>();
   readonly #listeners = new Set<() => unknown>();
+  /** The clips that have been played since the last rebuild. */
+  readonly #clips = new Map<string, PackedClip>();
   readonly #clock = new Float64Array(1);
+  readonly #weight = new Float64Array(1);
 
   /** @internal */
   constructor(
@@ -143,13 +147,15 @@ export class Character<Own extends Names = Names> {
   /** Moves `pose` toward `other`. */
   blend(pose: Float32Array, other: Float32Array, weight: number, mask?: Float32Array): void {
     checkFinite("A weight", weight);
-    blendPoses(this.bundle.parts, pose, other, weight, mask);
+    this.#weight[0] = weight;
+    blendPoses(this.bundle.parts, pose, other, this.#weight, mask);
   }
 
   /** Applies a pose of an additive clip to `pose`. */
   add(pose: Float32Array, differences: Float32Array, weight = 1, mask?: Float32Array): void {
     checkFinite("A weight", weight);
-    addPose(this.bundle.parts, pose, differences, weight, mask);
+    this.#weight[0] = weight;
+    addPose(this.bundle.parts, pose, differences, this.#weight, mask);
   }
 
   /**
@@ -192,9 +198,7 @@ export class Character<Own extends Names = Names> {
 
   /** @internal */
   sampleAt(clip: string, clock: Float64Array, pose: Float32Array): void {
-    const { clips } = this.contents.data;
-    if (!Object.hasOwn(clips, clip)) throw unknownName(this.id, "clip", clip, Object.keys(clips));
-    this.bundle.clip(clip, clips[clip].additive !== undefined).sample(clock, pose);
+    (this.#clips.get(clip) ?? this.#findClip(clip)).sample(clock, pose);
   }
 
   /** @internal */
@@ -228,8 +232,17 @@ export class Character<Own extends Names = Names> {
   async swap(contents: Contents): Promise<void> {
     this.contents = contents;
     this.revision++;
+    this.#clips.clear();
     this.#adoptStates();
     await Promise.all([...this.#listeners].map((listener) => listener()));
+  }
+
+  #findClip(name: string): PackedClip {
+    const { clips } = this.contents.data;
+    if (!Object.hasOwn(clips, name)) throw unknownName(this.id, "clip", name, Object.keys(clips));
+    const clip = this.bundle.clip(name, clips[name].additive !== undefined);
+    this.#clips.set(name, clip);
+    return clip;
   }
 
   /** A state that a rebuild has lost is kept as a missing state, so that a player that is in it can go on. */

@@ -1,10 +1,13 @@
 import { type Curve, sampleCurve } from "../math/curve.js";
-import { blendRotation, blendWeight } from "./pose.js";
+import { blendRotations, type Rotations } from "./pose.js";
 
 export interface PlacedCurve extends Curve {
+  node: number;
   /** The offset of the curve's values in a pose. */
   offset: number;
 }
+
+const share = new Float64Array(1);
 
 /**
  * A clip laid out for playing, with one row of values for each time at which any channel has a key. Sampling takes one
@@ -18,9 +21,9 @@ export class PackedClip {
   /**
    * The pose offset of each value in a row. A row has the blended values, then the stepped values, then quaternions.
    */
-  readonly #blended: Uint32Array;
-  readonly #stepped: Uint32Array;
-  readonly #rotations: Uint32Array;
+  readonly #blended: Int32Array;
+  readonly #stepped: Int32Array;
+  readonly #rotations: Rotations;
 
   constructor(base: Float32Array, curves: readonly PlacedCurve[]) {
     this.#base = base.slice();
@@ -31,12 +34,16 @@ export class PackedClip {
     const rotations = moving.filter((curve) => !curve.stepped && curve.path === "rotation");
     const offsetsOf = (curve: PlacedCurve): number[] =>
       Array.from({ length: widthOf(curve) }, (_, k) => curve.offset + k);
-    this.#blended = Uint32Array.from(blended.flatMap(offsetsOf));
-    this.#stepped = Uint32Array.from(stepped.flatMap(offsetsOf));
-    this.#rotations = Uint32Array.from(rotations, ({ offset }) => offset);
+    this.#blended = Int32Array.from(blended.flatMap(offsetsOf));
+    this.#stepped = Int32Array.from(stepped.flatMap(offsetsOf));
+    this.#rotations = {
+      offsets: Int32Array.from(rotations, ({ offset }) => offset),
+      columns: Int32Array.from(rotations, (_, k) => k * 4),
+      nodes: Int32Array.from(rotations, ({ node }) => node),
+    };
     this.#seconds = Float64Array.from(new Set([0, ...moving.flatMap(({ seconds }) => [...seconds])])).sort();
 
-    const width = this.#blended.length + this.#stepped.length + this.#rotations.length * 4;
+    const width = this.#blended.length + this.#stepped.length + rotations.length * 4;
     const rows = new Float64Array(this.#seconds.length * width);
     let column = 0;
     for (const curve of [...blended, ...stepped, ...rotations]) {
@@ -64,15 +71,15 @@ export class PackedClip {
     const blended = this.#blended;
     const stepped = this.#stepped;
     const rotations = this.#rotations;
-    const width = blended.length + stepped.length + rotations.length * 4;
+    const width = blended.length + stepped.length + rotations.offsets.length * 4;
     const apart = (next - row) * width;
 
     pose.set(this.#base);
     let at = row * width;
     for (let k = 0; k < blended.length; k++, at++) pose[blended[k]] = rows[at] + (rows[at + apart] - rows[at]) * t;
     for (let k = 0; k < stepped.length; k++, at++) pose[stepped[k]] = rows[at];
-    blendWeight[0] = t;
-    for (let k = 0; k < rotations.length; k++, at += 4) blendRotation(pose, rotations[k], rows, at, rows, at + apart);
+    share[0] = t;
+    blendRotations(rotations, pose, rows, at, rows, at + apart, share);
   }
 }
 

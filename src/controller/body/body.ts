@@ -12,6 +12,7 @@ import { ConnectionSet } from "./meeting.js";
 import type { Playhead } from "./playhead.js";
 import { Reach } from "./reach.js";
 import { indexOf, lacks } from "./settings.js";
+import { Skeleton } from "./skeleton.js";
 import type { Point } from "./space.js";
 
 /** These are stored by the controller's `place` object, which outlasts the body of any one build. */
@@ -26,6 +27,7 @@ export class Body {
   readonly #pose: Float32Array;
   readonly #place: Place;
   readonly #layers: readonly Playhead[];
+  readonly #skeleton: Skeleton;
   readonly #inertializer: Inertializer;
   readonly #hits?: HitReaction;
   readonly #feet?: Feet;
@@ -42,6 +44,7 @@ export class Body {
     this.#pose = pose;
     this.#place = place;
     this.#layers = layers;
+    this.#skeleton = Skeleton.of(character);
     this.#inertializer = new Inertializer(character);
     this.#hits = hits && new HitReaction(character);
     this.#feet = feet && new Feet(character);
@@ -129,9 +132,9 @@ export class Body {
     // The look-at comes before the hit. Otherwise it would undo the hit's turn of the head.
     this.#look?.apply(pose, place, seconds);
     const heldFeet = this.#hits?.isActive ? this.#feet : undefined;
-    heldFeet?.note(pose);
+    heldFeet?.note(this.#skeleton.take(pose));
     this.#hits?.apply(pose, seconds);
-    heldFeet?.hold(pose, footIk);
+    heldFeet?.hold(this.#skeleton.take(pose), footIk);
     for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
     this.#connectionSet.begin(this.#layers, seconds);
   }

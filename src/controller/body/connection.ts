@@ -2,6 +2,7 @@ import { type ConnectionData, SIDES } from "../../format/body-data.js";
 import { ROTATION, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { Glide } from "./glide.js";
 import { hitAngle } from "./hit-reaction.js";
 import type { Playhead } from "./playhead.js";
@@ -13,7 +14,6 @@ const STATUSES = ["idle", "nearing", "connected", "tooFar", "refused", "noSocket
 export type ConnectionStatus = (typeof STATUSES)[number];
 const [IDLE, NEARING, CONNECTED, TOO_FAR, REFUSED, NO_SOCKET] = STATUSES.keys();
 
-const GLIDE = Glide.memoryLength(3);
 const Slot = {
   status: 0,
   /** Which socket of `to` the connection seeks, counted from 1, or 0 for none. */
@@ -27,23 +27,23 @@ const Slot = {
   /** The rotations of the limb's three joints, before the connection changes them. */
   animated: 10,
   glide: 22,
-  glideBefore: 22 + GLIDE,
-  count: 22 + 2 * GLIDE,
 } as const;
+const glide = new Glide(Slot.glide, 3);
+/** The memory ends with a copy of the glide, as it was before the present pose. */
+const GLIDE_LENGTH = glide.end - glide.start;
 const PATH = 6;
 const MET_METRES = 5e-4;
 
 const [point, other] = [new Vector(), new Vector()];
 const rotation = new Rotation();
-const paths = new WeakMap<ConnectionData, Float64Array>();
+const pathOf = shared(tracePath);
 
 /** Moves a socket to another character's socket during a window. */
 export class Connection {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory = new Float64Array(Slot.count);
+  readonly memory = glide.createMemory(glide.end + GLIDE_LENGTH);
   /** @internal */
   readonly data: ConnectionData;
-  readonly #glide = new Glide(this.memory.subarray(Slot.glide, Slot.glideBefore));
   readonly #fps: number;
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
@@ -59,8 +59,7 @@ export class Connection {
     this.#skeleton = Skeleton.of(character);
     this.#ik = new TwoBoneIk(character, data.limb, data.socket);
     this.#joints = [data.limb.upper, data.limb.middle, data.limb.end];
-    this.#path = paths.get(data) ?? tracePath(character, data, this.#ik);
-    paths.set(data, this.#path);
+    this.#path = pathOf(data, character, this.#ik);
   }
 
   /** The status after the last call of `meet`. */
@@ -81,14 +80,16 @@ export class Connection {
 
   /** @internal */
   get isAtRest(): boolean {
-    return this.memory[Slot.turn] === 0 && this.#glide.isAtRest;
+    return this.memory[Slot.turn] === 0 && glide.isAtRest(this.memory);
   }
 
-  /** @internal Starts work on a new pose. Unless `follow` is then called, the limb eases back to the clip's pose. */
-  begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
+  /**
+   * @internal Starts work on a new pose. `playhead` is playing the connection's clip, if anything is. Unless `follow` is
+   * then called, the limb eases back to the clip's pose.
+   */
+  begin(pose: Float32Array, playhead: Playhead | undefined, seconds: number): void {
     const { memory, data } = this;
-    let frame = 0;
-    for (let k = 0; k < layers.length; k++) if (layers[k].clip === data.clip) frame = layers[k].clipFrame;
+    const frame = playhead ? playhead.clipFrame : 0;
     // If the clip is played fast, the socket must still arrive on time.
     const played = memory[Slot.frame] > 0 ? (frame - memory[Slot.frame]) / this.#fps : 0;
     memory[Slot.frame] = frame;
@@ -107,8 +108,8 @@ export class Connection {
       memory[Slot.socketAhead + k] = this.#onPath(due, k) - this.#onPath(frame, k);
     for (let k = 0; k < this.#joints.length; k++)
       rotation.read(pose, this.#joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
-    memory.copyWithin(Slot.glideBefore, Slot.glide, Slot.glideBefore);
-    this.#glide.step(0, memory[Slot.share]);
+    memory.copyWithin(glide.end, glide.start, glide.end);
+    glide.step(memory, 0, memory[Slot.share]);
   }
 
   /** @internal Puts the limb back as it was at `begin`. */
@@ -120,9 +121,10 @@ export class Connection {
 
   /** @internal Moves the socket by the eased offset. */
   show(pose: Float32Array): void {
-    if (this.#glide.isAtRest) return;
-    this.#skeleton.position(pose, this.data.socket, point).add(other.read(this.#glide.value, 0));
-    this.#ik.moveTo(pose, point);
+    if (glide.isAtRest(this.memory)) return;
+    const skeleton = this.#skeleton.take(pose);
+    skeleton.position(this.data.socket, point).add(other.read(this.memory, glide.valueAt));
+    this.#ik.moveTo(skeleton, point);
   }
 
   /** @internal The node to seek on the other character, or -1 if none may be sought. `status` then gives the reason. */
@@ -139,7 +141,7 @@ export class Connection {
   /** @internal Where the socket will be when it is due to meet its target, in world space. */
   due(pose: Float32Array, place: Place, out: Vector): Vector {
     return this.#skeleton
-      .position(pose, this.data.socket, out)
+      .take(pose).position(this.data.socket, out)
       .add(other.read(this.memory, Slot.socketAhead))
       .toWorld(place);
   }
@@ -147,7 +149,7 @@ export class Connection {
   /** @internal Shortens a world-space offset of the socket to what the range and the limb allow. */
   limit(pose: Float32Array, place: Place, offset: Vector): Vector {
     if (offset.length > this.data.withinMetres) offset.scale(this.data.withinMetres / offset.length);
-    this.#ik.limit(pose, offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
+    this.#ik.limit(this.#skeleton.take(pose), offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
     return offset.turnAboutY(place.yaw);
   }
 
@@ -157,16 +159,15 @@ export class Connection {
    */
   follow(place: Place, offset: Vector, isShared: boolean): void {
     const { memory } = this;
-    const glide = this.#glide;
-    memory.copyWithin(Slot.glide, Slot.glideBefore, Slot.count);
+    memory.copyWithin(glide.start, glide.end);
     point.copy(offset).turnAboutY(-place.yaw).write(glide.goal, 0);
-    glide.step(memory[Slot.turn] * (isShared ? -1 : 1), memory[Slot.share]);
+    glide.step(memory, memory[Slot.turn] * (isShared ? -1 : 1), memory[Slot.share]);
     memory[Slot.status] = NEARING;
   }
 
   /** @internal Sets the status, once both characters' poses are final. `target` is in world space. */
   judge(pose: Float32Array, place: Place, target: Vector): void {
-    const metres = this.#skeleton.position(pose, this.data.socket, point).toWorld(place).distanceTo(target);
+    const metres = this.#skeleton.take(pose).position(this.data.socket, point).toWorld(place).distanceTo(target);
     this.memory[Slot.status] = metres < MET_METRES ? CONNECTED : NEARING;
   }
 
@@ -176,13 +177,14 @@ export class Connection {
   }
 }
 
-function tracePath(character: Character, { clip, last, socket }: ConnectionData, ik: TwoBoneIk): Float64Array {
+function tracePath({ clip, last, socket }: ConnectionData, character: Character, ik: TwoBoneIk): Float64Array {
   const pose = character.createPose();
   const path = new Float64Array((Math.ceil(last) + 1) * PATH);
   for (let at = 0; at < path.length; at += PATH) {
     character.sampleClip(clip, at / PATH + 1, pose);
-    Skeleton.of(character).position(pose, socket, point).write(path, at);
-    ik.span(pose, point).write(path, at + 3);
+    const skeleton = Skeleton.of(character).take(pose);
+    skeleton.position(socket, point).write(path, at);
+    ik.span(skeleton, point).write(path, at + 3);
   }
   return path;
 }

@@ -2,6 +2,7 @@ import type { FeetData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed, checkFinite } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
 import { assertFinite, clamp, ease, type Point, RADIANS_PER_DEGREE, Rotation, Vector } from "./space.js";
@@ -18,7 +19,7 @@ const TILT_RADIANS_PER_SECOND = 8;
 const LIFTED = 2;
 const UP = new Vector().set(0, 1, 0);
 
-const [point, normal, known, tilt, target] = Array.from({ length: 5 }, () => new Vector());
+const [point, normal, known, tilt, target, shift] = Array.from({ length: 6 }, () => new Vector());
 const [turn, present] = [new Rotation(), new Rotation()];
 
 interface Leg {
@@ -29,6 +30,17 @@ interface Leg {
   position: Vector;
   rotation: Rotation;
 }
+
+const legsOf = shared(({ legs }: FeetData, character: Character): Leg[] => {
+  const skeleton = Skeleton.of(character).take(character.bundle.rest);
+  return legs.map((limb) => ({
+    ik: new TwoBoneIk(character, limb),
+    foot: limb.end,
+    ankleMetres: Math.max(0.01, skeleton.position(limb.end, point).y),
+    position: new Vector(),
+    rotation: new Rotation(),
+  }));
+});
 
 /** Puts the feet on uneven ground, and holds them still while the body above is moved. */
 export class Feet {
@@ -43,13 +55,7 @@ export class Feet {
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
     this.memory = new Float64Array(data.legs.length * Slot.count);
-    this.#legs = data.legs.map((limb) => ({
-      ik: new TwoBoneIk(character, limb),
-      foot: limb.end,
-      ankleMetres: Math.max(0.01, this.#skeleton.position(character.bundle.rest, limb.end, point).y),
-      position: new Vector(),
-      rotation: new Rotation(),
-    }));
+    this.#legs = legsOf(data, character);
   }
 
   /**
@@ -59,7 +65,11 @@ export class Feet {
     checkPlace("A place", place);
     checkElapsed(seconds);
     checkFinite("A weight", weight);
-    this.note(pose);
+    this.plantOn(this.#skeleton.take(pose), place, ground, seconds, weight);
+  }
+
+  plantOn(skeleton: Skeleton, place: Place, ground: Ground, seconds: number, weight: number): void {
+    this.note(skeleton);
     for (let k = 0; k < this.#legs.length; k++) assertFinite(this.#legs[k].position, "A pose's foot");
     let lowest = Number.POSITIVE_INFINITY;
     for (let k = 0; k < this.#legs.length; k++) {
@@ -77,35 +87,34 @@ export class Feet {
       position.y += rise + ankleMetres * (1 / Math.cos(tilt.length) - 1);
     }
     if (weight === 0) return;
-    this.#skeleton.raise(pose, this.#data.hips, lowest);
-    this.hold(pose);
+    skeleton.move(this.#data.hips, shift.set(0, lowest, 0));
+    this.hold(skeleton);
   }
 
   /** @internal Notes where the feet are. */
-  note(pose: Float32Array): void {
+  note(skeleton: Skeleton): void {
     for (let k = 0; k < this.#legs.length; k++) {
       const { foot, position, rotation } = this.#legs[k];
-      this.#skeleton.position(pose, foot, position);
-      this.#skeleton.rotation(pose, foot, rotation);
+      skeleton.position(foot, position);
+      skeleton.rotation(foot, rotation);
     }
   }
 
   /** @internal Puts the feet back where they were noted, and lowers the hips if the legs are too short to reach. */
-  hold(pose: Float32Array, weight = 1): void {
+  hold(skeleton: Skeleton, weight = 1): void {
     if (weight === 0) return;
-    const skeleton = this.#skeleton;
     let drop = 0;
     for (let k = 0; k < this.#legs.length; k++) {
       const { ik, foot, position } = this.#legs[k];
-      if (weight < 1) position.scale(weight).add(skeleton.position(pose, foot, target), 1 - weight);
-      drop = Math.max(drop, ik.dropToReach(pose, position));
+      if (weight < 1) position.scale(weight).add(skeleton.position(foot, target), 1 - weight);
+      drop = Math.max(drop, ik.dropToReach(skeleton, position));
     }
-    if (drop > 0) skeleton.raise(pose, this.#data.hips, -Math.min(drop, this.#data.maxStepMetres));
+    if (drop > 0) skeleton.move(this.#data.hips, shift.set(0, -Math.min(drop, this.#data.maxStepMetres), 0));
     for (let k = 0; k < this.#legs.length; k++) {
       const { ik, foot, position, rotation } = this.#legs[k];
-      ik.moveTo(pose, position);
-      turn.product(rotation, skeleton.rotation(pose, foot, present).invert());
-      skeleton.turn(pose, foot, turn.scale(weight));
+      ik.moveTo(skeleton, position);
+      if (weight === 1) skeleton.setRotation(foot, rotation);
+      else skeleton.turn(foot, turn.product(rotation, skeleton.rotation(foot, present).invert()).scale(weight));
     }
   }
 

@@ -3,6 +3,8 @@ import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import { addWholePose, blendPoses } from "../../runtime/pose.js";
+import { shared } from "../../runtime/shared.js";
 import { type Part, part } from "../snapshot/parts.js";
 import { Inertializer } from "./inertializer.js";
 import { settingsOf } from "./settings.js";
@@ -15,7 +17,8 @@ const QUIET = 2;
 
 const clock = new Float64Array(1);
 const away = new Vector();
-const buffers = new WeakMap<HitsData, Buffers>();
+const share = new Float64Array(1);
+const buffersOf = shared(makeBuffers);
 
 /** The side of the character at `place` that a point is on, in degrees: 0 in front, 90 to its left, -90 to its right. */
 export function hitAngle(place: Place, point: Point): number {
@@ -39,11 +42,10 @@ export class HitReaction {
     const data = settingsOf(character, "hits");
     this.#character = character;
     this.#data = data;
-    this.#buffers = buffers.get(data) ?? makeBuffers(character, data);
-    buffers.set(data, this.#buffers);
+    this.#buffers = buffersOf(data, character);
     this.memory = new Float64Array(Slot.count + Inertializer.memoryLength(character));
     this.#inertializer = new Inertializer(character, this.memory.subarray(Slot.count));
-    this.#inertializer.apply(this.#buffers.none, 0);
+    this.#inertializer.apply(character.bundle.parts.noDifference, 0);
   }
 
   /** @internal The blow is saved as a separate part, so that it survives a rebuild whose clips move other bones. */
@@ -104,30 +106,34 @@ export class HitReaction {
     if (!isActive && memory[Slot.quietPoses] >= QUIET) return;
     memory[Slot.quietPoses] = isActive ? 0 : memory[Slot.quietPoses] + Math.sign(seconds);
     const character = this.#character;
-    const { none, difference, first, second, mask } = this.#buffers;
-    difference.set(none);
+    const { parts } = character.bundle;
+    const { difference, first, second, mask, reached } = this.#buffers;
+    difference.set(parts.noDifference);
     if (memory[Slot.strength] > 0) {
       const side = Math.floor(memory[Slot.quarterTurns]);
       clock[0] = memory[Slot.age];
       character.sampleAt(this.#data.clips[side], clock, first);
       character.sampleAt(this.#data.clips[(side + 1) % SIDES.length], clock, second);
-      character.blend(first, second, memory[Slot.quarterTurns] - side);
-      character.add(difference, first, this.weight, mask);
+      share[0] = memory[Slot.quarterTurns] - side;
+      blendPoses(parts, first, second, share, reached);
+      share[0] = this.weight;
+      blendPoses(parts, difference, first, share, mask);
     }
     this.#inertializer.apply(difference, seconds);
-    if (isActive) character.add(pose, difference);
+    if (isActive) addWholePose(parts, pose, difference);
   }
 }
 
 /** These buffers hold nothing between calls, so all of a character's reactions share them. */
-type Buffers = Record<"none" | "difference" | "first" | "second" | "mask", Float32Array>;
+type Buffers = Record<"difference" | "first" | "second" | "mask" | "reached", Float32Array>;
 
-function makeBuffers(character: Character, { mask: name, hips, pelvis }: HitsData): Buffers {
+function makeBuffers({ mask: name, hips, pelvis }: HitsData, character: Character): Buffers {
   const { nodes } = character.layout;
-  const none = character.bundle.noDifference();
+  const none = character.bundle.parts.noDifference;
   const mask = name === undefined ? new Float32Array(nodes.length).fill(1) : character.createMask(name);
   // A bone above the hips moves them too.
   for (const node of nodes.keys())
     if (hips !== undefined && Skeleton.of(character).carries(node, hips)) mask[node] *= pelvis;
-  return { none, difference: none.slice(), first: none.slice(), second: none.slice(), mask };
+  const reached = mask.map(Math.sign);
+  return { difference: none.slice(), first: none.slice(), second: none.slice(), mask, reached };
 }

@@ -23,8 +23,8 @@ const [OF_OFFSET, OF_VELOCITY, STEP, RATIO] = [0, 1, 2, 3];
 export class Inertializer {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly memory: Float64Array;
-  readonly #numbers: Uint32Array;
-  readonly #rotations: Uint32Array;
+  readonly #numbers: Int32Array;
+  readonly #rotations: Int32Array;
   /**
    * The last two poses that were shown, the offset and its velocity. Each array has the numbers that move, and then
    * four numbers for each rotation.
@@ -36,7 +36,7 @@ export class Inertializer {
 
   /** @internal The length of `memory` for a character. */
   static memoryLength({ bundle: { parts } }: Character): number {
-    return Slot.channels + (parts.numbers.length + parts.rotations.length * 4) * 4;
+    return Slot.channels + (parts.numbers.length + parts.rotations.offsets.length * 4) * 4;
   }
 
   /** @internal Its memory means the same in any build whose clips move the same channels. */
@@ -48,7 +48,9 @@ export class Inertializer {
   /** @internal `memory` is a part of a larger array, all 0. */
   constructor(character: Character, memory: Float64Array);
   constructor(character: Character, memory: Float64Array = new Float64Array(Inertializer.memoryLength(character))) {
-    ({ numbers: this.#numbers, rotations: this.#rotations } = character.bundle.parts);
+    const { numbers, rotations } = character.bundle.parts;
+    this.#numbers = numbers;
+    this.#rotations = rotations.offsets;
     const width = this.#numbers.length + this.#rotations.length * 4;
     this.memory = memory;
     [this.#last, this.#beforeLast, this.#offset, this.#velocity] = [0, 1, 2, 3].map((row) =>
@@ -161,8 +163,13 @@ export class Inertializer {
     const last = this.#last;
     this.#beforeLast.set(last);
     for (let k = 0; k < numbers.length; k++) last[k] = pose[numbers[k]];
-    for (let k = 0, at = numbers.length; k < rotations.length; k++)
-      for (let axis = 0; axis < 4; axis++) last[at++] = pose[rotations[k] + axis];
+    for (let k = 0, at = numbers.length; k < rotations.length; k++, at += 4) {
+      const from = rotations[k];
+      last[at] = pose[from];
+      last[at + 1] = pose[from + 1];
+      last[at + 2] = pose[from + 2];
+      last[at + 3] = pose[from + 3];
+    }
     this.memory[Slot.posesSeen] = Math.min(2, this.memory[Slot.posesSeen] + 1);
   }
 }

@@ -2,6 +2,7 @@ import type { LookAtData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { Glide } from "./glide.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -16,25 +17,30 @@ const NEAREST_METRES = 0.2;
 
 const [origin, face, gaze, from, toward] = Array.from({ length: 5 }, () => new Vector());
 const turn = new Rotation();
+const glide = new Glide(Slot.glide, WIDTH);
+
+/** The head and then the eyes, each with its forward direction in its own space. */
+const lookersOf = shared(({ turns, eyes }: LookAtData, character: Character) => {
+  const skeleton = Skeleton.of(character).take(character.bundle.rest);
+  return [turns[turns.length - 1].node, ...eyes].map((node) => ({
+    node,
+    forward: new Vector().set(0, 0, 1).turn(skeleton.rotation(node, turn).invert()),
+  }));
+});
 
 /** Turns the spine, head and eyes toward a point. */
 export class LookAt {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(WIDTH));
-  readonly #glide = new Glide(this.memory.subarray(Slot.glide));
+  readonly memory = glide.createMemory();
   readonly #data: LookAtData;
   readonly #skeleton: Skeleton;
-  /** The head and then the eyes, each with its forward direction in its own space. */
   readonly #lookers: { node: number; forward: Vector }[];
 
   constructor(character: Character) {
     const data = settingsOf(character, "lookAt");
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
-    this.#lookers = [data.turns[data.turns.length - 1].node, ...data.eyes].map((node) => ({
-      node,
-      forward: new Vector().set(0, 0, 1).turn(this.#skeleton.rotation(character.bundle.rest, node, turn).invert()),
-    }));
+    this.#lookers = lookersOf(data, character);
   }
 
   /** Sets the point to look at. With no point, the character stops looking. */
@@ -51,39 +57,39 @@ export class LookAt {
   apply(pose: Float32Array, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
-    const isAiming = this.memory[Slot.weight] > 0;
-    if (!isAiming && this.#glide.isAtRest) return;
+    const { memory } = this;
+    const isAiming = memory[Slot.weight] > 0;
+    if (!isAiming && glide.isAtRest(memory)) return;
     const { turns, eyes } = this.#data;
-    this.#skeleton.position(pose, this.#lookers[0].node, origin);
+    this.#skeleton.take(pose).position(this.#lookers[0].node, origin);
     assertFinite(origin, "A pose's head");
-    assertFinite(this.#face(pose, 0), "A pose's face");
+    assertFinite(this.#face(0), "A pose's face");
     if (isAiming) this.#chooseGoal(place);
-    this.#glide.step(isAiming ? this.memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
+    glide.step(memory, isAiming ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
 
-    const { value } = this.#glide;
-    const yaw = Math.atan2(face.x, face.z) + value[YAW];
-    const pitch = Math.asin(clamp(face.y, -1, 1)) + value[PITCH];
+    const yaw = Math.atan2(face.x, face.z) + memory[glide.valueAt + YAW];
+    const pitch = Math.asin(clamp(face.y, -1, 1)) + memory[glide.valueAt + PITCH];
     gaze.set(0, Math.sin(pitch), Math.cos(pitch)).turnAboutY(yaw);
     for (let k = 0; k < turns.length; k++) {
-      turn.between(this.#face(pose, 0), this.#sightLine(pose, 0));
-      this.#skeleton.turn(pose, turns[k].node, turn.scale(turns[k].share));
+      turn.between(this.#face(0), this.#sightLine(0));
+      this.#skeleton.turn(turns[k].node, turn.scale(turns[k].share));
     }
     for (let k = 0; k < eyes.length; k++) {
       // At less than full weight, an eye keeps some of the glance that it is animated with.
-      from.copy(this.#face(pose, 0)).scale(1 - value[WEIGHT]);
-      from.add(this.#face(pose, k + 1), value[WEIGHT]);
-      this.#skeleton.turn(pose, eyes[k], turn.between(from, this.#sightLine(pose, k + 1)));
+      from.copy(this.#face(0)).scale(1 - memory[glide.valueAt + WEIGHT]);
+      from.add(this.#face(k + 1), memory[glide.valueAt + WEIGHT]);
+      this.#skeleton.turn(eyes[k], turn.between(from, this.#sightLine(k + 1)));
     }
   }
 
-  #face(pose: Float32Array, looker: number): Vector {
+  #face(looker: number): Vector {
     const { node, forward } = this.#lookers[looker];
-    return face.copy(forward).turn(this.#skeleton.rotation(pose, node, turn));
+    return face.copy(forward).turn(this.#skeleton.rotation(node, turn));
   }
 
   #chooseGoal(place: Place): void {
     const { memory } = this;
-    const { goal } = this.#glide;
+    const { goal } = glide;
     const most = this.#data.maxDegrees * RADIANS_PER_DEGREE;
     const weight = memory[Slot.weight];
     const distance = toward.read(memory, Slot.target).fromWorld(place).subtract(origin).length;
@@ -106,8 +112,8 @@ export class LookAt {
    * The direction from the head or an eye to the point. Each has its own, because the head moves as the spine turns,
    * and the eyes are not at the head's pivot.
    */
-  #sightLine(pose: Float32Array, looker: number): Vector {
-    this.#skeleton.position(pose, this.#lookers[looker].node, toward).subtract(origin);
-    return toward.scale(-this.#glide.value[NEARNESS]).add(gaze);
+  #sightLine(looker: number): Vector {
+    this.#skeleton.position(this.#lookers[looker].node, toward).subtract(origin);
+    return toward.scale(-this.memory[glide.valueAt + NEARNESS]).add(gaze);
   }
 }

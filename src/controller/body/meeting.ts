@@ -10,6 +10,8 @@ const MOST_ROUNDS = 8;
 const NEAR_ENOUGH_METRES = 1e-4;
 
 const [gap, target, offset, theirOffset] = Array.from({ length: 4 }, () => new Vector());
+/** The clip of each layer. */
+const playing: (string | undefined)[] = [];
 
 /** One character's connections, as one side of a meeting. */
 export class ConnectionSet {
@@ -29,7 +31,14 @@ export class ConnectionSet {
 
   /** Call this for each new pose. */
   begin(layers: readonly Playhead[], seconds: number): void {
-    for (let k = 0; k < this.connections.length; k++) this.connections[k].begin(this.pose, layers, seconds);
+    const { connections } = this;
+    if (connections.length === 0) return;
+    for (let k = 0; k < layers.length; k++) playing[k] = layers[k].clip;
+    for (let k = 0; k < connections.length; k++) {
+      let layer = layers.length - 1;
+      while (layer >= 0 && playing[layer] !== connections[k].data.clip) layer--;
+      connections[k].begin(this.pose, layer < 0 ? undefined : layers[layer], seconds);
+    }
     this.#show();
   }
 
@@ -118,7 +127,7 @@ export class ConnectionSet {
   }
 
   #locate(node: number, out: Vector): Vector {
-    return this.#skeleton.position(this.pose, node, out).toWorld(this.place);
+    return this.#skeleton.take(this.pose).position(node, out).toWorld(this.place);
   }
 
   #undo(): void {

@@ -13,12 +13,12 @@ const Slot = { target: 0, isAiming: 3, inRange: 4, key: 5, lastGoal: 6, glide: 9
 const JUMP_METRES = 0.1;
 
 const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
+const glide = new Glide(Slot.glide, 3);
 
 /** Moves a limb toward a point, within a range around the animated pose. */
 export class Reach {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(3));
-  readonly #glide = new Glide(this.memory.subarray(Slot.glide));
+  readonly memory = glide.createMemory();
   readonly #data: ReachData;
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
@@ -51,9 +51,9 @@ export class Reach {
     checkPlace("A place", place);
     checkElapsed(seconds);
     const { memory } = this;
-    const glide = this.#glide;
-    const isIdle = !memory[Slot.isAiming] && glide.isAtRest;
-    if (!isIdle) assertFinite(this.#skeleton.position(pose, this.#data.socket, socket), "A pose's socket");
+    const skeleton = this.#skeleton;
+    const isIdle = !memory[Slot.isAiming] && glide.isAtRest(memory);
+    if (!isIdle) assertFinite(skeleton.take(pose).position(this.#data.socket, socket), "A pose's socket");
     memory[Slot.inRange] = 0;
     if (isIdle) return;
     if (memory[Slot.isAiming]) {
@@ -64,8 +64,8 @@ export class Reach {
       offset.write(glide.goal, 0);
     }
     const follows = memory[Slot.isAiming] && (this.inRange || this.#data.beyond === "edge");
-    glide.step(follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
-    this.#ik.moveTo(pose, socket.add(offset.read(glide.value, 0)));
+    glide.step(memory, follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
+    this.#ik.moveTo(skeleton, socket.add(offset.read(memory, glide.valueAt)));
   }
 }
 

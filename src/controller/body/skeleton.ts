@@ -1,63 +1,103 @@
-import { ROTATION, SCALE, TRS } from "../../math/trs.js";
+import type { PoseLayout } from "../../runtime/bundle.js";
 import type { Character } from "../../runtime/character.js";
+import { shared } from "../../runtime/shared.js";
+import { Joint } from "./joint.js";
 import { Rotation, Vector } from "./space.js";
 
-const [local, above, change] = [new Rotation(), new Rotation(), new Rotation()];
+const [above, change] = [new Rotation(), new Rotation()];
 const [part, shift] = [new Vector(), new Vector()];
-const skeletons = new WeakMap<object, Skeleton>();
 
-/** Reads and changes a pose's nodes in the character's space. It keeps nothing between calls. */
+/**
+ * Reads and changes a pose's nodes in the character's space. A node's place is worked out when it is first asked for,
+ * and kept until it or a node above it is changed. All of a character's poses take turns on one skeleton.
+ */
 export class Skeleton {
+  static readonly #of = shared((layout: PoseLayout) => new Skeleton(layout));
+
   static of({ layout }: Character): Skeleton {
-    const skeleton = skeletons.get(layout) ?? new Skeleton(Int32Array.from(layout.nodes, ({ parent }) => parent));
-    skeletons.set(layout, skeleton);
-    return skeleton;
+    return Skeleton.#of(layout);
   }
 
-  private constructor(private readonly parents: Int32Array) {}
+  readonly #joints: Joint[] = [];
+  /** The first `#count` of these are the joints that are placed, each after its parent. */
+  readonly #placed: Joint[];
+  #count = 0;
+  #pose: Float32Array = new Float32Array();
+
+  private constructor({ nodes }: PoseLayout) {
+    const origin = new Joint(-1);
+    for (const [node, { parent }] of nodes.entries()) this.#joints.push(new Joint(node, this.#joints[parent] ?? origin));
+    this.#placed = [...this.#joints];
+  }
+
+  /** Starts work on a pose. Call this again if anything but this skeleton may have written the pose since. */
+  take(pose: Float32Array): this {
+    this.#pose = pose;
+    while (this.#count > 0) this.#placed[--this.#count].isPlaced = false;
+    return this;
+  }
 
   /** Whether `node` is `top` or below it. */
   carries(top: number, node: number): boolean {
-    let at = node;
-    while (at > top) at = this.parents[at];
-    return at === top;
+    let joint = this.#joints[node];
+    while (joint.node > top) joint = joint.parent;
+    return joint.node === top;
   }
 
-  position(pose: Float32Array, node: number, out: Vector): Vector {
-    out.read(pose, node * TRS);
-    for (let parent = this.parents[node]; parent >= 0; parent = this.parents[parent]) {
-      const at = parent * TRS;
-      out.x *= pose[at + SCALE];
-      out.y *= pose[at + SCALE + 1];
-      out.z *= pose[at + SCALE + 2];
-      out.turn(local.read(pose, at + ROTATION)).add(part.read(pose, at));
-    }
-    return out;
+  position(node: number, out: Vector): Vector {
+    return out.copy(this.#at(node).position);
   }
 
-  rotation(pose: Float32Array, node: number, out: Rotation): Rotation {
-    out.set(0, 0, 0, 1);
-    for (let at = node; at >= 0; at = this.parents[at]) out.product(local.read(pose, at * TRS + ROTATION), out);
-    return out.normalise();
+  rotation(node: number, out: Rotation): Rotation {
+    return out.copy(this.#at(node).rotation);
   }
 
-  setRotation(pose: Float32Array, node: number, rotation: Rotation): void {
-    this.rotation(pose, this.parents[node], above).invert();
-    above.product(above, rotation).write(pose, node * TRS + ROTATION);
+  setRotation(node: number, rotation: Rotation): void {
+    const joint = this.#joints[node];
+    if (!joint.parent.isPlaced) this.#place(joint.parent);
+    above.copy(joint.parent.rotation).invert().product(above, rotation).write(this.#pose, joint.rotationAt);
+    this.#forget(joint);
   }
 
   /** Turns the node about its own head. */
-  turn(pose: Float32Array, node: number, turn: Rotation): void {
-    this.setRotation(pose, node, change.product(turn, this.rotation(pose, node, change)));
+  turn(node: number, turn: Rotation): void {
+    this.setRotation(node, change.product(turn, this.#at(node).rotation));
   }
 
-  raise(pose: Float32Array, node: number, metres: number): void {
-    const parent = this.parents[node];
-    const at = node * TRS;
-    this.rotation(pose, parent, above).invert();
-    shift.set(0, metres, 0).turn(above);
+  move(node: number, by: Vector): void {
+    const pose = this.#pose;
+    const joint = this.#at(node);
+    shift.copy(by).turn(above.copy(joint.parent.rotation).invert());
     // This assumes that the ancestors' scales are the same on all axes.
-    for (let up = parent; up >= 0; up = this.parents[up]) shift.scale(1 / (pose[up * TRS + SCALE + 1] || 1));
-    part.read(pose, at).add(shift).write(pose, at);
+    for (let up = joint.parent; up.node >= 0; up = up.parent) shift.scale(1 / (pose[up.scaleAt + 1] || 1));
+    part.read(pose, joint.translationAt).add(shift).write(pose, joint.translationAt);
+    this.#forget(joint);
+  }
+
+  #at(node: number): Joint {
+    const joint = this.#joints[node];
+    if (!joint.isPlaced) this.#place(joint);
+    return joint;
+  }
+
+  #place(joint: Joint): void {
+    if (!joint.parent.isPlaced) this.#place(joint.parent);
+    joint.place(this.#pose);
+    this.#placed[this.#count++] = joint;
+  }
+
+  /** Forgets the place of a joint, and of all that it carries. */
+  #forget(changed: Joint): void {
+    if (!changed.isPlaced) return;
+    const placed = this.#placed;
+    let kept = this.#count - 1;
+    while (placed[kept] !== changed) kept--;
+    changed.isPlaced = false;
+    for (let k = kept + 1; k < this.#count; k++) {
+      const joint = placed[k];
+      joint.isPlaced = joint.parent.isPlaced;
+      if (joint.isPlaced) placed[kept++] = joint;
+    }
+    this.#count = kept;
   }
 }

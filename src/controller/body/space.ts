@@ -71,6 +71,14 @@ export class Vector implements Point {
     return this;
   }
 
+  /** Scales each axis by its own factor. */
+  multiply(factors: Vector): this {
+    this.x *= factors.x;
+    this.y *= factors.y;
+    this.z *= factors.z;
+    return this;
+  }
+
   dot(other: Point): number {
     return this.x * other.x + this.y * other.y + this.z * other.z;
   }

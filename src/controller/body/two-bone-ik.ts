@@ -17,7 +17,7 @@ const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length
 const [newJoint, newTip] = [new Vector(), new Vector()];
 /** The limb's wanted shape: the distance from its top to its end, and how far its joint is along and off that line. */
 const triangle = { length: 0, span: 0, along: 0, height: 0, isInReach: false };
-const [turn, kept] = [new Rotation(), new Rotation()];
+const [turn, kept, ofUpper, ofMiddle] = Array.from({ length: 4 }, () => new Rotation());
 
 /** Bends and swings a limb, so that its end comes to a target. The end keeps its rotation, and no bone changes length. */
 export class TwoBoneIk {
@@ -49,37 +49,37 @@ export class TwoBoneIk {
     checkPlace("A place", place);
     assertFinite(target, "A target");
     if (pole) assertFinite(pole, "A pole");
-    this.moveTo(pose, point.copy(target).fromWorld(place));
-    if (pole) this.#face(pose, point.copy(pole).fromWorld(place));
+    const skeleton = this.#skeleton.take(pose);
+    this.moveTo(skeleton, point.copy(target).fromWorld(place));
+    if (pole) this.#face(skeleton, point.copy(pole).fromWorld(place));
   }
 
   /** @internal `target` is in the character's space. */
-  moveTo(pose: Float32Array, target: Vector): void {
-    const skeleton = this.#skeleton;
+  moveTo(skeleton: Skeleton, target: Vector): void {
     const { end } = this.#limb;
     for (let pass = 0; pass < MOST_PASSES; pass++) {
-      goal.copy(target).subtract(skeleton.position(pose, this.#socket, tip));
+      goal.copy(target).subtract(skeleton.position(this.#socket, tip));
       if (goal.length < NEAR_ENOUGH_METRES) return;
-      this.#locate(pose);
+      this.#locate(skeleton);
       goal.add(tip);
-      skeleton.rotation(pose, end, kept);
-      this.#bendAndSwing(pose);
-      if (this.#tip === end) skeleton.setRotation(pose, end, kept);
+      skeleton.rotation(end, kept);
+      this.#bendAndSwing(skeleton);
+      if (this.#tip === end) skeleton.setRotation(end, kept);
       if (!triangle.isInReach) return;
     }
   }
 
   /** @internal How far the limb's top must come down for its end to reach the target. */
-  dropToReach(pose: Float32Array, target: Vector): number {
-    this.#locate(pose);
+  dropToReach(skeleton: Skeleton, target: Vector): number {
+    this.#locate(skeleton);
     const length = joint.length + joint.distanceTo(tip);
     goal.copy(target).subtract(top);
     return -goal.y - Math.sqrt(Math.max(0, length ** 2 - goal.x ** 2 - goal.z ** 2));
   }
 
   /** @internal The vector from the limb's top to its end. */
-  span(pose: Float32Array, out: Vector): Vector {
-    this.#locate(pose);
+  span(skeleton: Skeleton, out: Vector): Vector {
+    this.#locate(skeleton);
     return out.copy(tip);
   }
 
@@ -87,8 +87,8 @@ export class TwoBoneIk {
    * @internal Changes an offset of the socket to the nearest offset that the limb can reach, once its span has changed
    * by `ahead`.
    */
-  limit(pose: Float32Array, offset: Vector, ahead: Vector): void {
-    this.#locate(pose);
+  limit(skeleton: Skeleton, offset: Vector, ahead: Vector): void {
+    this.#locate(skeleton);
     const first = joint.length;
     const second = joint.distanceTo(tip);
     const span = clamp(offset.add(tip.add(ahead)).length, Math.abs(first - second), first + second);
@@ -96,40 +96,43 @@ export class TwoBoneIk {
   }
 
   /** `joint` and `tip` are measured from `top`. */
-  #locate(pose: Float32Array): void {
-    this.#skeleton.position(pose, this.#limb.upper, top);
-    this.#skeleton.position(pose, this.#limb.middle, joint).subtract(top);
-    this.#skeleton.position(pose, this.#tip, tip).subtract(top);
+  #locate(skeleton: Skeleton): void {
+    skeleton.position(this.#limb.upper, top);
+    skeleton.position(this.#limb.middle, joint).subtract(top);
+    skeleton.position(this.#tip, tip).subtract(top);
   }
 
   /** Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings. */
-  #bendAndSwing(pose: Float32Array): void {
-    const skeleton = this.#skeleton;
-    const { upper, middle } = this.#limb;
+  #bendAndSwing(skeleton: Skeleton): void {
+    const { upper, middle, bend } = this.#limb;
+    skeleton.rotation(upper, ofUpper);
+    skeleton.rotation(middle, ofMiddle);
     measureTriangle();
-    from.read(this.#limb.bend, 0).turn(skeleton.rotation(pose, upper, turn));
-    choosePlane(from);
-    skeleton.turn(pose, upper, turn.between(joint, newJoint));
+    choosePlane(from.read(bend, 0).turn(ofUpper));
+    turn.between(joint, newJoint);
+    ofUpper.product(turn, ofUpper);
+    ofMiddle.product(turn, ofMiddle);
     from.copy(tip).subtract(joint).turn(turn);
-    skeleton.turn(pose, middle, turn.between(from, newTip.subtract(newJoint)));
-    skeleton.turn(pose, upper, turn.between(line, goal));
+    ofMiddle.product(turn.between(from, newTip.subtract(newJoint)), ofMiddle);
+    turn.between(line, goal);
+    skeleton.setRotation(upper, ofUpper.product(turn, ofUpper));
+    skeleton.setRotation(middle, ofMiddle.product(turn, ofMiddle));
   }
 
-  #face(pose: Float32Array, pole: Vector): void {
-    const skeleton = this.#skeleton;
+  #face(skeleton: Skeleton, pole: Vector): void {
     const { upper, end, bend } = this.#limb;
-    this.#locate(pose);
+    this.#locate(skeleton);
     line.copy(tip).normalise();
     if (from.copy(joint).flatten(line).length < NEAR_ENOUGH_METRES)
       from
         .read(bend, 0)
-        .turn(skeleton.rotation(pose, upper, turn))
+        .turn(skeleton.rotation(upper, turn))
         .flatten(line);
     to.copy(pole).subtract(top).flatten(line);
     const radians = Math.atan2(side.copy(from).cross(to).dot(line), from.dot(to));
-    skeleton.rotation(pose, end, kept);
-    skeleton.turn(pose, upper, turn.fromVector(line.scale(radians)));
-    if (this.#tip === end) skeleton.setRotation(pose, end, kept);
+    skeleton.rotation(end, kept);
+    skeleton.turn(upper, turn.fromVector(line.scale(radians)));
+    if (this.#tip === end) skeleton.setRotation(end, kept);
   }
 }
 

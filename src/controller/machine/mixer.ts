@@ -1,29 +1,32 @@
+import type { CharacterData } from "../../format/character-data.js";
 import type { Character } from "../../runtime/character.js";
+import { addPose, blendPoses, type MovingParts } from "../../runtime/pose.js";
+import { shared } from "../../runtime/shared.js";
 import type { Layer } from "./layer.js";
 import type { Parameters } from "./parameters.js";
 import type { Playback } from "./playback.js";
 
 const clock = new Float64Array(1);
-const mixers = new WeakMap<object, Mixer>();
+const share = new Float64Array(1);
 
 /** Makes the pose of a controller's layers. It keeps nothing between calls, so a character's controllers share one. */
 export class Mixer {
+  static readonly #of = shared((_: CharacterData, character: Character) => new Mixer(character));
+
   static of(character: Character): Mixer {
-    const mixer = mixers.get(character.data) ?? new Mixer(character);
-    mixers.set(character.data, mixer);
-    return mixer;
+    return Mixer.#of(character.data, character);
   }
 
+  readonly #parts: MovingParts;
   readonly #ofLayer: Float32Array;
   readonly #ofState: Float32Array;
   readonly #ofClip: Float32Array;
-  readonly #noDifference: Float32Array;
   readonly #masks: (Float32Array | undefined)[];
   readonly #widenedMask: Float32Array;
 
   private constructor(private readonly character: Character) {
     [this.#ofLayer, this.#ofState, this.#ofClip] = [0, 1, 2].map(() => character.createPose());
-    this.#noDifference = character.bundle.noDifference();
+    this.#parts = character.bundle.parts;
     const layers = character.data.controller?.layers ?? [];
     this.#masks = layers.map(({ mask }) => (mask === undefined ? undefined : character.createMask(mask)));
     this.#widenedMask = new Float32Array(character.layout.nodes.length);
@@ -35,14 +38,16 @@ export class Mixer {
       const { data, fader, weight } = layers[index];
       if (weight === 0 || (fader.count === 1 && fader.present.cover === 0 && fader.present.state.postures.length === 0))
         continue;
-      const below = data.additive ? this.#noDifference : pose;
+      const below = data.additive ? this.#parts.noDifference : pose;
       for (let k = 0; k < fader.count; k++) {
         this.#sample(fader.playbacks[k], parameters, below, k === 0 ? this.#ofLayer : this.#ofState);
-        if (k > 0) this.character.blend(this.#ofLayer, this.#ofState, fader.playbacks[k].fade);
+        share[0] = fader.playbacks[k].fade;
+        if (k > 0) blendPoses(this.#parts, this.#ofLayer, this.#ofState, share);
       }
       const mask = this.#maskOf(index, parameters.amount(data.wholeBody ?? 0));
-      if (data.additive) this.character.add(pose, this.#ofLayer, weight, mask);
-      else if (mask || weight < 1) this.character.blend(pose, this.#ofLayer, weight, mask);
+      share[0] = weight;
+      if (data.additive) addPose(this.#parts, pose, this.#ofLayer, share, mask);
+      else if (mask || weight < 1) blendPoses(this.#parts, pose, this.#ofLayer, share, mask);
       else pose.set(this.#ofLayer);
     }
   }
@@ -66,15 +71,16 @@ export class Mixer {
       if (leaf.name === undefined) target.set(below);
       else character.sampleAt(leaf.name, clock, target);
       total += weights[k];
-      if (target !== out) character.blend(out, target, weights[k] / total);
+      share[0] = weights[k] / total;
+      if (target !== out) blendPoses(this.#parts, out, target, share);
     }
     for (let k = 0; k < state.postures.length; k++) {
       const { clip, weight } = state.postures[k];
-      const amount = parameters.amount(weight);
-      if (amount === 0) continue;
+      share[0] = parameters.amount(weight);
+      if (share[0] === 0) continue;
       clock[0] = ((loops ? phase % 1 : phase) * character.data.clips[clip].frames) / character.data.fps;
       character.sampleAt(clip, clock, this.#ofClip);
-      character.add(out, this.#ofClip, amount);
+      addPose(this.#parts, out, this.#ofClip, share);
     }
   }
 
