@@ -6,7 +6,7 @@ import { Body } from "./body/body.js";
 import type { LayerCallbacks } from "./machine/layer.js";
 import { Machine } from "./machine/machine.js";
 import { Mixer } from "./machine/mixer.js";
-import { lengthOf, type Part, part, type SavedParts, takeOver } from "./snapshot/parts.js";
+import { copyParts, lengthOf, type Part, part, readBareParts, type SavedParts, takeOver } from "./snapshot/parts.js";
 
 export interface Posing {
   pose: Float32Array;
@@ -76,15 +76,13 @@ export class ControllerBuild {
    * be thrown away.
    */
   readBare(snapshot: ArrayLike<number>, start: number): boolean {
-    let at = start;
-    for (const { memory, isKey } of this.parts)
-      if (!isKey) for (let own = 0; own < memory.length; own++) memory[own] = snapshot[at++];
+    readBareParts(this.parts, snapshot, start);
     return this.machine.layers.every(({ fader }) => fader.noteIds());
   }
 
   /** `other` must be made from the same files. */
   copy(other: ControllerBuild): void {
-    for (const [index, { memory }] of this.parts.entries()) memory.set(other.parts[index].memory);
+    copyParts(this.parts, other.parts);
   }
 }
 

@@ -8,7 +8,7 @@ import type { Body } from "./body/body.js";
 import { ControllerBuild, type Posing } from "./build.js";
 import { damageTier } from "./damage-tier.js";
 import type { Layer, LayerCallbacks } from "./machine/layer.js";
-import { partsIn, readParts, writeParts } from "./snapshot/parts.js";
+import { handOver, partsIn, readParts, writeParts } from "./snapshot/parts.js";
 
 export interface ControllerOptions<Own extends Names = Names> extends LayerCallbacks<Own> {
   /** `unscaled` ignores the time scale, and `fixed` runs in whole steps. Default: `normal`. */
@@ -46,11 +46,14 @@ export class Controller<Own extends Names = Names> {
    */
   poseEvery = 1;
   readonly #options: ControllerOptions;
-  readonly #memory = new Float64Array(Slot.count);
   readonly #step: Place = { x: 0, y: 0, z: 0, yaw: 0 };
   readonly #seal: Seal;
   #built: ControllerBuild;
   #isUpdating = false;
+  /** The seconds that `fixed` time has yet to play, and the seconds that have been played since the last pose. */
+  #unstepped = 0;
+  #unposed = 0;
+  #updatesToPose = 0;
 
   constructor(
     readonly character: Character<Own>,
@@ -137,7 +140,6 @@ export class Controller<Own extends Names = Names> {
       throw new RangeError(`Cannot update by ${passed} seconds.`);
     if (!this.visible && culling === "nothing") return;
     checkPlace("A controller's place", this.place);
-    const memory = this.#memory;
     this.#isUpdating = true;
     try {
       if (time === "fixed") this.#advanceInSteps(passed);
@@ -145,8 +147,8 @@ export class Controller<Own extends Names = Names> {
     } finally {
       this.#isUpdating = false;
     }
-    if (!this.visible && culling === "stateOnly") memory[Slot.updatesToPose] = 0;
-    else if (--memory[Slot.updatesToPose] <= 0 || memory[Slot.updatesToPose] >= this.poseEvery) this.#makePose();
+    if (!this.visible && culling === "stateOnly") this.#updatesToPose = 0;
+    else if (--this.#updatesToPose <= 0 || this.#updatesToPose >= this.poseEvery) this.#makePose();
   }
 
   /** Calls each layer's exit, for a character that is being removed. A later update enters those states again. */
@@ -164,13 +166,14 @@ export class Controller<Own extends Names = Names> {
         "That is not a snapshot of this controller, or a rebuild has changed their length. Make a new one with save().",
       );
     }
-    const memory = this.#memory;
-    memory[Slot.place] = this.place.x;
-    memory[Slot.place + 1] = this.place.y;
-    memory[Slot.place + 2] = this.place.z;
-    memory[Slot.place + 3] = this.place.yaw;
     snapshot[Saved.build] = built.id;
-    snapshot.set(memory, Saved.slots);
+    snapshot[Saved.slots + Slot.unstepped] = this.#unstepped;
+    snapshot[Saved.slots + Slot.unposed] = this.#unposed;
+    snapshot[Saved.slots + Slot.updatesToPose] = this.#updatesToPose;
+    snapshot[Saved.slots + Slot.place] = this.place.x;
+    snapshot[Saved.slots + Slot.place + 1] = this.place.y;
+    snapshot[Saved.slots + Slot.place + 2] = this.place.z;
+    snapshot[Saved.slots + Slot.place + 3] = this.place.yaw;
     writeParts(built.parts, snapshot, Saved.parts);
     this.#seal.close(snapshot, snapshot.length);
     return snapshot;
@@ -191,12 +194,13 @@ export class Controller<Own extends Names = Names> {
       if (snapshot[Saved.build] === built.id) readParts(built.parts, snapshot, Saved.parts);
       else this.#restoreByNames(snapshot);
     }
-    const memory = this.#memory;
-    for (let slot = 0; slot < Slot.count; slot++) memory[slot] = snapshot[start + slot];
-    this.place.x = memory[Slot.place];
-    this.place.y = memory[Slot.place + 1];
-    this.place.z = memory[Slot.place + 2];
-    this.place.yaw = memory[Slot.place + 3];
+    this.#unstepped = snapshot[start + Slot.unstepped];
+    this.#unposed = snapshot[start + Slot.unposed];
+    this.#updatesToPose = snapshot[start + Slot.updatesToPose];
+    this.place.x = snapshot[start + Slot.place];
+    this.place.y = snapshot[start + Slot.place + 1];
+    this.place.z = snapshot[start + Slot.place + 2];
+    this.place.yaw = snapshot[start + Slot.place + 3];
   }
 
   /** The snapshot is tried on a spare build first, so that nothing changes if it does not fit. */
@@ -220,9 +224,8 @@ export class Controller<Own extends Names = Names> {
 
   #advanceInSteps(seconds: number): void {
     const { stepSeconds = 1 / this.character.data.fps } = this.#options;
-    const memory = this.#memory;
-    memory[Slot.unstepped] += seconds;
-    for (; memory[Slot.unstepped] >= stepSeconds * (1 - STEP_SLACK); memory[Slot.unstepped] -= stepSeconds)
+    this.#unstepped += seconds;
+    for (; this.#unstepped >= stepSeconds * (1 - STEP_SLACK); this.#unstepped -= stepSeconds)
       this.#advance(stepSeconds);
   }
 
@@ -230,7 +233,7 @@ export class Controller<Own extends Names = Names> {
     const { machine, posing } = this.#current;
     machine.step(seconds);
     posing?.body.advance(seconds);
-    this.#memory[Slot.unposed] += seconds;
+    this.#unposed += seconds;
     const step = this.#step;
     step.x = machine.output[0];
     step.y = machine.output[1];
@@ -244,12 +247,11 @@ export class Controller<Own extends Names = Names> {
     // A callback may have written `place` since the update began.
     checkPlace("A controller's place", this.place);
     const built = this.#current;
-    const memory = this.#memory;
     built.mix();
-    built.posing?.body.apply(memory[Slot.unposed], built.machine.output[TRAVEL]);
-    memory[Slot.unposed] = 0;
+    built.posing?.body.apply(this.#unposed, built.machine.output[TRAVEL]);
+    this.#unposed = 0;
     // A count that is not finite would never run out.
-    memory[Slot.updatesToPose] = Number.isFinite(this.poseEvery) ? this.poseEvery : 1;
+    this.#updatesToPose = Number.isFinite(this.poseEvery) ? this.poseEvery : 1;
   }
 
   get #current(): ControllerBuild {
@@ -261,7 +263,7 @@ export class Controller<Own extends Names = Names> {
   #takeUpRebuild(): void {
     const old = this.#built;
     const built = this.#build();
-    built.continueFrom(new Map(old.parts.map(({ id, memory }) => [id, memory])));
+    built.continueFrom(handOver(old.parts));
     this.#built = built;
     for (const layer of old.machine.layers) {
       const { states = [] } = built.data.layers.find(({ name }) => name === layer.name) ?? {};

@@ -52,6 +52,9 @@ export class PackedClip {
         key = sampleCurve(rows, row * width + column, curve, time, key);
       column += widthOf(curve);
     }
+    // A file's rotations may be stored in too few bits to have unit length.
+    for (let end = width; rotations.length > 0 && end <= rows.length; end += width)
+      for (let at = end - rotations.length * 4; at < end; at += 4) normalise(rows, at);
     this.#rows = new Float32Array(rows);
   }
 
@@ -81,6 +84,11 @@ export class PackedClip {
     share[0] = t;
     blendRotations(rotations, pose, rows, at, rows, at + apart, share);
   }
+}
+
+function normalise(rows: Float64Array, at: number): void {
+  const length = Math.sqrt(rows[at] ** 2 + rows[at + 1] ** 2 + rows[at + 2] ** 2 + rows[at + 3] ** 2);
+  for (let k = at; k < at + 4; k++) rows[k] /= length;
 }
 
 function widthOf({ values, seconds }: Curve): number {

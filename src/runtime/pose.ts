@@ -5,8 +5,14 @@
  * A weight comes as the first number of an array, because a number that is passed to a call is allocated.
  */
 
-// Above this cosine, which is a turn of less than about 28°, a series approximation is as good as the exact arc.
-const SMALL_TURN = 0.97;
+// While 1 − cos θ is below about this, which is a turn of about 35°, `arcWeight` is as exact as a pose's numbers.
+const SMALL_GAP = 0.06;
+
+/** sin(tθ) / sin θ, as a series in `gap`, which is 1 − cos θ. */
+function arcWeight(t: number, gap: number): number {
+  const tt = t * t;
+  return t * (1 + (1 - tt) * (1 / 3) * gap * (1 + (4 - tt) * (1 / 10) * gap * (1 + (9 - tt) * (1 / 21) * gap)));
+}
 
 /** Some of a pose's quaternions. */
 export interface Rotations {
@@ -17,8 +23,8 @@ export interface Rotations {
 }
 
 /**
- * Spherical interpolation from the row at `a[aStart]` to the row at `b[bStart]`, as a straight blend at a corrected
- * weight. `out` may be `a`. The loop is in here because a call for each quaternion would double the time.
+ * Spherical interpolation from the row at `a[aStart]` to the row at `b[bStart]`, whose quaternions have unit length.
+ * `out` may be `a`. The loop is in here because a call for each quaternion would double the time.
  */
 export function blendRotations(
   { offsets, columns, nodes }: Rotations,
@@ -45,27 +51,22 @@ export function blendRotations(
     const by = b[j + 1];
     const bz = b[j + 2];
     const bw = b[j + 3];
-    if (isInPlace && ax === bx && ay === by && az === bz && aw === bw) continue;
     const dot = ax * bx + ay * by + az * bz + aw * bw;
-    const cos = Math.abs(dot);
-    // A straight blend at ½ + v is at the angle atan(2v·tan(θ/2)) from the middle. This solves that for uθ.
-    const u = share - 0.5;
-    const v =
-      cos > SMALL_TURN || share === 1
-        ? u * (1 + (1 - cos) * (u * u - 0.25) * (2 / 3))
-        : Math.tan(u * Math.acos(cos)) / (2 * Math.sqrt((1 - cos) / (1 + cos)));
-    const first = 0.5 - v;
-    const second = dot < 0 ? -0.5 - v : 0.5 + v;
-    const x = ax * first + bx * second;
-    const y = ay * first + by * second;
-    const z = az * first + bz * second;
-    const w = aw * first + bw * second;
-    const unit = 1 / Math.sqrt(x * x + y * y + z * z + w * w);
+    const gap = 1 - Math.abs(dot);
+    let first = arcWeight(1 - share, gap);
+    let second = arcWeight(share, gap);
+    if (gap * (1 + share * share) > SMALL_GAP && share !== 1) {
+      const angle = Math.acos(1 - gap);
+      const sin = Math.sqrt(gap * (2 - gap));
+      second = Math.sin(share * angle) / sin;
+      first = Math.cos(share * angle) - second * (1 - gap);
+    }
+    if (dot < 0) second = -second;
     const o = offsets[k];
-    out[o] = x * unit;
-    out[o + 1] = y * unit;
-    out[o + 2] = z * unit;
-    out[o + 3] = w * unit;
+    out[o] = ax * first + bx * second;
+    out[o + 1] = ay * first + by * second;
+    out[o + 2] = az * first + bz * second;
+    out[o + 3] = aw * first + bw * second;
   }
 }
 

@@ -8,6 +8,11 @@ const start = new Float64Array(TRAVEL);
 const end = new Float64Array(TRAVEL);
 const span = new Float64Array(2);
 
+/** This is several times quicker than `fill`, which leaves compiled code. */
+export function clearTravel(travel: Float64Array): void {
+  for (let k = 0; k < travel.length; k++) travel[k] = 0;
+}
+
 /**
  * Adds the travel between two clip times, `times[0]` and `times[1]`, to the four numbers at `total[at]`.
  * The times are not wrapped, so a loop may go round any number of times between them.
@@ -41,9 +46,11 @@ function addSpan(total: Float64Array, at: number, motion: RootMotionData): void 
   const turn = total[at + 3] - start[3];
   const x = end[0] - start[0];
   const z = end[2] - start[2];
-  total[at] += x * Math.cos(turn) + z * Math.sin(turn);
+  const sin = Math.sin(turn);
+  const cos = Math.cos(turn);
+  total[at] += x * cos + z * sin;
   total[at + 1] += end[1] - start[1];
-  total[at + 2] += z * Math.cos(turn) - x * Math.sin(turn);
+  total[at + 2] += z * cos - x * sin;
   total[at + 3] += end[3] - start[3];
 }
 
@@ -51,5 +58,6 @@ function keyAt(out: Float64Array, { keys }: RootMotionData, side: number): void 
   const time = Math.min(span[side], keys.length - 1);
   const before = keys[Math.floor(time)];
   const after = keys[Math.ceil(time)];
-  for (let k = 0; k < TRAVEL; k++) out[k] = before[k] + (after[k] - before[k]) * (time % 1);
+  const share = time - Math.floor(time);
+  for (let k = 0; k < TRAVEL; k++) out[k] = before[k] + (after[k] - before[k]) * share;
 }

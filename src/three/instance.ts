@@ -11,12 +11,16 @@ import { type Model, NODE_INDEX } from "./model.js";
  */
 type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
 
-/** Direct references to the properties that clips move. Reaching each through its bone doubles the time of a pose. */
-interface AnimatedProperties {
-  vectors: Vector3[];
-  vectorOffsets: number[];
-  quaternions: BareQuaternion[];
-  quaternionOffsets: number[];
+/**
+ * Direct references to those of a node's properties that are shown. Reaching each through its bone doubles the time of
+ * a pose, and so does a separate pass over the bones for each kind of property.
+ */
+interface ShownNode {
+  /** The node's offset in a pose. */
+  at: number;
+  position: Vector3 | undefined;
+  quaternion: BareQuaternion | undefined;
+  scale: Vector3 | undefined;
 }
 
 const matrix = new Matrix4();
@@ -35,7 +39,7 @@ export class Instance<Own extends Names = Names> {
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
-  #moving: AnimatedProperties = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
+  #moving: ShownNode[] = [];
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
 
@@ -59,21 +63,12 @@ export class Instance<Own extends Names = Names> {
   /** Shows a pose that you made yourself, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
-    const { vectors, vectorOffsets, quaternions, quaternionOffsets } = this.#moving;
-    for (let k = 0; k < vectors.length; k++) {
-      const vector = vectors[k];
-      const at = vectorOffsets[k];
-      vector.x = pose[at];
-      vector.y = pose[at + 1];
-      vector.z = pose[at + 2];
-    }
-    for (let k = 0; k < quaternions.length; k++) {
-      const quaternion = quaternions[k];
-      const at = quaternionOffsets[k];
-      quaternion._x = pose[at];
-      quaternion._y = pose[at + 1];
-      quaternion._z = pose[at + 2];
-      quaternion._w = pose[at + 3];
+    const moving = this.#moving;
+    for (let k = 0; k < moving.length; k++) {
+      const { at, position, quaternion, scale } = moving[k];
+      if (position !== undefined) showVector(position, pose, at);
+      if (quaternion !== undefined) showQuaternion(quaternion, pose, at + ROTATION);
+      if (scale !== undefined) showVector(scale, pose, at + SCALE);
     }
     for (let k = 0; k < this.#morphs.length; k++) {
       const { influences, offset } = this.#morphs[k];
@@ -163,22 +158,31 @@ export class Instance<Own extends Names = Names> {
   }
 
   #findMoving(): void {
-    const { moving, nodes } = this.#character.layout;
-    const all = [...nodes.keys()];
+    const { translation, rotation, scale } = this.#character.layout.moving;
     // IK and look-at also move bones that no clip moves.
-    const { translation, rotation, scale } = this.#showsActors
-      ? { ...moving, translation: all, rotation: all }
-      : moving;
-    this.#moving = {
-      vectors: [
-        ...translation.map((node) => this.#nodes[node].position),
-        ...scale.map((node) => this.#nodes[node].scale),
-      ],
-      vectorOffsets: [...translation.map((node) => node * TRS), ...scale.map((node) => node * TRS + SCALE)],
-      quaternions: rotation.map((node) => this.#nodes[node].quaternion as unknown as BareQuaternion),
-      quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
-    };
+    const isFree = this.#showsActors;
+    this.#moving = this.#nodes
+      .map((bone, node) => ({
+        at: node * TRS,
+        position: isFree || translation.includes(node) ? bone.position : undefined,
+        quaternion: isFree || rotation.includes(node) ? (bone.quaternion as unknown as BareQuaternion) : undefined,
+        scale: scale.includes(node) ? bone.scale : undefined,
+      }))
+      .filter((shown) => shown.position ?? shown.quaternion ?? shown.scale);
   }
+}
+
+function showVector(vector: Vector3, pose: Float32Array, at: number): void {
+  vector.x = pose[at];
+  vector.y = pose[at + 1];
+  vector.z = pose[at + 2];
+}
+
+function showQuaternion(quaternion: BareQuaternion, pose: Float32Array, at: number): void {
+  quaternion._x = pose[at];
+  quaternion._y = pose[at + 1];
+  quaternion._z = pose[at + 2];
+  quaternion._w = pose[at + 3];
 }
 
 /** A mesh with several materials is a group of meshes in three.js. */

@@ -2,7 +2,7 @@ import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
-import { type Part, part } from "../snapshot/parts.js";
+import { ownedPart, type Part, part } from "../snapshot/parts.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";
 import { HitReaction } from "./hit-reaction.js";
@@ -53,12 +53,12 @@ export class Body {
     this.#connections = connections.map((connection) => new Connection(character, connection));
     this.#connectionSet = new ConnectionSet(character, pose, place, this.#connections);
     this.parts = [
-      Inertializer.partOf(character, this.#inertializer.memory, "layers"),
+      this.#inertializer.part(character, "layers"),
       ...(this.#hits?.parts ?? []),
       ...(this.#feet ? [part(this.#feet.memory, "feet")] : []),
       ...(this.#look ? [part(this.#look.memory, "lookAt")] : []),
       ...reaches.map(({ name }, k) => part(this.#reaches[k].memory, "reach", name)),
-      ...this.#connections.map(({ memory, data }) => part(memory, "connection", data)),
+      ...this.#connections.map((own) => ownedPart(own, own.memory, "connection", own.data)),
     ];
   }
 

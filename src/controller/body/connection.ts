@@ -36,7 +36,10 @@ const MET_METRES = 5e-4;
 
 const [point, other] = [new Vector(), new Vector()];
 const rotation = new Rotation();
+const frames = new Float64Array(2);
 const pathOf = shared(tracePath);
+/** For the data of each character that has been met, the nodes of the sockets in `to`. */
+const targetNodesOf = shared((_: ConnectionData) => new WeakMap<object, number[]>());
 
 /** Moves a socket to another character's socket during a window. */
 export class Connection {
@@ -44,13 +47,17 @@ export class Connection {
   readonly memory = glide.createMemory(glide.end + GLIDE_LENGTH);
   /** @internal */
   readonly data: ConnectionData;
+  /** @internal The other character's node that it seeks in the present meeting, or -1. */
+  sought = -1;
   readonly #fps: number;
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
   readonly #joints: number[];
   /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
   readonly #path: Float64Array;
-  readonly #targetNodes = new WeakMap<object, number[]>();
+  readonly #targetNodes: WeakMap<object, number[]>;
+  /** Its clip is not playing and it is at rest. Most connections are, and this spares a look at their memory. */
+  #isAsleep = false;
 
   /** @internal */
   constructor(character: Character, data: ConnectionData) {
@@ -59,6 +66,7 @@ export class Connection {
     this.#skeleton = Skeleton.of(character);
     this.#ik = new TwoBoneIk(character, data.limb, data.socket);
     this.#joints = [data.limb.upper, data.limb.middle, data.limb.end];
+    this.#targetNodes = targetNodesOf(data);
     this.#path = pathOf(data, character, this.#ik);
   }
 
@@ -74,13 +82,19 @@ export class Connection {
 
   /** @internal True if the connection has a socket to seek, and has not found it in this pose. */
   get isSeeking(): boolean {
+    if (this.#isAsleep) return false;
     const status = this.memory[Slot.status];
     return this.memory[Slot.turn] > 0 && status !== NEARING && status !== CONNECTED;
   }
 
   /** @internal */
   get isAtRest(): boolean {
-    return this.memory[Slot.turn] === 0 && glide.isAtRest(this.memory);
+    return this.#isAsleep || (this.memory[Slot.turn] === 0 && glide.isAtRest(this.memory));
+  }
+
+  /** @internal */
+  load(): void {
+    this.#isAsleep = false;
   }
 
   /**
@@ -88,6 +102,8 @@ export class Connection {
    * then called, the limb eases back to the clip's pose.
    */
   begin(pose: Float32Array, playhead: Playhead | undefined, seconds: number): void {
+    if (this.#isAsleep && !playhead) return;
+    this.#isAsleep = false;
     const { memory, data } = this;
     const frame = playhead ? playhead.clipFrame : 0;
     // If the clip is played fast, the socket must still arrive on time.
@@ -101,11 +117,14 @@ export class Connection {
     const turn = clamp(Math.floor((frame + hop - data.first) / span), 0, data.to.length - 1);
     const isOpen = frame > 0 && frame >= data.first - lead && frame < data.last + 1;
     memory[Slot.turn] = isOpen ? turn + 1 : 0;
-    if (this.isAtRest) return;
+    if (this.isAtRest) {
+      this.#isAsleep = !playhead;
+      return;
+    }
     memory[Slot.share] = (Math.max(seconds, played) * this.#fps) / (isOpen && turn > 0 ? hop : lead);
-    const due = Math.max(frame, data.first + turn * span);
-    for (let k = 0; isOpen && k < PATH; k++)
-      memory[Slot.socketAhead + k] = this.#onPath(due, k) - this.#onPath(frame, k);
+    frames[0] = frame;
+    frames[1] = Math.max(frame, data.first + turn * span);
+    if (isOpen) this.#lookAhead();
     for (let k = 0; k < this.#joints.length; k++)
       rotation.read(pose, this.#joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
     memory.copyWithin(glide.end, glide.start, glide.end);
@@ -121,7 +140,7 @@ export class Connection {
 
   /** @internal Moves the socket by the eased offset. */
   show(pose: Float32Array): void {
-    if (glide.isAtRest(this.memory)) return;
+    if (this.#isAsleep || glide.isAtRest(this.memory)) return;
     const skeleton = this.#skeleton.take(pose);
     skeleton.position(this.data.socket, point).add(other.read(this.memory, glide.valueAt));
     this.#ik.moveTo(skeleton, point);
@@ -171,9 +190,17 @@ export class Connection {
     this.memory[Slot.status] = metres < MET_METRES ? CONNECTED : NEARING;
   }
 
-  #onPath(frame: number, column: number): number {
-    const at = Math.floor(frame - 1) * PATH + column;
-    return this.#path[at] + (this.#path[at + PATH] - this.#path[at]) * (frame % 1);
+  /** Notes how far the path goes from the frame in `frames[0]` to that in `frames[1]`. */
+  #lookAhead(): void {
+    const { memory } = this;
+    const path = this.#path;
+    for (let side = 0; side < frames.length; side++) {
+      const whole = Math.floor(frames[side]);
+      for (let k = 0, at = (whole - 1) * PATH; k < PATH; k++, at++) {
+        const value = path[at] + (path[at + PATH] - path[at]) * (frames[side] - whole);
+        memory[Slot.socketAhead + k] = side === 0 ? value : value - memory[Slot.socketAhead + k];
+      }
+    }
   }
 }
 

@@ -51,7 +51,7 @@ export class HitReaction {
   /** @internal The blow is saved as a separate part, so that it survives a rebuild whose clips move other bones. */
   get parts(): Part[] {
     const blow = part(this.memory.subarray(0, Slot.count), "hit");
-    return [blow, Inertializer.partOf(this.#character, this.#inertializer.memory, "hit")];
+    return [blow, this.#inertializer.part(this.#character, "hit")];
   }
 
   /** The strength, times how far the reaction has risen or fallen. */

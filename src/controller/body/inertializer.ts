@@ -1,6 +1,6 @@
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
-import { type Part, part } from "../snapshot/parts.js";
+import { ownedPart, type Part } from "../snapshot/parts.js";
 import { Rotation, Vector } from "./space.js";
 
 const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, channels: 5 } as const;
@@ -27,21 +27,16 @@ export class Inertializer {
   readonly #rotations: Int32Array;
   /**
    * The last two poses that were shown, the offset and its velocity. Each array has the numbers that move, and then
-   * four numbers for each rotation.
+   * four numbers for each rotation. The two poses swap arrays at each step, which saves a copy.
    */
-  readonly #last: Float64Array;
-  readonly #beforeLast: Float64Array;
+  #last: Float64Array;
+  #beforeLast: Float64Array;
   readonly #offset: Float64Array;
   readonly #velocity: Float64Array;
 
   /** @internal The length of `memory` for a character. */
   static memoryLength({ bundle: { parts } }: Character): number {
     return Slot.channels + (parts.numbers.length + parts.rotations.offsets.length * 4) * 4;
-  }
-
-  /** @internal Its memory means the same in any build whose clips move the same channels. */
-  static partOf({ bundle }: Character, memory: Float64Array, name: string): Part {
-    return part(memory, "inertializer", name, bundle.channelsId);
   }
 
   constructor(character: Character);
@@ -61,6 +56,29 @@ export class Inertializer {
   /** @internal Whether it is still changing poses. */
   get isActive(): boolean {
     return this.memory[Slot.stage] !== Stage.idle;
+  }
+
+  /** @internal Its memory means the same in any build whose clips move the same channels. */
+  part({ bundle }: Character, name: string): Part {
+    return ownedPart(this, this.memory, "inertializer", name, bundle.channelsId);
+  }
+
+  /** @internal A snapshot has the last pose first. */
+  store(): void {
+    const last = this.#last;
+    const beforeLast = this.#beforeLast;
+    if (last.byteOffset < beforeLast.byteOffset) return;
+    for (let k = 0; k < last.length; k++) {
+      const value = last[k];
+      last[k] = beforeLast[k];
+      beforeLast[k] = value;
+    }
+    this.#swap();
+  }
+
+  /** @internal */
+  load(): void {
+    if (this.#last.byteOffset > this.#beforeLast.byteOffset) this.#swap();
   }
 
   /** Says that the next pose jumps. The jump is smoothed away within `seconds`. */
@@ -157,11 +175,17 @@ export class Inertializer {
     }
   }
 
+  #swap(): void {
+    const last = this.#last;
+    this.#last = this.#beforeLast;
+    this.#beforeLast = last;
+  }
+
   #remember(pose: Float32Array): void {
     const numbers = this.#numbers;
     const rotations = this.#rotations;
+    this.#swap();
     const last = this.#last;
-    this.#beforeLast.set(last);
     for (let k = 0; k < numbers.length; k++) last[k] = pose[numbers[k]];
     for (let k = 0, at = numbers.length; k < rotations.length; k++, at += 4) {
       const from = rotations[k];

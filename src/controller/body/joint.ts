@@ -41,12 +41,21 @@ export class Joint {
     position.read(pose, this.translationAt);
     let above = parent;
     for (; above.#isSheared; above = above.parent) above.#toParent(pose, position);
-    position.multiply(above.#scale).turn(above.rotation).add(above.position);
-    this.rotation.product(parent.rotation, local.read(pose, this.rotationAt)).normalise();
+    above.#toCharacter(position);
+    this.#placeAxes(pose);
+    this.isPlaced = true;
+  }
+
+  #placeAxes(pose: Float32Array): void {
+    const { parent } = this;
+    this.rotation.product(parent.rotation, local.read(pose, this.rotationAt).normalise());
     const { x, y, z } = this.#scale.read(pose, this.scaleAt).multiply(parent.#scale);
     this.#isSheared = parent.#shearsChildren;
     this.#shearsChildren = this.#isSheared || Math.abs(x - y) + Math.abs(z - y) > EVEN * Math.abs(y);
-    this.isPlaced = true;
+  }
+
+  #toCharacter(point: Vector): void {
+    point.multiply(this.#scale).turn(this.rotation).add(this.position);
   }
 
   #toParent(pose: Float32Array, point: Vector): void {

@@ -16,8 +16,6 @@ const playing: (string | undefined)[] = [];
 /** One character's connections, as one side of a meeting. */
 export class ConnectionSet {
   readonly #skeleton: Skeleton;
-  /** For each connection, the other character's node that it seeks in this meeting, or -1. */
-  readonly #targets: Int32Array;
 
   constructor(
     private readonly character: Character,
@@ -26,7 +24,6 @@ export class ConnectionSet {
     private readonly connections: readonly Connection[],
   ) {
     this.#skeleton = Skeleton.of(character);
-    this.#targets = new Int32Array(connections.length);
   }
 
   /** Call this for each new pose. */
@@ -63,8 +60,8 @@ export class ConnectionSet {
     let count = 0;
     for (let k = 0; k < this.connections.length; k++) {
       const connection = this.connections[k];
-      this.#targets[k] = connection.isSeeking ? connection.targetOn(other.character, other.place, this.place) : -1;
-      if (this.#targets[k] >= 0) count++;
+      connection.sought = connection.isSeeking ? connection.targetOn(other.character, other.place, this.place) : -1;
+      if (connection.sought >= 0) count++;
     }
     return count;
   }
@@ -73,7 +70,7 @@ export class ConnectionSet {
   #partnerOf(k: number, other: ConnectionSet): Connection | undefined {
     for (let j = 0; j < other.connections.length; j++) {
       const partner = other.connections[j];
-      if (this.#targets[k] === partner.data.socket && other.#targets[j] === this.connections[k].data.socket)
+      if (this.connections[k].sought === partner.data.socket && partner.sought === this.connections[k].data.socket)
         return partner;
     }
     return undefined;
@@ -100,10 +97,10 @@ export class ConnectionSet {
 
   #waitsFor(other: ConnectionSet): boolean {
     for (let k = 0; k < this.connections.length; k++) {
-      if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
+      if (this.connections[k].sought < 0 || this.#partnerOf(k, other)) continue;
       for (let j = 0; j < other.connections.length; j++) {
         const { isAtRest, data } = other.connections[j];
-        if (!isAtRest && other.#skeleton.carries(data.limb.upper, this.#targets[k])) return true;
+        if (!isAtRest && other.#skeleton.carries(data.limb.upper, this.connections[k].sought)) return true;
       }
     }
     return false;
@@ -111,9 +108,9 @@ export class ConnectionSet {
 
   #seek(other: ConnectionSet): void {
     for (let k = 0; k < this.connections.length; k++) {
-      if (this.#targets[k] < 0 || this.#partnerOf(k, other)) continue;
+      if (this.connections[k].sought < 0 || this.#partnerOf(k, other)) continue;
       const connection = this.connections[k];
-      other.#locate(this.#targets[k], gap).subtract(connection.due(this.pose, this.place, target));
+      other.#locate(this.connections[k].sought, gap).subtract(connection.due(this.pose, this.place, target));
       if (connection.limit(this.pose, this.place, offset.copy(gap)).distanceTo(gap) <= NEAR_ENOUGH_METRES)
         connection.follow(this.place, offset, false);
     }
@@ -121,8 +118,8 @@ export class ConnectionSet {
 
   #judge(other: ConnectionSet): void {
     for (let k = 0; k < this.connections.length; k++) {
-      if (this.#targets[k] >= 0 && !this.connections[k].isSeeking)
-        this.connections[k].judge(this.pose, this.place, other.#locate(this.#targets[k], target));
+      if (this.connections[k].sought >= 0 && !this.connections[k].isSeeking)
+        this.connections[k].judge(this.pose, this.place, other.#locate(this.connections[k].sought, target));
     }
   }
 

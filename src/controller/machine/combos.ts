@@ -1,7 +1,7 @@
 import type { ComboData } from "../../format/controller-data.js";
 import { Combo } from "./combo.js";
-import { framesBeforeWindow } from "./exits.js";
-import { type Playback, SLACK } from "./playback.js";
+import { framesBeforeWindow, SLACK } from "./exits.js";
+import type { Playback } from "./playback.js";
 
 /** A layer's combos, tied to its states and triggers. */
 export class Combos {

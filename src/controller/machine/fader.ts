@@ -1,6 +1,6 @@
 import type { ControllerStateData } from "../../format/controller-data.js";
-import { TRAVEL } from "../../runtime/root-motion.js";
-import { keyPart, type Part, part, type SavedParts } from "../snapshot/parts.js";
+import { clearTravel, TRAVEL } from "../../runtime/root-motion.js";
+import { keyPart, ownedPart, type Part, type SavedParts } from "../snapshot/parts.js";
 import { Playback } from "./playback.js";
 import type { Tree } from "./tree.js";
 
@@ -16,27 +16,31 @@ const mixed = new Float64Array(TRAVEL);
 export class Fader {
   /** The oldest playback comes first. Only the first `count` are in use. */
   readonly playbacks: readonly Playback[];
-  readonly memory = new Float64Array(1);
+  count = 0;
+  /** The last playback that is in use. */
+  present: Playback;
+  readonly #memory = new Float64Array(1);
   readonly parts: readonly Part[];
   readonly #countPart: Part;
   readonly #playbackParts: readonly { memory: Part; ids: Part }[];
 
   constructor(layer: string, states: readonly ControllerStateData[], trees: readonly Tree[]) {
     this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
-    this.#countPart = part(this.memory, "fader", layer);
-    this.#playbackParts = this.playbacks.map(({ memory, ids }, index) => ({
-      memory: part(memory, "playback", layer, index),
-      ids: keyPart(ids, "playback ids", layer, index),
+    this.present = this.playbacks[0];
+    this.#countPart = ownedPart(this, this.#memory, "fader", layer);
+    this.#playbackParts = this.playbacks.map((playback, index) => ({
+      memory: ownedPart(playback, playback.memory, "playback", layer, index),
+      ids: keyPart(playback.ids, "playback ids", layer, index),
     }));
     this.parts = [this.#countPart, ...this.#playbackParts.flatMap(({ memory, ids }) => [memory, ids])];
   }
 
-  get count(): number {
-    return this.memory[0] | 0;
+  store(): void {
+    this.#memory[0] = this.count;
   }
 
-  get present(): Playback {
-    return this.playbacks[this.count - 1];
+  load(): void {
+    this.#keep(this.#memory[0] | 0);
   }
 
   /** The state that is being faded from, if any. */
@@ -48,7 +52,8 @@ export class Fader {
   push(state: number, phase: number, fadeSeconds: number, parameters: Float64Array): boolean {
     const isFull = fadeSeconds > 0 && this.count === MOST_PLAYBACKS;
     this.#drop(fadeSeconds > 0 ? Number(isFull) : this.count);
-    this.playbacks[this.memory[0]++].start(state, phase, fadeSeconds, parameters);
+    this.#keep(this.count + 1);
+    this.present.start(state, phase, fadeSeconds, parameters);
     return isFull;
   }
 
@@ -63,14 +68,14 @@ export class Fader {
     const kept = all.slice(0, count).filter((other) => this.present.stateOf(other) >= 0);
     if (!kept.includes(all[count - 1])) return "none";
     for (const [index, other] of kept.entries()) this.playbacks[index].continueFrom(other, parameters);
-    this.memory[0] = kept.length;
+    this.#keep(kept.length);
     return kept.length === count ? "all" : "some";
   }
 
   /** Fills in the ids for a snapshot that has none. Returns false if it plays a state that the layer does not have. */
   noteIds(): boolean {
     const inUse = this.playbacks.slice(0, this.count);
-    if (this.count < 1 || this.count > MOST_PLAYBACKS || inUse.some(({ tree }) => !tree)) return false;
+    if (this.count < 1 || this.count > MOST_PLAYBACKS || inUse.some(({ isKnown }) => !isKnown)) return false;
     for (const playback of inUse) playback.noteIds();
     return true;
   }
@@ -87,7 +92,8 @@ export class Fader {
    * number after the motion, it adds the seconds for which they covered the layers below.
    */
   advance(clock: Float64Array, parameters: Float64Array, travel: Float64Array): void {
-    mixed.fill(0);
+    clearTravel(mixed);
+    let travels = false;
     let unshared = 1;
     for (let index = this.count - 1; index >= 0; index--) {
       const playback = this.playbacks[index];
@@ -96,15 +102,17 @@ export class Fader {
       own[1] = Number.POSITIVE_INFINITY;
       since[0] = playback.phase;
       playback.advance(index === this.count - 1 ? clock : own, parameters);
-      playback.travel(since, travelled);
       // The share is averaged over the step. Otherwise a fading state would travel further in long steps than in short
       // ones.
       const share = index === 0 ? unshared : (unshared * (fadeBefore + playback.fade)) / 2;
       unshared -= share;
-      for (let axis = 0; axis < TRAVEL; axis++) mixed[axis] += travelled[axis] * share;
       travel[TRAVEL] += clock[0] * share * playback.cover;
+      if (!playback.tree.travels) continue;
+      travels = true;
+      playback.travel(since, travelled);
+      for (let axis = 0; axis < TRAVEL; axis++) mixed[axis] += travelled[axis] * share;
     }
-    goOn(travel, mixed);
+    if (travels) goOn(travel, mixed);
     let hidden = this.count - 1;
     while (hidden > 0 && this.playbacks[hidden].fade < 1) hidden--;
     this.#drop(hidden);
@@ -113,7 +121,12 @@ export class Fader {
   #drop(oldest: number): void {
     if (oldest === 0) return;
     for (let index = oldest; index < this.count; index++) this.playbacks[index - oldest].copy(this.playbacks[index]);
-    this.memory[0] -= oldest;
+    this.#keep(this.count - oldest);
+  }
+
+  #keep(count: number): void {
+    this.count = count;
+    if (count > 0 && count <= MOST_PLAYBACKS) this.present = this.playbacks[count - 1];
   }
 }
 

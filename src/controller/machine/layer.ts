@@ -1,17 +1,18 @@
 import type { CharacterData, WindowData } from "../../format/character-data.js";
-import { type FadeData, INTERRUPTERS, type LayerData, type TransitionData } from "../../format/controller-data.js";
+import { type FadeData, INTERRUPTERS, type LayerData } from "../../format/controller-data.js";
 import { type EventListener, TIME_SLACK } from "../../format/timing.js";
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
-import { TRAVEL } from "../../runtime/root-motion.js";
-import { type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
+import { clearTravel, TRAVEL } from "../../runtime/root-motion.js";
+import { shared } from "../../runtime/shared.js";
+import { ownedPart, type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Combos } from "./combos.js";
-import { isExitDue, stopAtExits } from "./exits.js";
+import { isExitDue, SLACK, stopAtExits, type Transition, transitionOf } from "./exits.js";
 import { Fader } from "./fader.js";
 import { keptPhase } from "./kept-phase.js";
 import type { Leaf } from "./leaf.js";
 import type { Parameters } from "./parameters.js";
-import { type Playback, SLACK } from "./playback.js";
+import type { Playback } from "./playback.js";
 import { Tree } from "./tree.js";
 
 /** A callback may set parameters and call `play`. Every entry is followed by exactly one exit. */
@@ -33,15 +34,21 @@ export interface LayerHost {
   inertialize(seconds: number): void;
 }
 
-const Slot = { factor: 0, interruptedBy: 1, called: 2 } as const;
+const Slot = { factor: 0, interruptedBy: 1, called: 2, count: 3 } as const;
 /**
- * The bits of `Slot.called`, which say what callbacks the current state has had. `events` is set once the events of the
+ * The bits of `#called`, which say what callbacks the current state has had. `events` is set once the events of the
  * state's current frame have been called. They wait until it is certain that no transition leaves at that same moment.
  */
 const Called = { entry: 1, events: 2 } as const;
 // States that lead to each other at once would otherwise never let time pass.
 const MOST_INSTANT_CHANGES = 8;
 const VARIANT_CHANGE_SECONDS = 0.2;
+
+// These hold nothing while a callback runs, so all layers share them.
+const clock = new Float64Array(2);
+const times = new Float64Array(2);
+
+const anyOf = shared(({ any }: LayerData) => any.map(transitionOf));
 
 /** One state machine of a controller. */
 export class Layer {
@@ -54,11 +61,14 @@ export class Layer {
    * @internal The root motion of the last step, and then the share of the step for which this layer hid those below.
    */
   readonly travel = new Float64Array(TRAVEL + 1);
-  readonly #memory = Float64Array.of(1, 0, 0);
+  #factor = 1;
+  /** The index in `INTERRUPTERS` of what may interrupt the last fade. */
+  #interrupter = 0;
+  #called = 0;
+  readonly #memory = new Float64Array(Slot.count);
   /** The layer's own memory and each combo's. These parts mean the same in every build. */
   readonly #plainParts: readonly Part[];
-  readonly #clock = new Float64Array(2);
-  readonly #times = new Float64Array(2);
+  readonly #any: readonly Transition[];
   readonly #combos: Combos;
   readonly #host: LayerHost;
   readonly #bit: number;
@@ -83,14 +93,15 @@ export class Layer {
     this.fader = new Fader(
       data.name,
       data.states,
-      data.states.map((state) => Tree.of(host.data, state)),
+      data.states.map((state) => Tree.of(state, host.data)),
     );
+    this.#any = anyOf(data);
     this.#combos = new Combos(data.combos);
     const comboParts = data.combos.map(({ on, chain }, k) => {
       const attacks = chain.map((state) => data.states[state].name);
       return part(this.#combos.all[k].memory, "combo", data.name, host.parameters.data[on].name, attacks);
     });
-    this.#plainParts = [part(this.#memory, "layer", data.name), ...comboParts];
+    this.#plainParts = [ownedPart(this, this.#memory, "layer", data.name), ...comboParts];
     this.parts = [this.#plainParts[0], ...this.fader.parts, ...comboParts];
     this.fader.push(data.start, 0, 0, host.parameters.memory);
   }
@@ -116,33 +127,33 @@ export class Layer {
   /** The position in that clip, from 1. It may fall between frames. */
   get clipFrame(): number {
     const { lead, phase } = this.fader.present;
-    this.#times[0] = phase;
-    lead.toStateTime(this.#times, 0);
-    lead.timing.toPoseTime(this.#times);
-    return this.#times[0] + 1;
+    times[0] = phase;
+    lead.toStateTime(times, 0);
+    lead.timing.toPoseTime(times);
+    return times[0] + 1;
   }
 
   /** The window that is open, as a player gives it. Its `first` and `last` are state frames. */
   get window(): WindowData | undefined {
     const { lead, phase } = this.fader.present;
-    this.#times[0] = phase;
-    lead.toStateTime(this.#times, 0);
-    return lead.timing.windowAt(this.#times);
+    times[0] = phase;
+    lead.toStateTime(times, 0);
+    return lead.timing.windowAt(times);
   }
 
   /** The weight that its settings give it, times `factor`. */
   get weight(): number {
-    return this.#memory[Slot.factor] * this.#host.parameters.amount(this.data.weight);
+    return this.#factor * this.#host.parameters.amount(this.data.weight);
   }
 
   /** A factor from 0 to 1 that the game can apply to the layer's weight. It starts at 1. */
   get factor(): number {
-    return this.#memory[Slot.factor];
+    return this.#factor;
   }
 
   set factor(factor: number) {
     if (!(factor >= 0 && factor <= 1)) throw new RangeError(`A layer's factor is from 0 to 1, not ${factor}.`);
-    this.#memory[Slot.factor] = factor;
+    this.#factor = factor;
   }
 
   /** Goes to a state, whatever the transitions say. */
@@ -158,21 +169,21 @@ export class Layer {
   step(seconds: number): void {
     const { parameters, callbacks } = this.#host;
     const { fader } = this;
-    this.travel.fill(0);
+    clearTravel(this.travel);
     // The first state was made before the game could set any parameter.
     if (!this.#hasCalled(Called.entry) && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();
-    // An attack keeps the variant that it began with, and a stance follows its parameter.
-    if (fader.present.loops && fader.present.choose(parameters.memory)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
-    for (let index = 0; index < fader.count; index++) fader.playbacks[index].weigh(parameters.memory);
+    if (parameters.haveChangedFor(this.#bit)) this.#followParameters();
     this.#combos.listen(parameters.memory);
 
-    this.#clock[0] = 0;
-    for (let left = seconds; ; left -= this.#clock[0]) {
+    for (let left = seconds; ; ) {
       this.#settleMoment();
       if (left <= SLACK) break;
-      this.#clock[0] = left;
+      const { lead } = fader.present;
+      clock[0] = left;
       this.#playOn();
+      left -= clock[0];
+      this.#callEvents(lead, false);
     }
     if (seconds > 0) this.travel[TRAVEL] /= seconds;
     // The trigger can reset, because a press that is still waiting is kept in its combo's buffer.
@@ -190,10 +201,32 @@ export class Layer {
     }
   }
 
+  #followParameters(): void {
+    const { fader } = this;
+    const { memory: parameters } = this.#host.parameters;
+    // An attack keeps the variant that it began with, and a stance follows its parameter.
+    if (fader.present.loops && fader.present.choose(parameters)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
+    for (let index = 0; index < fader.count; index++) fader.playbacks[index].weigh(parameters);
+  }
+
   #leave(): void {
     if (!this.#hasCalled(Called.entry)) return;
-    this.#memory[Slot.called] &= ~Called.entry;
+    this.#called &= ~Called.entry;
     this.#host.callbacks.onStateExit?.(this.state, this);
+  }
+
+  /** @internal */
+  store(): void {
+    this.#memory[Slot.factor] = this.#factor;
+    this.#memory[Slot.interruptedBy] = this.#interrupter;
+    this.#memory[Slot.called] = this.#called;
+  }
+
+  /** @internal */
+  load(): void {
+    this.#factor = this.#memory[Slot.factor];
+    this.#interrupter = this.#memory[Slot.interruptedBy] | 0;
+    this.#called = this.#memory[Slot.called] | 0;
   }
 
   /** @internal Whether another build had a layer of this name. */
@@ -208,18 +241,18 @@ export class Layer {
   continueFrom(saved: SavedParts): boolean {
     takeOver(this.#plainParts, saved);
     const kept = this.fader.continueFrom(saved, this.#host.parameters.memory);
-    if (kept === "none") this.#memory[Slot.called] = 0;
+    if (kept === "none") this.#called = 0;
     return kept === "all";
   }
 
   #enter(): void {
     if (this.#hasCalled(Called.entry) || this.#isStopping) return;
-    this.#memory[Slot.called] |= Called.entry;
+    this.#called |= Called.entry;
     this.#host.callbacks.onStateEnter?.(this.state, this);
   }
 
   #hasCalled(bit: number): boolean {
-    return (this.#memory[Slot.called] & bit) !== 0;
+    return (this.#called & bit) !== 0;
   }
 
   /** Takes the transitions that are due, and then calls the events of the frame that has just begun. */
@@ -227,41 +260,41 @@ export class Layer {
     for (let changes = 0; changes < MOST_INSTANT_CHANGES; changes++) {
       if (this.#changeIfDue()) continue;
       if (this.#hasCalled(Called.events)) return;
-      this.#times[0] = this.phase;
+      times[0] = this.phase;
       // An event's callback may set a parameter or play a state, so the transitions are tried again after it.
       if (!this.#callEvents(this.fader.present.lead, true)) return;
     }
   }
 
-  /** Plays for the seconds in `#clock[0]`, but stops where a transition may be due. Leaves the seconds played there. */
+  /**
+   * Plays for the seconds in `clock[0]`, but stops where a transition may be due. Leaves the seconds played there, and
+   * the phase at which it began in `times[0]`.
+   */
   #playOn(): void {
-    const { fader, data } = this;
-    const clock = this.#clock;
+    const { fader } = this;
     const { present, source } = fader;
-    const { index, lead, state } = present;
+    const { index, tree } = present;
     const { memory: parameters } = this.#host.parameters;
     present.stopAtFadeEnd(clock);
     if (source && (this.#interruptedBy === "source" || this.#interruptedBy === "both")) {
       clock[1] = Number.POSITIVE_INFINITY;
-      stopAtExits(clock, source.state.transitions, source);
+      stopAtExits(clock, source.tree.transitions, source);
       source.rehearse(clock, parameters);
     }
     clock[1] = Number.POSITIVE_INFINITY;
-    stopAtExits(clock, data.any, present);
-    stopAtExits(clock, state.transitions, present);
+    stopAtExits(clock, this.#any, present);
+    stopAtExits(clock, tree.transitions, present);
     this.#combos.stopAtWindows(clock, present);
-    this.#times[0] = present.phase;
+    times[0] = present.phase;
     fader.advance(clock, parameters, this.travel);
     this.#combos.advance(clock, index);
-    this.#callEvents(lead, false);
   }
 
   /**
-   * Calls the events of the state frames that have begun since the phase in `#times[0]`. A frame that begins at this
+   * Calls the events of the state frames that have begun since the phase in `times[0]`. A frame that begins at this
    * very moment is included only with `includesNow`. Returns whether any of those frames could have had an event.
    */
   #callEvents(leaf: Leaf, includesNow: boolean): boolean {
-    const times = this.#times;
     const { timing } = leaf;
     times[1] = this.phase;
     leaf.toStateTime(times, 0);
@@ -271,16 +304,16 @@ export class Layer {
       : Math.ceil(times[0] - TIME_SLACK);
     const current = Math.floor(times[1] + TIME_SLACK) + 1;
     const last = includesNow ? current : Math.ceil(times[1] - TIME_SLACK);
-    if (Math.max(done, last) >= current) this.#memory[Slot.called] |= Called.events;
-    else this.#memory[Slot.called] &= ~Called.events;
-    if (last <= done || timing.clip.events.length === 0) return false;
+    if (Math.max(done, last) >= current) this.#called |= Called.events;
+    else this.#called &= ~Called.events;
+    if (last <= done || !leaf.hasEvents) return false;
     if (this.#host.callbacks.onEvent && this.weight > 0)
       timing.callEvents(done + 1, timing.limit(last), 0, this.#hearEvent, this.#generation);
     return true;
   }
 
   get #interruptedBy(): FadeData["interruptedBy"] {
-    return this.fading ? INTERRUPTERS[this.#memory[Slot.interruptedBy] | 0] : "destination";
+    return this.fading ? INTERRUPTERS[this.#interrupter] : "destination";
   }
 
   #changeIfDue(): boolean {
@@ -288,10 +321,10 @@ export class Layer {
     const by = this.#interruptedBy;
     if (by === "none") return false;
     return (
-      this.#takeFirst(this.data.any, present) ||
+      this.#takeFirst(this.#any, present) ||
       this.#goOnWithCombo() ||
-      (by !== "source" && this.#takeFirst(present.state.transitions, present)) ||
-      (by !== "destination" && source !== undefined && this.#takeFirst(source.state.transitions, source))
+      (by !== "source" && this.#takeFirst(present.tree.transitions, present)) ||
+      (by !== "destination" && source !== undefined && this.#takeFirst(source.tree.transitions, source))
     );
   }
 
@@ -299,16 +332,16 @@ export class Layer {
    * Takes the first transition that is due. An any-state transition restarts the current state only if it uses a
    * trigger.
    */
-  #takeFirst(transitions: readonly TransitionData[], from: Playback): boolean {
+  #takeFirst(transitions: readonly Transition[], from: Playback): boolean {
     const { present } = this.fader;
-    const isFromAny = transitions === this.data.any;
+    const isFromAny = transitions === this.#any;
     for (let k = 0; k < transitions.length; k++) {
       const { to, when } = transitions[k];
       if (!isExitDue(transitions[k], from) || !this.#host.parameters.hold(when, this.#bit)) continue;
       let isTriggered = false;
       for (let c = 0; c < when.length; c++) isTriggered = this.#use(when[c].parameter) || isTriggered;
       if (to !== present.index || isTriggered || (from === present && !isFromAny)) {
-        this.#change(to, transitions[k]);
+        this.#change(to, transitions[k].fade);
         return true;
       }
       // If a later any-state transition were taken, this one would undo it, and the two would take turns for ever.
@@ -341,11 +374,11 @@ export class Layer {
     const seconds = normalised ? duration * fader.present.cycleSeconds(parameters) : duration;
     const { state, tree, lead, phase } = fader.present;
     const wasFull = fader.push(to, 0, inertial ? 0 : seconds, parameters);
-    if (keepPhase) fader.present.seek(keptPhase({ state, tree, lead, phase }, fader.present));
+    if (keepPhase) fader.present.phase = keptPhase({ state, tree, lead, phase }, fader.present);
     // A state that carries on another's cycle must not repeat a footstep that the other has just called.
-    if (!keepPhase || phase === 0 || (!tree.loops && phase >= 1)) this.#memory[Slot.called] &= ~Called.events;
+    if (!keepPhase || phase === 0 || (!tree.loops && phase >= 1)) this.#called &= ~Called.events;
     if (inertial || wasFull) this.#host.inertialize(seconds);
-    this.#memory[Slot.interruptedBy] = INTERRUPTERS.indexOf(interruptedBy);
+    this.#interrupter = INTERRUPTERS.indexOf(interruptedBy);
     this.#enter();
   }
 }

@@ -14,6 +14,8 @@ export class Leaf {
   readonly timing: Timing;
   readonly footIk: number;
   readonly loops: boolean;
+  readonly travels: boolean;
+  readonly hasEvents: boolean;
   /** The length of each later cycle, as a share of the first. It is less than 1 for a loop with a lead-in. */
   readonly lapShare: number;
   /** The clip is neither a loop nor a single pose. */
@@ -33,6 +35,8 @@ export class Leaf {
     this.timing = timing;
     this.footIk = footIk;
     this.loops = timing.loopStart >= 0;
+    this.travels = timing.clip.rootMotion !== undefined;
+    this.hasEvents = timing.clip.events.length > 0;
     this.lapShare = this.loops ? timing.lapLength / length : 1;
     this.playsOnce = !this.loops && !isPose;
     const first = Math.max(

@@ -1,6 +1,6 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ControllerData } from "../../format/controller-data.js";
-import { TRAVEL } from "../../runtime/root-motion.js";
+import { clearTravel, TRAVEL } from "../../runtime/root-motion.js";
 import { keyPart, type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Layer, type LayerHost } from "./layer.js";
 import { Parameters } from "./parameters.js";
@@ -59,7 +59,7 @@ export class Machine {
   /** Sums the layers' root motion and foot IK. Each layer counts as far as it covers the root bone. */
   #gather(): void {
     const { output } = this;
-    output.fill(0);
+    clearTravel(output);
     for (let index = 0; index < this.layers.length; index++) {
       const { data, fader, travel, weight } = this.layers[index];
       if (data.additive) continue;

@@ -36,7 +36,7 @@ export class Mixer {
     pose.set(this.character.bundle.rest);
     for (let index = 0; index < layers.length; index++) {
       const { data, fader, weight } = layers[index];
-      if (weight === 0 || (fader.count === 1 && fader.present.cover === 0 && fader.present.state.postures.length === 0))
+      if (weight === 0 || (fader.count === 1 && fader.present.cover === 0 && fader.present.tree.postures.length === 0))
         continue;
       const below = data.additive ? this.#parts.noDifference : pose;
       for (let k = 0; k < fader.count; k++) {
@@ -53,7 +53,7 @@ export class Mixer {
   }
 
   #sample(
-    { tree, weights, phase, state, loops }: Playback,
+    { tree, weights, phase, loops }: Playback,
     parameters: Parameters,
     below: Float32Array,
     out: Float32Array,
@@ -74,11 +74,11 @@ export class Mixer {
       share[0] = weights[k] / total;
       if (target !== out) blendPoses(this.#parts, out, target, share);
     }
-    for (let k = 0; k < state.postures.length; k++) {
-      const { clip, weight } = state.postures[k];
+    for (let k = 0; k < tree.postures.length; k++) {
+      const { clip, weight, frames } = tree.postures[k];
       share[0] = parameters.amount(weight);
       if (share[0] === 0) continue;
-      clock[0] = ((loops ? phase % 1 : phase) * character.data.clips[clip].frames) / character.data.fps;
+      clock[0] = ((loops ? phase - Math.floor(phase) : phase) * frames) / character.data.fps;
       character.sampleAt(clip, clock, this.#ofClip);
       addPose(this.#parts, out, this.#ofClip, share);
     }

@@ -1,11 +1,25 @@
 import type { Amount, ConditionData, ParameterData } from "../../format/controller-data.js";
+import { shared } from "../../runtime/shared.js";
 import { idOf } from "../../runtime/snapshot.js";
-import { keyPart, type Part, part, type SavedParts } from "../snapshot/parts.js";
+import { keyPart, ownedPart, type Part, type SavedParts } from "../snapshot/parts.js";
 
 // After three time constants, 5% of a step is left.
 const TIME_CONSTANTS = 3;
 // About 34 years. Infinity would be lost when a snapshot is sent as JSON.
 const FOR_EVER_SECONDS = 2 ** 30;
+
+const ALL_LAYERS = -1;
+
+/** Every setting is filled in, because reading an optional number from the data is slow, and allocates. */
+const settingsOf = shared((data: readonly ParameterData[]) =>
+  data.map(({ name, type, smoothSeconds = 0, bufferSeconds = FOR_EVER_SECONDS }) => ({
+    name,
+    type,
+    smoothSeconds,
+    bufferSeconds,
+    isTrigger: type === "trigger",
+  })),
+);
 
 /** The numbers that a game gives a controller. */
 export class Parameters {
@@ -17,34 +31,46 @@ export class Parameters {
   /** The id of each parameter, and the memory. */
   readonly parts: readonly [ids: Part, values: Part];
   /** For each trigger, the bit of each layer that has used it in this step. */
-  readonly #usedBy: Uint32Array;
+  readonly #usedBy: number[];
   /** Triggers that a callback has set. They wait for the next step, because some layers have already run this step. */
-  readonly #deferred: Uint8Array;
-  /**
-   * The numbers are copied into an array, because reading an optional number from the data would allocate at each step.
-   */
-  readonly #smoothSeconds: Float64Array;
+  readonly #deferred: boolean[];
+  readonly #settings: ReturnType<typeof settingsOf>;
+  /** The bit of each layer that has not seen the latest change of a value. */
+  #unseenBy = ALL_LAYERS;
   #isStepping = false;
 
   constructor(readonly data: readonly ParameterData[]) {
     this.memory = Float64Array.from([...data, ...data], (parameter) => parameter.default);
     // A trigger's second number is a time, so a parameter of another type must not take over its saved numbers.
     const ids = Float64Array.from(data, ({ name, type }) => idOf(name, type === "trigger"));
-    this.parts = [keyPart(ids, "parameter ids"), part(this.memory, "parameters")];
-    this.#usedBy = new Uint32Array(data.length);
-    this.#deferred = new Uint8Array(data.length);
-    this.#smoothSeconds = Float64Array.from(data, ({ smoothSeconds = 0 }) => smoothSeconds);
+    this.parts = [keyPart(ids, "parameter ids"), ownedPart(this, this.memory, "parameters")];
+    this.#usedBy = data.map(() => 0);
+    this.#deferred = data.map(() => false);
+    this.#settings = settingsOf(data);
+  }
+
+  load(): void {
+    this.#unseenBy = ALL_LAYERS;
+  }
+
+  /** Whether any value has changed since that layer last asked. */
+  haveChangedFor(layerBit: number): boolean {
+    const haveChanged = (this.#unseenBy & layerBit) !== 0;
+    this.#unseenBy &= ~layerBit;
+    return haveChanged;
   }
 
   set(index: number, value: number): void {
-    const { name, type, smoothSeconds, bufferSeconds = FOR_EVER_SECONDS } = this.data[index];
+    const { memory } = this;
+    const { name, type, smoothSeconds, bufferSeconds, isTrigger } = this.#settings[index];
     if (!fits(type, value)) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
-    if (type === "trigger" && this.#isStepping) {
-      this.#deferred[index] = value;
+    if (isTrigger && this.#isStepping) {
+      this.#deferred[index] = value === 1;
       if (value === 1) return;
     }
-    if (!smoothSeconds) this.memory[index] = value;
-    this.memory[this.data.length + index] = type === "trigger" ? bufferSeconds : value;
+    if (smoothSeconds === 0 && memory[index] !== value) this.#unseenBy = ALL_LAYERS;
+    if (smoothSeconds === 0) memory[index] = value;
+    memory[this.data.length + index] = isTrigger ? bufferSeconds : value;
   }
 
   /**
@@ -63,6 +89,7 @@ export class Parameters {
       if (fits(type, value)) [this.memory[index], this.memory[this.data.length + index]] = [value, second];
       else unfit.push(name);
     }
+    this.load();
     return unfit;
   }
 
@@ -85,7 +112,7 @@ export class Parameters {
 
   /** Uses the parameter up if it is a trigger that is set, and returns whether it was. */
   use(index: number, layerBit: number): boolean {
-    if (this.data[index].type !== "trigger" || this.memory[index] === 0 || this.#usedBy[index] & layerBit) return false;
+    if (!this.#settings[index].isTrigger || this.memory[index] === 0 || this.#usedBy[index] & layerBit) return false;
     this.#usedBy[index] |= layerBit;
     return true;
   }
@@ -94,9 +121,11 @@ export class Parameters {
     const { data, memory } = this;
     this.#isStepping = true;
     for (let index = 0; index < data.length; index++) {
-      const smoothSeconds = this.#smoothSeconds[index];
+      const { smoothSeconds } = this.#settings[index];
       if (smoothSeconds === 0) continue;
       const target = memory[data.length + index];
+      if (memory[index] === target) continue;
+      this.#unseenBy = ALL_LAYERS;
       const gap = (memory[index] - target) * Math.exp((-TIME_CONSTANTS * seconds) / smoothSeconds);
       // The value must reach its target. Otherwise a blend would for ever sample a clip that has no visible weight.
       memory[index] = Math.abs(gap) < 1e-4 ? target : target + gap;
@@ -107,11 +136,15 @@ export class Parameters {
     const { data, memory } = this;
     this.#isStepping = false;
     for (let index = 0; index < data.length; index++) {
-      if (data[index].type !== "trigger") continue;
+      if (!this.#settings[index].isTrigger) continue;
       memory[data.length + index] -= seconds;
-      if (this.#usedBy[index] !== 0 || memory[data.length + index] < 0) memory[index] = 0;
-      if (this.#deferred[index] === 1) this.set(index, 1);
-      this.#usedBy[index] = this.#deferred[index] = 0;
+      if (memory[index] !== 0 && (this.#usedBy[index] !== 0 || memory[data.length + index] < 0)) {
+        memory[index] = 0;
+        this.#unseenBy = ALL_LAYERS;
+      }
+      if (this.#deferred[index]) this.set(index, 1);
+      this.#usedBy[index] = 0;
+      this.#deferred[index] = false;
     }
   }
 }

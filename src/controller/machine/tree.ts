@@ -1,7 +1,9 @@
 import type { CharacterData } from "../../format/character-data.js";
-import type { ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
+import type { Amount, ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
+import { shared } from "../../runtime/shared.js";
 import { idOf } from "../../runtime/snapshot.js";
 import { weighPoints } from "./blend-weights.js";
+import { type Transition, transitionOf } from "./exits.js";
 import { Leaf } from "./leaf.js";
 
 interface Branch {
@@ -16,19 +18,20 @@ interface Branch {
 }
 
 const at = new Float64Array(2);
-const trees = new WeakMap<ControllerStateData, Tree>();
 
 /** A state's motion, laid out for playing. It is shared by every controller of the character. */
 export class Tree {
-  static of(data: CharacterData, state: ControllerStateData): Tree {
-    const tree = trees.get(state) ?? new Tree(data, state);
-    trees.set(state, tree);
-    return tree;
-  }
+  static readonly of = shared((state: ControllerStateData, data: CharacterData) => new Tree(data, state));
 
   readonly leaves: Leaf[] = [];
   readonly spans: number;
   readonly loops: boolean;
+  /** Whether any leaf has root motion. */
+  readonly travels: boolean;
+  /** The parameter that multiplies the state's speed, or -1. */
+  readonly speedBy: number;
+  readonly transitions: readonly Transition[];
+  readonly postures: readonly { clip: string; weight: Amount; frames: number }[];
   /** Stands for the state's name in snapshots. */
   readonly stateId: number;
   /** This id is the same in every build in which the stored choices pick the same clips. */
@@ -45,6 +48,10 @@ export class Tree {
     this.spans = syncsFeet ? Math.max(1, ...footfalls) : 1;
     this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, state));
     this.loops = this.leaves.some(({ loops }) => loops);
+    this.travels = this.leaves.some(({ travels }) => travels);
+    this.speedBy = state.speedBy ?? -1;
+    this.transitions = state.transitions.map(transitionOf);
+    this.postures = state.postures.map(({ clip, weight }) => ({ clip, weight, frames: data.clips[clip].frames }));
     this.stateId = idOf(name);
     this.shapeId = idOf(
       this.#branches.map(({ choice, children }) => [choice, children.length]),
