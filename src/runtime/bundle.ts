@@ -4,8 +4,8 @@ import { type AnimationJson, type GltfJson, isNodeTarget, MESHOPT } from "../for
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
+import { MovingParts } from "./moving-parts.js";
 import { PackedClip } from "./packed-clip.js";
-import type { MovingParts } from "./pose.js";
 import { idOf } from "./snapshot.js";
 
 /** Says which numbers a pose holds, and at which offsets. */
@@ -73,26 +73,16 @@ export class Bundle {
       moving,
     };
 
-    const runs = [
-      ...(["translation", "scale"] as const).flatMap((path) =>
-        moving[path].map((node) => ({ node, offset: node * TRS + JOINT_PATHS[path].offset, count: 3 })),
-      ),
-      ...morphs,
+    const channels = [
+      ...(["translation", "scale", "rotation"] as const).flatMap((path) => {
+        const { offset, width } = JOINT_PATHS[path];
+        return moving[path].map((node) => ({ path, node, offset: node * TRS + offset, count: width }));
+      }),
+      ...morphs.map((morph) => ({ path: "weights", ...morph })),
     ];
-    const offsets = Int32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset);
     const noDifference = new Float32Array(rest.length);
     for (const node of nodes.keys()) noDifference.set(identityTrs(), node * TRS);
-    this.parts = {
-      numbers: Int32Array.from(
-        runs.flatMap(({ offset, count }) => Array.from({ length: count }, (_, k) => offset + k)),
-      ),
-      numberNodes: Int32Array.from(runs.flatMap(({ node, count }) => Array<number>(count).fill(node))),
-      scalesStart: moving.translation.length * 3,
-      scalesEnd: (moving.translation.length + moving.scale.length) * 3,
-      rotations: { offsets, columns: offsets, nodes: Int32Array.from(moving.rotation) },
-      noDifference,
-      spare: noDifference.slice(),
-    };
+    this.parts = new MovingParts(channels, noDifference);
     this.channelsId = idOf(this.layout);
   }
 
@@ -112,7 +102,6 @@ export class Bundle {
           ? (this.layout.morphs.find((morph) => morph.node === node)?.offset ?? 0)
           : node * TRS + JOINT_PATHS[path].offset;
       return {
-        node,
         path,
         offset,
         stepped: interpolation === "STEP",
@@ -120,7 +109,7 @@ export class Bundle {
         values: this.#reader.read(output),
       };
     });
-    const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves);
+    const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves, this.parts);
     this.#clips.set(name, clip);
     return clip;
   }

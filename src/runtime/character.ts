@@ -198,7 +198,12 @@ export class Character<Own extends Names = Names> {
 
   /** @internal */
   sampleAt(clip: string, clock: Float64Array, pose: Float32Array): void {
-    (this.#clips.get(clip) ?? this.#findClip(clip)).sample(clock, pose);
+    this.packedClip(clip).sample(clock, pose);
+  }
+
+  /** @internal */
+  packedClip(name: string): PackedClip {
+    return this.#clips.get(name) ?? this.#findClip(name);
   }
 
   /** @internal */

@@ -1,8 +1,8 @@
 import { type Curve, sampleCurve } from "../math/curve.js";
-import { blendRotations, type Rotations } from "./pose.js";
+import type { MovingParts, Rotations } from "./moving-parts.js";
+import { blendRotations } from "./pose.js";
 
 export interface PlacedCurve extends Curve {
-  node: number;
   /** The offset of the curve's values in a pose. */
   offset: number;
 }
@@ -14,6 +14,8 @@ const share = new Float64Array(1);
  * search and one pass over a row. The clip has no playback state, so all instances share it.
  */
 export class PackedClip {
+  /** The parts in which the clip ever differs from the pose that it is based on. */
+  readonly parts: MovingParts;
   /** A pose that holds the values of all the channels that do not change. */
   readonly #base: Float32Array;
   readonly #seconds: Float64Array;
@@ -25,10 +27,15 @@ export class PackedClip {
   readonly #stepped: Int32Array;
   readonly #rotations: Rotations;
 
-  constructor(base: Float32Array, curves: readonly PlacedCurve[]) {
+  constructor(base: Float32Array, curves: readonly PlacedCurve[], parts: MovingParts) {
     this.#base = base.slice();
     for (const { seconds, values, offset } of curves) if (seconds.length === 1) this.#base.set(values, offset);
     const moving = curves.filter(({ seconds }) => seconds.length > 1);
+    const changing = new Set(moving.map(({ offset }) => offset));
+    this.parts = parts.only(
+      ({ offset, count }) =>
+        changing.has(offset) || base.subarray(offset, offset + count).some((value, k) => value !== this.#base[offset + k]),
+    );
     const blended = moving.filter(({ stepped, path }) => !stepped && path !== "rotation");
     const stepped = moving.filter((curve) => curve.stepped);
     const rotations = moving.filter((curve) => !curve.stepped && curve.path === "rotation");
@@ -39,7 +46,6 @@ export class PackedClip {
     this.#rotations = {
       offsets: Int32Array.from(rotations, ({ offset }) => offset),
       columns: Int32Array.from(rotations, (_, k) => k * 4),
-      nodes: Int32Array.from(rotations, ({ node }) => node),
     };
     this.#seconds = Float64Array.from(new Set([0, ...moving.flatMap(({ seconds }) => [...seconds])])).sort();
 
@@ -82,7 +88,7 @@ export class PackedClip {
     for (let k = 0; k < blended.length; k++, at++) pose[blended[k]] = rows[at] + (rows[at + apart] - rows[at]) * t;
     for (let k = 0; k < stepped.length; k++, at++) pose[stepped[k]] = rows[at];
     share[0] = t;
-    blendRotations(rotations, pose, rows, at, rows, at + apart, share);
+    blendRotations(rotations, 0, rotations.offsets.length, pose, rows, at, rows, at + apart, share);
   }
 }
 

@@ -5,42 +5,43 @@
  * A weight comes as the first number of an array, because a number that is passed to a call is allocated.
  */
 
-// While 1 − cos θ is below about this, which is a turn of about 35°, `arcWeight` is as exact as a pose's numbers.
+import type { MovingParts, Rotations } from "./moving-parts.js";
+
+// While 1 − cos θ is below about this, which is a turn of about 35°, three terms of a series are as exact as a pose's numbers.
 const SMALL_GAP = 0.06;
 
-/** sin(tθ) / sin θ, as a series in `gap`, which is 1 − cos θ. */
-function arcWeight(t: number, gap: number): number {
-  const tt = t * t;
-  return t * (1 + (1 - tt) * (1 / 3) * gap * (1 + (4 - tt) * (1 / 10) * gap * (1 + (9 - tt) * (1 / 21) * gap)));
-}
+const runWeight = new Float64Array(1);
 
-/** Some of a pose's quaternions. */
-export interface Rotations {
-  offsets: Int32Array;
-  /** Where each is read, from the start of the two rows that are blended. For whole poses, these are the offsets. */
-  columns: Int32Array;
-  nodes: Int32Array;
+/** sin(tθ) / sin θ is t(1 + r₁g(1 + r₂g(1 + …))), where g is the gap 1 − cos θ. This gives rₙ. */
+function ratio(n: number, t: number): number {
+  return (n * n - t * t) / (n * (2 * n + 1));
 }
 
 /**
- * Spherical interpolation from the row at `a[aStart]` to the row at `b[bStart]`, whose quaternions have unit length.
- * `out` may be `a`. The loop is in here because a call for each quaternion would double the time.
+ * Spherical interpolation of the quaternions from `first` up to `end`, from the row at `a[aStart]` to the row at
+ * `b[bStart]`. They must have unit length. `out` may be `a`. Taking many at one weight halves the time for each.
  */
 export function blendRotations(
-  { offsets, columns, nodes }: Rotations,
+  { offsets, columns }: Rotations,
+  first: number,
+  end: number,
   out: Float32Array,
   a: Float32Array,
   aStart: number,
   b: Float32Array,
   bStart: number,
   weight: Float64Array,
-  mask?: Float32Array,
 ): void {
-  const whole = weight[0];
-  const isInPlace = out === a;
-  for (let k = 0; k < offsets.length; k++) {
-    const share = mask ? whole * mask[nodes[k]] : whole;
-    if (isInPlace && share === 0) continue;
+  const t = weight[0];
+  const s = 1 - t;
+  const a1 = s * ratio(1, s);
+  const a2 = a1 * ratio(2, s);
+  const a3 = a2 * ratio(3, s);
+  const b1 = t * ratio(1, t);
+  const b2 = b1 * ratio(2, t);
+  const b3 = b2 * ratio(3, t);
+  const widestGap = t === 1 ? 1 : SMALL_GAP / (1 + t * t);
+  for (let k = first; k < end; k++) {
     const i = aStart + columns[k];
     const j = bStart + columns[k];
     const ax = a[i];
@@ -53,36 +54,20 @@ export function blendRotations(
     const bw = b[j + 3];
     const dot = ax * bx + ay * by + az * bz + aw * bw;
     const gap = 1 - Math.abs(dot);
-    let first = arcWeight(1 - share, gap);
-    let second = arcWeight(share, gap);
-    if (gap * (1 + share * share) > SMALL_GAP && share !== 1) {
-      const angle = Math.acos(1 - gap);
-      const sin = Math.sqrt(gap * (2 - gap));
-      second = Math.sin(share * angle) / sin;
-      first = Math.cos(share * angle) - second * (1 - gap);
+    let ofA = s + gap * (a1 + gap * (a2 + gap * a3));
+    let ofB = t + gap * (b1 + gap * (b2 + gap * b3));
+    if (gap > widestGap) {
+      const radians = t * Math.acos(1 - gap);
+      ofB = Math.sin(radians) / Math.sqrt(gap * (2 - gap));
+      ofA = Math.cos(radians) - ofB * (1 - gap);
     }
-    if (dot < 0) second = -second;
+    if (dot < 0) ofB = -ofB;
     const o = offsets[k];
-    out[o] = ax * first + bx * second;
-    out[o + 1] = ay * first + by * second;
-    out[o + 2] = az * first + bz * second;
-    out[o + 3] = aw * first + bw * second;
+    out[o] = ax * ofA + bx * ofB;
+    out[o + 1] = ay * ofA + by * ofB;
+    out[o + 2] = az * ofA + bz * ofB;
+    out[o + 3] = aw * ofA + bw * ofB;
   }
-}
-
-/** Where the moving parts of a character's poses are. Everything else stays at rest, and needs no work. */
-export interface MovingParts {
-  /** The offset of each number that blends in a straight line, and the node that it belongs to. */
-  numbers: Int32Array;
-  numberNodes: Int32Array;
-  /** The scales are those of `numbers` from the first of these indices up to the second. */
-  scalesStart: number;
-  scalesEnd: number;
-  rotations: Rotations;
-  /** An additive pose that changes nothing when it is added. It must not be written. */
-  noDifference: Float32Array;
-  /** A pose to work in. It holds nothing between calls. */
-  spare: Float32Array;
 }
 
 /** Moves `pose` toward `other`. */
@@ -93,15 +78,21 @@ export function blendPoses(
   weight: Float64Array,
   mask?: Float32Array,
 ): void {
-  const { numbers, numberNodes } = parts;
+  const { numbers, numberNodes, rotations, rotationNodes: nodes } = parts;
   const whole = weight[0];
   for (let k = 0; k < numbers.length; k++) {
-    const share = mask ? whole * mask[numberNodes[k]] : whole;
+    const share = mask === undefined ? whole : whole * mask[numberNodes[k]];
     if (share === 0) continue;
     const at = numbers[k];
     pose[at] += (other[at] - pose[at]) * share;
   }
-  blendRotations(parts.rotations, pose, pose, 0, other, 0, weight, mask);
+  // A mask gives runs of nodes the same weight.
+  for (let first = 0, end = 0; first < nodes.length; first = end) {
+    if (mask === undefined) end = nodes.length;
+    else do end++; while (end < nodes.length && mask[nodes[end]] === mask[nodes[first]]);
+    runWeight[0] = mask === undefined ? whole : whole * mask[nodes[first]];
+    if (runWeight[0] !== 0) blendRotations(rotations, first, end, pose, pose, 0, other, 0, runWeight);
+  }
 }
 
 /** Applies a share of an additive pose to `pose`. */
@@ -119,10 +110,10 @@ export function addPose(
 }
 
 export function addWholePose(parts: MovingParts, pose: Float32Array, differences: Float32Array): void {
-  const { numbers, scalesStart, scalesEnd } = parts;
+  const { numbers, isScale } = parts;
   for (let k = 0; k < numbers.length; k++) {
     const at = numbers[k];
-    if (k >= scalesStart && k < scalesEnd) pose[at] *= differences[at];
+    if (isScale[k] === 1) pose[at] *= differences[at];
     else pose[at] += differences[at];
   }
   const { offsets } = parts.rotations;
@@ -131,7 +122,6 @@ export function addWholePose(parts: MovingParts, pose: Float32Array, differences
     const dx = differences[at];
     const dy = differences[at + 1];
     const dz = differences[at + 2];
-    if (dx === 0 && dy === 0 && dz === 0) continue;
     const dw = differences[at + 3];
     const x = pose[at];
     const y = pose[at + 1];

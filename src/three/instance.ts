@@ -12,15 +12,13 @@ import { type Model, NODE_INDEX } from "./model.js";
 type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
 
 /**
- * Direct references to those of a node's properties that are shown. Reaching each through its bone doubles the time of
- * a pose, and so does a separate pass over the bones for each kind of property.
+ * For each node, direct references to the properties that are shown, or undefined. Reaching each through its bone
+ * doubles the time of a pose, and so does a separate pass over the bones for each kind of property.
  */
-interface ShownNode {
-  /** The node's offset in a pose. */
-  at: number;
-  position: Vector3 | undefined;
-  quaternion: BareQuaternion | undefined;
-  scale: Vector3 | undefined;
+interface ShownProperties {
+  positions: (Vector3 | undefined)[];
+  quaternions: (BareQuaternion | undefined)[];
+  scales: (Vector3 | undefined)[];
 }
 
 const matrix = new Matrix4();
@@ -39,7 +37,7 @@ export class Instance<Own extends Names = Names> {
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
-  #moving: ShownNode[] = [];
+  #moving: ShownProperties = { positions: [], quaternions: [], scales: [] };
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
 
@@ -63,9 +61,12 @@ export class Instance<Own extends Names = Names> {
   /** Shows a pose that you made yourself, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
-    const moving = this.#moving;
-    for (let k = 0; k < moving.length; k++) {
-      const { at, position, quaternion, scale } = moving[k];
+    const { positions, quaternions, scales } = this.#moving;
+    for (let node = 0; node < positions.length; node++) {
+      const position = positions[node];
+      const quaternion = quaternions[node];
+      const scale = scales[node];
+      const at = node * TRS;
       if (position !== undefined) showVector(position, pose, at);
       if (quaternion !== undefined) showQuaternion(quaternion, pose, at + ROTATION);
       if (scale !== undefined) showVector(scale, pose, at + SCALE);
@@ -158,17 +159,16 @@ export class Instance<Own extends Names = Names> {
   }
 
   #findMoving(): void {
-    const { translation, rotation, scale } = this.#character.layout.moving;
+    const { moving, nodes } = this.#character.layout;
+    const all = [...nodes.keys()];
+    const shown = <Property>(moved: readonly number[], of: (bone: Object3D) => Property) =>
+      all.map((node) => (moved.includes(node) ? of(this.#nodes[node]) : undefined));
     // IK and look-at also move bones that no clip moves.
-    const isFree = this.#showsActors;
-    this.#moving = this.#nodes
-      .map((bone, node) => ({
-        at: node * TRS,
-        position: isFree || translation.includes(node) ? bone.position : undefined,
-        quaternion: isFree || rotation.includes(node) ? (bone.quaternion as unknown as BareQuaternion) : undefined,
-        scale: scale.includes(node) ? bone.scale : undefined,
-      }))
-      .filter((shown) => shown.position ?? shown.quaternion ?? shown.scale);
+    this.#moving = {
+      positions: shown(this.#showsActors ? all : moving.translation, ({ position }) => position),
+      quaternions: shown(this.#showsActors ? all : moving.rotation, ({ quaternion }) => quaternion as unknown as BareQuaternion),
+      scales: shown(moving.scale, ({ scale }) => scale),
+    };
   }
 }
 

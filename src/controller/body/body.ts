@@ -127,15 +127,17 @@ export class Body {
     const pose = this.#pose;
     const place = this.#place;
     this.#inertializer.apply(pose, seconds);
+    const skeleton = this.#skeleton.take(pose);
     const ground = this.#feet && this.ground;
-    if (ground) this.#feet?.plant(pose, place, ground, seconds, footIk);
+    if (ground) this.#feet?.plantOn(skeleton, place, ground, seconds, footIk);
     // The look-at comes before the hit. Otherwise it would undo the hit's turn of the head.
-    this.#look?.apply(pose, place, seconds);
-    const heldFeet = this.#hits?.isActive ? this.#feet : undefined;
-    heldFeet?.note(this.#skeleton.take(pose));
+    this.#look?.applyTo(skeleton, place, seconds);
+    const isHit = this.#hits?.isActive;
+    if (isHit) this.#feet?.note(skeleton);
     this.#hits?.apply(pose, seconds);
-    heldFeet?.hold(this.#skeleton.take(pose), footIk);
-    for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
+    if (isHit) skeleton.take(pose);
+    if (isHit) this.#feet?.hold(skeleton, footIk);
+    for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].applyTo(skeleton, place, seconds);
     this.#connectionSet.begin(this.#layers, seconds);
   }
 }

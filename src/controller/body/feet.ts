@@ -62,13 +62,15 @@ export class Feet {
    * Puts each foot as far above the ground as the pose has it above `place`. `seconds` is the time since the last pose.
    */
   plant(pose: Float32Array, place: Place, ground: Ground, seconds: number, weight = 1): void {
-    checkPlace("A place", place);
-    checkElapsed(seconds);
-    checkFinite("A weight", weight);
     this.plantOn(this.#skeleton.take(pose), place, ground, seconds, weight);
   }
 
+  /** @internal */
   plantOn(skeleton: Skeleton, place: Place, ground: Ground, seconds: number, weight: number): void {
+    checkPlace("A place", place);
+    checkElapsed(seconds);
+    checkFinite("A weight", weight);
+    const { pose } = skeleton;
     this.note(skeleton);
     for (let k = 0; k < this.#legs.length; k++) assertFinite(this.#legs[k].position, "A pose's foot");
     let lowest = Number.POSITIVE_INFINITY;
@@ -86,6 +88,8 @@ export class Feet {
       // On a slope, the ankle is higher above the point under it than it is above the sole.
       position.y += rise + ankleMetres * (1 / Math.cos(tilt.length) - 1);
     }
+    // The game's function may have had the skeleton work on another pose.
+    if (skeleton.pose !== pose) skeleton.take(pose);
     if (weight === 0) return;
     skeleton.move(this.#data.hips, shift.set(0, lowest, 0));
     this.hold(skeleton);

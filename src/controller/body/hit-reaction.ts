@@ -3,6 +3,7 @@ import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import type { MovingParts } from "../../runtime/moving-parts.js";
 import { addWholePose, blendPoses } from "../../runtime/pose.js";
 import { shared } from "../../runtime/shared.js";
 import { type Part, part } from "../snapshot/parts.js";
@@ -106,8 +107,7 @@ export class HitReaction {
     if (!isActive && memory[Slot.quietPoses] >= QUIET) return;
     memory[Slot.quietPoses] = isActive ? 0 : memory[Slot.quietPoses] + Math.sign(seconds);
     const character = this.#character;
-    const { parts } = character.bundle;
-    const { difference, first, second, mask, reached } = this.#buffers;
+    const { parts, mask, difference, first, second } = this.#buffers;
     difference.set(parts.noDifference);
     if (memory[Slot.strength] > 0) {
       const side = Math.floor(memory[Slot.quarterTurns]);
@@ -115,7 +115,7 @@ export class HitReaction {
       character.sampleAt(this.#data.clips[side], clock, first);
       character.sampleAt(this.#data.clips[(side + 1) % SIDES.length], clock, second);
       share[0] = memory[Slot.quarterTurns] - side;
-      blendPoses(parts, first, second, share, reached);
+      blendPoses(parts, first, second, share);
       share[0] = this.weight;
       blendPoses(parts, difference, first, share, mask);
     }
@@ -125,15 +125,18 @@ export class HitReaction {
 }
 
 /** These buffers hold nothing between calls, so all of a character's reactions share them. */
-type Buffers = Record<"difference" | "first" | "second" | "mask" | "reached", Float32Array>;
+interface Buffers extends Record<"difference" | "first" | "second" | "mask", Float32Array> {
+  /** The parts that the mask lets a hit move. */
+  parts: MovingParts;
+}
 
 function makeBuffers({ mask: name, hips, pelvis }: HitsData, character: Character): Buffers {
   const { nodes } = character.layout;
-  const none = character.bundle.parts.noDifference;
   const mask = name === undefined ? new Float32Array(nodes.length).fill(1) : character.createMask(name);
   // A bone above the hips moves them too.
   for (const node of nodes.keys())
     if (hips !== undefined && Skeleton.of(character).carries(node, hips)) mask[node] *= pelvis;
-  const reached = mask.map(Math.sign);
-  return { difference: none.slice(), first: none.slice(), second: none.slice(), mask, reached };
+  const parts = character.bundle.parts.only(({ node }) => mask[node] !== 0);
+  const [difference, first, second] = [0, 1, 2].map(() => parts.noDifference.slice());
+  return { parts, mask, difference, first, second };
 }

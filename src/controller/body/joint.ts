@@ -35,27 +35,19 @@ export class Joint {
     this.isPlaced = !parent;
   }
 
-  /** Its parent must have been placed. */
+  /** Its parent must have been placed. This is a crowd's busiest code, so it keeps its numbers in local variables. */
   place(pose: Float32Array): void {
-    const { parent, position } = this;
+    const { parent, position, rotation, rotationAt, scaleAt } = this;
     position.read(pose, this.translationAt);
     let above = parent;
     for (; above.#isSheared; above = above.parent) above.#toParent(pose, position);
-    above.#toCharacter(position);
-    this.#placeAxes(pose);
-    this.isPlaced = true;
-  }
-
-  #placeAxes(pose: Float32Array): void {
-    const { parent } = this;
-    this.rotation.product(parent.rotation, local.read(pose, this.rotationAt).normalise());
-    const { x, y, z } = this.#scale.read(pose, this.scaleAt).multiply(parent.#scale);
+    position.multiply(above.#scale).turn(above.rotation).add(above.position);
+    rotation.product(parent.rotation, local.read(pose, rotationAt));
+    if (Math.abs(rotation.x * rotation.x + rotation.y * rotation.y + rotation.z * rotation.z + rotation.w * rotation.w - 1) > EVEN) rotation.normalise();
+    const { x, y, z } = this.#scale.read(pose, scaleAt).multiply(parent.#scale);
     this.#isSheared = parent.#shearsChildren;
     this.#shearsChildren = this.#isSheared || Math.abs(x - y) + Math.abs(z - y) > EVEN * Math.abs(y);
-  }
-
-  #toCharacter(point: Vector): void {
-    point.multiply(this.#scale).turn(this.rotation).add(this.position);
+    this.isPlaced = true;
   }
 
   #toParent(pose: Float32Array, point: Vector): void {

@@ -55,15 +55,20 @@ export class LookAt {
 
   /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
+    this.applyTo(this.#skeleton.take(pose), place, seconds);
+  }
+
+  /** @internal */
+  applyTo(skeleton: Skeleton, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
     const { memory } = this;
     const isAiming = memory[Slot.weight] > 0;
     if (!isAiming && glide.isAtRest(memory)) return;
     const { turns, eyes } = this.#data;
-    this.#skeleton.take(pose).position(this.#lookers[0].node, origin);
+    skeleton.position(this.#lookers[0].node, origin);
     assertFinite(origin, "A pose's head");
-    assertFinite(this.#face(0), "A pose's face");
+    assertFinite(this.#face(skeleton, 0), "A pose's face");
     if (isAiming) this.#chooseGoal(place);
     glide.step(memory, isAiming ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
 
@@ -71,20 +76,20 @@ export class LookAt {
     const pitch = Math.asin(clamp(face.y, -1, 1)) + memory[glide.valueAt + PITCH];
     gaze.set(0, Math.sin(pitch), Math.cos(pitch)).turnAboutY(yaw);
     for (let k = 0; k < turns.length; k++) {
-      turn.between(this.#face(0), this.#sightLine(0));
-      this.#skeleton.turn(turns[k].node, turn.scale(turns[k].share));
+      turn.between(this.#face(skeleton, 0), this.#sightLine(skeleton, 0));
+      skeleton.turn(turns[k].node, turn.scale(turns[k].share));
     }
     for (let k = 0; k < eyes.length; k++) {
       // At less than full weight, an eye keeps some of the glance that it is animated with.
-      from.copy(this.#face(0)).scale(1 - memory[glide.valueAt + WEIGHT]);
-      from.add(this.#face(k + 1), memory[glide.valueAt + WEIGHT]);
-      this.#skeleton.turn(eyes[k], turn.between(from, this.#sightLine(k + 1)));
+      from.copy(this.#face(skeleton, 0)).scale(1 - memory[glide.valueAt + WEIGHT]);
+      from.add(this.#face(skeleton, k + 1), memory[glide.valueAt + WEIGHT]);
+      skeleton.turn(eyes[k], turn.between(from, this.#sightLine(skeleton, k + 1)));
     }
   }
 
-  #face(looker: number): Vector {
+  #face(skeleton: Skeleton, looker: number): Vector {
     const { node, forward } = this.#lookers[looker];
-    return face.copy(forward).turn(this.#skeleton.rotation(node, turn));
+    return face.copy(forward).turn(skeleton.rotation(node, turn));
   }
 
   #chooseGoal(place: Place): void {
@@ -112,8 +117,8 @@ export class LookAt {
    * The direction from the head or an eye to the point. Each has its own, because the head moves as the spine turns,
    * and the eyes are not at the head's pivot.
    */
-  #sightLine(looker: number): Vector {
-    this.#skeleton.position(this.#lookers[looker].node, toward).subtract(origin);
+  #sightLine(skeleton: Skeleton, looker: number): Vector {
+    skeleton.position(this.#lookers[looker].node, toward).subtract(origin);
     return toward.scale(-this.memory[glide.valueAt + NEARNESS]).add(gaze);
   }
 }

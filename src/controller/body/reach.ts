@@ -48,12 +48,16 @@ export class Reach {
 
   /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
+    this.applyTo(this.#skeleton.take(pose), place, seconds);
+  }
+
+  /** @internal */
+  applyTo(skeleton: Skeleton, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
     const { memory } = this;
-    const skeleton = this.#skeleton;
     const isIdle = !memory[Slot.isAiming] && glide.isAtRest(memory);
-    if (!isIdle) assertFinite(skeleton.take(pose).position(this.#data.socket, socket), "A pose's socket");
+    if (!isIdle) assertFinite(skeleton.position(this.#data.socket, socket), "A pose's socket");
     memory[Slot.inRange] = 0;
     if (isIdle) return;
     if (memory[Slot.isAiming]) {

@@ -37,6 +37,10 @@ export class Skeleton {
     return this;
   }
 
+  get pose(): Float32Array {
+    return this.#pose;
+  }
+
   /** Whether `node` is `top` or below it. */
   carries(top: number, node: number): boolean {
     let joint = this.#joints[node];
@@ -71,7 +75,12 @@ export class Skeleton {
     // This assumes that the ancestors' scales are the same on all axes.
     for (let up = joint.parent; up.node >= 0; up = up.parent) shift.scale(1 / (pose[up.scaleAt + 1] || 1));
     part.read(pose, joint.translationAt).add(shift).write(pose, joint.translationAt);
-    this.#forget(joint);
+    // All that it carries moves with it, and keeps its rotation.
+    shift.copy(joint.position);
+    joint.place(pose);
+    shift.subtract(joint.position);
+    for (let k = this.#count - 1; this.#placed[k] !== joint; k--)
+      if (this.carries(node, this.#placed[k].node)) this.#placed[k].position.subtract(shift);
   }
 
   #at(node: number): Joint {

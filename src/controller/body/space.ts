@@ -102,8 +102,13 @@ export class Vector implements Point {
 
   /** A vector that has no direction becomes 0. */
   normalise(): this {
-    const { length } = this;
-    return this.scale(length > TINY ? 1 / length : 0);
+    const { x, y, z } = this;
+    const squared = x * x + y * y + z * z;
+    const unit = squared > TINY * TINY ? 1 / Math.sqrt(squared) : 0;
+    this.x = x * unit;
+    this.y = y * unit;
+    this.z = z * unit;
+    return this;
   }
 
   /** Keeps only the part that is perpendicular to the unit vector `axis`. */
@@ -117,12 +122,13 @@ export class Vector implements Point {
   }
 
   turn({ x, y, z, w }: Rotation): this {
-    const tx = 2 * (y * this.z - z * this.y);
-    const ty = 2 * (z * this.x - x * this.z);
-    const tz = 2 * (x * this.y - y * this.x);
-    this.x += w * tx + y * tz - z * ty;
-    this.y += w * ty + z * tx - x * tz;
-    this.z += w * tz + x * ty - y * tx;
+    const { x: vx, y: vy, z: vz } = this;
+    const tx = 2 * (y * vz - z * vy);
+    const ty = 2 * (z * vx - x * vz);
+    const tz = 2 * (x * vy - y * vx);
+    this.x = vx + w * tx + y * tz - z * ty;
+    this.y = vy + w * ty + z * tx - x * tz;
+    this.z = vz + w * tz + x * ty - y * tx;
     return this;
   }
 
@@ -203,24 +209,27 @@ export class Rotation {
 
   /** Becomes the turn by `b` and then by `a`. Either argument may be this rotation itself. */
   product(a: Rotation, b: Rotation): this {
-    const newX = a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y;
-    const newY = a.w * b.y + a.y * b.w + a.z * b.x - a.x * b.z;
-    const newZ = a.w * b.z + a.z * b.w + a.x * b.y - a.y * b.x;
-    this.w = a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z;
-    this.x = newX;
-    this.y = newY;
-    this.z = newZ;
+    const { x: ax, y: ay, z: az, w: aw } = a;
+    const { x: bx, y: by, z: bz, w: bw } = b;
+    this.x = aw * bx + ax * bw + ay * bz - az * by;
+    this.y = aw * by + ay * bw + az * bx - ax * bz;
+    this.z = aw * bz + az * bw + ax * by - ay * bx;
+    this.w = aw * bw - ax * bx - ay * by - az * bz;
     return this;
   }
 
   /** Becomes the shortest turn from one direction to another, or no turn if either vector is 0. */
   between(from: Vector, to: Vector): this {
-    const lengths = from.length * to.length;
+    const { x: ax, y: ay, z: az } = from;
+    const { x: bx, y: by, z: bz } = to;
+    const lengths = Math.sqrt((ax * ax + ay * ay + az * az) * (bx * bx + by * by + bz * bz));
     if (lengths < TINY * TINY) return this.set(0, 0, 0, 1);
-    const w = lengths + from.dot(to);
-    if (w < lengths * TINY) axis.squareTo(from);
-    else axis.copy(from).cross(to);
-    return this.set(axis.x, axis.y, axis.z, w < lengths * TINY ? 0 : w).normalise();
+    this.x = ay * bz - az * by;
+    this.y = az * bx - ax * bz;
+    this.z = ax * by - ay * bx;
+    this.w = lengths + ax * bx + ay * by + az * bz;
+    if (this.w < lengths * TINY) this.set(axis.squareTo(from).x, axis.y, axis.z, 0);
+    return this.normalise();
   }
 
   /** Becomes a turn about the vector, by the vector's length in radians. */

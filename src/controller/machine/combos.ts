@@ -1,14 +1,19 @@
 import type { ComboData } from "../../format/controller-data.js";
-import { Combo } from "./combo.js";
+import { shared } from "../../runtime/shared.js";
+import { Combo, type ComboOptions } from "./combo.js";
 import { framesBeforeWindow, SLACK } from "./exits.js";
 import type { Playback } from "./playback.js";
+
+const optionsOf = shared(
+  ({ chain, bufferSeconds, resetSeconds }: ComboData): ComboOptions => ({ length: chain.length, bufferSeconds, resetSeconds }),
+);
 
 /** A layer's combos, tied to its states and triggers. */
 export class Combos {
   readonly all: readonly Combo[];
 
   constructor(private readonly data: readonly ComboData[]) {
-    this.all = data.map((combo) => new Combo({ ...combo, length: combo.chain.length }));
+    this.all = data.map((combo) => new Combo(optionsOf(combo)));
   }
 
   /** Gives a press to each combo whose trigger is set. */

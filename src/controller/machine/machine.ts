@@ -21,10 +21,11 @@ export class Machine {
   /** Each layer's mask at the root. */
   readonly #rootWeights: number[];
 
-  constructor(data: CharacterData, controller: ControllerData, host: Pick<LayerHost, "callbacks" | "inertialize">) {
+  constructor(data: CharacterData, controller: ControllerData, { callbacks, inertialize }: Pick<LayerHost, "callbacks" | "inertialize">) {
     this.parameters = new Parameters(controller.parameters);
-    const whole = { ...host, data, parameters: this.parameters };
-    this.layers = controller.layers.map((layer, index) => new Layer(layer, index, whole));
+    // An object that is made by spreading can get a shape of its own, which would slow every layer that reads one.
+    const host = { callbacks, inertialize, data, parameters: this.parameters };
+    this.layers = controller.layers.map((layer, index) => new Layer(layer, index, host));
     this.#rootWeights = controller.layers.map(({ mask }) => (mask === undefined ? 1 : (data.masks?.[mask][0] ?? 1)));
     this.#layerCount = keyPart(Float64Array.of(this.layers.length), "layers");
     this.parts = [

@@ -1,6 +1,7 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { Character } from "../../runtime/character.js";
-import { addPose, blendPoses, type MovingParts } from "../../runtime/pose.js";
+import type { MovingParts } from "../../runtime/moving-parts.js";
+import { addPose, blendPoses } from "../../runtime/pose.js";
 import { shared } from "../../runtime/shared.js";
 import type { Layer } from "./layer.js";
 import type { Parameters } from "./parameters.js";
@@ -79,8 +80,9 @@ export class Mixer {
       share[0] = parameters.amount(weight);
       if (share[0] === 0) continue;
       clock[0] = ((loops ? phase - Math.floor(phase) : phase) * frames) / character.data.fps;
-      character.sampleAt(clip, clock, this.#ofClip);
-      addPose(this.#parts, out, this.#ofClip, share);
+      const posture = character.packedClip(clip);
+      posture.sample(clock, this.#ofClip);
+      addPose(posture.parts, out, this.#ofClip, share);
     }
   }
 

@@ -30,11 +30,11 @@ export function part(memory: Part["memory"], ...names: unknown[]): Part {
 }
 
 export function ownedPart(owner: PartOwner, memory: Float64Array, ...names: unknown[]): Part {
-  return { ...part(memory, ...names), owner };
+  return { id: idOf(...names), memory, owner };
 }
 
 export function keyPart(memory: Float64Array, ...names: unknown[]): Part {
-  return { ...part(memory, ...names), isKey: true };
+  return { id: idOf(...names), memory, isKey: true };
 }
 
 /** Copies each part that was saved with the same meaning. The others stay as they are. */

@@ -1,0 +1,53 @@
+/** One property of one node, or one mesh's morph weights. */
+export interface Channel {
+  path: string;
+  node: number;
+  /** Where a pose has its numbers, and how many. */
+  offset: number;
+  count: number;
+}
+
+/** Some of a pose's quaternions. */
+export interface Rotations {
+  offsets: Int32Array;
+  /** Where each is read, from the start of the two rows that are blended. For whole poses, these are the offsets. */
+  columns: Int32Array;
+}
+
+/** Where the moving parts of some poses are. Everything else stays as it is, and needs no work. */
+export class MovingParts {
+  /** The offset of each number that blends in a straight line, and the node that it belongs to. */
+  readonly numbers: Int32Array;
+  readonly numberNodes: Int32Array;
+  /** For each of those numbers, 1 if it is a scale, which an additive pose multiplies. */
+  readonly isScale: Uint8Array;
+  readonly rotations: Rotations;
+  readonly rotationNodes: Int32Array;
+  readonly #channels: readonly Channel[];
+
+  /**
+   * `noDifference` is an additive pose that changes nothing when it is added, and must not be written. `spare` is a pose
+   * to work in, which holds nothing between calls.
+   */
+  constructor(
+    channels: readonly Channel[],
+    readonly noDifference: Float32Array,
+    readonly spare = noDifference.slice(),
+  ) {
+    const turns = channels.filter(({ path }) => path === "rotation");
+    const numbers = channels
+      .filter(({ path }) => path !== "rotation")
+      .flatMap((channel) => Array.from({ length: channel.count }, (_, k) => ({ channel, at: channel.offset + k })));
+    const offsets = Int32Array.from(turns, ({ offset }) => offset);
+    this.numbers = Int32Array.from(numbers, ({ at }) => at);
+    this.numberNodes = Int32Array.from(numbers, ({ channel }) => channel.node);
+    this.isScale = Uint8Array.from(numbers, ({ channel }) => Number(channel.path === "scale"));
+    this.rotations = { offsets, columns: offsets };
+    this.rotationNodes = Int32Array.from(turns, ({ node }) => node);
+    this.#channels = channels;
+  }
+
+  only(keeps: (channel: Channel) => boolean): MovingParts {
+    return new MovingParts(this.#channels.filter(keeps), this.noDifference, this.spare);
+  }
+}
