@@ -1,6 +1,8 @@
+import type { CharacterData } from "../format/character-data.js";
 import type { ControllerData } from "../format/controller-data.js";
 import type { Character } from "../runtime/character.js";
 import type { Place } from "../runtime/place.js";
+import { shared } from "../runtime/shared.js";
 import { idOf } from "../runtime/snapshot.js";
 import { Body } from "./body/body.js";
 import type { LayerCallbacks } from "./machine/layer.js";
@@ -18,6 +20,14 @@ export interface Posing {
 const NO_CONTROLLER: ControllerData = { parameters: [], layers: [], body: {} };
 
 const handleNames = new WeakMap<Character, string[]>();
+
+/** A name keeps its handle through rebuilds that move its parameter. */
+const handlesOf = shared(({ controller = NO_CONTROLLER }: CharacterData, character: Character): number[] => {
+  const present = controller.parameters.map(({ name }) => name);
+  const names = [...new Set([...(handleNames.get(character) ?? []), ...present])];
+  handleNames.set(character, names);
+  return names.map((name) => present.indexOf(name));
+});
 
 /** The parts of a controller that belong to one build of its character. */
 export class ControllerBuild {
@@ -42,7 +52,7 @@ export class ControllerBuild {
     this.revision = character.revision;
     this.id = idOf(entry.data.sha256, bundle && entry.bundle.sha256);
     this.data = character.data.controller ?? NO_CONTROLLER;
-    this.handles = handlesOf(character, this.data);
+    this.handles = handlesOf(character.data, character);
     const inertialize = (seconds: number): void => this.posing?.body.inertialize(seconds);
     this.machine = new Machine(character.data, this.data, { callbacks, inertialize });
     this.parts = this.machine.parts;
@@ -84,12 +94,4 @@ export class ControllerBuild {
   copy(other: ControllerBuild): void {
     copyParts(this.parts, other.parts);
   }
-}
-
-/** A name keeps its handle through rebuilds that move its parameter. */
-function handlesOf(character: Character, { parameters }: ControllerData): number[] {
-  const present = parameters.map(({ name }) => name);
-  const names = [...new Set([...(handleNames.get(character) ?? []), ...present])];
-  handleNames.set(character, names);
-  return names.map((name) => present.indexOf(name));
 }

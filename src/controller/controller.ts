@@ -36,6 +36,8 @@ const Saved = { build: HEADER, slots: HEADER + 1, parts: HEADER + 1 + Slot.count
 // Sixty updates of 1/60 s must make sixty steps, though their sum is a little short of a second.
 const STEP_SLACK = 1e-6;
 
+const sharedStep: Place = { x: 0, y: 0, z: 0, yaw: 0 };
+
 /** Runs the controller that a character's data holds. */
 export class Controller<Own extends Names = Names> {
   /** Where the character stands. Root motion moves it, and so may the game. */
@@ -234,7 +236,7 @@ export class Controller<Own extends Names = Names> {
     machine.step(seconds);
     posing?.body.advance(seconds);
     this.#unposed += seconds;
-    const step = this.#step;
+    const step = this.#options.onRootMotion ? this.#step : sharedStep;
     step.x = machine.output[0];
     step.y = machine.output[1];
     step.z = machine.output[2];

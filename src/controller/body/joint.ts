@@ -1,11 +1,10 @@
 import { ROTATION, SCALE, TRS } from "../../math/trs.js";
 import { Rotation, Vector } from "./space.js";
 
-// Scales that differ by less than this share differ only by rounding.
-const EVEN = 1e-6;
+// Scales or lengths that differ by less than this share differ only by rounding.
+const ROUNDING = 1e-6;
 
-const local = new Rotation();
-const part = new Vector();
+const ONE = new Vector().set(1, 1, 1);
 
 /** A node of a skeleton, and its place in the character's space. */
 export class Joint {
@@ -18,10 +17,13 @@ export class Joint {
   readonly rotation = new Rotation();
   /** Whether its place is known. If so, its parent's is too. */
   isPlaced: boolean;
-  readonly #scale = new Vector().set(1, 1, 1);
-  /** An uneven scale above shears a joint, so that its rotation and scale do not say where its children are. */
+  /** An uneven scale above shears a joint, so that no rotation and scale lead from its space to the character's. */
   #isSheared = false;
   #shearsChildren = false;
+  /** Its scale in the character's space, or in its parent's if it is sheared. */
+  readonly #scale = new Vector().set(1, 1, 1);
+  readonly #ownTranslation = new Vector();
+  readonly #ownRotation = new Rotation();
 
   /** A joint with no parent is the origin of the character's space, which is in no pose and never moves. */
   constructor(
@@ -35,23 +37,42 @@ export class Joint {
     this.isPlaced = !parent;
   }
 
-  /** Its parent must have been placed. This is a crowd's busiest code, so it keeps its numbers in local variables. */
+  /**
+   * Its parent must have been placed. The numbers stay in local variables, because this is a controller's busiest code,
+   * and the methods of `Vector` would more than double its time.
+   */
   place(pose: Float32Array): void {
-    const { parent, position, rotation, rotationAt, scaleAt } = this;
-    position.read(pose, this.translationAt);
-    let above = parent;
-    for (; above.#isSheared; above = above.parent) above.#toParent(pose, position);
-    position.multiply(above.#scale).turn(above.rotation).add(above.position);
-    rotation.product(parent.rotation, local.read(pose, rotationAt));
-    if (Math.abs(rotation.x * rotation.x + rotation.y * rotation.y + rotation.z * rotation.z + rotation.w * rotation.w - 1) > EVEN) rotation.normalise();
-    const { x, y, z } = this.#scale.read(pose, scaleAt).multiply(parent.#scale);
-    this.#isSheared = parent.#shearsChildren;
-    this.#shearsChildren = this.#isSheared || Math.abs(x - y) + Math.abs(z - y) > EVEN * Math.abs(y);
-    this.isPlaced = true;
-  }
+    const { parent, position, rotation, translationAt, rotationAt, scaleAt } = this;
+    let { x, y, z } = this.#ownTranslation.read(pose, translationAt);
+    // Each sheared joint takes the point to its parent's space, and the first that is not takes it the rest of the way.
+    for (let above = parent; ; above = above.parent) {
+      const isSheared = above.#isSheared;
+      const { x: qx, y: qy, z: qz, w: qw } = isSheared ? above.#ownRotation : above.rotation;
+      const shift = isSheared ? above.#ownTranslation : above.position;
+      x *= above.#scale.x;
+      y *= above.#scale.y;
+      z *= above.#scale.z;
+      const tx = 2 * (qy * z - qz * y);
+      const ty = 2 * (qz * x - qx * z);
+      const tz = 2 * (qx * y - qy * x);
+      x += shift.x + qw * tx + (qy * tz - qz * ty);
+      y += shift.y + qw * ty + (qz * tx - qx * tz);
+      z += shift.z + qw * tz + (qx * ty - qy * tx);
+      if (isSheared === false) break;
+    }
+    position.set(x, y, z);
 
-  #toParent(pose: Float32Array, point: Vector): void {
-    point.multiply(part.read(pose, this.scaleAt)).turn(local.read(pose, this.rotationAt));
-    point.add(part.read(pose, this.translationAt));
+    rotation.product(parent.rotation, this.#ownRotation.read(pose, rotationAt));
+    if (Math.abs(rotation.x ** 2 + rotation.y ** 2 + rotation.z ** 2 + rotation.w ** 2 - 1) > ROUNDING) rotation.normalise();
+
+    const isSheared = parent.#shearsChildren;
+    const outer = isSheared ? ONE : parent.#scale;
+    const sx = pose[scaleAt] * outer.x;
+    const sy = pose[scaleAt + 1] * outer.y;
+    const sz = pose[scaleAt + 2] * outer.z;
+    this.#scale.set(sx, sy, sz);
+    this.#isSheared = isSheared;
+    this.#shearsChildren = isSheared || Math.abs(sx - sy) + Math.abs(sz - sy) > ROUNDING * Math.abs(sy);
+    this.isPlaced = true;
   }
 }

@@ -71,14 +71,6 @@ export class Vector implements Point {
     return this;
   }
 
-  /** Scales each axis by its own factor. */
-  multiply(factors: Vector): this {
-    this.x *= factors.x;
-    this.y *= factors.y;
-    this.z *= factors.z;
-    return this;
-  }
-
   dot(other: Point): number {
     return this.x * other.x + this.y * other.y + this.z * other.z;
   }
@@ -94,6 +86,11 @@ export class Vector implements Point {
 
   get length(): number {
     return Math.sqrt(this.x ** 2 + this.y ** 2 + this.z ** 2);
+  }
+
+  isShorterThan(length: number): boolean {
+    const { x, y, z } = this;
+    return x * x + y * y + z * z < length * length;
   }
 
   distanceTo({ x, y, z }: Point): number {
@@ -112,8 +109,13 @@ export class Vector implements Point {
   }
 
   /** Keeps only the part that is perpendicular to the unit vector `axis`. */
-  flatten(axis: Point): this {
-    return this.add(axis, -this.dot(axis));
+  flatten(axis: Vector): this {
+    const { x, y, z } = axis;
+    const along = this.x * x + this.y * y + this.z * z;
+    this.x -= x * along;
+    this.y -= y * along;
+    this.z -= z * along;
+    return this;
   }
 
   /** Becomes some unit vector that is perpendicular to `other`. */
@@ -234,19 +236,25 @@ export class Rotation {
 
   /** Becomes a turn about the vector, by the vector's length in radians. */
   fromVector(vector: Vector): this {
-    const radians = vector.length;
+    const { x, y, z } = vector;
+    const radians = Math.sqrt(x * x + y * y + z * z);
     const factor = radians > TINY ? Math.sin(radians / 2) / radians : 0.5;
-    this.x = vector.x * factor;
-    this.y = vector.y * factor;
-    this.z = vector.z * factor;
+    this.x = x * factor;
+    this.y = y * factor;
+    this.z = z * factor;
     this.w = Math.cos(radians / 2);
     return this;
   }
 
   /** The reverse of `fromVector`, the short way round. */
   toVector(out: Vector): Vector {
-    const sin = out.copy(this).length;
-    return out.scale((sin > TINY ? (2 * Math.atan2(sin, Math.abs(this.w))) / sin : 2) * (this.w < 0 ? -1 : 1));
+    const { x, y, z, w } = this;
+    const sin = Math.sqrt(x * x + y * y + z * z);
+    const factor = (sin > TINY ? (2 * Math.atan2(sin, Math.abs(w))) / sin : 2) * (w < 0 ? -1 : 1);
+    out.x = x * factor;
+    out.y = y * factor;
+    out.z = z * factor;
+    return out;
   }
 
   /** Keeps only this share of the turn. */

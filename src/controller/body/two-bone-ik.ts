@@ -15,8 +15,10 @@ const NEARLY_STRAIGHT = 0.05;
 
 const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length: 9 }, () => new Vector());
 const [newJoint, newTip] = [new Vector(), new Vector()];
+/** The lengths of the two bones. */
+const bones = { first: 0, second: 0 };
 /** The limb's wanted shape: the distance from its top to its end, and how far its joint is along and off that line. */
-const triangle = { length: 0, span: 0, along: 0, height: 0, isInReach: false };
+const triangle = { span: 0, along: 0, height: 0, isInReach: false };
 const [turn, kept, ofUpper, ofMiddle] = Array.from({ length: 4 }, () => new Rotation());
 
 /** Bends and swings a limb, so that its end comes to a target. The end keeps its rotation, and no bone changes length. */
@@ -59,7 +61,7 @@ export class TwoBoneIk {
     const { end } = this.#limb;
     for (let pass = 0; pass < MOST_PASSES; pass++) {
       goal.copy(target).subtract(skeleton.position(this.#socket, tip));
-      if (goal.length < NEAR_ENOUGH_METRES) return;
+      if (goal.isShorterThan(NEAR_ENOUGH_METRES)) return;
       this.#locate(skeleton);
       goal.add(tip);
       skeleton.rotation(end, kept);
@@ -72,7 +74,7 @@ export class TwoBoneIk {
   /** @internal How far the limb's top must come down for its end to reach the target. */
   dropToReach(skeleton: Skeleton, target: Vector): number {
     this.#locate(skeleton);
-    const length = joint.length + joint.distanceTo(tip);
+    const length = bones.first + bones.second;
     goal.copy(target).subtract(top);
     return -goal.y - Math.sqrt(Math.max(0, length ** 2 - goal.x ** 2 - goal.z ** 2));
   }
@@ -89,8 +91,7 @@ export class TwoBoneIk {
    */
   limit(skeleton: Skeleton, offset: Vector, ahead: Vector): void {
     this.#locate(skeleton);
-    const first = joint.length;
-    const second = joint.distanceTo(tip);
+    const { first, second } = bones;
     const span = clamp(offset.add(tip.add(ahead)).length, Math.abs(first - second), first + second);
     offset.normalise().scale(span).subtract(tip);
   }
@@ -100,6 +101,7 @@ export class TwoBoneIk {
     skeleton.position(this.#limb.upper, top);
     skeleton.position(this.#limb.middle, joint).subtract(top);
     skeleton.position(this.#tip, tip).subtract(top);
+    measureBones();
   }
 
   /** Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings. */
@@ -108,7 +110,7 @@ export class TwoBoneIk {
     skeleton.rotation(upper, ofUpper);
     skeleton.rotation(middle, ofMiddle);
     measureTriangle();
-    choosePlane(from.read(bend, 0).turn(ofUpper));
+    choosePlane(bend);
     turn.between(joint, newJoint);
     ofUpper.product(turn, ofUpper);
     ofMiddle.product(turn, ofMiddle);
@@ -151,12 +153,15 @@ function namedLimb({ id, data, bundle }: Character, name: string): TwoBoneData {
   return { upper: nodes[0], middle: nodes[middle], end: nodes[nodes.length - 1], bend };
 }
 
+function measureBones(): void {
+  bones.first = joint.length;
+  bones.second = joint.distanceTo(tip);
+}
+
 function measureTriangle(): void {
-  const first = joint.length;
-  const second = joint.distanceTo(tip);
+  const { first, second } = bones;
   const wanted = goal.length;
   const span = Math.max(TINY, Math.abs(first - second), Math.min(wanted, first + second));
-  triangle.length = first + second;
   triangle.span = span;
   triangle.along = (first ** 2 - second ** 2 + span ** 2) / (2 * span);
   triangle.height = Math.sqrt(Math.max(0, first ** 2 - triangle.along ** 2));
@@ -166,12 +171,14 @@ function measureTriangle(): void {
 /**
  * Lays the triangle along the limb's current line, on the side that the limb is bent to. A straight limb uses `bend`.
  */
-function choosePlane(bend: Vector): void {
-  line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
+function choosePlane(bend: readonly number[]): void {
+  line.copy(tip.isShorterThan(NEAR_ENOUGH_METRES) ? goal : tip).normalise();
   const oldHeight = side.copy(joint).flatten(line).length;
-  const straightness = Math.max(0, 1 - oldHeight / (NEARLY_STRAIGHT * triangle.length + TINY));
-  side.add(bend.flatten(line), straightness * Math.max(0, triangle.height - oldHeight));
-  if (side.normalise().length === 0) side.squareTo(line);
+  const straightness = 1 - oldHeight / (NEARLY_STRAIGHT * (bones.first + bones.second) + TINY);
+  if (straightness > 0)
+    side.add(from.read(bend, 0).turn(ofUpper).flatten(line), straightness * Math.max(0, triangle.height - oldHeight));
+  if (side.isShorterThan(TINY)) side.squareTo(line);
+  else side.normalise();
   newJoint.copy(line).scale(triangle.along).add(side, triangle.height);
   newTip.copy(line).scale(triangle.span);
 }

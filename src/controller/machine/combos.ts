@@ -10,9 +10,16 @@ const optionsOf = shared(
 
 /** A layer's combos, tied to its states and triggers. */
 export class Combos {
+  /** Layers that have no combos share this, which holds nothing. */
+  static readonly #none = new Combos([]);
+
+  static for(data: readonly ComboData[]): Combos {
+    return data.length > 0 ? new Combos(data) : Combos.#none;
+  }
+
   readonly all: readonly Combo[];
 
-  constructor(private readonly data: readonly ComboData[]) {
+  private constructor(private readonly data: readonly ComboData[]) {
     this.all = data.map((combo) => new Combo(optionsOf(combo)));
   }
 

@@ -43,6 +43,11 @@ export class Fader {
     this.#keep(this.#memory[0] | 0);
   }
 
+  /** One of the playbacks in use. Most layers have only one, which is reached without the list. */
+  at(index: number): Playback {
+    return index === this.count - 1 ? this.present : this.playbacks[index];
+  }
+
   /** The state that is being faded from, if any. */
   get source(): Playback | undefined {
     return this.count > 1 ? this.playbacks[this.count - 2] : undefined;
@@ -82,8 +87,8 @@ export class Fader {
 
   /** A playback's share of the layer. */
   share(index: number): number {
-    let share = index === 0 ? 1 : this.playbacks[index].fade;
-    for (let later = index + 1; later < this.count; later++) share *= 1 - this.playbacks[later].fade;
+    let share = index === 0 ? 1 : this.at(index).fade;
+    for (let later = index + 1; later < this.count; later++) share *= 1 - this.at(later).fade;
     return share;
   }
 
@@ -96,7 +101,7 @@ export class Fader {
     let travels = false;
     let unshared = 1;
     for (let index = this.count - 1; index >= 0; index--) {
-      const playback = this.playbacks[index];
+      const playback = this.at(index);
       const fadeBefore = playback.fade;
       own[0] = clock[0];
       own[1] = Number.POSITIVE_INFINITY;

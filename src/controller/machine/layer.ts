@@ -96,7 +96,7 @@ export class Layer {
       data.states.map((state) => Tree.of(state, host.data)),
     );
     this.#any = anyOf(data);
-    this.#combos = new Combos(data.combos);
+    this.#combos = Combos.for(data.combos);
     const comboParts = data.combos.map(({ on, chain }, k) => {
       const attacks = chain.map((state) => data.states[state].name);
       return part(this.#combos.all[k].memory, "combo", data.name, host.parameters.data[on].name, attacks);
@@ -206,7 +206,7 @@ export class Layer {
     const { memory: parameters } = this.#host.parameters;
     // An attack keeps the variant that it began with, and a stance follows its parameter.
     if (fader.present.loops && fader.present.choose(parameters)) this.#host.inertialize(VARIANT_CHANGE_SECONDS);
-    for (let index = 0; index < fader.count; index++) fader.playbacks[index].weigh(parameters);
+    for (let index = 0; index < fader.count; index++) fader.at(index).weigh(parameters);
   }
 
   #leave(): void {

@@ -1,9 +1,15 @@
 import type { CharacterData } from "../../format/character-data.js";
 import type { ControllerData } from "../../format/controller-data.js";
 import { clearTravel, TRAVEL } from "../../runtime/root-motion.js";
+import { shared } from "../../runtime/shared.js";
 import { keyPart, type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Layer, type LayerHost } from "./layer.js";
 import { Parameters } from "./parameters.js";
+
+/** Each layer's mask at the root. */
+const rootWeightsOf = shared(({ layers }: ControllerData, data: CharacterData) =>
+  layers.map(({ mask }) => (mask === undefined ? 1 : (data.masks?.[mask][0] ?? 1))),
+);
 
 /**
  * A controller's parameters and layers. They are all that a game's result can depend on, and they never read a pose.
@@ -18,7 +24,6 @@ export class Machine {
   readonly #outputPart = part(this.output, "output");
   /** The number of layers is saved, so that another build can tell whether it has found them all. */
   readonly #layerCount: Part;
-  /** Each layer's mask at the root. */
   readonly #rootWeights: number[];
 
   constructor(data: CharacterData, controller: ControllerData, { callbacks, inertialize }: Pick<LayerHost, "callbacks" | "inertialize">) {
@@ -26,7 +31,7 @@ export class Machine {
     // An object that is made by spreading can get a shape of its own, which would slow every layer that reads one.
     const host = { callbacks, inertialize, data, parameters: this.parameters };
     this.layers = controller.layers.map((layer, index) => new Layer(layer, index, host));
-    this.#rootWeights = controller.layers.map(({ mask }) => (mask === undefined ? 1 : (data.masks?.[mask][0] ?? 1)));
+    this.#rootWeights = rootWeightsOf(controller, data);
     this.#layerCount = keyPart(Float64Array.of(this.layers.length), "layers");
     this.parts = [
       this.#outputPart,
@@ -69,8 +74,9 @@ export class Machine {
       let cover = 0;
       let footIk = 0;
       for (let k = 0; k < fader.count; k++) {
-        cover += fader.share(k) * fader.playbacks[k].cover;
-        footIk += fader.share(k) * fader.playbacks[k].footIk;
+        const own = fader.share(k);
+        cover += own * fader.at(k).cover;
+        footIk += own * fader.at(k).footIk;
       }
       for (let k = 0; k < TRAVEL; k++) output[k] = output[k] * (1 - share * travel[TRAVEL]) + share * travel[k];
       output[TRAVEL] = output[TRAVEL] * (1 - share * cover) + share * footIk;

@@ -41,8 +41,8 @@ export class Mixer {
         continue;
       const below = data.additive ? this.#parts.noDifference : pose;
       for (let k = 0; k < fader.count; k++) {
-        this.#sample(fader.playbacks[k], parameters, below, k === 0 ? this.#ofLayer : this.#ofState);
-        share[0] = fader.playbacks[k].fade;
+        this.#sample(fader.at(k), parameters, below, k === 0 ? this.#ofLayer : this.#ofState);
+        share[0] = fader.at(k).fade;
         if (k > 0) blendPoses(this.#parts, this.#ofLayer, this.#ofState, share);
       }
       const mask = this.#maskOf(index, parameters.amount(data.wholeBody ?? 0));

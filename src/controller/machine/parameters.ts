@@ -37,6 +37,8 @@ export class Parameters {
   readonly #settings: ReturnType<typeof settingsOf>;
   /** The bit of each layer that has not seen the latest change of a value. */
   #unseenBy = ALL_LAYERS;
+  /** Whether a trigger has been used or deferred in this step. If not, the two lists need no look. */
+  #hasNotes = false;
   #isStepping = false;
 
   constructor(readonly data: readonly ParameterData[]) {
@@ -66,6 +68,7 @@ export class Parameters {
     if (!fits(type, value)) throw new RangeError(`${name} is of type ${type}, and cannot be ${value}.`);
     if (isTrigger && this.#isStepping) {
       this.#deferred[index] = value === 1;
+      this.#hasNotes = true;
       if (value === 1) return;
     }
     if (smoothSeconds === 0 && memory[index] !== value) this.#unseenBy = ALL_LAYERS;
@@ -102,7 +105,7 @@ export class Parameters {
   hold(conditions: readonly ConditionData[], layerBit: number): boolean {
     for (let k = 0; k < conditions.length; k++) {
       const { parameter, is, value } = conditions[k];
-      const now = this.#usedBy[parameter] & layerBit ? 0 : this.memory[parameter];
+      const now = this.#hasNotes && this.#usedBy[parameter] & layerBit ? 0 : this.memory[parameter];
       const holds =
         now === value ? is === "==" || is === "<=" || is === ">=" : is === "!=" || is[0] === (now < value ? "<" : ">");
       if (!holds) return false;
@@ -114,6 +117,7 @@ export class Parameters {
   use(index: number, layerBit: number): boolean {
     if (!this.#settings[index].isTrigger || this.memory[index] === 0 || this.#usedBy[index] & layerBit) return false;
     this.#usedBy[index] |= layerBit;
+    this.#hasNotes = true;
     return true;
   }
 
@@ -134,14 +138,16 @@ export class Parameters {
 
   endStep(seconds: number): void {
     const { data, memory } = this;
-    this.#isStepping = false;
+    const hasNotes = this.#hasNotes;
+    this.#isStepping = this.#hasNotes = false;
     for (let index = 0; index < data.length; index++) {
       if (!this.#settings[index].isTrigger) continue;
       memory[data.length + index] -= seconds;
-      if (memory[index] !== 0 && (this.#usedBy[index] !== 0 || memory[data.length + index] < 0)) {
+      if (memory[index] !== 0 && ((hasNotes && this.#usedBy[index] !== 0) || memory[data.length + index] < 0)) {
         memory[index] = 0;
         this.#unseenBy = ALL_LAYERS;
       }
+      if (!hasNotes) continue;
       if (this.#deferred[index]) this.set(index, 1);
       this.#usedBy[index] = 0;
       this.#deferred[index] = false;

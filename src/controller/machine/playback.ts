@@ -9,6 +9,9 @@ const Id = { state: 0, shape: 1, count: 2 } as const;
 // A state with no length, such as an empty one, still needs its exit times to come.
 const TIMELESS_SECONDS = 1;
 
+/** The weights of a tree that has one leaf, which all its playbacks share. */
+const ONLY_LEAF = Float64Array.of(1);
+
 const times = new Float64Array(2);
 const step = new Float64Array(TRAVEL);
 
@@ -33,7 +36,8 @@ export class Playback {
   loops = false;
   #fadeRate = 0;
   /** The weight of each leaf of the tree. */
-  readonly weights: Float64Array;
+  weights: Float64Array = ONLY_LEAF;
+  readonly #ownWeights: Float64Array;
   readonly #choices: Float64Array;
   /** What a snapshot saves: the fields above as `store` leaves them, then the choices and the weights. */
   readonly memory: Float64Array;
@@ -47,7 +51,7 @@ export class Playback {
     const weightsStart = Slot.choices + Math.max(...trees.map(({ choices }) => choices));
     this.memory = new Float64Array(weightsStart + Math.max(...trees.map(({ leaves }) => leaves.length)));
     this.#choices = this.memory.subarray(Slot.choices, weightsStart);
-    this.weights = this.memory.subarray(weightsStart);
+    this.#ownWeights = this.memory.subarray(weightsStart);
     this.state = states[0];
     this.tree = trees[0];
     this.lead = this.tree.leaves[0];
@@ -83,6 +87,7 @@ export class Playback {
     this.state = this.states[this.index];
     this.tree = this.trees[this.index];
     this.lead = this.tree.leaves[memory[Slot.lead] | 0];
+    this.weights = this.tree.leaves.length === 1 ? ONLY_LEAF : this.#ownWeights;
   }
 
   start(state: number, phase: number, fadeSeconds: number, parameters: Float64Array): void {
@@ -138,7 +143,8 @@ export class Playback {
   }
 
   weigh(parameters: Float64Array): void {
-    const { weights, tree } = this;
+    const { tree } = this;
+    const weights = this.#ownWeights;
     tree.weigh(parameters, this.#choices, weights);
     let lead = 0;
     this.cover = this.footIk = 0;
