@@ -1,25 +1,10 @@
-import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh, type Vector3 } from "three";
+import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
-import { ROTATION, SCALE, TRS } from "../math/trs.js";
 import type { Character, Names } from "../runtime/character.js";
 import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
+import { Bones } from "./bones.js";
 import { type Model, NODE_INDEX } from "./model.js";
-
-/**
- * Setting a quaternion the usual way also works out Euler angles, which takes longer than the rest of showing a pose.
- */
-type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
-
-/**
- * For each node, direct references to the properties that are shown, or undefined. Reaching each through its bone
- * doubles the time of a pose, and so does a separate pass over the bones for each kind of property.
- */
-interface ShownProperties {
-  positions: (Vector3 | undefined)[];
-  quaternions: (BareQuaternion | undefined)[];
-  scales: (Vector3 | undefined)[];
-}
 
 const matrix = new Matrix4();
 const toParent = new Matrix4();
@@ -37,9 +22,9 @@ export class Instance<Own extends Names = Names> {
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
-  #moving: ShownProperties = { positions: [], quaternions: [], scales: [] };
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
+  #bones?: Bones;
 
   /** @internal */
   constructor(character: Character<Own>, currentModel: () => Model, options?: PlayerOptions<Own>) {
@@ -61,16 +46,7 @@ export class Instance<Own extends Names = Names> {
   /** Shows a pose that you made yourself, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
-    const { positions, quaternions, scales } = this.#moving;
-    for (let node = 0; node < positions.length; node++) {
-      const position = positions[node];
-      const quaternion = quaternions[node];
-      const scale = scales[node];
-      const at = node * TRS;
-      if (position !== undefined) showVector(position, pose, at);
-      if (quaternion !== undefined) showQuaternion(quaternion, pose, at + ROTATION);
-      if (scale !== undefined) showVector(scale, pose, at + SCALE);
-    }
+    this.#bones?.show(pose, this.#showsActors);
     for (let k = 0; k < this.#morphs.length; k++) {
       const { influences, offset } = this.#morphs[k];
       for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
@@ -81,11 +57,7 @@ export class Instance<Own extends Names = Names> {
   showActor({ pose, place }: { readonly pose: Float32Array; readonly place: Place }): void {
     this.object.position.set(place.x, place.y, place.z);
     this.object.rotation.set(0, place.yaw, 0);
-    if (!this.#isCurrent()) return;
-    if (!this.#showsActors) {
-      this.#showsActors = true;
-      this.#findMoving();
-    }
+    this.#showsActors = true;
     this.show(pose);
   }
 
@@ -146,7 +118,7 @@ export class Instance<Own extends Names = Names> {
     scene.traverse((part) => {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
-    this.#findMoving();
+    this.#bones = new Bones(this.#character.layout, this.#nodes);
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
       partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
         influences ? [{ influences, offset }] : [],
@@ -157,32 +129,6 @@ export class Instance<Own extends Names = Names> {
       if (Object.hasOwn(sockets, name)) this.#nodes[sockets[name].node].add(socket);
     this.#pose = this.#character.createPose();
   }
-
-  #findMoving(): void {
-    const { moving, nodes } = this.#character.layout;
-    const all = [...nodes.keys()];
-    const shown = <Property>(moved: readonly number[], of: (bone: Object3D) => Property) =>
-      all.map((node) => (moved.includes(node) ? of(this.#nodes[node]) : undefined));
-    // IK and look-at also move bones that no clip moves.
-    this.#moving = {
-      positions: shown(this.#showsActors ? all : moving.translation, ({ position }) => position),
-      quaternions: shown(this.#showsActors ? all : moving.rotation, ({ quaternion }) => quaternion as unknown as BareQuaternion),
-      scales: shown(moving.scale, ({ scale }) => scale),
-    };
-  }
-}
-
-function showVector(vector: Vector3, pose: Float32Array, at: number): void {
-  vector.x = pose[at];
-  vector.y = pose[at + 1];
-  vector.z = pose[at + 2];
-}
-
-function showQuaternion(quaternion: BareQuaternion, pose: Float32Array, at: number): void {
-  quaternion._x = pose[at];
-  quaternion._y = pose[at + 1];
-  quaternion._z = pose[at + 2];
-  quaternion._w = pose[at + 3];
 }
 
 /** A mesh with several materials is a group of meshes in three.js. */
