@@ -7,8 +7,8 @@ export interface Channel {
   count: number;
 }
 
-/** Some of a pose's quaternions. */
-export interface Rotations {
+/** Some of a pose's numbers or quaternions. */
+export interface Columns {
   offsets: Int32Array;
   /** Where each is read, from the start of the two rows that are blended. For whole poses, these are the offsets. */
   columns: Int32Array;
@@ -21,7 +21,7 @@ export class MovingParts {
   readonly numberNodes: Int32Array;
   /** For each of those numbers, 1 if it is a scale, which an additive pose multiplies. */
   readonly isScale: Uint8Array;
-  readonly rotations: Rotations;
+  readonly rotations: Columns;
   readonly rotationNodes: Int32Array;
   readonly #channels: readonly Channel[];
 

@@ -1,11 +1,15 @@
 import { type Curve, sampleCurve } from "../math/curve.js";
-import type { MovingParts, Rotations } from "./moving-parts.js";
+import type { Columns, MovingParts } from "./moving-parts.js";
 import { blendRotations } from "./pose.js";
+import { shared } from "./shared.js";
 
 export interface PlacedCurve extends Curve {
   /** The offset of the curve's values in a pose. */
   offset: number;
 }
+
+/** Which of a row's values go where in a pose. Each entry of `rotations` stands for a quaternion. */
+type RowLayout = Record<"blended" | "stepped" | "rotations", Columns>;
 
 const share = new Float64Array(1);
 
@@ -20,12 +24,9 @@ export class PackedClip {
   readonly #base: Float32Array;
   readonly #seconds: Float64Array;
   readonly #rows: Float32Array;
-  /**
-   * The pose offset of each value in a row. A row has the blended values, then the stepped values, then quaternions.
-   */
-  readonly #blended: Int32Array;
-  readonly #stepped: Int32Array;
-  readonly #rotations: Rotations;
+  readonly #width: number;
+  readonly #whole: RowLayout;
+  readonly #layoutOf: (parts: MovingParts) => RowLayout;
 
   constructor(base: Float32Array, curves: readonly PlacedCurve[], parts: MovingParts) {
     this.#base = base.slice();
@@ -34,38 +35,22 @@ export class PackedClip {
     const changing = new Set(moving.map(({ offset }) => offset));
     this.parts = parts.only(
       ({ offset, count }) =>
-        changing.has(offset) || base.subarray(offset, offset + count).some((value, k) => value !== this.#base[offset + k]),
+        changing.has(offset) ||
+        base.subarray(offset, offset + count).some((value, k) => value !== this.#base[offset + k]),
     );
-    const blended = moving.filter(({ stepped, path }) => !stepped && path !== "rotation");
-    const stepped = moving.filter((curve) => curve.stepped);
-    const rotations = moving.filter((curve) => !curve.stepped && curve.path === "rotation");
-    const offsetsOf = (curve: PlacedCurve): number[] =>
-      Array.from({ length: widthOf(curve) }, (_, k) => curve.offset + k);
-    this.#blended = Int32Array.from(blended.flatMap(offsetsOf));
-    this.#stepped = Int32Array.from(stepped.flatMap(offsetsOf));
-    this.#rotations = {
-      offsets: Int32Array.from(rotations, ({ offset }) => offset),
-      columns: Int32Array.from(rotations, (_, k) => k * 4),
-    };
     this.#seconds = Float64Array.from(new Set([0, ...moving.flatMap(({ seconds }) => [...seconds])])).sort();
-
-    const width = this.#blended.length + this.#stepped.length + rotations.length * 4;
-    const rows = new Float64Array(this.#seconds.length * width);
-    let column = 0;
-    for (const curve of [...blended, ...stepped, ...rotations]) {
-      let key = 0;
-      for (const [row, time] of this.#seconds.entries())
-        key = sampleCurve(rows, row * width + column, curve, time, key);
-      column += widthOf(curve);
-    }
-    // A file's rotations may be stored in too few bits to have unit length.
-    for (let end = width; rotations.length > 0 && end <= rows.length; end += width)
-      for (let at = end - rotations.length * 4; at < end; at += 4) normalise(rows, at);
-    this.#rows = new Float32Array(rows);
+    this.#width = moving.reduce((sum, curve) => sum + widthOf(curve), 0);
+    this.#rows = rowsOf(moving, this.#seconds, this.#width);
+    const whole = layoutOf(moving);
+    this.#whole = whole;
+    this.#layoutOf = shared((wanted: MovingParts) => narrowed(whole, wanted));
   }
 
-  /** The time is `clock[0]`, in seconds. It comes in an array, because a number that is passed to a call is allocated. */
-  sample(clock: Float64Array, pose: Float32Array): void {
+  /**
+   * The time is `clock[0]`, in seconds. It comes in an array, because a number that is passed to a call is allocated.
+   * If only some parts are `wanted`, the rest of the pose is valid, but need not be the clip's.
+   */
+  sample(clock: Float64Array, pose: Float32Array, wanted?: MovingParts): void {
     const time = clock[0];
     const seconds = this.#seconds;
     const rows = this.#rows;
@@ -77,19 +62,77 @@ export class PackedClip {
     }
     const next = Math.min(row + 1, seconds.length - 1);
     const t = next > row ? Math.max(0, time - seconds[row]) / (seconds[next] - seconds[row]) : 0;
-    const blended = this.#blended;
-    const stepped = this.#stepped;
-    const rotations = this.#rotations;
-    const width = blended.length + stepped.length + rotations.offsets.length * 4;
-    const apart = (next - row) * width;
+    const { blended, stepped, rotations } = wanted === undefined ? this.#whole : this.#layoutOf(wanted);
+    const from = row * this.#width;
+    const to = next * this.#width;
 
     pose.set(this.#base);
-    let at = row * width;
-    for (let k = 0; k < blended.length; k++, at++) pose[blended[k]] = rows[at] + (rows[at + apart] - rows[at]) * t;
-    for (let k = 0; k < stepped.length; k++, at++) pose[stepped[k]] = rows[at];
+    for (let k = 0; k < blended.offsets.length; k++) {
+      const column = blended.columns[k];
+      const before = rows[from + column];
+      pose[blended.offsets[k]] = before + (rows[to + column] - before) * t;
+    }
+    for (let k = 0; k < stepped.offsets.length; k++) pose[stepped.offsets[k]] = rows[from + stepped.columns[k]];
     share[0] = t;
-    blendRotations(rotations, 0, rotations.offsets.length, pose, rows, at, rows, at + apart, share);
+    blendRotations(rotations, 0, rotations.offsets.length, pose, rows, from, rows, to, share);
   }
+}
+
+/** The curves' values lie side by side in a row. */
+function rowsOf(curves: readonly PlacedCurve[], seconds: Float64Array, width: number): Float32Array {
+  const rows = new Float64Array(seconds.length * width);
+  let column = 0;
+  for (const curve of curves) {
+    let key = 0;
+    for (const [row, time] of seconds.entries()) {
+      key = sampleCurve(rows, row * width + column, curve, time, key);
+      // A file's rotations may be stored in too few bits to have unit length.
+      if (kindOf(curve) === "rotations") normalise(rows, row * width + column);
+    }
+    column += widthOf(curve);
+  }
+  return new Float32Array(rows);
+}
+
+function layoutOf(curves: readonly PlacedCurve[]): RowLayout {
+  const entries: Record<keyof RowLayout, Entry[]> = { blended: [], stepped: [], rotations: [] };
+  let column = 0;
+  for (const curve of curves) {
+    const kind = kindOf(curve);
+    const count = kind === "rotations" ? 1 : widthOf(curve);
+    for (let k = 0; k < count; k++) entries[kind].push({ offset: curve.offset + k, column: column + k });
+    column += widthOf(curve);
+  }
+  return {
+    blended: columnsOf(entries.blended),
+    stepped: columnsOf(entries.stepped),
+    rotations: columnsOf(entries.rotations),
+  };
+}
+
+function narrowed({ blended, stepped, rotations }: RowLayout, wanted: MovingParts): RowLayout {
+  const offsets = new Set([...wanted.numbers, ...wanted.rotations.offsets]);
+  const narrow = (all: Columns): Columns =>
+    columnsOf(
+      Array.from(all.offsets, (offset, k) => ({ offset, column: all.columns[k] })).filter(({ offset }) =>
+        offsets.has(offset),
+      ),
+    );
+  return { blended: narrow(blended), stepped, rotations: narrow(rotations) };
+}
+
+type Entry = Record<"offset" | "column", number>;
+
+function columnsOf(entries: readonly Entry[]): Columns {
+  return {
+    offsets: Int32Array.from(entries, ({ offset }) => offset),
+    columns: Int32Array.from(entries, ({ column }) => column),
+  };
+}
+
+function kindOf({ stepped, path }: Curve): keyof RowLayout {
+  if (stepped) return "stepped";
+  return path === "rotation" ? "rotations" : "blended";
 }
 
 function normalise(rows: Float64Array, at: number): void {

@@ -5,7 +5,7 @@
  * A weight comes as the first number of an array, because a number that is passed to a call is allocated.
  */
 
-import type { MovingParts, Rotations } from "./moving-parts.js";
+import type { Columns, MovingParts } from "./moving-parts.js";
 
 // While 1 − cos θ is below about this, which is a turn of about 35°, three terms of a series are as exact as a pose's numbers.
 const SMALL_GAP = 0.06;
@@ -22,7 +22,7 @@ function ratio(n: number, t: number): number {
  * `b[bStart]`. They must have unit length. `out` may be `a`. Taking many at one weight halves the time for each.
  */
 export function blendRotations(
-  { offsets, columns }: Rotations,
+  { offsets, columns }: Columns,
   first: number,
   end: number,
   out: Float32Array,
@@ -89,7 +89,9 @@ export function blendPoses(
   // A mask gives runs of nodes the same weight.
   for (let first = 0, end = 0; first < nodes.length; first = end) {
     if (mask === undefined) end = nodes.length;
-    else do end++; while (end < nodes.length && mask[nodes[end]] === mask[nodes[first]]);
+    else
+      do end++;
+      while (end < nodes.length && mask[nodes[end]] === mask[nodes[first]]);
     runWeight[0] = mask === undefined ? whole : whole * mask[nodes[first]];
     if (runWeight[0] !== 0) blendRotations(rotations, first, end, pose, pose, 0, other, 0, runWeight);
   }

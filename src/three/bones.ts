@@ -29,7 +29,11 @@ export class Bones {
 
   constructor(layout: PoseLayout, nodes: readonly Object3D[]) {
     this.#moved = movedOf(layout);
-    this.#properties = nodes.flatMap(({ position, quaternion, scale }) => [position, quaternion as unknown as BareQuaternion, scale]);
+    this.#properties = nodes.flatMap(({ position, quaternion, scale }) => [
+      position,
+      quaternion as unknown as BareQuaternion,
+      scale,
+    ]);
   }
 
   /** Writes what clips move. With `everyNode`, it also writes the other positions and rotations, which IK may move. */

@@ -1,4 +1,5 @@
 import { type ConnectionData, SIDES } from "../../format/body-data.js";
+import type { CharacterData } from "../../format/character-data.js";
 import { ROTATION, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
@@ -37,9 +38,27 @@ const MET_METRES = 5e-4;
 const [point, other] = [new Vector(), new Vector()];
 const rotation = new Rotation();
 const frames = new Float64Array(2);
-const pathOf = shared(tracePath);
-/** For the data of each character that has been met, the nodes of the sockets in `to`. */
-const targetNodesOf = shared((_: ConnectionData) => new WeakMap<object, number[]>());
+
+/** What all the controllers of a character share of one connection. */
+interface Limb {
+  ik: TwoBoneIk;
+  joints: number[];
+  /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
+  path: Float64Array;
+  /** The nodes of the sockets in `to`, on another character. A socket that it lacks gives -1. */
+  targetNodes(other: CharacterData): number[];
+}
+
+const limbOf = shared((data: ConnectionData, character: Character): Limb => {
+  const ik = new TwoBoneIk(character, data.limb, data.socket);
+  const { upper, middle, end } = data.limb;
+  return {
+    ik,
+    joints: [upper, middle, end],
+    path: tracePath(data, character, ik),
+    targetNodes: shared(({ sockets }: CharacterData) => data.to.map((name) => sockets?.[name]?.node ?? -1)),
+  };
+});
 
 /** Moves a socket to another character's socket during a window. */
 export class Connection {
@@ -51,11 +70,7 @@ export class Connection {
   sought = -1;
   readonly #fps: number;
   readonly #skeleton: Skeleton;
-  readonly #ik: TwoBoneIk;
-  readonly #joints: number[];
-  /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
-  readonly #path: Float64Array;
-  readonly #targetNodes: WeakMap<object, number[]>;
+  readonly #limb: Limb;
   /** Its clip is not playing and it is at rest. Most connections are, and this spares a look at their memory. */
   #isAsleep = false;
 
@@ -64,10 +79,7 @@ export class Connection {
     this.data = data;
     this.#fps = character.data.fps;
     this.#skeleton = Skeleton.of(character);
-    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
-    this.#joints = [data.limb.upper, data.limb.middle, data.limb.end];
-    this.#targetNodes = targetNodesOf(data);
-    this.#path = pathOf(data, character, this.#ik);
+    this.#limb = limbOf(data, character);
   }
 
   /** The status after the last call of `meet`. */
@@ -125,8 +137,8 @@ export class Connection {
     frames[0] = frame;
     frames[1] = Math.max(frame, data.first + turn * span);
     if (isOpen) this.#lookAhead();
-    for (let k = 0; k < this.#joints.length; k++)
-      rotation.read(pose, this.#joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
+    for (let k = 0; k < this.#limb.joints.length; k++)
+      rotation.read(pose, this.#limb.joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
     memory.copyWithin(glide.end, glide.start, glide.end);
     glide.step(memory, 0, memory[Slot.share]);
   }
@@ -134,8 +146,8 @@ export class Connection {
   /** @internal Puts the limb back as it was at `begin`. */
   undo(pose: Float32Array): void {
     if (this.isAtRest) return;
-    for (let k = 0; k < this.#joints.length; k++)
-      rotation.read(this.memory, Slot.animated + k * 4).write(pose, this.#joints[k] * TRS + ROTATION);
+    for (let k = 0; k < this.#limb.joints.length; k++)
+      rotation.read(this.memory, Slot.animated + k * 4).write(pose, this.#limb.joints[k] * TRS + ROTATION);
   }
 
   /** @internal Moves the socket by the eased offset. */
@@ -143,14 +155,13 @@ export class Connection {
     if (this.#isAsleep || glide.isAtRest(this.memory)) return;
     const skeleton = this.#skeleton.take(pose);
     skeleton.position(this.data.socket, point).add(other.read(this.memory, glide.valueAt));
-    this.#ik.moveTo(skeleton, point);
+    this.#limb.ik.moveTo(skeleton, point);
   }
 
   /** @internal The node to seek on the other character, or -1 if none may be sought. `status` then gives the reason. */
   targetOn({ data }: Character, theirs: Place, own: Place): number {
-    const { to, side, sideDegrees } = this.data;
-    const nodes = this.#targetNodes.get(data) ?? to.map((name) => data.sockets?.[name]?.node ?? -1);
-    this.#targetNodes.set(data, nodes);
+    const { side, sideDegrees } = this.data;
+    const nodes = this.#limb.targetNodes(data);
     const node = nodes[this.memory[Slot.turn] - 1];
     const off = side ? Math.abs(((hitAngle(theirs, own) - SIDES.indexOf(side) * 90 + 900) % 360) - 180) : 0;
     this.memory[Slot.status] = node < 0 ? NO_SOCKET : off > sideDegrees ? REFUSED : TOO_FAR;
@@ -160,7 +171,8 @@ export class Connection {
   /** @internal Where the socket will be when it is due to meet its target, in world space. */
   due(pose: Float32Array, place: Place, out: Vector): Vector {
     return this.#skeleton
-      .take(pose).position(this.data.socket, out)
+      .take(pose)
+      .position(this.data.socket, out)
       .add(other.read(this.memory, Slot.socketAhead))
       .toWorld(place);
   }
@@ -168,7 +180,11 @@ export class Connection {
   /** @internal Shortens a world-space offset of the socket to what the range and the limb allow. */
   limit(pose: Float32Array, place: Place, offset: Vector): Vector {
     if (offset.length > this.data.withinMetres) offset.scale(this.data.withinMetres / offset.length);
-    this.#ik.limit(this.#skeleton.take(pose), offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
+    this.#limb.ik.limit(
+      this.#skeleton.take(pose),
+      offset.turnAboutY(-place.yaw),
+      other.read(this.memory, Slot.spanAhead),
+    );
     return offset.turnAboutY(place.yaw);
   }
 
@@ -193,7 +209,7 @@ export class Connection {
   /** Notes how far the path goes from the frame in `frames[0]` to that in `frames[1]`. */
   #lookAhead(): void {
     const { memory } = this;
-    const path = this.#path;
+    const { path } = this.#limb;
     for (let side = 0; side < frames.length; side++) {
       const whole = Math.floor(frames[side]);
       for (let k = 0, at = (whole - 1) * PATH; k < PATH; k++, at++) {

@@ -2,11 +2,11 @@ import { type HitsData, SIDES } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
-import { checkPlace, type Place } from "../../runtime/place.js";
 import type { MovingParts } from "../../runtime/moving-parts.js";
+import { checkPlace, type Place } from "../../runtime/place.js";
 import { addWholePose, blendPoses } from "../../runtime/pose.js";
 import { shared } from "../../runtime/shared.js";
-import { type Part, part } from "../snapshot/parts.js";
+import { ownedPart, type Part } from "../snapshot/parts.js";
 import { Inertializer } from "./inertializer.js";
 import { settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -31,8 +31,12 @@ export function hitAngle(place: Place, point: Point): number {
 
 /** Adds the reaction to a blow from any side over a pose. */
 export class HitReaction {
-  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory: Float64Array;
+  /** The seconds since the blow. */
+  #age = 0;
+  #quarterTurns = 0;
+  #strength = 0;
+  #quietPoses = 0;
+  readonly #memory = new Float64Array(Slot.count);
   readonly #character: Character;
   readonly #data: HitsData;
   readonly #buffers: Buffers;
@@ -44,27 +48,42 @@ export class HitReaction {
     this.#character = character;
     this.#data = data;
     this.#buffers = buffersOf(data, character);
-    this.memory = new Float64Array(Slot.count + Inertializer.memoryLength(character));
-    this.#inertializer = new Inertializer(character, this.memory.subarray(Slot.count));
+    this.#inertializer = new Inertializer(character);
     this.#inertializer.apply(character.bundle.parts.noDifference, 0);
   }
 
   /** @internal The blow is saved as a separate part, so that it survives a rebuild whose clips move other bones. */
   get parts(): Part[] {
-    const blow = part(this.memory.subarray(0, Slot.count), "hit");
+    const blow = ownedPart(this, this.#memory, "hit");
     return [blow, this.#inertializer.part(this.#character, "hit")];
+  }
+
+  /** @internal */
+  store(): void {
+    this.#memory[Slot.age] = this.#age;
+    this.#memory[Slot.quarterTurns] = this.#quarterTurns;
+    this.#memory[Slot.strength] = this.#strength;
+    this.#memory[Slot.quietPoses] = this.#quietPoses;
+  }
+
+  /** @internal */
+  load(): void {
+    this.#age = this.#memory[Slot.age];
+    this.#quarterTurns = this.#memory[Slot.quarterTurns];
+    this.#strength = this.#memory[Slot.strength];
+    this.#quietPoses = this.#memory[Slot.quietPoses];
   }
 
   /** The strength, times how far the reaction has risen or fallen. */
   get weight(): number {
     const { attackSeconds, decaySeconds } = this.#data;
-    const age = this.memory[Slot.age];
-    return this.memory[Slot.strength] * (ease(age / attackSeconds) - ease((age - attackSeconds) / decaySeconds));
+    const age = this.#age;
+    return this.#strength * (ease(age / attackSeconds) - ease((age - attackSeconds) / decaySeconds));
   }
 
   /** @internal Whether `apply` may change a pose. */
   get isActive(): boolean {
-    return this.memory[Slot.strength] > 0 || this.#inertializer.isActive;
+    return this.#strength > 0 || this.#inertializer.isActive;
   }
 
   /** `degrees` is where the blow comes from, as `hitAngle` gives it. */
@@ -74,47 +93,46 @@ export class HitReaction {
     if (!Number.isFinite(degrees + amount) || amount < 0)
       throw new RangeError(`A hit cannot come from ${degrees}° with a strength of ${strength}.`);
     if (amount === 0) return;
-    const { memory, weight } = this;
+    const { weight } = this;
     if (this.isActive) {
       // A blow as strong as the current reaction takes over as it rises. A weaker blow lets that reaction die away.
       const takeOver = Math.min(1, amount / weight);
       this.#inertializer.start(2 * attackSeconds * takeOver + decaySeconds * (1 - takeOver));
     }
     // A reaction that is still rising is not restarted. Otherwise quick blows would keep it from ever rising.
-    if (memory[Slot.strength] === 0 || memory[Slot.age] >= attackSeconds) memory[Slot.age] = 0;
-    memory[Slot.quarterTurns] = (((degrees / 90) % SIDES.length) + SIDES.length) % SIDES.length;
-    memory[Slot.strength] = amount;
+    if (this.#strength === 0 || this.#age >= attackSeconds) this.#age = 0;
+    this.#quarterTurns = (((degrees / 90) % SIDES.length) + SIDES.length) % SIDES.length;
+    this.#strength = amount;
   }
 
   /** Ends the reaction early, over this long. */
   end(seconds: number): void {
     if (this.isActive) this.#inertializer.start(seconds);
-    this.memory[Slot.strength] = 0;
+    this.#strength = 0;
   }
 
   advance(seconds: number): void {
     checkElapsed(seconds);
-    const { memory } = this;
-    if (memory[Slot.strength] === 0) return;
-    memory[Slot.age] += seconds;
-    if (memory[Slot.age] >= this.#data.attackSeconds + this.#data.decaySeconds) memory[Slot.strength] = 0;
+    if (this.#strength === 0) return;
+    this.#age += seconds;
+    if (this.#age >= this.#data.attackSeconds + this.#data.decaySeconds) this.#strength = 0;
   }
 
   /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, seconds: number): void {
     checkElapsed(seconds);
-    const { memory, isActive } = this;
-    if (!isActive && memory[Slot.quietPoses] >= QUIET) return;
-    memory[Slot.quietPoses] = isActive ? 0 : memory[Slot.quietPoses] + Math.sign(seconds);
+    const { isActive } = this;
+    if (!isActive && this.#quietPoses >= QUIET) return;
+    this.#quietPoses = isActive ? 0 : this.#quietPoses + Math.sign(seconds);
     const character = this.#character;
     const { parts, mask, difference, first, second } = this.#buffers;
     difference.set(parts.noDifference);
-    if (memory[Slot.strength] > 0) {
-      const side = Math.floor(memory[Slot.quarterTurns]);
-      clock[0] = memory[Slot.age];
-      character.sampleAt(this.#data.clips[side], clock, first);
-      character.sampleAt(this.#data.clips[(side + 1) % SIDES.length], clock, second);
-      share[0] = memory[Slot.quarterTurns] - side;
+    if (this.#strength > 0) {
+      const side = Math.floor(this.#quarterTurns);
+      clock[0] = this.#age;
+      character.packedClip(this.#data.clips[side]).sample(clock, first, parts);
+      character.packedClip(this.#data.clips[(side + 1) % SIDES.length]).sample(clock, second, parts);
+      share[0] = this.#quarterTurns - side;
       blendPoses(parts, first, second, share);
       share[0] = this.weight;
       blendPoses(parts, difference, first, share, mask);

@@ -3,7 +3,7 @@ import { checkElapsed } from "../../runtime/finite.js";
 import { ownedPart, type Part } from "../snapshot/parts.js";
 import { Rotation, Vector } from "./space.js";
 
-const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, channels: 5 } as const;
+const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, rows: 5 } as const;
 /** The first new pose gives the offset, and the second its velocity. */
 const Stage = { idle: 0, first: 1, second: 2, decaying: 3 } as const;
 // Over a shorter step than this, a pose's rounding would read as speed.
@@ -21,97 +21,96 @@ const [OF_OFFSET, OF_VELOCITY, STEP, RATIO] = [0, 1, 2, 3];
  * Smooths away a jump in a stream of poses. The shown pose continues its old motion, and settles into the new motion.
  */
 export class Inertializer {
-  /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory: Float64Array;
+  #stage: number = Stage.idle;
+  #duration = 0;
+  #elapsed = 0;
+  #lastStep = 0;
+  #posesSeen = 0;
   readonly #numbers: Int32Array;
   readonly #rotations: Int32Array;
-  /**
-   * The last two poses that were shown, the offset and its velocity. Each array has the numbers that move, and then
-   * four numbers for each rotation. The two poses swap arrays at each step, which saves a copy.
-   */
-  #last: Float64Array;
-  #beforeLast: Float64Array;
+  /** How many numbers a row has: those that move in a straight line, and then four for each rotation. */
+  readonly #width: number;
+  /** A row for each of the last two poses that were shown. They take turns, and the last starts at `#lastAt`. */
+  readonly #shown: Float32Array;
+  #lastAt = 0;
   readonly #offset: Float64Array;
   readonly #velocity: Float64Array;
+  /** What a snapshot saves: the slots, then rows for the last pose, the one before it, the offset and its velocity. */
+  readonly #memory: Float64Array;
 
-  /** @internal The length of `memory` for a character. */
-  static memoryLength({ bundle: { parts } }: Character): number {
-    return Slot.channels + (parts.numbers.length + parts.rotations.offsets.length * 4) * 4;
-  }
-
-  constructor(character: Character);
-  /** @internal `memory` is a part of a larger array, all 0. */
-  constructor(character: Character, memory: Float64Array);
-  constructor(character: Character, memory: Float64Array = new Float64Array(Inertializer.memoryLength(character))) {
+  constructor(character: Character) {
     const { numbers, rotations } = character.bundle.parts;
+    const width = numbers.length + rotations.offsets.length * 4;
     this.#numbers = numbers;
     this.#rotations = rotations.offsets;
-    const width = this.#numbers.length + this.#rotations.length * 4;
-    this.memory = memory;
-    [this.#last, this.#beforeLast, this.#offset, this.#velocity] = [0, 1, 2, 3].map((row) =>
-      this.memory.subarray(Slot.channels + row * width, Slot.channels + (row + 1) * width),
-    );
+    this.#width = width;
+    this.#shown = new Float32Array(2 * width);
+    this.#memory = new Float64Array(Slot.rows + 4 * width);
+    this.#offset = this.#memory.subarray(Slot.rows + 2 * width, Slot.rows + 3 * width);
+    this.#velocity = this.#memory.subarray(Slot.rows + 3 * width);
   }
 
   /** @internal Whether it is still changing poses. */
   get isActive(): boolean {
-    return this.memory[Slot.stage] !== Stage.idle;
+    return this.#stage !== Stage.idle;
   }
 
   /** @internal Its memory means the same in any build whose clips move the same channels. */
   part({ bundle }: Character, name: string): Part {
-    return ownedPart(this, this.memory, "inertializer", name, bundle.channelsId);
+    return ownedPart(this, this.#memory, "inertializer", name, bundle.channelsId);
   }
 
-  /** @internal A snapshot has the last pose first. */
+  /** @internal */
   store(): void {
-    const last = this.#last;
-    const beforeLast = this.#beforeLast;
-    if (last.byteOffset < beforeLast.byteOffset) return;
-    for (let k = 0; k < last.length; k++) {
-      const value = last[k];
-      last[k] = beforeLast[k];
-      beforeLast[k] = value;
-    }
-    this.#swap();
+    this.#memory[Slot.stage] = this.#stage;
+    this.#memory[Slot.duration] = this.#duration;
+    this.#memory[Slot.elapsed] = this.#elapsed;
+    this.#memory[Slot.lastStep] = this.#lastStep;
+    this.#memory[Slot.posesSeen] = this.#posesSeen;
+    const shown = this.#shown;
+    for (let k = 0; k < shown.length; k++) this.#memory[Slot.rows + k] = shown[(this.#lastAt + k) % shown.length];
   }
 
   /** @internal */
   load(): void {
-    if (this.#last.byteOffset > this.#beforeLast.byteOffset) this.#swap();
+    this.#stage = this.#memory[Slot.stage] | 0;
+    this.#duration = this.#memory[Slot.duration];
+    this.#elapsed = this.#memory[Slot.elapsed];
+    this.#lastStep = this.#memory[Slot.lastStep];
+    this.#posesSeen = this.#memory[Slot.posesSeen] | 0;
+    this.#lastAt = 0;
+    for (let k = 0; k < this.#shown.length; k++) this.#shown[k] = this.#memory[Slot.rows + k];
   }
 
   /** Says that the next pose jumps. The jump is smoothed away within `seconds`. */
   start(seconds: number): void {
     if (!(seconds >= 0 && seconds < Number.POSITIVE_INFINITY))
       throw new RangeError(`A jump cannot be smoothed over ${seconds} seconds.`);
-    const { memory } = this;
-    if (memory[Slot.posesSeen] === 0) return;
+    if (this.#posesSeen === 0) return;
     // A jump in one layer must not cut short the smoothing of a jump in another layer.
-    const left = this.isActive ? memory[Slot.duration] - memory[Slot.elapsed] : 0;
-    memory[Slot.stage] = Stage.first;
-    memory[Slot.duration] = Math.max(seconds, left);
-    memory[Slot.elapsed] = 0;
+    const left = this.isActive ? this.#duration - this.#elapsed : 0;
+    this.#stage = Stage.first;
+    this.#duration = Math.max(seconds, left);
+    this.#elapsed = 0;
   }
 
   /** Call this for every pose, whether or not it jumps. `seconds` is the time since the last pose. */
   apply(pose: Float32Array, seconds: number): void {
     checkElapsed(seconds);
-    const { memory } = this;
     const hasMoved = seconds >= LEAST_STEP_SECONDS;
-    const stage = memory[Slot.stage];
+    const stage = this.#stage;
     if (stage === Stage.first || (stage === Stage.second && hasMoved)) {
       factors[STEP] = hasMoved ? seconds : Number.POSITIVE_INFINITY;
-      factors[RATIO] = hasMoved && memory[Slot.posesSeen] > 1 ? seconds / memory[Slot.lastStep] : 0;
+      factors[RATIO] = hasMoved && this.#posesSeen > 1 ? seconds / this.#lastStep : 0;
       this.#fit(pose);
-      if (hasMoved) memory[Slot.stage]++;
+      if (hasMoved) this.#stage++;
     }
-    if (hasMoved) memory[Slot.elapsed] += seconds;
-    if (memory[Slot.elapsed] >= memory[Slot.duration]) memory[Slot.stage] = Stage.idle;
+    if (hasMoved) this.#elapsed += seconds;
+    if (this.#elapsed >= this.#duration) this.#stage = Stage.idle;
     if (this.isActive) this.#addOffset(pose);
-    if (hasMoved || memory[Slot.posesSeen] === 0) {
+    if (hasMoved || this.#posesSeen === 0) {
       this.#remember(pose);
-      memory[Slot.lastStep] = seconds;
+      this.#lastStep = seconds;
     }
   }
 
@@ -119,31 +118,31 @@ export class Inertializer {
    * Starts the offset's curve at the last pose, with the velocity that would continue the old motion through this pose.
    */
   #fit(pose: Float32Array): void {
-    const { memory } = this;
     const numbers = this.#numbers;
-    const last = this.#last;
-    const beforeLast = this.#beforeLast;
+    const shown = this.#shown;
+    const last = this.#lastAt;
+    const beforeLast = this.#width - last;
     const offset = this.#offset;
-    const isFirst = memory[Slot.stage] === Stage.first;
+    const isFirst = this.#stage === Stage.first;
     const ratio = factors[RATIO];
     if (!isFirst) {
       this.#weigh();
       for (let k = 0; k < offset.length; k++)
         offset[k] = offset[k] * factors[OF_OFFSET] + this.#velocity[k] * factors[OF_VELOCITY];
-      memory[Slot.duration] -= memory[Slot.elapsed];
-      memory[Slot.elapsed] = 0;
+      this.#duration -= this.#elapsed;
+      this.#elapsed = 0;
     }
     for (let k = 0; k < numbers.length; k++) {
-      if (isFirst) offset[k] = last[k] - pose[numbers[k]];
-      const carriedOn = last[k] + (last[k] - beforeLast[k]) * ratio;
+      if (isFirst) offset[k] = shown[last + k] - pose[numbers[k]];
+      const carriedOn = shown[last + k] + (shown[last + k] - shown[beforeLast + k]) * ratio;
       this.#velocity[k] = (carriedOn - pose[numbers[k]] - offset[k]) / factors[STEP];
     }
     for (let k = 0, at = numbers.length; k < this.#rotations.length; k++, at += 4) {
       inverse.read(pose, this.#rotations[k]).invert();
-      rotation.read(last, at);
+      rotation.read(shown, last + at);
       if (isFirst) earlier.product(rotation, inverse).toVector(start).write(offset, at);
       start.read(offset, at);
-      earlier.product(rotation, earlier.read(beforeLast, at).invert()).scale(ratio);
+      earlier.product(rotation, earlier.read(shown, beforeLast + at).invert()).scale(ratio);
       rotation.product(earlier, rotation).product(rotation, inverse).toVector(next);
       // Near half a turn, the short way round may have changed sides.
       if (next.distanceTo(start) > Math.PI && next.length > 1) next.scale(1 - (2 * Math.PI) / next.length);
@@ -157,10 +156,11 @@ export class Inertializer {
    * acceleration.
    */
   #weigh(): void {
-    const elapsed = this.memory[Slot.elapsed];
-    const t = elapsed / this.memory[Slot.duration];
-    factors[OF_OFFSET] = (1 - t) ** 3 * (1 + 3 * t + 6 * t * t);
-    factors[OF_VELOCITY] = (1 - t) ** 3 * (1 + 3 * t) * elapsed;
+    const elapsed = this.#elapsed;
+    const t = elapsed / this.#duration;
+    const left = (1 - t) * (1 - t) * (1 - t);
+    factors[OF_OFFSET] = left * (1 + 3 * t + 6 * t * t);
+    factors[OF_VELOCITY] = left * (1 + 3 * t) * elapsed;
   }
 
   #addOffset(pose: Float32Array): void {
@@ -175,25 +175,20 @@ export class Inertializer {
     }
   }
 
-  #swap(): void {
-    const last = this.#last;
-    this.#last = this.#beforeLast;
-    this.#beforeLast = last;
-  }
-
   #remember(pose: Float32Array): void {
     const numbers = this.#numbers;
     const rotations = this.#rotations;
-    this.#swap();
-    const last = this.#last;
-    for (let k = 0; k < numbers.length; k++) last[k] = pose[numbers[k]];
-    for (let k = 0, at = numbers.length; k < rotations.length; k++, at += 4) {
+    const shown = this.#shown;
+    const last = this.#width - this.#lastAt;
+    this.#lastAt = last;
+    for (let k = 0; k < numbers.length; k++) shown[last + k] = pose[numbers[k]];
+    for (let k = 0, at = last + numbers.length; k < rotations.length; k++, at += 4) {
       const from = rotations[k];
-      last[at] = pose[from];
-      last[at + 1] = pose[from + 1];
-      last[at + 2] = pose[from + 2];
-      last[at + 3] = pose[from + 3];
+      shown[at] = pose[from];
+      shown[at + 1] = pose[from + 1];
+      shown[at + 2] = pose[from + 2];
+      shown[at + 3] = pose[from + 3];
     }
-    this.memory[Slot.posesSeen] = Math.min(2, this.memory[Slot.posesSeen] + 1);
+    this.#posesSeen = Math.min(2, this.#posesSeen + 1);
   }
 }

@@ -18,7 +18,7 @@ export class Joint {
   /** Whether its place is known. If so, its parent's is too. */
   isPlaced: boolean;
   /** An uneven scale above shears a joint, so that no rotation and scale lead from its space to the character's. */
-  #isSheared = false;
+  isSheared = false;
   #shearsChildren = false;
   /** Its scale in the character's space, or in its parent's if it is sheared. */
   readonly #scale = new Vector().set(1, 1, 1);
@@ -46,7 +46,7 @@ export class Joint {
     let { x, y, z } = this.#ownTranslation.read(pose, translationAt);
     // Each sheared joint takes the point to its parent's space, and the first that is not takes it the rest of the way.
     for (let above = parent; ; above = above.parent) {
-      const isSheared = above.#isSheared;
+      const isSheared = above.isSheared;
       const { x: qx, y: qy, z: qz, w: qw } = isSheared ? above.#ownRotation : above.rotation;
       const shift = isSheared ? above.#ownTranslation : above.position;
       x *= above.#scale.x;
@@ -58,12 +58,13 @@ export class Joint {
       x += shift.x + qw * tx + (qy * tz - qz * ty);
       y += shift.y + qw * ty + (qz * tx - qx * tz);
       z += shift.z + qw * tz + (qx * ty - qy * tx);
-      if (isSheared === false) break;
+      if (!isSheared) break;
     }
     position.set(x, y, z);
 
     rotation.product(parent.rotation, this.#ownRotation.read(pose, rotationAt));
-    if (Math.abs(rotation.x ** 2 + rotation.y ** 2 + rotation.z ** 2 + rotation.w ** 2 - 1) > ROUNDING) rotation.normalise();
+    if (Math.abs(rotation.x ** 2 + rotation.y ** 2 + rotation.z ** 2 + rotation.w ** 2 - 1) > ROUNDING)
+      rotation.normalise();
 
     const isSheared = parent.#shearsChildren;
     const outer = isSheared ? ONE : parent.#scale;
@@ -71,7 +72,7 @@ export class Joint {
     const sy = pose[scaleAt + 1] * outer.y;
     const sz = pose[scaleAt + 2] * outer.z;
     this.#scale.set(sx, sy, sz);
-    this.#isSheared = isSheared;
+    this.isSheared = isSheared;
     this.#shearsChildren = isSheared || Math.abs(sx - sy) + Math.abs(sz - sy) > ROUNDING * Math.abs(sy);
     this.isPlaced = true;
   }

@@ -2,6 +2,7 @@ import type { RangeData, ReachData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { Glide } from "./glide.js";
 import { indexOf, settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -14,6 +15,7 @@ const JUMP_METRES = 0.1;
 
 const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
 const glide = new Glide(Slot.glide, 3);
+const ikOf = shared(({ limb, socket }: ReachData, character: Character) => new TwoBoneIk(character, limb, socket));
 
 /** Moves a limb toward a point, within a range around the animated pose. */
 export class Reach {
@@ -29,7 +31,7 @@ export class Reach {
     const data = reaches[indexOf(character.id, reaches, "reach", name)];
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
-    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
+    this.#ik = ikOf(data, character);
   }
 
   /** Whether there was a point in range at the last pose. */

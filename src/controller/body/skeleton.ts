@@ -26,7 +26,8 @@ export class Skeleton {
 
   private constructor({ nodes }: PoseLayout) {
     const origin = new Joint(-1);
-    for (const [node, { parent }] of nodes.entries()) this.#joints.push(new Joint(node, this.#joints[parent] ?? origin));
+    for (const [node, { parent }] of nodes.entries())
+      this.#joints.push(new Joint(node, this.#joints[parent] ?? origin));
     this.#placed = [...this.#joints];
   }
 
@@ -54,6 +55,11 @@ export class Skeleton {
 
   rotation(node: number, out: Rotation): Rotation {
     return out.copy(this.#at(node).rotation);
+  }
+
+  /** Whether an uneven scale above the node's parent changes the lengths of the bones as they turn. */
+  isSheared(node: number): boolean {
+    return this.#at(node).isSheared;
   }
 
   setRotation(node: number, rotation: Rotation): void {

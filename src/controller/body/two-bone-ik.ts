@@ -63,11 +63,12 @@ export class TwoBoneIk {
       goal.copy(target).subtract(skeleton.position(this.#socket, tip));
       if (goal.isShorterThan(NEAR_ENOUGH_METRES)) return;
       this.#locate(skeleton);
+      const isExact = !skeleton.isSheared(this.#socket);
       goal.add(tip);
       skeleton.rotation(end, kept);
       this.#bendAndSwing(skeleton);
       if (this.#tip === end) skeleton.setRotation(end, kept);
-      if (!triangle.isInReach) return;
+      if (isExact || !triangle.isInReach) return;
     }
   }
 
@@ -126,10 +127,7 @@ export class TwoBoneIk {
     this.#locate(skeleton);
     line.copy(tip).normalise();
     if (from.copy(joint).flatten(line).length < NEAR_ENOUGH_METRES)
-      from
-        .read(bend, 0)
-        .turn(skeleton.rotation(upper, turn))
-        .flatten(line);
+      from.read(bend, 0).turn(skeleton.rotation(upper, turn)).flatten(line);
     to.copy(pole).subtract(top).flatten(line);
     const radians = Math.atan2(side.copy(from).cross(to).dot(line), from.dot(to));
     skeleton.rotation(end, kept);

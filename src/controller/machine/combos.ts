@@ -5,7 +5,11 @@ import { framesBeforeWindow, SLACK } from "./exits.js";
 import type { Playback } from "./playback.js";
 
 const optionsOf = shared(
-  ({ chain, bufferSeconds, resetSeconds }: ComboData): ComboOptions => ({ length: chain.length, bufferSeconds, resetSeconds }),
+  ({ chain, bufferSeconds, resetSeconds }: ComboData): ComboOptions => ({
+    length: chain.length,
+    bufferSeconds,
+    resetSeconds,
+  }),
 );
 
 /** A layer's combos, tied to its states and triggers. */

@@ -34,11 +34,7 @@ export function isExitDue({ exitTime }: Transition, { phase, loops }: Progress):
 }
 
 /** Lowers the phase in `clock[1]` to the next exit time. Stopping there makes the exit exact at any step size. */
-export function stopAtExits(
-  clock: Float64Array,
-  transitions: readonly Transition[],
-  { phase, loops }: Progress,
-): void {
+export function stopAtExits(clock: Float64Array, transitions: readonly Transition[], { phase, loops }: Progress): void {
   for (let k = 0; k < transitions.length; k++) {
     const { exitTime } = transitions[k];
     const repeats = loops && exitTime >= 0 && exitTime < 1;

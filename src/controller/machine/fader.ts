@@ -11,6 +11,8 @@ const since = new Float64Array(1);
 const own = new Float64Array(2);
 const travelled = new Float64Array(TRAVEL);
 const mixed = new Float64Array(TRAVEL);
+/** The layers that have no root motion share this. */
+const NO_TRAVEL = new Float64Array(TRAVEL);
 
 /** The states that a layer is showing: the current state, and under it the states that are fading out. */
 export class Fader {
@@ -19,6 +21,10 @@ export class Fader {
   count = 0;
   /** The last playback that is in use. */
   present: Playback;
+  /** The root motion since `beginStep`. */
+  readonly travel: Float64Array;
+  /** For how many of the seconds since then its states have hidden the layers below. */
+  coveredSeconds = 0;
   readonly #memory = new Float64Array(1);
   readonly parts: readonly Part[];
   readonly #countPart: Part;
@@ -27,6 +33,7 @@ export class Fader {
   constructor(layer: string, states: readonly ControllerStateData[], trees: readonly Tree[]) {
     this.playbacks = Array.from({ length: MOST_PLAYBACKS }, () => new Playback(states, trees));
     this.present = this.playbacks[0];
+    this.travel = trees.some(({ travels }) => travels) ? new Float64Array(TRAVEL) : NO_TRAVEL;
     this.#countPart = ownedPart(this, this.#memory, "fader", layer);
     this.#playbackParts = this.playbacks.map((playback, index) => ({
       memory: ownedPart(playback, playback.memory, "playback", layer, index),
@@ -92,11 +99,13 @@ export class Fader {
     return share;
   }
 
-  /**
-   * Does `Playback.advance` for the current state and then the others. Adds their root motion to `travel`. To the
-   * number after the motion, it adds the seconds for which they covered the layers below.
-   */
-  advance(clock: Float64Array, parameters: Float64Array, travel: Float64Array): void {
+  beginStep(): void {
+    clearTravel(this.travel);
+    this.coveredSeconds = 0;
+  }
+
+  /** Does `Playback.advance` for the current state and then the others, and adds to `travel` and `coveredSeconds`. */
+  advance(clock: Float64Array, parameters: Float64Array): void {
     clearTravel(mixed);
     let travels = false;
     let unshared = 1;
@@ -111,13 +120,13 @@ export class Fader {
       // ones.
       const share = index === 0 ? unshared : (unshared * (fadeBefore + playback.fade)) / 2;
       unshared -= share;
-      travel[TRAVEL] += clock[0] * share * playback.cover;
+      this.coveredSeconds += clock[0] * share * playback.cover;
       if (!playback.tree.travels) continue;
       travels = true;
       playback.travel(since, travelled);
       for (let axis = 0; axis < TRAVEL; axis++) mixed[axis] += travelled[axis] * share;
     }
-    if (travels) goOn(travel, mixed);
+    if (travels) goOn(this.travel, mixed);
     let hidden = this.count - 1;
     while (hidden > 0 && this.playbacks[hidden].fade < 1) hidden--;
     this.#drop(hidden);

@@ -3,7 +3,6 @@ import { type FadeData, INTERRUPTERS, type LayerData } from "../../format/contro
 import { type EventListener, TIME_SLACK } from "../../format/timing.js";
 import type { Names } from "../../runtime/character.js";
 import { unknownName } from "../../runtime/errors.js";
-import { clearTravel, TRAVEL } from "../../runtime/root-motion.js";
 import { shared } from "../../runtime/shared.js";
 import { ownedPart, type Part, part, type SavedParts, takeOver } from "../snapshot/parts.js";
 import { Combos } from "./combos.js";
@@ -57,10 +56,6 @@ export class Layer {
   readonly fader: Fader;
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
   readonly parts: readonly Part[];
-  /**
-   * @internal The root motion of the last step, and then the share of the step for which this layer hid those below.
-   */
-  readonly travel = new Float64Array(TRAVEL + 1);
   #factor = 1;
   /** The index in `INTERRUPTERS` of what may interrupt the last fade. */
   #interrupter = 0;
@@ -169,7 +164,7 @@ export class Layer {
   step(seconds: number): void {
     const { parameters, callbacks } = this.#host;
     const { fader } = this;
-    clearTravel(this.travel);
+    fader.beginStep();
     // The first state was made before the game could set any parameter.
     if (!this.#hasCalled(Called.entry) && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();
@@ -185,7 +180,6 @@ export class Layer {
       left -= clock[0];
       this.#callEvents(lead, false);
     }
-    if (seconds > 0) this.travel[TRAVEL] /= seconds;
     // The trigger can reset, because a press that is still waiting is kept in its combo's buffer.
     for (let k = 0; k < this.data.combos.length; k++) parameters.use(this.data.combos[k].on, this.#bit);
     callbacks.onStateUpdate?.(this.state, this);
@@ -286,7 +280,7 @@ export class Layer {
     stopAtExits(clock, tree.transitions, present);
     this.#combos.stopAtWindows(clock, present);
     times[0] = present.phase;
-    fader.advance(clock, parameters, this.travel);
+    fader.advance(clock, parameters);
     this.#combos.advance(clock, index);
   }
 

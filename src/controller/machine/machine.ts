@@ -26,7 +26,11 @@ export class Machine {
   readonly #layerCount: Part;
   readonly #rootWeights: number[];
 
-  constructor(data: CharacterData, controller: ControllerData, { callbacks, inertialize }: Pick<LayerHost, "callbacks" | "inertialize">) {
+  constructor(
+    data: CharacterData,
+    controller: ControllerData,
+    { callbacks, inertialize }: Pick<LayerHost, "callbacks" | "inertialize">,
+  ) {
     this.parameters = new Parameters(controller.parameters);
     // An object that is made by spreading can get a shape of its own, which would slow every layer that reads one.
     const host = { callbacks, inertialize, data, parameters: this.parameters };
@@ -39,7 +43,7 @@ export class Machine {
       ...this.parameters.parts,
       ...this.layers.flatMap(({ parts }) => parts),
     ];
-    this.#gather();
+    this.#gather(0);
   }
 
   step(seconds: number): void {
@@ -49,7 +53,7 @@ export class Machine {
     } finally {
       this.parameters.endStep(seconds);
     }
-    this.#gather();
+    this.#gather(seconds);
   }
 
   /** Copies everything that still has the same name from another build's parts. Returns what no longer fits. */
@@ -63,11 +67,11 @@ export class Machine {
   }
 
   /** Sums the layers' root motion and foot IK. Each layer counts as far as it covers the root bone. */
-  #gather(): void {
+  #gather(seconds: number): void {
     const { output } = this;
     clearTravel(output);
     for (let index = 0; index < this.layers.length; index++) {
-      const { data, fader, travel, weight } = this.layers[index];
+      const { data, fader, weight } = this.layers[index];
       if (data.additive) continue;
       const masked = this.#rootWeights[index];
       const share = weight * (masked + (1 - masked) * this.parameters.amount(data.wholeBody ?? 0));
@@ -78,7 +82,8 @@ export class Machine {
         cover += own * fader.at(k).cover;
         footIk += own * fader.at(k).footIk;
       }
-      for (let k = 0; k < TRAVEL; k++) output[k] = output[k] * (1 - share * travel[TRAVEL]) + share * travel[k];
+      const hidden = seconds > 0 ? fader.coveredSeconds / seconds : 0;
+      for (let k = 0; k < TRAVEL; k++) output[k] = output[k] * (1 - share * hidden) + share * fader.travel[k];
       output[TRAVEL] = output[TRAVEL] * (1 - share * cover) + share * footIk;
     }
   }

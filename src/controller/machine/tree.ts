@@ -1,5 +1,11 @@
 import type { CharacterData } from "../../format/character-data.js";
-import type { Amount, ClipMotionData, ControllerStateData, MotionData, TreeData } from "../../format/controller-data.js";
+import type {
+  Amount,
+  ClipMotionData,
+  ControllerStateData,
+  MotionData,
+  TreeData,
+} from "../../format/controller-data.js";
 import { shared } from "../../runtime/shared.js";
 import { idOf } from "../../runtime/snapshot.js";
 import { weighPoints } from "./blend-weights.js";
@@ -28,6 +34,8 @@ export class Tree {
   readonly loops: boolean;
   /** Whether any leaf has root motion. */
   readonly travels: boolean;
+  /** Whether every leaf has a clip, so that the layers below never show. */
+  readonly isOpaque: boolean;
   /** The parameter that multiplies the state's speed, or -1. */
   readonly speedBy: number;
   readonly transitions: readonly Transition[];
@@ -49,6 +57,7 @@ export class Tree {
     this.leaves = clips.map((clip) => new Leaf(data, clip, this.spans, state));
     this.loops = this.leaves.some(({ loops }) => loops);
     this.travels = this.leaves.some(({ travels }) => travels);
+    this.isOpaque = this.leaves.every((leaf) => leaf.name !== undefined);
     this.speedBy = state.speedBy ?? -1;
     this.transitions = state.transitions.map(transitionOf);
     this.postures = state.postures.map(({ clip, weight }) => ({ clip, weight, frames: data.clips[clip].frames }));
