@@ -54,12 +54,7 @@ export class PackedClip {
     const time = clock[0];
     const seconds = this.#seconds;
     const rows = this.#rows;
-    let row = 0;
-    for (let last = seconds.length - 1; row < last; ) {
-      const middle = (row + last + 1) >> 1;
-      if (seconds[middle] <= time) row = middle;
-      else last = middle - 1;
-    }
+    const row = rowAt(seconds, clock);
     const next = Math.min(row + 1, seconds.length - 1);
     const t = next > row ? Math.max(0, time - seconds[row]) / (seconds[next] - seconds[row]) : 0;
     const { blended, stepped, rotations } = wanted === undefined ? this.#whole : this.#layoutOf(wanted);
@@ -76,6 +71,23 @@ export class PackedClip {
     share[0] = t;
     blendRotations(rotations, 0, rotations.offsets.length, pose, rows, from, rows, to, share);
   }
+}
+
+/** The last row that is not after the time in `clock[0]`, or else the first. */
+function rowAt(seconds: Float64Array, clock: Float64Array): number {
+  const time = clock[0];
+  let last = seconds.length - 1;
+  if (time >= seconds[last]) return last;
+  if (!(time > 0)) return 0;
+  // Most clips have a row on every frame, so the first guess is nearly always right.
+  let row = ((time / seconds[last]) * last) | 0;
+  if (seconds[row] <= time && time < seconds[row + 1]) return row;
+  for (row = 0; row < last; ) {
+    const middle = (row + last + 1) >> 1;
+    if (seconds[middle] <= time) row = middle;
+    else last = middle - 1;
+  }
+  return row;
 }
 
 /** The curves' values lie side by side in a row. */

@@ -56,8 +56,9 @@ function addSpan(total: Float64Array, at: number, motion: RootMotionData): void 
 
 function keyAt(out: Float64Array, { keys }: RootMotionData, side: number): void {
   const time = Math.min(span[side], keys.length - 1);
-  const before = keys[Math.floor(time)];
-  const after = keys[Math.ceil(time)];
-  const share = time - Math.floor(time);
+  const key = Math.floor(time);
+  const share = time - key;
+  const before = keys[key];
+  const after = share > 0 ? keys[key + 1] : before;
   for (let k = 0; k < TRAVEL; k++) out[k] = before[k] + (after[k] - before[k]) * share;
 }

@@ -21,7 +21,8 @@ export class Joint {
   isSheared = false;
   #shearsChildren = false;
   /** Its scale in the character's space, or in its parent's if it is sheared. */
-  readonly #scale = new Vector().set(1, 1, 1);
+  #scale = ONE;
+  readonly #spareScale = new Vector();
   readonly #ownTranslation = new Vector();
   readonly #ownRotation = new Rotation();
 
@@ -49,9 +50,12 @@ export class Joint {
       const isSheared = above.isSheared;
       const { x: qx, y: qy, z: qz, w: qw } = isSheared ? above.#ownRotation : above.rotation;
       const shift = isSheared ? above.#ownTranslation : above.position;
-      x *= above.#scale.x;
-      y *= above.#scale.y;
-      z *= above.#scale.z;
+      const scale = above.#scale;
+      if (scale !== ONE) {
+        x *= scale.x;
+        y *= scale.y;
+        z *= scale.z;
+      }
       const tx = 2 * (qy * z - qz * y);
       const ty = 2 * (qz * x - qx * z);
       const tz = 2 * (qx * y - qy * x);
@@ -66,14 +70,26 @@ export class Joint {
     if (Math.abs(rotation.x ** 2 + rotation.y ** 2 + rotation.z ** 2 + rotation.w ** 2 - 1) > ROUNDING)
       rotation.normalise();
 
-    const isSheared = parent.#shearsChildren;
-    const outer = isSheared ? ONE : parent.#scale;
-    const sx = pose[scaleAt] * outer.x;
-    const sy = pose[scaleAt + 1] * outer.y;
-    const sz = pose[scaleAt + 2] * outer.z;
-    this.#scale.set(sx, sy, sz);
-    this.isSheared = isSheared;
-    this.#shearsChildren = isSheared || Math.abs(sx - sy) + Math.abs(sz - sy) > ROUNDING * Math.abs(sy);
+    this.isSheared = this.#shearsChildren = parent.#shearsChildren;
+    this.#scale = this.isSheared ? ONE : parent.#scale;
+    if (pose[scaleAt] !== 1 || pose[scaleAt + 1] !== 1 || pose[scaleAt + 2] !== 1) this.#addScale(pose);
     this.isPlaced = true;
+  }
+
+  /** Writes a rotation in the character's space into the pose. The joint's own head does not move. */
+  setRotation(pose: Float32Array, rotation: Rotation): void {
+    const own = this.#ownRotation.copy(this.parent.rotation).invert();
+    own.product(own, rotation).write(pose, this.rotationAt);
+    this.rotation.copy(rotation);
+  }
+
+  #addScale(pose: Float32Array): void {
+    const outer = this.#scale;
+    const scale = this.#spareScale.read(pose, this.scaleAt);
+    scale.x *= outer.x;
+    scale.y *= outer.y;
+    scale.z *= outer.z;
+    this.#scale = scale;
+    this.#shearsChildren ||= Math.abs(scale.x - scale.y) + Math.abs(scale.z - scale.y) > ROUNDING * Math.abs(scale.y);
   }
 }

@@ -65,8 +65,8 @@ export class Skeleton {
   setRotation(node: number, rotation: Rotation): void {
     const joint = this.#joints[node];
     if (!joint.parent.isPlaced) this.#place(joint.parent);
-    above.copy(joint.parent.rotation).invert().product(above, rotation).write(this.#pose, joint.rotationAt);
-    this.#forget(joint);
+    joint.setRotation(this.#pose, rotation);
+    if (joint.isPlaced) this.#forgetBelow(joint);
   }
 
   /** Turns the node about its own head. */
@@ -101,16 +101,13 @@ export class Skeleton {
     this.#placed[this.#count++] = joint;
   }
 
-  /** Forgets the place of a joint, and of all that it carries. */
-  #forget(changed: Joint): void {
-    if (!changed.isPlaced) return;
+  #forgetBelow(top: Joint): void {
     const placed = this.#placed;
-    let kept = this.#count - 1;
-    while (placed[kept] !== changed) kept--;
-    changed.isPlaced = false;
-    for (let k = kept + 1; k < this.#count; k++) {
+    let kept = this.#count;
+    while (placed[kept - 1] !== top) kept--;
+    for (let k = kept; k < this.#count; k++) {
       const joint = placed[k];
-      joint.isPlaced = joint.parent.isPlaced;
+      joint.isPlaced = joint.parent !== top && joint.parent.isPlaced;
       if (joint.isPlaced) placed[kept++] = joint;
     }
     this.#count = kept;
