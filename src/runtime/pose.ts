@@ -14,7 +14,7 @@ const runWeight = new Float64Array(1);
 
 /** sin(tθ) / sin θ is t(1 + r₁g(1 + r₂g(1 + …))), where g is the gap 1 − cos θ. This gives rₙ. */
 function ratio(n: number, t: number): number {
-  return (n * n - t * t) / (n * (2 * n + 1));
+  return (n * n - t * t) * (1 / (n * (2 * n + 1)));
 }
 
 /**
@@ -40,7 +40,7 @@ export function blendRotations(
   const b1 = t * ratio(1, t);
   const b2 = b1 * ratio(2, t);
   const b3 = b2 * ratio(3, t);
-  const widestGap = t === 1 ? 1 : SMALL_GAP / (1 + t * t);
+  const widestGap = SMALL_GAP / (1 + t * t);
   for (let k = first; k < end; k++) {
     const i = aStart + columns[k];
     const j = bStart + columns[k];
@@ -93,7 +93,24 @@ export function blendPoses(
       do end++;
       while (end < nodes.length && mask[nodes[end]] === mask[nodes[first]]);
     runWeight[0] = mask === undefined ? whole : whole * mask[nodes[first]];
-    if (runWeight[0] !== 0) blendRotations(rotations, first, end, pose, pose, 0, other, 0, runWeight);
+    if (runWeight[0] === 1) copyRotations(rotations, first, end, pose, other);
+    else if (runWeight[0] !== 0) blendRotations(rotations, first, end, pose, pose, 0, other, 0, runWeight);
+  }
+}
+
+function copyRotations(
+  { offsets }: Columns,
+  first: number,
+  end: number,
+  pose: Float32Array,
+  other: Float32Array,
+): void {
+  for (let k = first; k < end; k++) {
+    const at = offsets[k];
+    pose[at] = other[at];
+    pose[at + 1] = other[at + 1];
+    pose[at + 2] = other[at + 2];
+    pose[at + 3] = other[at + 3];
   }
 }
 

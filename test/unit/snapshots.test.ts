@@ -153,3 +153,19 @@ describe("a controller's snapshot, after a hot reload", () => {
     expect(() => subject.restore(OF_RELEASE_1.controller.snapshot)).toThrow(/from Clipwright 1.0/);
   });
 });
+
+test("a blend follows a parameter that was set just before the snapshot", async () => {
+  const yaml = `
+parameters: { speed: float }
+layers: { base: { states: { Move: { blend: 1d, by: speed, motions: [{ at: 1, clip: Walk }, { at: 4, clip: Run }] } } } }`;
+  const { controller } = await controlled(yaml);
+  controller.set(controller.parameter("speed"), 4);
+  controller.update(0.1);
+  controller.set(controller.parameter("speed"), 1);
+  const slowed = controller.save();
+  controller.update(0.1);
+  controller.restore(slowed);
+  expect(controller.layer("base").clip).toBe("Run");
+  controller.update(0.1);
+  expect(controller.layer("base").clip).toBe("Walk");
+});

@@ -1,7 +1,7 @@
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { ownedPart, type Part } from "../snapshot/parts.js";
-import { Rotation, Vector } from "./space.js";
+import { Rotation, TINY, Vector } from "./space.js";
 
 const Slot = { stage: 0, duration: 1, elapsed: 2, lastStep: 3, posesSeen: 4, rows: 5 } as const;
 /** The first new pose gives the offset, and the second its velocity. */
@@ -170,6 +170,7 @@ export class Inertializer {
       pose[numbers[k]] += this.#offset[k] * factors[OF_OFFSET] + this.#velocity[k] * factors[OF_VELOCITY];
     for (let k = 0, at = numbers.length; k < this.#rotations.length; k++, at += 4) {
       start.read(this.#offset, at).scale(factors[OF_OFFSET]).add(speed.read(this.#velocity, at), factors[OF_VELOCITY]);
+      if (start.isShorterThan(TINY)) continue;
       rotation.fromVector(start).product(rotation, earlier.read(pose, this.#rotations[k]));
       rotation.write(pose, this.#rotations[k]);
     }

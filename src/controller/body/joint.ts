@@ -22,7 +22,9 @@ export class Joint {
   #shearsChildren = false;
   /** Its scale in the character's space, or in its parent's if it is sheared. */
   #scale = ONE;
+  /** `#scale` is this if the joint has a scale of its own. Otherwise it shares an ancestor's. */
   readonly #spareScale = new Vector();
+  /** Its translation and rotation in its parent's space. */
   readonly #ownTranslation = new Vector();
   readonly #ownRotation = new Rotation();
 
@@ -64,11 +66,13 @@ export class Joint {
       z += shift.z + qw * tz + (qx * ty - qy * tx);
       if (!isSheared) break;
     }
-    position.set(x, y, z);
+    position.x = x;
+    position.y = y;
+    position.z = z;
 
-    rotation.product(parent.rotation, this.#ownRotation.read(pose, rotationAt));
-    if (Math.abs(rotation.x ** 2 + rotation.y ** 2 + rotation.z ** 2 + rotation.w ** 2 - 1) > ROUNDING)
-      rotation.normalise();
+    const own = this.#ownRotation.read(pose, rotationAt);
+    if (Math.abs(own.x * own.x + own.y * own.y + own.z * own.z + own.w * own.w - 1) > ROUNDING) own.normalise();
+    rotation.product(parent.rotation, own);
 
     this.isSheared = this.#shearsChildren = parent.#shearsChildren;
     this.#scale = this.isSheared ? ONE : parent.#scale;

@@ -153,6 +153,8 @@ export class Vector implements Point {
   }
 }
 
+// In radians. Below this, the series in `fromVector` are off by less than 1e-10.
+const SMALL_HALF_TURN = 0.2;
 const axis = new Vector();
 
 /** A quaternion. */
@@ -237,12 +239,19 @@ export class Rotation {
   /** Becomes a turn about the vector, by the vector's length in radians. */
   fromVector(vector: Vector): this {
     const { x, y, z } = vector;
-    const radians = Math.sqrt(x * x + y * y + z * z);
-    const factor = radians > TINY ? Math.sin(radians / 2) / radians : 0.5;
+    const squared = (x * x + y * y + z * z) / 4;
+    // Most turns are small. These series for sin(h) / 2h and cos h, where h is half the turn, are then exact enough.
+    let factor = 0.5 - squared * (1 / 12 - squared * (1 / 240 - squared * (1 / 10080)));
+    let cos = 1 - squared * (1 / 2 - squared * (1 / 24 - squared * (1 / 720)));
+    if (squared > SMALL_HALF_TURN * SMALL_HALF_TURN) {
+      const half = Math.sqrt(squared);
+      factor = Math.sin(half) / (2 * half);
+      cos = Math.cos(half);
+    }
     this.x = x * factor;
     this.y = y * factor;
     this.z = z * factor;
-    this.w = Math.cos(radians / 2);
+    this.w = cos;
     return this;
   }
 

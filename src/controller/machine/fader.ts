@@ -100,7 +100,7 @@ export class Fader {
   }
 
   beginStep(): void {
-    clearTravel(this.travel);
+    if (this.travel !== NO_TRAVEL) clearTravel(this.travel);
     this.coveredSeconds = 0;
   }
 

@@ -164,7 +164,6 @@ export class Layer {
   step(seconds: number): void {
     const { parameters, callbacks } = this.#host;
     const { fader } = this;
-    fader.beginStep();
     // The first state was made before the game could set any parameter.
     if (!this.#hasCalled(Called.entry) && this.phase === 0) fader.present.settle(parameters.memory);
     this.#enter();

@@ -48,6 +48,7 @@ export class Machine {
 
   step(seconds: number): void {
     this.parameters.beginStep(seconds);
+    for (let index = 0; index < this.layers.length; index++) this.layers[index].fader.beginStep();
     try {
       for (let index = 0; index < this.layers.length; index++) this.layers[index].step(seconds);
     } finally {
