@@ -36,6 +36,7 @@ const Saved = { build: HEADER, slots: HEADER + 1, parts: HEADER + 1 + Slot.count
 // Sixty updates of 1/60 s must make sixty steps, though their sum is a little short of a second.
 const STEP_SLACK = 1e-6;
 
+/** Controllers that hand no step to the game share this one. */
 const sharedStep: Place = { x: 0, y: 0, z: 0, yaw: 0 };
 
 /** Runs the controller that a character's data holds. */

@@ -132,11 +132,14 @@ export class Body {
     if (ground) this.#feet?.plantOn(skeleton, place, ground, seconds, footIk);
     // The look-at comes before the hit. Otherwise it would undo the hit's turn of the head.
     this.#look?.applyTo(skeleton, place, seconds);
-    const isHit = this.#hits?.isActive;
-    if (isHit) this.#feet?.note(skeleton);
-    this.#hits?.apply(pose, seconds);
-    if (isHit) skeleton.take(pose);
-    if (isHit) this.#feet?.hold(skeleton, footIk);
+    if (this.#hits?.isActive) {
+      this.#feet?.note(skeleton);
+      this.#hits.apply(pose, seconds);
+      skeleton.take(pose);
+      this.#feet?.hold(skeleton, footIk);
+    } else {
+      this.#hits?.apply(pose, seconds);
+    }
     for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].applyTo(skeleton, place, seconds);
     this.#connectionSet.begin(this.#layers, seconds);
   }
