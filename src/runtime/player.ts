@@ -28,10 +28,12 @@ export interface PlayOptions {
   frame?: number;
 }
 
+/** It holds nothing while a callback runs, so all players share it. */
+const clock = new Float64Array(2);
+
 /** Plays one character's states. Time passes in whole frames, so any step size gives the same callbacks. */
 export class Player<Own extends Names = Names> {
   readonly #slots = new Float64Array(SLOT_COUNT);
-  readonly #clock = new Float64Array(2);
   readonly #options: PlayerOptions<Own>;
   #openWindow: WindowData | undefined;
   /** Goes up whenever the state changes. If a callback changes it, the work that was under way stops. */
@@ -67,7 +69,7 @@ export class Player<Own extends Names = Names> {
   /** The position in that clip, from 1. It may fall between frames. */
   get clipFrame(): number {
     this.#readClock(true);
-    return this.#clock[0] + 1;
+    return clock[0] + 1;
   }
 
   get window(): WindowData | undefined {
@@ -195,10 +197,10 @@ export class Player<Own extends Names = Names> {
     this.#readClock(true);
     if (!clip && slots[Slot.heldState] >= 0) {
       clip = clipOf(character.state(slots[Slot.heldState]), slots[Slot.heldAirborne]);
-      this.#clock[0] = slots[Slot.heldTime];
+      clock[0] = slots[Slot.heldTime];
     }
-    this.#clock[0] /= character.data.fps;
-    if (clip) character.sampleAt(clip.name, this.#clock, pose);
+    clock[0] /= character.data.fps;
+    if (clip) character.sampleAt(clip.name, clock, pose);
     else pose.set(character.bundle.rest);
   }
 
@@ -253,10 +255,10 @@ export class Player<Own extends Names = Names> {
     const slots = this.#slots;
     const clip = this.#clip;
     const isStill = slots[Slot.hitpause] > 0 || slots[Slot.finished] === 1;
-    this.#clock[0] = clip ? slots[Slot.frame] - 1 + (isStill ? 0 : Math.max(0, slots[Slot.fraction])) : 0;
+    clock[0] = clip ? slots[Slot.frame] - 1 + (isStill ? 0 : Math.max(0, slots[Slot.fraction])) : 0;
     if (!clip) return;
-    clip.timing.toClipTime(this.#clock, 0, slots[Slot.given]);
-    if (wrapped) clip.timing.wrap(this.#clock);
+    clip.timing.toClipTime(clock, 0, slots[Slot.given]);
+    if (wrapped) clip.timing.wrap(clock);
   }
 
   /** Adds root motion up to the present, or up to the end of the frame if the state is ending. */
@@ -264,7 +266,6 @@ export class Player<Own extends Names = Names> {
     const timing = this.#clip?.timing;
     if (!timing?.clip.rootMotion) return;
     const slots = this.#slots;
-    const clock = this.#clock;
     this.#readClock(false);
     if (toFrameEnd) {
       clock[0] = slots[Slot.frame];
@@ -328,7 +329,7 @@ export class Player<Own extends Names = Names> {
     this.#travel();
     if (this.#clip) {
       this.#readClock(true);
-      slots[Slot.heldTime] = this.#clock[0];
+      slots[Slot.heldTime] = clock[0];
       slots[Slot.heldState] = slots[Slot.state];
       slots[Slot.heldAirborne] = slots[Slot.airborne];
     }
@@ -339,7 +340,7 @@ export class Player<Own extends Names = Names> {
     slots[Slot.given] = given;
     slots[Slot.finished] = slots[Slot.hitpause] = 0;
     this.#readClock(false);
-    slots[Slot.travelledTo] = this.#clock[0];
+    slots[Slot.travelledTo] = clock[0];
     if (isNewState) {
       slots[Slot.queued] = -1;
       if (state.data.startsBackward) slots[Slot.facing] *= -1;
