@@ -4,8 +4,8 @@ import { type AnimationJson, type GltfJson, isNodeTarget, MESHOPT } from "../for
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
+import { MovingParts } from "./moving-parts.js";
 import { PackedClip } from "./packed-clip.js";
-import type { MovingParts } from "./pose.js";
 import { idOf } from "./snapshot.js";
 
 /** Says which numbers a pose holds, and at which offsets. */
@@ -73,20 +73,16 @@ export class Bundle {
       moving,
     };
 
-    const runs = [
-      ...(["translation", "scale"] as const).flatMap((path) =>
-        moving[path].map((node) => ({ node, offset: node * TRS + JOINT_PATHS[path].offset, count: 3 })),
-      ),
-      ...morphs,
+    const channels = [
+      ...(["translation", "scale", "rotation"] as const).flatMap((path) => {
+        const { offset, width } = JOINT_PATHS[path];
+        return moving[path].map((node) => ({ path, node, offset: node * TRS + offset, count: width }));
+      }),
+      ...morphs.map((morph) => ({ path: "weights", ...morph })),
     ];
-    this.parts = {
-      numbers: Uint32Array.from(
-        runs.flatMap(({ offset, count }) => Array.from({ length: count }, (_, k) => offset + k)),
-      ),
-      numberNodes: Uint32Array.from(runs.flatMap(({ node, count }) => Array<number>(count).fill(node))),
-      rotations: Uint32Array.from(moving.rotation, (node) => node * TRS + JOINT_PATHS.rotation.offset),
-      weightsStart: nodes.length * TRS,
-    };
+    const noDifference = new Float32Array(rest.length);
+    for (const node of nodes.keys()) noDifference.set(identityTrs(), node * TRS);
+    this.parts = new MovingParts(channels, noDifference);
     this.channelsId = idOf(this.layout);
   }
 
@@ -113,15 +109,8 @@ export class Bundle {
         values: this.#reader.read(output),
       };
     });
-    const clip = new PackedClip(additive ? this.noDifference() : this.rest, curves);
+    const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves, this.parts);
     this.#clips.set(name, clip);
     return clip;
-  }
-
-  /** Returns a new additive pose that changes nothing when it is added. */
-  noDifference(): Float32Array {
-    const pose = new Float32Array(this.rest.length);
-    for (const node of this.layout.nodes.keys()) pose.set(identityTrs(), node * TRS);
-    return pose;
   }
 }

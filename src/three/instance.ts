@@ -1,23 +1,10 @@
-import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh, type Vector3 } from "three";
+import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
-import { ROTATION, SCALE, TRS } from "../math/trs.js";
 import type { Character, Names } from "../runtime/character.js";
 import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
+import { Bones } from "./bones.js";
 import { type Model, NODE_INDEX } from "./model.js";
-
-/**
- * Setting a quaternion the usual way also works out Euler angles, which takes longer than the rest of showing a pose.
- */
-type BareQuaternion = Record<"_x" | "_y" | "_z" | "_w", number>;
-
-/** Direct references to the properties that clips move. Reaching each through its bone doubles the time of a pose. */
-interface AnimatedProperties {
-  vectors: Vector3[];
-  vectorOffsets: number[];
-  quaternions: BareQuaternion[];
-  quaternionOffsets: number[];
-}
 
 const matrix = new Matrix4();
 const toParent = new Matrix4();
@@ -35,9 +22,9 @@ export class Instance<Own extends Names = Names> {
   #scene?: Object3D;
   #pose: Float32Array = new Float32Array();
   #nodes: Object3D[] = [];
-  #moving: AnimatedProperties = { vectors: [], vectorOffsets: [], quaternions: [], quaternionOffsets: [] };
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
+  #bones?: Bones;
 
   /** @internal */
   constructor(character: Character<Own>, currentModel: () => Model, options?: PlayerOptions<Own>) {
@@ -59,22 +46,7 @@ export class Instance<Own extends Names = Names> {
   /** Shows a pose that you made yourself, such as a blend. */
   show(pose: Float32Array): void {
     if (!this.#isCurrent()) return;
-    const { vectors, vectorOffsets, quaternions, quaternionOffsets } = this.#moving;
-    for (let k = 0; k < vectors.length; k++) {
-      const vector = vectors[k];
-      const at = vectorOffsets[k];
-      vector.x = pose[at];
-      vector.y = pose[at + 1];
-      vector.z = pose[at + 2];
-    }
-    for (let k = 0; k < quaternions.length; k++) {
-      const quaternion = quaternions[k];
-      const at = quaternionOffsets[k];
-      quaternion._x = pose[at];
-      quaternion._y = pose[at + 1];
-      quaternion._z = pose[at + 2];
-      quaternion._w = pose[at + 3];
-    }
+    this.#bones?.show(pose, this.#showsActors);
     for (let k = 0; k < this.#morphs.length; k++) {
       const { influences, offset } = this.#morphs[k];
       for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
@@ -85,11 +57,7 @@ export class Instance<Own extends Names = Names> {
   showActor({ pose, place }: { readonly pose: Float32Array; readonly place: Place }): void {
     this.object.position.set(place.x, place.y, place.z);
     this.object.rotation.set(0, place.yaw, 0);
-    if (!this.#isCurrent()) return;
-    if (!this.#showsActors) {
-      this.#showsActors = true;
-      this.#findMoving();
-    }
+    this.#showsActors = true;
     this.show(pose);
   }
 
@@ -150,7 +118,7 @@ export class Instance<Own extends Names = Names> {
     scene.traverse((part) => {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
-    this.#findMoving();
+    this.#bones = new Bones(this.#character.layout, this.#nodes);
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
       partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
         influences ? [{ influences, offset }] : [],
@@ -160,24 +128,6 @@ export class Instance<Own extends Names = Names> {
     for (const [name, socket] of this.#sockets)
       if (Object.hasOwn(sockets, name)) this.#nodes[sockets[name].node].add(socket);
     this.#pose = this.#character.createPose();
-  }
-
-  #findMoving(): void {
-    const { moving, nodes } = this.#character.layout;
-    const all = [...nodes.keys()];
-    // IK and look-at also move bones that no clip moves.
-    const { translation, rotation, scale } = this.#showsActors
-      ? { ...moving, translation: all, rotation: all }
-      : moving;
-    this.#moving = {
-      vectors: [
-        ...translation.map((node) => this.#nodes[node].position),
-        ...scale.map((node) => this.#nodes[node].scale),
-      ],
-      vectorOffsets: [...translation.map((node) => node * TRS), ...scale.map((node) => node * TRS + SCALE)],
-      quaternions: rotation.map((node) => this.#nodes[node].quaternion as unknown as BareQuaternion),
-      quaternionOffsets: rotation.map((node) => node * TRS + ROTATION),
-    };
   }
 }
 

@@ -2,7 +2,7 @@ import type { BodyData } from "../../format/body-data.js";
 import type { DamageTier } from "../../format/controller-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
-import { type Part, part } from "../snapshot/parts.js";
+import { ownedPart, type Part, part } from "../snapshot/parts.js";
 import { Connection } from "./connection.js";
 import { Feet, type Ground } from "./feet.js";
 import { HitReaction } from "./hit-reaction.js";
@@ -12,6 +12,7 @@ import { ConnectionSet } from "./meeting.js";
 import type { Playhead } from "./playhead.js";
 import { Reach } from "./reach.js";
 import { indexOf, lacks } from "./settings.js";
+import { Skeleton } from "./skeleton.js";
 import type { Point } from "./space.js";
 
 /** These are stored by the controller's `place` object, which outlasts the body of any one build. */
@@ -26,6 +27,7 @@ export class Body {
   readonly #pose: Float32Array;
   readonly #place: Place;
   readonly #layers: readonly Playhead[];
+  readonly #skeleton: Skeleton;
   readonly #inertializer: Inertializer;
   readonly #hits?: HitReaction;
   readonly #feet?: Feet;
@@ -42,6 +44,7 @@ export class Body {
     this.#pose = pose;
     this.#place = place;
     this.#layers = layers;
+    this.#skeleton = Skeleton.of(character);
     this.#inertializer = new Inertializer(character);
     this.#hits = hits && new HitReaction(character);
     this.#feet = feet && new Feet(character);
@@ -50,12 +53,12 @@ export class Body {
     this.#connections = connections.map((connection) => new Connection(character, connection));
     this.#connectionSet = new ConnectionSet(character, pose, place, this.#connections);
     this.parts = [
-      Inertializer.partOf(character, this.#inertializer.memory, "layers"),
+      this.#inertializer.part(character, "layers"),
       ...(this.#hits?.parts ?? []),
       ...(this.#feet ? [part(this.#feet.memory, "feet")] : []),
       ...(this.#look ? [part(this.#look.memory, "lookAt")] : []),
       ...reaches.map(({ name }, k) => part(this.#reaches[k].memory, "reach", name)),
-      ...this.#connections.map(({ memory, data }) => part(memory, "connection", data)),
+      ...this.#connections.map((own) => ownedPart(own, own.memory, "connection", own.data)),
     ];
   }
 
@@ -124,15 +127,20 @@ export class Body {
     const pose = this.#pose;
     const place = this.#place;
     this.#inertializer.apply(pose, seconds);
+    const skeleton = this.#skeleton.take(pose);
     const ground = this.#feet && this.ground;
-    if (ground) this.#feet?.plant(pose, place, ground, seconds, footIk);
+    if (ground) this.#feet?.plantOn(skeleton, place, ground, seconds, footIk);
     // The look-at comes before the hit. Otherwise it would undo the hit's turn of the head.
-    this.#look?.apply(pose, place, seconds);
-    const heldFeet = this.#hits?.isActive ? this.#feet : undefined;
-    heldFeet?.note(pose);
-    this.#hits?.apply(pose, seconds);
-    heldFeet?.hold(pose, footIk);
-    for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].apply(pose, place, seconds);
+    this.#look?.applyTo(skeleton, place, seconds);
+    if (this.#hits?.isActive) {
+      this.#feet?.note(skeleton);
+      this.#hits.apply(pose, seconds);
+      skeleton.take(pose);
+      this.#feet?.hold(skeleton, footIk);
+    } else {
+      this.#hits?.apply(pose, seconds);
+    }
+    for (let k = 0; k < this.#reaches.length; k++) this.#reaches[k].applyTo(skeleton, place, seconds);
     this.#connectionSet.begin(this.#layers, seconds);
   }
 }

@@ -1,7 +1,9 @@
 import { type ConnectionData, SIDES } from "../../format/body-data.js";
+import type { CharacterData } from "../../format/character-data.js";
 import { ROTATION, TRS } from "../../math/trs.js";
 import type { Character } from "../../runtime/character.js";
 import type { Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { Glide } from "./glide.js";
 import { hitAngle } from "./hit-reaction.js";
 import type { Playhead } from "./playhead.js";
@@ -13,7 +15,6 @@ const STATUSES = ["idle", "nearing", "connected", "tooFar", "refused", "noSocket
 export type ConnectionStatus = (typeof STATUSES)[number];
 const [IDLE, NEARING, CONNECTED, TOO_FAR, REFUSED, NO_SOCKET] = STATUSES.keys();
 
-const GLIDE = Glide.memoryLength(3);
 const Slot = {
   status: 0,
   /** Which socket of `to` the connection seeks, counted from 1, or 0 for none. */
@@ -27,40 +28,58 @@ const Slot = {
   /** The rotations of the limb's three joints, before the connection changes them. */
   animated: 10,
   glide: 22,
-  glideBefore: 22 + GLIDE,
-  count: 22 + 2 * GLIDE,
 } as const;
+const glide = new Glide(Slot.glide, 3);
+/** The memory ends with a copy of the glide, as it was before the present pose. */
+const GLIDE_LENGTH = glide.end - glide.start;
 const PATH = 6;
 const MET_METRES = 5e-4;
 
 const [point, other] = [new Vector(), new Vector()];
 const rotation = new Rotation();
-const paths = new WeakMap<ConnectionData, Float64Array>();
+const frames = new Float64Array(2);
+
+/** What all the controllers of a character share of one connection. */
+interface Limb {
+  ik: TwoBoneIk;
+  joints: number[];
+  /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
+  path: Float64Array;
+  /** The nodes of the sockets in `to`, on another character. A socket that it lacks gives -1. */
+  targetNodes(other: CharacterData): number[];
+}
+
+const limbOf = shared((data: ConnectionData, character: Character): Limb => {
+  const ik = new TwoBoneIk(character, data.limb, data.socket);
+  const { upper, middle, end } = data.limb;
+  return {
+    ik,
+    joints: [upper, middle, end],
+    path: tracePath(data, character, ik),
+    targetNodes: shared(({ sockets }: CharacterData) => data.to.map((name) => sockets?.[name]?.node ?? -1)),
+  };
+});
 
 /** Moves a socket to another character's socket during a window. */
 export class Connection {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory = new Float64Array(Slot.count);
+  readonly memory = glide.createMemory(glide.end + GLIDE_LENGTH);
   /** @internal */
   readonly data: ConnectionData;
-  readonly #glide = new Glide(this.memory.subarray(Slot.glide, Slot.glideBefore));
+  /** @internal The other character's node that it seeks in the present meeting, or -1. */
+  sought = -1;
   readonly #fps: number;
   readonly #skeleton: Skeleton;
-  readonly #ik: TwoBoneIk;
-  readonly #joints: number[];
-  /** The socket's position and the limb's span on each frame, when only the connection's clip is played. */
-  readonly #path: Float64Array;
-  readonly #targetNodes = new WeakMap<object, number[]>();
+  readonly #limb: Limb;
+  /** Its clip is not playing and it is at rest. Most connections are, and this spares a look at their memory. */
+  #isAsleep = false;
 
   /** @internal */
   constructor(character: Character, data: ConnectionData) {
     this.data = data;
     this.#fps = character.data.fps;
     this.#skeleton = Skeleton.of(character);
-    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
-    this.#joints = [data.limb.upper, data.limb.middle, data.limb.end];
-    this.#path = paths.get(data) ?? tracePath(character, data, this.#ik);
-    paths.set(data, this.#path);
+    this.#limb = limbOf(data, character);
   }
 
   /** The status after the last call of `meet`. */
@@ -75,20 +94,30 @@ export class Connection {
 
   /** @internal True if the connection has a socket to seek, and has not found it in this pose. */
   get isSeeking(): boolean {
+    if (this.#isAsleep) return false;
     const status = this.memory[Slot.status];
     return this.memory[Slot.turn] > 0 && status !== NEARING && status !== CONNECTED;
   }
 
   /** @internal */
   get isAtRest(): boolean {
-    return this.memory[Slot.turn] === 0 && this.#glide.isAtRest;
+    return this.#isAsleep || (this.memory[Slot.turn] === 0 && glide.isAtRest(this.memory));
   }
 
-  /** @internal Starts work on a new pose. Unless `follow` is then called, the limb eases back to the clip's pose. */
-  begin(pose: Float32Array, layers: readonly Playhead[], seconds: number): void {
+  /** @internal */
+  load(): void {
+    this.#isAsleep = false;
+  }
+
+  /**
+   * @internal Starts work on a new pose. `playhead` is playing the connection's clip, if anything is. Unless `follow` is
+   * then called, the limb eases back to the clip's pose.
+   */
+  begin(pose: Float32Array, playhead: Playhead | undefined, seconds: number): void {
+    if (this.#isAsleep && !playhead) return;
+    this.#isAsleep = false;
     const { memory, data } = this;
-    let frame = 0;
-    for (let k = 0; k < layers.length; k++) if (layers[k].clip === data.clip) frame = layers[k].clipFrame;
+    const frame = playhead ? playhead.clipFrame : 0;
     // If the clip is played fast, the socket must still arrive on time.
     const played = memory[Slot.frame] > 0 ? (frame - memory[Slot.frame]) / this.#fps : 0;
     memory[Slot.frame] = frame;
@@ -100,36 +129,39 @@ export class Connection {
     const turn = clamp(Math.floor((frame + hop - data.first) / span), 0, data.to.length - 1);
     const isOpen = frame > 0 && frame >= data.first - lead && frame < data.last + 1;
     memory[Slot.turn] = isOpen ? turn + 1 : 0;
-    if (this.isAtRest) return;
+    if (this.isAtRest) {
+      this.#isAsleep = !playhead;
+      return;
+    }
     memory[Slot.share] = (Math.max(seconds, played) * this.#fps) / (isOpen && turn > 0 ? hop : lead);
-    const due = Math.max(frame, data.first + turn * span);
-    for (let k = 0; isOpen && k < PATH; k++)
-      memory[Slot.socketAhead + k] = this.#onPath(due, k) - this.#onPath(frame, k);
-    for (let k = 0; k < this.#joints.length; k++)
-      rotation.read(pose, this.#joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
-    memory.copyWithin(Slot.glideBefore, Slot.glide, Slot.glideBefore);
-    this.#glide.step(0, memory[Slot.share]);
+    frames[0] = frame;
+    frames[1] = Math.max(frame, data.first + turn * span);
+    if (isOpen) this.#lookAhead();
+    for (let k = 0; k < this.#limb.joints.length; k++)
+      rotation.read(pose, this.#limb.joints[k] * TRS + ROTATION).write(memory, Slot.animated + k * 4);
+    memory.copyWithin(glide.end, glide.start, glide.end);
+    glide.step(memory, 0, memory[Slot.share]);
   }
 
   /** @internal Puts the limb back as it was at `begin`. */
   undo(pose: Float32Array): void {
     if (this.isAtRest) return;
-    for (let k = 0; k < this.#joints.length; k++)
-      rotation.read(this.memory, Slot.animated + k * 4).write(pose, this.#joints[k] * TRS + ROTATION);
+    for (let k = 0; k < this.#limb.joints.length; k++)
+      rotation.read(this.memory, Slot.animated + k * 4).write(pose, this.#limb.joints[k] * TRS + ROTATION);
   }
 
   /** @internal Moves the socket by the eased offset. */
   show(pose: Float32Array): void {
-    if (this.#glide.isAtRest) return;
-    this.#skeleton.position(pose, this.data.socket, point).add(other.read(this.#glide.value, 0));
-    this.#ik.moveTo(pose, point);
+    if (this.#isAsleep || glide.isAtRest(this.memory)) return;
+    const skeleton = this.#skeleton.take(pose);
+    skeleton.position(this.data.socket, point).add(other.read(this.memory, glide.valueAt));
+    this.#limb.ik.moveTo(skeleton, point);
   }
 
   /** @internal The node to seek on the other character, or -1 if none may be sought. `status` then gives the reason. */
   targetOn({ data }: Character, theirs: Place, own: Place): number {
-    const { to, side, sideDegrees } = this.data;
-    const nodes = this.#targetNodes.get(data) ?? to.map((name) => data.sockets?.[name]?.node ?? -1);
-    this.#targetNodes.set(data, nodes);
+    const { side, sideDegrees } = this.data;
+    const nodes = this.#limb.targetNodes(data);
     const node = nodes[this.memory[Slot.turn] - 1];
     const off = side ? Math.abs(((hitAngle(theirs, own) - SIDES.indexOf(side) * 90 + 900) % 360) - 180) : 0;
     this.memory[Slot.status] = node < 0 ? NO_SOCKET : off > sideDegrees ? REFUSED : TOO_FAR;
@@ -139,7 +171,8 @@ export class Connection {
   /** @internal Where the socket will be when it is due to meet its target, in world space. */
   due(pose: Float32Array, place: Place, out: Vector): Vector {
     return this.#skeleton
-      .position(pose, this.data.socket, out)
+      .take(pose)
+      .position(this.data.socket, out)
       .add(other.read(this.memory, Slot.socketAhead))
       .toWorld(place);
   }
@@ -147,7 +180,11 @@ export class Connection {
   /** @internal Shortens a world-space offset of the socket to what the range and the limb allow. */
   limit(pose: Float32Array, place: Place, offset: Vector): Vector {
     if (offset.length > this.data.withinMetres) offset.scale(this.data.withinMetres / offset.length);
-    this.#ik.limit(pose, offset.turnAboutY(-place.yaw), other.read(this.memory, Slot.spanAhead));
+    this.#limb.ik.limit(
+      this.#skeleton.take(pose),
+      offset.turnAboutY(-place.yaw),
+      other.read(this.memory, Slot.spanAhead),
+    );
     return offset.turnAboutY(place.yaw);
   }
 
@@ -157,32 +194,40 @@ export class Connection {
    */
   follow(place: Place, offset: Vector, isShared: boolean): void {
     const { memory } = this;
-    const glide = this.#glide;
-    memory.copyWithin(Slot.glide, Slot.glideBefore, Slot.count);
+    memory.copyWithin(glide.start, glide.end);
     point.copy(offset).turnAboutY(-place.yaw).write(glide.goal, 0);
-    glide.step(memory[Slot.turn] * (isShared ? -1 : 1), memory[Slot.share]);
+    glide.step(memory, memory[Slot.turn] * (isShared ? -1 : 1), memory[Slot.share]);
     memory[Slot.status] = NEARING;
   }
 
   /** @internal Sets the status, once both characters' poses are final. `target` is in world space. */
   judge(pose: Float32Array, place: Place, target: Vector): void {
-    const metres = this.#skeleton.position(pose, this.data.socket, point).toWorld(place).distanceTo(target);
+    const metres = this.#skeleton.take(pose).position(this.data.socket, point).toWorld(place).distanceTo(target);
     this.memory[Slot.status] = metres < MET_METRES ? CONNECTED : NEARING;
   }
 
-  #onPath(frame: number, column: number): number {
-    const at = Math.floor(frame - 1) * PATH + column;
-    return this.#path[at] + (this.#path[at + PATH] - this.#path[at]) * (frame % 1);
+  /** Notes how far the path goes from the frame in `frames[0]` to that in `frames[1]`. */
+  #lookAhead(): void {
+    const { memory } = this;
+    const { path } = this.#limb;
+    for (let side = 0; side < frames.length; side++) {
+      const whole = Math.floor(frames[side]);
+      for (let k = 0, at = (whole - 1) * PATH; k < PATH; k++, at++) {
+        const value = path[at] + (path[at + PATH] - path[at]) * (frames[side] - whole);
+        memory[Slot.socketAhead + k] = side === 0 ? value : value - memory[Slot.socketAhead + k];
+      }
+    }
   }
 }
 
-function tracePath(character: Character, { clip, last, socket }: ConnectionData, ik: TwoBoneIk): Float64Array {
+function tracePath({ clip, last, socket }: ConnectionData, character: Character, ik: TwoBoneIk): Float64Array {
   const pose = character.createPose();
   const path = new Float64Array((Math.ceil(last) + 1) * PATH);
   for (let at = 0; at < path.length; at += PATH) {
     character.sampleClip(clip, at / PATH + 1, pose);
-    Skeleton.of(character).position(pose, socket, point).write(path, at);
-    ik.span(pose, point).write(path, at + 3);
+    const skeleton = Skeleton.of(character).take(pose);
+    skeleton.position(socket, point).write(path, at);
+    ik.span(skeleton, point).write(path, at + 3);
   }
   return path;
 }

@@ -2,6 +2,7 @@ import type { RangeData, ReachData } from "../../format/body-data.js";
 import type { Character } from "../../runtime/character.js";
 import { checkElapsed } from "../../runtime/finite.js";
 import { checkPlace, type Place } from "../../runtime/place.js";
+import { shared } from "../../runtime/shared.js";
 import { Glide } from "./glide.js";
 import { indexOf, settingsOf } from "./settings.js";
 import { Skeleton } from "./skeleton.js";
@@ -13,12 +14,13 @@ const Slot = { target: 0, isAiming: 3, inRange: 4, key: 5, lastGoal: 6, glide: 9
 const JUMP_METRES = 0.1;
 
 const [socket, offset, last] = [new Vector(), new Vector(), new Vector()];
+const glide = new Glide(Slot.glide, 3);
+const ikOf = shared(({ limb, socket }: ReachData, character: Character) => new TwoBoneIk(character, limb, socket));
 
 /** Moves a limb toward a point, within a range around the animated pose. */
 export class Reach {
   /** @internal All of the memory that changes as it plays, which a snapshot saves. */
-  readonly memory = new Float64Array(Slot.glide + Glide.memoryLength(3));
-  readonly #glide = new Glide(this.memory.subarray(Slot.glide));
+  readonly memory = glide.createMemory();
   readonly #data: ReachData;
   readonly #skeleton: Skeleton;
   readonly #ik: TwoBoneIk;
@@ -29,7 +31,7 @@ export class Reach {
     const data = reaches[indexOf(character.id, reaches, "reach", name)];
     this.#data = data;
     this.#skeleton = Skeleton.of(character);
-    this.#ik = new TwoBoneIk(character, data.limb, data.socket);
+    this.#ik = ikOf(data, character);
   }
 
   /** Whether there was a point in range at the last pose. */
@@ -48,12 +50,16 @@ export class Reach {
 
   /** `seconds` is the time since the last pose. */
   apply(pose: Float32Array, place: Place, seconds: number): void {
+    this.applyTo(this.#skeleton.take(pose), place, seconds);
+  }
+
+  /** @internal */
+  applyTo(skeleton: Skeleton, place: Place, seconds: number): void {
     checkPlace("A place", place);
     checkElapsed(seconds);
     const { memory } = this;
-    const glide = this.#glide;
-    const isIdle = !memory[Slot.isAiming] && glide.isAtRest;
-    if (!isIdle) assertFinite(this.#skeleton.position(pose, this.#data.socket, socket), "A pose's socket");
+    const isIdle = !memory[Slot.isAiming] && glide.isAtRest(memory);
+    if (!isIdle) assertFinite(skeleton.position(this.#data.socket, socket), "A pose's socket");
     memory[Slot.inRange] = 0;
     if (isIdle) return;
     if (memory[Slot.isAiming]) {
@@ -64,8 +70,8 @@ export class Reach {
       offset.write(glide.goal, 0);
     }
     const follows = memory[Slot.isAiming] && (this.inRange || this.#data.beyond === "edge");
-    glide.step(follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
-    this.#ik.moveTo(pose, socket.add(offset.read(glide.value, 0)));
+    glide.step(memory, follows ? memory[Slot.key] + 1 : 0, seconds / this.#data.seconds);
+    this.#ik.moveTo(skeleton, socket.add(offset.read(memory, glide.valueAt)));
   }
 }
 

@@ -15,9 +15,11 @@ const NEARLY_STRAIGHT = 0.05;
 
 const [top, joint, tip, goal, line, side, from, to, point] = Array.from({ length: 9 }, () => new Vector());
 const [newJoint, newTip] = [new Vector(), new Vector()];
+/** The lengths of the two bones. */
+const bones = { first: 0, second: 0 };
 /** The limb's wanted shape: the distance from its top to its end, and how far its joint is along and off that line. */
-const triangle = { length: 0, span: 0, along: 0, height: 0, isInReach: false };
-const [turn, kept] = [new Rotation(), new Rotation()];
+const triangle = { span: 0, along: 0, height: 0, isInReach: false };
+const [turn, kept, ofUpper, ofMiddle] = Array.from({ length: 4 }, () => new Rotation());
 
 /** Bends and swings a limb, so that its end comes to a target. The end keeps its rotation, and no bone changes length. */
 export class TwoBoneIk {
@@ -49,37 +51,38 @@ export class TwoBoneIk {
     checkPlace("A place", place);
     assertFinite(target, "A target");
     if (pole) assertFinite(pole, "A pole");
-    this.moveTo(pose, point.copy(target).fromWorld(place));
-    if (pole) this.#face(pose, point.copy(pole).fromWorld(place));
+    const skeleton = this.#skeleton.take(pose);
+    this.moveTo(skeleton, point.copy(target).fromWorld(place));
+    if (pole) this.#face(skeleton, point.copy(pole).fromWorld(place));
   }
 
   /** @internal `target` is in the character's space. */
-  moveTo(pose: Float32Array, target: Vector): void {
-    const skeleton = this.#skeleton;
+  moveTo(skeleton: Skeleton, target: Vector): void {
     const { end } = this.#limb;
     for (let pass = 0; pass < MOST_PASSES; pass++) {
-      goal.copy(target).subtract(skeleton.position(pose, this.#socket, tip));
-      if (goal.length < NEAR_ENOUGH_METRES) return;
-      this.#locate(pose);
+      goal.copy(target).subtract(skeleton.position(this.#socket, tip));
+      if (goal.isShorterThan(NEAR_ENOUGH_METRES)) return;
+      this.#locate(skeleton);
+      const isExact = !skeleton.isSheared(this.#socket);
       goal.add(tip);
-      skeleton.rotation(pose, end, kept);
-      this.#bendAndSwing(pose);
-      if (this.#tip === end) skeleton.setRotation(pose, end, kept);
-      if (!triangle.isInReach) return;
+      skeleton.rotation(end, kept);
+      this.#bendAndSwing(skeleton);
+      if (this.#tip === end) skeleton.setRotation(end, kept);
+      if (isExact || !triangle.isInReach) return;
     }
   }
 
   /** @internal How far the limb's top must come down for its end to reach the target. */
-  dropToReach(pose: Float32Array, target: Vector): number {
-    this.#locate(pose);
-    const length = joint.length + joint.distanceTo(tip);
+  dropToReach(skeleton: Skeleton, target: Vector): number {
+    this.#locate(skeleton);
+    const length = bones.first + bones.second;
     goal.copy(target).subtract(top);
     return -goal.y - Math.sqrt(Math.max(0, length ** 2 - goal.x ** 2 - goal.z ** 2));
   }
 
   /** @internal The vector from the limb's top to its end. */
-  span(pose: Float32Array, out: Vector): Vector {
-    this.#locate(pose);
+  span(skeleton: Skeleton, out: Vector): Vector {
+    this.#locate(skeleton);
     return out.copy(tip);
   }
 
@@ -87,49 +90,49 @@ export class TwoBoneIk {
    * @internal Changes an offset of the socket to the nearest offset that the limb can reach, once its span has changed
    * by `ahead`.
    */
-  limit(pose: Float32Array, offset: Vector, ahead: Vector): void {
-    this.#locate(pose);
-    const first = joint.length;
-    const second = joint.distanceTo(tip);
+  limit(skeleton: Skeleton, offset: Vector, ahead: Vector): void {
+    this.#locate(skeleton);
+    const { first, second } = bones;
     const span = clamp(offset.add(tip.add(ahead)).length, Math.abs(first - second), first + second);
     offset.normalise().scale(span).subtract(tip);
   }
 
   /** `joint` and `tip` are measured from `top`. */
-  #locate(pose: Float32Array): void {
-    this.#skeleton.position(pose, this.#limb.upper, top);
-    this.#skeleton.position(pose, this.#limb.middle, joint).subtract(top);
-    this.#skeleton.position(pose, this.#tip, tip).subtract(top);
+  #locate(skeleton: Skeleton): void {
+    skeleton.position(this.#limb.upper, top);
+    skeleton.position(this.#limb.middle, joint).subtract(top);
+    skeleton.position(this.#tip, tip).subtract(top);
+    measureBones();
   }
 
   /** Both bones turn in the limb's own plane, which adds no twist, and then the whole limb swings. */
-  #bendAndSwing(pose: Float32Array): void {
-    const skeleton = this.#skeleton;
-    const { upper, middle } = this.#limb;
+  #bendAndSwing(skeleton: Skeleton): void {
+    const { upper, middle, bend } = this.#limb;
+    skeleton.rotation(upper, ofUpper);
+    skeleton.rotation(middle, ofMiddle);
     measureTriangle();
-    from.read(this.#limb.bend, 0).turn(skeleton.rotation(pose, upper, turn));
-    choosePlane(from);
-    skeleton.turn(pose, upper, turn.between(joint, newJoint));
+    choosePlane(bend);
+    turn.between(joint, newJoint);
+    ofUpper.product(turn, ofUpper);
+    ofMiddle.product(turn, ofMiddle);
     from.copy(tip).subtract(joint).turn(turn);
-    skeleton.turn(pose, middle, turn.between(from, newTip.subtract(newJoint)));
-    skeleton.turn(pose, upper, turn.between(line, goal));
+    ofMiddle.product(turn.between(from, newTip.subtract(newJoint)), ofMiddle);
+    turn.between(line, goal);
+    skeleton.setRotation(upper, ofUpper.product(turn, ofUpper));
+    skeleton.setRotation(middle, ofMiddle.product(turn, ofMiddle));
   }
 
-  #face(pose: Float32Array, pole: Vector): void {
-    const skeleton = this.#skeleton;
+  #face(skeleton: Skeleton, pole: Vector): void {
     const { upper, end, bend } = this.#limb;
-    this.#locate(pose);
+    this.#locate(skeleton);
     line.copy(tip).normalise();
     if (from.copy(joint).flatten(line).length < NEAR_ENOUGH_METRES)
-      from
-        .read(bend, 0)
-        .turn(skeleton.rotation(pose, upper, turn))
-        .flatten(line);
+      from.read(bend, 0).turn(skeleton.rotation(upper, turn)).flatten(line);
     to.copy(pole).subtract(top).flatten(line);
     const radians = Math.atan2(side.copy(from).cross(to).dot(line), from.dot(to));
-    skeleton.rotation(pose, end, kept);
-    skeleton.turn(pose, upper, turn.fromVector(line.scale(radians)));
-    if (this.#tip === end) skeleton.setRotation(pose, end, kept);
+    skeleton.rotation(end, kept);
+    skeleton.turn(upper, turn.fromVector(line.scale(radians)));
+    if (this.#tip === end) skeleton.setRotation(end, kept);
   }
 }
 
@@ -148,12 +151,15 @@ function namedLimb({ id, data, bundle }: Character, name: string): TwoBoneData {
   return { upper: nodes[0], middle: nodes[middle], end: nodes[nodes.length - 1], bend };
 }
 
+function measureBones(): void {
+  bones.first = joint.length;
+  bones.second = joint.distanceTo(tip);
+}
+
 function measureTriangle(): void {
-  const first = joint.length;
-  const second = joint.distanceTo(tip);
+  const { first, second } = bones;
   const wanted = goal.length;
   const span = Math.max(TINY, Math.abs(first - second), Math.min(wanted, first + second));
-  triangle.length = first + second;
   triangle.span = span;
   triangle.along = (first ** 2 - second ** 2 + span ** 2) / (2 * span);
   triangle.height = Math.sqrt(Math.max(0, first ** 2 - triangle.along ** 2));
@@ -163,12 +169,14 @@ function measureTriangle(): void {
 /**
  * Lays the triangle along the limb's current line, on the side that the limb is bent to. A straight limb uses `bend`.
  */
-function choosePlane(bend: Vector): void {
-  line.copy(tip.length > NEAR_ENOUGH_METRES ? tip : goal).normalise();
+function choosePlane(bend: readonly number[]): void {
+  line.copy(tip.isShorterThan(NEAR_ENOUGH_METRES) ? goal : tip).normalise();
   const oldHeight = side.copy(joint).flatten(line).length;
-  const straightness = Math.max(0, 1 - oldHeight / (NEARLY_STRAIGHT * triangle.length + TINY));
-  side.add(bend.flatten(line), straightness * Math.max(0, triangle.height - oldHeight));
-  if (side.normalise().length === 0) side.squareTo(line);
+  const straightness = 1 - oldHeight / (NEARLY_STRAIGHT * (bones.first + bones.second) + TINY);
+  if (straightness > 0)
+    side.add(from.read(bend, 0).turn(ofUpper).flatten(line), straightness * Math.max(0, triangle.height - oldHeight));
+  if (side.isShorterThan(TINY)) side.squareTo(line);
+  else side.normalise();
   newJoint.copy(line).scale(triangle.along).add(side, triangle.height);
   newTip.copy(line).scale(triangle.span);
 }
