@@ -5,7 +5,7 @@ import { noPoses, RuntimeError, unknownName } from "./errors.js";
 import { checkFinite } from "./finite.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
 import type { PackedClip } from "./packed-clip.js";
-import { addPose, blendPoses } from "./pose.js";
+import { addWholePose, blendPoses, normaliseRotations, shareOfPose } from "./pose.js";
 import { Seal } from "./snapshot.js";
 import { asMissing, type State, statesOf } from "./state.js";
 
@@ -148,14 +148,19 @@ export class Character<Own extends Names = Names> {
   blend(pose: Float32Array, other: Float32Array, weight: number, mask?: Float32Array): void {
     checkFinite("A weight", weight);
     this.#weight[0] = weight;
-    blendPoses(this.bundle.parts, pose, other, this.#weight, mask);
+    const { parts } = this.bundle;
+    blendPoses(parts, pose, other, this.#weight, mask);
+    normaliseRotations(parts, pose);
   }
 
   /** Applies a pose of an additive clip to `pose`. */
   add(pose: Float32Array, differences: Float32Array, weight = 1, mask?: Float32Array): void {
     checkFinite("A weight", weight);
     this.#weight[0] = weight;
-    addPose(this.bundle.parts, pose, differences, this.#weight, mask);
+    const { parts } = this.bundle;
+    const share = shareOfPose(parts, differences, this.#weight, mask);
+    normaliseRotations(parts, share);
+    addWholePose(parts, pose, share);
   }
 
   /**

@@ -114,6 +114,28 @@ function copyRotations(
   }
 }
 
+/** A game may write a quaternion of any length into a pose, or let rounding errors build up in one. */
+export function normaliseRotations({ rotations: { offsets } }: MovingParts, pose: Float32Array): void {
+  for (let k = 0; k < offsets.length; k++) {
+    const at = offsets[k];
+    const unit = 1 / Math.sqrt(pose[at] ** 2 + pose[at + 1] ** 2 + pose[at + 2] ** 2 + pose[at + 3] ** 2);
+    for (let i = at; i < at + 4; i++) pose[i] *= unit;
+  }
+}
+
+/** Returns a share of an additive pose, in an array that the next call writes again. */
+export function shareOfPose(
+  parts: MovingParts,
+  differences: Float32Array,
+  weight: Float64Array,
+  mask?: Float32Array,
+): Float32Array {
+  const { spare } = parts;
+  spare.set(parts.noDifference);
+  blendPoses(parts, spare, differences, weight, mask);
+  return spare;
+}
+
 /** Applies a share of an additive pose to `pose`. */
 export function addPose(
   parts: MovingParts,
@@ -122,10 +144,7 @@ export function addPose(
   weight: Float64Array,
   mask?: Float32Array,
 ): void {
-  const { spare } = parts;
-  spare.set(parts.noDifference);
-  blendPoses(parts, spare, differences, weight, mask);
-  addWholePose(parts, pose, spare);
+  addWholePose(parts, pose, shareOfPose(parts, differences, weight, mask));
 }
 
 export function addWholePose(parts: MovingParts, pose: Float32Array, differences: Float32Array): void {

@@ -110,7 +110,7 @@ test("clipwright cache shows it, and clears it without touching other files", as
 test.each([
   ["0-0", { kind: "poses", subject: "Walk", reason: "its keys changed" }],
   ["1-0", { kind: "poses", subject: "Spare", reason: "the rig changed" }],
-  ["2-0", { kind: "model", reason: "a texture changed" }],
+  ["2-0", { kind: "model", reason: "a file that shapes a mesh and a texture changed" }],
   ["3-0", { kind: "model", reason: "a mesh or material changed" }],
 ])("an explanation names the cause: %s, %o", async (version, explanation) => {
   const project = copyOfBuilt(version);

@@ -40,6 +40,15 @@ test.each([0.01, 0.3, 0.5, 0.99, 1, 1.6, -0.5])("a blend by %f follows the arc, 
   }
 });
 
+test.each(["blend", "add"] as const)("%s gives unit length to a rotation that a game wrote too long", (method) => {
+  const [pose, other] = [character.createPose(), character.createPose()];
+  other.set([0, 0.9, 0, 1.2], SPINE * 10 + 3);
+  for (const weight of [0.5, 1]) {
+    character[method](pose, other, weight);
+    expect(new Quaternion().fromArray(pose, SPINE * 10 + 3).length()).toBeCloseTo(1, 6);
+  }
+});
+
 describe("a skeleton", () => {
   const SCALES: Record<string, (next: () => number) => number[]> = {
     no: () => [1, 1, 1],

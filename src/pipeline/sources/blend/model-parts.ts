@@ -110,7 +110,8 @@ export class ModelParts {
   get inputs(): Step<unknown>["inputs"] {
     const { meshes, materials, images } = this.located;
     return {
-      "a mesh or material": [meshes, materials.digest, this.source.members],
+      "a mesh or material": [meshes.map(({ filesKey, ...own }) => own), materials.digest, this.source.members],
+      "a file that shapes a mesh": meshes.flatMap(({ filesKey, object }) => (filesKey ? [[object, filesKey]] : [])),
       [WHOLE_FILE]: this.#wholeFileUnlessSure(materials, ...meshes.map(({ mesh }) => mesh)) ?? this.#forUnusedImages,
       "a texture": images,
       "the export settings": [this.#options, this.exporter],
