@@ -16,6 +16,12 @@ TRANSPARENT_CONSTRAINTS = frozenset(
     FOLLOW_PATH IK LIMIT_DISTANCE LIMIT_LOCATION LIMIT_ROTATION LIMIT_SCALE LOCKED_TRACK MAINTAIN_VOLUME PIVOT
     SHRINKWRAP SPLINE_IK STRETCH_TO TRACK_TO TRANSFORM""".split()  # noqa: SIM905
 )
+# Smooth by Angle, and the group that Blender adds to a mesh which had Auto Smooth, are made of only these nodes.
+TRANSPARENT_NODES = frozenset(
+    """NodeGroupInput NodeGroupOutput NodeFrame NodeReroute FunctionNodeBooleanMath FunctionNodeCompare
+    GeometryNodeInputEdgeSmooth GeometryNodeInputMeshEdgeAngle GeometryNodeInputShadeSmooth
+    GeometryNodeSetShadeSmooth""".split()  # noqa: SIM905
+)
 TRANSPARENT_OBJECTS = frozenset({"ARMATURE", "CAMERA", "CURVE", "EMPTY", "FONT", "LATTICE", "LIGHT", "MESH", "SURFACE"})
 EVALUATION_HANDLERS = ("frame_change_pre", "frame_change_post", "depsgraph_update_pre", "depsgraph_update_post")
 EXPORT_HOOKS = ("glTF2ExportUserExtension", "glTF2ExportUserExtensions", "glTF2_pre_export_callback")
@@ -24,6 +30,8 @@ EXPORT_HOOKS = ("glTF2ExportUserExtension", "glTF2ExportUserExtensions", "glTF2_
 def has_hidden_state(struct: Any) -> bool:
     if isinstance(struct, bpy.types.Constraint):
         return struct.type not in TRANSPARENT_CONSTRAINTS
+    if isinstance(struct, bpy.types.NodesModifier):
+        return not struct.node_group or any(node.bl_idname not in TRANSPARENT_NODES for node in struct.node_group.nodes)
     if isinstance(struct, bpy.types.Modifier):
         # A mask by armature keeps the vertices of the bones that are selected.
         return struct.type not in TRANSPARENT_MODIFIERS or (struct.type == "MASK" and struct.mode == "ARMATURE")

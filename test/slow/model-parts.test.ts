@@ -22,6 +22,9 @@ for name, lift in (("Up", 1), ("Down", -1)):
     add_shape_key(body, name, (0, 0, lift)).value = 0
 add_hinge(rig, "Flat", smooth=False)
 add_hinge(rig, "Smooth", smooth=True)
+crate = add_boxes("Crate", [(0, 0, 0)])
+crate.parent = rig
+smooth_by_angle(crate, 0.5)
 
 sheet = add_sheet(rig, "Sheet", 3)
 add_uv_map(sheet, "Wide", lambda x, z: (x / 8, z / 2))
@@ -67,6 +70,8 @@ variant("new key", lambda data: setattr(add_shape_key(data.objects["Body"], "Lef
 variant("vertex", lambda data: setattr(data.objects["Sheet"].data.vertices[0].co, "y", 1))
 variant("material", lambda data: setattr(data.materials["Coat"], "use_backface_culling", True))
 variant("packed", repack)
+variant("angle", lambda data: set_smoothing_angle(data.objects["Crate"], 2.0))
+variant("node", lambda data: setattr(data.node_groups["Nodes"].nodes["Compare"], "operation", "GREATER_THAN"))
 `;
 
 /** Each corner's position, with the values of one attribute there, rounded to a thousandth. */
@@ -187,6 +192,8 @@ describe.each(["3.4", "4.3", "5.2"] as const)("Blender %s", (version) => {
   test.each([
     ["a shape key", "key.blend", "hero.blend", ["shape key Body: Down"]],
     ["a vertex", "vertex.blend", "hero.blend", ["mesh Sheet"]],
+    ["the angle of Smooth by Angle", "angle.blend", "hero.blend", ["mesh Crate"]],
+    ["a node of Smooth by Angle", "node.blend", "hero.blend", ["mesh Crate"]],
     ["a material", "material.blend", "hero.blend", ["materials", "materials with their images"]],
     ["a packed texture", "packed.blend", "hero.blend", ["texture packed.png"]],
     ["a texture", "repainted.tga", "rough.tga", ["texture rough.tga"]],

@@ -9,6 +9,7 @@ import random
 import bpy
 import edits
 from kit import add_boxes, add_object, load, new_file, save
+from surfaces import smooth_by_angle
 
 DATA = """objects meshes armatures materials images textures curves lattices shape_keys actions node_groups
     collections scenes cameras"""
@@ -72,6 +73,7 @@ def add_modified_props():
         prop.vertex_groups.new(name="Most").add(range(7), 1, "REPLACE")
         prop.data.edges[0].use_seam = prop.data.edges[1].use_edge_sharp = True
         edits.put(prop.modifiers.new(kind.title(), kind), **settings.get(kind, {}))
+    smooth_by_angle(edits.on_hand(add_boxes("Nodes", [(0, 0, 0)])), 0.5)
     objects["Uv_Project"].modifiers[0].projectors[0].object = add_object("Projector", bpy.data.cameras.new("Projector"))
 
 

@@ -4,6 +4,7 @@ import os
 
 import bpy
 from kit import add_object
+from linked_scenes import Nodes
 
 
 def add_sheet(rig, name, quads):
@@ -90,3 +91,22 @@ def add_hinge(rig, name, smooth):
     for index in (4, 5):
         fold.data[index].co = (1, index - 4, 1)
     return item
+
+
+def smooth_by_angle(item, angle):
+    """A tree like Blender's Smooth by Angle, which 3.4 can run too."""
+    nodes = Nodes("GeometryNodeSetShadeSmooth").put_on(item)
+    compare = nodes.add("FunctionNodeCompare")
+    compare.operation = "LESS_EQUAL"
+    nodes.link(nodes.add("GeometryNodeInputMeshEdgeAngle").outputs[0], compare.inputs[0])
+    nodes.link(compare.outputs[0], nodes.node.inputs["Shade Smooth"])
+    nodes.feed(compare.inputs[1], "Float", angle)
+
+
+def set_smoothing_angle(item, angle):
+    modifier = item.modifiers["Nodes"]
+    name = modifier.node_group.nodes["Group Input"].outputs[1].identifier
+    if hasattr(modifier, "properties"):
+        getattr(modifier.properties.inputs, name).value = angle
+    else:
+        modifier[name] = angle
