@@ -11,6 +11,7 @@ export default defineConfig({
     projects: [
       project("unit", MINUTES / 2),
       project("blender", 3 * MINUTES),
+      project("blender-long", 3 * MINUTES),
       project("slow", 15 * MINUTES),
       project("windows", 3 * MINUTES),
     ],
