@@ -25,7 +25,7 @@ export class StepCache {
   /** The entries that this build and the previous build used. Older entries are dropped, so memory does not grow. */
   #current = new Map<string, Entry<unknown>>();
   #previous = new Map<string, Entry<unknown>>();
-  /** The steps that are running, and those whose results have been left in the shared cache. */
+  /** The steps that are running, that have failed in this attempt, or whose results were left in the shared cache. */
   #making = new Map<string, Promise<Entry<unknown> | SharedResult<unknown>>>();
   readonly #keys = new WeakMap<object, string>();
   readonly #ledgerKey: string;
@@ -61,7 +61,7 @@ export class StepCache {
     this.#current = new Map();
   }
 
-  /** Forgets the steps that are still running. They belong to an attempt that is over, and may fail because of it. */
+  /** Forgets the steps that failed or are still running. They belong to an attempt that is over, and may fail for that. */
   abandon(): void {
     this.#making = new Map();
   }
@@ -109,9 +109,9 @@ export class StepCache {
     if (typeof found !== "string") return found as Entry<Meta>;
     const making = this.#fetchOrMake(step, found === "damaged");
     underWay.set(key, making);
-    const result = await making.catch(() => undefined);
-    if (!result || !("load" in result)) underWay.delete(key);
-    return making;
+    const result = await making;
+    if (!("load" in result)) underWay.delete(key);
+    return result;
   }
 
   /** Wraps the step's result so that it can be an input of later steps. */
