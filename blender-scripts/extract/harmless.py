@@ -51,7 +51,7 @@ INTERFACE = {
     "NodeTree": "view_center active_input active_output annotation grease_pencil",
     "Node": """select hide location location_absolute width width_hidden height dimensions parent color
         use_custom_color show_options show_preview show_texture panel_states""",
-    "NodeSocket": "select hide hide_value is_icon_visible show_expanded display_shape",
+    "NodeSocket": "select hide is_icon_visible show_expanded display_shape",
     "NodeLink": "is_hidden",
     "NodeFrame": "text",
     "Camera": "background_images",

@@ -115,10 +115,10 @@ describe.skipIf(NO_STAND_INS)("Blender killed", () => {
     await buildInto("clean");
     const { run: runJob } = Worker.prototype;
     const killedIn = new Set<string>();
-    vi.spyOn(Worker.prototype, "run").mockImplementation(function (this: Worker, job) {
+    vi.spyOn(Worker.prototype, "run").mockImplementation(function (this: Worker, job, oversight) {
       const isFirst = !killedIn.has(job.kind);
       killedIn.add(job.kind);
-      const answer = runJob.call(this, job);
+      const answer = runJob.call(this, job, oversight);
       if (isFirst) for (const id of blender.running()) process.kill(id, "SIGKILL");
       return answer;
     });

@@ -40,11 +40,12 @@ beforeAll(async () => {
 afterAll(() => removeFolder(root));
 
 test("a warm machine shares its results, and another then needs neither Blender nor the poses", async () => {
-  // Two surveys of the file, three steps for the model and for each clip, and the bundle.
-  expect(entriesOf(full)).toHaveLength(2 + 3 * 3 + 1);
+  // Two surveys of the file, seven steps for the model, three for each clip, and the bundle.
+  expect(entriesOf(full)).toHaveLength(2 + 7 + 2 * 3 + 1);
   expect(await onNewMachine("second", "../full")).toEqual({ jobs: 0, warnings: [] });
   const fetched = entriesOf(localOf(join(root, "second")));
-  expect(entriesOf(full).filter((name) => !fetched.includes(name))).toHaveLength(3);
+  // Those are each clip's poses, and the three parts that the finished model was made from.
+  expect(entriesOf(full).filter((name) => !fetched.includes(name))).toHaveLength(2 + 3);
 
   removeFolder(join(root, "second/out"));
   expect(await onNewMachine("second", "../empty")).toEqual({ jobs: 0, warnings: [] });
@@ -54,7 +55,7 @@ test("damaged entries are made again, and replaced unless the cache is read-only
   const location = join(root, "damaged");
   for (const name of entriesOf(full)) writeFiles(location, { [name]: readFileSync(join(full, name)).subarray(0, -1) });
   const damaged = snapshot(location);
-  const remade = { jobs: 5, warnings: [expect.stringContaining("damaged")] };
+  const remade = { jobs: 6, warnings: [expect.stringContaining("damaged")] };
   expect(await onNewMachine("reader", { location, readOnly: true })).toEqual(remade);
   expect(snapshot(location)).toEqual(damaged);
   expect(await onNewMachine("writer", location)).toEqual(remade);
@@ -68,7 +69,7 @@ test.skipIf(process.platform === "win32")("a drive that hangs holds up neither t
   for (const pipe of pipes) mkdirSync(dirname(pipe), { recursive: true });
   await execa("mkfifo", pipes);
   expect(await onNewMachine("waiter", { location, timeoutSeconds: 0.5 })).toEqual({
-    jobs: 5,
+    jobs: 6,
     warnings: [expect.stringContaining("did not answer within 0.5 s")],
   });
 });
