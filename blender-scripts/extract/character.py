@@ -9,7 +9,7 @@ import bpy
 from . import playback, versions
 from .bindings import ActionBinder, BoundPart
 from .curves import Channel, read_parts
-from .dependencies import drivers_of, with_dependencies
+from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
 from .properties import VISIBILITY, Property
 from .protocol.jobs import CharacterMembers, Take
@@ -53,9 +53,11 @@ class PreparedCharacter:
             if item.animation_data or item.constraints or item.parent_type.startswith("VERTEX")
         ]
         rigs = [self.rig, *([self.attacker] if self.attacker else [])]
-        # `owners` holds every data-block whose animation can reach the character. `referenced` holds the owners that
-        # another data-block reads.
-        self.owners, self.referenced = with_dependencies([*rigs, *shape_keys, *self_moving])
+        # `movers` holds every data-block that can change a bone, an object's place or a shape key's value.
+        # `referenced` holds those that another data-block reads.
+        self.movers, self.referenced = with_dependencies([*rigs, *shape_keys, *self_moving])
+        # `owners` holds every data-block whose animation can reach the character.
+        self.owners = list(dict.fromkeys((*self.movers, *animated_deformers(self.objects))))
 
         self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
@@ -161,8 +163,10 @@ class PreparedCharacter:
             # The saved value follows the playhead, so the rest state takes the first key instead.
             timing = bound.part.keys.timing
             value = _curve_of(bound, channel).evaluate(timing["first"]["frame"] if timing else REST_FRAME)
-            label = channel_label(owner, channel, found)
-            self.held[label] = HeldChannel(found, found.read(), value)
+            # What only deforms a mesh is left at its first key by the takes that do not key it.
+            if owner in self.movers:
+                label = channel_label(owner, channel, found)
+                self.held[label] = HeldChannel(found, found.read(), value)
             self.actions_read.add(bound.part.action)
         self.reset_channels[owner, channel] = label
         found.write(value)

@@ -12,11 +12,11 @@ from .protocol.inspection import Fingerprint
 def motion_fingerprint(character: PreparedCharacter, weights: WeightReader) -> Fingerprint:
     """Covers everything that can move the rig, except the take."""
     fingerprint = FingerprintBuilder(weights, character.owners)
-    fingerprint.add_values([owner_id(owner) for owner in character.owners])
-    for owner in character.owners:
+    fingerprint.add_values([owner_id(owner) for owner in character.movers])
+    for owner in character.movers:
         if owner in character.referenced or getattr(owner, "type", None) == "ARMATURE":
             fingerprint.add(owner)
-    for owner in character.owners:
+    for owner in character.movers:
         fingerprint.add_motion_only(owner)
     fingerprint.add(character.scene)
     fingerprint.add_values((character.scene.render.fps, character.scene.render.fps_base))
@@ -25,8 +25,8 @@ def motion_fingerprint(character: PreparedCharacter, weights: WeightReader) -> F
 
 
 def placement_fingerprint(character: PreparedCharacter, item: Any, weights: WeightReader) -> Fingerprint:
-    """Covers what places an object, apart from the owners. It is separate, because most objects are never sampled."""
-    fingerprint = FingerprintBuilder(weights, character.owners, by_name_only=character.owners)
+    """Covers what places an object, apart from the movers. It is separate, because most objects are never sampled."""
+    fingerprint = FingerprintBuilder(weights, character.owners, by_name_only=character.movers)
     line = [item]
     # A child of a vertex or of a path needs its parent's geometry, which is added when the child is.
     while line[-1].parent and not line[-1].parent_type.startswith("VERTEX") and line[-1].parent.type != "CURVE":

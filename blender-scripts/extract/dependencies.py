@@ -6,23 +6,37 @@ from typing import Any
 
 import bpy
 
+# These modifiers neither move nor add a vertex.
+SHADING_MODIFIERS = ("TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "UV_PROJECT")
 
-def with_dependencies(roots: Iterable[Any]) -> tuple[list[Any], set[Any]]:
+
+def with_dependencies(roots: Iterable[Any], with_geometry: bool = False) -> tuple[list[Any], set[Any]]:
     """Returns the roots with all that they depend on, and the subset of those that something depends on.
 
-    A root that nothing refers to counts for its transform alone, so its geometry is not followed.
+    Unless `with_geometry` is set, a root that nothing refers to counts for its transform alone.
     """
     found = dict.fromkeys(roots)
     referenced: set[Any] = set()
-    pending = [(root, False) for root in found]
+    pending = [(root, with_geometry) for root in found]
     while pending:
-        block, with_geometry = pending.pop(0)
-        for dependency in _direct_dependencies(block, with_geometry):
+        block, follows_geometry = pending.pop(0)
+        for dependency in _direct_dependencies(block, follows_geometry):
             if dependency is not None and dependency != block and dependency not in referenced:
                 referenced.add(dependency)
                 found.setdefault(dependency)
                 pending.append((dependency, True))
     return list(found), referenced
+
+
+def animated_deformers(objects: Iterable[Any]) -> list[Any]:
+    """Returns the data-blocks that can change the shape of the objects and have animation, such as a lattice's keys."""
+    meshes = [item for item in objects if item.type != "EMPTY"]
+    enabled = (modifier for item in meshes for modifier in item.modifiers if modifier.show_viewport)
+    modifiers = [modifier for modifier in enabled if modifier.type not in SHADING_MODIFIERS]
+    roots = [*(item.data for item in meshes), *(block for modifier in modifiers for block in linked_blocks(modifier))]
+    return [
+        block for block in with_dependencies(roots, with_geometry=True)[0] if getattr(block, "animation_data", None)
+    ]
 
 
 def drivers_of(block: Any) -> list[Any]:
@@ -54,16 +68,16 @@ def _direct_dependencies(block: Any, with_geometry: bool) -> Iterator[Any]:
         return
     yield block.parent
     for constraint in constraints_of(block):
-        yield from _linked_blocks(constraint)
+        yield from linked_blocks(constraint)
         if constraint.type == "ARMATURE":
             yield from (link.target for link in constraint.targets)
     if with_geometry or block.type == "ARMATURE":
         yield None if block.type == "EMPTY" else block.data  # An empty may hold a reference image.
         for modifier in block.modifiers:
-            yield from _linked_blocks(modifier)
+            yield from linked_blocks(modifier)
 
 
-def _linked_blocks(struct: Any) -> Iterator[Any]:
+def linked_blocks(struct: Any) -> Iterator[Any]:
     for name in _pointer_names(type(struct)):
         value = getattr(struct, name)
         if isinstance(value, bpy.types.ID) and hasattr(value, "animation_data"):

@@ -37,6 +37,11 @@ class Description:
         self.inspected = Inspected(job["members"], job["withModel"], facts, leeway_of(character, facts))
         return facts
 
+    def knows_meshes(self) -> bool:
+        """Tells whether the meshes are known to read nothing that a revision passes over, such as the selection."""
+        model = self.inspected.facts["model"] if self.inspected else None
+        return model is not None and not any(part["mesh"]["unsure"] for part in model["meshes"])
+
     def revise(self, character: PreparedCharacter, revision: Revision) -> bool:
         """Edits the inspected character and the facts. If it returns False, neither may be used again."""
         if self.inspected is None or (leeway := self.inspected.leeway) is None:

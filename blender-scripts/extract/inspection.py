@@ -3,18 +3,19 @@
 `src/pipeline/sources/blend/interpret-inspection.ts` decides what these facts mean.
 """
 
+import hashlib
 from functools import cache
 from typing import Any
 
 import bpy
 import numpy as np
 
-from . import playback
+from . import playback, versions
 from .bindings import BoundPart
 from .character import PreparedCharacter, channel_label, owner_id
 from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
-from .dependencies import constraints_of, drivers_of, skinning_armatures
+from .dependencies import constraints_of, drivers_of, linked_blocks, skinning_armatures, with_dependencies
 from .drivers import invalid_drivers
 from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
 from .model_fingerprints import model_fingerprints
@@ -29,6 +30,7 @@ from .protocol.inspection import (
     OwnerFacts,
     PartFacts,
 )
+from .skin_facts import skin_facts_of
 
 # Blender leaves a vertex where it is if its weights add up to less than this.
 LEAST_WEIGHT = 1e-4
@@ -73,7 +75,7 @@ def _describe_bone(bone: Any) -> InspectedBone:
         "name": bone.name,
         "parent": bone.parent.name if bone.parent else None,
         "deforms": bone.use_deform,
-        "bendy": bone.bbone_segments > 1,
+        "segments": bone.bbone_segments,
         "length": bone.length,
         "rest": flat_matrix(bone.matrix_local),
     }
@@ -92,9 +94,27 @@ def _describe_object(character: PreparedCharacter, item: Any, weights: WeightRea
         "drivenPaths": [curve.data_path for curve in drivers_of(item)],
         "hasConstraints": bool(item.constraints),
         "hasVertexParent": item.parent_type.startswith("VERTEX"),
+        "hasDeformers": not skinned and any(_follows_motion(character, modifier) for modifier in item.modifiers),
+        "skinFacts": skin_facts_of(character, item),
+        "shape": _shape_digest(item, weights)
+        if item.type == "MESH" and (with_model or not item.data.library)
+        else None,
         "placement": None if skinned else placement_fingerprint(character, item, weights),
         "morphs": [{"name": block.name, "value": block.value} for block in morph_targets(keys)],
     }
+
+
+def _follows_motion(character: PreparedCharacter, modifier: Any) -> bool:
+    """The armature object by itself, as a Mirror modifier's centre, does not count."""
+    targets = [block for block in linked_blocks(modifier) if isinstance(block, bpy.types.Object)]
+    reads_bones = modifier.type == "ARMATURE" or getattr(modifier, "subtarget", "")
+    reached, _ = with_dependencies([each for each in targets if each != character.rig or reads_bones], True)
+    return modifier.show_viewport and any(block in character.owners for block in reached)
+
+
+def _shape_digest(item: Any, weights: WeightReader) -> str:
+    arrays = (versions.read_positions(item.data), *weights(item.data))
+    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
 
 def _has_unweighted(character: PreparedCharacter, item: Any, weights: VertexWeights) -> bool:
@@ -112,6 +132,7 @@ def _describe_owner(character: PreparedCharacter, owner: Any) -> OwnerFacts:
         "id": owner_id(owner),
         "name": owner.name,
         "isAttacker": owner == character.attacker,
+        "onlyDeforms": owner not in character.movers,
         "skinsObjects": is_armature and any(owner in skinning_armatures(item) for item in bpy.data.objects),
         "active": playback.describe_active_action(saved),
         "mixing": repr(list(saved.mixing.values())),

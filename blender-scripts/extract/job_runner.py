@@ -1,11 +1,12 @@
 """Runs jobs, and keeps a file open between the jobs that can share it."""
 
 from .character import PreparedCharacter
+from .deforming import deform
 from .description import Description
 from .document import OpenFile, open_document
 from .materials import export_materials
 from .meshes import read_mesh
-from .model import RestingModel, choose_modifiers
+from .model import RestingModel
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
 from .protocol.jobs import (
@@ -21,10 +22,10 @@ from .protocol.jobs import (
     SurveyJob,
     TextureJob,
 )
-from .pruning import drop_nla, prune
-from .sampling import sample, skin
+from .sampling import sample
 from .shape_keys import read_shape_key
 from .source_copies import SourceCopies
+from .stage import Stage
 from .survey import survey
 from .textures import encode_texture
 
@@ -49,8 +50,9 @@ class JobRunner:
         self._opened: OpenFile | None = None
         self._character: PreparedCharacter | None = None
         self._model: RestingModel | None = None
+        self._stage: Stage | None = None
         self._description: Description | None = None
-        # The open file is an earlier save with the document's keys. Only sampling is known not to tell the difference.
+        # The open file is an earlier save with the document's keys. Only playing is known not to tell the difference.
         self._is_revised = False
 
     def run(self, job: Job) -> Output:
@@ -132,10 +134,14 @@ class JobRunner:
         return encode_texture(job)
 
     def _sample(self, job: SampleJob) -> Output:
-        return sample(self._prepare_to_play(job, [job["bones"], job["objects"], job["morphs"]]), job)
+        stage = self._prepare_to_play(job, may_be_revised=True)
+        stage.show_poses({*job["objects"], *(name for name, _ in job["morphs"])})
+        return sample(stage.character, job)
 
     def _skin(self, job: SkinJob) -> Output:
-        return skin(self._prepare_to_play(job, job["modifiers"]), job)
+        stage = self._prepare_to_play(job, may_be_revised=self._description_of(job).knows_meshes())
+        stage.show_meshes(job)
+        return deform(stage.character, job)
 
     def _export_fbx(self, job: FbxJob) -> Output:
         from .fbx_export import export_fbx  # The FBX exporter is slow to load, and most builds do not use it.
@@ -176,23 +182,18 @@ class JobRunner:
         self._steps = [] if job["document"]["scripts"] else steps
         return self._model
 
-    def _prepare_to_play(self, job: SampleJob | SkinJob, altered_for: object) -> PreparedCharacter:
-        """`altered_for` holds the fields of the job that `_alter` reads."""
-        alteration = (job["kind"], job["take"]["kind"] == "actions", altered_for)
-        steps: list[object] = [job["document"], job["members"], alteration]
-        steps_done = self._take_steps_done(steps, may_be_revised=job["kind"] == "sample")
+    def _prepare_to_play(self, job: SampleJob | SkinJob, may_be_revised: bool) -> Stage:
+        steps: list[object] = [job["document"], job["members"], job["take"]["kind"] == "actions"]
+        # If this file's meshes were deformed last time, they are likely to be again, so the rig is not pruned.
+        is_deforming = self._stage is not None and self._stage.deformed_file == job["document"]["path"]
+        if job["kind"] == "sample" and not is_deforming:
+            steps.append(job["bones"])
+        steps_done = self._take_steps_done(steps, may_be_revised)
         character = self._prepare(job, steps_done)
-        if steps_done < 3:
-            _alter(character, job)
+        if steps_done < 3 or self._stage is None:
+            self._stage = Stage(character, job)
+        if job["kind"] == "sample" and steps_done < len(steps) == 4:
+            self._stage.keep_only(job["bones"])
         # With scripts on, playing a take writes back to the file's data, so the next job must open the file again.
         self._steps = [] if job["document"]["scripts"] else steps
-        return character
-
-
-def _alter(character: PreparedCharacter, job: SampleJob | SkinJob) -> None:
-    if job["take"]["kind"] == "actions":
-        drop_nla(character)
-    if job["kind"] == "skin":
-        choose_modifiers(character, job["modifiers"], with_armature=True)
-    elif not job["document"]["scripts"]:  # A script can read anything, so with scripts on nothing is safe to remove.
-        prune(character, job["bones"], {*job["objects"], *(name for name, _ in job["morphs"])})
+        return self._stage

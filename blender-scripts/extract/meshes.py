@@ -44,7 +44,6 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
         "hasTangents": bool(tangents),
         "groups": applied.groups,
         "absoluteKeys": keys.key_blocks.keys()[1:] if is_absolute else [],
-        "skinFacts": model.skin_facts[job["object"]],
         "unrepeatable": _unrepeatable_modifiers(item),
     }
     topology = (applied.corner_vertices, triangles, slots, loose_edges, loose_vertices)

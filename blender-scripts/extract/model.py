@@ -10,7 +10,7 @@ from . import versions
 from .character import PreparedCharacter
 from .geometry import corner_vertices, morph_targets, shape_keys_of
 from .protocol.jobs import ModelOptions
-from .skin_facts import SIMULATIONS, skin_facts_of
+from .skin_facts import is_applied, is_skinning
 
 
 class AppliedMesh:
@@ -43,11 +43,11 @@ class RestingModel:
     def __init__(self, character: PreparedCharacter, options: ModelOptions) -> None:
         self.options = options
         self.objects = {item.name_full: item for item in character.objects}
-        # These are read first, because they say which modifiers the artist left on.
-        self.skin_facts = {name: skin_facts_of(character, item) for name, item in self.objects.items()}
         self._applied: AppliedMesh | None = None
         versions.make_booleans_repeatable()
-        choose_modifiers(character, options["modifiers"], with_armature=False)
+        for modifier in (modifier for item in character.objects for modifier in item.modifiers):
+            if is_skinning(character, modifier) or not is_applied(modifier, options["modifiers"]):
+                modifier.show_viewport = False
         for keys in map(shape_keys_of, character.objects if options["morphs"] else ()):
             if keys and keys.use_relative:
                 keys.animation_data_clear()
@@ -60,12 +60,3 @@ class RestingModel:
         if self._applied is None or self._applied.item != item:
             self._applied = AppliedMesh(item)
         return self._applied
-
-
-def choose_modifiers(character: PreparedCharacter, apply: bool, with_armature: bool) -> None:
-    for item in character.objects:
-        for modifier in item.modifiers:
-            if modifier.type == "ARMATURE" and modifier.object == character.rig:
-                modifier.show_viewport = with_armature and (modifier.show_viewport or modifier.show_render)
-            elif modifier.type in SIMULATIONS or not apply:
-                modifier.show_viewport = False

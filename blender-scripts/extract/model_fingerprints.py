@@ -23,7 +23,7 @@ from .protocol.inspection import (
     ShapeKeyFingerprint,
 )
 from .rna import plain_values
-from .skin_facts import skin_facts_of
+from .skin_facts import SIMULATIONS
 from .textures import can_go_unread
 
 
@@ -55,8 +55,8 @@ class _ModelParts:
 
     def mesh(self, item: Any, bones: list[InspectedBone]) -> MeshFingerprint:
         character = self._character
-        fingerprint = self._builder(lambda each: isinstance(each, bpy.types.Material) or each in self._separate_keys)
-        fingerprint.add_values((bones, skin_facts_of(character, item)))
+        fingerprint = self._builder(self._is_apart_from_mesh)
+        fingerprint.add_values(bones)
         fingerprint.add(item)
 
         reached = fingerprint.reached(bpy.types.Object)
@@ -73,7 +73,7 @@ class _ModelParts:
                 # A driver may read a shape key's value, and only a muted key keeps its value when the mesh is read.
                 fingerprint.add_values([block.name for block in each.key_blocks if block.mute])
                 fingerprint.add_array(versions.read_shape_key(each.reference_key))
-            else:
+            elif isinstance(each, bpy.types.Material):
                 self._materials[each] = None
 
         keys = shape_keys_of(item)
@@ -105,6 +105,12 @@ class _ModelParts:
         fingerprint.add(image)
         content = fingerprint.finish()
         return {"id": image.name_full, "isUsed": is_used, "canGoUnread": can_go_unread(image), "content": content}
+
+    def _is_apart_from_mesh(self, struct: Any) -> bool:
+        if isinstance(struct, bpy.types.Modifier):
+            # The model's simulations are turned off whenever its meshes are read.
+            return struct.type in SIMULATIONS and struct.id_data in self._character.objects
+        return isinstance(struct, bpy.types.Material) or struct in self._separate_keys
 
     def _shape_key(self, block: Any) -> ShapeKeyFingerprint:
         values = (plain_values(block), self._shape_digest(block), self._shape_digest(block.relative_key))

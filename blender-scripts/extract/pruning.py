@@ -1,7 +1,7 @@
 """Speeds up sampling by removing the parts of a rig that cannot change a sampled pose. No result may change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
@@ -25,39 +25,40 @@ def drop_nla(character: PreparedCharacter) -> None:
             tracks.remove(track)
 
 
-def prune(character: PreparedCharacter, kept_bones: list[str], kept_objects: set[str]) -> None:
-    for item in character.objects:
-        # Blender still evaluates an unlinked object if something depends on it.
-        if item.name_full not in kept_objects:
-            character.scene.collection.objects.unlink(item)
-    for modifier in character.modifiers_without_effect_on_poses():
-        modifier.show_viewport = False
-    reads_bendy_shapes = _reads_bendy_shapes(character)
-    changing = _drop_idle_drivers(character, reads_bendy_shapes)
-    if not reads_bendy_shapes:
+class Pruner:
+    """Neither of its steps can be undone. The second leaves every bit of a kept bone's pose as it was."""
+
+    def __init__(self, character: PreparedCharacter) -> None:
+        """Removes what changes nothing at all: constant drivers, and constraints that are off."""
+        self._character = character
+        self._reads_bendy_shapes = _reads_bendy_shapes(character)
+        self._changing_structs = {pointer for pointer, _ in _drop_idle_drivers(character, COSMETIC)}
+        for bone in character.rig.pose.bones:
+            self._remove(bone, lambda item: (item.mute or item.influence == 0) and item.type not in CHAIN_CONSTRAINTS)
+
+    def keep_only(self, kept_bones: list[str]) -> None:
+        """Also removes what only other bones and the meshes need."""
+        if self._reads_bendy_shapes:
+            return
+        character = self._character
+        _drop_idle_drivers(character, BENDY_SETTING, with_constants=False)
         bones = character.rig.data.bones
         bones.foreach_set("bbone_segments", [1] * len(bones))
-
-    changing_structs = {pointer for pointer, _ in changing}
-
-    def remove(bone: Any, is_idle: Any) -> None:
-        for constraint in list(bone.constraints):
-            if constraint.as_pointer() not in changing_structs and is_idle(constraint):
-                bone.constraints.remove(constraint)
-
-    for bone in character.rig.pose.bones:
-        remove(bone, lambda item: (item.mute or item.influence == 0) and item.type not in CHAIN_CONSTRAINTS)
-    if not reads_bendy_shapes:
         needed = _needed_bones(character, kept_bones)
         for bone in character.rig.pose.bones:
             if bone.name not in needed:
-                remove(bone, lambda _: True)
+                self._remove(bone, lambda _: True)
+
+    def _remove(self, bone: Any, is_idle: Callable[[Any], bool]) -> None:
+        for constraint in list(bone.constraints):
+            if constraint.as_pointer() not in self._changing_structs and is_idle(constraint):
+                bone.constraints.remove(constraint)
 
 
 def _reads_bendy_shapes(character: PreparedCharacter) -> bool:
     """A bendy bone's curve only bends meshes, unless a constraint or a driver follows it."""
     bendy = {bone.name for bone in character.rig.data.bones if bone.bbone_segments > 1}
-    for owner in character.owners:
+    for owner in character.movers:
         if any("bbone" in target.data_path for target in driver_targets(owner)):
             return True
         if isinstance(owner, bpy.types.Object):
@@ -70,14 +71,16 @@ def _reads_bendy_shapes(character: PreparedCharacter) -> bool:
     return False
 
 
-def _drop_idle_drivers(character: PreparedCharacter, keep_bendy: bool) -> set[tuple[int, str]]:
-    """Removes drivers that are cosmetic or constant, and returns every property that can still change.
+def _drop_idle_drivers(
+    character: PreparedCharacter, needless: re.Pattern[str], with_constants: bool = True
+) -> set[tuple[int, str]]:
+    """Removes drivers that are constant or whose path is `needless`, and returns every property that can still change.
 
     `PreparedCharacter` has already written each driver's value to the data, so a constant value stays there.
     """
     drivers = [
         (owner, curve, find_property(owner, (curve.data_path, curve.array_index)))
-        for owner in character.owners
+        for owner in character.movers
         for curve in drivers_of(owner)
     ]
     changing = character.keyed_properties | {found.identity for _, _, found in drivers if found}
@@ -85,9 +88,9 @@ def _drop_idle_drivers(character: PreparedCharacter, keep_bendy: bool) -> set[tu
     still_driven: set[tuple[int, str]] = set()
     for owner, curve, found in drivers:
         path = curve.data_path
-        cosmetic = COSMETIC.fullmatch(path) or (BENDY_SETTING.fullmatch(path) and not keep_bendy)
+        is_unread = needless.fullmatch(path) and path not in read
         if found and found.identity not in character.keyed_properties:
-            if (cosmetic and path not in read) or _is_constant(curve.driver, changing):
+            if is_unread or (with_constants and _is_constant(curve.driver, changing)):
                 owner.animation_data.drivers.remove(curve)
             else:
                 still_driven.add(found.identity)
@@ -117,7 +120,7 @@ def _needed_bones(character: PreparedCharacter, kept_bones: list[str]) -> set[st
     """Returns the bones that the kept bones depend on. Names are matched across armatures, which may keep extras."""
     bones = character.rig.pose.bones
     pending = [*kept_bones, character.origin_bone or ""]
-    for owner in character.owners:
+    for owner in character.movers:
         for target in driver_targets(owner):
             pending += (target.bone_target, *map(bpy.utils.unescape_identifier, BONE_IN_PATH.findall(target.data_path)))
         if isinstance(owner, bpy.types.Object):

@@ -1,18 +1,19 @@
-"""The `sample` and `skin` jobs step through a take and read what Blender evaluates."""
+"""The `sample` job steps through a take and reads the poses that Blender evaluates."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
+from . import playback
 from .character import PreparedCharacter
 from .drivers import invalid_drivers
-from .geometry import flat_matrix, read_array
 from .progress import with_progress
-from .protocol.jobs import PlayingJob, SampleJob, SkinJob
-from .protocol.sampling import SampleResult, SkinResult
+from .protocol.jobs import PlayingJob, SampleJob
+from .protocol.sampling import SampleResult
 
 # This distance, in Blender units, is more than rounding can move a bone between two evaluations of one frame.
 UNSETTLED_DISTANCE = 1e-5
@@ -30,9 +31,12 @@ class TakePlayer:
     that does write back, and `JobRunner` opens the file again afterwards.
     """
 
-    def __init__(self, character: PreparedCharacter, job: PlayingJob) -> None:
+    def __init__(self, character: PreparedCharacter, job: PlayingJob, still: Iterable[Any] = ()) -> None:
+        """The data-blocks in `still` do not play their part of the take."""
         self._scene = character.scene
         character.play(job["take"])
+        for block in still:
+            playback.play(block)
         layers = character.scene.view_layers
         if not job["document"]["scripts"]:
             layers.new("Clipwright")
@@ -99,7 +103,7 @@ def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, 
         player.go_to(frame)
         row = index % FRAMES_IN_BATCH
         poses[row] = player.poses[wanted]
-        worlds[row] = [_placement(character, item, depsgraph).col[:] for item in placed]
+        worlds[row] = [placement_of(character, item, depsgraph).col[:] for item in placed]
         weights[index] = [block.value for block in morphs]
         if row == FRAMES_IN_BATCH - 1 or index == len(frames) - 1:
             batches.append(_world_matrices(poses[: row + 1], worlds[: row + 1]))
@@ -109,21 +113,6 @@ def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, 
     return result, b"".join([*batches, weights.tobytes()])
 
 
-def skin(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]:
-    """The payload has the deformed vertices in world space, frame by frame, and mesh by mesh within a frame."""
-    player = TakePlayer(character, job)
-    by_id = {item.name_full: item for item in character.objects}
-    meshes = [by_id[name].evaluated_get(player.depsgraph) for name in job["meshes"]]
-    counts: list[list[int]] = []
-    chunks: list[bytes] = []
-    for frame in with_progress(job["frames"]):
-        player.go_to(frame)
-        positions = [_world_positions(character, item, player.depsgraph) for item in meshes]
-        counts.append([len(points) for points in positions])
-        chunks += [points.astype("<f4").tobytes() for points in positions]
-    return {"vertexCounts": counts}, b"".join(chunks)
-
-
 def _world_matrices(poses: NDArray[Any], worlds: NDArray[Any]) -> bytes:
     """Each frame's `worlds` starts with the armature's, and its `poses` are relative to that."""
     armature = worlds[:, :1]
@@ -131,7 +120,7 @@ def _world_matrices(poses: NDArray[Any], worlds: NDArray[Any]) -> bytes:
     return np.ascontiguousarray(nodes[..., :3], "<f4").tobytes()
 
 
-def _placement(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> Any:
+def placement_of(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> Any:
     """Returns the object's world matrix. For the victim of a throw, the matrix is relative to the attacker's bone."""
     if not character.attacker:
         return evaluated.matrix_world
@@ -139,13 +128,6 @@ def _placement(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> 
     location, rotation, _ = (attacker.matrix_world @ attacker.pose.bones[character.origin_bone].matrix).decompose()
     # A bone's Y axis is up in the game, so it stands for Blender's Z here.
     return (Matrix.LocRotScale(location, rotation, None) @ Z_UP_TO_Y_UP).inverted() @ evaluated.matrix_world
-
-
-def _world_positions(character: PreparedCharacter, evaluated: Any, depsgraph: Any) -> NDArray[Any]:
-    local = read_array(evaluated.to_mesh().vertices, "co", 3).reshape(-1, 3)
-    evaluated.to_mesh_clear()
-    matrix = np.array(flat_matrix(_placement(character, evaluated, depsgraph))).reshape(4, 3)
-    return local @ matrix[:3] + matrix[3]
 
 
 def _multiply(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:

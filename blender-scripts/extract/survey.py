@@ -11,7 +11,7 @@ from .protocol.survey import ConstraintTarget, Library, Survey, SurveyedArmature
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 FOLLOWING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
-DEFORMER_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "HOOK": "object"}
+DEFORMER_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "HOOK": "object", "LATTICE": "object"}
 
 
 def survey(opened: OpenFile) -> Survey:
@@ -100,7 +100,13 @@ def _followed(item: Any) -> list[ConstraintTarget]:
 
 def _deformers(item: Any) -> list[str]:
     fields = ((modifier, DEFORMER_FIELDS.get(modifier.type)) for modifier in item.modifiers if modifier.show_viewport)
-    return [target.name_full for modifier, field in fields if field and (target := getattr(modifier, field))]
+    targets = [target for modifier, field in fields if field and (target := getattr(modifier, field))]
+    # Lattices are not surveyed, so the armatures that skin one stand in for it.
+    return [
+        each.name_full
+        for target in targets
+        for each in (skinning_armatures(target) if target.type == "LATTICE" else [target])
+    ]
 
 
 def _shaping_armatures(item: Any) -> set[str]:

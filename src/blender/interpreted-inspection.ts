@@ -17,7 +17,7 @@ export interface InspectedObject extends ObjectFacts {
 }
 
 export interface Owner extends OwnerFacts {
-  isOtherCharacter: boolean;
+  onlyPlaysAlong: boolean;
 }
 
 export interface InspectedAction extends Omit<ActionFacts, "parts"> {

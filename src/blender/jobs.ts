@@ -124,7 +124,7 @@ export type Job = { document: Document } & (
   | ({ kind: "materials" } & MaterialsRequest)
   | { kind: "texture"; recipe: TextureRecipe }
   | ({ kind: "sample" } & Playing & SampleTargets)
-  | ({ kind: "skin"; meshes: string[]; modifiers: boolean } & Playing)
+  | ({ kind: "skin"; meshes: string[]; bendyBones: string[] } & ModelOptions & Playing)
 );
 
 /** The fields that are added to a job on its way to a worker. */

@@ -114,6 +114,12 @@ export class StepCache {
     return result;
   }
 
+  /** The result that an earlier build left under this key, if this machine still has it. */
+  peek<Meta>(key: string): Entry<Meta> | undefined {
+    const entry = this.store.get<Meta>(key);
+    return typeof entry === "string" ? undefined : entry;
+  }
+
   /** Wraps the step's result so that it can be an input of later steps. */
   lazy<Meta>(step: Step<Meta>): Lazy<Entry<Meta>> {
     return new Lazy(

@@ -14,8 +14,8 @@ export const BUILD_CODES = `
   marker-clash marker-name marker-outside-clip missing-states model-chosen morph-lost near-miss newer-file no-clips
   no-mesh not-repeatable not-verified number-or-text numbered-copy object-left-out other-skeleton output-contested
   over-tolerance rig-differs scene-marker settings-ignored shards-unchecked shared-cache short-loop short-strip
-  skin-differs stray-key texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw
-  unreachable-state queue-error
+  skin-differs skin-fitted skin-unmeasured stray-key texture-unreadable unkeyed-channel unknown-clip unknown-name
+  unpaired-marker unpaired-throw unreachable-state queue-error
 `
   .trim()
   .split(/\s+/);

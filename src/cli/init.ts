@@ -12,6 +12,8 @@ function configText(spec: string): string {
 export default defineConfig({
   // With "platform-fighter", actions are matched to its states. With "none", each is a clip under its own name.
   spec: "${spec}",
+  // Adds joints and morph targets wherever a game's skinning would not match what Blender shows.
+  export: { skin: "exact" },
 });
 `;
 }

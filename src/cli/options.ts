@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { SKINS } from "../config/export-settings.js";
 import type { ProjectOptions } from "../config/project.js";
 import { PROFILES } from "../gltf/packers.js";
 import { SPEC_NAMES } from "../spec/presets.js";
@@ -31,7 +32,8 @@ export function withWorkerFlags(command: Command): Command {
 export function withSourceFlags(command: Command): Command {
   return withWorkerFlags(command)
     .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it")
-    .addOption(specFlag());
+    .addOption(specFlag())
+    .addOption(new Option("--skin <name>", "Blender's largest weights, or a fit to its mesh").choices(SKINS));
 }
 
 export function withCharacterFlags(command: Command, reporters?: readonly string[]): Command {

@@ -36,7 +36,7 @@ export function watchReporter(screen: Screen): Listener {
     const now = [...incoming, ...unreached];
     const line =
       event.event === "built"
-        ? `${colors.green("built")}  ${printable(`${event.character}: ${changesText(event)}`)}`
+        ? `${colors.green("built")}  ${printable(`${event.character}: ${changesText(event)}${event.draft ? " (draft)" : ""}`)}`
         : failedText(event);
     screen.print(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}  ${colors.dim(timeText(event.ms))}`);
     const said = new Set(before.map((item) => keyOf(item) + item.message));

@@ -1,7 +1,8 @@
-import { AFFINE, affine, copyAffine, invert, multiply } from "../math/affine.js";
+import { AFFINE, affine, copyAffine, inverse, invert, multiply } from "../math/affine.js";
+import { splitShear } from "../math/shear.js";
 import { compose, decompose, SCALE, TRS } from "../math/trs.js";
 import { type Motion, worldOffset } from "./motion.js";
-import type { Joint } from "./skeleton.js";
+import type { Joint, Skeleton } from "./skeleton.js";
 
 /** For each pose and joint: the transform relative to the parent, and the world matrix that those transforms give. */
 export interface LocalPoses {
@@ -29,10 +30,11 @@ export function toLocalPoses(motion: Motion, joints: readonly Joint[]): LocalPos
       const source = worldOffset(motion, pose, node);
       if (parent < 0) {
         decompose(current, at, motion.worlds, source);
-      } else if (role !== "scale" && invert(inverted, 0, worlds, (first + parent) * AFFINE)) {
+      } else if (!isPlacedByParent(role, joints[parent]) && invert(inverted, 0, worlds, (first + parent) * AFFINE)) {
         // Under a parent that is scaled to nothing, a joint keeps its last transform.
         multiply(local, 0, inverted, 0, motion.worlds, source);
-        decompose(current, at, local, 0);
+        if (role === "shear") splitShear(current, at, local);
+        else decompose(current, at, local, 0);
       }
       if (role === "rigid") {
         // The scale joint comes straight after its bone.
@@ -43,6 +45,20 @@ export function toLocalPoses(motion: Motion, joints: readonly Joint[]): LocalPos
     locals.set(current, first * TRS);
   }
   return { locals, worlds };
+}
+
+/** A scale joint is placed along with its bone, and a line of shear joints along with the first of them. */
+function isPlacedByParent(role: Joint["role"], parent: Joint): boolean {
+  return role === "scale" || (role === "shear" && parent.role === "shear");
+}
+
+/** For each joint, the inverse of its world matrix at rest. */
+export function inverseRests({ joints }: Skeleton): Float64Array[] {
+  const worlds = new Float64Array(joints.length * AFFINE);
+  return joints.map(({ parent, rest }, joint) => {
+    placeJoint(worlds, 0, joint, parent, Float64Array.from(rest), 0, false);
+    return inverse(worlds.slice(joint * AFFINE, (joint + 1) * AFFINE));
+  });
 }
 
 const scratch = affine();

@@ -14,6 +14,15 @@ export interface SourceMesh {
   groupBones: (GroupBone | undefined)[];
 }
 
+/** A mesh as the source shows it on one frame. */
+export interface DeformedMesh {
+  /** From the object's own space, which the positions are in, to the source's world. */
+  world: Float32Array;
+  positions: Float32Array;
+  /** Its faces join other vertices than on an earlier frame, as they may after a Decimate modifier. */
+  isRejoined: boolean;
+}
+
 /** What is drawn of a mesh. A corner is one use of a vertex by a face. Directions are in the object's space. */
 export interface Surface {
   /** The parts of the mesh's glTF JSON that are passed on as they are. */
@@ -46,11 +55,20 @@ export interface MorphTarget {
   normals?: { ofVertices: Float32Array; corners: Uint32Array; ofCorners: Float32Array };
 }
 
+/** A morph target that an exact skin adds. */
+export interface Corrective extends Required<MorphTarget> {
+  /** The top node of the limb that it corrects. */
+  node: number;
+  /** How far a weight of 1 moves a vertex, in the mesh's own units. */
+  reach: number;
+}
+
 export interface GroupBone {
   /** The bone's own node, or its nearest kept ancestor's. */
   node: number;
   dropped: boolean;
-  bendy: boolean;
+  /** More than 1 for a bendy bone. */
+  segments: number;
 }
 
 /** The reasons why a vertex may not land where Blender puts it. They are the bits of `Skinning.doubts`. */

@@ -23,6 +23,8 @@ export interface RigNode {
   length: number;
   /** The distance from the head to the farthest vertex or attached object. */
   reach: number;
+  /** @internal On a node that an exact skin adds under a bendy bone: how many segments lie before it. */
+  segmentEnd?: number;
 }
 
 export interface Morph {
@@ -31,6 +33,8 @@ export interface Morph {
   rest: number;
   /** How far a weight of 1 moves a vertex. */
   reach: number;
+  /** @internal On a corrective of an exact skin: the top node of the limb that it corrects. */
+  corrects?: number;
 }
 
 /** The morphs of one mesh, which glTF animates as one channel. */

@@ -55,8 +55,8 @@ const morphWeights: TrackKind = {
         target: group,
         values: column(motion.weights, motion.morphCount, first, count),
         rest: morphs.map((morph) => morph.rest),
-        // Games read weights too, so a slight morph is still kept as if it moved a vertex by 10 cm.
-        levers: morphs.map((morph) => Math.max(morph.reach, 0.1)),
+        // Games read weights too, so an artist's slight morph is still kept as if it moved a vertex by 10 cm.
+        levers: morphs.map(({ reach, corrects }) => (corrects === undefined ? Math.max(reach, 0.1) : reach)),
       };
     }),
   rest(group, { morphs }) {

@@ -54,6 +54,7 @@ export async function buildCharacter(
     missing: states.filter(({ missing }) => missing).length,
     bytes: summary.bytes + Buffer.byteLength(text),
     errorMm: Math.max(0, ...summary.clips.map(({ errorMm }) => errorMm)),
+    draft: summary.skin?.draft,
     changed: {
       clips: remade.clips.map(({ name }) => name),
       model: remade.model,

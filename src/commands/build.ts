@@ -1,6 +1,7 @@
 import type { CharacterSettings } from "../config/character-settings.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
+import type { LastFit } from "../pipeline/bundle/bundle-inputs.js";
 import type { CharacterLocation, Roster } from "../pipeline/sources/discovery/discover.js";
 import type { Attempt, BuildSession } from "../session/build-session.js";
 import { forEachCharacter, type RunOptions, type Task } from "../session/each-character.js";
@@ -60,14 +61,14 @@ export async function buildAndReport(
   session: BuildSession,
   character: CharacterLocation,
   settings: CharacterSettings,
-  report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean },
+  report: Pick<RunOptions, "explain" | "afterBuilt"> & { outline?: boolean; draftFrom?(): LastFit | undefined },
 ): Promise<Attempt<BuildFigures> & { stale: boolean }> {
   const { emit, publisher } = session;
   const start = performance.now();
   const attempt = await session.attempt(character, settings, async (request, partial) => {
     // The pipeline's code loads while the first Blenders start.
     const { buildCharacter } = await import("./build-character.js");
-    return buildCharacter(request, partial, publisher);
+    return buildCharacter({ ...request, draftFrom: report.draftFrom?.() }, partial, publisher);
   });
   const { partial } = attempt;
   const shared = attempt.diagnostics.filter(({ code }) => SHARED_FAULTS.includes(code));

@@ -1,21 +1,23 @@
-import { framePoses } from "../clip/motion.js";
 import { inOrder } from "../concurrency/in-order.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { error, note, warning } from "../diagnostics/diagnostic.js";
 import { failure } from "../diagnostics/failure.js";
-import { list, millimetres } from "../diagnostics/wording.js";
+import { list, quoted } from "../diagnostics/wording.js";
+import type { CharacterData } from "../format/character-data.js";
 import { MESHOPT } from "../format/gltf-json.js";
 import { BundlePlayer } from "../gltf/bundle-player.js";
 import type { Publisher } from "../output/publish/publisher.js";
-import { compareSkin, describeCauses } from "../pipeline/bundle/skin-distance.js";
+import { distanceText, USE_EXACT } from "../pipeline/bundle/skin-findings.js";
 import type { CompileRequest } from "../pipeline/compile.js";
 import { readAndPlan } from "../pipeline/compile.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { type ClipDistance, emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
 import { fails } from "../session/verdict.js";
+import { compareSkin } from "./verify-skin.js";
 
 const BUILD_FIRST = 'Run "clipwright build" first.';
+const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
 
 /** Compares published bundles with Blender's own deformed meshes. A clip past the tolerance is an error. */
 export function verify(options: RunOptions): Promise<BuildResult> {
@@ -46,53 +48,55 @@ async function verifyCharacter(
     );
   }
   const player = await BundlePlayer.open(bytes);
+  // The bundle is taken with the skin that it was built with, which a flag may have chosen.
+  const data: Partial<CharacterData> = JSON.parse(String((await publisher.read(entry?.data)) ?? "{}"));
+  const skin = request.project.skin ?? (data.skin ? "exact" : "plain");
+  const settings = { ...request.settings, export: { ...request.settings.export, skin } };
   // Findings about the sources are dropped here, because `build` reports them.
-  const { parts } = await readAndPlan(request, { findings: [] });
-  const { model, metresPerUnit, options, clips: all } = parts.inputs;
+  const { parts } = await readAndPlan({ ...request, settings }, { findings: [] });
+  const { options, clips: all } = parts.inputs;
   const profile = player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard";
-  const written = await (await parts.packedMeshes(await parts.base(), profile)).load();
+  const base = await parts.base();
+  const written = await (await parts.packedMeshes(base, profile)).load();
   const absent = all.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
   if (absent.length > 0)
     throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
 
-  const comparison = { player, model: await model.load(), written, metresPerUnit, fps: options.fps };
+  const comparison = { player, model: await base.model.load(), binding: base.binding, written, fps: options.fps };
   const altered = all.filter(({ isAltered }) => isAltered).map(({ name }) => name);
   if (altered.length > 0) {
     const message = `Not compared, because settings change their poses from Blender's: ${list(altered)}.`;
     findings.push(note("not-verified", message, "To compare one, build it without those settings."));
   }
   const clips = all.filter(({ isAltered }) => !isAltered);
-  const results = await inOrder(
-    clips.map((clip) => compareSkin(comparison, clip, framePoses(clip.motion.recipe.value.times))),
-  );
-  const skipped = clips.filter((_, index) => results[index].length === 0).map(({ name }) => name);
+  const results = await inOrder(clips.map((clip) => compareSkin(comparison, clip)));
+  const skipped = clips
+    .filter((_, index) => results[index].distances.length + results[index].remeshed.length === 0)
+    .map(({ name }) => name);
   if (skipped.length > 0) {
     const message = `${list(skipped)} could not be compared, because the file that each is in does not have the model's meshes.`;
     findings.push(warning("not-verified", message, "Link the meshes along with the rig."));
   }
 
-  return results.flatMap((distances) => {
+  const remeshed = new Set(results.flatMap((result) => result.remeshed));
+  if (remeshed.size > 0) {
+    const message = `${list(quoted(remeshed))} could not be compared on every frame, because Blender changes the vertices or faces.`;
+    findings.push(warning("not-verified", message, 'Run "clipwright build", whose warning says where.'));
+  }
+
+  return results.flatMap(({ distances }) => {
     const [worst] = distances.toSorted((a, b) => b.metres - a.metres);
     if (!worst) return [];
     const { metres, causes, mesh, ...place } = worst;
     const within = metres <= options.toleranceMetres;
-    if (!within) {
-      const { text, fix } = describeCauses(causes);
-      findings.push(
-        error(
-          "skin-differs",
-          `The skin of "${mesh}" is ${millimetres(metres)} from Blender's, near ${place.bone}.${text}`,
-          fix,
-          place,
-        ),
-      );
-    }
+    const fix = causes.length > 0 && skin === "plain" ? USE_EXACT : READ_WARNINGS;
+    if (!within) findings.push(error("skin-differs", distanceText(worst), fix, place));
     return [
       {
         ...place,
         distanceMm: Math.round(metres * 1e6) / 1000,
         mesh,
-        causes: within ? [] : causes.map(({ cause }) => cause),
+        causes: within ? [] : causes,
       },
     ];
   });

@@ -92,7 +92,7 @@ export async function loadCharacterSettings(
   const body = { ...withoutUndefined(shared.body), ...own.body };
   const boneValues = Object.entries(values).filter(([name]) => project.spec.values?.[name]?.type === "bone");
   return {
-    export: mergeExport(shared.export, own.export),
+    export: mergeExport(shared.export, { ...own.export, ...withoutUndefined({ skin: project.skin }) }),
     names: {
       // The first rule that matches is used, so the character's come first.
       rename: { ...own.names?.rename, ...shared.names?.rename, ...own.names?.rename },

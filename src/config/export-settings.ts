@@ -3,6 +3,9 @@
 import * as z from "zod";
 import { joined, withoutUndefined } from "./merging.js";
 
+export const SKINS = ["plain", "exact"] as const;
+export type Skin = (typeof SKINS)[number];
+
 const name = z.string().min(1);
 const names = z.array(name);
 
@@ -24,6 +27,14 @@ export const exportSchema = z
     textures: z.enum(["auto", "jpeg", "none"]).describe("auto keeps PNG and JPEG as they are. Default: auto."),
     tangents: z.boolean().describe("Export tangents. Default: false."),
     weightsPerVertex: z.int().min(1).max(8).describe("The most bones that move one vertex. Default: 4."),
+    skin: z
+      .enum(SKINS)
+      .describe("exact adds joints and morph targets until the skin matches Blender's. Default: plain."),
+    maxCorrectives: z
+      .int()
+      .min(0)
+      .max(255)
+      .describe("The most morph targets that exact adds to one mesh. Default: 128."),
     morphs: z.boolean().describe("Export shape keys as morph targets. Default: true."),
     bones: z
       .strictObject({
@@ -32,7 +43,7 @@ export const exportSchema = z
         parents: z.record(name, name).describe("The parent that a bone has in the game."),
       })
       .partial(),
-    joints: names.describe("Pins the joint list: exactly these bones and _scale joints."),
+    joints: names.describe("Pins the joint list: exactly these bones, and these of the joints that are added to them."),
     scale: z.number().positive().describe("Multiplies every distance. Default: 1."),
     exporter: z
       .record(z.string(), z.union([z.boolean(), z.number(), z.string()]))
@@ -62,6 +73,8 @@ export function mergeExport(shared: WrittenExport = {}, own: WrittenExport = {})
     textures: "auto",
     tangents: false,
     weightsPerVertex: 4,
+    skin: "plain",
+    maxCorrectives: 128,
     morphs: true,
     scale: 1,
     ...withoutUndefined(shared),

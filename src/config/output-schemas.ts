@@ -97,8 +97,17 @@ export const characterDataSchema = z.looseObject({
     z.union([z.number(), z.boolean(), z.string(), z.object({ width: z.number(), height: z.number() })]),
   ),
   joints: z.array(
-    z.looseObject({ name: z.string(), node: index, parent: index.optional(), scaleOf: index.optional() }),
+    z.looseObject({
+      name: z.string(),
+      node: index,
+      parent: index.optional(),
+      scaleOf: index.optional(),
+      segmentOf: index.optional(),
+    }),
   ),
+  skin: z
+    .looseObject({ joints: index, morphs: index, bytes: z.int(), errorMm: z.number(), draft: z.boolean().optional() })
+    .optional(),
   hitReactions: z
     .array(
       z.looseObject({

@@ -20,6 +20,7 @@ import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import { lineOfPath } from "./config-lines.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { diskSpelling } from "./disk-spelling.js";
+import { exportSchema, type Skin } from "./export-settings.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
 import { importConfig } from "./import-config.js";
 import { withoutUndefined } from "./merging.js";
@@ -43,6 +44,8 @@ export interface ProjectOptions {
   jobs?: number;
   spec?: Config["spec"];
   profile?: Profile;
+  /** Goes over `export.skin`, in the config and in every character's settings. */
+  skin?: Skin;
   strict?: boolean;
 }
 
@@ -57,6 +60,8 @@ export interface Project {
   readonly sharedCache?: SharedCacheSettings;
   readonly spec: Spec;
   readonly profile: Profile;
+  /** Present if this run sets the skin of every character. */
+  readonly skin?: Skin;
   readonly strict: boolean;
   readonly hashedNames: boolean;
   readonly fbx?: FbxSettings;
@@ -100,6 +105,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
   const flags = validate(
     projectSchema
       .pick({ out: true, cacheDir: true, blender: true, jobs: true, spec: true, profile: true, strict: true })
+      .extend({ skin: exportSchema.shape.skin })
       .strip(),
     given,
   );
@@ -121,6 +127,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     sharedCache: chooseSharedCache(options, config.sharedCache, cwd, root),
     spec: typeof spec === "string" ? PRESETS[spec] : spec,
     profile: options.profile ?? config.profile ?? "standard",
+    skin: options.skin,
     strict: options.strict ?? config.strict ?? false,
     hashedNames: config.hashedNames ?? false,
     fbx: config.fbx && resolveFbx(config.fbx),

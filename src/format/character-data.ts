@@ -8,6 +8,8 @@ export interface CharacterData {
   fps: number;
   values: Record<string, CharacterValue>;
   joints: JointData[];
+  /** Present if the skin is exact, unless the plain skin is known to be the same. */
+  skin?: SkinData;
   clips: Record<string, ClipData>;
   states: Record<string, StateData>;
   /** For each mask, a weight for each of `joints`. */
@@ -54,8 +56,21 @@ export interface JointData {
   node: number;
   /** The parent's node. Absent on the root. */
   parent?: number;
-  /** On a `<bone>_scale` joint: the node of the bone whose stretch it carries. */
+  /** On a `<bone>_scale` or `<bone>_shear<n>` joint: the node of the bone whose stretch it carries. */
   scaleOf?: number;
+  /** On a `<bone>_segment<n>` joint: the node of the bendy bone that it is a part of. */
+  segmentOf?: number;
+}
+
+/** What an exact skin has added to the bundle. */
+export interface SkinData {
+  joints: number;
+  morphs: number;
+  bytes: number;
+  /** No vertex is further than this from Blender's, on any frame that could be measured. */
+  errorMm: number;
+  /** A watch has published this while it fits the skin again. `errorMm` does not hold for the clips that have changed. */
+  draft?: boolean;
 }
 
 export interface ClipData {

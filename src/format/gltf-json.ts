@@ -21,7 +21,8 @@ export interface GltfJson {
   bufferViews: BufferViewJson[];
   accessors: AccessorJson[];
   nodes: NodeJson[];
-  meshes?: { weights?: number[]; primitives: PrimitiveJson[] }[];
+  /** `targetNodes` has, for each morph target, the node whose weight it takes in a mask. */
+  meshes?: { weights?: number[]; primitives: PrimitiveJson[]; extras?: { targetNodes?: number[] } }[];
   skins?: { joints: number[]; inverseBindMatrices: number }[];
   animations?: AnimationJson[];
 }

@@ -1,10 +1,9 @@
-import { placeJoint } from "../clip/local-poses.js";
+import { inverseRests } from "../clip/local-poses.js";
 import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
-import { morphGroups, type Rig } from "../clip/rig.js";
+import { type Morph, morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import { writeGlb } from "../format/glb.js";
 import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson, PrimitiveMode } from "../format/gltf-json.js";
-import { AFFINE, inverse } from "../math/affine.js";
 import { ROTATION, SCALE } from "../math/trs.js";
 import { type PackedPrimitive, packMesh } from "./pack-mesh.js";
 import type { Encoder } from "./packers.js";
@@ -30,12 +29,15 @@ export interface WrittenModel {
 
 // Rounding to this grid moves a vertex by at most 0.87 of the grid's step.
 const GRID_SHARE_OF_TOLERANCE = 0.125;
+// The roundings of the correctives that move one vertex add up, so their grid is finer.
+const CORRECTED_GRID_SHARE = GRID_SHARE_OF_TOLERANCE / 4;
 const QUANTIZATION = "KHR_mesh_quantization";
 
 /** The meshes on the game skeleton, with no materials or clips yet. */
 export function writeModel(input: ModelInput): WrittenModel {
   const { name, rig, skeleton, encoder } = input;
-  const gridExponent = Math.floor(Math.log2(input.toleranceMetres * GRID_SHARE_OF_TOLERANCE));
+  const share = rig.morphs.some(isCorrective) ? CORRECTED_GRID_SHARE : GRID_SHARE_OF_TOLERANCE;
+  const gridExponent = Math.floor(Math.log2(input.toleranceMetres * share));
   const json = emptyGltf(input);
   const buffers = new VertexBuffers(json, encoder && { encoder, gridExponent });
   const joints = [...skeleton.joints.keys()].filter(
@@ -53,9 +55,13 @@ export function writeModel(input: ModelInput): WrittenModel {
     const placement = new Placement(mesh.bake, encoder ? 2 ** gridExponent : 0);
     const packed = packMesh({ positions: mesh.positions, surface, placement, skinning, jointOf, encoder });
     const morphs = rig.morphs.filter(({ object }) => object === mesh.name);
+    const limbOf = ({ corrects }: Morph): number => skeleton.joints.findIndex((joint) => joint.node === corrects);
+    const targetNodes = morphs.some(isCorrective)
+      ? morphs.map((morph) => (isCorrective(morph) ? limbOf(morph) : node))
+      : undefined;
     const morphed = morphs.length > 0 && {
       weights: morphs.map(({ rest }) => rest),
-      extras: { ...surface.json.extras, targetNames: morphs.map((morph) => morph.name) },
+      extras: { ...surface.json.extras, targetNames: morphs.map((morph) => morph.name), targetNodes },
     };
     const primitives = packed.map((primitive) => addPrimitive(buffers, primitive));
     const vertices = concatenated(packed.map((primitive) => primitive.vertices));
@@ -70,6 +76,10 @@ export function writeModel(input: ModelInput): WrittenModel {
     meshes: written.map(({ node, vertices }) => ({ node, vertices })),
     morphNodes: morphGroups(rig.morphs).map(({ object }) => nodeOf(object)),
   };
+}
+
+function isCorrective({ corrects }: Morph): boolean {
+  return corrects !== undefined;
 }
 
 function emptyGltf({ skeleton, meshes, encoder }: ModelInput): GltfJson {
@@ -98,13 +108,11 @@ function jointNodes({ joints }: Skeleton): NodeJson[] {
 }
 
 /** Vertices are stored in world space at rest, so a joint's inverse bind matrix is the inverse of its rest matrix. */
-function inverseBinds({ joints }: Skeleton, skinJoints: readonly number[]): Float32Array {
-  const worlds = new Float64Array(joints.length * AFFINE);
-  for (const [joint, { parent, rest }] of joints.entries())
-    placeJoint(worlds, 0, joint, parent, Float64Array.from(rest), 0, false);
+function inverseBinds(skeleton: Skeleton, skinJoints: readonly number[]): Float32Array {
+  const inverses = inverseRests(skeleton);
   return Float32Array.from(
     skinJoints.flatMap((joint) => {
-      const m = inverse(worlds.slice(joint * AFFINE, (joint + 1) * AFFINE));
+      const m = inverses[joint];
       return [m[0], m[1], m[2], 0, m[3], m[4], m[5], 0, m[6], m[7], m[8], 0, m[9], m[10], m[11], 1];
     }),
   );

@@ -19,6 +19,8 @@ export interface LoopOptions {
 export interface ClosedLoop {
   motion: Motion;
   ends: "open" | "closed";
+  /** For each pose that was added at the end, the pose that it is a copy of. */
+  repeats?: number[];
 }
 
 // A loop counts as closed if the gap between its ends is at most this share of the step between neighbouring frames.
@@ -63,7 +65,7 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
     onward = product(...steps, travel.between(start, last));
   }
   copyPose(closed, start, closed.times.length - 1, onward, travel?.carried);
-  return { motion: closed, ends: "open" };
+  return { motion: closed, ends: "open", repeats: stepped ? [last, start] : [start] };
 }
 
 /** The root mean square of the nodes' distances, plus the largest distance of a morph. Travel is not counted. */

@@ -16,7 +16,7 @@ export function findMostBent(motion: Motion, rig: Rig): BentPose {
   let most: BentPose = { pose: 0, amount: 0 };
   for (const pose of framePoses(motion.times)) {
     let amount = 0;
-    for (let index = 0; index < rig.nodes.length; index++) {
+    for (let index = 0; index < motion.nodeCount; index++) {
       const node = rig.nodes[index];
       if (node.parent < 0) unbent.set(offsets[index]);
       else multiply(unbent, 0, motion.worlds, worldOffset(motion, pose, node.parent), offsets[index], 0);

@@ -1,20 +1,25 @@
 import { toLocalPoses } from "../clip/local-poses.js";
 import { emptyMotion } from "../clip/motion.js";
 import { ancestorsOf, type Rig } from "../clip/rig.js";
-import { type Joint, SCALE_SUFFIX, type Skeleton } from "../clip/skeleton.js";
+import { type Joint, SCALE_SUFFIX, SHEAR_SUFFIXES, type Skeleton } from "../clip/skeleton.js";
 import { identityTrs, TRS } from "../math/trs.js";
 import type { Stretch } from "./find-stretch.js";
 
 // Rest transforms are written as JSON, where noise in the eighth digit only costs bytes.
 const REST_DECIMALS = 1e7;
 
+export interface SkeletonOptions {
+  /** Of the joints that follow a node's scale and shear, exactly those in this list are made. */
+  pinnedJoints?: readonly string[];
+  holdsShear?: boolean;
+}
+
 /**
  * Makes the joints. A stretched bone above an unnestable node gets a leaf joint for its scale, so the chain stays
  * rigid.
- *
- * With `pinnedJoints`, exactly the scale joints in that list are made.
  */
-export function makeSkeleton(rig: Rig, clips: readonly Stretch[], pinnedJoints?: readonly string[]): Skeleton {
+export function makeSkeleton(rig: Rig, clips: readonly Stretch[], options: SkeletonOptions = {}): Skeleton {
+  const { pinnedJoints, holdsShear = false } = options;
   const union = (kind: keyof Stretch): Set<number> => new Set(clips.flatMap((clip) => clip[kind]));
   const [stretched, sheared, unnestable] = [union("stretched"), union("sheared"), union("unnestable")];
   const above = new Set([...unnestable].flatMap((node) => ancestorsOf(rig.nodes, node)));
@@ -23,17 +28,23 @@ export function makeSkeleton(rig: Rig, clips: readonly Stretch[], pinnedJoints?:
   const joints: Joint[] = [];
   const chain: number[] = [];
   const carriers: number[] = [];
-  for (const [index, { name, kind, parent }] of rig.nodes.entries()) {
-    const leafName = freeName(name + SCALE_SUFFIX, names);
-    const splits = pinnedJoints ? pinnedJoints.includes(leafName) : stretched.has(index) && above.has(index);
+  for (const [index, { name, kind, parent, segmentEnd }] of rig.nodes.entries()) {
+    const [leafName, ...shearNames] = [SCALE_SUFFIX, ...SHEAR_SUFFIXES].map((suffix) => freeName(name + suffix, names));
+    const isAbove = stretched.has(index) && above.has(index);
+    // A segment's shear is left to the correctives, which cost less than five joints for each.
+    const needsShear = sheared.has(index) && (isAbove || unnestable.has(index)) && segmentEnd === undefined;
+    const shears = holdsShear && (pinnedJoints?.includes(shearNames[0]) ?? needsShear);
+    const splits = shears || (pinnedJoints?.includes(leafName) ?? isAbove);
     // A node that inherits its parent's stretch in Blender is exact only under the joint that has the stretch.
     const inherits = !splits && !unnestable.has(index) && (kind === "object" || (sheared.has(index) && !pinnedJoints));
     const under = parent < 0 ? -1 : (inherits ? carriers : chain)[parent];
 
     chain.push(joints.length);
     joints.push({ name, parent: under, node: index, role: splits ? "rigid" : "whole", rest: [...identityTrs()] });
-    if (splits)
-      joints.push({ name: leafName, parent: chain[index], node: index, role: "scale", rest: [...identityTrs()] });
+    const addLeaf = (own: string, role: Joint["role"]) =>
+      joints.push({ name: own, parent: joints.length - 1, node: index, role, rest: [...identityTrs()] });
+    if (splits) addLeaf(leafName, "scale");
+    if (shears) for (const own of shearNames) addLeaf(own, "shear");
     carriers.push(joints.length - 1);
   }
 

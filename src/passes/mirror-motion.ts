@@ -12,18 +12,13 @@ import { distance } from "../math/vector.js";
 export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
   const mirrored = emptyMotion(motion.times, motion.nodeCount, motion.morphCount);
   const [inverted, first, second] = [affine(), affine(), affine()];
-  const twins = twinNodes(nodes);
 
-  for (const [index, node] of nodes.entries()) {
-    const twin = twins[index];
-    // A node with no twin is mirrored relative to its parent, so that a sword stays in its hand.
-    const rides = twin === index && node.parent >= 0;
-    const flip = reflection(rides ? node : nodes[0]);
+  for (const [index, { twin, rides, flip, toTwin: after }] of twinAxes(nodes).entries()) {
+    const node = nodes[index];
     const rest = affine(node.rest);
     const parentRest = rides ? affine(nodes[node.parent].rest) : affine();
     const offset = product(inverse(parentRest), rest);
     const before = product(inverse(parentRest), flip, parentRest);
-    const after = product(inverse(affine(nodes[twin].rest)), flip, rest);
 
     for (let pose = 0; pose < motion.times.length; pose++) {
       const [from, to] = [worldOffset(motion, pose, twin), worldOffset(motion, pose, index)];
@@ -50,6 +45,17 @@ export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
     }
   }
   return mirrored;
+}
+
+/** For each node: its twin, the mirror in the world, and that mirror from the node's own space to the twin's. */
+export function twinAxes(nodes: readonly RigNode[]) {
+  return twinNodes(nodes).map((twin, index) => {
+    const node = nodes[index];
+    // A node with no twin is mirrored relative to its parent, so that a sword stays in its hand.
+    const rides = twin === index && node.parent >= 0;
+    const flip = reflection(rides ? node : nodes[0]);
+    return { twin, rides, flip, toTwin: product(inverse(affine(nodes[twin].rest)), flip, affine(node.rest)) };
+  });
 }
 
 /** The pair of bones whose heads or tails are furthest from being each other's mirror images at rest. */

@@ -22,7 +22,7 @@ export function skinMesh(mesh: SourceMesh, limit: number): Skinning {
       if (!bone || !(weight > 0)) continue;
       influences.add(bone.node, weight);
       total += weight;
-      doubts[vertex] |= (bone.bendy ? Doubt.bendyBone : 0) | (bone.dropped ? Doubt.droppedBone : 0);
+      doubts[vertex] |= (bone.segments > 1 ? Doubt.bendyBone : 0) | (bone.dropped ? Doubt.droppedBone : 0);
     }
     if (total <= LEAST_TOTAL) {
       weights[vertex * limit] = 1;

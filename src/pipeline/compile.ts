@@ -8,6 +8,7 @@ import type { WithFindings } from "../diagnostics/gather-findings.js";
 import type { CharacterData } from "../format/character-data.js";
 import type { Bundle } from "./bundle/bundle.js";
 import { makeBundle } from "./bundle/bundle.js";
+import type { LastFit } from "./bundle/bundle-inputs.js";
 import type { ClipRunner } from "./bundle/clip-runner.js";
 import type { PendingBundle } from "./bundle/open-bundle.js";
 import { openBundle } from "./bundle/open-bundle.js";
@@ -26,6 +27,8 @@ export interface CompileRequest {
   character: CharacterLocation;
   settings: CharacterSettings;
   tools: SourceTools & { blenders: Partial<ClipRunner>; progress: Report };
+  /** Allows a draft, whose skin is as it was last fitted. */
+  draftFrom?: LastFit;
 }
 
 /** What a build has worked out so far. It survives a failure, so that everything known can still be reported. */
@@ -34,6 +37,7 @@ export interface PartialBuild {
   source?: CharacterSource;
   plan?: Plan;
   data?: CharacterData;
+  lastFit?: LastFit;
 }
 
 export interface Planned extends PendingBundle {
@@ -60,6 +64,7 @@ export async function compile(
   request.tools.signal.throwIfAborted();
   const data = await noting(partial, bakeData(source, plan, bundle.summary, rules));
   partial.data = data;
+  partial.lastFit = bundle.summary.lastFit;
   partial.findings = partial.findings.concat(
     await validate({ rig: source.rig, plan, parts, summary: bundle.summary, data }, rules),
   );
@@ -68,7 +73,7 @@ export async function compile(
 
 /** Runs the steps that sample nothing: reading the sources, and planning. */
 export async function readAndPlan(
-  { project, character, settings, tools }: CompileRequest,
+  { project, character, settings, tools, draftFrom }: CompileRequest,
   partial: PartialBuild,
 ): Promise<Planned> {
   const rules = { id: character.id, project, settings };
@@ -77,7 +82,7 @@ export async function readAndPlan(
   const source = await noting(partial, readSources({ character, project, settings }, tools));
   const plan = await noting(partial, planCharacter(source, rules));
   Object.assign(partial, { source, plan });
-  return { source, plan, ...openBundle(source, plan, rules, tools) };
+  return { source, plan, ...openBundle(source, plan, { ...rules, draftFrom }, tools) };
 }
 
 async function noting<Value>(partial: PartialBuild, step: Promise<WithFindings<Value>>): Promise<Value> {

@@ -4,7 +4,7 @@ import { type AnimationJson, type GltfJson, isNodeTarget, MESHOPT } from "../for
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
-import { MovingParts } from "./moving-parts.js";
+import { type Channel, MovingParts } from "./moving-parts.js";
 import { PackedClip } from "./packed-clip.js";
 import { idOf } from "./snapshot.js";
 
@@ -78,7 +78,7 @@ export class Bundle {
         const { offset, width } = JOINT_PATHS[path];
         return moving[path].map((node) => ({ path, node, offset: node * TRS + offset, count: width }));
       }),
-      ...morphs.map((morph) => ({ path: "weights", ...morph })),
+      ...morphs.flatMap((morph) => morphChannels(morph, meshes?.[nodes[morph.node].mesh ?? -1]?.extras?.targetNodes)),
     ];
     const noDifference = new Float32Array(rest.length);
     for (const node of nodes.keys()) noDifference.set(identityTrs(), node * TRS);
@@ -113,4 +113,10 @@ export class Bundle {
     this.#clips.set(name, clip);
     return clip;
   }
+}
+
+/** The correctives of an exact skin are masked with the limbs that they correct, and not with their mesh. */
+function morphChannels({ node, offset, count }: PoseLayout["morphs"][number], targetNodes?: number[]): Channel[] {
+  if (!targetNodes) return [{ path: "weights", node, offset, count }];
+  return targetNodes.map((own, morph) => ({ path: "weights", node: own, offset: offset + morph, count: 1 }));
 }

@@ -165,7 +165,7 @@ export class Character<Own extends Names = Names> {
 
   /**
    * Returns a new array with a weight for each node. An attached object gets its bone's weight, and a skinned mesh's
-   * morphs get 1.
+   * morphs get 1. The correctives of an exact skin follow their limbs.
    */
   createMask(name: Own["masks"]): Float32Array {
     const { masks = {}, joints } = this.data;

@@ -1,4 +1,4 @@
-/** One property of one node, or one mesh's morph weights. */
+/** One property of one node, or some of a mesh's morph weights. */
 export interface Channel {
   path: string;
   node: number;

@@ -32,7 +32,9 @@ export class PackedClip {
     this.#base = base.slice();
     for (const { seconds, values, offset } of curves) if (seconds.length === 1) this.#base.set(values, offset);
     const moving = curves.filter(({ seconds }) => seconds.length > 1);
-    const changing = new Set(moving.map(({ offset }) => offset));
+    const changing = new Set(
+      moving.flatMap((curve) => Array.from({ length: widthOf(curve) }, (_, k) => curve.offset + k)),
+    );
     this.parts = parts.only(
       ({ offset, count }) =>
         changing.has(offset) ||

@@ -32,6 +32,8 @@ export interface BuiltEvent {
   bytes: number;
   /** The largest error of any of the character's clips. */
   errorMm: number;
+  /** A watch has published a draft of an exact skin. Another `built` event follows, once the skin is fitted. */
+  draft?: boolean;
   /** What Blender made again, and which of the published files differ from before. */
   changed: { clips: string[]; model: boolean; bundle: boolean; data: boolean };
 }

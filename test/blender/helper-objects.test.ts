@@ -95,13 +95,17 @@ test("a file whose library has moved builds alike from Edit Mode and from Object
   expect(outputs.slice(1)).toEqual([outputs[0], outputs[0]]);
 });
 
+/** The prop's mirror stays behind as the prop moves, which a plain skin cannot show. */
+async function findingsBesideSkin(name: string) {
+  const { events } = await builder.build(join(root, name));
+  return events.filter((event) => event.event === "diagnostic" && event.code !== "skin-differs");
+}
+
 test("a texture of random noise is named as the reason that builds differ", async () => {
-  const { events } = await builder.build(join(root, "noise"));
   const message = expect.stringMatching(/"Rough" on "Prop".*Noise/);
-  expect(events.filter(({ event }) => event === "diagnostic")).toMatchObject([{ code: "not-repeatable", message }]);
+  expect(await findingsBesideSkin("noise")).toMatchObject([{ code: "not-repeatable", message }]);
 });
 
 test("a missing reference image on a camera or an empty is no finding", async () => {
-  const { events } = await builder.build(join(root, "references"));
-  expect(events.filter(({ event }) => event === "diagnostic")).toEqual([]);
+  expect(await findingsBesideSkin("references")).toEqual([]);
 });

@@ -60,7 +60,8 @@ test.each([
   ["an event", "Layer] } }", "Layer], events: [{ name: hit, frame: 2 }] } }", false],
   ["a loop", "Layer] } }", "Layer], loop: open } }", false],
   ["the tolerance", "layout:", "toleranceMm: 0.01\nlayout:", false],
-  ["the scale", "export: {", "export: { scale: 2,", false],
+  // Blender deforms the meshes again for the check of the skin, whose frames are not cached.
+  ["the scale", "export: {", "export: { scale: 2,", true],
   ["a clip's name", "layout:", "names: { rename: { Walk: Stroll } }\nlayout:", false],
   ["the choice of bones", "export: {", "export: { bones: { keep: [goal] },", true],
   ["an export option", "export: {", "export: { modifiers: false,", true],

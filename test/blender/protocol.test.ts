@@ -147,9 +147,9 @@ describe("Blender's real answers pass the schemas", () => {
     expect(Buffer.from(payload)).toEqual(readFileSync(join(root, "textures/felt.png")));
   });
 
-  test("meshes, from which TypeScript words the hazards", async () => {
-    const meshes = await Promise.all(members.objects.map(readMesh));
-    expect(meshes.map(({ meta }) => skinHazards(meta).map(({ cause }) => cause))).toEqual([
+  test("facts about skins, from which TypeScript words the hazards", async () => {
+    const { meta } = await blenders.run(blender, { kind: "inspect", document, members, withModel: true });
+    expect(meta.objects.map((object) => skinHazards(object, true))).toEqual([
       ["Preserve Volume", 'modifier "Smooth"'],
       ["not being parented to the armature"],
       [],
@@ -167,8 +167,15 @@ describe("Blender's real answers pass the schemas", () => {
       morphs: [],
     });
     expect(sampled.meta.unsettled).toEqual([]);
-    const skinned = await blenders.run(blender, { kind: "skin", ...playing, meshes: ["Hat"], modifiers: true });
-    expect(skinned.meta).toEqual({ vertexCounts: [[8], [8]] });
+    const skinned = await blenders.run(blender, {
+      kind: "skin",
+      ...playing,
+      meshes: ["Hat"],
+      modifiers: true,
+      morphs: true,
+      bendyBones: ["hand"],
+    });
+    expect(skinned.meta).toMatchObject({ vertexCounts: [[8], [8]], segmentCounts: [0] });
   });
 });
 

@@ -1,49 +1,57 @@
 import { posix } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkAnswer } from "../../src/blender/answers.js";
-import type { ChannelSet, ExportedMesh, InspectionFacts, SkinFact } from "../../src/blender/jobs.js";
+import type { ChannelSet, InspectionFacts, SkinFact } from "../../src/blender/jobs.js";
 import { refusalFailure } from "../../src/blender/refusals.js";
 import { skinHazards } from "../../src/pipeline/sources/blend/hazards.js";
 import { interpretInspection } from "../../src/pipeline/sources/blend/interpret-inspection.js";
 import { filesIn, read } from "../support/source-text.js";
 
 describe("skin hazards", () => {
-  const hazardsOf = (...skinFacts: SkinFact[]) => skinHazards({ skinFacts } as ExportedMesh);
-  const modifier = (place: "before" | "after", type: string, isAnimated = false): SkinFact => ({
+  const SMILE = [{ name: "Smile", value: 0 }];
+  const hazardsOf = (skinFacts: SkinFact[], morphs: typeof SMILE = [], withMorphs = true) =>
+    skinHazards({ skinFacts, morphs }, withMorphs);
+  const modifier = (place: "before" | "after", type: string, facts = {}): SkinFact => ({
     kind: `modifier-${place}-armature`,
     modifier: "M",
     type,
-    isAnimated,
+    isAnimated: false,
+    readsOthers: false,
+    ...facts,
   });
 
-  test.each<[SkinFact, string, string]>([
-    [{ kind: "preserve-volume" }, "Preserve Volume", "Use one plain"],
-    [{ kind: "bone-envelopes" }, "Bone Envelopes", "Use one plain"],
-    [{ kind: "armature-vertex-group", modifier: "M" }, 'the vertex group on modifier "M"', "Use one plain"],
-    [{ kind: "second-armature" }, "a second Armature modifier", "Use one plain"],
-    [modifier("after", "SUBSURF", true), 'modifier "M"', "Move the modifier"],
-    [modifier("before", "LATTICE"), 'modifier "M"', "Move the modifier"],
-    [modifier("before", "ARMATURE"), 'modifier "M"', "Move the modifier"],
-    [modifier("before", "SUBSURF", true), 'the animation of modifier "M"', "Make that change"],
-    [modifier("after", "MASK", true), 'the animation of modifier "M"', "Make that change"],
-    [{ kind: "parented-to-bone" }, "being parented to a bone as well as skinned", "Parent the mesh"],
-    [{ kind: "moves-as-object" }, "moving as an object", "Animate a bone"],
-    [{ kind: "not-parented-to-armature", hasSavedValues: true }, "not being parented to the armature", "Parent the"],
-  ])("%j is worded as %s", (fact, cause, fix) => {
-    expect(hazardsOf(fact)).toEqual([{ cause, fix: expect.stringContaining(fix) }]);
+  test.each<[SkinFact, string]>([
+    [{ kind: "preserve-volume" }, "Preserve Volume"],
+    [{ kind: "bone-envelopes" }, "Bone Envelopes"],
+    [{ kind: "armature-vertex-group", modifier: "M" }, 'the vertex group on modifier "M"'],
+    [{ kind: "second-armature" }, "a second Armature modifier"],
+    [modifier("after", "SUBSURF"), 'modifier "M"'],
+    [modifier("before", "LATTICE"), 'modifier "M"'],
+    [modifier("before", "ONE_THAT_A_LATER_BLENDER_ADDS"), 'modifier "M"'],
+    [modifier("before", "MIRROR", { readsOthers: true }), 'modifier "M"'],
+    [modifier("before", "SUBSURF", { isAnimated: true }), 'the animation of modifier "M"'],
+    [modifier("after", "MASK", { isAnimated: true }), 'the animation of modifier "M"'],
+    [{ kind: "parented-to-bone" }, "being parented to a bone as well as skinned"],
+    [{ kind: "moves-as-object" }, "moving as an object"],
+    [{ kind: "not-parented-to-armature" }, "not being parented to the armature"],
+  ])("%j is worded as %s", (fact, cause) => {
+    expect(hazardsOf([fact])).toEqual([cause]);
   });
 
   test("harmless facts give no hazard", () => {
-    const unparented: SkinFact = { kind: "not-parented-to-armature", hasSavedValues: false };
-    expect(hazardsOf(modifier("before", "SUBSURF"), modifier("after", "TRIANGULATE"), unparented)).toEqual([]);
+    expect(hazardsOf([modifier("before", "SOLIDIFY"), modifier("after", "TRIANGULATE")])).toEqual([]);
+  });
+
+  test("shape keys count under a modifier that does not blend them linearly, unless they are not exported", () => {
+    expect(hazardsOf([modifier("before", "SUBSURF")], SMILE)).toEqual([]);
+    expect(hazardsOf([modifier("before", "SOLIDIFY")], SMILE)).toEqual(['modifier "M"']);
+    expect(hazardsOf([modifier("before", "SOLIDIFY"), { kind: "animated-shape-keys" }], SMILE, false)).toEqual([]);
   });
 
   test("only the first fact about the object is named", () => {
-    const hazards = hazardsOf({ kind: "preserve-volume" }, { kind: "parented-to-bone" }, { kind: "moves-as-object" });
-    expect(hazards.map(({ cause }) => cause)).toEqual([
-      "Preserve Volume",
-      "being parented to a bone as well as skinned",
-    ]);
+    expect(hazardsOf([{ kind: "preserve-volume" }, { kind: "parented-to-bone" }, { kind: "moves-as-object" }])).toEqual(
+      ["Preserve Volume", "being parented to a bone as well as skinned"],
+    );
   });
 });
 
@@ -86,13 +94,20 @@ describe("an inspection", () => {
     expect(partWith({ unusual, rotationModePaths: [] }).ignored).toEqual({ onA: "absent" });
   });
 
-  test("the attacker and a second skinning armature are other characters, and a control rig is not", () => {
-    const owners = [{ skinsObjects: true }, { isAttacker: true }, { skinsObjects: true }, {}].map((facts) => ({
+  test("the attacker, a second skinning armature and a lattice only play along, and a control rig does more", () => {
+    const owners = [
+      { skinsObjects: true },
+      { isAttacker: true },
+      { skinsObjects: true },
+      { onlyDeforms: true },
+      {},
+    ].map((facts) => ({
+      onlyDeforms: false,
       isAttacker: false,
       skinsObjects: false,
       ...facts,
     }));
-    expect(interpret({ owners }).owners.map((owner) => owner.isOtherCharacter)).toEqual([false, true, true, false]);
+    expect(interpret({ owners }).owners.map((owner) => owner.onlyPlaysAlong)).toEqual([false, true, true, true, false]);
   });
 
   test("a driver moves an object unless it is on a modifier", () => {
@@ -112,8 +127,8 @@ test("the refusal of an unreadable file hides the path of the worker's copy", ()
 test.each([
   [null, /expected object/],
   [{}, /^result: /],
-  [{ result: { vertexCounts: [[1, "2"]] } }, /^result\.vertexCounts\.0\.1: /],
-  [{ result: { vertexCounts: [], extra: 1 } }, /^result: .*"extra"/],
+  [{ result: { vertexCounts: [[1, "2"]], faceChecksums: [], segmentCounts: [] } }, /^result\.vertexCounts\.0\.1: /],
+  [{ result: { vertexCounts: [], faceChecksums: [], segmentCounts: [], extra: 1 } }, /^result: .*"extra"/],
   [{ refusal: { kind: "bored" } }, /^refusal\.kind: /],
   [{ exception: "KeyError" }, /^diskFull: /],
 ])("the answer %j is malformed", (json, where) => {

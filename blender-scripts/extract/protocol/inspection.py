@@ -2,6 +2,7 @@
 
 from typing import Literal, TypedDict
 
+from .model import SkinFact
 from .sampling import InvalidDriver
 from .survey import NamedFrame
 
@@ -49,7 +50,7 @@ class InspectedBone(TypedDict):
     name: str
     parent: str | None
     deforms: bool
-    bendy: bool
+    segments: int
     length: float
     rest: list[float]
 
@@ -69,6 +70,9 @@ class ObjectFacts(TypedDict):
     drivenPaths: list[str]
     hasConstraints: bool
     hasVertexParent: bool
+    hasDeformers: bool
+    skinFacts: list[SkinFact]
+    shape: str | None
     placement: Fingerprint | None
     morphs: list[MorphValue]
 
@@ -102,6 +106,7 @@ class OwnerFacts(TypedDict):
     id: str
     name: str
     isAttacker: bool
+    onlyDeforms: bool
     skinsObjects: bool
     active: ActiveAction | None
     mixing: str

@@ -153,6 +153,8 @@ class SkinJob(PlayingJob):
     kind: Literal["skin"]
     meshes: list[str]
     modifiers: bool
+    morphs: bool
+    bendyBones: list[str]
 
 
 Job = SurveyJob | InspectJob | MeshJob | ShapeKeyJob | MaterialsJob | TextureJob | SampleJob | SkinJob | FbxJob

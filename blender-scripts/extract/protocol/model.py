@@ -4,7 +4,17 @@ from typing import Literal, TypedDict
 
 
 class PlainSkinFact(TypedDict):
-    kind: Literal["preserve-volume", "bone-envelopes", "second-armature", "parented-to-bone", "moves-as-object"]
+    kind: Literal[
+        "preserve-volume",
+        "bone-envelopes",
+        "second-armature",
+        "unusual-armature",
+        "parented-to-bone",
+        "moves-as-object",
+        "not-parented-to-armature",
+        "animated-data",
+        "animated-shape-keys",
+    ]
 
 
 class ArmatureVertexGroup(TypedDict):
@@ -17,14 +27,10 @@ class OtherModifier(TypedDict):
     modifier: str
     type: str
     isAnimated: bool
+    readsOthers: bool
 
 
-class NotParentedToArmature(TypedDict):
-    kind: Literal["not-parented-to-armature"]
-    hasSavedValues: bool
-
-
-SkinFact = PlainSkinFact | ArmatureVertexGroup | OtherModifier | NotParentedToArmature
+SkinFact = PlainSkinFact | ArmatureVertexGroup | OtherModifier
 
 
 class UnrepeatableModifier(TypedDict):
@@ -67,7 +73,6 @@ class MeshResult(TypedDict):
     hasTangents: bool
     groups: list[str]
     absoluteKeys: list[str]
-    skinFacts: list[SkinFact]
     unrepeatable: list[UnrepeatableModifier]
 
 

@@ -18,3 +18,5 @@ class SampleResult(TypedDict):
 
 class SkinResult(TypedDict):
     vertexCounts: list[list[int]]
+    faceChecksums: list[list[int]]
+    segmentCounts: list[int]

@@ -1,6 +1,7 @@
 /** The result of the `inspect` job. `blender-scripts/extract/protocol/inspection.py` is the Python side. */
 
 import * as z from "zod";
+import { skinFactSchema } from "./model.js";
 import { invalidDriverSchema } from "./sampling.js";
 import { namedFrameSchema } from "./survey.js";
 
@@ -59,7 +60,8 @@ const boneSchema = z.strictObject({
   name: z.string(),
   parent: z.string().nullable(),
   deforms: z.boolean(),
-  bendy: z.boolean(),
+  /** More than 1 for a bendy bone. */
+  segments: z.number(),
   length: z.number(),
   /** The matrix is relative to the armature object. */
   rest: matrixSchema,
@@ -76,8 +78,14 @@ const objectSchema = z.strictObject({
   drivenPaths: z.array(z.string()),
   hasConstraints: z.boolean(),
   hasVertexParent: z.boolean(),
+  /** It is not skinned, but one of its modifiers follows the rig or something that is animated. */
+  hasDeformers: z.boolean(),
+  /** The facts about modifiers come first, in the order of the stack. Many of them do no harm. */
+  skinFacts: z.array(skinFactSchema),
+  /** A digest of a mesh's vertices and weights. In an animation file, it is null for a mesh that is linked. */
+  shape: z.string().nullable(),
   /**
-   * Covers everything that positions the object, except the owners. Null for a skinned mesh, which is never sampled.
+   * Covers everything that positions the object, except what moves the rig. Null for a skinned mesh, which is never sampled.
    */
   placement: fingerprintSchema.nullable(),
   morphs: z.array(z.strictObject({ name: z.string(), value: z.number() })),
@@ -109,6 +117,8 @@ const ownerSchema = z.strictObject({
   name: z.string(),
   /** The owner is the armature that the job's `origin` names. */
   isAttacker: z.boolean(),
+  /** The owner can change the shape of a mesh, as a lattice can, and nothing else of the character. */
+  onlyDeforms: z.boolean(),
   /** The owner is an armature, and some object in the file is skinned to it. */
   skinsObjects: z.boolean(),
   active: z.strictObject({ action: z.string(), slot: z.string().nullable() }).nullable(),

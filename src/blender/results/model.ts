@@ -3,9 +3,19 @@
 import * as z from "zod";
 
 /** Something that deforms or moves a mesh, apart from plain skinning. */
-const skinFactSchema = z.discriminatedUnion("kind", [
+export const skinFactSchema = z.discriminatedUnion("kind", [
   z.strictObject({
-    kind: z.enum(["preserve-volume", "bone-envelopes", "second-armature", "parented-to-bone", "moves-as-object"]),
+    kind: z.enum([
+      "preserve-volume",
+      "bone-envelopes",
+      "second-armature",
+      "unusual-armature",
+      "parented-to-bone",
+      "moves-as-object",
+      "not-parented-to-armature",
+      "animated-data",
+      "animated-shape-keys",
+    ]),
   }),
   z.strictObject({ kind: z.literal("armature-vertex-group"), modifier: z.string() }),
   z.strictObject({
@@ -15,11 +25,8 @@ const skinFactSchema = z.discriminatedUnion("kind", [
     /** Blender's name for the type of modifier, such as `SUBSURF`. */
     type: z.string(),
     isAnimated: z.boolean(),
-  }),
-  z.strictObject({
-    kind: z.literal("not-parented-to-armature"),
-    /** Some action keys a channel that has no safe default, such as the location of the armature object. */
-    hasSavedValues: z.boolean(),
+    /** It is given another object, a texture or a node group. */
+    readsOthers: z.boolean(),
   }),
 ]);
 
@@ -62,8 +69,6 @@ export const meshSchema = z.strictObject({
   groups: z.array(z.string()),
   /** The shape keys that cannot become morph targets, because they are not relative. */
   absoluteKeys: z.array(z.string()),
-  /** The facts about modifiers come first, in the order of the stack. Many of them do no harm. */
-  skinFacts: z.array(skinFactSchema),
   /** The modifiers whose result this Blender does not repeat exactly. */
   unrepeatable: z.array(z.strictObject({ modifier: z.string(), cause: z.enum(["bevel", "noise"]) })),
 });

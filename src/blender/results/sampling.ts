@@ -22,6 +22,10 @@ export const sampleResultSchema = z.strictObject({
 export const skinResultSchema = z.strictObject({
   /** For each frame, the number of vertices that each mesh has in the payload. */
   vertexCounts: z.array(z.array(z.number())),
+  /** For each frame, a checksum of the vertices that the faces of each mesh join. */
+  faceChecksums: z.array(z.array(z.number())),
+  /** For each bone, its number of segments, or 0 if it is not bendy. */
+  segmentCounts: z.array(z.number()),
 });
 
 export type InvalidDriver = z.infer<typeof invalidDriverSchema>;

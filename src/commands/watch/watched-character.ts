@@ -1,5 +1,7 @@
 import { stampOf, stampsOf } from "../../blender/file-stamp.js";
+import type { CharacterSettings } from "../../config/character-settings.js";
 import type { CharacterEntry } from "../../format/manifest.js";
+import type { LastFit } from "../../pipeline/bundle/bundle-inputs.js";
 import type { Rehearsal } from "../../pipeline/sources/common/source.js";
 import { type CharacterLocation, listSources, settingsPaths } from "../../pipeline/sources/discovery/discover.js";
 import { isAboutGap } from "../../pipeline/sources/discovery/gaps.js";
@@ -33,6 +35,7 @@ export class WatchedCharacter {
   /** The file in `out` that the last build could not replace. */
   #blocked?: { path: string; access: string };
   #metGap = false;
+  #lastFit?: LastFit;
 
   constructor(public character: CharacterLocation) {}
 
@@ -74,7 +77,7 @@ export class WatchedCharacter {
     try {
       const loaded = await session.settingsOf(character);
       settingsAreGood = true;
-      const attempt = await buildAndReport(session, character, loaded, { explain, outline: true });
+      const attempt = await this.#buildPastDrafts(session, loaded, explain);
       stale = attempt.stale;
       this.inputs = attempt.inputFiles;
       if (wasSaved) this.rehearsal = attempt.partial.source?.rehearsal?.();
@@ -94,6 +97,19 @@ export class WatchedCharacter {
     this.#blocked = path === undefined ? undefined : { path, access: writeAccessTo(path) };
     if (this.published || stale) return;
     this.leftBehind = (await publisher.entries().catch(() => undefined))?.get(character.id);
+  }
+
+  /** Each save may first get a draft. The build that follows a draft is final, unless there is another save meanwhile. */
+  async #buildPastDrafts(session: BuildSession, settings: CharacterSettings, explain: boolean | undefined) {
+    let drafted: InputFiles | undefined;
+    const draftFrom = () => (drafted && drafted.changedPath() === undefined ? undefined : this.#lastFit);
+    for (;;) {
+      const attempt = await buildAndReport(session, this.character, settings, { explain, outline: true, draftFrom });
+      if (!("result" in attempt)) return attempt;
+      this.#lastFit = attempt.partial.lastFit;
+      if (!attempt.result.draft) return attempt;
+      drafted = attempt.inputFiles;
+    }
   }
 }
 

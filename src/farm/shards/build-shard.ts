@@ -132,7 +132,19 @@ function fullCost({ changed, clips }: BuiltEvent, effort: Effort | undefined): n
 
 /** A digest of the settings that decide a character's bytes or findings. It has nothing that differs by machine. */
 function settingsDigest(project: Project): string {
-  const { spec, profile, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
+  const { spec, profile, skin, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
   const tables = [[...baseline], events && [...events]];
-  return digestOf([spec, profile, strict, hashedNames, fbx, scripts, addons, defaults, tables, project.codeDigest]);
+  return digestOf([
+    spec,
+    profile,
+    skin,
+    strict,
+    hashedNames,
+    fbx,
+    scripts,
+    addons,
+    defaults,
+    tables,
+    project.codeDigest,
+  ]);
 }

@@ -10,7 +10,8 @@ import { placed } from "../../diagnostics/failure.js";
 import type { FbxEngine } from "../../format/manifest.js";
 import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
-import type { BundleClip, BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
+import type { AnalysedClip } from "../../pipeline/bundle/bundle-base.js";
+import type { BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
 import type { BundleParts } from "../../pipeline/bundle/bundle-parts.js";
 import type { PackedModel } from "../../pipeline/bundle/model-steps.js";
 import type { Planned } from "../../pipeline/compile.js";
@@ -123,7 +124,7 @@ async function makeFiles(
   });
 
   // An additive clip is written as whole poses, because both engines work out the differences themselves.
-  const stepFor = async (clip?: BundleClip): Promise<Step<null>> =>
+  const stepFor = async (clip?: AnalysedClip): Promise<Step<null>> =>
     clip
       ? clipStep(
           clip.name,
@@ -131,7 +132,7 @@ async function makeFiles(
           tools,
         )
       : meshStep(undefined, { character, blender, id, model }, tools);
-  return mapInOrder([undefined, ...bundle.clips], FILES_AT_ONCE, async (clip) => {
+  return mapInOrder([undefined, ...base.clips], FILES_AT_ONCE, async (clip) => {
     const { payload } = await tools.cache.run(await stepFor(clip));
     return { sha256: sha256(payload), bytes: payload.length, content: payload };
   });

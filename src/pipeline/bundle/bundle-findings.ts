@@ -2,8 +2,9 @@ import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { list, millimetres } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
+import type { BundleBase } from "./bundle-base.js";
 import type { BundleOptions } from "./bundle-inputs.js";
-import type { BundleBase, MeasuredClip } from "./bundle-parts.js";
+import type { MeasuredClip } from "./bundle-parts.js";
 
 /** The findings that come up while a bundle is made. */
 export function bundleFindings(
@@ -54,17 +55,20 @@ function* poseFindings(clips: readonly MeasuredClip[], settings: BundleOptions):
     const { metres, time, node } = error;
     if (metres <= settings.toleranceMetres) continue;
     const message = `${node} is ${millimetres(metres)} from where Blender has it, and the tolerance is ${millimetres(settings.toleranceMetres)}. glTF cannot hold this pose.`;
-    const fix = settings.export.joints
-      ? "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list."
-      : "It is usually sheared by uneven scale above it: set its Inherit Scale to None or Aligned, or raise toleranceMm.";
     const blenderFrame = shownFrameAt(time, pacing);
-    yield warning("over-tolerance", message, fix, {
+    yield warning("over-tolerance", message, poseFix(settings), {
       clip: name,
       bone: node,
       frame: Math.round(time) + 1,
       blenderFrame,
     });
   }
+}
+
+function poseFix({ export: { joints, skin } }: BundleOptions): string {
+  if (joints) return "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list.";
+  if (skin === "exact") return "Look for a bone above it that is scaled to nothing, or raise toleranceMm.";
+  return "It is usually sheared by uneven scale above it. Set export.skin: exact, which adds joints that hold the shear.";
 }
 
 function* rigFindings({ clips }: BundleBase): Iterable<Diagnostic> {

@@ -12,6 +12,7 @@ import type { ExportSettings } from "../../config/export-settings.js";
 import type { Project } from "../../config/project.js";
 import type { Profile } from "../../gltf/packers.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
+import { type BendyBone, bendyBonesOf } from "../../skin/bendy-bones.js";
 import { bakingOf, isAltered } from "../plan/clip-baking.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
@@ -24,9 +25,20 @@ export interface BundleInputs {
   model: Lazy<BoundModel>;
   /** The rest of the source's model, which the work on clips does not need. */
   look: Pick<SourceModel, "surfaces" | "materials" | "findings">;
-  metresPerUnit: number;
+  bendyBones: BendyBone[];
   clips: BundleClip[];
   options: BundleOptions;
+  /** If this is present, the bundle may be a draft, which does not wait for its skin to be fitted again. */
+  draftFrom?: LastFit;
+}
+
+/** Says where an exact skin's fit is in the cache, and what it was fitted to. */
+export interface LastFit {
+  key: string;
+  /** A digest of all its inputs apart from the clips. */
+  subject: string;
+  /** The fit's row for each clip's first pose, and for that pose mirrored. */
+  clips: { name: string; poses: number; first: number; mirrored?: number }[];
 }
 
 export interface BundleOptions {
@@ -53,6 +65,15 @@ export interface MotionInputs {
   recipe: Digested<Omit<Shaping, "layout">>;
   /** The project's own passes, if it has any. */
   passes?: Digested<(motion: Motion, rig: Rig, clip: string) => void>;
+  skin?: SkinInputs;
+}
+
+/** What an exact skin adds to a clip's motion. */
+export interface SkinInputs {
+  /** The rig that was sampled, which lacks the segments and the correctives. */
+  plainRig: Digested<Rig>;
+  bendy?: { bones: BendyBone[]; bends: Lazy<Float64Array | undefined> };
+  weights?: Digested<Float32Array>;
 }
 
 /** The project's and the character's settings that a bundle may depend on. */
@@ -60,13 +81,14 @@ export interface BundleRules {
   id: string;
   project: Pick<Project, "profile" | "passes" | "codeDigest">;
   settings: Pick<CharacterSettings, "export" | "toleranceMetres" | "body" | "placeOf">;
+  draftFrom?: LastFit;
 }
 
 /** `samples` are in the order of the plan's clips. */
 export function bundleInputs(
   source: CharacterSource,
   { clips, fps }: Plan,
-  { id, project, settings }: BundleRules,
+  { id, project, settings, draftFrom }: BundleRules,
   samples: readonly Lazy<Samples>[],
 ): BundleInputs {
   const { nodes, metresPerUnit } = source.rig;
@@ -83,12 +105,17 @@ export function bundleInputs(
     return { name, from, reference, pacing, motion, isAltered: isAltered(clip), meshNames, deform };
   };
   const { meshes, surfaces, materials, findings } = source.model;
-  const binding = { rig: new Digested(source.rig), weightsPerVertex: settings.export.weightsPerVertex };
+  const binding = {
+    rig: new Digested(source.rig),
+    weightsPerVertex: settings.export.weightsPerVertex,
+    skinHazards: source.skinHazards,
+  };
   return {
     model: meshes.map(binding, bindModel),
     look: { surfaces, materials, findings },
-    metresPerUnit,
+    bendyBones: bendyBonesOf(Object.values(source.rig.deformers)),
     clips: clips.map(bundleClip),
     options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },
+    draftFrom,
   };
 }

@@ -16,29 +16,19 @@ import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
-import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
+import { type AnalysedClip, type BundleBase, bindingOf } from "./bundle-base.js";
+import type { BundleClip, BundleInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
 import type { Analysis, Shaped } from "./clip-work.js";
 import { EarlyReductions } from "./early-reductions.js";
-import type { BoundModel, ModelBinding, PackedModel } from "./model-steps.js";
-import { bindingStep, packMeshes, packModel } from "./model-steps.js";
+import type { ExactSkin } from "./exact-skin.js";
+import type { PackedModel } from "./model-steps.js";
+import { packMeshes, packModel } from "./model-steps.js";
 import { assembleRemotely } from "./remote-assembly.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
-
-/** What the bundle's clips have in common. It is known after every clip is sampled, and before any clip is reduced. */
-export interface BundleBase {
-  binding: ModelBinding;
-  rig: Digested<Rig>;
-  skeleton: Digested<Skeleton>;
-  clips: AnalysedClip[];
-}
-
-export interface AnalysedClip extends BundleClip {
-  analysis: Analysis;
-}
 
 export interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
@@ -62,8 +52,6 @@ export interface BundleTools extends Pick<ClipTools, "longStep" | "signal"> {
 const CLIPS_AT_ONCE = 8;
 
 export class BundleParts {
-  /** Each clip's motion inputs, by its name. Their cache key is the samples' content, which is known after sampling. */
-  readonly #motions = new Map<string, Promise<MotionInputs>>();
   readonly #early = new EarlyReductions<StoredClip>();
 
   constructor(
@@ -83,37 +71,63 @@ export class BundleParts {
     return (await bindingOf(this.tools.cache, this.inputs.model)).rig;
   }
 
+  /** The base that is published. */
   async base(): Promise<BundleBase> {
+    const plain = await this.plainBase();
+    const isExact = this.inputs.options.export.skin === "exact";
+    return (isExact && (await this.exactSkin(plain))?.base) || plain;
+  }
+
+  /** Gives undefined if the plain base is known to be exact. */
+  async exactSkin(plain: BundleBase): Promise<ExactSkin | undefined> {
+    return (await import("./exact-skin.js")).exactSkin(plain, this.inputs, this.tools);
+  }
+
+  /** The base with a plain skin, which an exact skin starts from. */
+  async plainBase(): Promise<BundleBase> {
     const { cache, progress } = this.tools;
     const bound = bindingOf(cache, this.inputs.model).then((binding) => ({ binding, rig: new Digested(binding.rig) }));
     let done = 0;
     // Each clip is analysed as it arrives, while the source goes on with the next.
     const analysed = this.inputs.clips.map(async (clip, _, all): Promise<AnalysedClip> => {
-      const analysis = await this.#analyse(clip, await this.#sampled(clip), (await bound).rig);
+      const motion = { ...clip.motion, samples: await clip.motion.samples.byContent() };
+      const analysis = await this.#analyse({ ...clip, motion }, (await bound).rig);
       progress(++done, all.length);
-      return { ...clip, analysis };
+      return { ...clip, motion, analysis };
     });
     await inOrder<unknown>([bound, ...analysed]).finally(() => this.#early.stop());
     const [{ binding, rig }, clips] = await Promise.all([bound, Promise.all(analysed)]);
 
     const stretches = clips.map(({ analysis }) => analysis.stretch);
-    return { binding, rig, skeleton: this.#skeletonOf(rig, stretches), clips };
+    const { model, options } = this.inputs;
+    return {
+      model,
+      binding,
+      rig,
+      skeleton: this.#skeletonOf(rig, stretches),
+      clips,
+      toleranceMetres: options.toleranceMetres,
+    };
   }
 
-  /** The model without its materials, which is all that a check of the skin needs. */
-  async packedMeshes({ rig, skeleton }: BundleBase, profile: Profile): Promise<Lazy<WrittenModel>> {
-    const { model, look, options } = this.inputs;
+  /** The model without its materials, which is all that `verify` needs. */
+  async packedMeshes({ model, rig, skeleton, variant }: BundleBase, profile: Profile): Promise<Lazy<WrittenModel>> {
+    const { look, options } = this.inputs;
     const shapes = { model: await model.byContent(), surfaces: await look.surfaces.byContent() };
     const packing = { id: options.id, toleranceMetres: options.toleranceMetres, export: options.export };
-    return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing });
+    return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing }, variant);
   }
 
   async packedModel(base: BundleBase, profile: Profile): Promise<PackedModel> {
     const meshes = await this.packedMeshes(base, profile);
-    return packModel(this.tools.cache, { meshes, materials: await this.inputs.look.materials.byContent() });
+    return packModel(
+      this.tools.cache,
+      { meshes, materials: await this.inputs.look.materials.byContent() },
+      base.variant,
+    );
   }
 
-  async reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
+  async #reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {
     const atOnce = this.tools.delegateFor ? Number.POSITIVE_INFINITY : CLIPS_AT_ONCE;
     return mapInOrder(clips, atOnce, async (clip) => ({
       ...clip,
@@ -126,7 +140,7 @@ export class BundleParts {
     const { cache, workers } = this.tools;
     const { profile } = this.inputs.options;
     if (!workers) {
-      const reduced = await this.reduce(base, base.clips);
+      const reduced = await this.#reduce(base, base.clips);
       const glb = await assembleGlb((await this.packedModel(base, profile)).value, base, reduced, profile);
       return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
     }
@@ -141,40 +155,41 @@ export class BundleParts {
   }
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
-  async wholeTracks(base: BundleBase, clip: BundleClip): Promise<Digested<EncodedClip>> {
-    return this.#restored(await this.#wholeStep(base, clip));
+  async wholeTracks(base: BundleBase, clip: AnalysedClip): Promise<Digested<EncodedClip>> {
+    return this.#restored(this.#wholeStep(base, clip));
   }
 
-  async #analyse(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>): Promise<Analysis> {
+  async #analyse(clip: BundleClip, rig: Digested<Rig>): Promise<Analysis> {
     const { cache, delegateFor } = this.tools;
     const { toleranceMetres } = this.inputs.options;
-    const step = analysisStep(clip.name, { ...motion, rig, toleranceMetres }, this.#toolsFor(clip));
+    const step = analysisStep(clip.name, { ...clip.motion, rig, toleranceMetres }, this.#toolsFor(clip));
     const { meta } = await cache.run(step);
     this.#early.noteStretch(meta.stretch);
     // The keys of a clip that was already analysed are likely to be cached too.
     if (cache.wasMade(step) && !delegateFor) {
       this.#early.offer(
         (stretches) => this.#skeletonOf(rig, stretches),
-        (skeleton) => this.#reduction(clip, motion, rig, skeleton),
+        (skeleton) => this.#reduction(clip, { rig, skeleton, toleranceMetres }),
       );
     }
     return meta;
   }
 
   #skeletonOf(rig: Digested<Rig>, stretches: readonly Stretch[]): Digested<Skeleton> {
-    return new Digested(makeSkeleton(rig.value, stretches, this.inputs.options.export.joints));
+    return new Digested(makeSkeleton(rig.value, stretches, { pinnedJoints: this.inputs.options.export.joints }));
   }
 
-  #reduction(clip: BundleClip, motion: MotionInputs, rig: Digested<Rig>, skeleton: Digested<Skeleton>) {
-    const { toleranceMetres, profile, fps } = this.inputs.options;
-    return reductionStep(clip.name, { ...motion, rig, toleranceMetres, skeleton, profile, fps }, this.#toolsFor(clip));
+  #reduction(clip: BundleClip, base: Pick<BundleBase, "rig" | "skeleton" | "toleranceMetres" | "variant">) {
+    const [{ rig, skeleton, toleranceMetres, variant }, { profile, fps }] = [base, this.inputs.options];
+    const inputs = { ...clip.motion, rig, toleranceMetres, skeleton, profile, fps };
+    return reductionStep(variant ? `${clip.name} with ${variant}` : clip.name, inputs, this.#toolsFor(clip));
   }
 
-  async #wholeStep({ rig, skeleton }: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
-    return this.#early.reusing(this.#reduction(clip, await this.#sampled(clip), rig, skeleton));
+  #wholeStep(base: BundleBase, clip: AnalysedClip): Step<StoredClip> {
+    return this.#early.reusing(this.#reduction(clip, base));
   }
 
-  async #publishedStep(base: BundleBase, clip: BundleClip): Promise<Step<StoredClip>> {
+  async #publishedStep(base: BundleBase, clip: AnalysedClip): Promise<Step<StoredClip>> {
     const { name, reference } = clip;
     if (!reference) return this.#wholeStep(base, clip);
     const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
@@ -197,13 +212,6 @@ export class BundleParts {
   async #restored(step: Step<StoredClip>): Promise<Digested<EncodedClip>> {
     const { meta, payload, digest } = await this.tools.cache.run(step);
     return new Digested(restoreClip(meta, payload), digest);
-  }
-
-  /** Samples the clip from its source, unless the samples are cached. */
-  #sampled({ name, motion }: BundleClip): Promise<MotionInputs> {
-    const sampled = this.#motions.get(name) ?? motion.samples.byContent().then((samples) => ({ ...motion, samples }));
-    this.#motions.set(name, sampled);
-    return sampled;
   }
 
   #toolsFor({ name }: BundleClip): ClipTools {
@@ -230,8 +238,4 @@ export async function assembleGlb(
     })),
     encoder: await encoderFor(profile),
   });
-}
-
-async function bindingOf(cache: StepCache, model: Lazy<BoundModel>): Promise<ModelBinding> {
-  return (await cache.run(bindingStep(undefined, { model: await model.byContent() }))).meta;
 }

@@ -5,18 +5,21 @@ import { defineStep } from "../../cache/step.js";
 import type { Content } from "../../cache/store.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
-import type { ClipData, JointData } from "../../format/character-data.js";
+import type { ClipData, JointData, SkinData } from "../../format/character-data.js";
+import type { BundleBase } from "./bundle-base.js";
 import { bundleFindings } from "./bundle-findings.js";
-import type { BundleInputs } from "./bundle-inputs.js";
-import type { BundleBase, BundleParts, MeasuredClip } from "./bundle-parts.js";
+import type { BundleInputs, LastFit } from "./bundle-inputs.js";
+import type { BundleParts, MeasuredClip } from "./bundle-parts.js";
 import type { Analysis } from "./clip-work.js";
-import { probeSkin } from "./skin-probe.js";
+import { additionsNote } from "./skin-findings.js";
 
 /** All that a build needs to know of a bundle without having its bytes. */
 export interface BundleSummary {
   sha256: string;
   bytes: number;
   joints: JointData[];
+  skin?: SkinData;
+  lastFit?: LastFit;
   /** For each rig node, its node in the .glb. For a stretched bone, this is the rigid node and not the scale joint. */
   nodeOf: number[];
   /** In the order of the plan's clips. */
@@ -36,17 +39,17 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   labels: {
     model: "the model",
     look: "the model",
-    metresPerUnit: "the model",
+    bendyBones: "the model",
     clips: "a clip",
+    draftFrom: "a clip",
     options: "a setting",
   },
   async make({ look, options }, { parts, keep }) {
     // The source reads its materials and textures while the clips are analysed and reduced.
     const modelFindings = look.findings.load();
     modelFindings.catch(() => {});
-    const base = await parts.base();
-    // The source deforms its own meshes while the clips are reduced.
-    const [skinFindings, { glb, clips }] = await Promise.all([probeSkin(parts, base), parts.assemble(base)]);
+    const withSkin = options.export.skin === "exact" ? withExactSkin : withPlainSkin;
+    const { base, glb, clips, skin, lastFit, findings: skinFindings } = await withSkin(parts, await parts.plainBase());
     keep(glb);
     const { rig, skeleton } = base;
     return {
@@ -54,6 +57,8 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         sha256: sha256(glb),
         bytes: glb.length,
         joints: jointData(base),
+        skin,
+        lastFit,
         nodeOf: rig.value.nodes.map((_, index) => skeleton.value.joints.findIndex(({ node }) => node === index)),
         clips: clips.map(clipData),
         findings: [...skinFindings, ...bundleFindings(base, await modelFindings, clips, options)],
@@ -61,6 +66,47 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
     };
   },
 });
+
+interface Assembled extends Pick<BundleSummary, "skin" | "lastFit" | "findings"> {
+  base: BundleBase;
+  glb: Uint8Array;
+  clips: MeasuredClip[];
+}
+
+async function withPlainSkin(parts: BundleParts, base: BundleBase): Promise<Assembled> {
+  // The code for skins loads only when a bundle is made, which keeps a build with nothing to do quick.
+  const { plainSkinFindings } = await import("./plain-skin.js");
+  // The source deforms its own meshes while the clips are reduced.
+  const [findings, made] = await Promise.all([
+    plainSkinFindings(base, parts.inputs, parts.tools),
+    parts.assemble(base),
+  ]);
+  return { base, ...made, findings };
+}
+
+/** The plain bundle is made too, while the source deforms its meshes. It is the measure of what has been added. */
+async function withExactSkin(parts: BundleParts, plainBase: BundleBase): Promise<Assembled> {
+  const [exact, plain] = await Promise.all([parts.exactSkin(plainBase), parts.assemble(plainBase)]);
+  if (!exact) return { base: plainBase, ...plain, findings: [] };
+  const { base, errorMetres, isAllMeasured, lastFit, isDraft, findings } = exact;
+  const { glb, clips } = await parts.assemble(base);
+  const skin = {
+    joints: base.skeleton.value.joints.length - plainBase.skeleton.value.joints.length,
+    morphs: base.rig.value.morphs.length - plainBase.rig.value.morphs.length,
+    bytes: glb.length - plain.glb.length,
+    errorMm: Math.ceil((errorMetres + Math.max(0, ...clips.map(({ error }) => error.metres))) * 1e6) / 1000,
+    draft: isDraft || undefined,
+  };
+  const isChanged = Buffer.compare(glb, plain.glb) !== 0;
+  return {
+    base,
+    glb,
+    clips,
+    skin,
+    lastFit,
+    findings: isChanged ? [...findings, additionsNote(skin, isAllMeasured)] : findings,
+  };
+}
 
 export async function makeBundle(
   parts: BundleParts,
@@ -80,14 +126,18 @@ export async function makeBundle(
 }
 
 function jointData({ skeleton, rig }: BundleBase): JointData[] {
-  return skeleton.value.joints.flatMap(({ name, parent, node, role }, index) => {
+  const { joints } = skeleton.value;
+  const jointOf = (node: number): number => joints.findIndex((joint) => joint.node === node);
+  return joints.flatMap(({ name, parent, node }, index) => {
+    const own = rig.value.nodes[node];
     const joint = {
       name,
       node: index,
       parent: parent < 0 ? undefined : parent,
-      scaleOf: role === "scale" ? parent : undefined,
+      scaleOf: joints[parent]?.node === node ? jointOf(node) : undefined,
+      segmentOf: own.segmentEnd === undefined ? undefined : jointOf(own.parent),
     };
-    return rig.value.nodes[node].kind === "object" ? [] : [joint];
+    return own.kind === "object" ? [] : [joint];
   });
 }
 

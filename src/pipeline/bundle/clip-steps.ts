@@ -1,6 +1,7 @@
 /** The steps that turn one clip's samples into tracks: the clip is analysed, and then reduced on the skeleton. */
 
 import { defineStep, type SharedResult } from "../../cache/step.js";
+import type { StepCache } from "../../cache/step-cache.js";
 import type { Digested } from "../../cache/step-inputs.js";
 import type { Content } from "../../cache/store.js";
 import type { Rig } from "../../clip/rig.js";
@@ -33,6 +34,8 @@ export interface ClipTools {
   signal: AbortSignal;
 }
 
+export type StepTools = Omit<ClipTools, "delegate"> & { cache: StepCache };
+
 const DOING: Record<ClipTask["kind"], string> = { analysis: "analysing a clip", reduction: "reducing keys" };
 
 interface AnalysisInputs extends MotionInputs {
@@ -58,6 +61,7 @@ const MOTION_LABELS = {
   channels: "the choice of bones",
   recipe: "its loop or a pass",
   passes: "its loop or a pass",
+  skin: "the skin",
   rig: "the rig or its mesh",
   toleranceMetres: "the tolerance",
 };
@@ -107,9 +111,12 @@ export async function shapedMotion(motion: MotionInputs, rig: Rig): Promise<Shap
   return (await shaperOf(motion, rig, shapingOf(motion, rig)))();
 }
 
-async function shaperOf({ samples, passes }: MotionInputs, rig: Rig, shaping: Shaping): Promise<() => Shaped> {
-  const loaded = await samples.load();
-  return () => shape(loaded, rig, shaping, (poses) => passes?.value(poses, rig, shaping.name));
+async function shaperOf({ samples, passes, skin }: MotionInputs, rig: Rig, shaping: Shaping): Promise<() => Shaped> {
+  const [loaded, bends] = [await samples.load(), await skin?.bendy?.bends.load()];
+  return () => ({
+    ...shape(loaded, rig, shaping, (poses) => passes?.value(poses, rig, shaping.name)),
+    skin: skin && { bendyBones: skin.bendy?.bones ?? [], bends, weights: skin.weights?.value },
+  });
 }
 
 async function runTask<Meta>(
@@ -118,11 +125,13 @@ async function runTask<Meta>(
   { delegate, longStep, signal }: ClipTools,
   key: string,
 ): Promise<Content<Meta> | SharedResult<Meta>> {
-  const shaping = shapingOf(motion, task.rig);
+  const sampledRig = motion.skin?.plainRig.value ?? task.rig;
+  const shaping = shapingOf(motion, sampledRig);
+  // A farm's workers are handed only the samples.
   const result =
-    delegate?.(task, shaping, key) ??
+    (motion.skin ? undefined : delegate?.(task, shaping, key)) ??
     longStep(`${DOING[task.kind]}: ${shaping.name}`, async (report) =>
-      doClipTask(task, shaping, await shaperOf(motion, task.rig, shaping), { signal, report }),
+      doClipTask(task, shaping, await shaperOf(motion, sampledRig, shaping), { signal, report }),
     );
   return (await result) as Content<Meta> | SharedResult<Meta>;
 }
@@ -131,7 +140,7 @@ export function shapingOf({ recipe, channels }: MotionInputs, rig: Rig): Shaping
   return { ...recipe.value, layout: layoutOf(rig, channels.value) };
 }
 
-function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
+export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
   const slots = ["armature:", ...bones.map((name) => `bone:${name}`), ...objects.map((name) => `object:${name}`)];
   const slotOf = new Map(slots.map((slot, index) => [slot, index]));
   return {

@@ -16,6 +16,7 @@ import { mirrorMotion } from "../../passes/mirror-motion.js";
 import { type ReduceOptions, reduceClip } from "../../passes/reduce-clip.js";
 import { takeRootMotion } from "../../passes/take-root-motion.js";
 import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
+import { addSkinMotion, type SkinMotion } from "../../skin/skin-motion.js";
 import type { Baking } from "../plan/clip-baking.js";
 import type { SampleReport } from "../sources/common/source.js";
 import { type StoredClip, storeClip } from "./stored-clip.js";
@@ -54,18 +55,24 @@ export interface Shaped {
   motion: Motion;
   ends?: "open" | "closed";
   findings: SampleReport;
+  /** For each pose that was added to close a loop, the pose that it is a copy of. */
+  repeats?: number[];
+  skin?: SkinMotion;
+}
+
+export function floatsOf({ payload }: Samples): Float32Array {
+  return new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
 }
 
 /** The clip's poses as the game is to show them, with any root motion still in them. `edit` runs a project's passes. */
-export function shape({ meta, payload }: Samples, rig: Rig, shaping: Shaping, edit?: (motion: Motion) => void): Shaped {
+export function shape(samples: Samples, rig: Rig, shaping: Shaping, edit?: (motion: Motion) => void): Shaped {
   const { layout, times, metresPerUnit, loop, mirrorings } = shaping;
-  const samples = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
-  const motion = toGameSpace(samples, { rig, layout, times, metresPerUnit });
+  const motion = toGameSpace(floatsOf(samples), { rig, layout, times, metresPerUnit });
   edit?.(motion);
   refuseInvalid(motion, rig, shaping);
   const shaped = loop ? closeLoop(motion, rig, loop) : { motion };
   for (let done = 0; done < mirrorings; done++) shaped.motion = mirrorMotion(shaped.motion, rig);
-  return { ...shaped, findings: meta };
+  return { ...shaped, findings: samples.meta };
 }
 
 /**
@@ -91,15 +98,21 @@ function* analyse({ rig, toleranceMetres }: ClipTask, shaping: Shaping, load: ()
     ...shaped.findings,
     frames: shaped.ends ? Math.max(1, end) : end + 1,
     ends: shaped.ends,
-    stretch: yield* findStretch(motion, rig, toleranceMetres),
+    stretch: yield* findStretch(withSkin(motion, rig, shaped), rig, toleranceMetres),
     mostBent: findMostBent({ ...motion, times }, rig),
     baked: { rootMotion, ...(baking.contacts && findContacts(shaped.motion, rig, baking.contacts)) },
   };
 }
 
 function* reduce(options: ReduceOptions, { baking }: Shaping, load: () => Shaped): Sliced<Content<StoredClip>> {
-  const { motion } = withoutRootMotion(load().motion, options.rig, baking);
-  return storeClip(yield* reduceClip(motion, options));
+  const shaped = load();
+  const { motion } = withoutRootMotion(shaped.motion, options.rig, baking);
+  return storeClip(yield* reduceClip(withSkin(motion, options.rig, shaped), options));
+}
+
+/** The skin comes last, so that loops, mirroring, root motion and a project's passes are the same with any skin. */
+function withSkin(motion: Motion, rig: Rig, { skin, repeats }: Shaped): Motion {
+  return skin ? addSkinMotion(motion, rig, skin, repeats) : motion;
 }
 
 function withoutRootMotion(motion: Motion, rig: Rig, { rootMotion }: Baking): ReturnType<typeof takeRootMotion> {

@@ -6,7 +6,7 @@ import type { Lazy } from "../../cache/step-inputs.js";
 import { Digested } from "../../cache/step-inputs.js";
 import type { Content, Entry } from "../../cache/store.js";
 import { wordReader } from "../../cache/word-reader.js";
-import type { Skinning, SourceMesh, Surface } from "../../clip/mesh.js";
+import type { Corrective, Skinning, SourceMesh, Surface } from "../../clip/mesh.js";
 import { Doubt } from "../../clip/mesh.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
@@ -18,17 +18,35 @@ import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
-import type { ModelMesh, SkinHazard, SourceRig } from "../sources/common/source.js";
+import type { ModelMesh, SourceRig } from "../sources/common/source.js";
 
-/** The rig with its reach and morphs, and the reasons why each mesh's skin may differ from the source's. */
+/** The rig with its reach and morphs, and whether each mesh's skin may differ from the source's. */
 export interface ModelBinding {
   rig: Rig;
-  meshes: { name: string; isSkinned: boolean; skinHazards: SkinHazard[]; doubts: Record<keyof typeof Doubt, number> }[];
+  meshes: MeshBinding[];
 }
 
-export interface BoundMesh extends Pick<ModelMesh, "morphs" | "skinHazards"> {
+export interface MeshBinding {
+  name: string;
+  vertexCount: number;
+  isSkinned: boolean;
+  hasHazards: boolean;
+  /** How many vertices have each doubt. */
+  doubts: Record<keyof typeof Doubt, number>;
+}
+
+/** If this is false, the mesh's plain skin is known to be the source's, and is not measured. */
+export function mayDiffer({ hasHazards, doubts }: MeshBinding): boolean {
+  return hasHazards || Object.values(doubts).some(Boolean);
+}
+
+export interface BoundMesh extends Pick<ModelMesh, "morphs"> {
   mesh: SourceMesh;
+  /** Each completes the sentence "The likely cause is …". */
+  skinHazards: string[];
   skinning?: Skinning;
+  /** They follow the artist's morphs. */
+  correctives?: (Corrective & { name: string })[];
 }
 
 export interface BoundModel {
@@ -41,11 +59,12 @@ export type PackedModel = Digested<WrittenModel>;
 
 export function bindModel(
   sources: readonly ModelMesh[],
-  options: { rig: Digested<SourceRig>; weightsPerVertex: number },
+  options: { rig: Digested<SourceRig>; weightsPerVertex: number; skinHazards: Record<string, string[]> },
 ): BoundModel {
   const { nodes, placements, deformers } = options.rig.value;
   const boneOf = new Map(Object.entries(deformers));
-  const meshes = sources.map(({ id, groupNames, morphs, skinHazards, ...vertices }) => {
+  const meshes = sources.map(({ id, groupNames, morphs, hasLostKeys, ...vertices }) => {
+    const skinHazards = [...options.skinHazards[vertices.name], ...(hasLostKeys ? ["a shape key that was lost"] : [])];
     const { node, bake } = placements[id];
     const mesh = { ...vertices, node, bake: affine(bake), groupBones: groupNames.map((group) => boneOf.get(group)) };
     return { mesh, morphs, skinHazards, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
@@ -61,20 +80,27 @@ export const bindingStep = defineStep<{ model: Lazy<BoundModel> }, ModelBinding>
 
 function describeBinding({ nodes, meshes: bound }: BoundModel): ModelBinding {
   const reach = measureReach(nodes, bound);
-  const morphs = bound.flatMap(({ mesh, morphs: own }) =>
-    own.map(({ name, rest, reach: units }) => ({
-      object: mesh.name,
-      name,
-      rest,
-      reach: Math.ceil(units * longestAxis(mesh.bake, 0) * 1000) / 1000,
-    })),
+  const morphs = bound.flatMap(({ mesh, morphs: own, correctives = [] }) =>
+    [...own, ...correctives.map(({ name, reach, node }) => ({ name, rest: 0, reach, corrects: node }))].map(
+      (morph) => ({
+        object: mesh.name,
+        ...morph,
+        reach: Math.ceil(morph.reach * longestAxis(mesh.bake, 0) * 1000) / 1000,
+      }),
+    ),
   );
   const meshes = bound.map(({ mesh, skinning, skinHazards }) => {
     const counts = Object.entries(Doubt).map(([doubt, bit]) => [
       doubt,
       skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
     ]);
-    return { name: mesh.name, isSkinned: skinning !== undefined, skinHazards, doubts: Object.fromEntries(counts) };
+    return {
+      name: mesh.name,
+      vertexCount: mesh.weightCounts.length,
+      isSkinned: skinning !== undefined,
+      hasHazards: skinHazards.length > 0,
+      doubts: Object.fromEntries(counts),
+    };
   });
   return { rig: { nodes: nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs }, meshes };
 }
@@ -111,7 +137,10 @@ const meshesStep = defineStep<PackingInputs, StoredModel>({
       writeModel({
         name: options.id,
         toleranceMetres: options.toleranceMetres,
-        meshes: meshes.map((mesh, index) => ({ ...mesh, surface: drawn[index] })),
+        meshes: meshes.map(({ correctives = [], ...mesh }, index) => ({
+          ...mesh,
+          surface: { ...drawn[index], morphs: [...drawn[index].morphs, ...correctives] },
+        })),
         rig: rig.value,
         skeleton: skeleton.value,
         encoder: await encoderFor(profile),
@@ -135,12 +164,12 @@ const modelStep = defineStep<DressingInputs, StoredModel>({
 });
 
 /** The meshes are packed only when something needs them. A change to a texture does not pack them again. */
-export function packMeshes(cache: StepCache, inputs: PackingInputs): Lazy<WrittenModel> {
-  return cache.lazy(meshesStep(undefined, inputs)).map(null, restoreModel);
+export function packMeshes(cache: StepCache, inputs: PackingInputs, subject?: string): Lazy<WrittenModel> {
+  return cache.lazy(meshesStep(subject, inputs)).map(null, restoreModel);
 }
 
-export async function packModel(cache: StepCache, inputs: DressingInputs): Promise<PackedModel> {
-  const entry = await cache.run(modelStep(undefined, inputs));
+export async function packModel(cache: StepCache, inputs: DressingInputs, subject?: string): Promise<PackedModel> {
+  const entry = await cache.run(modelStep(subject, inputs));
   return new Digested(restoreModel(entry), entry.digest);
 }
 

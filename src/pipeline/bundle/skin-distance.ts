@@ -1,138 +1,135 @@
+/** Measures how far skinned meshes are from the source's, and says where and why. */
+
+import { defineStep } from "../../cache/step.js";
 import { Doubt } from "../../clip/mesh.js";
 import type { RigNode } from "../../clip/rig.js";
-import { failure } from "../../diagnostics/failure.js";
-import { list } from "../../diagnostics/wording.js";
-import type { BundlePlayer } from "../../gltf/bundle-player.js";
-import type { WrittenModel } from "../../gltf/write-model.js";
-import { length3 } from "../../math/affine.js";
-import type { SkinHazard } from "../sources/common/source.js";
-import type { BundleClip } from "./bundle-inputs.js";
-import type { BoundMesh, BoundModel } from "./model-steps.js";
+import { mapInOrder } from "../../concurrency/in-order.js";
+import { furthestVertex, poseMesh, type VertexDistance } from "../../skin/posed-mesh.js";
+import type { StepTools } from "./clip-steps.js";
+import type { BoundMesh } from "./model-steps.js";
+import { type SkinClip, type SkinClips, type SkinSubject, walkClip } from "./skin-poses.js";
 
-/** Where one of a bundle's meshes is furthest from Blender's own. */
-export interface SkinDistance {
+export interface SkinPlace {
   mesh: string;
-  metres: number;
   clip: string;
   frame: number;
   blenderFrame: number;
+}
+
+/** Where a mesh is furthest from the source's own. */
+export interface SkinDistance extends SkinPlace {
+  metres: number;
   /** The bone that moves the vertex most. */
   bone: string;
   /** The possible causes of the distance. */
-  causes: SkinHazard[];
+  causes: string[];
 }
 
-export interface Comparison {
-  player: BundlePlayer;
-  model: BoundModel;
-  written: WrittenModel;
-  metresPerUnit: number;
-  fps: number;
+export type InOneClip<Place> = Omit<Place, "clip">;
+
+interface SkinMeasures {
+  distances: SkinDistance[];
+  /** Where the source's mesh has other vertices than the model's, so that the two cannot be compared. */
+  remeshed: SkinPlace[];
 }
 
-const VERTICES_PER_JOB = 4_000_000;
+type ClipMeasures = { [List in keyof SkinMeasures]: InOneClip<SkinMeasures[List][number]>[] };
 
-/**
- * Compares the bundle's deformed meshes with the source's, on the given poses. Each mesh in the clip's file gets a
- * result.
- */
-export async function compareSkin(
-  comparison: Comparison,
-  clip: BundleClip,
-  poses: readonly number[],
-): Promise<SkinDistance[]> {
-  const { player, model, written, metresPerUnit, fps } = comparison;
-  const { meshes } = model;
-  const { times, sourceFrames } = clip.motion.recipe.value;
-  const shared = [...meshes.keys()].filter((index) => clip.meshNames.includes(meshes[index].mesh.name));
-  const meshNames = shared.map((index) => meshes[index].mesh.name);
-  const vertexCount = shared.reduce((sum, index) => sum + meshes[index].mesh.weightCounts.length, 0);
-  const batchSize = Math.max(1, Math.floor(VERTICES_PER_JOB / vertexCount));
-  const worst = new Map<number, { metres: number; pose: number; vertex: number }>();
+// Enough clips to keep the Blenders busy, and few enough that their meshes fit in memory.
+const CLIPS_AT_ONCE = 8;
 
-  for (let start = 0; start < poses.length && shared.length > 0; start += batchSize) {
-    const batch = poses.slice(start, start + batchSize);
-    const frames = batch.map((pose) => sourceFrames[pose]);
-    const deformed = await clip.deform.value({ name: clip.name, clipFrames: sourceFrames, frames, meshNames });
-    for (const [step, pose] of batch.entries()) {
-      const posed = player.pose(clip.name, times[pose] / fps);
-      for (const [place, index] of shared.entries()) {
-        const theirs = deformed[step][place];
-        // A stale copy of the mesh in an animation file, or a modifier that changes with the pose, cannot be compared.
-        if (theirs.length !== meshes[index].mesh.positions.length) continue;
-        const { node, vertices } = written.meshes[index];
-        const found = furthest(player.vertices(node, posed), theirs, vertices, metresPerUnit);
-        if (found.metres >= (worst.get(index)?.metres ?? 0)) worst.set(index, { ...found, pose });
-      }
-    }
-  }
-
-  return [...worst].map(([index, { metres, pose, vertex }]) => ({
-    mesh: meshes[index].mesh.name,
-    metres,
-    clip: clip.name,
-    frame: Math.round(times[pose]) + 1,
-    blenderFrame: Number(sourceFrames[pose].toFixed(2)),
-    bone: boneOf(meshes[index], vertex, model.nodes),
-    causes: [...vertexCauses(meshes[index], vertex), ...meshes[index].skinHazards],
-  }));
-}
-
-function furthest(ours: Float64Array, theirs: Float32Array, vertices: Uint32Array, metresPerUnit: number) {
-  if (ours.length !== vertices.length * 3) {
-    throw failure(
-      "content",
-      "out-of-date",
-      "The published mesh is not the one in the .blend file.",
-      'Run "clipwright build" first.',
+const distanceStep = defineStep<SkinSubject & { clip: SkinClip }, ClipMeasures, StepTools & { name: string }>({
+  kind: "skin check",
+  labels: {
+    meshes: "the model",
+    plainRig: "the model",
+    rig: "the model",
+    bendyBones: "the model",
+    skeleton: "the skeleton",
+    clip: "the clip",
+  },
+  async make({ clip, ...subject }, { longStep, signal, name: clipName }) {
+    const meshes = await subject.meshes.load();
+    const worst = new Map<number, VertexDistance & { pose: number }>();
+    const remeshed = new Map<number, InOneClip<SkinPlace>>();
+    await longStep(`measuring the skin: ${clipName}`, (report) =>
+      walkClip(
+        subject,
+        clip,
+        ({ targets, row: pose, ...rigPose }) => {
+          for (const [index, skin] of meshes.entries()) {
+            const [target, { name }] = [targets[index], skin.mesh];
+            const found = target && furthestVertex(skin.skinning, poseMesh(skin, rigPose, target));
+            if (found && found.metres > (worst.get(index)?.metres ?? -1)) worst.set(index, { ...found, pose });
+            if (!found && clip.meshNames.includes(name) && !remeshed.has(index))
+              remeshed.set(index, placeOf(name, clip, pose));
+          }
+        },
+        { signal, report },
+      ),
     );
-  }
-  let found = { metres: 0, vertex: 0 };
-  for (let row = 0; row < vertices.length; row++) {
-    const [a, b] = [row * 3, vertices[row] * 3];
-    // Blender's Z is the game's Y, and Blender's Y is the game's −Z.
-    const metres = length3(
-      ours[a] - theirs[b] * metresPerUnit,
-      ours[a + 1] - theirs[b + 2] * metresPerUnit,
-      ours[a + 2] + theirs[b + 1] * metresPerUnit,
+    const distances = [...worst].map(([index, found]) =>
+      describeDistance(meshes[index], subject.rig.value.nodes, clip, found),
     );
-    if (metres > found.metres) found = { metres, vertex: vertices[row] };
-  }
-  return found;
+    return { meta: { distances, remeshed: [...remeshed.values()] } };
+  },
+});
+
+/** Gives the worst place of each mesh, over all the clips. */
+export async function measureSkins(
+  subject: SkinSubject,
+  clips: SkinClips,
+  tools: StepTools,
+  label = (clip: string) => clip,
+): Promise<SkinMeasures> {
+  const steps = [...clips]
+    .filter(([, { meshNames }]) => meshNames.length > 0)
+    .map(([name, clip]) => ({ name, step: distanceStep(label(name), { ...subject, clip }, { ...tools, name }) }));
+  await tools.cache.prefetch(steps.map(({ step }) => step));
+  const all = await mapInOrder(steps, CLIPS_AT_ONCE, async ({ name: clip, step }): Promise<SkinMeasures> => {
+    const { distances, remeshed } = (await tools.cache.run(step)).meta;
+    return {
+      distances: distances.map((each) => ({ ...each, clip })),
+      remeshed: remeshed.map((each) => ({ ...each, clip })),
+    };
+  });
+  const firstOfEach = <Place extends SkinPlace>(places: Place[]): Place[] =>
+    places.filter(({ mesh }, at) => places.findIndex((other) => other.mesh === mesh) === at);
+  return {
+    distances: firstOfEach(all.flatMap(({ distances }) => distances).sort((a, b) => b.metres - a.metres)),
+    remeshed: firstOfEach(all.flatMap(({ remeshed }) => remeshed)),
+  };
 }
 
-function boneOf({ mesh, skinning }: BoundMesh, vertex: number, nodes: readonly RigNode[]): string {
+type PlacedClip = Pick<SkinClip, "times" | "sourceFrames">;
+type DescribedMesh = Pick<BoundMesh, "mesh" | "skinning" | "skinHazards">;
+
+export function describeDistance(
+  bound: DescribedMesh,
+  nodes: readonly RigNode[],
+  clip: PlacedClip,
+  { metres, vertex, pose }: VertexDistance & { pose: number },
+): InOneClip<SkinDistance> {
+  const { mesh, skinning, skinHazards } = bound;
   let node = skinning ? skinning.nodes[vertex * skinning.limit] : mesh.node;
-  while (nodes[node].kind === "object") node = nodes[node].parent;
-  return nodes[node].name;
+  while (nodes[node].kind === "object" || nodes[node].segmentEnd !== undefined) node = nodes[node].parent;
+  const causes = [...vertexCauses(bound, vertex), ...skinHazards];
+  return { ...placeOf(mesh.name, clip, pose), metres, bone: nodes[node].name, causes };
 }
 
-function vertexCauses({ skinning }: BoundMesh, vertex: number): SkinHazard[] {
-  const causes: Record<keyof typeof Doubt, SkinHazard> = {
-    overLimit: {
-      cause: `more weights than the limit of ${skinning?.limit}`,
-      fix: "Use Weights > Limit Total, or set export.weightsPerVertex: 8.",
-    },
-    unweighted: { cause: "unweighted vertices", fix: "Give every vertex a weight." },
-    bendyBone: {
-      cause: "bendy bones",
-      fix: "Set the bones' Bendy Segments to 1, so that Blender shows what a game will.",
-    },
-    droppedBone: { cause: "weights on a bone that settings leave out", fix: "Keep that bone, or move its weights." },
+function placeOf(mesh: string, { times, sourceFrames }: PlacedClip, pose: number): InOneClip<SkinPlace> {
+  return { mesh, frame: Math.round(times[pose]) + 1, blenderFrame: Number(sourceFrames[pose].toFixed(2)) };
+}
+
+function vertexCauses({ skinning }: DescribedMesh, vertex: number): string[] {
+  const causes: Record<keyof typeof Doubt, string> = {
+    overLimit: `more weights than the limit of ${skinning?.limit}`,
+    unweighted: "unweighted vertices",
+    bendyBone: "bendy bones",
+    droppedBone: "weights on a bone that settings leave out",
   };
   const doubts = skinning?.doubts[vertex] ?? 0;
   return (Object.keys(Doubt) as (keyof typeof Doubt)[])
     .filter((name) => doubts & Doubt[name])
     .map((name) => causes[name]);
-}
-
-export function describeCauses(causes: readonly SkinHazard[]): { text: string; fix: string } {
-  if (causes.length === 0)
-    return { text: "", fix: 'Run "clipwright build" and read its warnings: the bundle may be out of date.' };
-  const text = ` The likely cause is ${list(
-    causes.map(({ cause }) => cause),
-    6,
-    "or",
-  )}.`;
-  return { text, fix: [...new Set(causes.map(({ fix }) => fix))].join(" ") };
 }

@@ -52,6 +52,7 @@ export function bakeData(
       fps: plan.fps,
       values: { ...settings.values },
       joints: summary.joints,
+      skin: summary.skin,
       ...bakeRigData(settings, source, summary),
       hitReactions: project.spec.hitReactions,
       fidgets: project.spec.fidgets,

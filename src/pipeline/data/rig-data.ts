@@ -36,7 +36,7 @@ export function bakeRigData(
               nodes,
               new Map(Object.entries(mask.bones).map(([bone, weight]) => [named(bone, "masks", name), weight])),
             );
-      return joints.map(({ node, scaleOf }) => weights[nodeOf.indexOf(scaleOf ?? node)]);
+      return joints.map(({ node, scaleOf, segmentOf }) => weights[nodeOf.indexOf(scaleOf ?? segmentOf ?? node)]);
     }),
     sockets: mapValues(sockets, (target, name) => ({ node: nodeOf[named(target, "sockets", name)] })),
     limbs: mapValues(limbs, ({ from, to }, name): LimbData => {

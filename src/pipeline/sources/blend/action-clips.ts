@@ -2,7 +2,7 @@ import type { Binding } from "../../../blender/jobs.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { groupBy } from "../../../math/group-by.js";
 import { words } from "../../../spec/names.js";
-import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart } from "./found-clip.js";
+import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart, onlyDeforms } from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 
 export interface ActionClips {
@@ -32,7 +32,7 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
   const diagnostics = leftOutNotes(leftOut, file);
   const leaders = usable.filter(({ part }) => part.owners.includes(rig));
   const groups = new Map(leaders.map((leader) => [leader, [leader]]));
-  for (const helper of usable.filter((item) => !groups.has(item))) {
+  for (const helper of usable.filter((item) => !groups.has(item) && !onlyDeforms(source, item))) {
     const free = [...groups].filter(
       ([, members]) => !members.some(({ part }) => part.owners.some((id) => helper.part.owners.includes(id))),
     );
@@ -40,17 +40,42 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
     const tied = tiedByName(helper, candidates, source);
     const leader =
       tied.length > 0 ? undefined : candidates.find((item) => isActive(item, source) && isActive(helper, source));
-    const isOtherCharacter = owners.some(
-      ({ id, isOtherCharacter }) => isOtherCharacter && helper.part.owners.includes(id),
-    );
+    const onlyPlaysAlong = owners.some(({ id, onlyPlaysAlong }) => onlyPlaysAlong && helper.part.owners.includes(id));
     for (const item of leader ? [leader] : tied) groups.get(item)?.push(helper);
-    if (leader && leaders.length > 1 && !isOtherCharacter) diagnostics.push(looseAction(helper, leader, file));
-    if (!leader && tied.length === 0 && !isOtherCharacter) groups.set(helper, [helper]);
+    if (leader && leaders.length > 1 && !onlyPlaysAlong) diagnostics.push(looseAction(helper, leader, file));
+    if (!leader && tied.length === 0 && !onlyPlaysAlong) groups.set(helper, [helper]);
   }
+  const deforming = usable.filter((item) => onlyDeforms(source, item));
+  const deformersOf = deformersByLeader(deforming, [...groups.keys()], source);
+  const unused = deforming.filter((item) => ![...deformersOf.values()].flat().includes(item));
+  diagnostics.push(
+    ...leftOutNotes(
+      unused.map(({ action }) => [action.name, ONLY_DEFORMS]),
+      file,
+    ),
+  );
   return {
-    clips: [...groups].map(([leader, members]) => toClip(source, members, nameOf(leader, leaders))),
+    clips: [...groups].map(([leader, members]) =>
+      toClip(source, members, deformersOf.get(leader) ?? [], nameOf(leader, leaders)),
+    ),
     diagnostics,
   };
+}
+
+/** Such an action plays with the clips that it is tied to. If it is tied to none but is active, it plays with them all. */
+function deformersByLeader(deforming: readonly OwnedPart[], leaders: readonly OwnedPart[], source: BlendSource) {
+  const tied = deforming.map((helper) => tiedByName(helper, leaders, source));
+  const always = deforming.filter((helper, at) => tied[at].length === 0 && isActive(helper, source));
+  const firstOfEachOwner = (helpers: OwnedPart[]): OwnedPart[] =>
+    helpers.filter(
+      ({ part }, at) => !helpers.slice(0, at).some((other) => other.part.owners.some((id) => part.owners.includes(id))),
+    );
+  return new Map(
+    leaders.map((leader) => [
+      leader,
+      firstOfEachOwner([...deforming.filter((_, at) => tied[at].includes(leader)), ...always]),
+    ]),
+  );
 }
 
 type Reason = [reason: string, fix: string];
@@ -65,6 +90,10 @@ export function leftOutNotes(leftOut: readonly LeftOut[], file: string): Diagnos
 }
 
 const NO_KEYS: Reason = ["it has no keys", "Key a pose, or delete it."];
+const ONLY_DEFORMS: Reason = [
+  "it only deforms a mesh through a modifier",
+  "To play it with a clip, put that clip's name in its own, as in Wave_Lattice.",
+];
 const NOT_OURS: Reason = [
   "it keys nothing of this character's",
   "If it should, check that its bones' names are the rig's.",
@@ -133,13 +162,14 @@ function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): str
   return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
 }
 
-function toClip(source: BlendSource, parts: OwnedPart[], name: string): FoundClip {
+function toClip(source: BlendSource, parts: OwnedPart[], deformers: OwnedPart[], name: string): FoundClip {
   const [{ action }] = parts;
-  const bindings: Binding[] = parts.flatMap((item) =>
+  const playing = [...parts, ...deformers];
+  const bindings: Binding[] = playing.flatMap((item) =>
     item.part.owners.map((owner) => ({ owner, action: item.action.id, slot: item.part.slot })),
   );
   const isOurs = ({ part }: OwnedPart): boolean =>
-    source.inspection.owners.some(({ id, isOtherCharacter }) => !isOtherCharacter && part.owners.includes(id));
+    source.inspection.owners.some(({ id, onlyPlaysAlong }) => !onlyPlaysAlong && part.owners.includes(id));
   const timings = parts.filter(isOurs).flatMap(({ part }) => part.timing ?? []);
   return {
     name,
@@ -148,7 +178,7 @@ function toClip(source: BlendSource, parts: OwnedPart[], name: string): FoundCli
     take: { kind: "actions", bindings, tracks: [] },
     parts,
     // Blender repeats a cyclic action over its manual range.
-    recipe: parts.map((item) => [item.part.owners, item.part.digest, item.action.cyclic && item.action.manualRange]),
+    recipe: playing.map((item) => [item.part.owners, item.part.digest, item.action.cyclic && item.action.manualRange]),
     range: action.manualRange ?? [
       Math.min(...timings.map(({ first }) => first.frame)),
       Math.max(...timings.map(({ last }) => last.frame)),

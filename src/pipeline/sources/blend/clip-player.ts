@@ -2,7 +2,8 @@ import type { Playing, SampleTargets } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import type { Step } from "../../../cache/step.js";
 import { Digested } from "../../../cache/step-inputs.js";
-import type { DeformRequest, SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
+import type { Deform, Deformed, DeformRequest } from "../common/deformed.js";
+import type { SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { heldValues } from "./key-findings.js";
@@ -14,11 +15,15 @@ import { runBulkyJob, runJob } from "./run-job.js";
 /** Has Blender play the clips of one file. */
 export class ClipPlayer {
   readonly channels: Digested<SampleChannels>;
-  /** A digest of the meshes that `deform` deforms. */
-  readonly meshesDigest: string;
+  /** The model's meshes that this file has too, and has no older copy of. */
+  readonly meshNames: string[];
   /** The clip that Blender was last asked to sample. */
   lastSampled?: FoundClip;
   readonly #targets: Digested<SampleTargets>;
+  /** What the poses of all the file's clips depend on, under the labels that `--explain` shows. */
+  readonly #rigInputs: Record<string, unknown>;
+  /** Stands for that, and for the meshes. */
+  readonly #meshesDigest: string;
 
   constructor(
     private readonly reader: BlendReader,
@@ -36,21 +41,30 @@ export class ClipPlayer {
       objects: targets.objects.map(named),
       morphs: targets.morphs.map(([id, morph]): [string, string] => [named(id), morph]),
     });
+    const shapes = new Map(model.inspection.objects.map(({ name, shape }) => [name, shape]));
+    const { file, objects, members, inspection } = source;
+    this.meshNames = inspection.objects.flatMap(({ name, shape }) =>
+      shape === null || shape === shapes.get(name) ? name : [],
+    );
+
+    const sampledObjects = inspection.objects.filter(({ id }) => targets.objects.includes(id));
+    const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
+    const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts;
+    this.#rigInputs = {
+      "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
+      "a file that the rig follows": file.keyInputs[LINKED_FILES],
+      "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
+      Blender: file.keyInputs.Blender,
+    };
     // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.
-    const { file, objects } = source;
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
-    this.meshesDigest = digestOf([meshes, hasOwnMeshes && file.keyInputs]);
+    this.#meshesDigest = digestOf([this.#rigInputs, meshes, hasOwnMeshes && file.keyInputs]);
   }
 
   /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */
   sample(clip: FoundClip, name: string, frames: readonly number[]): Step<SampleReport> {
-    const { reader } = this;
-    const { file, members, inspection } = this.source;
-    const targets = this.#targets;
+    const { reader, source } = this;
     const sampling = this.sampling(clip, frames);
-    const sampledObjects = inspection.objects.filter(({ id }) => targets.value.objects.includes(id));
-    const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
-    const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts;
     return {
       kind: "poses",
       subject: name,
@@ -58,16 +72,13 @@ export class ClipPlayer {
       inputs: {
         "its keys": [clip.take.kind, clip.recipe],
         "its range or rate": digestOf(frames),
-        "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
-        "a file that the rig follows": file.keyInputs[LINKED_FILES],
-        "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
         "a value that it does not key": sampling.take.held,
-        "the choice of bones": targets,
-        Blender: file.keyInputs.Blender,
+        "the choice of bones": this.#targets,
+        ...this.#rigInputs,
       },
       make: (key) => {
         this.lastSampled = clip;
-        return runBulkyJob(reader, file, { kind: "sample", ...sampling }, { clip: name, key });
+        return runBulkyJob(reader, source.file, { kind: "sample", ...sampling }, { clip: name, key });
       },
     };
   }
@@ -77,7 +88,17 @@ export class ClipPlayer {
     return { ...this.#playing(clip, frames), ...this.#targets.value };
   }
 
-  async deform(clip: FoundClip, { name, clipFrames, frames, meshNames }: DeformRequest): Promise<Float32Array[][]> {
+  deformer(clip: FoundClip): Digested<Deform> {
+    const held = heldValues(this.reader.settings.unkeyed, clip);
+    const digest = digestOf([this.#meshesDigest, clip.take.kind, clip.recipe, held]);
+    return new Digested<Deform>((request, name) => this.#deform(clip, name, request), digest);
+  }
+
+  async #deform(
+    clip: FoundClip,
+    name: string,
+    { clipFrames, frames, meshNames, bendyBones }: DeformRequest,
+  ): Promise<Deformed> {
     const { reader, source } = this;
     const { file } = await withLinkedFiles(reader, source.file, shapingFilesOf(this.model.inspection.model));
     const job = {
@@ -85,15 +106,13 @@ export class ClipPlayer {
       frames: [...frames],
       meshes: meshNames.flatMap((mesh) => source.objects.find((object) => object.name === mesh)?.id ?? []),
       modifiers: reader.settings.export.modifiers,
+      morphs: reader.settings.export.morphs,
+      bendyBones: bendyBones.filter((bone) => source.armature.bones.includes(bone)),
     };
     const { meta, payload } = await runJob(reader, file, { kind: "skin", ...job }, { clip: name });
-    const positions = new Float32Array(new Uint8Array(payload).buffer);
-    let end = 0;
-    const next = (vertexCount: number): Float32Array => {
-      end += vertexCount * 3;
-      return positions.subarray(end - vertexCount * 3, end);
-    };
-    return meta.vertexCounts.map((counts) => counts.map(next));
+    const segmentCounts = bendyBones.map((bone) => meta.segmentCounts[job.bendyBones.indexOf(bone)] ?? 0);
+    // The copy starts at a multiple of 4, as floats must.
+    return { meta: { ...meta, segmentCounts }, payload: new Uint8Array(payload) };
   }
 
   #playing(clip: FoundClip, frames: readonly number[]): Playing {

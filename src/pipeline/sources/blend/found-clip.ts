@@ -9,7 +9,7 @@ export interface FoundClip {
   declared?: boolean;
   source: BlendSource;
   take: Omit<Take, "held">;
-  /** The curves that play. */
+  /** The curves that play, apart from those that only deform a mesh. */
   parts: OwnedPart[];
   /** Everything in the take that decides its poses, for the cache key. It has no names, so a rename remakes nothing. */
   recipe: unknown;
@@ -29,6 +29,10 @@ export interface OwnedPart {
 
 export function describeOrigin({ kind, name, source, parts }: FoundClip): string {
   return `${kind} "${kind === "action" ? parts[0].action.name : name}" in ${source.home.name}`;
+}
+
+export function onlyDeforms({ inspection }: BlendSource, { part }: OwnedPart): boolean {
+  return inspection.owners.every((owner) => owner.onlyDeforms || !part.owners.includes(owner.id));
 }
 
 export function partPlayedBy(

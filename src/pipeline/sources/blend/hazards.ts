@@ -1,63 +1,93 @@
-/** Decides why a game's plain skinning may not match what Blender shows, and says so in Blender's words. */
+/** Decides whether and why a game's plain skinning may not match what Blender shows, and says so in Blender's words. */
 
-import type { MeshResult, SkinFact } from "../../../blender/jobs.js";
-import type { SkinHazard } from "../common/source.js";
+import type { InspectedObject, SkinFact } from "../../../blender/jobs.js";
+import type { BlendSources } from "./open-sources.js";
 
 /** These modifiers give the same skin whether they run before the armature or after it. */
-const HARMLESS_AFTER_ARMATURE = ["EDGE_SPLIT", "TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "MASK"];
-/** These modifiers follow another object or the time, so they can change the mesh wherever they are in the stack. */
-const HARMFUL_ANYWHERE = [
-  "ARMATURE",
-  "LATTICE",
-  "MESH_DEFORM",
-  "SURFACE_DEFORM",
-  "HOOK",
-  "CURVE",
-  "SHRINKWRAP",
-  "WAVE",
+const HARMLESS_ANYWHERE = [
+  "EDGE_SPLIT",
+  "TRIANGULATE",
+  "WEIGHTED_NORMAL",
+  "NORMAL_EDIT",
+  "UV_WARP",
+  "UV_PROJECT",
+  "MASK",
+];
+/** What these make of a blend of shape keys is the blend of what they make of each. */
+const LINEAR = ["MIRROR", "SUBSURF"];
+/** These read nothing but their own mesh, unless they are given another object or a texture. */
+const SELF_CONTAINED = [
+  ...LINEAR,
+  ...["ARRAY", "BEVEL", "DECIMATE", "MULTIRES", "REMESH", "SCREW", "SKIN", "SMOOTH", "SOLIDIFY", "WELD", "WIREFRAME"],
 ];
 const OBJECT_FACTS: SkinFact["kind"][] = ["parented-to-bone", "moves-as-object", "not-parented-to-armature"];
 
-const USE_PLAIN_ARMATURE = "Use one plain Armature modifier, so that Blender shows what a game will.";
-const PARENT_TO_ARMATURE = "Parent the mesh to the armature object.";
+/**
+ * By each object's name. A mesh with no hazard is not measured, so everything counts unless it is known to be harmless.
+ * An animation file counts too, since it may key a modifier, or have its own copy of the rig.
+ */
+export function hazardsByObject({ model, all }: BlendSources, withMorphs: boolean): Record<string, string[]> {
+  const straight = new Set(model.inspection.bones.flatMap(({ name, segments }) => (segments > 1 ? [] : name)));
+  const hazardsIn = ({ inspection }: BlendSources["model"], name: string): string[] => {
+    const object = inspection.objects.find((each) => each.name === name);
+    const bendsMore = inspection.bones.some((bone) => bone.deforms && bone.segments > 1 && straight.has(bone.name));
+    if (!object) return [];
+    return [
+      ...skinHazards(object, withMorphs),
+      ...(bendsMore && object.skinned ? ["bendy bones in an animation file"] : []),
+    ];
+  };
+  return Object.fromEntries(
+    model.inspection.objects.map(({ name }) => [name, [...new Set(all.flatMap((source) => hazardsIn(source, name)))]]),
+  );
+}
 
-export function skinHazards({ skinFacts }: MeshResult): SkinHazard[] {
+/** Each completes the sentence "The likely cause is …". */
+export function skinHazards(
+  { skinFacts, morphs }: Pick<InspectedObject, "skinFacts" | "morphs">,
+  withMorphs: boolean,
+): string[] {
   // The facts about the object overlap, so only the first of them is named.
   const firstObjectFact = skinFacts.find(({ kind }) => OBJECT_FACTS.includes(kind));
   return skinFacts
     .filter((fact) => fact === firstObjectFact || !OBJECT_FACTS.includes(fact.kind))
-    .flatMap((fact) => hazardOf(fact) ?? []);
+    .filter(({ kind }) => withMorphs || kind !== "animated-shape-keys")
+    .flatMap((fact) => hazardOf(fact, withMorphs && morphs.length > 0) ?? []);
 }
 
-function hazardOf(fact: SkinFact): SkinHazard | undefined {
+function hazardOf(fact: SkinFact, hasMorphs: boolean): string | undefined {
   switch (fact.kind) {
     case "preserve-volume":
-      return { cause: "Preserve Volume", fix: USE_PLAIN_ARMATURE };
+      return "Preserve Volume";
     case "bone-envelopes":
-      return { cause: "Bone Envelopes", fix: USE_PLAIN_ARMATURE };
+      return "Bone Envelopes";
     case "armature-vertex-group":
-      return { cause: `the vertex group on modifier "${fact.modifier}"`, fix: USE_PLAIN_ARMATURE };
+      return `the vertex group on modifier "${fact.modifier}"`;
     case "second-armature":
-      return { cause: "a second Armature modifier", fix: USE_PLAIN_ARMATURE };
+      return "a second Armature modifier";
+    case "unusual-armature":
+      return "the way that the armature deforms it";
     case "modifier-before-armature":
     case "modifier-after-armature":
-      return modifierHazard(fact);
+      return modifierHazard(fact, hasMorphs);
     case "parented-to-bone":
-      return { cause: "being parented to a bone as well as skinned", fix: PARENT_TO_ARMATURE };
+      return "being parented to a bone as well as skinned";
     case "moves-as-object":
-      return { cause: "moving as an object", fix: "Animate a bone, and not the mesh object." };
+      return "moving as an object";
     case "not-parented-to-armature":
-      // The mesh is left behind only if the armature object moves, and keys on that object always give saved values.
-      return fact.hasSavedValues ? { cause: "not being parented to the armature", fix: PARENT_TO_ARMATURE } : undefined;
+      return "not being parented to the armature";
+    case "animated-shape-keys":
+      return "an animated setting of its shape keys";
+    case "animated-data":
+      return "the animation of its object data";
   }
 }
 
-function modifierHazard(fact: Extract<SkinFact, { isAnimated: boolean }>): SkinHazard | undefined {
-  const { kind, modifier, type, isAnimated } = fact;
-  const changesPosedMesh = kind === "modifier-after-armature" && !HARMLESS_AFTER_ARMATURE.includes(type);
-  if (changesPosedMesh || HARMFUL_ANYWHERE.includes(type))
-    return { cause: `modifier "${modifier}"`, fix: "Move the modifier above the Armature modifier, or apply it." };
-  if (isAnimated)
-    return { cause: `the animation of modifier "${modifier}"`, fix: "Make that change with a shape key or a bone." };
-  return undefined;
+function modifierHazard(fact: Extract<SkinFact, { isAnimated: boolean }>, hasMorphs: boolean): string | undefined {
+  const { kind, modifier, type, isAnimated, readsOthers } = fact;
+  if (isAnimated) return `the animation of modifier "${modifier}"`;
+  if (HARMLESS_ANYWHERE.includes(type)) return undefined;
+  const isFixed =
+    kind === "modifier-before-armature" && !readsOthers && (hasMorphs ? LINEAR : SELF_CONTAINED).includes(type);
+  return isFixed ? undefined : `modifier "${modifier}"`;
 }

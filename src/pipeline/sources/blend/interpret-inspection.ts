@@ -18,7 +18,7 @@ export function interpretInspection({ channelSets, ...facts }: InspectionFacts):
   return {
     ...facts,
     objects: facts.objects.map((object) => ({ ...object, moves: movesByItself(object) })),
-    owners: facts.owners.map((owner) => ({ ...owner, isOtherCharacter: isOtherCharacter(owner, facts.owners[0]) })),
+    owners: facts.owners.map((owner) => ({ ...owner, onlyPlaysAlong: onlyPlaysAlong(owner, facts.owners[0]) })),
     actions: facts.actions.map((action) => ({
       ...action,
       parts: action.parts.map(({ channelSet, ...part }) => {
@@ -35,9 +35,12 @@ function movesByItself({ isKeyed, drivenPaths, hasConstraints, hasVertexParent }
   return isKeyed || hasConstraints || hasVertexParent || drivenPaths.some((path) => !path.startsWith("modifiers"));
 }
 
-/** A second armature that skins nothing is taken for a control rig of this character. */
-function isOtherCharacter(owner: OwnerFacts, rig: OwnerFacts): boolean {
-  return owner !== rig && (owner.isAttacker || owner.skinsObjects);
+/**
+ * Another character's keys play along, but make no clip and do not set a clip's length. The same goes for a lattice's.
+ * A second armature that skins nothing is taken for a control rig of this character.
+ */
+function onlyPlaysAlong(owner: OwnerFacts, rig: OwnerFacts): boolean {
+  return owner !== rig && (owner.isAttacker || owner.skinsObjects || owner.onlyDeforms);
 }
 
 function keyEffects({ unusual, rotationModePaths }: ChannelSet, firstOwner: string): KeyEffects {

@@ -1,5 +1,5 @@
 import type { InspectedBone } from "../../../blender/jobs.js";
-import { SCALE_SUFFIX } from "../../../clip/skeleton.js";
+import { SCALE_SUFFIX, SHEAR_SUFFIXES, segmentName } from "../../../clip/skeleton.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { suggest } from "../../../diagnostics/wording.js";
@@ -75,7 +75,7 @@ function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) 
       .map((bone): [string, string] => ["export.bones.parents", bone]),
     ...(pinned ?? []).map((joint): [string, string] => [
       "export.joints",
-      names.includes(joint) ? joint : withoutScaleSuffix(joint),
+      names.includes(joint) ? joint : boneOfJoint(joint, bones, chooser),
     ]),
   ].filter(([, bone]) => bone !== model.armature.name || names.includes(bone)) as [string, string][];
   for (const [setting, bone] of named.filter(([, bone]) => !names.includes(bone))) {
@@ -112,6 +112,16 @@ function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) 
   ]);
 }
 
-function withoutScaleSuffix(joint: string): string {
-  return joint.replace(new RegExp(`${SCALE_SUFFIX}_*$`), "");
+/** The bone that a pinned joint was added to. */
+function boneOfJoint(joint: string, bones: readonly InspectedBone[], { settings }: Chooser): string {
+  const without = (...suffixes: string[]): string => joint.replace(new RegExp(`(${suffixes.join("|")})_*$`), "");
+  const end = Number(/\d+$/.exec(joint)?.[0]);
+  const bendy = bones.find(
+    ({ name, segments, deforms }) => deforms && segments > 1 && end <= segments && segmentName(name, end) === joint,
+  );
+  const exactOwner = bendy?.name ?? without(...SHEAR_SUFFIXES);
+  if (exactOwner === joint) return without(SCALE_SUFFIX);
+  if (settings.export.skin === "exact") return exactOwner;
+  const message = `export.joints names "${joint}", which only an exact skin has.`;
+  throw failure("content", "unknown-name", message, "Set export.skin: exact, or take the joint out of the list.");
 }

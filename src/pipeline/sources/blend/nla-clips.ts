@@ -11,7 +11,7 @@ const MOST_REPEATS = 10_000;
 
 /** Tracks that an animator named and that move the character. */
 export function namedTracks(source: BlendSource): NlaTrack[] {
-  const tracks = source.inspection.owners.filter((owner) => !owner.isOtherCharacter).flatMap((owner) => owner.tracks);
+  const tracks = source.inspection.owners.filter((owner) => !owner.onlyPlaysAlong).flatMap((owner) => owner.tracks);
   return tracks.filter(
     ({ name, strips }) =>
       !DEFAULT_TRACK_NAME.test(name) && strips.some((strip) => partPlayedBy(source, strip).length > 0),
@@ -47,7 +47,7 @@ function isShort(source: BlendSource, strip: NlaStrip): boolean {
 export function trackClip(source: BlendSource, name: string, trackNames: string[]): FoundClip {
   const chosen = (owner: Owner): NlaTrack[] => owner.tracks.filter((track) => trackNames.includes(track.name));
   const own = source.inspection.owners
-    .filter((owner) => !owner.isOtherCharacter)
+    .filter((owner) => !owner.onlyPlaysAlong)
     .flatMap(chosen)
     .flatMap(({ strips }) => strips);
   return {
@@ -112,18 +112,20 @@ function played(source: BlendSource, tracksOf: (owner: Owner) => NlaTrack[], wit
   const { owners } = source.inspection;
   const activeOf = (owner: Owner) => (withActive ? partPlayedBy(source, owner.active) : []);
   const stripsOf = (owner: Owner): NlaStrip[] => tracksOf(owner).flatMap(({ strips }) => strips);
-  const plays = owners.flatMap((owner) => [
-    ...activeOf(owner).map((owned) => ({ owner, owned, when: (frame: number) => [frame] })),
-    ...stripsOf(owner).flatMap((strip) =>
-      partPlayedBy(source, strip).map((owned) => ({
-        owner,
-        owned,
-        when: (frame: number) => sceneFrames(strip, frame),
-      })),
-    ),
-  ]);
+  const plays = owners
+    .filter((owner) => !owner.onlyDeforms)
+    .flatMap((owner) => [
+      ...activeOf(owner).map((owned) => ({ owner, owned, when: (frame: number) => [frame] })),
+      ...stripsOf(owner).flatMap((strip) =>
+        partPlayedBy(source, strip).map((owned) => ({
+          owner,
+          owned,
+          when: (frame: number) => sceneFrames(strip, frame),
+        })),
+      ),
+    ]);
   const markers = plays.flatMap(({ owner, owned, when }): NamedFrame[] =>
-    owner.isOtherCharacter
+    owner.onlyPlaysAlong
       ? []
       : owned.action.markers.flatMap(({ name, frame }) => when(frame).map((at) => ({ name, frame: at }))),
   );

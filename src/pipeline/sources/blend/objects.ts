@@ -25,11 +25,19 @@ export function attachedTo({ objects }: Survey, armature: SurveyedArmature): Sur
   return present.filter(({ id }) => attached.has(id));
 }
 
+/** The meshes that a cage, a surface or a hook of the character deforms. */
+function cagedBy(survey: Survey, armature: SurveyedArmature): SurveyedObject[] {
+  const movers = new Set([armature, ...attachedTo(survey, armature)].map(({ id }) => id));
+  return survey.objects.filter(
+    (object) => object.rendered && object.skinnedTo.length === 0 && object.deformedBy.some((id) => movers.has(id)),
+  );
+}
+
 /** Meshes that render, and the empties that are sockets or that hold a mesh. */
 export function chooseObjects(
   survey: Survey,
   armature: SurveyedArmature,
-  { include, exclude }: ExportSettings["objects"],
+  { objects: { include, exclude }, skin }: Pick<ExportSettings, "objects" | "skin">,
 ): SurveyedObject[] {
   const attached = attachedTo(survey, armature);
   const byId = new Map(attached.map((object) => [object.id, object]));
@@ -46,7 +54,7 @@ export function chooseObjects(
   const sockets = attached.filter(
     (object) => object.isEmpty && object.skinnedTo.length === 0 && lineOf(object).some(({ parentBone }) => parentBone),
   );
-  const chosen = new Set([...meshes, ...holders, ...sockets]);
+  const chosen = new Set([...meshes, ...holders, ...sockets, ...(skin === "exact" ? cagedBy(survey, armature) : [])]);
   return survey.objects.filter(
     (object) => (chosen.has(object) || matchesAny(object.name, include)) && !matchesAny(object.name, exclude),
   );
@@ -83,13 +91,9 @@ export function reportLeftOut(
         warning("object-left-out", message, "Join the armatures, or add it to export.objects.exclude.", place),
       );
   }
-  const movers = new Set([armature, ...attached].map(({ id }) => id));
-  const caged = survey.objects.filter(
-    (object) => object.rendered && object.skinnedTo.length === 0 && object.deformedBy.some((id) => movers.has(id)),
-  );
-  for (const name of leftOut(caged)) {
+  for (const name of leftOut(cagedBy(survey, armature))) {
     const message = `"${name}" follows the character only through a modifier, which a game cannot run, and is left out.`;
-    const fix = "Give it weights and an Armature modifier, or add it to export.objects.exclude.";
+    const fix = "Set export.skin: exact, which gives it weights, or add it to export.objects.exclude.";
     chooser.findings.push(warning("object-left-out", message, fix, place));
   }
   for (const { name } of attached.filter(

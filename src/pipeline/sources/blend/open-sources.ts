@@ -69,7 +69,7 @@ export async function openSources(reader: BlendReader): Promise<BlendSources> {
   const armature = modelOptions.armature
     ? armatureNamed(modelFile, modelOptions.armature, "The source's armature")
     : chooseModelArmature(reader, modelFile);
-  const objects = chooseObjects(modelFile.survey, armature, reader.settings.export.objects);
+  const objects = chooseObjects(modelFile.survey, armature, reader.settings.export);
   if (modelFile.survey.placeholders.length > 0 && objects.every(({ isEmpty }) => isEmpty)) throw missingRig(modelFile);
   reportLeftOut(reader, modelFile, armature, objects);
 
@@ -132,7 +132,7 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
     return undefined;
   }
   const names = new Set(model.objects.map(({ name }) => name));
-  const objects = chooseObjects(survey, armature, reader.settings.export.objects).filter(({ name }) => names.has(name));
+  const objects = chooseObjects(survey, armature, reader.settings.export).filter(({ name }) => names.has(name));
   return { file, home: file, armature, objects };
 }
 

@@ -71,6 +71,14 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceR
   const moving = new Set(
     all.flatMap((source) => source.inspection.objects.filter(({ moves }) => moves).map(({ name }) => name)),
   );
+  // A mesh that only its modifiers move is skinned too, so that an exact skin can give it weights.
+  const isCaged = ({ id, name, hasDeformers }: InspectedObject): boolean =>
+    chooser.settings.export.skin === "exact" &&
+    hasDeformers &&
+    !moving.has(name) &&
+    anchors.get(id)?.anchor.kind === "armature" &&
+    !Object.values(chooser.settings.sockets).includes(name) &&
+    ![...anchors.values()].some(({ anchor }) => anchor.kind === "object" && anchor.id === id);
 
   const addObject = (object: InspectedObject): number => {
     const { anchor, direct } = anchors.get(object.id) ?? { anchor: { kind: "armature" }, direct: false };
@@ -113,16 +121,17 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceR
 
   nodeOf({ kind: "armature" });
   for (const name of kept.parents.keys()) nodeOf({ kind: "bone", name });
-  for (const { id, skinned, world } of inspection.objects) {
-    if (skinned) placements.set(id, { node: -1, bake: [...product(toGame, affine(world))] });
+  for (const object of inspection.objects) {
+    const { id, skinned, world } = object;
+    if (skinned || isCaged(object)) placements.set(id, { node: -1, bake: [...product(toGame, affine(world))] });
     else nodeOf({ kind: "object", id });
   }
 
   const deformers = inspection.bones
     .filter(({ deforms }) => deforms)
-    .map(({ name, bendy }) => {
+    .map(({ name, segments }) => {
       const node = Math.max(0, nodeOf(boneAnchor(kept.standIn(name))));
-      return [name, { node, bendy, dropped: !kept.parents.has(name) }];
+      return [name, { node, segments, dropped: !kept.parents.has(name) }];
     });
   return { nodes, metresPerUnit, placements: Object.fromEntries(placements), deformers: Object.fromEntries(deformers) };
 }

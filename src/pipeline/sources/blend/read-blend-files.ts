@@ -1,10 +1,10 @@
-import { Digested } from "../../../cache/step-inputs.js";
-import type { CharacterSource, ClipPlayback, DeformRequest, SourceClip, SourceFileSummary } from "../common/source.js";
+import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import { ClipPlayer } from "./clip-player.js";
 import { findClips } from "./find-clips.js";
 import type { FoundClip } from "./found-clip.js";
 import { describeOrigin } from "./found-clip.js";
+import { hazardsByObject } from "./hazards.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
 import { stemOf } from "./model-file.js";
 import type { BlendSource } from "./open-sources.js";
@@ -35,6 +35,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     rig,
     model: sourceModel,
     clips: [...foundOf.keys()],
+    skinHazards: hazardsByObject(sources, reader.settings.export.morphs),
     files: sources.all.map(summaryOf),
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
@@ -69,8 +70,8 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
     playback: playbackOf(found),
     channels: player.channels,
     sample: (clipName, frames) => player.sample(found, clipName, frames),
-    meshNames: source.objects.map((object) => object.name),
-    deform: new Digested((request: DeformRequest) => player.deform(found, request), player.meshesDigest),
+    meshNames: player.meshNames,
+    deform: player.deformer(found),
     blender: source.file.blender,
   };
 }

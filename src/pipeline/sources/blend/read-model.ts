@@ -8,7 +8,6 @@ import type { Materials } from "../../../gltf/add-materials.js";
 import type { ModelMesh, SourceModel } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import { exportedMaterials } from "./exported-materials.js";
-import { skinHazards } from "./hazards.js";
 import { indexMaterials, type MaterialsIndex } from "./materials-index.js";
 import { meshArrays, shapeKeyArrays } from "./mesh-arrays.js";
 import { ModelParts } from "./model-parts.js";
@@ -81,9 +80,9 @@ function layoutsOf({ meshes }: ShapesIndex) {
 
 function loadMeshes(cache: StepCache, parts: ModelParts, { meshes }: ShapesIndex): Promise<ModelMesh[]> {
   return inOrder(
-    meshes.map(async ({ id, name, morphs, result }) => {
+    meshes.map(async ({ id, name, morphs, hasLostKeys, result }) => {
       const { positions, weightCounts, groups, weights } = meshArrays(await cache.run(parts.mesh(parts.byId(id))));
-      const described = { id, name, morphs, groupNames: result.groups, skinHazards: skinHazards(result) };
+      const described = { id, name, morphs, groupNames: result.groups, hasLostKeys };
       return { ...described, positions, weightCounts, groups, weights };
     }),
   );

@@ -18,7 +18,7 @@ export interface ShapesIndex {
   findings: Diagnostic[];
 }
 
-export interface IndexedMesh extends Pick<ModelMesh, "id" | "name" | "morphs"> {
+export interface IndexedMesh extends Pick<ModelMesh, "id" | "name" | "morphs" | "hasLostKeys"> {
   result: MeshResult;
   digest: string;
 }
@@ -46,7 +46,7 @@ async function indexMesh(run: RunPart, parts: ModelParts, part: MeshPart) {
   const lost = keys.filter(({ meta }) => meta.isLost).map(({ name }) => name);
   const morphs = keys.flatMap(({ name, value, meta }) => (meta.isLost ? [] : { name, rest: value, reach: meta.reach }));
   return {
-    mesh: { id: part.object, name: part.name, morphs, result, digest },
+    mesh: { id: part.object, name: part.name, morphs, hasLostKeys: lost.length > 0, result, digest },
     keyDigests: keys.map((key) => key.digest),
     findings: [...meshFindings(part.name, result, lost)],
   };

@@ -9,11 +9,14 @@ import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { Materials } from "../../../gltf/add-materials.js";
+import type { Deform } from "./deformed.js";
 
 export interface CharacterSource {
   rig: SourceRig;
   model: SourceModel;
   clips: SourceClip[];
+  /** By each mesh's name: the reasons why a game's plain skinning may not match the source's, apart from the weights. */
+  skinHazards: Record<string, string[]>;
   /** The files that hold the model and the clips. The model's is first. */
   files: SourceFileSummary[];
   /** The names that the files give the character, apart from its id. A clip's name may start with one of them. */
@@ -67,14 +70,8 @@ export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weig
   groupNames: string[];
   /** `reach` is how far a weight of 1 moves a vertex, in the mesh's own units. */
   morphs: { name: string; rest: number; reach: number }[];
-  skinHazards: SkinHazard[];
-}
-
-/** A reason why a game's plain skinning may not match the source's, and what the artist can do about it. */
-export interface SkinHazard {
-  /** Completes the sentence "The likely cause is …". */
-  cause: string;
-  fix: string;
+  /** Some shape key could not become a morph. */
+  hasLostKeys: boolean;
 }
 
 /** Motion that was found in a file, under the name that it has there. */
@@ -98,9 +95,10 @@ export interface SourceClip {
   channels: Digested<SampleChannels>;
   /** The step whose payload holds the poses on these frames. `name` is the clip's name in messages. */
   sample(name: string, frames: readonly number[]): Step<SampleReport>;
-  /** The model's meshes that are also in the clip's file. Only these meshes can be deformed. */
+  /** The model's meshes that are the same in the clip's file. Only these meshes can be deformed. */
   meshNames: string[];
-  deform: Digested<(request: DeformRequest) => Promise<Float32Array[][]>>;
+  /** Its digest covers all that the meshes' shapes depend on. */
+  deform: Digested<Deform>;
   /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
   blender: Installation;
 }
@@ -141,14 +139,4 @@ export interface SampleReport {
   unsettled: string[];
   /** A cosmetic driver changes only what an editor shows. */
   failedDrivers: { ownerName: string; path: string; isCosmetic: boolean }[];
-}
-
-/** Asks for the source's own deformed vertices. The answer has, for each frame, the positions of each mesh. */
-export interface DeformRequest {
-  /** The clip's name in messages. */
-  name: string;
-  /** `clipFrames` are all the frames that the clip is sampled on, and `frames` are the frames to deform. */
-  clipFrames: readonly number[];
-  frames: readonly number[];
-  meshNames: readonly string[];
 }

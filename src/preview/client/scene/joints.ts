@@ -6,7 +6,7 @@ import { createPoser, type Moment } from "../model/sequence.js";
 
 /** The joints that are bones in Blender. */
 export function bonesOf({ data }: Character): Character["data"]["joints"] {
-  return data.joints.filter(({ scaleOf }) => scaleOf === undefined);
+  return data.joints.filter(({ scaleOf, segmentOf }) => (scaleOf ?? segmentOf) === undefined);
 }
 
 /** A node's matrix on the stage, with the character standing at the given place. */

@@ -67,6 +67,7 @@ func _add_channels(reader: SceneReader, target: Dictionary, source: int) -> void
 			var mesh: ArrayMesh = (holder as MeshInstance3D).mesh
 			channel.path = NodePath("%s:%s" % [paths[node], mesh.get_blend_shape_name(morph)])
 			channel.rest = reader.rest_weights(node)[morph]
+			channel.node = reader.masking_node(node, morph)
 			channel.morph = morph
 			channel.morph_count = count
 		else:

@@ -2,6 +2,7 @@
 extends RefCounted
 ## One thing that clips move: a node's position, rotation or scale, or one morph's weight. It is a track in every clip.
 
+## The node whose weight it takes in a mask. For a corrective of an exact skin, that is the top of its limb.
 var node: int
 var path: NodePath
 var type: Animation.TrackType

@@ -45,6 +45,11 @@ func rest_weights(index: int) -> Array:
 	return _json.meshes[node.mesh].get("weights", []) if node.has("mesh") else []
 
 
+func masking_node(index: int, morph: int) -> int:
+	var nodes: Array = _json.meshes[_json.nodes[index].mesh].get("extras", {}).get("targetNodes", [])
+	return nodes[morph] if nodes else index
+
+
 func _generate(bytes: PackedByteArray) -> Node3D:
 	var document: GLTFDocument = GLTFDocument.new()
 	var state: GLTFState = GLTFState.new()
