@@ -11,12 +11,20 @@ import { queue } from "./queue.js";
 import { runtime } from "./runtime.js";
 import { shards } from "./shards.js";
 import { size } from "./size.js";
+import { skin } from "./skin.js";
 import { accuracy, scale, speed } from "./speed.js";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { blender: { type: "string", multiple: true, default: [BLENDER] }, characters: { type: "string" } },
 });
+
+function withCharacters(part: (folder: string, blender: string, characters: string) => Promise<void>) {
+  return async (folder: string, blender: string): Promise<void> => {
+    if (values.characters) await part(folder, blender, resolve(values.characters));
+    else console.log(`\nThe ${part.name} part was skipped: give --characters, the folder of the public characters.`);
+  };
+}
 
 const parts: Record<string, (folder: string, blender: string) => Promise<void>> = {
   speed,
@@ -29,10 +37,8 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   farm,
   queue,
   shards,
-  async size(folder, blender) {
-    if (values.characters) await size(folder, blender, resolve(values.characters));
-    else console.log("\nSize was skipped: give --characters, the folder of the public characters.");
-  },
+  size: withCharacters(size),
+  skin: withCharacters(skin),
 };
 
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);

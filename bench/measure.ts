@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import pidtree from "pidtree";
@@ -10,7 +10,7 @@ const MEMORY_SAMPLE_MS = 200;
 
 export function blenderScript(blender: string, script: string, args: string[], file?: string) {
   const flags = ["--background", "--factory-startup", ...(file ? [file] : []), "--python-exit-code", "1"];
-  return execa(blender, [...flags, "--python", join(BLENDER_SCRIPTS, script), "--", ...args], {
+  return execa(blender, [...flags, "--python", resolve(BLENDER_SCRIPTS, script), "--", ...args], {
     stdout: "ignore",
     stderr: "ignore",
   });

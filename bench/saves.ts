@@ -10,6 +10,8 @@ export type Edit = "key" | "compressed key" | "shape key" | "texture";
 export interface Save {
   /** From the save's last rename to the manifest being published. */
   seconds: number;
+  /** Until the exact skin is published too. It is more only if the save first got a draft. */
+  finalSeconds: number;
   /** After the save. */
   memory: { own: number; children: number };
   /** The kinds of step that were not cached. */
@@ -64,7 +66,11 @@ export async function measureSaves(
     const edited = edit === "texture" ? file.replace(/blend$/, "png") : file;
     const [saved, published] = [edited, "out/manifest.json"].map((name) => statSync(join(folder, name)).ctimeMs);
     await viewer?.see(saved);
-    saves.push({ seconds: (published - saved) / 1000, memory: await memoryOf(watcher.pid ?? 0), made });
+    if (built.draft) await next("built");
+    const [seconds, finalSeconds] = [published, statSync(join(folder, "out/manifest.json")).ctimeMs].map(
+      (ms) => (ms - saved) / 1000,
+    );
+    saves.push({ seconds, finalSeconds, memory: await memoryOf(watcher.pid ?? 0), made });
     await setTimeout(PAUSE_MS);
   }
   artist.stdin.end();

@@ -8,16 +8,22 @@ from typing import Any
 import bpy
 
 
-def first_curve(action: Any) -> Any:
-    holder = action.layers[0].strips[0].channelbags[0] if getattr(action, "layers", None) else action
-    return holder.fcurves[0]
+def moving_curves(action: Any) -> list[Any]:
+    holders = action.layers[0].strips[0].channelbags if getattr(action, "layers", None) else [action]
+    curves = (curve for holder in holders for curve in holder.fcurves)
+    return [curve for curve in curves if curve.data_path.startswith("pose.") and len(curve.keyframe_points) > 1]
+
+
+def travel_of(curve: Any) -> float:
+    values = [key.co.y for key in curve.keyframe_points]
+    return max(values) - min(values)
 
 
 def move_key(action: Any) -> None:
     # The pose follows the playhead, so no two saves by an artist differ in keys alone.
     scene = bpy.context.scene
     scene.frame_set(scene.frame_current % 7 + 1)
-    first_curve(action).keyframe_points[1].co.y += 0.01
+    max(moving_curves(action), key=travel_of).keyframe_points[1].co.y += 0.01
 
 
 def paint_texture() -> None:
@@ -34,7 +40,7 @@ def paint_texture() -> None:
 
 def main() -> None:
     # Seven at a time, so that clips of every length come up early.
-    actions = itertools.islice(itertools.cycle(bpy.data.actions), 0, None, 7)
+    actions = itertools.islice(itertools.cycle(filter(moving_curves, bpy.data.actions)), 0, None, 7)
     for edit in map(str.strip, sys.stdin):
         if edit == "texture":
             paint_texture()
