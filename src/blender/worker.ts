@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Oversight } from "../concurrency/slices.js";
+import { ClipwrightError } from "../diagnostics/failure.js";
 import type { FbxJob } from "./fbx-job.js";
 import type { Delivery, Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
@@ -105,7 +106,12 @@ export class Worker {
    */
   run(job: Job | FbxJob, oversight: Oversight): Promise<Message> {
     const send = (delivery: Delivery): Promise<Message> => this.#send({ ...job, ...delivery }, oversight);
-    return job.document && this.#files ? this.#files.deliver(job.document, send) : send({ copies: [], revision: null });
+    if (!job.document || !this.#files) return send({ copies: [], revision: null });
+    return this.#files.deliver(job.document, send).catch((thrown) => {
+      // A worker's folder is removed when it ends, which fails a copy that is being written. Another worker can do the job.
+      const isLostCopy = !this.alive && thrown instanceof ClipwrightError;
+      throw isLostCopy ? new WorkerLost("killed", "it ended while its sources were copied", "") : thrown;
+    });
   }
 
   async #send(job: object, { signal, report }: Oversight): Promise<Message> {

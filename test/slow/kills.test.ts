@@ -2,7 +2,9 @@ import { existsSync, readdirSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import { SourceCopies } from "../../src/blender/source-copies.js";
 import { Worker } from "../../src/blender/worker.js";
+import { writeFailure } from "../../src/diagnostics/failure.js";
 import { build } from "../../src/index.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, run, snapshot, writeFiles } from "../support/cli.js";
@@ -109,6 +111,17 @@ describe.skipIf(NO_STAND_INS)("Blender killed", () => {
   const project = join(root, "one");
   const buildInto = (name: string) =>
     build({ cwd: project, blender: blender.path, jobs: 1, out: name, cacheDir: `${name}-cache` });
+
+  test("while its copy of the file is written costs nothing but time", async () => {
+    place(versions, project, { "hero.blend": "walk1.blend" });
+    vi.spyOn(SourceCopies.prototype, "of").mockImplementationOnce(async function (this: SourceCopies, document) {
+      const [{ copy }] = await this.of(document);
+      for (const id of blender.running()) process.kill(id, "SIGKILL");
+      await eventually(() => expect(existsSync(copy)).toBe(false));
+      throw writeFailure(Object.assign(new Error("ENOENT"), { code: "ENOENT" }), "Blender's temporary folder");
+    });
+    expect(await buildInto("copying")).toMatchObject({ status: 0, diagnostics: [] });
+  });
 
   test("once in each kind of job costs nothing but time", async () => {
     place(versions, project, { "hero.blend": "walk1.blend" });

@@ -56,6 +56,7 @@ async function serve(
       if (!child) return;
       relayOutput(child, socket, drives);
     } else if (message.end) child.stdin.end();
+    else if (message.line === "cancel") child.stdin.write("cancel\n");
     else child.stdin.write(`${JSON.stringify(translated(JSON.parse(message.line), drives.toLinux))}\n`);
   }
 }
