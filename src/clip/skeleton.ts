@@ -25,6 +25,11 @@ export interface Joint {
 export const SCALE_SUFFIX = "_scale";
 export const SHEAR_SUFFIXES = Array.from({ length: SHEAR_NODES }, (_, at) => `_shear${at + 1}`);
 
+/** A rig node's own joint. For a stretched bone, this is the rigid joint and not its leaf. */
+export function ownJoint({ joints }: Skeleton, node: number): number {
+  return joints.findIndex((joint) => joint.node === node);
+}
+
 export function segmentName(bone: string, end: number): string {
   return `${bone}_segment${end}`;
 }

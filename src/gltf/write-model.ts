@@ -1,7 +1,7 @@
 import { inverseRests } from "../clip/local-poses.js";
 import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
 import { type Morph, morphGroups, type Rig } from "../clip/rig.js";
-import type { Skeleton } from "../clip/skeleton.js";
+import { ownJoint, type Skeleton } from "../clip/skeleton.js";
 import { writeGlb } from "../format/glb.js";
 import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson, PrimitiveMode } from "../format/gltf-json.js";
 import { ROTATION, SCALE } from "../math/trs.js";
@@ -55,9 +55,8 @@ export function writeModel(input: ModelInput): WrittenModel {
     const placement = new Placement(mesh.bake, encoder ? 2 ** gridExponent : 0);
     const packed = packMesh({ positions: mesh.positions, surface, placement, skinning, jointOf, encoder });
     const morphs = rig.morphs.filter(({ object }) => object === mesh.name);
-    const limbOf = ({ corrects }: Morph): number => skeleton.joints.findIndex((joint) => joint.node === corrects);
     const targetNodes = morphs.some(isCorrective)
-      ? morphs.map((morph) => (isCorrective(morph) ? limbOf(morph) : node))
+      ? morphs.map(({ corrects }) => (corrects === undefined ? node : ownJoint(skeleton, corrects)))
       : undefined;
     const morphed = morphs.length > 0 && {
       weights: morphs.map(({ rest }) => rest),

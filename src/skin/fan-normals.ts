@@ -48,7 +48,10 @@ export class FanNormals {
         if (row < 0) return -1;
         const normal = normals.subarray(at * 3, at * 3 + 3);
         const known = this.#fans[row].find((fan) => dotAt(fan.normal, normal, 0) > SAME_NORMAL);
-        if (known) return known.corners.add(corners[at]) && known.index;
+        if (known) {
+          known.corners.add(corners[at]);
+          return known.index;
+        }
         this.#fans[row].push({ index: rows.length, normal, corners: new Set([corners[at]]) });
         return rows.push(row) - 1;
       };
@@ -98,7 +101,12 @@ export class FanNormals {
     for (const [at, row] of rows.entries()) {
       for (const [place, fan] of this.#fans[row].entries()) {
         if (place === 0) ofVertices.set(changeOf(fan), at * 3);
-        else for (const corner of fan.corners) corners.push(corner) && ofCorners.push(...changeOf(fan));
+        else {
+          for (const corner of fan.corners) {
+            corners.push(corner);
+            ofCorners.push(...changeOf(fan));
+          }
+        }
       }
     }
     return { ofVertices, corners: Uint32Array.from(corners), ofCorners: Float32Array.from(ofCorners) };

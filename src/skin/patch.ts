@@ -1,6 +1,6 @@
 /** Makes the correctives of one limb. It sees every pose twice: first to find their shapes, and then to weigh them. */
 
-import type { Corrective, Skinning } from "../clip/mesh.js";
+import type { Corrective } from "../clip/mesh.js";
 import { length3 } from "../math/affine.js";
 import { pickRows } from "../math/pick-rows.js";
 import { FanNormals } from "./fan-normals.js";
@@ -41,7 +41,7 @@ export class Patch {
 
   /** `bare` has each of the vertices' largest squared distance with no corrective. */
   constructor(
-    skin: SkinMesh & { skinning: Skinning },
+    skin: SkinMesh,
     private readonly node: number,
     private readonly vertices: Uint32Array,
     private readonly bare: Float32Array,

@@ -10,12 +10,12 @@ export class PrincipalShapes {
   /** At most twice `most` shapes are held at a time. */
   constructor(private readonly most: number) {}
 
-  /** Changes `shape`. `isSmall` says whether what the basis leaves of it can be ignored. */
-  add(shape: Float32Array, isSmall: (rest: Float32Array) => boolean): void {
-    if (isSmall(shape)) return;
+  /** Changes `shape` into what the basis leaves of it. `isSmall` says whether it can be ignored as it then is. */
+  add(shape: Float32Array, isSmall: () => boolean): void {
+    if (isSmall()) return;
     if (this.#basis.length >= this.most * 2) this.principal();
     const coordinates = this.#basis.map((axis) => removeAlong(shape, axis));
-    if (!isSmall(shape)) {
+    if (!isSmall()) {
       // Rounding leaves a little along each axis, which matters once the rest is scaled up to unit length.
       for (const [at, axis] of this.#basis.entries()) coordinates[at] += removeAlong(shape, axis);
       const size = Math.sqrt(dot(shape, shape));

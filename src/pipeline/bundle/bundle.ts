@@ -3,6 +3,7 @@
 import { sha256 } from "../../cache/digest.js";
 import { defineStep } from "../../cache/step.js";
 import type { Content } from "../../cache/store.js";
+import { ownJoint } from "../../clip/skeleton.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipData, JointData, SkinData } from "../../format/character-data.js";
@@ -59,7 +60,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         joints: jointData(base),
         skin,
         lastFit,
-        nodeOf: rig.value.nodes.map((_, index) => skeleton.value.joints.findIndex(({ node }) => node === index)),
+        nodeOf: rig.value.nodes.map((_, index) => ownJoint(skeleton.value, index)),
         clips: clips.map(clipData),
         findings: [...skinFindings, ...bundleFindings(base, await modelFindings, clips, options)],
       },
@@ -127,15 +128,14 @@ export async function makeBundle(
 
 function jointData({ skeleton, rig }: BundleBase): JointData[] {
   const { joints } = skeleton.value;
-  const jointOf = (node: number): number => joints.findIndex((joint) => joint.node === node);
   return joints.flatMap(({ name, parent, node }, index) => {
     const own = rig.value.nodes[node];
     const joint = {
       name,
       node: index,
       parent: parent < 0 ? undefined : parent,
-      scaleOf: joints[parent]?.node === node ? jointOf(node) : undefined,
-      segmentOf: own.segmentEnd === undefined ? undefined : jointOf(own.parent),
+      scaleOf: joints[parent]?.node === node ? ownJoint(skeleton.value, node) : undefined,
+      segmentOf: own.segmentEnd === undefined ? undefined : ownJoint(skeleton.value, own.parent),
     };
     return own.kind === "object" ? [] : [joint];
   });

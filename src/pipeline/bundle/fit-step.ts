@@ -8,9 +8,10 @@ import { runSliced } from "../../concurrency/slices.js";
 import { bytesOf } from "../../gltf/packers.js";
 import type { FitOptions, MeshFit } from "../../skin/fit-skin.js";
 import type { WeightedCorrective } from "../../skin/patch.js";
+import { type MorphCounts, morphArrays } from "../sources/common/morph-arrays.js";
 import type { StepTools } from "./clip-steps.js";
 import { describeDistance, type InOneClip, type SkinDistance } from "./skin-distance.js";
-import { type ClipRows, type SkinClip, type SkinSubject, walkClip } from "./skin-poses.js";
+import { type ClipRows, type SkinClip, type SkinSubject, SUBJECT_LABELS, walkClip } from "./skin-poses.js";
 
 export interface FitClip extends SkinClip {
   rows: ClipRows;
@@ -30,7 +31,7 @@ export interface StoredFit {
     worst: FitDistance;
     /** How many weights were fitted, over all the vertices. It is 0 if they stay as they were. */
     weightCount: number;
-    correctives: { node: number; reach: number; vertexCount: number; cornerCount: number }[];
+    correctives: (MorphCounts & { node: number; reach: number })[];
   }[];
 }
 
@@ -43,15 +44,7 @@ export interface FittedMesh {
 export const fitStep = defineStep<FitInputs, StoredFit, StepTools>({
   kind: "fitted skin",
   bulky: true,
-  labels: {
-    meshes: "the model",
-    plainRig: "the model",
-    rig: "the model",
-    bendyBones: "the model",
-    skeleton: "the skeleton",
-    clips: "a clip",
-    options: "a setting",
-  },
+  labels: { ...SUBJECT_LABELS, clips: "a clip", options: "a setting" },
   async make({ clips, options: settings, ...subject }, { longStep, signal }) {
     const rowCounts = clips.map((clip) => clip.times.length * (clip.rows.mirrored === undefined ? 1 : 2));
     const options = { ...settings, rows: rowCounts.reduce((sum, count) => sum + count) };
@@ -119,16 +112,10 @@ export function restoreFit({ meta, payload }: Entry<StoredFit>): FittedMesh[] {
     worst,
     weights:
       count > 0 ? { nodes: Uint16Array.from(next(Uint32Array, count)), weights: next(Float32Array, count) } : undefined,
-    correctives: correctives.map(({ node, reach, vertexCount, cornerCount }) => ({
+    correctives: correctives.map(({ node, reach, ...counts }) => ({
       node,
       reach,
-      vertices: next(Uint32Array, vertexCount),
-      offsets: next(Float32Array, vertexCount * 3),
-      normals: {
-        ofVertices: next(Float32Array, vertexCount * 3),
-        corners: next(Uint32Array, cornerCount),
-        ofCorners: next(Float32Array, cornerCount * 3),
-      },
+      ...morphArrays(next, counts),
       weights: next(Float32Array, meta.rows),
     })),
   }));

@@ -7,7 +7,7 @@ import { mapInOrder } from "../../concurrency/in-order.js";
 import { furthestVertex, poseMesh, type VertexDistance } from "../../skin/posed-mesh.js";
 import type { StepTools } from "./clip-steps.js";
 import type { BoundMesh } from "./model-steps.js";
-import { type SkinClip, type SkinClips, type SkinSubject, walkClip } from "./skin-poses.js";
+import { type SkinClip, type SkinClips, type SkinSubject, SUBJECT_LABELS, walkClip } from "./skin-poses.js";
 
 export interface SkinPlace {
   mesh: string;
@@ -40,14 +40,7 @@ const CLIPS_AT_ONCE = 8;
 
 const distanceStep = defineStep<SkinSubject & { clip: SkinClip }, ClipMeasures, StepTools & { name: string }>({
   kind: "skin check",
-  labels: {
-    meshes: "the model",
-    plainRig: "the model",
-    rig: "the model",
-    bendyBones: "the model",
-    skeleton: "the skeleton",
-    clip: "the clip",
-  },
+  labels: { ...SUBJECT_LABELS, clip: "the clip" },
   async make({ clip, ...subject }, { longStep, signal, name: clipName }) {
     const meshes = await subject.meshes.load();
     const worst = new Map<number, VertexDistance & { pose: number }>();

@@ -46,6 +46,15 @@ export interface SkinSubject {
   bendyBones: BendyBone[];
 }
 
+/** What `--explain` calls each part of the subject. */
+export const SUBJECT_LABELS: Record<keyof SkinSubject, string> = {
+  meshes: "the model",
+  plainRig: "the model",
+  rig: "the model",
+  bendyBones: "the model",
+  skeleton: "the skeleton",
+};
+
 /** The rows of a clip's first pose, and of its mirror image if that is wanted too. */
 export interface ClipRows {
   first: number;

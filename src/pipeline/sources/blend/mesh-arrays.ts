@@ -3,6 +3,7 @@
 import type { MeshResult, ShapeKeyResult } from "../../../blender/jobs.js";
 import type { Entry } from "../../../cache/store.js";
 import { wordReader } from "../../../cache/word-reader.js";
+import { morphArrays } from "../common/morph-arrays.js";
 
 export type MeshArrays = ReturnType<typeof meshArrays>;
 
@@ -28,15 +29,6 @@ export function meshArrays({ meta: { counts, layout, hasTangents }, payload }: E
   };
 }
 
-export function shapeKeyArrays({ meta: { vertexCount, cornerCount }, payload }: Entry<ShapeKeyResult>) {
-  const next = wordReader(payload, 0);
-  return {
-    vertices: next(Uint32Array, vertexCount),
-    offsets: next(Float32Array, vertexCount * 3),
-    normals: {
-      ofVertices: next(Float32Array, vertexCount * 3),
-      corners: next(Uint32Array, cornerCount),
-      ofCorners: next(Float32Array, cornerCount * 3),
-    },
-  };
+export function shapeKeyArrays({ meta, payload }: Entry<ShapeKeyResult>) {
+  return morphArrays(wordReader(payload, 0), meta);
 }
