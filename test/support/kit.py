@@ -12,6 +12,7 @@ THREE_BONES = [
     ("arm", "root", (0, 0, 1), (0, 0, 2)),
     ("hand", "arm", (0, 0, 2), (0, 0, 3)),
 ]
+REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
 
 
 def answer(value):
@@ -94,6 +95,16 @@ def assign(block, action):
     animation.action = action
     if action and getattr(action, "slots", None) and not animation.action_slot:
         animation.action_slot = action.slots[0]
+
+
+def reset_keyed_bones(rig, channels):
+    for path, index in channels:
+        name = path.rpartition(".")[2]
+        if path.startswith("pose.bones") and name in REST:
+            try:
+                rig.path_resolve(path)[index] = REST[name][index]
+            except ValueError:
+                continue
 
 
 def set_path(block, path, value):

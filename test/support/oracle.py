@@ -9,19 +9,7 @@ import sys
 
 import bpy
 import numpy as np
-from kit import assign, curves, load
-
-REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
-
-
-def reset_keyed_bones(rig, channels):
-    for path, index in channels:
-        name = path.rpartition(".")[2]
-        if path.startswith("pose.bones") and name in REST:
-            try:
-                rig.path_resolve(path)[index] = REST[name][index]
-            except ValueError:
-                continue
+from kit import assign, curves, load, reset_keyed_bones
 
 
 def world_vertices(item):

@@ -11,19 +11,7 @@ import sys
 
 import bpy
 import numpy as np
-from kit import assign, curves, load
-
-REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
-
-
-def reset(rig):
-    for path, index in {(curve.data_path, curve.array_index) for each in bpy.data.actions for curve in curves(each)}:
-        name = path.rpartition(".")[2]
-        if path.startswith("pose.bones") and name in REST:
-            try:
-                rig.path_resolve(path)[index] = REST[name][index]
-            except ValueError:
-                continue
+from kit import assign, curves, load, reset_keyed_bones
 
 
 def shown(item):
@@ -65,7 +53,8 @@ def open_playing(path, names, action_name):
         assign(block, action if block == rig or slots else animation.action if is_helper else None)
         if slots:
             animation.action_slot = slots[0]
-    reset(rig)
+    keyed = {(curve.data_path, curve.array_index) for each in bpy.data.actions for curve in curves(each)}
+    reset_keyed_bones(rig, keyed)
     rig.data.pose_position = "POSE" if action else "REST"
     return meshes
 
