@@ -9,12 +9,13 @@ This choice is made here, and not in TypeScript, because every job needs it befo
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from . import versions
-from .curves import ActionPart, Channel
+from .curves import ActionPart, Channel, read_parts
+from .owners import owner_name
 from .playback import all_strips
 from .properties import Property, find_property
 
@@ -25,8 +26,18 @@ class BoundPart:
     # The data-blocks of the character that the curves can move.
     owners: list[Any] = field(default_factory=list)
     assigned: bool = False
-    # The name of something outside the character that the curves belong to instead.
+    # The name of something else that the curves seem to belong to.
     elsewhere: str | None = None
+
+
+class Likelihood(NamedTuple):
+    """The signs that some curves are a data-block's, from the strongest."""
+
+    slot_names_it: bool
+    channels_found: int
+    action_names_it: bool
+    channels_played: int
+    is_rig: bool
 
 
 class ActionBinder:
@@ -35,11 +46,13 @@ class ActionBinder:
         self._owners = owners
         self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
         self._channel_counts: dict[Any, int] = {}
+        self._played: dict[Any, set[Channel]] = {}
         self._other_rigs = [item for item in bpy.data.objects if item.type == "ARMATURE" and item not in owners]
         self._users: dict[tuple[Any, Any], list[Any]] = defaultdict(list)
         # The library's original of an overridden object still has its action, but it is not a second owner.
         overridden = {item.override_library.reference for item in bpy.data.objects if item.override_library}
-        for block in dict.fromkeys((*owners, *bpy.data.objects, *bpy.data.shape_keys)):
+        trees = (*bpy.data.node_groups, *filter(None, (material.node_tree for material in bpy.data.materials)))
+        for block in dict.fromkeys((*owners, *bpy.data.objects, *bpy.data.shape_keys, *trees)):
             animation = block.animation_data
             if animation and block not in overridden:
                 strips = [strip for track in animation.nla_tracks for strip in all_strips(track.strips)]
@@ -69,7 +82,7 @@ class ActionBinder:
         outside_owner = next(
             (user for user in users if self._count_channels_found(part, user)), None
         ) or self._likelier_outside_owner(part, best)
-        return BoundPart(part, [best], elsewhere=outside_owner.name if outside_owner else None)
+        return BoundPart(part, [best], elsewhere=owner_name(outside_owner) if outside_owner else None)
 
     def _count_channels_found(self, part: ActionPart, block: Any) -> int:
         # The count is cached, because most actions key the same channels.
@@ -78,20 +91,41 @@ class ActionBinder:
             self._channel_counts[key] = sum(1 for channel in part.channels if self.property_of(block, channel))
         return self._channel_counts[key]
 
-    def _likelihood(self, part: ActionPart, block: Any) -> tuple[bool, int, bool, bool]:
-        slot_names_it = part.slot is not None and part.slot.name_display == block.name
-        action_names_it = block.name.lower() in part.action.name.lower()
-        return slot_names_it, self._count_channels_found(part, block), action_names_it, block == self._rig
+    def _likelihood(self, part: ActionPart, block: Any) -> Likelihood:
+        # Every material's nodes have the same name, so Blender numbers their slots.
+        own_slot = versions.last_slot_name(block) if block.is_embedded_data else block.name
+        return Likelihood(
+            slot_names_it=part.slot is not None and part.slot.name_display == own_slot,
+            channels_found=self._count_channels_found(part, block),
+            action_names_it=owner_name(block).lower() in part.action.name.lower(),
+            channels_played=len(self._played_channels(block).intersection(part.channels)),
+            is_rig=block == self._rig,
+        )
+
+    def _played_channels(self, block: Any) -> set[Channel]:
+        """Returns what the data-block's assigned actions key. Armatures are told apart by their bones instead."""
+        if block not in self._played:
+            is_armature = getattr(block, "type", None) == "ARMATURE"
+            played = [] if is_armature else [key for key, users in self._users.items() if block in users]
+            parts = (part for action, slot in played for part in read_parts(action) if part.slot == slot)
+            self._played[block] = {channel for part in parts for channel in part.channels}
+        return self._played[block]
 
     def _likelier_outside_owner(self, part: ActionPart, best: Any) -> Any:
-        """Returns an object outside the character that the unassigned curves more likely belong to, or None."""
+        """Returns another data-block that the unassigned curves may as well belong to, or None."""
         if any(path.startswith("pose.") for path, _ in part.channels):
             if not self._other_rigs:
                 return None
             ours = self._likelihood(part, best)[:2]
             return next((item for item in self._other_rigs if self._likelihood(part, item)[:2] > ours), None)
-        if not isinstance(best, bpy.types.Object) or any(self._likelihood(part, best)[::2]):
+        ours = self._likelihood(part, best)
+        if isinstance(best, bpy.types.Key) or ours.slot_names_it or ours.action_names_it:
             return None
-        # Any object has a location, so such curves are the rig's only if no other object is animated.
-        animated = (user for users in self._users.values() for user in users if isinstance(user, bpy.types.Object))
-        return next((user for user in animated if user != best and user.type != "ARMATURE"), None)
+        # Any object has a location and most materials have a shader. So such curves are taken for one's only if no
+        # other is animated, or if its other actions key the same things.
+        animated = (user for users in self._users.values() for user in users if type(user) is type(best))
+        rivals = (user for user in animated if user != best and getattr(user, "type", None) != "ARMATURE")
+        fitting = (user for user in rivals if self._count_channels_found(part, user))
+        return next(
+            (user for user in fitting if self._likelihood(part, user).channels_played >= ours.channels_played), None
+        )

@@ -2,30 +2,33 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
 
-from . import playback, versions
+from . import playback
+from .animated import AnimatedProperties
+from .armatures import Armatures
 from .bindings import ActionBinder, BoundPart
-from .curves import Channel, read_parts
+from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
+from .drawn import draws, shading_blocks, users_by_material
+from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
 from .protocol.jobs import CharacterMembers, Take
+from .uv_warps import UvWarps
+from .visibility import HIDING_PATHS, parts_without_hiding, path_as_saved, redirect_hiding
 
 # The frame at which the rest state is evaluated. Any fixed number would do.
 REST_FRAME = 1
 
 
-def owner_id(block: Any) -> str:
-    return f"{versions.id_type(block)}:{block.name_full}"
-
-
 def channel_label(owner: Any, channel: Channel, found: Property) -> str:
     """Returns the key of a channel in `savedValues` and in a take's `held`, such as `Rig: location[0]`."""
-    path = channel[0] if found.index is None else f"{channel[0]}[{found.index}]"
-    return f"{owner.name}: {path}"
+    index = "" if found.index is None else f"[{found.index}]"
+    return f"{owner_name(owner)}: {path_as_saved(channel[0])}{index}"
 
 
 class HeldChannel(NamedTuple):
@@ -36,6 +39,11 @@ class HeldChannel(NamedTuple):
     at_rest: float
 
 
+class LookDefault(NamedTuple):
+    value: float
+    is_safe: bool
+
+
 class PreparedCharacter:
     def __init__(self, opened: OpenFile, members: CharacterMembers) -> None:
         by_id = {item.name_full: item for item in bpy.data.objects}
@@ -44,7 +52,13 @@ class PreparedCharacter:
         # When the character is the victim of a throw, its poses are relative to this bone of the attacker.
         self.attacker = by_id[members["origin"]["armature"]] if members["origin"] else None
         self.origin_bone = members["origin"]["bone"] if members["origin"] else None
+        self.armatures = Armatures(self.rig, members["joined"], by_id)
         self.objects = [by_id[name] for name in members["objects"]]
+        self.drawn = [item for item in self.objects if draws(item)]
+        self.uv_warps = UvWarps(self.drawn)
+        self.material_users = users_by_material(self.drawn)
+        blocks = (block for material in self.material_users for block in shading_blocks(material))
+        self.shading = list(dict.fromkeys(block for block in blocks if block.animation_data))
 
         shape_keys = [keys for item in self.objects if (keys := getattr(item.data, "shape_keys", None))]
         self_moving = [
@@ -52,19 +66,22 @@ class PreparedCharacter:
             for item in self.objects
             if item.animation_data or item.constraints or item.parent_type.startswith("VERTEX")
         ]
-        rigs = [self.rig, *([self.attacker] if self.attacker else [])]
-        # `movers` holds every data-block that can change a bone, an object's place or a shape key's value.
+        rigs = [*self.armatures.all, *([self.attacker] if self.attacker else [])]
+        posing = [*rigs, *shape_keys, *self_moving]
+        warping = [each for warp in self.uv_warps.carried for each in (warp.item, *warp.targets)]
+        # `movers` holds every data-block that can change a bone, an object's place, a shape key's value or a material.
         # `referenced` holds those that another data-block reads.
-        self.movers, self.referenced = with_dependencies([*rigs, *shape_keys, *self_moving])
+        self.movers, self.referenced = with_dependencies([*posing, *self.shading, *warping])
         # `owners` holds every data-block whose animation can reach the character.
         self.owners = list(dict.fromkeys((*self.movers, *animated_deformers(self.objects))))
 
+        redirect_hiding(self.drawn, self.owners)
         self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
         # When actions are borrowed from another file, this file's own actions are not clips. They are still bound,
         # because the pose that they left behind must be reset.
-        every = [self.binder.bind(part) for action in bpy.data.actions for part in read_parts(action)]
+        every = [self.binder.bind(part) for action in bpy.data.actions for part in parts_without_hiding(action)]
         self.bound_parts = [bound for bound in every if bound.part.action.name_full in self.actions]
         self._parts = {(bound.part.action.name_full, bound.part.slot_id): bound.part for bound in self.bound_parts}
         # Leaving Tweak Mode fits the strips of the tweaked action to its keys.
@@ -75,14 +92,29 @@ class PreparedCharacter:
         self.reset_channels: dict[tuple[Any, Channel], str | None] = {}
         self.saved_playback = {owner: playback.stop_playback(owner) for owner in self.owners}
         self.held: dict[str, HeldChannel] = {}
+        # The curves of each channel of a material or of visibility, and the values that they gave it.
+        self._look_defaults: list[tuple[list[Any], LookDefault]] = []
         self.keyed_properties = self._reset_keyed_channels(every)
 
-        for item in dict.fromkeys((*rigs, *self.objects)):
+        for item in dict.fromkeys((*rigs, *self.objects, *warping)):
             self.scene.collection.objects.link(item)
         self._show_everything()
         self._drop_widgets()
         with self.without_modifiers():
             self.evaluate_at_rest()
+        self.uv_warps.note_rest()
+
+    @cached_property
+    def animated(self) -> AnimatedProperties:
+        return AnimatedProperties(self.owners, self.bound_parts, self.binder, self.keyed_properties)
+
+    def is_hiding(self, owner: Any, path: str) -> bool:
+        """Tells whether the channel shows and hides a part of the model."""
+        return path in HIDING_PATHS and owner in self.drawn
+
+    def has_same_defaults(self) -> bool:
+        """Tells whether the keys, which may have been edited, would still give the prepared values."""
+        return all(_look_default(curves) == default for curves, default in self._look_defaults)
 
     def evaluate_at_rest(self) -> Any:
         """Evaluates the rest pose. This also overwrites each driven value, which was saved at the playhead's frame."""
@@ -120,6 +152,10 @@ class PreparedCharacter:
         for modifier in modifiers:
             modifier.show_viewport = True
 
+    def remove_animation(self, block: Any) -> None:
+        block.animation_data_clear()
+        self.saved_playback.pop(block, None)
+
     def play(self, take: Take) -> None:
         self.set_pose_position("POSE")
         self.revive_drivers()
@@ -145,16 +181,27 @@ class PreparedCharacter:
             for owner in bound.owners:
                 for channel in sorted(set(bound.part.channels) - done[owner]):
                     found = self.binder.property_of(owner, channel)
-                    if VISIBILITY.fullmatch(channel[0]):
-                        # Keys that hide the rig would stop Blender from evaluating it.
-                        _curve_of(bound, channel).mute = True
-                        continue
                     done[owner].add(channel)
-                    if found:
-                        keyed.add(found.identity)
-                        if bound.elsewhere is None:
-                            self._reset(owner, channel, found, bound)
+                    is_hiding = self.is_hiding(owner, channel[0])
+                    if not found or (VISIBILITY.fullmatch(channel[0]) and not is_hiding):
+                        continue
+                    keyed.add(found.identity)
+                    if bound.elsewhere is None and (is_hiding or owner in self.shading):
+                        self._reset_look(owner, channel, found, every)
+                    elif bound.elsewhere is None:
+                        self._reset(owner, channel, found, bound)
         return keyed
+
+    def _reset_look(self, owner: Any, channel: Channel, found: Property, every: list[BoundPart]) -> None:
+        own = (bound for bound in every if owner in bound.owners and bound.elsewhere is None)
+        curves = [_curve_of(bound, channel) for bound in own if channel in bound.part.channels]
+        default = _look_default(curves)
+        self._look_defaults.append((curves, default))
+        label = None if default.is_safe else channel_label(owner, channel, found)
+        if label:
+            self.held[label] = HeldChannel(found, found.read(), default.value)
+        self.reset_channels[owner, channel] = label
+        found.write(default.value)
 
     def _reset(self, owner: Any, channel: Channel, found: Property, bound: BoundPart) -> None:
         value = found.safe_default()
@@ -181,12 +228,18 @@ class PreparedCharacter:
     def _show_everything(self) -> None:
         for item in self.scene.collection.objects:
             for curve in drivers_of(item):
-                if VISIBILITY.fullmatch(curve.data_path):
+                if VISIBILITY.fullmatch(curve.data_path) and not self.is_hiding(item, curve.data_path):
                     item.animation_data.drivers.remove(curve)
             if item.hide_viewport:
                 item.hide_viewport = False
             if item.show_only_shape_key:
                 item.show_only_shape_key = False
+
+
+def _look_default(curves: list[Any]) -> LookDefault:
+    """If every action starts and ends on one value, as a flash or a blink does, that is the value in other clips."""
+    ends = [curve.evaluate(frame) for curve in curves for frame in curve.range()]
+    return LookDefault(ends[0], len(set(ends)) == 1)
 
 
 def _curve_of(bound: BoundPart, channel: Channel) -> Any:

@@ -2,22 +2,38 @@
 
 from typing import Any
 
-from .character import PreparedCharacter, owner_id
+import bpy
+
+from .character import PreparedCharacter
 from .fingerprint import FingerprintBuilder
 from .geometry import WeightReader
 from .hidden_state import add_on_handles_frames
+from .live_values import LiveValues
+from .owners import owner_id
 from .protocol.inspection import Fingerprint
 
 
-def motion_fingerprint(character: PreparedCharacter, weights: WeightReader) -> Fingerprint:
-    """Covers everything that can move the rig, except the take."""
-    fingerprint = FingerprintBuilder(weights, character.owners)
+def motion_fingerprint(character: PreparedCharacter, weights: WeightReader, values: LiveValues) -> Fingerprint:
+    """Covers everything that can move the rig or change the live values, except the take."""
+    # No sampled value depends on what a material's images hold.
+    fingerprint = FingerprintBuilder(
+        weights, character.owners, is_apart=lambda each: isinstance(each, bpy.types.ShaderNodeTexImage)
+    )
     fingerprint.add_values([owner_id(owner) for owner in character.movers])
     for owner in character.movers:
         if owner in character.referenced or getattr(owner, "type", None) == "ARMATURE":
             fingerprint.add(owner)
     for owner in character.movers:
         fingerprint.add_motion_only(owner)
+    for material in (material for material, look in values.looks.items() if look.carried):
+        fingerprint.add(material)
+        for item in character.material_users[material]:
+            fingerprint.add_motion_only(item)
+    for warp in character.uv_warps.carried:
+        fingerprint.add(warp.modifier)
+        fingerprint.add_values([(uv.name, warp.moves(uv.name), uv.active_render) for uv in warp.item.data.uv_layers])
+    for material, warps in character.uv_warps.of_material.items():
+        fingerprint.add_values((material.name, [(warp.item.name, warp.modifier.name) for warp in warps]))
     fingerprint.add(character.scene)
     fingerprint.add_values((character.scene.render.fps, character.scene.render.fps_base))
     result = fingerprint.finish()

@@ -1,23 +1,26 @@
 """The `skin` job steps through a take and reads the meshes that Blender evaluates, and the curves of bendy bones."""
 
-import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import versions
 from .character import PreparedCharacter
 from .dependencies import drivers_of
-from .geometry import corner_vertices, flat_matrix, shape_keys_of, words
+from .geometry import flat_matrix, shape_keys_of, words
+from .instances import shape_of
 from .progress import with_progress
 from .protocol.jobs import SkinJob
 from .protocol.sampling import SkinResult
 from .sampling import TakePlayer, placement_of
+from .simulation import BAKED_TYPES, Offsets, link_colliders, simulate
+from .stage import Stage
 
 
-def deform(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, bytes]:
+def deform(stage: Stage, job: SkinJob) -> tuple[SkinResult, bytes]:
     """`src/pipeline/sources/common/deformed.ts` names the arrays of the payload."""
+    character, span = stage.character, job["simulation"]
+    simulations = [*stage.enabled_of_types(BAKED_TYPES, job["meshes"]), *link_colliders(character)] if span else []
     # Without morphs, the model has each shape key at its value at rest.
     all_keys = [] if job["morphs"] else [keys for item in character.objects if (keys := shape_keys_of(item))]
     still = [keys for keys in all_keys if keys not in character.referenced]
@@ -25,17 +28,21 @@ def deform(character: PreparedCharacter, job: SkinJob) -> tuple[SkinResult, byte
     for curve in drivers:
         curve.mute = True
     try:
-        return _read_frames(character, TakePlayer(character, job, still), job)
+        player = TakePlayer(character, job, still, writes_back=span is not None)
+        return _read_frames(character, player, job, simulate(player, simulations, span) if span else None)
     finally:
         for curve in drivers:
             curve.mute = False
 
 
-def _read_frames(character: PreparedCharacter, player: TakePlayer, job: SkinJob) -> tuple[SkinResult, bytes]:
+def _read_frames(
+    character: PreparedCharacter, player: TakePlayer, job: SkinJob, offsets: Offsets | None
+) -> tuple[SkinResult, bytes]:
     depsgraph = player.depsgraph
     by_id = {item.name_full: item for item in character.objects}
     meshes = [by_id[name].evaluated_get(depsgraph) for name in job["meshes"]]
-    bones = [character.rig.evaluated_get(depsgraph).pose.bones[name] for name in job["bendyBones"]]
+    places = filter(None, map(character.armatures.bone_named, job["bendyBones"]))
+    bones = [armature.evaluated_get(depsgraph).pose.bones[name] for armature, name in places]
     segment_counts = [bone.bone.bbone_segments if bone.bone.bbone_segments > 1 else 0 for bone in bones]
     ends = [(bone, end) for bone, count in zip(bones, segment_counts, strict=True) if count for end in range(count + 1)]
     from_rest = [bone.bbone_segment_matrix(end, rest=True).inverted_safe() for bone, end in ends]
@@ -48,11 +55,13 @@ def _read_frames(character: PreparedCharacter, player: TakePlayer, job: SkinJob)
         player.go_to(frame)
         bends = [bone.bbone_segment_matrix(end) @ back for (bone, end), back in zip(ends, from_rest, strict=True)]
         chunks.append(words(_in_bone_lengths(bends, lengths)))
-        shapes = [_shape_of(item) for item in meshes]
+        shapes = [shape_of(item, depsgraph) for item in meshes]
         vertex_counts.append([len(points) for points, _ in shapes])
         checksums.append([checksum for _, checksum in shapes])
         for item, (points, _) in zip(meshes, shapes, strict=True):
-            chunks.append(words(np.array(flat_matrix(placement_of(character, item, depsgraph))), points))
+            swing = offsets(item.original, frame) if offsets else None
+            shown = points + swing if swing is not None and swing.shape == points.shape else points
+            chunks.append(words(np.array(flat_matrix(placement_of(character, item, depsgraph))), shown))
     result: SkinResult = {"vertexCounts": vertex_counts, "faceChecksums": checksums, "segmentCounts": segment_counts}
     return result, b"".join(chunks)
 
@@ -62,11 +71,3 @@ def _in_bone_lengths(matrices: list[Any], lengths: NDArray[Any]) -> NDArray[Any]
     columns = np.array(matrices, np.float32).reshape(-1, 4, 4)[:, :3].transpose(0, 2, 1)
     columns[:, 3] /= lengths[:, None]
     return columns
-
-
-def _shape_of(evaluated: Any) -> tuple[NDArray[Any], int]:
-    """Returns the vertices, and a checksum of how the faces join them."""
-    mesh = evaluated.to_mesh()
-    shape = (versions.read_positions(mesh), zlib.crc32(corner_vertices(mesh).data)) if mesh else (np.empty((0, 3)), 0)
-    evaluated.to_mesh_clear()
-    return shape

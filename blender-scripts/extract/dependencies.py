@@ -6,6 +6,8 @@ from typing import Any
 
 import bpy
 
+from .drawn import shown_objects
+
 # These modifiers neither move nor add a vertex.
 SHADING_MODIFIERS = ("TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "UV_PROJECT")
 
@@ -28,12 +30,13 @@ def with_dependencies(roots: Iterable[Any], with_geometry: bool = False) -> tupl
     return list(found), referenced
 
 
-def animated_deformers(objects: Iterable[Any]) -> list[Any]:
+def animated_deformers(objects: list[Any]) -> list[Any]:
     """Returns the data-blocks that can change the shape of the objects and have animation, such as a lattice's keys."""
-    meshes = [item for item in objects if item.type != "EMPTY"]
+    meshes = [each for item in objects for each in shown_objects(item) if each.type != "EMPTY"]
     enabled = (modifier for item in meshes for modifier in item.modifiers if modifier.show_viewport)
     modifiers = [modifier for modifier in enabled if modifier.type not in SHADING_MODIFIERS]
     roots = [*(item.data for item in meshes), *(block for modifier in modifiers for block in linked_blocks(modifier))]
+    roots += [each for item in objects for each in shown_objects(item)[1:]]
     return [
         block for block in with_dependencies(roots, with_geometry=True)[0] if getattr(block, "animation_data", None)
     ]
@@ -42,6 +45,13 @@ def animated_deformers(objects: Iterable[Any]) -> list[Any]:
 def drivers_of(block: Any) -> list[Any]:
     animation = getattr(block, "animation_data", None)
     return list(animation.drivers) if animation else []
+
+
+def actions_in_use(block: Any) -> set[Any]:
+    animation = block.animation_data
+    if not animation:
+        return set()
+    return {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)} - {None}
 
 
 def driver_targets(block: Any) -> Iterator[Any]:
@@ -91,6 +101,9 @@ def _pointer_names(struct_type: Any) -> list[str]:
 
 
 def skinning_armatures(item: Any) -> list[Any]:
+    """Hair counts as skinned to the armatures of the surface that it grows on."""
+    if item.type == "CURVES" and item.data.surface:
+        return skinning_armatures(item.data.surface)
     by_modifier = [
         modifier.object
         for modifier in item.modifiers

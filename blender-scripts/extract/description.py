@@ -62,4 +62,4 @@ class Description:
                 return False
             for described, part in zip(action["parts"], parts, strict=True):
                 described["digest"], described["timing"] = read_keys(part)
-        return True
+        return character.has_same_defaults()

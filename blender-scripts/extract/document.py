@@ -17,8 +17,10 @@ class OpenFile:
     """Records what the scene held before it was emptied."""
 
     scene: Any = None
+    # How many times as long Time Stretching makes the animation.
+    time_stretch: float = 1
     in_scene: set[str] = field(default_factory=set)
-    rendered: set[str] = field(default_factory=set)
+    in_rendered_collections: set[str] = field(default_factory=set)
     # Maps a library's name to the path that the file stores, and the path at which Blender looked for it.
     libraries: dict[str, tuple[str, str]] = field(default_factory=dict)
     borrowed: list[Any] | None = None
@@ -83,6 +85,7 @@ def _empty_scene(opened: OpenFile) -> None:
     scene.background_set = None
     scene.camera = None
     scene.render.use_simplify = False
+    opened.time_stretch = scene.render.frame_map_new / scene.render.frame_map_old
     scene.render.frame_map_new = scene.render.frame_map_old
     opened.scene = scene
 
@@ -91,8 +94,8 @@ def _note_members(collection: Any, opened: OpenFile, rendered: bool) -> None:
     rendered = rendered and not collection.hide_render
     for item in collection.objects:
         opened.in_scene.add(item.name_full)
-        if rendered and not item.hide_render:
-            opened.rendered.add(item.name_full)
+        if rendered:
+            opened.in_rendered_collections.add(item.name_full)
         if item.instance_type == "COLLECTION" and item.instance_collection:
             _note_members(item.instance_collection, opened, rendered)
     for child in collection.children:

@@ -2,19 +2,22 @@
 
 from .character import PreparedCharacter
 from .dependencies import drivers_of
+from .owners import owner_name
 from .properties import COSMETIC, find_property
 from .protocol.sampling import InvalidDriver
+from .visibility import path_as_saved
 
 
 def invalid_drivers(character: PreparedCharacter) -> list[InvalidDriver]:
     """A driver that is muted, or whose property does not exist, is never run and so is not listed."""
     return [
         {
-            "ownerName": block.name,
-            "path": curve.data_path,
+            "ownerName": owner_name(block),
+            "path": path_as_saved(curve.data_path),
             "expression": curve.driver.expression,
             "needsPython": curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression,
-            "isCosmetic": bool(COSMETIC.fullmatch(curve.data_path)),
+            "isCosmetic": bool(COSMETIC.fullmatch(curve.data_path)) and not character.is_hiding(block, curve.data_path),
+            "onlyShows": block in character.shading or character.is_hiding(block, curve.data_path),
         }
         for block in character.owners
         for curve in drivers_of(block)

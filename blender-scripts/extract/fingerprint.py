@@ -19,7 +19,9 @@ from .linked_files import files_of
 from .protocol.inspection import Fingerprint, LinkedFile
 from .rna import layout_of, plain_values, read_columns
 
-GEOMETRY_OF_OBJECT = frozenset({"data", "modifiers", "material_slots", "vertex_groups", "particle_systems"})
+GEOMETRY_OF_OBJECT = frozenset(
+    {"data", "modifiers", "material_slots", "vertex_groups", "particle_systems", "instance_collection"}
+)
 # Reading a list in bulk has a fixed cost, so a short list is faster to read item by item.
 LEAST_BULK_ITEMS = 4
 

@@ -62,8 +62,8 @@ def shape_keys_of(item: Any) -> Any:
 
 
 def morph_targets(keys: Any) -> list[Any]:
-    """Returns the shape keys that can become morph targets, which leaves out the basis and muted keys."""
-    return [block for block in keys.key_blocks[1:] if not block.mute] if keys and keys.use_relative else []
+    """Returns the shape keys that can become morph targets, which leaves out the basis and muted relative keys."""
+    return [block for block in keys.key_blocks[1:] if not (block.mute and keys.use_relative)] if keys else []
 
 
 def words(*arrays: NDArray[Any]) -> bytes:

@@ -76,7 +76,7 @@ RENDERING = {
         sequence_editor sequencer_colorspace_settings node_tree compositing_node_group grease_pencil_settings
         use_stamp_note""",
     "Object": "cycles",
-    "Mesh": "cycles texspace_location texspace_size",
+    "Mesh": "cycles",
     "Material": "cycles",
     "Image": "render_slots",
     "ShaderNodeScript": "filepath",

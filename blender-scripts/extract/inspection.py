@@ -11,26 +11,31 @@ import bpy
 import numpy as np
 
 from . import playback, versions
+from .absolute_keys import weight_of
 from .bindings import BoundPart
-from .character import PreparedCharacter, channel_label, owner_id
+from .character import PreparedCharacter, channel_label
 from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
 from .dependencies import constraints_of, drivers_of, linked_blocks, skinning_armatures, with_dependencies
 from .drivers import invalid_drivers
 from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
+from .live_values import LiveValues
+from .lost_channels import lost_channels
 from .model_fingerprints import model_fingerprints
+from .owners import owner_id, owner_name
 from .properties import VISIBILITY
 from .protocol.inspection import (
     ActionFacts,
     ChannelFacts,
     ChannelSet,
-    InspectedBone,
     InspectionFacts,
     ObjectFacts,
     OwnerFacts,
     PartFacts,
 )
+from .simulation import simulations_of
 from .skin_facts import skin_facts_of
+from .visibility import path_as_saved
 
 # Blender leaves a vertex where it is if its weights add up to less than this.
 LEAST_WEIGHT = 1e-4
@@ -55,7 +60,8 @@ def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
         parts[bound.part.action].append(_describe_part(bound, index))
     channel_sets = [_describe_channel_set(character, key) for key in set_indices]
     weights = cache(vertex_weights)
-    bones = [_describe_bone(bone) for bone in character.rig.data.bones]
+    bones = character.armatures.describe(character.objects, weights)
+    values = LiveValues(character)
     return {
         "world": flat_matrix(character.rig.matrix_world),
         "bones": bones,
@@ -64,43 +70,38 @@ def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
         "actions": [_describe_action(action, parts[action], action in in_constraints) for action in parts],
         "channelSets": channel_sets,
         "savedValues": {label: held.saved for label, held in character.held.items()},
+        "values": list(values.describe()),
+        "lostChannels": list(lost_channels(character, values)),
         "failedDrivers": invalid_drivers(character),
-        "motion": motion_fingerprint(character, weights),
+        "motion": motion_fingerprint(character, weights, values),
         "model": model_fingerprints(character, bones, weights) if with_model else None,
     }
 
 
-def _describe_bone(bone: Any) -> InspectedBone:
-    return {
-        "name": bone.name,
-        "parent": bone.parent.name if bone.parent else None,
-        "deforms": bone.use_deform,
-        "segments": bone.bbone_segments,
-        "length": bone.length,
-        "rest": flat_matrix(bone.matrix_local),
-    }
-
-
 def _describe_object(character: PreparedCharacter, item: Any, weights: WeightReader, with_model: bool) -> ObjectFacts:
-    skinned = item.type == "MESH" and character.rig in skinning_armatures(item)
+    skinned = item.type in ("MESH", "CURVES") and bool(character.armatures.skinning(item))
     keys = getattr(item.data, "shape_keys", None)
     return {
         "id": item.name_full,
         "name": item.name,
         "world": flat_matrix(item.matrix_world),
         "skinned": skinned,
-        "hasUnweighted": skinned and with_model and _has_unweighted(character, item, weights(item.data)),
+        "hasUnweighted": skinned
+        and with_model
+        and item.type == "MESH"
+        and _has_unweighted(character, item, weights(item.data)),
         "isKeyed": any(item in bound.owners and bound.elsewhere is None for bound in character.bound_parts),
         "drivenPaths": [curve.data_path for curve in drivers_of(item)],
         "hasConstraints": bool(item.constraints),
         "hasVertexParent": item.parent_type.startswith("VERTEX"),
         "hasDeformers": not skinned and any(_follows_motion(character, modifier) for modifier in item.modifiers),
         "skinFacts": skin_facts_of(character, item),
+        "simulations": list(simulations_of(item)),
         "shape": _shape_digest(item, weights)
         if item.type == "MESH" and (with_model or not item.data.library)
         else None,
         "placement": None if skinned else placement_fingerprint(character, item, weights),
-        "morphs": [{"name": block.name, "value": block.value} for block in morph_targets(keys)],
+        "morphs": [{"name": block.name, "value": weight_of(block)} for block in morph_targets(keys)],
     }
 
 
@@ -118,21 +119,21 @@ def _shape_digest(item: Any, weights: WeightReader) -> str:
 
 
 def _has_unweighted(character: PreparedCharacter, item: Any, weights: VertexWeights) -> bool:
-    bones = character.rig.data.bones
-    deforming = [group.index for group in item.vertex_groups if group.name in bones and bones[group.name].use_deform]
+    deforming = np.flatnonzero(list(map(bool, character.armatures.bones_of_groups(item, item.vertex_groups.keys()))))
     vertices = np.repeat(np.arange(len(weights.counts)), weights.counts)
     weighted = vertices[(weights.weights > LEAST_WEIGHT) & np.isin(weights.groups, deforming)]
     return not np.bincount(weighted, minlength=len(weights.counts)).all()
 
 
 def _describe_owner(character: PreparedCharacter, owner: Any) -> OwnerFacts:
-    is_armature = getattr(owner, "type", None) == "ARMATURE"
+    is_armature = getattr(owner, "type", None) == "ARMATURE" and owner not in character.armatures.all[1:]
     saved = character.saved_playback[owner]
     return {
         "id": owner_id(owner),
-        "name": owner.name,
+        "name": owner_name(owner),
         "isAttacker": owner == character.attacker,
         "onlyDeforms": owner not in character.movers,
+        "onlyShades": owner in character.shading,
         "skinsObjects": is_armature and any(owner in skinning_armatures(item) for item in bpy.data.objects),
         "active": playback.describe_active_action(saved),
         "mixing": repr(list(saved.mixing.values())),
@@ -180,8 +181,8 @@ def _describe_channel_set(character: PreparedCharacter, key: ChannelSetKey) -> C
 def _describe_unusual_channel(character: PreparedCharacter, owner: Any, channel: Channel) -> ChannelFacts | None:
     """Returns None for an ordinary channel, which sets a value that Blender uses and that has a safe default."""
     path = channel[0]
-    if VISIBILITY.fullmatch(path):
-        return {"path": path, "owner": owner_id(owner), "target": "visibility", "savedValue": None}
+    if VISIBILITY.fullmatch(path) and not character.is_hiding(owner, path):
+        return {"path": path_as_saved(path), "owner": owner_id(owner), "target": "visibility", "savedValue": None}
     found = character.binder.property_of(owner, channel)
     if found is None:
         return {"path": path, "owner": owner_id(owner), "target": "absent", "savedValue": None}

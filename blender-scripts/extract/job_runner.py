@@ -10,6 +10,8 @@ from .model import RestingModel
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
 from .protocol.jobs import (
+    BakeJob,
+    ColorsJob,
     Document,
     FileJob,
     InspectJob,
@@ -23,6 +25,8 @@ from .protocol.jobs import (
     TextureJob,
 )
 from .sampling import sample
+from .shading.baking import bake
+from .shading.probing import probe_colors
 from .shape_keys import read_shape_key
 from .source_copies import SourceCopies
 from .stage import Stage
@@ -31,6 +35,7 @@ from .textures import encode_texture
 
 # A job's result, and the bytes that follow it.
 Output = tuple[Result, bytes]
+ModelJob = ObjectJob | BakeJob | ColorsJob
 
 
 class CopiesNeededError(Exception):
@@ -81,6 +86,10 @@ class JobRunner:
                 return self._export_materials(job)
             case "texture":
                 return self._encode_texture(job)
+            case "bake":
+                return bake(self._spend_model(job), job)
+            case "colors":
+                return probe_colors(self._spend_model(job), job)
             case "sample":
                 return self._sample(job)
             case "skin":
@@ -135,13 +144,17 @@ class JobRunner:
 
     def _sample(self, job: SampleJob) -> Output:
         stage = self._prepare_to_play(job, may_be_revised=True)
-        stage.show_poses({*job["objects"], *(name for name, _ in job["morphs"])})
-        return sample(stage.character, job)
+        live = stage.values if job["values"] else None
+        holders = live.objects_behind(job["values"]) if live else ()
+        stage.show_poses({*job["objects"], *(name for name, _ in job["morphs"]), *holders})
+        return sample(stage.character, job, live)
 
     def _skin(self, job: SkinJob) -> Output:
         stage = self._prepare_to_play(job, may_be_revised=self._description_of(job).knows_meshes())
         stage.show_meshes(job)
-        return deform(stage.character, job)
+        if job["simulation"]:
+            self._steps = []
+        return deform(stage, job)
 
     def _export_fbx(self, job: FbxJob) -> Output:
         from .fbx_export import export_fbx  # The FBX exporter is slow to load, and most builds do not use it.
@@ -165,14 +178,14 @@ class JobRunner:
         return self._opened
 
     def _prepare(
-        self, job: InspectJob | ObjectJob | MaterialsJob | SampleJob | SkinJob, steps_done: int
+        self, job: InspectJob | ModelJob | MaterialsJob | SampleJob | SkinJob, steps_done: int
     ) -> PreparedCharacter:
         opened = self._open(job, steps_done)
         if steps_done < 2 or self._character is None:
             self._character = PreparedCharacter(opened, job["members"])
         return self._character
 
-    def _prepare_model(self, job: ObjectJob) -> RestingModel:
+    def _prepare_model(self, job: ModelJob) -> RestingModel:
         steps: list[object] = [job["document"], job["members"], job["options"]]
         steps_done = self._take_steps_done(steps)
         character = self._prepare(job, steps_done)
@@ -182,18 +195,24 @@ class JobRunner:
         self._steps = [] if job["document"]["scripts"] else steps
         return self._model
 
+    def _spend_model(self, job: ModelJob) -> RestingModel:
+        """Such a job changes the materials, so no later job can use the open file."""
+        model = self._prepare_model(job)
+        self._steps = []
+        return model
+
     def _prepare_to_play(self, job: SampleJob | SkinJob, may_be_revised: bool) -> Stage:
         steps: list[object] = [job["document"], job["members"], job["take"]["kind"] == "actions"]
         # If this file's meshes were deformed last time, they are likely to be again, so the rig is not pruned.
         is_deforming = self._stage is not None and self._stage.deformed_file == job["document"]["path"]
         if job["kind"] == "sample" and not is_deforming:
-            steps.append(job["bones"])
+            steps.append([*job["bones"], *job["carriers"].values()])
         steps_done = self._take_steps_done(steps, may_be_revised)
         character = self._prepare(job, steps_done)
         if steps_done < 3 or self._stage is None:
             self._stage = Stage(character, job)
         if job["kind"] == "sample" and steps_done < len(steps) == 4:
-            self._stage.keep_only(job["bones"])
+            self._stage.keep_only([*job["bones"], *job["carriers"].values()])
         # With scripts on, playing a take writes back to the file's data, so the next job must open the file again.
         self._steps = [] if job["document"]["scripts"] else steps
         return self._stage

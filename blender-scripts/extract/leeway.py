@@ -11,8 +11,9 @@ from typing import Any
 import bpy
 
 from . import harmless
-from .character import PreparedCharacter, owner_id
+from .character import PreparedCharacter
 from .dependencies import driver_targets, drivers_of
+from .owners import holder_of, owner_id
 from .protocol.inspection import InspectionFacts
 
 # A value is named by its owner's id, a data path and an index.
@@ -46,7 +47,8 @@ def leeway_of(character: PreparedCharacter, facts: InspectionFacts) -> Leeway | 
     if is_unsure or drivers_of(character.scene) or _reads_unreported(character, list(users)):
         return None
 
-    owners = set(character.owners)
+    # Blender counts a material as the user of its nodes' action.
+    owners = set(map(holder_of, character.owners))
     in_constraints = {action["id"] for action in facts["actions"] if action["inConstraint"]}
     # Only the owners' playback is stopped, and an override's keys come from its library.
     free = {

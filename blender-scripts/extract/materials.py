@@ -8,9 +8,12 @@ import bpy
 from . import versions
 from .character import PreparedCharacter
 from .exporter_patches import patch_exporter
+from .live_values import look_of
+from .model_fingerprints import bake_digest
 from .protocol.answers import RefusalError
 from .protocol.jobs import ExporterOptions, MaterialsJob
-from .protocol.model import MaterialsResult
+from .protocol.model import LookFacts, MaterialsResult
+from .shading.simplifying import describe, simplify
 from .swatches import ExportedFile, Swatch
 from .textures import DeferredTextures
 from .vertex_colors import keep_shown_colors
@@ -32,6 +35,7 @@ def export_materials(character: PreparedCharacter, job: MaterialsJob) -> tuple[M
         version = bpy.app.version_string
         raise RefusalError({"kind": "unknown-exporter-options", "options": unknown, "blenderVersion": version})
 
+    looks = _simplify_materials(character, job) if options.get("export_materials") == "EXPORT" else []
     swatches = _replace_meshes_with_swatches(character, job)
     _drop_empty_node_groups()
     if not {"export_colors", "export_vertex_color"} & options.keys():
@@ -43,15 +47,32 @@ def export_materials(character: PreparedCharacter, job: MaterialsJob) -> tuple[M
     images = [exported.view(image["bufferView"]) for image in exported.json.get("images", ())]
     result: MaterialsResult = {
         "meshes": [swatch.plan(exported) for swatch in swatches],
+        "looks": looks,
         "recipes": [textures.recipe_behind(image) for image in images],
         "neededImages": sorted(textures.needed_images),
     }
     return result, glb
 
 
+def _simplify_materials(character: PreparedCharacter, job: MaterialsJob) -> list[LookFacts]:
+    ids = {layout["materials"][slot] for layout in job["meshes"] if layout["materials"] for slot in layout["usedSlots"]}
+    looks = [look_of(character, material) for material in bpy.data.materials if material.name_full in ids]
+    described = [describe(look) for look in looks]
+    for look, facts in zip(looks, described, strict=True):
+        if baked := [texture for texture in look.textures.values() if texture.is_baked]:
+            digest, images = bake_digest(character, look.material)
+            facts["bake"] = {
+                "digest": digest,
+                "images": images,
+                "readsMeshes": not all(each.placed_as for each in baked),
+            }
+        simplify(look)
+    return described
+
+
 def _replace_meshes_with_swatches(character: PreparedCharacter, job: MaterialsJob) -> list[Swatch]:
     materials = {material.name_full: material for material in bpy.data.materials}
-    sources = {item.name_full: item.data for item in character.objects}
+    sources = {item.name_full: item.data for item in character.objects if item.type != "EMPTY"}
     objects = character.scene.collection.objects
     for item in list(objects):
         objects.unlink(item)
@@ -59,7 +80,7 @@ def _replace_meshes_with_swatches(character: PreparedCharacter, job: MaterialsJo
     for layout, swatch in zip(job["meshes"], swatches, strict=True):
         objects.link(swatch.item)
         # The exporter can be told to write a mesh's custom properties as glTF extras.
-        for name, value in sources[layout["object"]].items():
+        for name, value in sources.get(layout["object"], {}).items():
             swatch.mesh[name] = value
     return swatches
 

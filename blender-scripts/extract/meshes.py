@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import versions
-from .geometry import face_sizes, face_slots, read_array, shape_keys_of, vertex_weights, words
+from .geometry import face_sizes, face_slots, read_array, words
 from .layers import layers_of, read_layer
 from .model import RestingModel
 from .protocol.jobs import MeshJob
@@ -19,7 +19,7 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
     """`src/pipeline/sources/blend/mesh-arrays.ts` names the arrays of the payload."""
     applied = model.applied(job["object"])
     item, mesh = applied.item, applied.mesh
-    weights = vertex_weights(mesh)
+    weights = applied.weights()
     mesh.calc_loop_triangles()
     triangles = read_array(mesh.loop_triangles, "loops", 3, np.int32)
     # Triangles come in the order of their faces.
@@ -28,8 +28,6 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
     layout = _layout_of(item, mesh, slots, len(loose_edges) > 0, len(loose_vertices) > 0)
     layers = [read_layer(mesh, layer) for layer in layout["layers"]]
     tangents = _tangents(mesh) if job["withTangents"] else []
-    keys = shape_keys_of(item)
-    is_absolute = model.options["morphs"] and keys and not keys.use_relative
 
     result: MeshResult = {
         "counts": {
@@ -42,8 +40,8 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
         },
         "layout": layout,
         "hasTangents": bool(tangents),
-        "groups": applied.groups,
-        "absoluteKeys": keys.key_blocks.keys()[1:] if is_absolute else [],
+        "groups": model.character.armatures.bones_of_groups(item, applied.groups),
+        "hasTooManyPieces": applied.has_too_many_pieces,
         "unrepeatable": _unrepeatable_modifiers(item),
     }
     topology = (applied.corner_vertices, triangles, slots, loose_edges, loose_vertices)
@@ -51,10 +49,6 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
 
 
 def _layout_of(item: Any, mesh: Any, slots: NDArray[Any], has_edges: bool, has_vertices: bool) -> MeshLayout:
-    materials = list(mesh.materials)
-    for index, slot in enumerate(item.material_slots[: len(materials)]):
-        if slot.link == "OBJECT":
-            materials[index] = slot.material
     colors = mesh.color_attributes
 
     def color_at(index: int) -> str | None:
@@ -62,7 +56,7 @@ def _layout_of(item: Any, mesh: Any, slots: NDArray[Any], has_edges: bool, has_v
 
     return {
         "object": item.name_full,
-        "materials": [material and material.name_full for material in materials],
+        "materials": [material and material.name_full for material in mesh.materials],
         "usedSlots": np.flatnonzero(np.bincount(slots)).tolist(),
         "layers": layers_of(mesh),
         "activeUv": next((uv.name for uv in mesh.uv_layers if uv.active), None),

@@ -11,9 +11,11 @@ import bpy
 from . import versions
 from .character import PreparedCharacter
 from .dependencies import skinning_armatures, with_dependencies
+from .drawn import shading_blocks
 from .fingerprint import FingerprintBuilder
-from .geometry import WeightReader, flat_matrix, shape_keys_of
+from .geometry import WeightReader, flat_matrix, shape_keys_of, vertex_weights
 from .hidden_state import add_on_extends_exporter, add_on_handles_frames
+from .owners import owner_id
 from .protocol.inspection import (
     Fingerprint,
     ImageFingerprint,
@@ -23,7 +25,7 @@ from .protocol.inspection import (
     ShapeKeyFingerprint,
 )
 from .rna import plain_values
-from .skin_facts import SIMULATIONS
+from .skin_facts import is_simulation
 from .textures import can_go_unread
 
 
@@ -31,7 +33,7 @@ def model_fingerprints(
     character: PreparedCharacter, bones: list[InspectedBone], weights: WeightReader
 ) -> ModelFingerprints:
     parts = _ModelParts(character, weights)
-    meshes = [parts.mesh(item, bones) for item in character.objects if item.type != "EMPTY"]
+    meshes = [parts.mesh(item, bones) for item in character.drawn]
     materials = parts.materials()
     return {"meshes": meshes, "materials": materials, "images": [parts.image(image) for image in bpy.data.images]}
 
@@ -62,11 +64,12 @@ class _ModelParts:
         reached = fingerprint.reached(bpy.types.Object)
         fingerprint.add_values([flat_matrix(each.matrix_world) for each in reached if each in character.objects])
         fingerprint.add_values(flat_matrix(character.rig.matrix_world))
-        if any(_stays_skinned(character, each) for each in reached):
-            fingerprint.add(character.rig.data)
-        if any(_is_helper_on_rig(character, each) for each in reached):
-            fingerprint.add(character.rig.data)
-            fingerprint.add(character.rig.pose)
+        for rig in character.armatures.all:
+            if any(_stays_skinned(character, rig, each) for each in reached):
+                fingerprint.add(rig.data)
+            if any(_is_helper_on_rig(character, rig, each) for each in reached):
+                fingerprint.add(rig.data)
+                fingerprint.add(rig.pose)
 
         for each in fingerprint.apart:
             if each in self._separate_keys:
@@ -90,10 +93,13 @@ class _ModelParts:
         fingerprint = self._builder(_is_packed_data)
         for material in self._materials:
             fingerprint.add(material)
-        for item in self._character.objects:
+        character = self._character
+        for item in character.drawn:
             # The exporter can be told to write a mesh's custom properties as glTF extras.
             if item.type != "EMPTY":
                 fingerprint.add_custom_properties(item.data)
+        for material in self._materials:
+            _add_look_inputs(fingerprint, character, material)
         result = self._finish(fingerprint)
         self._images = set(fingerprint.reached(bpy.types.Image))
         return {**result, "unsure": result["unsure"] or add_on_extends_exporter()}
@@ -109,7 +115,7 @@ class _ModelParts:
     def _is_apart_from_mesh(self, struct: Any) -> bool:
         if isinstance(struct, bpy.types.Modifier):
             # The model's simulations are turned off whenever its meshes are read.
-            return struct.type in SIMULATIONS and struct.id_data in self._character.objects
+            return is_simulation(struct) and struct.id_data in self._character.objects
         return isinstance(struct, bpy.types.Material) or struct in self._separate_keys
 
     def _shape_key(self, block: Any) -> ShapeKeyFingerprint:
@@ -123,27 +129,53 @@ class _ModelParts:
 
     def _builder(self, is_apart: Callable[[Any], bool] = lambda _: False) -> FingerprintBuilder:
         character = self._character
-        return FingerprintBuilder(self._weights, character.owners, [character.rig, character.scene], is_apart)
+        return FingerprintBuilder(
+            self._weights, character.owners, [*character.armatures.all, character.scene], is_apart
+        )
 
     def _finish(self, fingerprint: FingerprintBuilder) -> Fingerprint:
         result = fingerprint.finish()
         return {**result, "unsure": result["unsure"] or self._has_frame_handler}
 
 
+def bake_digest(character: PreparedCharacter, material: Any) -> tuple[str, list[str]]:
+    """Returns a digest of one material, and the ids of its images, whose content the digest leaves out."""
+    by_name_only = [*character.armatures.all, character.scene]
+    fingerprint = FingerprintBuilder(vertex_weights, character.owners, by_name_only, _is_packed_data)
+    fingerprint.add(material)
+    _add_look_inputs(fingerprint, character, material)
+    digest = fingerprint.finish()["digest"]
+    return digest, sorted(image.name_full for image in fingerprint.reached(bpy.types.Image))
+
+
+def _add_look_inputs(fingerprint: FingerprintBuilder, character: PreparedCharacter, material: Any) -> None:
+    """Adds what a material's look depends on besides the material: what is animated, and the objects that it reads."""
+    blocks, users = shading_blocks(material), character.material_users.get(material, [])
+    nodes = [node for tree in blocks[1:] for node in tree.nodes]
+    read = users if any(node.type in ("ATTRIBUTE", "OBJECT_INFO") for node in nodes) else []
+    for item in read:
+        fingerprint.add_values((item.color[:], item.type == "MESH" and item.data.attributes.keys()))
+        fingerprint.add_custom_properties(item)
+    placing = [node.object for node in nodes if node.type == "TEX_COORD" and node.object]
+    fingerprint.add_values([flat_matrix(item.matrix_world) for item in placing])
+    if any(block.animation_data for block in (*blocks, *read)):
+        channels = (each for each in character.animated.properties if each.owner in (*blocks, *read))
+        fingerprint.add_values(sorted((owner_id(owner), path) for owner, path in channels))
+    fingerprint.add_values(len(character.uv_warps.of_material.get(material, ())))
+
+
 def _is_packed_data(struct: Any) -> bool:
     return isinstance(struct, bpy.types.ImagePackedFile)
 
 
-def _stays_skinned(character: PreparedCharacter, item: Any) -> bool:
+def _stays_skinned(character: PreparedCharacter, rig: Any, item: Any) -> bool:
     """Reading the model turns off only the Armature modifiers of its own objects. Any other reads the bones."""
-    return character.rig in skinning_armatures(item) and (
-        item not in character.objects or item.parent_type == "ARMATURE"
-    )
+    return rig in skinning_armatures(item) and (item not in character.objects or item.parent_type == "ARMATURE")
 
 
-def _is_helper_on_rig(character: PreparedCharacter, item: Any) -> bool:
+def _is_helper_on_rig(character: PreparedCharacter, rig: Any, item: Any) -> bool:
     """Tells whether an object outside the model, such as a hook, follows the rig.
 
     Such an object may not have been evaluated, and any setting of a bone can decide where it is.
     """
-    return item != character.rig and item not in character.objects and character.rig in with_dependencies([item])[1]
+    return item not in (*character.armatures.all, *character.objects) and rig in with_dependencies([item])[1]

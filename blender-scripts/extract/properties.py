@@ -10,7 +10,10 @@ import bpy
 from .curves import Channel
 
 CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
-VISIBILITY = re.compile(r"(.*\.)?hide(_\w+)?")
+BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
+# `visibility.py` keeps `hide_viewport` in this custom property.
+VIEWPORT_STAND_IN = "clipwright_hide_viewport"
+VISIBILITY = re.compile(rf'(.*\.)?hide(_\w+)?|\["{VIEWPORT_STAND_IN}"\]')
 # These properties change only how a rig looks in the viewport.
 COSMETIC = re.compile(rf"{VISIBILITY.pattern}|.*\.(custom_shape\w*|color\..*)|(layers|collections\w*)(\[.*)?")
 BONE_REST = {
@@ -61,9 +64,11 @@ class Property:
 
     def safe_default(self) -> float | None:
         """Returns the value to use in a clip that does not key this property, or None if no value is clearly right."""
-        if self.is_custom:
+        if self.is_custom and self.name != VIEWPORT_STAND_IN:
             default = self.struct.id_properties_ui(self.name).as_dict().get("default", 0)
-            return float(default[self.index or 0] if isinstance(default, (list, tuple)) else default)
+            # Older Blenders list no defaults for an array that was given none.
+            each = default[self.index or 0 :] if isinstance(default, (list, tuple)) else [default]
+            return float(each[0] if each else 0)
         if isinstance(self.struct, bpy.types.PoseBone) and self.name in BONE_REST:
             return BONE_REST[self.name][self.index or 0]
         if isinstance(self.struct, bpy.types.ShapeKey) and self.name == "value":

@@ -6,14 +6,12 @@ from typing import Any
 
 import bpy
 
+from .animated import is_constant
 from .character import PreparedCharacter
 from .dependencies import constraints_of, driver_targets, drivers_of
-from .properties import BONE_REST, COSMETIC, Property, find_property
+from .properties import BONE_IN_PATH, COSMETIC, find_property
 
-BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 BENDY_SETTING = re.compile(r".*\.bbone_\w+")
-# Constraints move a bone without changing these values, so only a curve or a driver can change them.
-BONE_CHANNEL = re.compile(rf"(pose\.{BONE_IN_PATH.pattern}\.(?:{'|'.join(BONE_REST)}))(?:\.[wxyz]|\[\d\])?")
 CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
 
 
@@ -88,38 +86,22 @@ def _drop_idle_drivers(
     still_driven: set[tuple[int, str]] = set()
     for owner, curve, found in drivers:
         path = curve.data_path
-        is_unread = needless.fullmatch(path) and path not in read
+        is_unread = needless.fullmatch(path) and path not in read and not character.is_hiding(owner, path)
         if found and found.identity not in character.keyed_properties:
-            if is_unread or (with_constants and _is_constant(curve.driver, changing)):
+            if is_unread or (with_constants and is_constant(curve.driver, changing)):
                 owner.animation_data.drivers.remove(curve)
             else:
                 still_driven.add(found.identity)
     return character.keyed_properties | still_driven
 
 
-def _is_constant(driver: Any, changing: set[tuple[int, str]]) -> bool:
-    if not driver.is_valid:
-        return False
-    if driver.type == "SCRIPTED" and (not driver.is_simple_expression or "frame" in driver.expression):
-        return False
-    return all(found and found.identity not in changing for found in map(_stored_input, driver.variables))
-
-
-def _stored_input(variable: Any) -> Property | None:
-    """Returns the property that a driver's variable reads, unless Blender may work out its value from others."""
-    target = variable.targets[0]
-    if variable.type != "SINGLE_PROP" or not target.id:
-        return None
-    if channel := BONE_CHANNEL.fullmatch(target.data_path):
-        return find_property(target.id, (channel[1], 0))
-    found = find_property(target.id, (target.data_path, 0))
-    return found if found and found.is_custom else None
-
-
 def _needed_bones(character: PreparedCharacter, kept_bones: list[str]) -> set[str]:
     """Returns the bones that the kept bones depend on. Names are matched across armatures, which may keep extras."""
     bones = character.rig.pose.bones
     pending = [*kept_bones, character.origin_bone or ""]
+    pending += [
+        bone for warp in character.uv_warps.carried for bone in (warp.modifier.bone_from, warp.modifier.bone_to)
+    ]
     for owner in character.movers:
         for target in driver_targets(owner):
             pending += (target.bone_target, *map(bpy.utils.unescape_identifier, BONE_IN_PATH.findall(target.data_path)))

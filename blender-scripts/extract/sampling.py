@@ -9,8 +9,10 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from . import playback
+from .absolute_keys import weight_of
 from .character import PreparedCharacter
 from .drivers import invalid_drivers
+from .live_values import LiveValues
 from .progress import with_progress
 from .protocol.jobs import PlayingJob, SampleJob
 from .protocol.sampling import SampleResult
@@ -27,37 +29,43 @@ class TakePlayer:
     """Evaluates a take in a view layer of its own.
 
     A new layer has a new dependency graph, which copies the data and never writes back to it. So
-    nothing of one take can reach the next. Scripts read the original data, so they get the graph
-    that does write back, and `JobRunner` opens the file again afterwards.
+    nothing of one take can reach the next. Scripts and simulations read the original data, so they get
+    the graph that does write back, and `JobRunner` opens the file again afterwards.
     """
 
-    def __init__(self, character: PreparedCharacter, job: PlayingJob, still: Iterable[Any] = ()) -> None:
+    def __init__(
+        self, character: PreparedCharacter, job: PlayingJob, still: Iterable[Any] = (), writes_back: bool = False
+    ) -> None:
         """The data-blocks in `still` do not play their part of the take."""
         self._scene = character.scene
+        writes_back |= job["document"]["scripts"]
         character.play(job["take"])
         for block in still:
             playback.play(block)
         layers = character.scene.view_layers
-        if not job["document"]["scripts"]:
+        if not writes_back:
             layers.new("Clipwright")
         for layer in list(layers)[:-1]:
             layers.remove(layer)
-        if job["document"]["scripts"]:
+        if writes_back:
             layers[0].update()
 
         # In a dependency cycle, some bones lag one evaluation behind. A jump from the rest pose shows whether any do.
         probe = job["probeFrame"]
         self._evaluate(probe)
         self.depsgraph = layers[0].depsgraph
-        self._bones = character.rig.evaluated_get(self.depsgraph).pose.bones
+        self._rig = character.rig.evaluated_get(self.depsgraph)
+        self._bones = self._rig.pose.bones
+        self._joined = [(item.evaluated_get(self.depsgraph), names) for item, _, names in character.armatures.joined]
+        self._names = [*self._bones.keys(), *(name for _, names in self._joined for name in names)]
         # Blender stores matrices column by column, so these are transposed, and multiply in reverse.
-        self.poses = np.empty((len(self._bones), 4, 4), np.float32)
+        self.poses = np.empty((len(self._names), 4, 4), np.float32)
         self._read_poses()
         self._lags = bool(self._moved_by_evaluating(probe).any())
-        self.unsettled = np.zeros(len(self._bones), np.bool_)
+        self.unsettled = np.zeros(len(self._names), np.bool_)
 
     def bone_indices(self, names: list[str]) -> list[int]:
-        index_of = {name: index for index, name in enumerate(self._bones.keys())}
+        index_of = {name: index for index, name in enumerate(self._names)}
         return [index_of[name] for name in names]
 
     def go_to(self, frame: float) -> None:
@@ -82,11 +90,27 @@ class TakePlayer:
         self._scene.frame_set(whole, subframe=frame - whole)
 
     def _read_poses(self) -> None:
-        self._bones.foreach_get("matrix", self.poses.ravel())
+        """The poses of the other armatures, and of their bones, are made relative to the rig too."""
+        end = len(self._bones)
+        self._bones.foreach_get("matrix", self.poses[:end].ravel())
+        for item, names in self._joined:
+            own = self.poses[end : end + len(names)]
+            own[0] = np.eye(4)
+            item.pose.bones.foreach_get("matrix", own[1:].ravel())
+            own[:] = _multiply(own, np.array((self._rig.matrix_world.inverted_safe() @ item.matrix_world).col[:]))
+            end += len(names)
+
+    def carry(self, poses: NDArray[Any], carrier: str) -> NDArray[Any]:
+        """Moves the poses as the rig's bone moves its skin."""
+        bone = self._bones[carrier]
+        return _multiply(poses, np.array((bone.matrix @ bone.bone.matrix_local.inverted_safe()).col[:]))
 
 
-def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, bytes]:
-    """The payload has each frame's world matrices (armature, bones, objects), and then each frame's morph weights."""
+def sample(character: PreparedCharacter, job: SampleJob, live: LiveValues | None) -> tuple[SampleResult, bytes]:
+    """The payload has each frame's world matrices (armature, bones, objects), and then each frame's numbers.
+
+    Those are its morph weights and then its other values, which `live` reads.
+    """
     frames = job["frames"]
     player = TakePlayer(character, job)
     depsgraph = player.depsgraph
@@ -97,14 +121,18 @@ def sample(character: PreparedCharacter, job: SampleJob) -> tuple[SampleResult, 
 
     poses = np.empty((FRAMES_IN_BATCH, len(wanted), 4, 4), np.float32)
     worlds = np.empty((FRAMES_IN_BATCH, len(placed), 4, 4), np.float32)
-    weights = np.empty((len(frames), len(morphs)), "<f4")
+    read_values = live.reader(job["values"], depsgraph) if live else list
+    carried = [(job["bones"].index(name), carrier) for name, carrier in job["carriers"].items()]
+    weights = np.empty((len(frames), len(morphs) + sum(value["width"] for value in job["values"])), "<f4")
     batches: list[bytes] = []
     for index, frame in enumerate(with_progress(frames)):
         player.go_to(frame)
         row = index % FRAMES_IN_BATCH
         poses[row] = player.poses[wanted]
+        for bone, carrier in carried:
+            poses[row, bone] = player.carry(poses[row, bone], carrier)
         worlds[row] = [placement_of(character, item, depsgraph).col[:] for item in placed]
-        weights[index] = [block.value for block in morphs]
+        weights[index] = [*map(weight_of, morphs), *read_values()]
         if row == FRAMES_IN_BATCH - 1 or index == len(frames) - 1:
             batches.append(_world_matrices(poses[: row + 1], worlds[: row + 1]))
 

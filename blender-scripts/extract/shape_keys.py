@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from . import versions
 from .geometry import shape_keys_of, words
+from .instances import shape_of
 from .model import AppliedMesh, RestingModel
 from .protocol.jobs import ShapeKeyJob
 from .protocol.model import ShapeKeyResult
@@ -40,9 +40,8 @@ def read_shape_key(model: RestingModel, job: ShapeKeyJob) -> tuple[ShapeKeyResul
 def _positions_with(item: Any, name: str) -> NDArray[Any]:
     block = shape_keys_of(item).key_blocks[name]
     block.value = 1
-    evaluated = item.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    positions = versions.read_positions(evaluated.to_mesh())
-    evaluated.to_mesh_clear()
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    positions, _ = shape_of(item.evaluated_get(depsgraph), depsgraph)
     block.value = 0
     return positions
 

@@ -7,23 +7,29 @@ from collections.abc import Iterator
 from typing import Any
 
 from .character import PreparedCharacter
-from .dependencies import drivers_of, linked_blocks, skinning_armatures
+from .dependencies import drivers_of, linked_blocks
+from .drawn import GEOMETRY_TYPES
 from .geometry import shape_keys_of
+from .hair import is_hair
 from .hidden_state import has_hidden_state
 from .protocol.model import SkinFact
 
-# These modifiers are turned off for the export and for the comparison of skins, so they are not reported.
+# These modifiers are turned off for the export and for the comparison of skins. `simulation.py` runs some of them.
 SIMULATIONS = ("CLOTH", "SOFT_BODY", "FLUID", "DYNAMIC_PAINT", "PARTICLE_SYSTEM", "COLLISION", "EXPLODE")
 TRANSFORM_PATHS = ("location", "rotation_", "scale", "delta_")
 
 
+def is_simulation(modifier: Any) -> bool:
+    return modifier.type in SIMULATIONS and not is_hair(modifier)
+
+
 def is_skinning(character: PreparedCharacter, modifier: Any) -> bool:
-    return modifier.type == "ARMATURE" and modifier.object == character.rig
+    return modifier.type == "ARMATURE" and modifier.object in character.armatures.all
 
 
 def is_applied(modifier: Any, applies_modifiers: bool) -> bool:
     """Tells whether a modifier that is on has a part in the model. It is not asked of those that skin the mesh."""
-    return applies_modifiers and modifier.type not in SIMULATIONS
+    return applies_modifiers and not is_simulation(modifier)
 
 
 def skin_facts_of(character: PreparedCharacter, item: Any) -> list[SkinFact]:
@@ -36,7 +42,7 @@ def skin_facts_of(character: PreparedCharacter, item: Any) -> list[SkinFact]:
 
 
 def _modifier_facts(character: PreparedCharacter, item: Any, animated: set[str]) -> Iterator[SkinFact]:
-    after_armature = item.parent_type == "ARMATURE" and item.parent == character.rig
+    after_armature = item.parent_type == "ARMATURE" and item.parent in character.armatures.all
     if after_armature:
         yield {"kind": "unusual-armature"}
     for modifier in item.modifiers:
@@ -73,7 +79,9 @@ def only_shades(modifier: Any) -> bool:
 
 
 def _data_facts(character: PreparedCharacter, item: Any) -> Iterator[SkinFact]:
-    if item.type != "EMPTY" and _animated_paths(character, item.data):
+    if item.instance_type != "NONE" or item.type == "CURVES":
+        yield {"kind": "instances"}
+    if item.type in GEOMETRY_TYPES and _animated_paths(character, item.data):
         yield {"kind": "animated-data"}
     keys = shape_keys_of(item)
     # The values of shape keys are exported.
@@ -82,13 +90,14 @@ def _data_facts(character: PreparedCharacter, item: Any) -> Iterator[SkinFact]:
 
 
 def _object_facts(character: PreparedCharacter, item: Any, animated: set[str]) -> Iterator[SkinFact]:
-    if character.rig not in skinning_armatures(item):
+    armatures = character.armatures.skinning(item)
+    if not armatures:
         return
     if item.parent_type == "BONE":
         yield {"kind": "parented-to-bone"}
     if item.constraints or any(path.startswith(TRANSFORM_PATHS) for path in animated):
         yield {"kind": "moves-as-object"}
-    if item.parent != character.rig and (item.parent or _can_move(character)):
+    if item.parent != armatures[-1] and (item.parent or armatures != [character.rig] or _can_move(character)):
         yield {"kind": "not-parented-to-armature"}
 
 

@@ -1,11 +1,14 @@
 """Decides how much of a character Blender evaluates while it plays takes."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from .character import PreparedCharacter
 from .dependencies import SHADING_MODIFIERS, linked_blocks
+from .hair import stop_dynamics
+from .live_values import LiveValues
 from .protocol.jobs import PlayingJob, SkinJob
 from .pruning import Pruner, drop_nla
 from .skin_facts import is_applied, is_skinning, only_shades
@@ -24,10 +27,20 @@ class Stage:
         self._moving_poses = self._enabled - set(character.modifiers_without_effect_on_poses())
         self._cages = {block for modifier in self._enabled for block in linked_blocks(modifier)}
         self._linked = set(character.objects)
+        stop_dynamics(character.objects)
         if job["take"]["kind"] == "actions":
             drop_nla(character)
         # A script can read anything, so with scripts on nothing is safe to remove.
         self._pruner = None if job["document"]["scripts"] else Pruner(character)
+
+    @cached_property
+    def values(self) -> LiveValues:
+        return LiveValues(self.character)
+
+    def enabled_of_types(self, types: tuple[str, ...], objects: list[str]) -> list[Any]:
+        """Returns the modifiers of these objects that were on when the file was saved."""
+        items = (item for item in self.character.objects if item.name_full in objects)
+        return [each for item in items for each in item.modifiers if each.type in types and each in self._enabled]
 
     def keep_only(self, bones: list[str]) -> None:
         if self._pruner:

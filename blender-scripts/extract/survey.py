@@ -5,11 +5,12 @@ from typing import Any
 import bpy
 
 from . import versions
-from .dependencies import driver_targets, skinning_armatures
+from .dependencies import actions_in_use, driver_targets, skinning_armatures
 from .document import OpenFile
+from .drawn import GEOMETRY_TYPES, shown_objects
 from .protocol.survey import ConstraintTarget, Library, Survey, SurveyedArmature, SurveyedObject
+from .visibility import can_be_rendered
 
-GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
 FOLLOWING_CONSTRAINTS = ("CHILD_OF", "COPY_TRANSFORMS", "COPY_LOCATION", "ARMATURE")
 DEFORMER_FIELDS = {"MESH_DEFORM": "object", "SURFACE_DEFORM": "target", "HOOK": "object", "LATTICE": "object"}
 
@@ -24,6 +25,7 @@ def survey(opened: OpenFile) -> Survey:
     linkable = (*bpy.data.objects, *bpy.data.armatures, *bpy.data.meshes, *bpy.data.actions)
     return {
         "fps": scene.render.fps / scene.render.fps_base,
+        "timeStretch": opened.time_stretch,
         "metresPerUnit": 1.0 if units.system == "NONE" else units.scale_length,
         "markers": [{"name": marker.name, "frame": marker.frame} for marker in scene.timeline_markers],
         "actionCount": len(bpy.data.actions),
@@ -33,7 +35,7 @@ def survey(opened: OpenFile) -> Survey:
         "objects": [
             _describe_object(item, opened)
             for item in objects
-            if item.type in (*GEOMETRY_TYPES, "EMPTY") and item not in widgets
+            if item.type not in ("ARMATURE", "LATTICE") and item not in widgets
         ],
     }
 
@@ -51,11 +53,14 @@ def _is_packed(library: Any) -> bool:
 
 
 def _describe_armature(item: Any, opened: OpenFile) -> SurveyedArmature:
+    tops = [bone for bone in item.pose.bones if not bone.parent] if item.pose else []
     return {
         "id": item.name_full,
         "name": item.name,
         "inScene": item.name_full in opened.in_scene,
         "parent": item.parent.name_full if item.parent else None,
+        "parentBone": _parent_bone(item),
+        "follows": [target for each in (item, *tops) for target in _followed(each)],
         "bones": item.data.bones.keys(),
     }
 
@@ -64,17 +69,18 @@ def _describe_object(item: Any, opened: OpenFile) -> SurveyedObject:
     return {
         "id": item.name_full,
         "name": item.name,
-        "isEmpty": not _has_faces(item),
+        "type": item.type,
+        "isEmpty": not any(map(_has_faces, shown_objects(item))),
         "linked": bool(item.library or item.override_library),
         "vertices": len(item.data.vertices) if item.type == "MESH" else 0,
         "inScene": item.name_full in opened.in_scene,
-        "rendered": item.name_full in opened.rendered,
+        "rendered": item.name_full in opened.in_rendered_collections and can_be_rendered(item),
         "parent": item.parent.name_full if item.parent else None,
-        "parentBone": item.parent_bone if item.parent and item.parent_type == "BONE" else None,
+        "parentBone": _parent_bone(item),
         "skinnedTo": [armature.name_full for armature in skinning_armatures(item)],
         "follows": _followed(item),
         "deformedBy": _deformers(item),
-        "instances": item.instance_type != "NONE" and bool(item.instance_collection or item.children),
+        "isInstanced": item.parent is not None and item.parent.instance_type in ("VERTS", "FACES"),
         "shapedBy": sorted(_shaping_armatures(item)),
     }
 
@@ -85,7 +91,11 @@ def _has_faces(item: Any) -> bool:
         return bool(data.polygons) or any(modifier.type != "ARMATURE" for modifier in item.modifiers)
     if item.type == "CURVE":
         return bool(data.bevel_depth or data.bevel_object or data.extrude) or data.dimensions == "2D"
-    return item.type != "EMPTY"
+    return item.type in GEOMETRY_TYPES
+
+
+def _parent_bone(item: Any) -> str | None:
+    return item.parent_bone if item.parent and item.parent_type == "BONE" else None
 
 
 def _followed(item: Any) -> list[ConstraintTarget]:
@@ -115,17 +125,10 @@ def _shaping_armatures(item: Any) -> set[str]:
     if not keys or not keys.animation_data:
         return set()
     drivers = {target.id for target in driver_targets(keys)}
-    actions = _actions_in_use(keys)
+    actions = actions_in_use(keys)
     return {
         armature.name_full
         for armature in bpy.data.objects
         if armature.type == "ARMATURE"
-        and (armature in drivers or armature.data in drivers or actions & _actions_in_use(armature))
+        and (armature in drivers or armature.data in drivers or actions & actions_in_use(armature))
     }
-
-
-def _actions_in_use(block: Any) -> set[Any]:
-    animation = block.animation_data
-    if not animation:
-        return set()
-    return {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)} - {None}

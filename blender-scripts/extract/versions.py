@@ -12,6 +12,8 @@ from .geometry import read_array
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 # A newer Bevel averages UVs in the order of their addresses, which differs in each run.
 BEVEL_REPEATS_UVS = bpy.app.version < (4, 4, 0)
+# From Blender 4.2, alpha always shows, and a material no longer chooses how.
+HAS_BLEND_MODES = bpy.app.version < (4, 2, 0)
 
 # From Blender 4.0, this mesh data only repeats the mesh's attributes. The table has the form of those in `harmless.py`.
 ALSO_ATTRIBUTES = (
@@ -35,6 +37,11 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
 def slot_in_use(user: Any) -> Any:
     """Returns the slot that animation data or an NLA strip plays."""
     return user.action_slot if HAS_SLOTS else None
+
+
+def last_slot_name(block: Any) -> str | None:
+    """Returns the name of the slot that the data-block was last given."""
+    return block.animation_data.last_slot_identifier[2:] if HAS_SLOTS and block.animation_data else None
 
 
 def slot_id(slot: Any) -> str | None:
@@ -141,6 +148,17 @@ def material_output(material: Any) -> Any:
     if material.node_tree is None or (bpy.app.version < (5, 0, 0) and not material.use_nodes):
         return None
     return next(filter(None, map(material.node_tree.get_output_node, ("EEVEE", "CYCLES"))), None)
+
+
+def shows_alpha(material: Any) -> bool:
+    return not HAS_BLEND_MODES or material.blend_method != "OPAQUE"
+
+
+def add_vector_output(group: Any) -> str:
+    """Adds an output to a node group, and returns its identifier."""
+    if bpy.app.version < (4, 0, 0):
+        return group.outputs.new("NodeSocketVector", "Baked").identifier
+    return group.interface.new_socket("Baked", in_out="OUTPUT", socket_type="NodeSocketVector").identifier
 
 
 def new_node_material(name: str) -> Any:

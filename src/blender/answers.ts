@@ -5,8 +5,8 @@
 
 import * as z from "zod";
 import { inspectionSchema } from "./results/inspection.js";
-import { materialsSchema, meshSchema, shapeKeySchema, textureSchema } from "./results/model.js";
-import { sampleResultSchema, skinResultSchema } from "./results/sampling.js";
+import { bakeSchema, materialsSchema, meshSchema, shapeKeySchema, textureSchema } from "./results/model.js";
+import { colorsResultSchema, sampleResultSchema, skinResultSchema } from "./results/sampling.js";
 import { surveySchema } from "./results/survey.js";
 
 const failedAddonSchema = z.strictObject({
@@ -52,6 +52,8 @@ export const RESULT_SCHEMAS = {
   shapeKey: shapeKeySchema,
   materials: materialsSchema,
   texture: textureSchema,
+  bake: bakeSchema,
+  colors: colorsResultSchema,
   sample: sampleResultSchema,
   skin: skinResultSchema,
   fbx: z.null(),

@@ -31,6 +31,8 @@ export const DOING: Record<(Job | FbxJob)["kind"], string> = {
   shapeKey: "reading a shape key",
   materials: "exporting the materials",
   texture: "encoding a texture",
+  bake: "baking a material",
+  colors: "reading colours",
   sample: "playing a clip",
   skin: "deforming the mesh",
   fbx: "writing an FBX file",

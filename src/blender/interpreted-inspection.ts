@@ -36,4 +36,6 @@ export interface FailedDriver {
   label: string;
   expression: string;
   needsPython: boolean;
+  /** It sets a material's value or an object's visibility, so the poses are right without it. */
+  onlyShows: boolean;
 }

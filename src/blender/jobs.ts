@@ -4,6 +4,7 @@
  */
 
 import type { Edits } from "./blend-file/edits.js";
+import type { LiveValue } from "./results/inspection.js";
 import type { MeshLayout, TextureRecipe } from "./results/model.js";
 
 export type { FailedAddon, Greeting, Results } from "./answers.js";
@@ -23,6 +24,8 @@ export type {
   InspectionFacts,
   KeyEdge,
   LinkedFile,
+  LiveValue,
+  LostChannel,
   MeshFingerprint,
   ModelFingerprints,
   NlaStrip,
@@ -31,6 +34,8 @@ export type {
   OwnerFacts,
 } from "./results/inspection.js";
 export type {
+  BakeResult,
+  LookFacts,
   MaterialsResult,
   MeshResult,
   PrimitivePlan,
@@ -55,9 +60,19 @@ export interface Document {
   scripts: boolean;
 }
 
+/** An armature whose bones become a part of the character's skeleton. */
+export interface JoinedArmature {
+  id: string;
+  /** The bone that it hangs from. */
+  parent: string | null;
+  /** The name in the skeleton of the armature object itself, and then of each of its bones. */
+  names: string[];
+}
+
 /** The objects that make the character, by id. An id is a name that also tells libraries apart. */
 export interface CharacterMembers {
   armature: string;
+  joined: JoinedArmature[];
   objects: string[];
   /** For the victim of a throw: the attacker's bone that poses are relative to. */
   origin: { armature: string; bone: string } | null;
@@ -90,6 +105,17 @@ export interface SampleTargets {
   bones: string[];
   objects: string[];
   morphs: [object: string, shapeKey: string][];
+  values: LiveValue[];
+  /** Each of these bones is also moved as the skin of another bone is. */
+  carriers: Record<string, string>;
+}
+
+/** The frames over which cloth and soft bodies are run. */
+export interface Simulation {
+  first: number;
+  last: number;
+  /** The frame that a loop goes back to. */
+  loopStart: number | null;
 }
 
 export interface ModelOptions {
@@ -123,8 +149,17 @@ export type Job = { document: Document } & (
   | ({ kind: "shapeKey"; name: string } & ModelObject)
   | ({ kind: "materials" } & MaterialsRequest)
   | { kind: "texture"; recipe: TextureRecipe }
+  | {
+      kind: "bake";
+      members: CharacterMembers;
+      options: ModelOptions;
+      material: string;
+      objects: string[];
+      format: string;
+    }
+  | ({ kind: "colors"; options: ModelOptions; probes: { object: string; corners: number[] }[] } & Playing)
   | ({ kind: "sample" } & Playing & SampleTargets)
-  | ({ kind: "skin"; meshes: string[]; bendyBones: string[] } & ModelOptions & Playing)
+  | ({ kind: "skin"; meshes: string[]; bendyBones: string[]; simulation: Simulation | null } & ModelOptions & Playing)
 );
 
 /** The fields that are added to a job on its way to a worker. */

@@ -69,6 +69,8 @@ export interface GroupBone {
   dropped: boolean;
   /** More than 1 for a bendy bone. */
   segments: number;
+  /** For a bone whose armature deforms the mesh before the rig does: the node that its matrix already follows. */
+  carriedBy?: number;
 }
 
 /** The reasons why a vertex may not land where Blender puts it. They are the bits of `Skinning.doubts`. */

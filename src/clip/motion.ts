@@ -1,6 +1,6 @@
 import { AFFINE } from "../math/affine.js";
 
-/** A clip as sampled: the world matrix of every rig node, and every morph's weight, in each pose. */
+/** A clip as sampled: the world matrix of every rig node, every morph's weight and every property's value, in each pose. */
 export interface Motion {
   /**
    * Each pose's time in frames from 0, in rising order. There is a pose on each whole frame, and a pair around each
@@ -11,14 +11,18 @@ export interface Motion {
   worlds: Float64Array;
   morphCount: number;
   weights: Float64Array;
+  /** How many numbers the properties have together. */
+  propertyWidth: number;
+  properties: Float64Array;
 }
 
 /** How long before a step its held pose is sampled, in frames. Blender snaps to a key within 0.0001. */
 export const STEP_WIDTH = 1 / 256;
 
-export function emptyMotion(times: number[], nodeCount: number, morphCount: number): Motion {
+export function emptyMotion(times: number[], nodeCount: number, morphCount: number, propertyWidth = 0): Motion {
   const worlds = new Float64Array(times.length * nodeCount * AFFINE);
-  return { times, nodeCount, worlds, morphCount, weights: new Float64Array(times.length * morphCount) };
+  const [weights, properties] = [morphCount, propertyWidth].map((width) => new Float64Array(times.length * width));
+  return { times, nodeCount, worlds, morphCount, weights, propertyWidth, properties };
 }
 
 export function worldOffset(motion: Motion, pose: number, node: number): number {

@@ -1,10 +1,12 @@
 import { affine, inverse, product } from "../math/affine.js";
+import type { RigProperty } from "./properties.js";
 
 /** The parts of a character that reach the game, as Blender places them, in metres on glTF's axes. */
 export interface Rig {
   /** Parents come before their children. The first node is the only root. */
   nodes: RigNode[];
   morphs: Morph[];
+  properties: RigProperty[];
 }
 
 export interface RigNode {

@@ -1,6 +1,6 @@
 /** The kinds of track that a clip can have. Reducing, additive clips and the .glb all work from this one table. */
 
-import type { ChannelTarget } from "../format/gltf-json.js";
+import type { NodeTarget } from "../format/gltf-json.js";
 import { column } from "../math/column.js";
 import { JOINT_PATHS, type JointPath } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
@@ -19,7 +19,6 @@ export interface ChannelValues {
 }
 
 export interface TrackKind {
-  accessorType: "SCALAR" | "VEC3" | "VEC4";
   /** Takes this kind's channels out of a clip. The joints' kinds have none here, since they share out one tolerance. */
   channels?(motion: Motion, rig: Rig): ChannelValues[];
   /** The value in a clip that does not move the target. */
@@ -28,8 +27,11 @@ export interface TrackKind {
   noDifference?: number[];
   /** The target's name in messages. */
   nameOf(target: number, rig: Rig, skeleton: Skeleton): string;
-  /** `morphNodes` has the glTF node of each morph group. A joint's node has the joint's own index. */
-  gltfTarget(target: number, morphNodes: readonly number[]): ChannelTarget;
+  /**
+   * `morphNodes` has the glTF node of each morph group. A joint's node has the joint's own index. A kind that leaves this
+   * out is written by `gltf/property-channels.ts`.
+   */
+  gltfTarget?(target: number, morphNodes: readonly number[]): NodeTarget;
   /** Where the value goes in a pose. A kind that moves no vertex leaves this out, and is then not in FBX files. */
   placeInPose?(target: number, groups: readonly MorphGroup[]): { table: "locals" | "weights"; at: number };
 }
@@ -37,7 +39,6 @@ export interface TrackKind {
 function jointKind(path: JointPath, noDifference?: number[]): TrackKind {
   const { offset, width } = JOINT_PATHS[path];
   return {
-    accessorType: width === 4 ? "VEC4" : "VEC3",
     rest: (joint, _, { joints }) => joints[joint].rest.slice(offset, offset + width),
     noDifference,
     nameOf: (joint, _, { joints }) => joints[joint].name,
@@ -47,7 +48,6 @@ function jointKind(path: JointPath, noDifference?: number[]): TrackKind {
 }
 
 const morphWeights: TrackKind = {
-  accessorType: "SCALAR",
   channels: (motion, rig) =>
     morphGroups(rig.morphs).map(({ first, count }, group) => {
       const morphs = rig.morphs.slice(first, first + count);
@@ -68,12 +68,25 @@ const morphWeights: TrackKind = {
   placeInPose: (group, groups) => ({ table: "weights", at: groups[group].first }),
 };
 
+const property: TrackKind = {
+  rest: (target, { properties }) => properties[target].rest ?? Array<number>(properties[target].width).fill(0),
+  nameOf: (target, { properties }) => properties[target].holder,
+};
+
+/** Moves a joint of a hidden mesh to where its other joints are, so that the whole mesh shrinks to one point. */
+const gathering: TrackKind = {
+  rest: () => [0, 0, 0],
+  nameOf: (target, { properties, nodes }) => properties[Math.floor(target / nodes.length)].holder,
+};
+
 /** A clip's channels are written in this order. */
 export const TRACK_KINDS = {
   translation: jointKind("translation"),
   rotation: jointKind("rotation", [0, 0, 0, 1]),
   scale: jointKind("scale", [1, 1, 1]),
   weights: morphWeights,
+  property,
+  gathering,
 };
 
 export type TrackPath = keyof typeof TRACK_KINDS;

@@ -44,7 +44,8 @@ export async function compareSkin(
           remeshed.add(meshNames[place]);
           continue;
         }
-        const { node, vertices } = written.meshes[index];
+        const { vertices } = written.meshes[index];
+        const node = player.json.nodes.findIndex(({ mesh }) => mesh === index);
         const found = furthest(player.vertices(node, posed), theirs, vertices);
         if (found.metres >= (worst.get(index)?.metres ?? 0)) worst.set(index, { ...found, pose });
       }

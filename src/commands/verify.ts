@@ -19,7 +19,7 @@ import { compareSkin } from "./verify-skin.js";
 const BUILD_FIRST = 'Run "clipwright build" first.';
 const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
 
-/** Compares published bundles with Blender's own deformed meshes. A clip past the tolerance is an error. */
+/** Compares published bundles with Blender's own deformed meshes and colours. A clip past the tolerance is an error. */
 export function verify(options: RunOptions): Promise<BuildResult> {
   return forEachCharacter(options, async (session, character, settings) => {
     const attempt = await session.attempt(character, settings, (request, { findings }) =>
@@ -53,7 +53,8 @@ async function verifyCharacter(
   const skin = request.project.skin ?? (data.skin ? "exact" : "plain");
   const settings = { ...request.settings, export: { ...request.settings.export, skin } };
   // Findings about the sources are dropped here, because `build` reports them.
-  const { parts } = await readAndPlan({ ...request, settings }, { findings: [] });
+  const planned = await readAndPlan({ ...request, settings }, { findings: [] });
+  const { parts } = planned;
   const { options, clips: all } = parts.inputs;
   const profile = player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard";
   const base = await parts.base();
@@ -83,6 +84,16 @@ async function verifyCharacter(
     const message = `${list(quoted(remeshed))} could not be compared on every frame, because Blender changes the vertices or faces.`;
     findings.push(warning("not-verified", message, 'Run "clipwright build", whose warning says where.'));
   }
+
+  // Its image decoders are slow to load, and no other command needs them.
+  const { compareLooks } = await import("./verify-look.js");
+  findings.push(
+    ...(await compareLooks(
+      player,
+      planned,
+      clips.map(({ name }) => name),
+    )),
+  );
 
   return results.flatMap(({ distances }) => {
     const [worst] = distances.toSorted((a, b) => b.metres - a.metres);

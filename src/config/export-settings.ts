@@ -36,6 +36,8 @@ export const exportSchema = z
       .max(255)
       .describe("The most morph targets that exact adds to one mesh. Default: 128."),
     morphs: z.boolean().describe("Export shape keys as morph targets. Default: true."),
+    simulate: z.boolean().describe("Bake cloth and soft bodies into each clip, as morph targets. Default: false."),
+    curves: names.describe("Keyed or driven custom properties that the game can read. * stands for any text."),
     bones: z
       .strictObject({
         keep: names.describe("Bones to keep though they do not deform. * stands for any text."),
@@ -76,9 +78,11 @@ export function mergeExport(shared: WrittenExport = {}, own: WrittenExport = {})
     skin: "plain",
     maxCorrectives: 128,
     morphs: true,
+    simulate: false,
     scale: 1,
     ...withoutUndefined(shared),
     ...own,
+    curves: joined(shared.curves, own.curves),
     objects: {
       include: joined(shared.objects?.include, own.objects?.include),
       exclude: joined(shared.objects?.exclude, own.objects?.exclude),

@@ -2,6 +2,9 @@
 
 export const MESHOPT = "EXT_meshopt_compression";
 
+export const ANIMATION_POINTER = "KHR_animation_pointer";
+export const NODE_VISIBILITY = "KHR_node_visibility";
+
 export const ComponentType = {
   byte: 5120,
   unsignedByte: 5121,
@@ -13,6 +16,10 @@ export const ComponentType = {
 
 export const PrimitiveMode = { points: 0, lines: 1, triangles: 4 } as const;
 
+export const Filter = { nearest: 9728, linear: 9729, nearestMipmaps: 9984, linearMipmaps: 9987 } as const;
+
+export const Wrap = { clamp: 33071, mirror: 33648 } as const;
+
 export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 export interface GltfJson {
@@ -22,9 +29,20 @@ export interface GltfJson {
   accessors: AccessorJson[];
   nodes: NodeJson[];
   /** `targetNodes` has, for each morph target, the node whose weight it takes in a mask. */
-  meshes?: { weights?: number[]; primitives: PrimitiveJson[]; extras?: { targetNodes?: number[] } }[];
+  meshes?: { name?: string; weights?: number[]; primitives: PrimitiveJson[]; extras?: { targetNodes?: number[] } }[];
   skins?: { joints: number[]; inverseBindMatrices: number }[];
+  scenes?: { nodes: number[] }[];
+  materials?: MaterialJson[];
+  textures?: { source?: number; sampler?: number }[];
+  images?: { bufferView?: number; name?: string; mimeType?: string }[];
+  samplers?: { magFilter?: number; minFilter?: number; wrapS?: number; wrapT?: number }[];
   animations?: AnimationJson[];
+}
+
+export interface MaterialJson {
+  name?: string;
+  alphaMode?: string;
+  extensions?: Record<string, object>;
 }
 
 export interface BufferViewJson {
@@ -70,11 +88,19 @@ export interface NodeJson {
   scale?: number[];
   mesh?: number;
   skin?: number;
+  extensions?: { [NODE_VISIBILITY]: { visible: boolean } };
+  extras?: {
+    /** This node is scaled to nothing while the mesh on that node is hidden. */
+    hides?: number;
+    /** The X of this node's translation is the value of the curve with this name. */
+    curve?: string;
+  };
 }
 
 export interface PrimitiveJson {
   attributes: Record<string, number>;
   indices?: number;
+  material?: number;
   targets?: Record<string, number>[];
 }
 
@@ -82,6 +108,8 @@ export interface AnimationJson {
   name: string;
   channels: { sampler: number; target: ChannelTarget }[];
   samplers: { input: number; output: number; interpolation?: string }[];
+  /** It repeats the earlier animation of its name without the pointers, which release 1.0 cannot pass over. */
+  extras?: { withoutPointers: true };
 }
 
 export interface NodeTarget {
@@ -90,9 +118,22 @@ export interface NodeTarget {
 }
 
 /** What an animation's channel moves. Anything but a node is named by an extension. */
-export type ChannelTarget = NodeTarget | { path: "pointer"; extensions: Record<string, object> };
+export type ChannelTarget = NodeTarget | { path: "pointer"; extensions: { [ANIMATION_POINTER]: { pointer: string } } };
 
 /** glTF asks a loader to pass over any other channel, unless it knows the extension. */
 export function isNodeTarget(target: ChannelTarget): target is NodeTarget {
   return "node" in target;
+}
+
+/** The bundle's clips, each once. */
+export function clipsOf({ animations = [] }: Pick<GltfJson, "animations">): AnimationJson[] {
+  return animations.filter(({ extras }) => !extras?.withoutPointers);
+}
+
+/** The material's value that a channel animates, if it animates one. */
+export function materialTarget(target: ChannelTarget): { material: number; pointer: string } | undefined {
+  const found = isNodeTarget(target)
+    ? null
+    : /^\/materials\/(\d+)\/(.*)/.exec(target.extensions[ANIMATION_POINTER]?.pointer);
+  return found ? { material: Number(found[1]), pointer: found[2] } : undefined;
 }

@@ -3,12 +3,8 @@ import type { GltfJson } from "../format/gltf-json.js";
 import { BinaryChunk } from "./binary-chunk.js";
 
 /** The parts of a glTF's JSON that say how its meshes look. They are passed on as the source gives them. */
-export interface MaterialsJson {
+export interface MaterialsJson extends Pick<GltfJson, "materials" | "textures" | "samplers" | "images"> {
   copyright?: string;
-  materials?: object[];
-  textures?: object[];
-  samplers?: object[];
-  images?: { bufferView?: number }[];
   extensions?: object;
   extras?: unknown;
   extensionsUsed?: string[];
@@ -19,6 +15,8 @@ export interface Materials {
   json: MaterialsJson;
   /** The file of each of the images. */
   images: Uint8Array[];
+  /** The names of the materials that are known to differ from the source's. */
+  approximated: string[];
 }
 
 /** Adds the materials that a written model's primitives refer to. */

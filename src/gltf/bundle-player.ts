@@ -3,8 +3,8 @@ import { placeJoint } from "../clip/local-poses.js";
 import type { TrackPath } from "../clip/track-kinds.js";
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
-import type { GltfJson, PrimitiveJson } from "../format/gltf-json.js";
-import { isNodeTarget } from "../format/gltf-json.js";
+import type { AnimationJson, ChannelTarget, GltfJson, NodeJson, PrimitiveJson } from "../format/gltf-json.js";
+import { clipsOf, isNodeTarget } from "../format/gltf-json.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
 import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { quaternionProduct, TRS } from "../math/trs.js";
@@ -19,6 +19,7 @@ export interface BundlePose {
 /** Poses a bundle and deforms its meshes from the file's bytes alone, as a game would. */
 export class BundlePlayer {
   readonly json: GltfJson;
+  readonly #binary: Uint8Array;
   readonly #reader: AccessorReader;
   readonly #floats = new Map<number, Float32Array>();
   readonly #parents: number[];
@@ -29,7 +30,8 @@ export class BundlePlayer {
 
   private constructor(bytes: Uint8Array, decoder: Decoder) {
     const glb = readGlb<GltfJson>(bytes);
-    this.json = glb.json;
+    this.json = { ...glb.json, animations: clipsOf(glb.json) };
+    this.#binary = glb.binary;
     this.#reader = new AccessorReader(glb, decoder);
     this.#parents = glb.json.nodes.map((_, node) =>
       glb.json.nodes.findIndex(({ children }) => children?.includes(node)),
@@ -80,30 +82,40 @@ export class BundlePlayer {
     );
   }
 
-  /** An `additive` clip is laid over the rest pose. */
+  /** The value that the clip gives a target. It is undefined if the clip has no channel for that target. */
+  sample(clip: string, seconds: number, isTarget: (target: ChannelTarget) => boolean): number[] | undefined {
+    const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
+    const channel = channels.find(({ target }) => isTarget(target));
+    if (!channel) return undefined;
+    const curve = this.#curveOf(samplers[channel.sampler], channel.target.path);
+    const value = new Float64Array(curve.values.length / curve.seconds.length);
+    sampleCurve(value, 0, curve, seconds);
+    return [...value];
+  }
+
+  /** The bytes of a view that is not compressed, such as an image's. */
+  bytesOf(view: number): Uint8Array {
+    const { byteOffset = 0, byteLength } = this.json.bufferViews[view];
+    return this.#binary.subarray(byteOffset, byteOffset + byteLength);
+  }
+
+  /** An `additive` clip is laid over the rest pose. Every mesh is shown, and the nodes of curves stay at the origin. */
   pose(clip: string, seconds: number, additive = false): BundlePose {
     const { nodes, meshes, animations } = this.json;
     const locals = Float64Array.from(
-      nodes.flatMap(({ translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }) => [
-        ...translation,
-        ...rotation,
-        ...scale,
-      ]),
+      nodes.flatMap((node) => {
+        const { translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] } = isPosed(node) ? node : {};
+        return [...translation, ...rotation, ...scale];
+      }),
     );
     const morphWeights = new Map(
       nodes.map(({ mesh }, node) => [node, Float64Array.from(meshes?.[mesh ?? -1]?.weights ?? [])]),
     );
     const { channels = [], samplers = [] } = animations?.find(({ name }) => name === clip) ?? {};
     for (const { sampler, target } of channels) {
-      if (!isNodeTarget(target)) continue;
-      const { input, output, interpolation } = samplers[sampler];
+      if (!isNodeTarget(target) || (target.path !== "weights" && !isPosed(nodes[target.node]))) continue;
       const { node, path } = target;
-      const curve: Curve = {
-        path,
-        stepped: interpolation === "STEP",
-        seconds: this.#read(input),
-        values: this.#read(output),
-      };
+      const curve = this.#curveOf(samplers[sampler], path);
       const out =
         path === "weights"
           ? (morphWeights.get(node) ?? new Float64Array())
@@ -132,6 +144,10 @@ export class BundlePlayer {
       at += part.length;
     }
     return all;
+  }
+
+  #curveOf({ input, output, interpolation }: AnimationJson["samplers"][number], path: string): Curve {
+    return { path, stepped: interpolation === "STEP", seconds: this.#read(input), values: this.#read(output) };
   }
 
   #morphed({ attributes, targets = [] }: PrimitiveJson, weights: Float64Array | undefined): Float64Array {
@@ -190,6 +206,10 @@ export class BundlePlayer {
     this.#floats.set(accessor, values);
     return values;
   }
+}
+
+function isPosed({ extras }: NodeJson): boolean {
+  return extras?.hides === undefined && extras?.curve === undefined;
 }
 
 function withDifference(path: TrackPath, base: number[], delta: Float64Array): number[] {

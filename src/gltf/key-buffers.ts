@@ -1,10 +1,17 @@
-import type { Storage } from "../clip/track.js";
-import type { TrackPath } from "../clip/track-kinds.js";
-import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { type AccessorJson, ComponentType, type GltfJson, WIDTH_OF_TYPE } from "../format/gltf-json.js";
 import { BinaryChunk } from "./binary-chunk.js";
 import { bytesOf, type Encoder } from "./packers.js";
+import type { Keys } from "./property-channels.js";
 
+type Storage = Keys["storage"];
+
+const COMPONENTS: Record<Storage, [type: number, bytes: number]> = {
+  float: [ComponentType.float, 4],
+  exponential: [ComponentType.float, 4],
+  snorm16: [ComponentType.short, 2],
+  quaternion: [ComponentType.short, 2],
+  flags: [ComponentType.unsignedByte, 1],
+};
 const FILTERS: Partial<Record<Storage, string>> = { quaternion: "QUATERNION", exponential: "EXPONENTIAL" };
 
 interface Run {
@@ -35,8 +42,8 @@ export class KeyBuffers {
     return index;
   }
 
-  values(path: TrackPath, storage: Storage, bytes: Uint8Array): number {
-    return this.#accessor(path + storage, storage, TRACK_KINDS[path].accessorType, bytes);
+  values({ stream, type, storage, bytes }: Keys): number {
+    return this.#accessor(stream + type + storage, storage, type, bytes);
   }
 
   /** Adds the buffer views, and returns the bytes that go after the first `binaryBytes` of the binary chunk. */
@@ -44,18 +51,19 @@ export class KeyBuffers {
     this.json.buffers[0].byteLength = binaryBytes;
     const chunk = new BinaryChunk(this.json);
     for (const { view, filter, stride, runs } of this.#streams.values()) {
-      const plain = layOut(encoder ? alikeTogether(runs, stride) : runs);
+      // meshopt packs only whole words.
+      const packer = stride % 4 === 0 ? encoder : undefined;
+      const plain = layOut(packer ? alikeTogether(runs, stride) : runs);
       const layout = { byteStride: stride, count: plain.length / stride, mode: "ATTRIBUTES", filter };
-      const stored = encoder?.encodeGltfBuffer(plain, layout.count, stride, layout.mode);
+      const stored = packer?.encodeGltfBuffer(plain, layout.count, stride, layout.mode);
       this.json.bufferViews[view] = stored ? chunk.compressedView(stored, layout) : chunk.plainView(plain);
     }
     return chunk.parts;
   }
 
   #accessor(name: string, storage: Storage, type: string, keys: ArrayBufferView): number {
-    const isShort = storage === "snorm16" || storage === "quaternion";
-    const stream =
-      this.#streams.get(name) ?? this.#open(name, FILTERS[storage], WIDTH_OF_TYPE[type] * (isShort ? 2 : 4));
+    const [componentType, componentBytes] = COMPONENTS[storage];
+    const stream = this.#streams.get(name) ?? this.#open(name, FILTERS[storage], WIDTH_OF_TYPE[type] * componentBytes);
     const content = contentOf(keys);
     const known = stream.accessors.get(content);
     if (known !== undefined) return known;
@@ -63,8 +71,8 @@ export class KeyBuffers {
     const bytes = bytesOf(keys);
     // The fields that vary come last, so that gzip finds all the others in one piece.
     const accessor: AccessorJson = {
-      componentType: isShort ? ComponentType.short : ComponentType.float,
-      normalized: isShort || undefined,
+      componentType,
+      normalized: componentType === ComponentType.short || undefined,
       type,
       bufferView: stream.view,
       count: bytes.length / stream.stride,

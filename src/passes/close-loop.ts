@@ -52,9 +52,11 @@ export function closeLoop(motion: Motion, rig: Rig, options: LoopOptions): Close
     [...motion.times, ...(stepped ? [end - STEP_WIDTH] : []), end],
     motion.nodeCount,
     motion.morphCount,
+    motion.propertyWidth,
   );
   closed.worlds.set(motion.worlds);
   closed.weights.set(motion.weights);
+  closed.properties.set(motion.properties);
   if (stepped) copyPose(closed, last, last + 1);
 
   let onward = affine();
@@ -109,4 +111,9 @@ function copyPose(motion: Motion, from: number, to: number, move = affine(), car
     multiply(motion.worlds, worldOffset(motion, to, node), carried[node] ? move : still, 0, motion.worlds, source);
   }
   motion.weights.copyWithin(to * motion.morphCount, from * motion.morphCount, (from + 1) * motion.morphCount);
+  motion.properties.copyWithin(
+    to * motion.propertyWidth,
+    from * motion.propertyWidth,
+    (from + 1) * motion.propertyWidth,
+  );
 }

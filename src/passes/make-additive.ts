@@ -33,6 +33,8 @@ export function makeAdditive(clip: EncodedClip, options: AdditiveOptions): Encod
   const others = new Map(reference?.clip.tracks.map((track) => [idOf(track), track]));
 
   const tracks = [...new Map([...others, ...own])].flatMap(([id, { target, path }]): Track[] => {
+    // To be shown or hidden is no amount, so it has no difference.
+    if (path === "gathering" || (path === "property" && rig.properties[target].kind === "visibility")) return [];
     const rest = restValues({ target, path }, rig, skeleton);
     const base = Float64Array.from(rest);
     const other = others.get(id);

@@ -1,4 +1,5 @@
 import { emptyMotion, type Motion, worldOffset } from "../clip/motion.js";
+import { propertyOffsets, type RigProperty } from "../clip/properties.js";
 import type { Morph, Rig, RigNode } from "../clip/rig.js";
 import { swapSides } from "../clip/sides.js";
 import { affine, inverse, invert, multiply, POSITION, product, transformPoint } from "../math/affine.js";
@@ -9,8 +10,8 @@ import { distance } from "../math/vector.js";
  *
  * This does not depend on the bones' own axes, so their rolls need not match.
  */
-export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
-  const mirrored = emptyMotion(motion.times, motion.nodeCount, motion.morphCount);
+export function mirrorMotion(motion: Motion, { nodes, morphs, properties }: Rig): Motion {
+  const mirrored = emptyMotion(motion.times, motion.nodeCount, motion.morphCount, motion.propertyWidth);
   const [inverted, first, second] = [affine(), affine(), affine()];
 
   for (const [index, { twin, rides, flip, toTwin: after }] of twinAxes(nodes).entries()) {
@@ -43,6 +44,14 @@ export function mirrorMotion(motion: Motion, { nodes, morphs }: Rig): Motion {
     for (let at = 0; at < motion.weights.length; at += motion.morphCount) {
       mirrored.weights[at + index] = motion.weights[at + twin];
     }
+  }
+  const offsets = propertyOffsets(properties);
+  for (const [index, twin] of twinProperties(properties).entries()) {
+    for (let at = 0; at < motion.properties.length; at += motion.propertyWidth)
+      mirrored.properties.set(
+        motion.properties.subarray(at + offsets[twin], at + offsets[twin + 1]),
+        at + offsets[index],
+      );
   }
   return mirrored;
 }
@@ -99,4 +108,11 @@ function twinMorphs(morphs: readonly Morph[]): number[] {
       morphs.findIndex((other) => other.object === holder && other.name === swapSides(name));
     return [on(swapSides(object)), on(object)].find((twin) => twin >= 0) ?? index;
   });
+}
+
+function twinProperties(properties: readonly RigProperty[]): number[] {
+  const keyOf = (property: RigProperty, holder: string): string =>
+    JSON.stringify([property.kind, holder, property.kind === "material" && property.pointer]);
+  const indices = new Map(properties.map((property, index) => [keyOf(property, property.holder), index]));
+  return properties.map((property, index) => indices.get(keyOf(property, swapSides(property.holder))) ?? index);
 }

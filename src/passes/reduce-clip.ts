@@ -1,6 +1,6 @@
 import { nodeError } from "../clip/error-measure.js";
 import { toLocalPoses } from "../clip/local-poses.js";
-import { followsStep, type Motion, worldOffset } from "../clip/motion.js";
+import { type Motion, worldOffset } from "../clip/motion.js";
 import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
 import type { EncodedClip, Packer, Track } from "../clip/track.js";
@@ -8,7 +8,8 @@ import type { Sliced } from "../concurrency/slices.js";
 import { AFFINE } from "../math/affine.js";
 import { type JointChannel, turnCorrector, withCorrections } from "./correct-turns.js";
 import { type MeasuredClip, measureTracks } from "./measure-tracks.js";
-import { type Channel, type KeyTimes, reduceTrack, strayFrom } from "./reduce-track.js";
+import { reduceProperties } from "./reduce-properties.js";
+import { type Channel, makeKeyTimes, reduceTrack, strayFrom } from "./reduce-track.js";
 import { jointChannels, otherChannels } from "./split-channels.js";
 
 export interface ReduceOptions {
@@ -67,18 +68,13 @@ export function* reduceClip(motion: Motion, options: ReduceOptions): Sliced<Enco
     factors = tightening(drift, nodeBudgets, skeleton);
     const canImprove = channels.some(({ target }, index) => factors.has(target) && allowances[index] > 0);
     if (!canImprove) {
-      return { durationSeconds: keyTimes.seconds[motion.times.length - 1], tracks: kept, error: worst };
+      return {
+        durationSeconds: keyTimes.seconds[motion.times.length - 1],
+        tracks: [...kept, ...reduceProperties(motion, rig, fps)],
+        error: worst,
+      };
     }
   }
-}
-
-function makeKeyTimes(times: readonly number[], fps: number): KeyTimes {
-  // A step's time is rounded down, so that the step has happened when a player asks for exactly its frame.
-  const seconds = Float32Array.from(
-    times,
-    (time, pose) => (time / fps) * (followsStep(times, pose) ? 1 - 2 ** -23 : 1),
-  );
-  return { times, seconds, keySets: [[...times.keys()]] };
 }
 
 /** For each rig node, the error that remains however much data is stored, because the skeleton cannot show the pose. */

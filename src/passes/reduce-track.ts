@@ -7,6 +7,8 @@ export interface Channel extends ChannelValues {
   path: TrackPath;
 }
 
+type Values = Omit<Channel, "rest">;
+
 /** What the tracks of one clip share. */
 export interface KeyTimes {
   times: readonly number[];
@@ -23,6 +25,15 @@ const JOLT = 3;
 // If two keys are more than about 150° apart, it is unclear which way round the turn goes.
 const LEAST_QUATERNION_DOT = 0.25;
 
+export function makeKeyTimes(times: readonly number[], fps: number): KeyTimes {
+  // A step's time is rounded down, so that the step has happened when a player asks for exactly its frame.
+  const seconds = Float32Array.from(
+    times,
+    (time, pose) => (time / fps) * (followsStep(times, pose) ? 1 - 2 ** -23 : 1),
+  );
+  return { times, seconds, keySets: [[...times.keys()]] };
+}
+
 /**
  * The smallest track that stays within `allowance` metres of the channel. If the rest value does, no track is needed.
  */
@@ -32,9 +43,11 @@ export function reduceTrack(
   keyTimes: KeyTimes,
   packer: Packer,
 ): Track | undefined {
-  const { target, path, values, rest, levers } = channel;
-  if (strayFrom(channel, rest) <= allowance) return undefined;
+  return strayFrom(channel, channel.rest) <= allowance ? undefined : fitTrack(channel, allowance, keyTimes, packer);
+}
 
+export function fitTrack(channel: Values, allowance: number, keyTimes: KeyTimes, packer: Packer): Track {
+  const { target, path, values, levers } = channel;
   const constant = constantWithin(channel, allowance);
   if (constant) {
     const bytes = new Uint8Array(constant.buffer);
@@ -67,7 +80,7 @@ export function reduceTrack(
 }
 
 /** The furthest that the channel gets from `value`, in metres. */
-export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
+export function strayFrom(channel: Values, value: ArrayLike<number>): number {
   const fixed = new Float32Array(value);
   let worst = 0;
   for (let pose = 0; pose * fixed.length < channel.values.length; pose++) {
@@ -77,7 +90,7 @@ export function strayFrom(channel: Channel, value: ArrayLike<number>): number {
 }
 
 /** Whether most of the channel's poses are jolts. A step is not one. */
-export function isRestless(channel: Channel, allowance: number, keyTimes: KeyTimes): boolean {
+export function isRestless(channel: Values, allowance: number, keyTimes: KeyTimes): boolean {
   const { times } = keyTimes;
   const fits = segmentTest(channel, channel.values, allowance * JOLT, keyTimes);
   let jolts = 0;
@@ -86,7 +99,7 @@ export function isRestless(channel: Channel, allowance: number, keyTimes: KeyTim
   return jolts * 2 > times.length;
 }
 
-function distance({ path, values, levers }: Channel, pose: number, other: Float32Array, at: number): number {
+function distance({ path, values, levers }: Values, pose: number, other: Float32Array, at: number): number {
   const width = levers.length;
   const addsUp = path === "weights";
   let sum = 0;
@@ -103,7 +116,7 @@ function distance({ path, values, levers }: Channel, pose: number, other: Float3
 }
 
 /** A single value that fits the whole channel. It is rounded if the allowance permits, so that clips can share it. */
-function constantWithin(channel: Channel, allowance: number): Float32Array | undefined {
+function constantWithin(channel: Values, allowance: number): Float32Array | undefined {
   const first = channel.values.slice(0, channel.levers.length);
   if (strayFrom(channel, first) > allowance) return undefined;
   const rounded = first.map((value) => Math.round(value * 2 ** 17) / 2 ** 17 + 0);
@@ -112,7 +125,7 @@ function constantWithin(channel: Channel, allowance: number): Float32Array | und
 
 /** The keys of a channel that changes only at steps, or undefined for any other channel. */
 function heldKeys(
-  channel: Channel,
+  channel: Values,
   decoded: Float32Array,
   allowance: number,
   times: readonly number[],
@@ -129,7 +142,7 @@ function heldKeys(
 type SegmentTest = (from: number, to: number) => boolean;
 
 /** Tells whether blending from one pose to another stays within the allowance on the poses between. */
-function segmentTest(channel: Channel, decoded: Float32Array, allowance: number, { times }: KeyTimes): SegmentTest {
+function segmentTest(channel: Values, decoded: Float32Array, allowance: number, { times }: KeyTimes): SegmentTest {
   const width = channel.levers.length;
   const blended = new Float64Array(width);
   const rounded = new Float32Array(width);

@@ -12,13 +12,14 @@ export function skinMesh(mesh: SourceMesh, limit: number): Skinning {
   const weights = new Float32Array(vertexCount * limit);
   const doubts = new Uint8Array(vertexCount);
   const influences = new Influences(mesh.groupBones.length);
+  const sourceWeights = mesh.groupBones.some((bone) => bone?.carriedBy !== undefined) ? handedOver(mesh) : mesh.weights;
 
   for (let vertex = 0, next = 0; vertex < vertexCount; vertex++) {
     influences.count = 0;
     let total = 0;
     for (const end = next + mesh.weightCounts[vertex]; next < end; next++) {
       const bone = mesh.groupBones[mesh.groups[next]];
-      const weight = mesh.weights[next];
+      const weight = sourceWeights[next];
       if (!bone || !(weight > 0)) continue;
       influences.add(bone.node, weight);
       total += weight;
@@ -40,6 +41,25 @@ export function skinMesh(mesh: SourceMesh, limit: number): Skinning {
     }
   }
   return { limit, nodes, weights, doubts };
+}
+
+/** A jaw that is carried by the head moves as the head does too, so it takes over the head's weight on its vertices. */
+function handedOver({ weightCounts, groups, weights, groupBones }: SourceMesh): Float32Array {
+  const out = weights.slice();
+  let first = 0;
+  for (const count of weightCounts) {
+    const entries = Array.from({ length: count }, (_, at) => first + at).filter((at) => weights[at] > 0);
+    first += count;
+    const carried = entries.filter((at) => groupBones[groups[at]]?.carriedBy !== undefined);
+    const carrier = entries.find((at) =>
+      carried.some((own) => groupBones[groups[own]]?.carriedBy === groupBones[groups[at]]?.node),
+    );
+    if (carrier === undefined) continue;
+    const total = carried.reduce((sum, at) => sum + weights[at], 0);
+    for (const at of carried) out[at] *= weights[carrier] / total;
+    out[carrier] = 0;
+  }
+  return out;
 }
 
 /** One vertex's weight for each node, strongest first. Of two equal weights, the lower node is first. */

@@ -1,4 +1,5 @@
 import { emptyMotion, type Motion, worldOffset } from "../clip/motion.js";
+import { propertyOffsets } from "../clip/properties.js";
 import { type Rig, restMatrices } from "../clip/rig.js";
 import { AFFINE, affine, copyAffine, multiply, product, uniformScale } from "../math/affine.js";
 
@@ -27,7 +28,9 @@ export interface GameSpaceOptions {
 /** Turns Blender's samples into the rig's motion. A node that was not sampled moves with its parent. */
 export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
   const { rig, layout, times, metresPerUnit } = options;
-  const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length);
+  const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length, propertyOffsets(rig.properties).at(-1));
+  // In each pose, the properties follow the weights.
+  const numbersPerPose = layout.weightsPerPose + motion.propertyWidth;
   // One pose at a time is copied into 64-bit floats, which all later steps use.
   const source = new Float64Array(layout.matricesPerPose * AFFINE);
   const weightsStart = times.length * layout.matricesPerPose * AFFINE;
@@ -50,9 +53,11 @@ export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): M
       }
     }
     for (const [index, slot] of layout.morphSlots.entries()) {
-      const weight = slot < 0 ? rig.morphs[index].rest : samples[weightsStart + pose * layout.weightsPerPose + slot];
+      const weight = slot < 0 ? rig.morphs[index].rest : samples[weightsStart + pose * numbersPerPose + slot];
       motion.weights[pose * motion.morphCount + index] = weight;
     }
+    const end = weightsStart + (pose + 1) * numbersPerPose;
+    motion.properties.set(samples.subarray(end - motion.propertyWidth, end), pose * motion.propertyWidth);
   }
   return motion;
 }

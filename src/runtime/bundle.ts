@@ -1,9 +1,18 @@
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import { readGlb } from "../format/glb.js";
-import { type AnimationJson, type GltfJson, isNodeTarget, MESHOPT } from "../format/gltf-json.js";
+import {
+  type AnimationJson,
+  type ChannelTarget,
+  clipsOf,
+  type GltfJson,
+  isNodeTarget,
+  MESHOPT,
+  materialTarget,
+} from "../format/gltf-json.js";
 import { JOINT_PATHS } from "../math/curve.js";
-import { identityTrs, TRS } from "../math/trs.js";
+import { identityTrs, SCALE, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
+import { materialChannels } from "./material-channels.js";
 import { type Channel, MovingParts } from "./moving-parts.js";
 import { PackedClip } from "./packed-clip.js";
 import { idOf } from "./snapshot.js";
@@ -14,6 +23,10 @@ export interface PoseLayout {
   readonly nodes: readonly { name: string; parent: number }[];
   /** Each mesh's morph weights, by its node. */
   readonly morphs: readonly { node: number; offset: number; count: number }[];
+  /** The meshes that clips show and hide. A node's mesh is shown while the number at `offset` is more than 0.5. */
+  readonly visibility: readonly { node: number; offset: number }[];
+  /** The values of materials that clips change. `pointer` leads to one within the .glb's material, as `emissiveFactor`. */
+  readonly materials: readonly { material: number; pointer: string; offset: number; count: number }[];
   /** @internal For each kind of channel, the nodes that any clip moves. */
   readonly moving: Readonly<Record<"translation" | "rotation" | "scale", readonly number[]>>;
 }
@@ -25,6 +38,8 @@ export class Bundle {
   readonly parts: MovingParts;
   /** This id is equal for all bundles whose `parts` are the same channels of the same nodes. */
   readonly channelsId: number;
+  /** Where a pose has each curve, by the curve's name. */
+  readonly curves: ReadonlyMap<string, number>;
   readonly #reader: AccessorReader;
   readonly #animations: Map<string, AnimationJson>;
   readonly #clips = new Map<string, PackedClip>();
@@ -35,7 +50,8 @@ export class Bundle {
     readonly decoder?: Decoder,
   ) {
     const glb = readGlb<GltfJson>(bytes);
-    const { nodes, meshes, animations = [], extensionsUsed } = glb.json;
+    const { nodes, meshes, extensionsUsed } = glb.json;
+    const animations = clipsOf(glb.json);
     if (extensionsUsed?.includes(MESHOPT) && !decoder) {
       throw new RuntimeError(
         "decoder",
@@ -56,7 +72,18 @@ export class Bundle {
         ? [{ node, offset: rest.push(...weights) - weights.length, count: weights.length }]
         : [];
     });
+    const shading = materialChannels(glb.json, animations).map(({ rest: own, ...channel }) => ({
+      ...channel,
+      offset: rest.push(...own) - own.length,
+      count: own.length,
+    }));
     this.rest = Float32Array.from(rest);
+    this.curves = new Map(
+      nodes.flatMap(({ extras }, node) => (extras?.curve === undefined ? [] : [[extras.curve, node * TRS]])),
+    );
+    const hiding = new Map(
+      nodes.flatMap(({ extras }, node) => (extras?.hides === undefined ? [] : [[extras.hides, node]])),
+    );
 
     const parents = new Map(nodes.flatMap(({ children = [] }, node) => children.map((child) => [child, node])));
     const movedBy = (path: string): number[] => [
@@ -67,23 +94,39 @@ export class Bundle {
       ),
     ];
     const moving = { translation: movedBy("translation"), rotation: movedBy("rotation"), scale: movedBy("scale") };
-    this.layout = {
+    const posed = {
       nodes: nodes.map(({ name = "" }, node) => ({ name, parent: parents.get(node) ?? -1 })),
       morphs,
       moving,
+    };
+    this.layout = {
+      ...posed,
+      visibility: [...hiding].map(([node, leaf]) => ({ node, offset: leaf * TRS + SCALE })),
+      materials: shading.map(({ material, pointer, offset, count }) => ({ material, pointer, offset, count })),
     };
 
     const channels = [
       ...(["translation", "scale", "rotation"] as const).flatMap((path) => {
         const { offset, width } = JOINT_PATHS[path];
-        return moving[path].map((node) => ({ path, node, offset: node * TRS + offset, count: width }));
+        return moving[path].map((node) => {
+          // The nodes that hide a mesh switch together, whichever limbs they are on.
+          const hides = nodes[node].extras?.hides;
+          return {
+            path,
+            node: hides ?? node,
+            offset: node * TRS + offset,
+            count: width,
+            isSwitch: hides !== undefined,
+          };
+        });
       }),
       ...morphs.flatMap((morph) => morphChannels(morph, meshes?.[nodes[morph.node].mesh ?? -1]?.extras?.targetNodes)),
+      ...shading.map((channel) => ({ ...channel, path: "pointer" })),
     ];
     const noDifference = new Float32Array(rest.length);
     for (const node of nodes.keys()) noDifference.set(identityTrs(), node * TRS);
     this.parts = new MovingParts(channels, noDifference);
-    this.channelsId = idOf(this.layout);
+    this.channelsId = idOf(shading.length > 0 ? [posed, shading] : posed);
   }
 
   /** A clip is packed when it is first played. */
@@ -94,15 +137,11 @@ export class Bundle {
   #pack(name: string, additive: boolean): PackedClip {
     const { channels = [], samplers = [] } = this.#animations.get(name) ?? {};
     const curves = channels.flatMap(({ sampler, target }) => {
-      if (!isNodeTarget(target)) return [];
-      const { node, path } = target;
+      const offset = this.#offsetOf(target);
+      if (offset === undefined) return [];
       const { input, output, interpolation } = samplers[sampler];
-      const offset =
-        path === "weights"
-          ? (this.layout.morphs.find((morph) => morph.node === node)?.offset ?? 0)
-          : node * TRS + JOINT_PATHS[path].offset;
       return {
-        path,
+        path: target.path,
         offset,
         stepped: interpolation === "STEP",
         seconds: this.#reader.read(input),
@@ -112,6 +151,19 @@ export class Bundle {
     const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves, this.parts);
     this.#clips.set(name, clip);
     return clip;
+  }
+
+  /** Visibility's pointer has no place, since the scale of the nodes that hide the mesh says the same. */
+  #offsetOf(target: ChannelTarget): number | undefined {
+    const { morphs, materials } = this.layout;
+    if (!isNodeTarget(target)) {
+      const own = materialTarget(target);
+      return materials.find(({ material, pointer }) => material === own?.material && pointer === own.pointer)?.offset;
+    }
+    const { node, path } = target;
+    return path === "weights"
+      ? morphs.find((morph) => morph.node === node)?.offset
+      : node * TRS + JOINT_PATHS[path].offset;
   }
 }
 

@@ -185,6 +185,14 @@ export class Character<Own extends Names = Names> {
     nodeMatrix(this.bundle.layout, pose, this.socketNode(socket), out, placement);
   }
 
+  /** The value in a pose of one of the custom properties that `export.curves` names. */
+  curve(pose: Float32Array, name: string): number {
+    const { curves } = this.bundle;
+    const offset = curves.get(name);
+    if (offset === undefined) throw unknownName(this.id, "curve", name, curves.keys());
+    return pose[offset];
+  }
+
   /**
    * Calls the listener after a rebuild has been swapped in. `Library.refresh` waits for the listener's result. Returns
    * a function that removes the listener.

@@ -1,10 +1,12 @@
-/** One property of one node, or some of a mesh's morph weights. */
+/** One property of one node, some of a mesh's morph weights, or one value of a material. */
 export interface Channel {
   path: string;
   node: number;
   /** Where a pose has its numbers, and how many. */
   offset: number;
   count: number;
+  /** Nothing lies between two of its values, so a blend takes that of the stronger pose. */
+  isSwitch?: boolean;
 }
 
 /** Some of a pose's numbers or quaternions. */
@@ -16,9 +18,11 @@ export interface Columns {
 
 /** Where the moving parts of some poses are. Everything else stays as it is, and needs no work. */
 export class MovingParts {
-  /** The offset of each number that blends in a straight line, and the node that it belongs to. */
+  /** The offset of each number that is not a rotation's, and the node that it belongs to. */
   readonly numbers: Int32Array;
   readonly numberNodes: Int32Array;
+  /** How many of those numbers blend in a straight line. The switches follow them. */
+  readonly blendedCount: number;
   /** For each of those numbers, 1 if it is a scale, which an additive pose multiplies. */
   readonly isScale: Uint8Array;
   readonly rotations: Columns;
@@ -37,10 +41,12 @@ export class MovingParts {
     const turns = channels.filter(({ path }) => path === "rotation");
     const numbers = channels
       .filter(({ path }) => path !== "rotation")
+      .sort((a, b) => Number(a.isSwitch ?? false) - Number(b.isSwitch ?? false))
       .flatMap((channel) => Array.from({ length: channel.count }, (_, k) => ({ channel, at: channel.offset + k })));
     const offsets = Int32Array.from(turns, ({ offset }) => offset);
     this.numbers = Int32Array.from(numbers, ({ at }) => at);
     this.numberNodes = Int32Array.from(numbers, ({ channel }) => channel.node);
+    this.blendedCount = numbers.filter(({ channel }) => !channel.isSwitch).length;
     this.isScale = Uint8Array.from(numbers, ({ channel }) => Number(channel.path === "scale"));
     this.rotations = { offsets, columns: offsets };
     this.rotationNodes = Int32Array.from(turns, ({ node }) => node);

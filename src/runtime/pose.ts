@@ -1,6 +1,6 @@
 /**
  * A pose is a Float32Array. Each node has 10 numbers, relative to its parent: translation, rotation as a quaternion (x,
- * y, z, w), and scale. Morph weights follow the nodes.
+ * y, z, w), and scale. Morph weights follow the nodes, and the values of materials come last.
  *
  * A weight comes as the first number of an array, because a number that is passed to a call is allocated.
  */
@@ -78,14 +78,16 @@ export function blendPoses(
   weight: Float64Array,
   mask?: Float32Array,
 ): void {
-  const { numbers, numberNodes, rotations, rotationNodes: nodes } = parts;
+  const { numbers, numberNodes, blendedCount, rotations, rotationNodes: nodes } = parts;
   const whole = weight[0];
-  for (let k = 0; k < numbers.length; k++) {
+  for (let k = 0; k < blendedCount; k++) {
     const share = mask === undefined ? whole : whole * mask[numberNodes[k]];
     if (share === 0) continue;
     const at = numbers[k];
     pose[at] += (other[at] - pose[at]) * share;
   }
+  for (let k = blendedCount; k < numbers.length; k++)
+    if ((mask === undefined ? whole : whole * mask[numberNodes[k]]) >= 0.5) pose[numbers[k]] = other[numbers[k]];
   // A mask gives runs of nodes the same weight.
   for (let first = 0, end = 0; first < nodes.length; first = end) {
     if (mask === undefined) end = nodes.length;

@@ -21,7 +21,8 @@ export interface SkinMotion {
  */
 export function addSkinMotion(motion: Motion, rig: Rig, skin: SkinMotion, repeats: readonly number[] = []): Motion {
   const { bendyBones, bends, weights } = skin;
-  const out = emptyMotion(motion.times, rig.nodes.length, rig.morphs.length);
+  const { propertyWidth, properties } = motion;
+  const out = { ...emptyMotion(motion.times, rig.nodes.length, rig.morphs.length), propertyWidth, properties };
   const sampled = motion.times.length - repeats.length;
   const [ends, correctives] = [endCount(bendyBones), rig.morphs.length - motion.morphCount];
   const segments = bendyBones.flatMap((bone) =>

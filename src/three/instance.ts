@@ -4,12 +4,13 @@ import type { Character, Names } from "../runtime/character.js";
 import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { Bones } from "./bones.js";
+import { Materials } from "./materials.js";
 import { type Model, NODE_INDEX } from "./model.js";
 
 const matrix = new Matrix4();
 const toParent = new Matrix4();
 
-/** One character in a scene. Its geometry, materials and clips are shared with the others. */
+/** One character in a scene. It shares its geometry and clips with the others, and the materials that no clip changes. */
 export class Instance<Own extends Names = Names> {
   /** Add this to the scene, and move it. It stays the same object through rebuilds. */
   readonly object = new Group();
@@ -25,6 +26,7 @@ export class Instance<Own extends Names = Names> {
   #showsActors = false;
   #morphs: { influences: number[]; offset: number }[] = [];
   #bones?: Bones;
+  #materials?: Materials;
 
   /** @internal */
   constructor(character: Character<Own>, currentModel: () => Model, options?: PlayerOptions<Own>) {
@@ -51,6 +53,10 @@ export class Instance<Own extends Names = Names> {
       const { influences, offset } = this.#morphs[k];
       for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
     }
+    const { visibility } = this.#character.layout;
+    for (let k = 0; k < visibility.length; k++)
+      this.#nodes[visibility[k].node].visible = pose[visibility[k].offset] > 0.5;
+    this.#materials?.show(pose);
   }
 
   /** Shows the pose of a controller, or of a timeline's actor, and moves `object` to its place. */
@@ -91,8 +97,9 @@ export class Instance<Own extends Names = Names> {
     object.scale.set(x, y, z);
   }
 
-  /** Frees what belongs only to this instance, which is its skeletons' textures. */
+  /** Frees what belongs only to this instance, which is its skeletons' textures and its animated materials. */
   dispose(): void {
+    this.#materials?.dispose();
     for (const node of this.#nodes) for (const part of partsOf(node)) (part as SkinnedMesh).skeleton?.dispose();
   }
 
@@ -119,6 +126,7 @@ export class Instance<Own extends Names = Names> {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
     this.#bones = new Bones(this.#character.layout, this.#nodes);
+    this.#materials = new Materials(this.#character.layout, scene);
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
       partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
         influences ? [{ influences, offset }] : [],

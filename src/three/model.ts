@@ -1,12 +1,15 @@
 import {
   AdditiveAnimationBlendMode,
   type AnimationClip,
+  type BufferGeometry,
+  type Material,
   type Mesh,
   type Object3D,
   PropertyBinding,
   type Texture,
 } from "three";
 import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
 
@@ -20,6 +23,9 @@ export interface Model {
 /** The key in `userData` under which an object has its node's index. Cloning keeps it. */
 export const NODE_INDEX = "clipwrightNode";
 
+/** The same for a material's index. */
+export const MATERIAL_INDEX = "clipwrightMaterial";
+
 export async function readModel(character: Character, configure?: (loader: GLTFLoader) => void): Promise<Model> {
   const { revision, bundle } = character;
   const loader = new GLTFLoader();
@@ -32,10 +38,13 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
     // three.js culls a skinned mesh by the bounds of one pose, and a clip can move the mesh far outside those bounds.
     node.traverse((part) => {
       if ("isSkinnedMesh" in part) part.frustumCulled = false;
+      const { material } = part as Partial<Mesh<BufferGeometry, Material>>;
+      if (material) material.userData[MATERIAL_INDEX] = gltf.parser.associations.get(material)?.materials;
     });
   }
-  if (revision === character.revision) for (const clip of gltf.animations) markAdditive(clip, character, nodes);
-  return { revision, scene: gltf.scene, clips: gltf.animations };
+  const clips = gltf.animations.slice(0, clipsOf(gltf.parser.json).length);
+  if (revision === character.revision) for (const clip of clips) markAdditive(clip, character, nodes);
+  return { revision, scene: gltf.scene, clips };
 }
 
 /** Frees the graphics card's resources that the model's copies share. */

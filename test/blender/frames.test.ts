@@ -20,9 +20,9 @@ describe("where a clip starts and ends", () => {
     expect(duration(clip)).toBeCloseTo(5 / 60, 6);
     expect([1, 3, 6].map((frame) => at(clip, frame)[0])).toEqual(near(0, 2, 5));
   });
-  test("ends round to frames, a manual range wins, and one pose lasts no time", async () => {
+  test("the start rounds to a frame, the last key is reached, a manual range wins, and one pose lasts no time", async () => {
     const { frames, at, duration } = await ranges.open();
-    expect(frames).toMatchObject({ Between: 6, Manual: 6, Pose: 1 });
+    expect(frames).toMatchObject({ Between: 7, Manual: 6, Pose: 1 });
     expect([at("Between", 1)[0], at("Manual", 1)[0], at("Manual", 6)[0], at("Pose", 1)[0]]).toEqual(near(0.2, 2, 7, 1));
     expect(duration("Pose")).toBe(0);
   });

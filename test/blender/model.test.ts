@@ -46,18 +46,15 @@ describe("what goes into the model", () => {
     grip = tie(add_object("Grip"), rig, "hand")
     add_boxes("Sword", [(0, 1, 0)]).parent = grip
     tie(add_boxes("Ring", [(0, 0, 0)]), grip)
-    add_boxes("Cape", [(0, 0, 0)]).modifiers.new("Follow", "SURFACE_DEFORM").target = body
-    shield = add_object("Shield")
-    shield.instance_type, shield.instance_collection = "COLLECTION", bpy.data.collections.new("Shield")
-    parent_to_bone(shield, rig, "arm")`,
+    add_boxes("Cape", [(0, 0, 0)]).modifiers.new("Follow", "SURFACE_DEFORM").target = body`,
   );
-  test("props held through an empty follow; instances and caged meshes are left out by name", async () => {
-    const { meshes, bounds } = await props.open("object-left-out", "object-left-out");
+  test("props held through an empty follow; caged meshes are left out by name", async () => {
+    const { meshes, bounds } = await props.open("object-left-out");
     expect(meshes).toEqual(["Body", "Ring", "Sword"]);
     expect(bounds("Bend", 3, "Sword")).toEqual(near(1.9, 0.9, -0.1, 2.1, 1.1, 0.1));
     expect(bounds("Bend", 3, "Ring")).toEqual(near(0.9, 0.9, -0.1, 1.1, 1.1, 0.1));
     const named = props.findings("object-left-out").map(({ message }) => /"(.*)"/.exec(message)?.[1]);
-    expect(named.sort()).toEqual(["Cape", "Shield"]);
+    expect(named.sort()).toEqual(["Cape"]);
   });
 
   const mirror = `

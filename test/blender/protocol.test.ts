@@ -27,7 +27,7 @@ function documentOf(name: string): Document {
 
 const blenders = blendersOf(BLENDER);
 const document = documentOf("hero.blend");
-const members = { armature: "Rig", objects: ["Body", "Cape", "Hat"], origin: null };
+const members = { armature: "Rig", joined: [], objects: ["Body", "Cape", "Hat"], origin: null };
 let blender: Installation;
 let pythonShapes: Record<string, unknown>;
 
@@ -60,7 +60,8 @@ beforeAll(async () => {
     from record_shapes import shape_of
     records = dict(greeting=a.Greeting, refusal=a.Refusal, survey=a.Survey, inspect=a.InspectionFacts,
                    mesh=a.MeshResult, shapeKey=a.ShapeKeyResult, materials=a.MaterialsResult,
-                   texture=a.TextureResult, progress=a.Progress, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
+                   texture=a.TextureResult, bake=a.BakeResult, colors=a.ColorsResult,
+                   progress=a.Progress, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
     answer({name: shape_of(record) for name, record in records.items()})`,
   );
   blender = await blenders.installations.describe(BLENDER);
@@ -123,7 +124,12 @@ describe("Blender's real answers pass the schemas", () => {
     expect(objects.filter(({ moves }) => moves).map(({ name }) => name)).toEqual(["Hat"]);
     expect(meta.failedDrivers).toHaveLength(2);
     expect(failedDrivers).toEqual([
-      { label: 'Rig: pose.bones["hand"].location', expression: "missing_function(x)", needsPython: true },
+      {
+        label: 'Rig: pose.bones["hand"].location',
+        expression: "missing_function(x)",
+        needsPython: true,
+        onlyShows: false,
+      },
     ]);
     expect(actions.map(({ name, parts: [{ keysHeld, ignored }] }) => [name, keysHeld, ignored])).toEqual([
       [
@@ -165,6 +171,8 @@ describe("Blender's real answers pass the schemas", () => {
       bones: ["hand"],
       objects: [],
       morphs: [],
+      values: [],
+      carriers: {},
     });
     expect(sampled.meta.unsettled).toEqual([]);
     const skinned = await blenders.run(blender, {
@@ -174,6 +182,7 @@ describe("Blender's real answers pass the schemas", () => {
       modifiers: true,
       morphs: true,
       bendyBones: ["hand"],
+      simulation: null,
     });
     expect(skinned.meta).toMatchObject({ vertexCounts: [[8], [8]], segmentCounts: [0] });
   });
@@ -186,9 +195,9 @@ const failureOf = (code: string, message: RegExp) => ({
 describe("a worker refuses", () => {
   test("a job of an unknown kind, even one that has all the fields of a skin job", async () => {
     const take = { kind: "timeline", bindings: [], tracks: [], held: {} };
-    const job = { kind: "bake", document, members, take, frames: [1], probeFrame: 1, meshes: [], modifiers: true };
+    const job = { kind: "paint", document, members, take, frames: [1], probeFrame: 1, meshes: [], modifiers: true };
     await expect(blenders.run(blender, job as unknown as Job)).rejects.toMatchObject(
-      failureOf("blender-error", /no job called "bake"/),
+      failureOf("blender-error", /no job called "paint"/),
     );
   });
 

@@ -157,10 +157,9 @@ describe("how the file was left", () => {
     "the mesh in Edit Mode": `
     bpy.context.view_layer.objects.active = body
     bpy.ops.object.mode_set(mode="EDIT")`,
-    "an excluded collection, and remapped time": `
+    "an excluded collection": `
     save_library(here + "_draft.blend")
-    bpy.context.view_layer.layer_collection.children["Character"].exclude = True
-    bpy.context.scene.render.frame_map_new = 50`,
+    bpy.context.view_layer.layer_collection.children["Character"].exclude = True`,
   };
   for (const [index, [state, python]] of Object.entries(states).entries()) {
     const left = scene(`left${index}`, base + python);

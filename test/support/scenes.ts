@@ -52,8 +52,14 @@ export function sceneProject(flags: string[] = []) {
       },
     };
   }
+  let verified: Promise<Run> | undefined;
+  /** What `verify` finds in a character, apart from notes. */
+  async function verify(id: string) {
+    verified ??= run(root, ["verify", ...flags]);
+    return (await verified).findings(id).filter(({ severity }) => severity !== "note");
+  }
   /** The version is 403 for Blender 4.3. */
-  return { root, scene, version: () => version };
+  return { root, scene, verify, version: () => version };
 }
 
 export async function openBundle(out: string, id: string) {
@@ -63,6 +69,7 @@ export async function openBundle(out: string, id: string) {
   const show = (clip: string, frame: number): void => player.pose(clip, (frame - 1) / data.fps);
   return {
     ...player,
+    glb,
     data,
     show,
     frames: Object.fromEntries(Object.entries(data.clips).map(([name, { frames }]) => [name, frames])),

@@ -138,9 +138,11 @@ test.each([
 test("the worker's Python modules import one another in no circle", () => {
   const files = filesIn("blender-scripts/extract", ".py").map((file) => file.replaceAll("\\", "/"));
   const importsOf = (file: string): string[] =>
-    [...read(file).matchAll(/^ *from \.([\w.]*) import (.*)/gm)]
-      .flatMap(([, module, names]) => (module ? [module] : names.split(", ")))
-      .map((module) => posix.join(posix.dirname(file), `${module.replaceAll(".", "/")}.py`));
+    [...read(file).matchAll(/^ *from \.(\.?)([\w.]*) import (.*)/gm)].flatMap(([, up, module, names]) =>
+      (module ? [module] : names.split(", ")).map((name) =>
+        posix.join(posix.dirname(file), up && "..", `${name.replaceAll(".", "/")}.py`),
+      ),
+    );
   const left = new Map(files.map((file) => [file, importsOf(file)]));
   expect(files).toEqual(expect.arrayContaining([...left.values()].flat()));
   // A module that imports none of those left is in no circle. Whatever is left in the end is in one, or leads to one.

@@ -7,7 +7,11 @@ import type { BlendSource } from "../../src/pipeline/sources/blend/open-sources.
 /** No Blender that runs today can save such a file, so this stands in for what one reports of it. */
 function findingsFor(release: number, version: string) {
   const file = { name: "hero.blend", release, blender: { version }, survey: { markers: [] } };
-  const inspection = { actions: [{ name: "Walk", parts: [] }], owners: [{ id: "OBJECT:Rig", tracks: [] }] };
+  const inspection = {
+    actions: [{ name: "Walk", parts: [] }],
+    owners: [{ id: "OBJECT:Rig", tracks: [] }],
+    objects: [],
+  };
   const model = { file, home: file, inspection } as unknown as BlendSource;
   const chooser = { findings: [], settings: { clips: {}, names: { include: [] } } } as unknown as Chooser;
   try {

@@ -47,7 +47,7 @@ async function reduceAndPlay(bones: Bone[], frames: number, toleranceMetres: num
     length: REACH,
     reach: REACH,
   }));
-  const rig: Rig = { nodes, morphs: [] };
+  const rig: Rig = { nodes, morphs: [], properties: [] };
   const poses = Array.from({ length: frames }, (_, frame) => posed(bones, frame));
   const motion = emptyMotion([...poses.keys()], bones.length, 0);
   motion.worlds.set(poses.flat().flatMap(worldOf));

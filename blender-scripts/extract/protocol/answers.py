@@ -3,8 +3,8 @@
 from typing import Literal, TypedDict
 
 from .inspection import InspectionFacts
-from .model import MaterialsResult, MeshResult, ShapeKeyResult, TextureResult
-from .sampling import SampleResult, SkinResult
+from .model import BakeResult, MaterialsResult, MeshResult, ShapeKeyResult, TextureResult
+from .sampling import ColorsResult, SampleResult, SkinResult
 from .survey import Survey
 
 
@@ -65,6 +65,8 @@ Result = (
     | ShapeKeyResult
     | MaterialsResult
     | TextureResult
+    | BakeResult
+    | ColorsResult
     | SampleResult
     | SkinResult
     | None

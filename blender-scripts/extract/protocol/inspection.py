@@ -53,11 +53,17 @@ class InspectedBone(TypedDict):
     segments: int
     length: float
     rest: list[float]
+    carrier: str | None
 
 
 class MorphValue(TypedDict):
     name: str
     value: float
+
+
+class SimulationFacts(TypedDict):
+    name: str
+    type: str
 
 
 class ObjectFacts(TypedDict):
@@ -72,6 +78,7 @@ class ObjectFacts(TypedDict):
     hasVertexParent: bool
     hasDeformers: bool
     skinFacts: list[SkinFact]
+    simulations: list[SimulationFacts]
     shape: str | None
     placement: Fingerprint | None
     morphs: list[MorphValue]
@@ -107,6 +114,7 @@ class OwnerFacts(TypedDict):
     name: str
     isAttacker: bool
     onlyDeforms: bool
+    onlyShades: bool
     skinsObjects: bool
     active: ActiveAction | None
     mixing: str
@@ -162,6 +170,22 @@ class ActionFacts(TypedDict):
     parts: list[PartFacts]
 
 
+class LiveValue(TypedDict):
+    kind: Literal["visibility", "material", "custom"]
+    holder: str
+    name: str
+    width: int
+
+
+class LostChannel(TypedDict):
+    kind: Literal["material", "custom", "uv-warp", "setting"]
+    owner: str
+    path: str
+    holder: str | None
+    name: str | None
+    actions: list[str] | None
+
+
 class InspectionFacts(TypedDict):
     world: list[float]
     bones: list[InspectedBone]
@@ -170,6 +194,8 @@ class InspectionFacts(TypedDict):
     actions: list[ActionFacts]
     channelSets: list[ChannelSet]
     savedValues: dict[str, float]
+    values: list[LiveValue]
+    lostChannels: list[LostChannel]
     failedDrivers: list[InvalidDriver]
     motion: Fingerprint
     model: ModelFingerprints | None

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from .fbx import FbxJob
+from .inspection import LiveValue
 from .model import MeshLayout, TextureRecipe
 
 
@@ -54,8 +55,15 @@ class Origin(TypedDict):
     bone: str
 
 
+class JoinedArmature(TypedDict):
+    id: str
+    parent: str | None
+    names: list[str]
+
+
 class CharacterMembers(TypedDict):
     armature: str
+    joined: list[JoinedArmature]
     objects: list[str]
     origin: Origin | None
 
@@ -132,6 +140,16 @@ class TextureJob(FileJob):
     recipe: TextureRecipe
 
 
+class BakeJob(FileJob):
+    kind: Literal["bake"]
+    members: CharacterMembers
+    options: ModelOptions
+    material: str
+    objects: list[str]
+    # As the exporter's `export_image_format`.
+    format: str
+
+
 class PlayingJob(FileJob):
     """The fields of every job that plays a take."""
 
@@ -147,6 +165,14 @@ class SampleJob(PlayingJob):
     objects: list[str]
     # Each item is a pair: an object's id and the name of one of its shape keys.
     morphs: list[list[str]]
+    values: list[LiveValue]
+    carriers: dict[str, str]
+
+
+class Simulation(TypedDict):
+    first: float
+    last: float
+    loopStart: float | None
 
 
 class SkinJob(PlayingJob):
@@ -155,6 +181,31 @@ class SkinJob(PlayingJob):
     modifiers: bool
     morphs: bool
     bendyBones: list[str]
+    simulation: Simulation | None
 
 
-Job = SurveyJob | InspectJob | MeshJob | ShapeKeyJob | MaterialsJob | TextureJob | SampleJob | SkinJob | FbxJob
+class ColorProbes(TypedDict):
+    object: str
+    # Each three of these are the corners of one triangle.
+    corners: list[int]
+
+
+class ColorsJob(PlayingJob):
+    kind: Literal["colors"]
+    options: ModelOptions
+    probes: list[ColorProbes]
+
+
+Job = (
+    SurveyJob
+    | InspectJob
+    | MeshJob
+    | ShapeKeyJob
+    | MaterialsJob
+    | TextureJob
+    | BakeJob
+    | SampleJob
+    | SkinJob
+    | ColorsJob
+    | FbxJob
+)

@@ -14,6 +14,7 @@ class PlainSkinFact(TypedDict):
         "not-parented-to-armature",
         "animated-data",
         "animated-shape-keys",
+        "instances",
     ]
 
 
@@ -72,7 +73,7 @@ class MeshResult(TypedDict):
     layout: MeshLayout
     hasTangents: bool
     groups: list[str]
-    absoluteKeys: list[str]
+    hasTooManyPieces: bool
     unrepeatable: list[UnrepeatableModifier]
 
 
@@ -120,11 +121,49 @@ class TextureRecipe(TypedDict):
     quality: int | None
 
 
+class Approximation(TypedDict):
+    kind: Literal["view", "shader", "input", "pattern", "sequence"]
+    name: str
+    unlessExtension: str | None
+
+
+class BakePlan(TypedDict):
+    digest: str
+    images: list[str]
+    readsMeshes: bool
+
+
+class LookFacts(TypedDict):
+    material: str
+    name: str
+    values: dict[str, list[float]]
+    alphaMode: str | None
+    isUnlit: bool
+    approximations: list[Approximation]
+    bake: BakePlan | None
+
+
 class MaterialsResult(TypedDict):
     meshes: list[MeshPlan]
+    looks: list[LookFacts]
     recipes: list[TextureRecipe | None]
     neededImages: list[str]
 
 
 class TextureResult(TypedDict):
     unreadableImages: list[str]
+
+
+class BakedTexture(TypedDict):
+    pointer: str
+    bytes: int
+    mimeType: str
+    uvMap: str | None
+    extension: str
+    interpolation: str
+
+
+class BakeResult(TypedDict):
+    textures: list[BakedTexture]
+    values: dict[str, list[float]]
+    atlasCorners: list[int]

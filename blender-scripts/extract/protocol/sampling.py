@@ -1,4 +1,4 @@
-"""The results of the `sample` and `skin` jobs. `src/blender/results/sampling.ts` is the other side."""
+"""The results of the jobs that play a take. `src/blender/results/sampling.ts` is the other side."""
 
 from typing import TypedDict
 
@@ -9,6 +9,7 @@ class InvalidDriver(TypedDict):
     expression: str
     needsPython: bool
     isCosmetic: bool
+    onlyShows: bool
 
 
 class SampleResult(TypedDict):
@@ -20,3 +21,7 @@ class SkinResult(TypedDict):
     vertexCounts: list[list[int]]
     faceChecksums: list[list[int]]
     segmentCounts: list[int]
+
+
+class ColorsResult(TypedDict):
+    probeCount: int

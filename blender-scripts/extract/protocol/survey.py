@@ -14,22 +14,25 @@ class Library(TypedDict):
     path: str
 
 
-class SurveyedArmature(TypedDict):
-    id: str
-    name: str
-    inScene: bool
-    parent: str | None
-    bones: list[str]
-
-
 class ConstraintTarget(TypedDict):
     object: str
     bone: str | None
 
 
+class SurveyedArmature(TypedDict):
+    id: str
+    name: str
+    inScene: bool
+    parent: str | None
+    parentBone: str | None
+    follows: list[ConstraintTarget]
+    bones: list[str]
+
+
 class SurveyedObject(TypedDict):
     id: str
     name: str
+    type: str
     isEmpty: bool
     linked: bool
     vertices: int
@@ -40,12 +43,13 @@ class SurveyedObject(TypedDict):
     skinnedTo: list[str]
     follows: list[ConstraintTarget]
     deformedBy: list[str]
-    instances: bool
+    isInstanced: bool
     shapedBy: list[str]
 
 
 class Survey(TypedDict):
     fps: float
+    timeStretch: float
     metresPerUnit: float
     markers: list[NamedFrame]
     actionCount: int

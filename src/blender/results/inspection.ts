@@ -65,6 +65,8 @@ const boneSchema = z.strictObject({
   length: z.number(),
   /** The matrix is relative to the armature object. */
   rest: matrixSchema,
+  /** For a bone whose armature deforms a mesh before the rig does: the rig's bone that then moves its vertices most. */
+  carrier: z.string().nullable(),
 });
 
 const objectSchema = z.strictObject({
@@ -82,6 +84,8 @@ const objectSchema = z.strictObject({
   hasDeformers: z.boolean(),
   /** The facts about modifiers come first, in the order of the stack. Many of them do no harm. */
   skinFacts: z.array(skinFactSchema),
+  /** `type` is Blender's name for the type of modifier, or `HAIR_DYNAMICS` or `RIGID_BODY`. */
+  simulations: z.array(z.strictObject({ name: z.string(), type: z.string() })),
   /** A digest of a mesh's vertices and weights. In an animation file, it is null for a mesh that is linked. */
   shape: z.string().nullable(),
   /**
@@ -119,7 +123,9 @@ const ownerSchema = z.strictObject({
   isAttacker: z.boolean(),
   /** The owner can change the shape of a mesh, as a lattice can, and nothing else of the character. */
   onlyDeforms: z.boolean(),
-  /** The owner is an armature, and some object in the file is skinned to it. */
+  /** The owner is a material, or some of its nodes. */
+  onlyShades: z.boolean(),
+  /** The owner is an armature that is not joined to the rig, and some object in the file is skinned to it. */
   skinsObjects: z.boolean(),
   active: z.strictObject({ action: z.string(), slot: z.string().nullable() }).nullable(),
   /** The influence, blend type and extrapolation of the active action, as text that is only compared. */
@@ -187,6 +193,28 @@ const actionSchema = z.strictObject({
   parts: z.array(partSchema),
 });
 
+/** Something besides the pose that is keyed or driven, and can be sampled. */
+const liveValueSchema = z.strictObject({
+  kind: z.enum(["visibility", "material", "custom"]),
+  /** The name of the object, the material or the bone. It is empty for a custom property of the rig itself. */
+  holder: z.string(),
+  /** The pointer within a glTF material, or the name of the custom property. */
+  name: z.string(),
+  width: z.number(),
+});
+
+/** A keyed or driven channel that nothing reads, unless it is a custom property that the settings choose. */
+const lostChannelSchema = z.strictObject({
+  kind: z.enum(["material", "custom", "uv-warp", "setting"]),
+  owner: z.string(),
+  path: z.string(),
+  /** As a live value has them. For a material, `name` is that of the node and its input. */
+  holder: z.string().nullable(),
+  name: z.string().nullable(),
+  /** The ids of the actions that key it, or null if it is driven. */
+  actions: z.array(z.string()).nullable(),
+});
+
 export const inspectionSchema = z.strictObject({
   world: matrixSchema,
   bones: z.array(boneSchema),
@@ -197,8 +225,10 @@ export const inspectionSchema = z.strictObject({
   channelSets: z.array(channelSetSchema),
   /** The value that was saved for each keyed channel that has no safe default. */
   savedValues: z.record(z.string(), z.number()),
+  values: z.array(liveValueSchema),
+  lostChannels: z.array(lostChannelSchema),
   failedDrivers: z.array(invalidDriverSchema),
-  /** Covers everything that can move the rig, except actions. */
+  /** Covers everything that can move the rig or change `values`, except actions. */
   motion: fingerprintSchema,
   model: modelFingerprintsSchema.nullable(),
 });
@@ -212,6 +242,8 @@ export type InspectedBone = z.infer<typeof boneSchema>;
 export type NlaStrip = z.infer<typeof stripSchema>;
 export type NlaTrack = z.infer<typeof trackSchema>;
 export type KeyEdge = z.infer<typeof keyEdgeSchema>;
+export type LiveValue = z.infer<typeof liveValueSchema>;
+export type LostChannel = z.infer<typeof lostChannelSchema>;
 export type ChannelSet = z.infer<typeof channelSetSchema>;
 export type ObjectFacts = z.infer<typeof objectSchema>;
 export type OwnerFacts = z.infer<typeof ownerSchema>;

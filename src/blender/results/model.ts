@@ -15,6 +15,7 @@ export const skinFactSchema = z.discriminatedUnion("kind", [
       "not-parented-to-armature",
       "animated-data",
       "animated-shape-keys",
+      "instances",
     ]),
   }),
   z.strictObject({ kind: z.literal("armature-vertex-group"), modifier: z.string() }),
@@ -66,9 +67,10 @@ export const meshSchema = z.strictObject({
   }),
   layout: layoutSchema,
   hasTangents: z.boolean(),
+  /** The bone that deforms each vertex group. */
   groups: z.array(z.string()),
-  /** The shape keys that cannot become morph targets, because they are not relative. */
-  absoluteKeys: z.array(z.string()),
+  /** Its instances and hair were left out, because they have too many vertices. */
+  hasTooManyPieces: z.boolean(),
   /** The modifiers whose result this Blender does not repeat exactly. */
   unrepeatable: z.array(z.strictObject({ modifier: z.string(), cause: z.enum(["bevel", "noise"]) })),
 });
@@ -110,7 +112,51 @@ const recipeSchema = z.strictObject({
   quality: z.number().nullable(),
 });
 
+/** By their pointers within a glTF material, such as `emissiveFactor`. */
+const materialValuesSchema = z.record(z.string(), z.array(z.number()));
+
+/** What has to be added to the exporter's description of a material. */
+const lookSchema = z.strictObject({
+  material: z.string(),
+  name: z.string(),
+  values: materialValuesSchema,
+  /** Null if the exporter's own is right. */
+  alphaMode: z.string().nullable(),
+  isUnlit: z.boolean(),
+  /** What glTF can only come near to. One that names an extension is carried if the exporter has written that. */
+  approximations: z.array(
+    z.strictObject({
+      kind: z.enum(["view", "shader", "input", "pattern", "sequence"]),
+      name: z.string(),
+      unlessExtension: z.string().nullable(),
+    }),
+  ),
+  /** Present if some input has to be baked. The digest covers the material, but not what its images hold. */
+  bake: z.strictObject({ digest: z.string(), images: z.array(z.string()), readsMeshes: z.boolean() }).nullable(),
+});
+
+export const bakeSchema = z.strictObject({
+  textures: z.array(
+    z.strictObject({
+      /** Where a glTF material has the texture, such as `emissiveTexture`. */
+      pointer: z.string(),
+      bytes: z.number(),
+      mimeType: z.string(),
+      /** It is empty for the UV map that renders use, and null for the atlas that was made for the bake. */
+      uvMap: z.string().nullable(),
+      /** As an Image Texture node names them. */
+      extension: z.string(),
+      interpolation: z.string(),
+    }),
+  ),
+  /** These replace the look's values. An input that turned out to be one colour is now in its factor. */
+  values: materialValuesSchema,
+  /** For each of the job's objects, the number of its UVs in the atlas. It is empty if there is no atlas. */
+  atlasCorners: z.array(z.number()),
+});
+
 export const materialsSchema = z.strictObject({
+  looks: z.array(lookSchema),
   /** In the order of the job's meshes. `mesh` is the swatch's index in the exported file. */
   meshes: z.array(z.strictObject({ mesh: z.number(), primitives: z.array(primitivePlanSchema) })),
   /** For each image of the exported file, how to make it. Null if the file holds the image itself. */
@@ -127,4 +173,6 @@ export type MeshResult = z.infer<typeof meshSchema>;
 export type ShapeKeyResult = z.infer<typeof shapeKeySchema>;
 export type PrimitivePlan = z.infer<typeof primitivePlanSchema>;
 export type TextureRecipe = z.infer<typeof recipeSchema>;
+export type LookFacts = z.infer<typeof lookSchema>;
+export type BakeResult = z.infer<typeof bakeSchema>;
 export type MaterialsResult = z.infer<typeof materialsSchema>;

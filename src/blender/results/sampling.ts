@@ -1,4 +1,4 @@
-/** The results of the `sample` and `skin` jobs. `blender-scripts/extract/protocol/sampling.py` is the Python side. */
+/** The results of the jobs that play a take. `blender-scripts/extract/protocol/sampling.py` is the Python side. */
 
 import * as z from "zod";
 
@@ -11,6 +11,8 @@ export const invalidDriverSchema = z.strictObject({
   needsPython: z.boolean(),
   /** The driven property changes only how the rig looks in the viewport. */
   isCosmetic: z.boolean(),
+  /** The driven property is a material's, or an object's visibility, so it moves nothing. */
+  onlyShows: z.boolean(),
 });
 
 export const sampleResultSchema = z.strictObject({
@@ -27,5 +29,7 @@ export const skinResultSchema = z.strictObject({
   /** For each bone, its number of segments, or 0 if it is not bendy. */
   segmentCounts: z.array(z.number()),
 });
+
+export const colorsResultSchema = z.strictObject({ probeCount: z.number() });
 
 export type InvalidDriver = z.infer<typeof invalidDriverSchema>;

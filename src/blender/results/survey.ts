@@ -12,38 +12,48 @@ const librarySchema = z.strictObject({
   path: z.string(),
 });
 
+/** The objects and bones that constraints attach it to. */
+const followsSchema = z.array(z.strictObject({ object: z.string(), bone: z.string().nullable() }));
+
 const armatureSchema = z.strictObject({
   id: z.string(),
   name: z.string(),
   inScene: z.boolean(),
   parent: z.string().nullable(),
+  parentBone: z.string().nullable(),
+  /** The constraints of its top bones count too. */
+  follows: followsSchema,
   bones: z.array(z.string()),
 });
 
 const objectSchema = z.strictObject({
   id: z.string(),
   name: z.string(),
-  /** The object draws nothing. */
+  /** Blender's name for the type of object, such as `MESH` or `CAMERA`. */
+  type: z.string(),
+  /** The object gives no mesh. */
   isEmpty: z.boolean(),
   linked: z.boolean(),
   vertices: z.number(),
   inScene: z.boolean(),
+  /** It renders, or a key or a driver may make it. */
   rendered: z.boolean(),
   parent: z.string().nullable(),
   parentBone: z.string().nullable(),
   skinnedTo: z.array(z.string()),
-  /** The objects and bones that its constraints attach it to. */
-  follows: z.array(z.strictObject({ object: z.string(), bone: z.string().nullable() })),
+  follows: followsSchema,
   /** The cages and hooks that its modifiers follow. */
   deformedBy: z.array(z.string()),
-  /** The object shows copies of a collection, or of its own children. */
-  instances: z.boolean(),
+  /** Its parent shows copies of it, in its place. */
+  isInstanced: z.boolean(),
   /** The armatures that drive its shape keys, or that share an action with them. */
   shapedBy: z.array(z.string()),
 });
 
 export const surveySchema = z.strictObject({
   fps: z.number(),
+  /** How many times as long Time Stretching makes the animation. */
+  timeStretch: z.number(),
   metresPerUnit: z.number(),
   markers: z.array(namedFrameSchema),
   actionCount: z.number(),

@@ -6,6 +6,7 @@ import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
+import { type ChangedTrack, changedTracks } from "./changed-tracks.js";
 import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 
 export interface CharacterDiff {
@@ -16,6 +17,8 @@ export interface CharacterDiff {
   clipsAdded: string[];
   clipsRemoved: string[];
   clipsMoved: MovedClip[];
+  /** Present if any clip's visibility, material values or curves have changed. */
+  tracksChanged?: ChangedTrack[];
   frameData: DataChange[];
 }
 
@@ -58,6 +61,7 @@ export async function diffCharacter(
   if (a?.bundle.sha256 === b?.bundle.sha256 && a?.data.sha256 === b?.data.sha256) return undefined;
   const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
   const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
+  const tracksChanged = old && now ? changedTracks(old, now) : [];
   return {
     character,
     change: old && now ? "changed" : now ? "added" : "removed",
@@ -65,6 +69,7 @@ export async function diffCharacter(
     clipsAdded: newClips.filter((clip) => !oldClips.includes(clip)),
     clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
     clipsMoved: old && now ? movedClips(old, now) : [],
+    ...(tracksChanged.length > 0 && { tracksChanged }),
     frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
   };
 }

@@ -18,7 +18,14 @@ export function diffHeading({ character, change, bytes, clipsAdded, clipsRemoved
   return `${character}: ${sizeText(bytes.old)} → ${sizeText(bytes.new)} (${grown < 0 ? "−" : "+"}${count(Math.abs(grown), "byte")})`;
 }
 
-export function diffRows({ change, clipsAdded, clipsRemoved, clipsMoved, frameData }: CharacterDiff): string[][] {
+export function diffRows({
+  change,
+  clipsAdded,
+  clipsRemoved,
+  clipsMoved,
+  tracksChanged = [],
+  frameData,
+}: CharacterDiff): string[][] {
   if (change !== "changed") return [];
   return [
     ...clipsAdded.map((clip) => ["added", clip, ""]),
@@ -27,6 +34,11 @@ export function diffRows({ change, clipsAdded, clipsRemoved, clipsMoved, frameDa
       "moved",
       clip,
       `${millimetres(distanceMm / 1000)}, ${bone} on frame ${frame}`,
+    ]),
+    ...tracksChanged.map(({ clip, track, frame, old, new: now }) => [
+      "changed",
+      clip,
+      `${track} on frame ${frame}: ${valueText(old)} → ${valueText(now)}`,
     ]),
     ...frameData.map((item) => ["changed", item.path.join("."), changeText(item)]),
   ];

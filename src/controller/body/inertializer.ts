@@ -39,7 +39,9 @@ export class Inertializer {
   readonly #memory: Float64Array;
 
   constructor(character: Character) {
-    const { numbers, rotations } = character.bundle.parts;
+    const { numbers: all, blendedCount, rotations } = character.bundle.parts;
+    // A switch, such as a mesh's visibility, jumps at once.
+    const numbers = all.subarray(0, blendedCount);
     const width = numbers.length + rotations.offsets.length * 4;
     this.#numbers = numbers;
     this.#rotations = rotations.offsets;

@@ -1,5 +1,5 @@
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
-import { list, millimetres } from "../../diagnostics/wording.js";
+import { list, millimetres, quoted } from "../../diagnostics/wording.js";
 import { engineNameFindings, type NodeNames } from "../../gltf/engine-names.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
 import type { BundleBase } from "./bundle-base.js";
@@ -19,6 +19,7 @@ export function bundleFindings(
     ...fromSource,
     ...poseFindings(clips, options),
     ...rigFindings(base),
+    ...additiveFindings(base),
     ...engineNameFindings(nodeNames(options.id, base), clipNames),
   ];
 }
@@ -69,6 +70,14 @@ function poseFix({ export: { joints, skin } }: BundleOptions): string {
   if (joints) return "Take export.joints out, so that stretched bones get their _scale joints, then pin the new list.";
   if (skin === "exact") return "Look for a bone above it that is scaled to nothing, or raise toleranceMm.";
   return "It is usually sheared by uneven scale above it. Set export.skin: exact, which adds joints that hold the shear.";
+}
+
+function* additiveFindings({ clips }: BundleBase): Iterable<Diagnostic> {
+  for (const { name, reference, analysis } of clips) {
+    if (!reference || analysis.blinking.length === 0) continue;
+    const message = `It shows and hides ${list(quoted(analysis.blinking))}, which an additive clip cannot do.`;
+    yield warning("channel-lost", message, "Key the visibility in the clip that this one is added to.", { clip: name });
+  }
 }
 
 function* rigFindings({ clips }: BundleBase): Iterable<Diagnostic> {

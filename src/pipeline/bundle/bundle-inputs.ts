@@ -109,6 +109,7 @@ export function bundleInputs(
     rig: new Digested(source.rig),
     weightsPerVertex: settings.export.weightsPerVertex,
     skinHazards: source.skinHazards,
+    reshaping: source.reshaping,
   };
   return {
     model: meshes.map(binding, bindModel),

@@ -16,7 +16,7 @@ import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
-import { type AnalysedClip, type BundleBase, bindingOf } from "./bundle-base.js";
+import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
 import type { BundleClip, BundleInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
@@ -74,12 +74,13 @@ export class BundleParts {
   /** The base that is published. */
   async base(): Promise<BundleBase> {
     const plain = await this.plainBase();
-    const isExact = this.inputs.options.export.skin === "exact";
-    return (isExact && (await this.exactSkin(plain))?.base) || plain;
+    return (await this.exactSkin(plain))?.base ?? plain;
   }
 
-  /** Gives undefined if the plain base is known to be exact. */
+  /** Gives undefined if nothing has to be added to the plain base. With a plain skin, only reshaped meshes are fitted. */
   async exactSkin(plain: BundleBase): Promise<ExactSkin | undefined> {
+    const isPlain = this.inputs.options.export.skin === "plain";
+    if (isPlain && !plain.binding.meshes.some(({ reshaping }) => reshaping)) return undefined;
     return (await import("./exact-skin.js")).exactSkin(plain, this.inputs, this.tools);
   }
 
@@ -139,9 +140,10 @@ export class BundleParts {
   async assemble(base: BundleBase): Promise<{ glb: Uint8Array; clips: MeasuredClip[] }> {
     const { cache, workers } = this.tools;
     const { profile } = this.inputs.options;
+    const resting = { rig: restingRig(base), skeleton: base.skeleton };
     if (!workers) {
       const reduced = await this.#reduce(base, base.clips);
-      const glb = await assembleGlb((await this.packedModel(base, profile)).value, base, reduced, profile);
+      const glb = await assembleGlb((await this.packedModel(base, profile)).value, resting, reduced, profile);
       return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
     }
     const clips = await mapInOrder(base.clips, Number.POSITIVE_INFINITY, async (clip) => {
@@ -150,7 +152,7 @@ export class BundleParts {
       return { name: clip.name, additive: clip.reference !== undefined, tracks };
     });
     const model = await this.packedModel(base, profile);
-    const { glb, errors } = await assembleRemotely({ ...base, model, clips, profile }, { cache, workers });
+    const { glb, errors } = await assembleRemotely({ ...resting, model, clips, profile }, { cache, workers });
     return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 
@@ -195,7 +197,14 @@ export class BundleParts {
     const from = reference === "rest" ? undefined : await this.#referencePose(base, name, reference);
     const { profile } = this.inputs.options;
     const whole = await this.wholeTracks(base, clip);
-    return additiveStep(name, { name, clip: whole, reference: from, rig: base.rig, skeleton: base.skeleton, profile });
+    return additiveStep(name, {
+      name,
+      clip: whole,
+      reference: from,
+      rig: restingRig(base),
+      skeleton: base.skeleton,
+      profile,
+    });
   }
 
   async #referencePose(base: BundleBase, name: string, reference: { clip: string; frame: number }) {

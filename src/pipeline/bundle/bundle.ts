@@ -74,15 +74,16 @@ interface Assembled extends Pick<BundleSummary, "skin" | "lastFit" | "findings">
   clips: MeasuredClip[];
 }
 
-async function withPlainSkin(parts: BundleParts, base: BundleBase): Promise<Assembled> {
+async function withPlainSkin(parts: BundleParts, plain: BundleBase): Promise<Assembled> {
   // The code for skins loads only when a bundle is made, which keeps a build with nothing to do quick.
   const { plainSkinFindings } = await import("./plain-skin.js");
   // The source deforms its own meshes while the clips are reduced.
-  const [findings, made] = await Promise.all([
-    plainSkinFindings(base, parts.inputs, parts.tools),
-    parts.assemble(base),
-  ]);
-  return { base, ...made, findings };
+  const assembling = parts.exactSkin(plain).then(async (reshaped) => {
+    const { base = plain, findings = [] } = reshaped ?? {};
+    return { base, findings, ...(await parts.assemble(base)) };
+  });
+  const [findings, made] = await Promise.all([plainSkinFindings(plain, parts.inputs, parts.tools), assembling]);
+  return { ...made, findings: [...findings, ...made.findings] };
 }
 
 /** The plain bundle is made too, while the source deforms its meshes. It is the measure of what has been added. */

@@ -107,5 +107,5 @@ export function bindSegments(model: BoundModel, { bones, kept }: { bones: BendyB
       ? bound
       : { ...bound, mesh, skinning: skinMesh(mesh, bound.skinning.limit) };
   });
-  return { nodes, meshes };
+  return { ...model, nodes, meshes };
 }

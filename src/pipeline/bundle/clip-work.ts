@@ -2,6 +2,7 @@
 
 import type { Content } from "../../cache/store.js";
 import type { Motion } from "../../clip/motion.js";
+import { blinkingMeshes, type PropertyValues, propertiesIn } from "../../clip/properties.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import { type Oversight, runSliced, type Sliced } from "../../concurrency/slices.js";
@@ -46,6 +47,10 @@ export type Analysis = SampleReport & {
   ends?: "open" | "closed";
   stretch: Stretch;
   mostBent: BentPose;
+  /** The rig's properties in the first pose and in the last. */
+  propertyEnds: PropertyValues[];
+  /** The meshes that appear or disappear. */
+  blinking: string[];
   baked: Pick<ClipData, "rootMotion" | "contacts" | "sync">;
 };
 
@@ -100,6 +105,8 @@ function* analyse({ rig, toleranceMetres }: ClipTask, shaping: Shaping, load: ()
     ends: shaped.ends,
     stretch: yield* findStretch(withSkin(motion, rig, shaped), rig, toleranceMetres),
     mostBent: findMostBent({ ...motion, times }, rig),
+    propertyEnds: [0, motion.times.length - 1].map((pose) => propertiesIn(motion, rig.properties, pose)),
+    blinking: blinkingMeshes(motion, rig.properties),
     baked: { rootMotion, ...(baking.contacts && findContacts(shaped.motion, rig, baking.contacts)) },
   };
 }

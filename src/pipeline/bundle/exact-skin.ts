@@ -1,6 +1,8 @@
 /**
  * Adds to a plain bundle's base until the skin matches the source's. Segments of bendy bones and shear become joints,
  * then weights are fitted, and then correctives do the rest. Each is used only where the one before is not enough.
+ *
+ * With a plain skin, this adds no joint, and fits only the meshes that change shape by themselves or are simulated.
  */
 
 import { defineStep } from "../../cache/step.js";
@@ -57,10 +59,12 @@ export async function exactSkin(
   tools: StepTools,
 ): Promise<ExactSkin | undefined> {
   const { toleranceMetres, export: settings } = inputs.options;
-  const doubtful = plain.binding.meshes.filter(mayDiffer);
+  const isExact = settings.skin === "exact";
+  const doubtful = plain.binding.meshes.filter((mesh) => (isExact ? mayDiffer(mesh) : mesh.reshaping));
   const names = doubtful.map(({ name }) => name);
   const { nodes } = plain.rig.value;
-  const bones = doubtful.some(({ doubts }) => doubts.bendyBone > 0) || settings.joints ? inputs.bendyBones : [];
+  const mayBend = doubtful.some(({ doubts }) => doubts.bendyBone > 0) || settings.joints;
+  const bones = isExact && mayBend ? inputs.bendyBones : [];
   const clips = await deformClips(
     plain.clips,
     { meshes: doubtful, bendyBones: bones.map(({ node }) => nodes[node].name) },
@@ -70,7 +74,7 @@ export async function exactSkin(
   const mirrors = plain.clips.some((clip) => originOf(clip).isMirrored);
   const bendy = { model: plain.model, nodes, bones, clips, mirrors };
   const kept = await chooseSegments({ ...bendy, toleranceMetres, pinnedJoints: settings.joints }, tools);
-  const jointed = await withJoints(plain, { bones, kept, clips }, inputs, tools);
+  const jointed = isExact ? await withJoints(plain, { bones, kept, clips }, inputs, tools) : plain;
   if (doubtful.length === 0 && jointed.skeleton.digest === plain.skeleton.digest) return undefined;
 
   const [model, surfaces] = [await jointed.model.byContent(), await inputs.look.surfaces.byContent()];

@@ -91,7 +91,7 @@ function withWeights(
   return withSkin(clip, { plainRig, weights: new Digested(weights, sha256(bytesOf(weights))) });
 }
 
-function bindFits({ nodes, meshes }: BoundModel, fits: Digested<FittedMesh[]>): BoundModel {
+function bindFits({ meshes, ...rig }: BoundModel, fits: Digested<FittedMesh[]>): BoundModel {
   const fitted = meshes.map((bound) => {
     const fit = fits.value.find(({ worst }) => worst.mesh === bound.mesh.name);
     if (!fit) return bound;
@@ -105,5 +105,5 @@ function bindFits({ nodes, meshes }: BoundModel, fits: Digested<FittedMesh[]>): 
       })),
     };
   });
-  return { nodes, meshes: fitted };
+  return { ...rig, meshes: fitted };
 }

@@ -8,6 +8,7 @@ import type { Content, Entry } from "../../cache/store.js";
 import { wordReader } from "../../cache/word-reader.js";
 import type { Corrective, Skinning, SourceMesh, Surface } from "../../clip/mesh.js";
 import { Doubt } from "../../clip/mesh.js";
+import type { RigProperty } from "../../clip/properties.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { ExportSettings } from "../../config/export-settings.js";
@@ -18,7 +19,7 @@ import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
-import type { ModelMesh, SourceRig } from "../sources/common/source.js";
+import type { CharacterSource, ModelMesh, Reshaping, SourceRig } from "../sources/common/source.js";
 
 /** The rig with its reach and morphs, and whether each mesh's skin may differ from the source's. */
 export interface ModelBinding {
@@ -31,6 +32,7 @@ export interface MeshBinding {
   vertexCount: number;
   isSkinned: boolean;
   hasHazards: boolean;
+  reshaping?: Reshaping;
   /** How many vertices have each doubt. */
   doubts: Record<keyof typeof Doubt, number>;
 }
@@ -44,6 +46,7 @@ export interface BoundMesh extends Pick<ModelMesh, "morphs"> {
   mesh: SourceMesh;
   /** Each completes the sentence "The likely cause is …". */
   skinHazards: string[];
+  reshaping?: Reshaping;
   skinning?: Skinning;
   /** They follow the artist's morphs. */
   correctives?: (Corrective & { name: string })[];
@@ -51,6 +54,7 @@ export interface BoundMesh extends Pick<ModelMesh, "morphs"> {
 
 export interface BoundModel {
   nodes: RigNode[];
+  properties: RigProperty[];
   /** In the order of the source's meshes. */
   meshes: BoundMesh[];
 }
@@ -59,17 +63,24 @@ export type PackedModel = Digested<WrittenModel>;
 
 export function bindModel(
   sources: readonly ModelMesh[],
-  options: { rig: Digested<SourceRig>; weightsPerVertex: number; skinHazards: Record<string, string[]> },
+  options: { rig: Digested<SourceRig>; weightsPerVertex: number } & Pick<CharacterSource, "skinHazards" | "reshaping">,
 ): BoundModel {
-  const { nodes, placements, deformers } = options.rig.value;
+  const { nodes, properties, placements, deformers } = options.rig.value;
   const boneOf = new Map(Object.entries(deformers));
   const meshes = sources.map(({ id, groupNames, morphs, hasLostKeys, ...vertices }) => {
     const skinHazards = [...options.skinHazards[vertices.name], ...(hasLostKeys ? ["a shape key that was lost"] : [])];
     const { node, bake } = placements[id];
     const mesh = { ...vertices, node, bake: affine(bake), groupBones: groupNames.map((group) => boneOf.get(group)) };
-    return { mesh, morphs, skinHazards, skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined };
+    const reshaping = Object.hasOwn(options.reshaping, mesh.name) ? options.reshaping[mesh.name] : undefined;
+    return {
+      mesh,
+      morphs,
+      skinHazards,
+      reshaping,
+      skinning: node < 0 ? skinMesh(mesh, options.weightsPerVertex) : undefined,
+    };
   });
-  return { nodes, meshes };
+  return { nodes, properties, meshes };
 }
 
 export const bindingStep = defineStep<{ model: Lazy<BoundModel> }, ModelBinding>({
@@ -78,7 +89,7 @@ export const bindingStep = defineStep<{ model: Lazy<BoundModel> }, ModelBinding>
   make: async ({ model }) => ({ meta: describeBinding(await model.load()) }),
 });
 
-function describeBinding({ nodes, meshes: bound }: BoundModel): ModelBinding {
+function describeBinding({ nodes, properties: planned, meshes: bound }: BoundModel): ModelBinding {
   const reach = measureReach(nodes, bound);
   const morphs = bound.flatMap(({ mesh, morphs: own, correctives = [] }) =>
     [...own, ...correctives.map(({ name, reach, node }) => ({ name, rest: 0, reach, corrects: node }))].map(
@@ -89,7 +100,7 @@ function describeBinding({ nodes, meshes: bound }: BoundModel): ModelBinding {
       }),
     ),
   );
-  const meshes = bound.map(({ mesh, skinning, skinHazards }) => {
+  const meshes = bound.map(({ mesh, skinning, skinHazards, reshaping }) => {
     const counts = Object.entries(Doubt).map(([doubt, bit]) => [
       doubt,
       skinning?.doubts.filter((doubts) => doubts & bit).length ?? 0,
@@ -99,10 +110,20 @@ function describeBinding({ nodes, meshes: bound }: BoundModel): ModelBinding {
       vertexCount: mesh.weightCounts.length,
       isSkinned: skinning !== undefined,
       hasHazards: skinHazards.length > 0,
+      reshaping,
       doubts: Object.fromEntries(counts),
     };
   });
-  return { rig: { nodes: nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs }, meshes };
+  const properties = planned.map((property) => {
+    const skinning =
+      property.kind === "visibility" && bound.find(({ mesh }) => mesh.name === property.holder)?.skinning;
+    return skinning ? { ...property, skinnedTo: nodesOf(skinning) } : property;
+  });
+  return { rig: { nodes: nodes.map((node, index) => ({ ...node, reach: reach[index] })), morphs, properties }, meshes };
+}
+
+function nodesOf({ nodes, weights }: Skinning): number[] {
+  return [...new Set(nodes.filter((_, slot) => weights[slot] > 0))].sort((a, b) => a - b);
 }
 
 interface PackingInputs {

@@ -24,7 +24,7 @@ export async function plainSkinFindings(
   tools: StepTools,
 ): Promise<Diagnostic[]> {
   const { toleranceMetres } = inputs.options;
-  const doubtful = base.binding.meshes.filter(mayDiffer);
+  const doubtful = base.binding.meshes.filter((mesh) => mayDiffer(mesh) && !mesh.reshaping);
   if (doubtful.length === 0) return [];
   const clips = base.clips.filter(({ from }) => from === undefined);
   const [model, surfaces] = [await base.model.byContent(), await inputs.look.surfaces.byContent()];

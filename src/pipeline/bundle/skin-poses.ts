@@ -69,16 +69,19 @@ export interface SkinRequest {
 }
 
 export function deformRequests(clip: BundleClip, { meshes, bendyBones = [], poses }: SkinRequest) {
-  const { sourceFrames } = clip.motion.recipe.value;
+  const { times, sourceFrames, loop } = clip.motion.recipe.value;
   const present = meshes.filter(({ name }) => clip.meshNames.includes(name));
   const meshNames = present.map(({ name }) => name);
   const vertexCount = present.reduce((sum, mesh) => sum + mesh.vertexCount, 0);
   const runs = meshNames.length + bendyBones.length > 0 ? inRuns(poses ?? [...sourceFrames.keys()], vertexCount) : [];
+  const loopStart = loop ? sourceFrames[times.indexOf(loop.leadIn)] : null;
+  const simulation = present.some(({ reshaping }) => reshaping === "simulation") ? { loopStart } : undefined;
   const requestOf = (run: readonly number[]): DeformRequest => ({
     clipFrames: sourceFrames,
     frames: run.map((pose) => sourceFrames[pose]),
     meshNames,
     bendyBones,
+    simulation,
   });
   return { meshNames, runs: runs.map((run) => ({ poses: run, request: requestOf(run) })) };
 }

@@ -9,7 +9,7 @@ export interface ClipFrames {
 }
 
 export interface Pacing {
-  /** `first` and `last` are whole Blender frames. */
+  /** `first` and `last` are Blender frames, as `pacedRange` gives them. */
   first: number;
   last: number;
   /** The number of game frames per Blender frame. */
@@ -18,6 +18,17 @@ export interface Pacing {
    * Spread the rounding of the length over the whole clip, as a loop needs. Otherwise the last frame takes all of it.
    */
   evenly: boolean;
+}
+
+// A key that is this near to a whole frame is off only by rounding.
+const FRAME_NOISE = 0.01;
+
+/** A loop runs from key to key. Any other clip runs on whole frames, until its last key has been reached. */
+export function pacedRange(range: readonly number[], loops: boolean): number[] {
+  const [first, last] = range.map((frame) =>
+    Math.abs(frame - Math.round(frame)) < FRAME_NOISE ? Math.round(frame) + 0 : frame,
+  );
+  return loops ? [first, last] : [Math.round(first) + 0, last > first ? Math.ceil(last) + 0 : Math.round(first) + 0];
 }
 
 export function poseCount({ first, last, ratio }: Pacing): number {
@@ -45,8 +56,11 @@ function blenderFrameAt(time: number, pacing: Pacing): number {
   return time === poseCount(pacing) - 1 ? pacing.last : pacing.first + time / pace(pacing);
 }
 
-/** Samples every whole frame. Where a held pose jumps (a step), it also samples the jump and the moment before it. */
-export function clipFrames(pacing: Pacing, steps: readonly number[]): ClipFrames {
+/**
+ * Samples every whole frame. Where a held pose jumps (a step), it also samples the jump and the moment before it.
+ * Nothing is sampled past `lastKey`, since an NLA strip may show nothing there.
+ */
+export function clipFrames(pacing: Pacing, steps: readonly number[], lastKey: number): ClipFrames {
   const end = poseCount(pacing) - 1;
   const frameAt = new Map(Array.from({ length: end + 1 }, (_, time) => [time, blenderFrameAt(time, pacing)]));
   let previous = 0;
@@ -58,5 +72,6 @@ export function clipFrames(pacing: Pacing, steps: readonly number[]): ClipFrames
     previous = time;
   }
   const sorted = [...frameAt].sort(([a], [b]) => a - b);
-  return { times: sorted.map(([time]) => time), sourceFrames: sorted.map(([, frame]) => frame) };
+  const sourceFrames = sorted.map(([, frame]) => (frame - lastKey < FRAME_NOISE ? frame : lastKey));
+  return { times: sorted.map(([time]) => time), sourceFrames };
 }

@@ -10,7 +10,7 @@ import { AIR_SUFFIX, type ClipNames, LOOP_SUFFIX } from "../../spec/names.js";
 import type { StateTable } from "../../spec/state-table.js";
 import { type State, setting } from "../../spec/state-table.js";
 import type { NamedClip } from "../sources/common/source.js";
-import { clipFrames, gameFrame, type Pacing, poseCount } from "./clip-frames.js";
+import { clipFrames, gameFrame, type Pacing, pacedRange, poseCount } from "./clip-frames.js";
 import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
 // Blender refuses frames past about a million.
@@ -61,7 +61,7 @@ export function planPlayedClips(
       blenderFrame: marker.frame,
     }));
     const loop = loops === false ? undefined : loopOptions(name, loops, leadIn, pacing, findings);
-    const frames = clipFrames(pacing, source.steps);
+    const frames = clipFrames(pacing, source.steps, source.range[1]);
     return { name, source, settings: own, pacing, loop, markers, origin: name, mirrorings: 0, ...frames };
   });
   return { played, settingsOf };
@@ -101,7 +101,7 @@ function pacingOf(
   loops: boolean,
   findings: Diagnostic[],
 ): Pacing {
-  const { name: file, fps: sourceFps } = source.file;
+  const { name: file, fps: sourceFps, timeStretch } = source.file;
   const { retime } = settings;
   const sameRate = Math.abs(sourceFps - fps) < 1e-3;
   if (!sameRate && retime === undefined) {
@@ -109,11 +109,11 @@ function pacingOf(
     const fix = `Set the scene to ${fps} fps, or set retime: duration to accept this, or retime: frames to keep the frame numbers.`;
     findings.push(warning("frame-rate", message, fix, { file }));
   }
-  const [first, last] = source.range.map((frame) => Math.round(frame) + 0);
+  const [first, last] = pacedRange(source.range, loops);
   const pacing = {
     first,
     last: Math.max(first, last),
-    ratio: sameRate || retime === "frames" ? 1 : fps / sourceFps,
+    ratio: (sameRate || retime === "frames" ? 1 : fps / sourceFps) * timeStretch,
     evenly: loops,
   };
   const limit = project.limits.framesPerClip;

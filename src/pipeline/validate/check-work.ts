@@ -33,7 +33,7 @@ export interface CheckTask {
 export type CheckWork = CheckedClip<{ samples: string; shaping: Shaping }>;
 
 export function anatomyOf({ nodes, deforming, body }: AnatomyInputs): Anatomy {
-  return new Anatomy({ nodes, morphs: [] }, deforming, body);
+  return new Anatomy({ nodes, morphs: [], properties: [] }, deforming, body);
 }
 
 export async function checkPoses<Motion>(

@@ -8,8 +8,6 @@ import { readGlb } from "../../format/glb.js";
 import { type AnimationJson, type GltfJson, MESHOPT, WIDTH_OF_TYPE } from "../../format/gltf-json.js";
 import { dataText } from "../data/data-text.js";
 
-type BundleJson = GltfJson & { images?: { name?: string; bufferView: number }[] };
-
 interface Part {
   name: string;
   bytes: number;
@@ -55,14 +53,14 @@ export async function checkBudget(
 }
 
 function partsOf(glb: Uint8Array): Part[] {
-  const { images = [], animations = [], accessors, bufferViews } = readGlb<BundleJson>(glb).json;
+  const { images = [], animations = [], accessors, bufferViews } = readGlb<GltfJson>(glb).json;
   const stored = (view: number): number => (bufferViews[view].extensions?.[MESHOPT] ?? bufferViews[view]).byteLength;
   const keysOf = (clips: AnimationJson[]) =>
     [...new Set(clips.flatMap(({ samplers }) => samplers.flatMap(({ input, output }) => [input, output])))].map(
       (index) => accessors[index],
     );
 
-  const textures = images.map(({ name = "", bufferView }) => ({ name, bytes: stored(bufferView) }));
+  const textures = images.map(({ name = "", bufferView = 0 }) => ({ name, bytes: stored(bufferView) }));
   const textureBytes = sum(textures.map(({ bytes }) => bytes));
   const keys = keysOf(animations);
   const keyViews = new Set(keys.flatMap(({ bufferView }) => bufferView ?? []));

@@ -1,8 +1,16 @@
 import type { Binding } from "../../../blender/jobs.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
+import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
 import { words } from "../../../spec/names.js";
-import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart, onlyDeforms } from "./found-clip.js";
+import {
+  DEFAULT_ACTION_NAME,
+  DEFAULT_TRACK_NAME,
+  type FoundClip,
+  type OwnedPart,
+  onlyDeforms,
+  onlyShades,
+} from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 
 export interface ActionClips {
@@ -29,25 +37,40 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
     }
   }
 
-  const diagnostics = leftOutNotes(leftOut, file);
+  const diagnostics = [...leftOutNotes(leftOut, file), ...unboundWarnings(source, isNamed)];
   const leaders = usable.filter(({ part }) => part.owners.includes(rig));
   const groups = new Map(leaders.map((leader) => [leader, [leader]]));
-  for (const helper of usable.filter((item) => !groups.has(item) && !onlyDeforms(source, item))) {
-    const free = [...groups].filter(
-      ([, members]) => !members.some(({ part }) => part.owners.some((id) => helper.part.owners.includes(id))),
-    );
+  const untied = usable.filter((item) => !groups.has(item) && tiedByName(item, leaders, source).length === 0);
+  const isOneOfSeveral = (helper: OwnedPart): boolean =>
+    untied.some((item) => item !== helper && shareOwner(item, helper));
+  // A material's only action, such as a scrolling flame's, goes on whichever action the rig plays.
+  const isBackground = (item: OwnedPart): boolean =>
+    onlyDeforms(source, item) ||
+    (leaders.length > 0 &&
+      onlyShades(source, item) &&
+      untied.includes(item) &&
+      isActive(item, source) &&
+      !isOneOfSeveral(item) &&
+      !usable.some((other) => other !== item && other.action === item.action));
+
+  for (const helper of usable.filter((item) => !groups.has(item) && !isBackground(item))) {
+    const free = [...groups].filter(([, members]) => !members.some((member) => shareOwner(member, helper)));
     const candidates = free.map(([leader]) => leader);
     const tied = tiedByName(helper, candidates, source);
-    const leader =
-      tied.length > 0 ? undefined : candidates.find((item) => isActive(item, source) && isActive(helper, source));
+    for (const item of tied) groups.get(item)?.push(helper);
+    if (tied.length > 0) continue;
+
+    const standsAlone = isExpression(helper, source);
+    const mayJoin = isActive(helper, source) && !(standsAlone && isOneOfSeveral(helper));
+    const leader = mayJoin ? candidates.find((item) => isActive(item, source)) : undefined;
     const onlyPlaysAlong = owners.some(({ id, onlyPlaysAlong }) => onlyPlaysAlong && helper.part.owners.includes(id));
-    for (const item of leader ? [leader] : tied) groups.get(item)?.push(helper);
+    if (leader) groups.get(leader)?.push(helper);
     if (leader && leaders.length > 1 && !onlyPlaysAlong) diagnostics.push(looseAction(helper, leader, file));
-    if (!leader && tied.length === 0 && !onlyPlaysAlong) groups.set(helper, [helper]);
+    if ((!leader || standsAlone) && !onlyPlaysAlong) groups.set(helper, [helper]);
   }
-  const deforming = usable.filter((item) => onlyDeforms(source, item));
-  const deformersOf = deformersByLeader(deforming, [...groups.keys()], source);
-  const unused = deforming.filter((item) => ![...deformersOf.values()].flat().includes(item));
+  const background = usable.filter(isBackground);
+  const backgroundOf = backgroundByLeader(background, groups, source);
+  const unused = background.filter((item) => ![...backgroundOf.values()].flat().includes(item));
   diagnostics.push(
     ...leftOutNotes(
       unused.map(({ action }) => [action.name, ONLY_DEFORMS]),
@@ -56,24 +79,38 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
   );
   return {
     clips: [...groups].map(([leader, members]) =>
-      toClip(source, members, deformersOf.get(leader) ?? [], nameOf(leader, leaders)),
+      toClip(source, members, backgroundOf.get(leader) ?? [], nameOf(leader, leaders)),
     ),
     diagnostics,
   };
 }
 
+function shareOwner(a: OwnedPart, b: OwnedPart): boolean {
+  return a.part.owners.some((id) => b.part.owners.includes(id));
+}
+
+/** An action of shape keys or materials that the artist has named, such as Blink, is a clip whatever else is active. */
+function isExpression(helper: OwnedPart, source: BlendSource): boolean {
+  const keysShapes = helper.part.owners.every((id) => id.startsWith("KEY:"));
+  return (keysShapes || onlyShades(source, helper)) && !DEFAULT_ACTION_NAME.test(helper.action.name);
+}
+
 /** Such an action plays with the clips that it is tied to. If it is tied to none but is active, it plays with them all. */
-function deformersByLeader(deforming: readonly OwnedPart[], leaders: readonly OwnedPart[], source: BlendSource) {
-  const tied = deforming.map((helper) => tiedByName(helper, leaders, source));
-  const always = deforming.filter((helper, at) => tied[at].length === 0 && isActive(helper, source));
+function backgroundByLeader(
+  background: readonly OwnedPart[],
+  groups: ReadonlyMap<OwnedPart, OwnedPart[]>,
+  source: BlendSource,
+) {
+  const tied = background.map((helper) => tiedByName(helper, [...groups.keys()], source));
+  const always = background.filter((helper, at) => tied[at].length === 0 && isActive(helper, source));
   const firstOfEachOwner = (helpers: OwnedPart[]): OwnedPart[] =>
-    helpers.filter(
-      ({ part }, at) => !helpers.slice(0, at).some((other) => other.part.owners.some((id) => part.owners.includes(id))),
-    );
+    helpers.filter((helper, at) => !helpers.slice(0, at).some((other) => shareOwner(other, helper)));
   return new Map(
-    leaders.map((leader) => [
+    [...groups].map(([leader, members]) => [
       leader,
-      firstOfEachOwner([...deforming.filter((_, at) => tied[at].includes(leader)), ...always]),
+      firstOfEachOwner([...members, ...background.filter((_, at) => tied[at].includes(leader)), ...always]).filter(
+        (item) => !members.includes(item),
+      ),
     ]),
   );
 }
@@ -144,6 +181,21 @@ function isActive({ action, part }: OwnedPart, { inspection }: BlendSource): boo
   );
 }
 
+/** An action that is not assigned may fit several parts of the character equally well. */
+function unboundWarnings({ inspection, home }: BlendSource, isNamed: (action: string) => boolean): Diagnostic[] {
+  const own = new Set(
+    [...inspection.objects, ...inspection.owners.filter(({ onlyShades }) => onlyShades)].map(({ name }) => name),
+  );
+  const unbound = inspection.actions.filter(
+    ({ name, inConstraint, parts }) =>
+      !isNamed(name) && !inConstraint && parts.some(({ elsewhere }) => own.has(elsewhere ?? "")),
+  );
+  if (unbound.length === 0) return [];
+  const message = `The keys of ${list(quoted(unbound.map(({ name }) => name)), 40)} are not exported, since nothing says which object or material they are for.`;
+  const fix = "Assign the action to its owner and stash it, or put the owner's name in the action's, as in Throw_Bomb.";
+  return [warning("channel-lost", message, fix, { file: home.name })];
+}
+
 function looseAction(helper: OwnedPart, leader: OwnedPart, file: string): Diagnostic {
   const [name, clip] = [helper.action.name, leader.action.name];
   const message = `Action "${name}" plays with "${clip}" only because both were active when the file was saved.`;
@@ -162,9 +214,10 @@ function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): str
   return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
 }
 
-function toClip(source: BlendSource, parts: OwnedPart[], deformers: OwnedPart[], name: string): FoundClip {
+function toClip(source: BlendSource, parts: OwnedPart[], background: OwnedPart[], name: string): FoundClip {
   const [{ action }] = parts;
-  const playing = [...parts, ...deformers];
+  const playing = [...parts, ...background];
+  const shown = playing.filter((item) => !onlyDeforms(source, item));
   const bindings: Binding[] = playing.flatMap((item) =>
     item.part.owners.map((owner) => ({ owner, action: item.action.id, slot: item.part.slot })),
   );
@@ -176,7 +229,7 @@ function toClip(source: BlendSource, parts: OwnedPart[], deformers: OwnedPart[],
     kind: "action",
     source,
     take: { kind: "actions", bindings, tracks: [] },
-    parts,
+    parts: shown,
     // Blender repeats a cyclic action over its manual range.
     recipe: playing.map((item) => [item.part.owners, item.part.digest, item.action.cyclic && item.action.manualRange]),
     range: action.manualRange ?? [
@@ -185,7 +238,7 @@ function toClip(source: BlendSource, parts: OwnedPart[], deformers: OwnedPart[],
     ],
     rangeFromKeys: action.manualRange === null,
     markers: [...new Set(parts.filter(isOurs).map((item) => item.action))].flatMap(({ markers }) => markers),
-    steps: parts.flatMap(({ part }) => part.timing?.steps ?? []),
+    steps: shown.flatMap(({ part }) => part.timing?.steps ?? []),
     cyclic: action.cyclic,
   };
 }

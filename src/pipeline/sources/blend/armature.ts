@@ -7,6 +7,7 @@ import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/name-key.js";
 import type { Chooser } from "./blend-reader.js";
+import { belongsTo, skinOneMesh } from "./joined-armatures.js";
 import { narrowed } from "./narrowed.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
@@ -40,7 +41,11 @@ export function chooseModelArmature(chooser: Chooser, file: OpenedFile): Surveye
   let choices = narrowed(all, (armature) => vertexCount(file.survey, armature) > 0);
   choices = narrowed(choices, ({ name }) => !/metarig/i.test(name));
   choices = narrowed(choices, ({ parent }) => !choices.some(({ id }) => id === parent));
+  const isHelper = (armature: SurveyedArmature, helps: typeof belongsTo): boolean =>
+    choices.some((other) => other.bones.length > armature.bones.length && helps(file.survey, armature, other));
+  choices = narrowed(choices, (armature) => !isHelper(armature, skinOneMesh));
   choices = narrowedByName(choices, chooser.character.id);
+  choices = narrowed(choices, (armature) => !isHelper(armature, belongsTo));
   if (choices.length === 1) return choices[0];
 
   const [largest, next] = choices.toSorted((a, b) => b.bones.length - a.bones.length);

@@ -1,15 +1,17 @@
-import type { Playing, SampleTargets } from "../../../blender/jobs.js";
+import type { LiveValue, Playing, SampleTargets } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import type { Step } from "../../../cache/step.js";
 import { Digested } from "../../../cache/step-inputs.js";
 import type { Deform, Deformed, DeformRequest } from "../common/deformed.js";
-import type { SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
+import type { ColorProbes, SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
+import { isSimulated } from "./hazards.js";
 import { heldValues } from "./key-findings.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import { shapingFilesOf } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
+import { valueKey } from "./plan-properties.js";
 import { runBulkyJob, runJob } from "./run-job.js";
 
 /** Has Blender play the clips of one file. */
@@ -29,10 +31,11 @@ export class ClipPlayer {
     private readonly reader: BlendReader,
     private readonly source: BlendSource,
     private readonly model: BlendSource,
-    rig: SourceRig,
+    { rig, values }: { rig: SourceRig; values: LiveValue[] },
     { meshes }: SourceModel,
   ) {
-    const targets = sampleTargets(rig, source, reader.settings.export.morphs);
+    const parts = sampledParts(rig, source, reader.settings.export.morphs);
+    const targets = { ...parts, values, carriers: carriersOf(parts.bones, model) };
     const names = new Map(source.inspection.objects.map(({ id, name }) => [id, name]));
     const named = (id: string): string => names.get(id) ?? id;
     this.#targets = new Digested(targets);
@@ -49,7 +52,10 @@ export class ClipPlayer {
 
     const sampledObjects = inspection.objects.filter(({ id }) => targets.objects.includes(id));
     const fingerprints = [inspection.motion, ...sampledObjects.flatMap(({ placement }) => placement ?? [])];
-    const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts;
+    // No fingerprint covers a value that only another file animates.
+    const own = new Set(inspection.values.map(valueKey));
+    const areValuesCovered = values.every((value) => own.has(valueKey(value)));
+    const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts && areValuesCovered;
     this.#rigInputs = {
       "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
       "a file that the rig follows": file.keyInputs[LINKED_FILES],
@@ -58,7 +64,9 @@ export class ClipPlayer {
     };
     // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
-    this.#meshesDigest = digestOf([this.#rigInputs, meshes, hasOwnMeshes && file.keyInputs]);
+    // Nor does any fingerprint cover a simulation, or what it collides with.
+    const simulates = inspection.objects.some((object) => isSimulated(object, reader.settings.export));
+    this.#meshesDigest = digestOf([this.#rigInputs, meshes, (hasOwnMeshes || simulates) && file.keyInputs]);
   }
 
   /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */
@@ -97,22 +105,42 @@ export class ClipPlayer {
   async #deform(
     clip: FoundClip,
     name: string,
-    { clipFrames, frames, meshNames, bendyBones }: DeformRequest,
+    { clipFrames, frames, meshNames, bendyBones, simulation }: DeformRequest,
   ): Promise<Deformed> {
     const { reader, source } = this;
     const { file } = await withLinkedFiles(reader, source.file, shapingFilesOf(this.model.inspection.model));
     const job = {
       ...this.#playing(clip, clipFrames),
       frames: [...frames],
-      meshes: meshNames.flatMap((mesh) => source.objects.find((object) => object.name === mesh)?.id ?? []),
+      meshes: meshNames.map((mesh) => this.#idOf(mesh)),
       modifiers: reader.settings.export.modifiers,
       morphs: reader.settings.export.morphs,
       bendyBones: bendyBones.filter((bone) => source.armature.bones.includes(bone)),
+      simulation: simulation ? { ...simulation, first: clipFrames[0], last: clipFrames[clipFrames.length - 1] } : null,
     };
     const { meta, payload } = await runJob(reader, file, { kind: "skin", ...job }, { clip: name });
     const segmentCounts = bendyBones.map((bone) => meta.segmentCounts[job.bendyBones.indexOf(bone)] ?? 0);
     // The copy starts at a multiple of 4, as floats must.
     return { meta: { ...meta, segmentCounts }, payload: new Uint8Array(payload) };
+  }
+
+  async probeColors(clip: FoundClip, frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array> {
+    const { reader, source } = this;
+    const { model } = this.model.inspection;
+    const images = model?.images.flatMap(({ isUsed, content }) => (isUsed ? content.shapingFiles : [])) ?? [];
+    const { file } = await withLinkedFiles(reader, source.file, [...shapingFilesOf(model), ...images]);
+    const { modifiers, morphs } = reader.settings.export;
+    const job = {
+      ...this.#playing(clip, frames),
+      options: { modifiers, morphs },
+      probes: probes.map(({ mesh, corners }) => ({ object: this.#idOf(mesh), corners })),
+    };
+    const { payload } = await runJob(reader, file, { kind: "colors", ...job }, { clip: clip.name });
+    return new Float32Array(new Uint8Array(payload).buffer);
+  }
+
+  #idOf(mesh: string): string {
+    return this.source.objects.filter(({ name }) => name === mesh)[0].id;
   }
 
   #playing(clip: FoundClip, frames: readonly number[]): Playing {
@@ -122,7 +150,11 @@ export class ClipPlayer {
 }
 
 /** The parts of the rig that a file has. Objects are matched by name, since an object's id depends on its library. */
-function sampleTargets(rig: SourceRig, { inspection, armature }: BlendSource, withMorphs: boolean): SampleTargets {
+function sampledParts(
+  rig: SourceRig,
+  { inspection, armature }: BlendSource,
+  withMorphs: boolean,
+): Omit<SampleTargets, "values" | "carriers"> {
   const bones = new Set(armature.bones);
   const named = (kind: string): string[] =>
     rig.nodes.filter((node) => node.kind === kind && node.sampled).map(({ name }) => name);
@@ -133,4 +165,10 @@ function sampleTargets(rig: SourceRig, { inspection, armature }: BlendSource, wi
       ? inspection.objects.flatMap(({ id, morphs }) => morphs.map(({ name }): [string, string] => [id, name]))
       : [],
   };
+}
+
+/** Only the model's weights say which bone carries another, and an animation file may not have the meshes. */
+function carriersOf(sampled: readonly string[], { inspection }: BlendSource): Record<string, string> {
+  const carried = inspection.bones.flatMap(({ name, carrier }) => (carrier === null ? [] : [[name, carrier]]));
+  return Object.fromEntries(carried.filter((pair) => sampled.includes(pair[0])));
 }

@@ -53,7 +53,7 @@ export function exportedMaterials({ meta, payload }: Entry<MaterialsResult>): Ex
 }
 
 /** Every texture of a material names its UV map as `texCoord`, whichever extension the texture is in. */
-function* uvMapsOf(json: unknown): Iterable<number> {
+export function* uvMapsOf(json: unknown): Iterable<number> {
   for (const [name, value] of Object.entries(json ?? {})) {
     if (name === "texCoord") yield value;
     else if (typeof value === "object" && name !== "extras") yield* uvMapsOf(value);

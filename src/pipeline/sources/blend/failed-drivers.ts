@@ -4,9 +4,10 @@ import type { FailedDriver, InvalidDriver } from "../../../blender/jobs.js";
 export function failedDrivers(invalid: readonly InvalidDriver[]): FailedDriver[] {
   return invalid
     .filter(({ isCosmetic }) => !isCosmetic)
-    .map(({ ownerName, path, expression, needsPython }) => ({
+    .map(({ ownerName, path, expression, needsPython, onlyShows }) => ({
       label: `${ownerName}: ${path}`,
       expression,
       needsPython,
+      onlyShows,
     }));
 }

@@ -35,6 +35,15 @@ export function onlyDeforms({ inspection }: BlendSource, { part }: OwnedPart): b
   return inspection.owners.every((owner) => owner.onlyDeforms || !part.owners.includes(owner.id));
 }
 
+export function onlyShades({ inspection }: BlendSource, { part }: OwnedPart): boolean {
+  return inspection.owners.every((owner) => owner.onlyShades || !part.owners.includes(owner.id));
+}
+
+export function changesMaterials({ source, parts }: FoundClip): boolean {
+  const lost = source.inspection.lostChannels.filter(({ kind }) => kind !== "custom");
+  return parts.some((part) => onlyShades(source, part)) || lost.some(({ actions }) => actions === null);
+}
+
 export function partPlayedBy(
   { inspection }: BlendSource,
   user: { action: string; slot: string | null } | null,

@@ -1,7 +1,13 @@
 /** Decides whether and why a game's plain skinning may not match what Blender shows, and says so in Blender's words. */
 
 import type { InspectedObject, SkinFact } from "../../../blender/jobs.js";
+import type { ExportSettings } from "../../../config/export-settings.js";
+import type { Reshaping } from "../common/source.js";
 import type { BlendSources } from "./open-sources.js";
+
+type Settings = Pick<ExportSettings, "morphs" | "simulate">;
+
+export const BAKED_SIMULATIONS = ["CLOTH", "SOFT_BODY"];
 
 /** These modifiers give the same skin whether they run before the armature or after it. */
 const HARMLESS_ANYWHERE = [
@@ -26,20 +32,35 @@ const OBJECT_FACTS: SkinFact["kind"][] = ["parented-to-bone", "moves-as-object",
  * By each object's name. A mesh with no hazard is not measured, so everything counts unless it is known to be harmless.
  * An animation file counts too, since it may key a modifier, or have its own copy of the rig.
  */
-export function hazardsByObject({ model, all }: BlendSources, withMorphs: boolean): Record<string, string[]> {
+export function hazardsByObject({ model, all }: BlendSources, settings: Settings): Record<string, string[]> {
   const straight = new Set(model.inspection.bones.flatMap(({ name, segments }) => (segments > 1 ? [] : name)));
   const hazardsIn = ({ inspection }: BlendSources["model"], name: string): string[] => {
     const object = inspection.objects.find((each) => each.name === name);
     const bendsMore = inspection.bones.some((bone) => bone.deforms && bone.segments > 1 && straight.has(bone.name));
     if (!object) return [];
     return [
-      ...skinHazards(object, withMorphs),
+      ...skinHazards(object, settings.morphs),
+      ...(isSimulated(object, settings) ? ["its simulation"] : []),
       ...(bendsMore && object.skinned ? ["bendy bones in an animation file"] : []),
     ];
   };
   return Object.fromEntries(
     model.inspection.objects.map(({ name }) => [name, [...new Set(all.flatMap((source) => hazardsIn(source, name)))]]),
   );
+}
+
+export function reshapingByObject({ all }: BlendSources, settings: Settings): Record<string, Reshaping> {
+  const objects = all.flatMap(({ inspection }) => inspection.objects);
+  const changesItself = ({ skinFacts }: InspectedObject): boolean =>
+    settings.morphs && skinFacts.some(({ kind }) => kind === "animated-data" || kind === "animated-shape-keys");
+  return Object.fromEntries([
+    ...objects.filter(changesItself).map(({ name }) => [name, "data"]),
+    ...objects.filter((object) => isSimulated(object, settings)).map(({ name }) => [name, "simulation"]),
+  ]);
+}
+
+export function isSimulated({ simulations }: InspectedObject, { simulate }: Pick<Settings, "simulate">): boolean {
+  return simulate && simulations.some(({ type }) => BAKED_SIMULATIONS.includes(type));
 }
 
 /** Each completes the sentence "The likely cause is …". */
@@ -78,6 +99,8 @@ function hazardOf(fact: SkinFact, hasMorphs: boolean): string | undefined {
       return "not being parented to the armature";
     case "animated-shape-keys":
       return "an animated setting of its shape keys";
+    case "instances":
+      return "the instances or the hair that it shows";
     case "animated-data":
       return "the animation of its object data";
   }

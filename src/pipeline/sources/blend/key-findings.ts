@@ -27,7 +27,7 @@ const TIMES_REST = 2;
 
 const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
   absent: "no longer exists",
-  visibility: "is visibility, which glTF cannot animate",
+  visibility: "hides something that a game does not draw",
   "rotation-mode": "is for another rotation mode",
 };
 
@@ -163,7 +163,7 @@ function reportIgnored(chooser: Chooser, source: BlendSource, clips: readonly Bu
       return `${bone !== undefined && !bones.has(bone) ? `bone ${quoted([bone])}` : path} ${WHY_IGNORED[why]}`;
     });
   const message = `Some keys in ${list(affected.map(({ name }) => name))} do nothing: ${list(new Set(reasons))}. The rest was exported.`;
-  const fix = "Delete those channels in the Graph Editor. To hide a part, scale its bone to 0.";
+  const fix = "Delete those channels in the Graph Editor. To hide a part, key the visibility of its own object.";
   chooser.findings.push(
     warning("ignored-keys", message, fix, {
       file: source.home.name,

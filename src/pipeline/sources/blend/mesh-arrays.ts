@@ -1,6 +1,6 @@
-/** Names the arrays in the payloads of the `mesh` and `shapeKey` jobs. */
+/** Names the arrays in the payloads of the `mesh`, `shapeKey` and `bake` jobs. */
 
-import type { MeshResult, ShapeKeyResult } from "../../../blender/jobs.js";
+import type { BakeResult, MeshResult, ShapeKeyResult } from "../../../blender/jobs.js";
 import type { Entry } from "../../../cache/store.js";
 import { wordReader } from "../../../cache/word-reader.js";
 import { morphArrays } from "../common/morph-arrays.js";
@@ -31,4 +31,15 @@ export function meshArrays({ meta: { counts, layout, hasTangents }, payload }: E
 
 export function shapeKeyArrays({ meta, payload }: Entry<ShapeKeyResult>) {
   return morphArrays(wordReader(payload, 0), meta);
+}
+
+export function bakedArrays({ meta, payload }: Entry<BakeResult>) {
+  const next = wordReader(payload, 0);
+  const atlasUvs = meta.atlasCorners.map((corners) => next(Float32Array, corners * 2));
+  let end = atlasUvs.reduce((sum, { byteLength }) => sum + byteLength, 0);
+  const images = meta.textures.map(({ bytes }) => {
+    end += bytes;
+    return payload.subarray(end - bytes, end);
+  });
+  return { atlasUvs, images };
 }

@@ -4,10 +4,12 @@
  */
 
 import type {
+  BakeResult,
   ExporterOptions,
   Fingerprint,
   ImageFingerprint,
   LinkedFile,
+  LookFacts,
   MaterialsRequest,
   MaterialsResult,
   MeshFingerprint,
@@ -190,6 +192,28 @@ export class ModelParts {
         Blender: textured.keyInputs.Blender,
       },
       make: (key) => runJob(this.reader, textured, { kind: "texture", recipe }, { key }),
+    };
+  }
+
+  /** `objects` are the ids of the meshes that show the material. */
+  bake({ material, name, bake }: LookFacts, objects: string[]): Step<BakeResult> {
+    const { images, materials, textured } = this.located;
+    const own = images.filter(({ id }) => bake?.images.includes(id));
+    const request = { material, objects, format: String(this.exporter.export_image_format) };
+    const job = { kind: "bake" as const, members: this.source.members, options: this.#options, ...request };
+    return {
+      kind: "baked material",
+      subject: name,
+      bulky: true,
+      inputs: {
+        "the material": [material, bake?.digest],
+        "its image": own,
+        "a mesh that shows it": objects.map((id) => this.#meshInputs(this.byId(id))),
+        [WHOLE_FILE]: this.#wholeFileUnlessSure(materials, ...own.map(({ content }) => content)),
+        "the export settings": request.format,
+        Blender: textured.keyInputs.Blender,
+      },
+      make: (key) => runJob(this.reader, textured, job, { key }),
     };
   }
 

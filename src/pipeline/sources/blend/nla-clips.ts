@@ -75,7 +75,8 @@ export function timelineClip(source: BlendSource, name: string, range: [number, 
 
 /** One clip for each pair of scene markers such as Walk_START and Walk_END. */
 export function markedClips(source: BlendSource): { clips: FoundClip[]; diagnostics: Diagnostic[] } {
-  const edges = source.home.survey.markers.flatMap(({ name: text, frame }) => {
+  const { markers, timeStretch } = source.home.survey;
+  const edges = markers.flatMap(({ name: text, frame }) => {
     const [, name, edge] = EDGE_MARKER.exec(text.trim()) ?? [];
     return name ? [{ text, name, opens: edge.toLowerCase() === "start", frame }] : [];
   });
@@ -86,7 +87,7 @@ export function markedClips(source: BlendSource): { clips: FoundClip[]; diagnost
     const other = edges.find(
       (edge) => edge.name === name && edge.opens !== opens && (opens ? edge.frame >= frame : edge.frame <= frame),
     );
-    if (other && opens) clips.push(timelineClip(source, name, [frame, other.frame]));
+    if (other && opens) clips.push(timelineClip(source, name, [frame / timeStretch, other.frame / timeStretch]));
     if (other) continue;
     const partner = opens ? `${name}_END after it` : `${name}_START before it`;
     const place = { file: source.home.name, blenderFrame: frame };

@@ -5,16 +5,19 @@ import type { SourceSettings } from "../../../config/character-schema.js";
 import { error, warning } from "../../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../../diagnostics/failure.js";
 import { count, list, quoted, suggest } from "../../../diagnostics/wording.js";
+import { matchesAny } from "../../../spec/wildcards.js";
 import { nameOf } from "../common/source-request.js";
 import { listSources } from "../discovery/discover.js";
 import { namedFile, namedFiles } from "../discovery/named-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
 import type { BlendReader } from "./blend-reader.js";
 import { interpretInspection } from "./interpret-inspection.js";
+import { belongsTo, joinArmatures } from "./joined-armatures.js";
+import { reportLeftOut } from "./left-out.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
-import { chooseObjects, reportLeftOut } from "./objects.js";
+import { chooseObjects } from "./objects.js";
 import { openFile } from "./open-file.js";
 import type { OpenedFile } from "./opened-file.js";
 import { runJob } from "./run-job.js";
@@ -69,11 +72,17 @@ export async function openSources(reader: BlendReader): Promise<BlendSources> {
   const armature = modelOptions.armature
     ? armatureNamed(modelFile, modelOptions.armature, "The source's armature")
     : chooseModelArmature(reader, modelFile);
-  const objects = chooseObjects(modelFile.survey, armature, reader.settings.export);
+  const model = draftOf(
+    reader,
+    modelFile,
+    armature,
+    (other, soFar) =>
+      belongsTo(soFar.survey, other, soFar.armature) && !matchesAny(other.name, settings.export.objects.exclude),
+  );
+  const { objects } = model;
   if (modelFile.survey.placeholders.length > 0 && objects.every(({ isEmpty }) => isEmpty)) throw missingRig(modelFile);
-  reportLeftOut(reader, modelFile, armature, objects);
+  reportLeftOut(reader, model.file, model.armature, objects);
 
-  const model = { file: modelFile, home: modelFile, armature, objects };
   const others = files
     .filter((file) => file !== modelFile)
     .flatMap((file) => animationSource(reader, file, model, listed.get(file.path) ?? {}) ?? []);
@@ -102,7 +111,22 @@ async function listedSources({ settings, character, inputFiles }: BlendReader): 
   return listed;
 }
 
-type Draft = Omit<BlendSource, "members" | "inspection">;
+type Draft = Omit<BlendSource, "members" | "inspection"> & Pick<CharacterMembers, "joined">;
+
+function draftOf(
+  { settings }: BlendReader,
+  opened: OpenedFile,
+  rig: SurveyedArmature,
+  isJoined: Parameters<typeof joinArmatures>[2],
+): Draft {
+  const { survey, armature, joined } = joinArmatures(opened.survey, rig, isJoined);
+  const file = { ...opened, survey };
+  return { file, home: file, armature, joined, objects: chooseObjects(survey, armature, settings.export) };
+}
+
+function ownBonesOf({ armature, joined }: Draft): SurveyedArmature {
+  return { ...armature, bones: armature.bones.filter((bone) => !joined.some(({ names }) => names.includes(bone))) };
+}
 
 /** Returns undefined for a file that has no animation for this character. */
 function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
@@ -121,7 +145,7 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
 
   const armature = options.armature
     ? armatureNamed(file, options.armature, "The source's armature")
-    : chooseAnimatedArmature(reader, file, model.armature, options.relativeTo);
+    : chooseAnimatedArmature(reader, file, ownBonesOf(model), options.relativeTo);
   if (!armature) {
     const message = `Its actions were left out, because no armature in it has the bones of "${model.armature.name}".`;
     reader.findings.push(
@@ -132,18 +156,25 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
     return undefined;
   }
   const names = new Set(model.objects.map(({ name }) => name));
-  const objects = chooseObjects(survey, armature, reader.settings.export).filter(({ name }) => names.has(name));
-  return { file, home: file, armature, objects };
+  const isJoined = ({ name, inScene }: SurveyedArmature): boolean =>
+    inScene === armature.inScene && model.joined.some(({ names: [own] }) => own.replace(/_+$/, "") === name);
+  const draft = draftOf(reader, file, armature, isJoined);
+  return { ...draft, objects: draft.objects.filter(({ name }) => names.has(name)) };
 }
 
 async function inspect(reader: BlendReader, draft: Draft, options: Options, withModel: boolean): Promise<BlendSource> {
-  const { armature, objects } = draft;
+  const { armature, joined, objects } = draft;
   const { limits, scripts } = reader.project;
   if (armature.bones.length > limits.bones) {
     const message = `"${armature.name}" has ${count(armature.bones.length, "bone")}, and the limit is ${limits.bones}.`;
     throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: draft.file.name });
   }
-  const members = { armature: armature.id, objects: objects.map(({ id }) => id), origin: originOf(draft, options) };
+  const members = {
+    armature: armature.id,
+    joined,
+    objects: objects.map(({ id }) => id),
+    origin: originOf(draft, options),
+  };
   const inspectIn = async (file: OpenedFile, kind: string): Promise<Inspection> => {
     const { meta } = await reader.cache.run({
       kind,
@@ -165,14 +196,13 @@ async function inspect(reader: BlendReader, draft: Draft, options: Options, with
 
   const blocked = inspection.failedDrivers.filter(({ needsPython }) => needsPython && !scripts);
   const fix = "Use a simple expression, or if you trust the file set scripts: true in the config.";
-  throwIfErrors(
-    "content",
-    blocked.map(({ label, expression }) =>
-      error("driver-blocked", `The driver on ${label} needs Python ("${expression}"), and scripts are off.`, fix, {
-        file: file.name,
-      }),
-    ),
-  );
+  const findings = blocked.map(({ label, expression, onlyShows }) => {
+    const message = `The driver on ${label} needs Python ("${expression}"), and scripts are off.`;
+    const place = { file: file.name };
+    return onlyShows ? warning("driver-failed", message, fix, place) : error("driver-blocked", message, fix, place);
+  });
+  throwIfErrors("content", findings);
+  reader.findings.push(...findings);
   return { ...draft, file, members, inspection };
 }
 

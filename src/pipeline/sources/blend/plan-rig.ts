@@ -1,4 +1,4 @@
-import type { InspectedObject, SurveyedObject } from "../../../blender/jobs.js";
+import type { InspectedObject, LiveValue, SurveyedObject } from "../../../blender/jobs.js";
 import { LEAST_REACH } from "../../../clip/error-measure.js";
 import type { RigNode } from "../../../clip/rig.js";
 import { failure } from "../../../diagnostics/failure.js";
@@ -10,13 +10,14 @@ import type { SourceRig } from "../common/source.js";
 import type { Chooser } from "./blend-reader.js";
 import { chooseBones, type KeptBones } from "./kept-bones.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";
+import { propertiesOf } from "./plan-properties.js";
 
 /** What a node hangs from, before the nodes are in order. */
 type Anchor = { kind: "armature" } | { kind: "bone"; name: string } | { kind: "object"; id: string };
 
 const Y_UP_TO_Z_UP = inverse(Z_UP_TO_Y_UP);
 
-export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceRig {
+export function planRig(chooser: Chooser, { model, all }: BlendSources, values: readonly LiveValue[]): SourceRig {
   const { inspection, armature } = model;
   const kept = chooseBones(chooser, model);
   const metresPerUnit = model.file.survey.metresPerUnit * chooser.settings.export.scale;
@@ -84,7 +85,9 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceR
     const { anchor, direct } = anchors.get(object.id) ?? { anchor: { kind: "armature" }, direct: false };
     const parent = nodeOf(anchor);
     const world = product(toGame, affine(object.world));
-    const index = add({ kind: "object", id: object.id }, object.name, parent, world, Y_UP_TO_Z_UP);
+    // Cameras and lights point along their own −Z in glTF, as they do in Blender.
+    const isAimed = model.objects.some(({ id, type }) => id === object.id && (type === "CAMERA" || type === "LIGHT"));
+    const index = add({ kind: "object", id: object.id }, object.name, parent, world, isAimed ? affine() : Y_UP_TO_Z_UP);
     const node = nodes[index];
     // An object that is scaled to zero at rest has no usable place under its parent, so it has to be sampled.
     node.sampled = moving.has(object.name) || !direct || sizeOf(world) === 0;
@@ -129,11 +132,18 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources): SourceR
 
   const deformers = inspection.bones
     .filter(({ deforms }) => deforms)
-    .map(({ name, segments }) => {
+    .map(({ name, segments, carrier }) => {
       const node = Math.max(0, nodeOf(boneAnchor(kept.standIn(name))));
-      return [name, { node, segments, dropped: !kept.parents.has(name) }];
+      const carriedBy = carrier === null ? undefined : Math.max(0, nodeOf(boneAnchor(kept.standIn(carrier))));
+      return [name, { node, segments, dropped: !kept.parents.has(name), carriedBy }];
     });
-  return { nodes, metresPerUnit, placements: Object.fromEntries(placements), deformers: Object.fromEntries(deformers) };
+  return {
+    nodes,
+    properties: propertiesOf(values, nodes),
+    metresPerUnit,
+    placements: Object.fromEntries(placements),
+    deformers: Object.fromEntries(deformers),
+  };
 }
 
 function boneAnchor(name: string | undefined): Anchor {

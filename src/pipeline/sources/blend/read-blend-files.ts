@@ -1,14 +1,16 @@
 import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { BlendReader, Chooser } from "./blend-reader.js";
 import { ClipPlayer } from "./clip-player.js";
 import { findClips } from "./find-clips.js";
 import type { FoundClip } from "./found-clip.js";
-import { describeOrigin } from "./found-clip.js";
-import { hazardsByObject } from "./hazards.js";
+import { changesMaterials, describeOrigin } from "./found-clip.js";
+import { hazardsByObject, reshapingByObject } from "./hazards.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
+import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
 import { stemOf } from "./model-file.js";
 import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
+import { chooseValues } from "./plan-properties.js";
 import { planRig } from "./plan-rig.js";
 import { readModel } from "./read-model.js";
 import { rehearsalOf } from "./rehearsal.js";
@@ -18,12 +20,14 @@ import { reportRestPoses } from "./rest-poses.js";
 export async function readBlendFiles(reader: BlendReader): Promise<CharacterSource> {
   const sources = await openSources(reader);
   const { model } = sources;
-  const rig = planRig(reader, sources);
+  const values = chooseValues(reader, sources);
+  const rig = planRig(reader, sources, values);
+  reader.findings.push(...simulationFindings(reader, model));
   const found = findClips(reader, sources);
   const sourceModel = await readModel(reader, model);
 
   const players = new Map(
-    sources.all.map((source) => [source, new ClipPlayer(reader, source, model, rig, sourceModel)]),
+    sources.all.map((source) => [source, new ClipPlayer(reader, source, model, { rig, values }, sourceModel)]),
   );
   const foundOf = new Map<SourceClip, FoundClip>();
   for (const clip of found) {
@@ -35,7 +39,8 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     rig,
     model: sourceModel,
     clips: [...foundOf.keys()],
-    skinHazards: hazardsByObject(sources, reader.settings.export.morphs),
+    skinHazards: hazardsByObject(sources, reader.settings.export),
+    reshaping: reshapingByObject(sources, reader.settings.export),
     files: sources.all.map(summaryOf),
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
@@ -46,10 +51,13 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
         const own = foundOf.get(source);
         return own ? [{ name, found: own }] : [];
       });
-      const chooser = { ...reader, findings: [] };
+      const chooser: Chooser = { ...reader, findings: [] };
       reportKeys(chooser, clips);
-      for (const source of new Set(clips.map((clip) => clip.found.source)))
+      for (const source of new Set(clips.map((clip) => clip.found.source))) {
         reportRestPoses(chooser, source, model, rig);
+        const own = clips.map((clip) => clip.found).filter((clip) => clip.source === source);
+        chooser.findings.push(...lostChannelFindings(chooser, source, own));
+      }
       return chooser.findings;
     },
   };
@@ -72,13 +80,22 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
     sample: (clipName, frames) => player.sample(found, clipName, frames),
     meshNames: player.meshNames,
     deform: player.deformer(found),
+    changesMaterials: changesMaterials(found),
+    probeColors: (frames, probes) => player.probeColors(found, frames, probes),
     blender: source.file.blender,
   };
 }
 
 function summaryOf({ file, home, armature }: BlendSource): SourceFileSummary {
   const { path, name, survey } = home;
-  return { path, name, fps: survey.fps, armature: armature.name, release: file.release };
+  return {
+    path,
+    name,
+    fps: survey.fps,
+    timeStretch: survey.timeStretch,
+    armature: armature.name,
+    release: file.release,
+  };
 }
 
 function playbackOf({ source, take, parts }: FoundClip): ClipPlayback {

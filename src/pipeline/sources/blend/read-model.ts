@@ -8,8 +8,9 @@ import type { Materials } from "../../../gltf/add-materials.js";
 import type { ModelMesh, SourceModel } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import { exportedMaterials } from "./exported-materials.js";
+import { atlasesOf, type FinishedLook, finishMaterials } from "./finish-materials.js";
 import { indexMaterials, type MaterialsIndex } from "./materials-index.js";
-import { meshArrays, shapeKeyArrays } from "./mesh-arrays.js";
+import { bakedArrays, meshArrays, shapeKeyArrays } from "./mesh-arrays.js";
 import { ModelParts } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
 import { indexShapes, type ShapesIndex } from "./shapes-index.js";
@@ -62,7 +63,7 @@ export async function readModel(reader: BlendReader, source: BlendSource): Promi
     ),
     surfaces: indexed(
       step,
-      ({ shapes, materials }) => [shapes, materials.plans, parts.keepsMorphNormals],
+      ({ shapes, materials }) => [shapes, materials.plans, materials.atlasDigests, parts.keepsMorphNormals],
       (index) => loadSurfaces(cache, parts, index),
     ),
     materials: indexed(
@@ -92,7 +93,12 @@ function loadSurfaces(cache: StepCache, parts: ModelParts, { shapes, materials }
   return inOrder(
     shapes.meshes.map(async (mesh, at) => {
       const [part, { json, primitives }] = [parts.byId(mesh.id), materials.plans[at]];
-      const faces = facesOf(meshArrays(await cache.run(parts.mesh(part))), primitives);
+      const arrays = meshArrays(await cache.run(parts.mesh(part)));
+      const atlases = atlasesOf(mesh.id, materials.looks).map(async (look) => {
+        const { atlasUvs } = await loadBaked(cache, parts, look);
+        return { perVertex: false, width: 2, values: atlasUvs[look.objects.indexOf(mesh.id)] };
+      });
+      const faces = facesOf({ ...arrays, layers: [...arrays.layers, ...(await inOrder(atlases))] }, primitives);
       const morphs = mesh.morphs.map(async ({ name }) => {
         const { normals, ...morph } = shapeKeyArrays(await cache.run(parts.shapeKey(part, name)));
         return parts.keepsMorphNormals ? { ...morph, normals } : morph;
@@ -104,11 +110,19 @@ function loadSurfaces(cache: StepCache, parts: ModelParts, { shapes, materials }
 
 async function loadMaterials(cache: StepCache, parts: ModelParts, index: ModelIndex): Promise<Materials> {
   const layouts = layoutsOf(index.shapes);
-  if (layouts.length === 0) return { json: {}, images: [] };
+  if (layouts.length === 0) return { json: {}, images: [], approximated: [] };
   const entry = await cache.run(parts.materials(layouts, index.materials.neededImages));
-  const { json, images } = exportedMaterials(entry);
+  const { looks, approximated } = index.materials;
+  const exported = exportedMaterials(entry);
+  const { json, images } = exported;
+  finishMaterials(exported, layouts, looks);
   const encoded = entry.meta.recipes.map(async (recipe, at) =>
     recipe ? (await cache.run(parts.texture(recipe))).payload : images[at],
   );
-  return { json, images: await inOrder(encoded) };
+  const baked = await inOrder(looks.filter((look) => look.baked).map((look) => loadBaked(cache, parts, look)));
+  return { json, images: [...(await inOrder(encoded)), ...baked.flatMap((each) => each.images)], approximated };
+}
+
+async function loadBaked(cache: StepCache, parts: ModelParts, { look, objects }: FinishedLook) {
+  return bakedArrays(await cache.run(parts.bake(look, objects)));
 }

@@ -32,7 +32,7 @@ export async function indexShapes(tools: SourceTools, parts: ModelParts): Promis
   return {
     meshes: drawn.map(({ mesh }) => mesh),
     shapeKeysDigest: digestOf(drawn.map(({ keyDigests }) => keyDigests)),
-    findings: drawn.flatMap(({ findings }) => findings),
+    findings: all.flatMap((each) => (drawn.includes(each) || each.mesh.result.hasTooManyPieces ? each.findings : [])),
   };
 }
 

@@ -11,6 +11,8 @@ export interface DeformRequest {
   frames: readonly number[];
   meshNames: readonly string[];
   bendyBones: readonly string[];
+  /** Present if some of the meshes are simulated. `loopStart` is the frame that a loop goes back to. */
+  simulation?: { loopStart: number | null };
 }
 
 /** `name` is the clip's name in messages. */

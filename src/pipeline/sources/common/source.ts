@@ -6,6 +6,7 @@ import type { Job } from "../../../blender/jobs.js";
 import type { Step } from "../../../cache/step.js";
 import type { Digested, Lazy } from "../../../cache/step-inputs.js";
 import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
+import type { RigProperty } from "../../../clip/properties.js";
 import type { RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { Materials } from "../../../gltf/add-materials.js";
@@ -17,6 +18,8 @@ export interface CharacterSource {
   clips: SourceClip[];
   /** By each mesh's name: the reasons why a game's plain skinning may not match the source's, apart from the weights. */
   skinHazards: Record<string, string[]>;
+  /** By the names of the meshes that get morph targets for their changes of shape, even if the skin is plain. */
+  reshaping: Record<string, Reshaping>;
   /** The files that hold the model and the clips. The model's is first. */
   files: SourceFileSummary[];
   /** The names that the files give the character, apart from its id. A clip's name may start with one of them. */
@@ -31,9 +34,13 @@ export interface CharacterSource {
   rehearsal?(): Rehearsal | undefined;
 }
 
+/** What changes a mesh's shape that no skin can: its own animated data, or a simulation. */
+export type Reshaping = "data" | "simulation";
+
 /** The rig before its meshes are known, so its nodes have no reach yet. */
 export interface SourceRig {
   nodes: RigNode[];
+  properties: RigProperty[];
   metresPerUnit: number;
   /** By object id: the node that carries it (-1 if it is skinned), and the matrix to bake into its vertices. */
   placements: Record<string, { node: number; bake: number[] }>;
@@ -46,6 +53,8 @@ export interface SourceFileSummary {
   /** The file's name in messages. */
   name: string;
   fps: number;
+  /** How many of the file's frames one frame of a clip lasts. */
+  timeStretch: number;
   armature: string;
   /** The version of the program that saved the file, such as 403 for Blender 4.3. */
   release: number;
@@ -99,8 +108,18 @@ export interface SourceClip {
   meshNames: string[];
   /** Its digest covers all that the meshes' shapes depend on. */
   deform: Digested<Deform>;
+  /** Some material is keyed in the clip, or has a driver that the bundle cannot follow. */
+  changesMaterials: boolean;
+  /** For `verify`: has the source render the colours of some triangles' centres, on these frames. */
+  probeColors(frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array>;
   /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
   blender: Installation;
+}
+
+export interface ColorProbes {
+  mesh: string;
+  /** Each three of these are the corners of one triangle. */
+  corners: number[];
 }
 
 /** Jobs that leave a Blender ready for the next save of one file. Their results are not needed. */
@@ -127,7 +146,10 @@ export interface ClipPlayback {
   isWholeAction: boolean;
 }
 
-/** A pose is the armature's world matrix, then each bone's, then each object's. All weights follow the last pose. */
+/**
+ * A pose is the armature's world matrix, then each bone's, then each object's. After the last pose come each pose's
+ * weights and the values of the rig's properties, which are NaN where the file does not have them.
+ */
 export interface SampleChannels {
   bones: string[];
   objects: string[];

@@ -43,9 +43,11 @@ func _init(bytes: PackedByteArray, data: Dictionary) -> void:
 	for node: int in glb.json.nodes.size():
 		for child: int in glb.json.nodes[node].get("children", []):
 			parents[child] = node
-	var clips: Array = glb.json.get("animations", [])
+	# An animation with extras only repeats a clip. A channel with no node is a pointer, and those come last.
+	var clips: Array = glb.json.get("animations", []).filter(func(clip: Dictionary) -> bool: return not clip.has("extras"))
 	for source: int in clips[0].channels.size() if clips else 0:
-		_add_channels(reader, clips[0].channels[source].target, source)
+		if clips[0].channels[source].target.has("node"):
+			_add_channels(reader, clips[0].channels[source].target, source)
 	scene.pack(reader.root)
 	reader.root.free()
 

@@ -1,0 +1,65 @@
+"""Says what an object draws: its own faces, the objects that it shows copies of, and their materials."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "CURVES")
+
+
+def draws(item: Any) -> bool:
+    """Tells whether the object can give a mesh."""
+    return any(each.type in GEOMETRY_TYPES for each in shown_objects(item))
+
+
+def shown_objects(item: Any) -> list[Any]:
+    """Returns the object, and then those that it shows copies of, apart from those that its nodes choose."""
+    found = {item: None}
+    pending = [item]
+    while pending:
+        for each in _instanced_by(pending.pop()):
+            if each not in found:
+                found[each] = None
+                pending.append(each)
+    return list(found)
+
+
+def _instanced_by(item: Any) -> Iterator[Any]:
+    if item.instance_type == "COLLECTION" and item.instance_collection:
+        yield from item.instance_collection.all_objects
+    elif item.instance_type in ("VERTS", "FACES"):
+        yield from item.children
+    for settings in (system.settings for system in item.particle_systems):
+        if settings.render_type == "OBJECT" and settings.instance_object:
+            yield settings.instance_object
+        elif settings.render_type == "COLLECTION" and settings.instance_collection:
+            yield from settings.instance_collection.all_objects
+
+
+def users_by_material(objects: list[Any]) -> dict[Any, list[Any]]:
+    users: dict[Any, list[Any]] = {}
+    for item in objects:
+        slots = (slot.material for each in shown_objects(item) for slot in each.material_slots)
+        groups = (each.node_group for each in item.modifiers if each.type == "NODES")
+        sockets = (socket for tree in _with_groups(groups) for node in tree.nodes for socket in node.inputs)
+        assigned = (socket.default_value for socket in sockets if socket.type == "MATERIAL")
+        for material in dict.fromkeys(filter(None, (*slots, *assigned))):
+            users.setdefault(material, []).append(item)
+    return users
+
+
+def shading_blocks(material: Any) -> list[Any]:
+    """Returns the data-blocks that can hold a material's animation."""
+    return [material, *_with_groups([material.node_tree])]
+
+
+def _with_groups(trees: Any) -> list[Any]:
+    found: dict[Any, None] = {}
+    pending = list(trees)
+    while pending:
+        tree = pending.pop()
+        if isinstance(tree, bpy.types.NodeTree) and tree not in found:
+            found[tree] = None
+            pending += [node.node_tree for node in tree.nodes if node.type == "GROUP"]
+    return list(found)

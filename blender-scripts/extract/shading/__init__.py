@@ -1,0 +1,1 @@
+"""Reads a material's nodes as glTF's factors and textures, and bakes what glTF cannot describe."""

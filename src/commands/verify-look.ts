@@ -1,0 +1,194 @@
+/** Compares what a published bundle shows and hides, and its colours, with the source's own. */
+
+import type { Surface } from "../clip/mesh.js";
+import { framePoses, type Motion } from "../clip/motion.js";
+import { type PropertyValues, propertiesIn, type RigProperty } from "../clip/properties.js";
+import { type Diagnostic, error, note } from "../diagnostics/diagnostic.js";
+import { list, quoted } from "../diagnostics/wording.js";
+import { PrimitiveMode } from "../format/gltf-json.js";
+import { type Attributes, BundleColors } from "../gltf/bundle-colors.js";
+import type { BundlePlayer } from "../gltf/bundle-player.js";
+import { visibilityOf } from "../gltf/bundle-properties.js";
+import { groupBy } from "../math/group-by.js";
+import type { Planned } from "../pipeline/compile.js";
+import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
+
+const POINTS_PER_PRIMITIVE = 32;
+const MOST_FRAMES_PER_CLIP = 4;
+/** The mean difference over a material's points, as a share of the range from black to white as the eye sees it. */
+const COLOR_TOLERANCE = 0.04;
+const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
+
+/** The centre of one triangle. */
+interface Point {
+  mesh: string;
+  material: number;
+  corners: number[];
+  attributes: Attributes;
+}
+
+interface PlayedClip {
+  clip: PlannedClip;
+  /** The properties on each whole frame that the source plays. */
+  frames: { pose: number; values: PropertyValues }[];
+}
+
+/** `names` are the clips to compare. Each mesh and each material gets at most one finding. */
+export async function compareLooks(
+  player: BundlePlayer,
+  planned: Planned,
+  names: readonly string[],
+): Promise<Diagnostic[]> {
+  const { source, plan, parts } = planned;
+  const { properties } = source.rig;
+  const played: PlayedClip[] = [];
+  for (const [index, clip] of plan.clips.entries()) {
+    if (!names.includes(clip.name)) continue;
+    const motion: Motion | false =
+      properties.length > 0 && (await parts.motionOf(parts.inputs.clips[index]).load()).motion;
+    const frames = framePoses(clip.times).map((pose) => ({
+      pose,
+      values: motion ? propertiesIn(motion, properties, pose) : [],
+    }));
+    played.push({ clip, frames });
+  }
+  return [
+    ...compareVisibility(player, properties, played, plan.fps),
+    ...(await compareColors(player, planned, played)),
+  ];
+}
+
+function compareVisibility(
+  player: BundlePlayer,
+  properties: readonly RigProperty[],
+  played: readonly PlayedClip[],
+  fps: number,
+): Diagnostic[] {
+  return properties.flatMap(({ kind, holder }, at) => {
+    const read = visibilityOf(holder);
+    for (const { clip, frames } of kind === "visibility" ? played : []) {
+      for (const { pose, values } of frames) {
+        const [theirs, ours] = [values[at]?.[0], read(player, clip.name, clip.times[pose] / fps)?.[0] ?? 0];
+        if (theirs === undefined || theirs === ours) continue;
+        const message = `Blender ${theirs ? "shows" : "hides"} "${holder}" here, and the bundle does not.`;
+        return error("look-differs", message, READ_WARNINGS, placeOf(clip, pose));
+      }
+    }
+    return [];
+  });
+}
+
+async function compareColors(
+  player: BundlePlayer,
+  { source, plan }: Planned,
+  played: readonly PlayedClip[],
+): Promise<Diagnostic[]> {
+  const { materials = [] } = player.json;
+  const { model, rig } = source;
+  const [meshes, surfaces, { approximated }] = await Promise.all([
+    model.meshes.load(),
+    model.surfaces.load(),
+    model.materials.load(),
+  ]);
+  const colors = new BundleColors(player);
+  const skipped = materials
+    .map(({ name = "" }) => name)
+    .filter((name) => approximated.includes(name) || !colors.canReadImages);
+  const points = surfaces
+    .flatMap((surface, at) => pointsOn(surface, meshes[at].name))
+    .filter(({ material }) => materials[material] && !skipped.includes(materials[material].name ?? ""));
+
+  const worst = new Map<number, { difference: number; finding: Diagnostic }>();
+  const seen = new Set<string>();
+  for (const { clip, frames } of played) {
+    const own = points.filter(({ mesh }) => clip.source.meshNames.includes(mesh));
+    const poses = own.length > 0 ? posesToRender(rig.properties, frames, clip.source.changesMaterials, seen) : [];
+    if (poses.length === 0) continue;
+    const probes = [...groupBy(own, ({ mesh }) => mesh)].map(([mesh, on]) => ({
+      mesh,
+      corners: on.flatMap(({ corners }) => corners),
+    }));
+    const rendered = await clip.source.probeColors(
+      poses.map((pose) => clip.sourceFrames[pose]),
+      probes,
+    );
+    for (const [step, pose] of poses.entries()) {
+      const pairs = own.map(({ material, attributes }, at) => ({
+        material,
+        theirs: [...rendered.subarray((step * own.length + at) * 3).subarray(0, 3)],
+        ours: colors.colorAt(material, attributes, clip.name, clip.times[pose] / plan.fps),
+      }));
+      for (const [material, read] of groupBy(
+        pairs.filter(({ theirs }) => theirs[0] >= 0),
+        (pair) => pair.material,
+      )) {
+        const difference = read.reduce((sum, { ours, theirs }) => sum + colorDifference(ours, theirs), 0) / read.length;
+        if (difference <= (worst.get(material)?.difference ?? COLOR_TOLERANCE)) continue;
+        const message = `The colour of material "${materials[material].name}" is ${Math.round(difference * 100)}% from Blender's.`;
+        worst.set(material, {
+          difference,
+          finding: error("look-differs", message, READ_WARNINGS, placeOf(clip, pose)),
+        });
+      }
+    }
+  }
+  const why = colors.canReadImages ? "the build only comes near to them" : "some image is neither PNG nor JPEG";
+  const message = `The colours of ${list(quoted(skipped))} were not compared, because ${why}.`;
+  const notes = skipped.length > 0 ? [note("not-verified", message, "Look at them in the preview.")] : [];
+  return [...[...worst.values()].map(({ finding }) => finding), ...notes];
+}
+
+/**
+ * Rendering is slow, so this picks the first frame and those on which a material's value is furthest from it. A frame is
+ * passed over if one with the same values has been `seen`, unless the clip may change a material in some other way.
+ */
+function posesToRender(
+  properties: readonly RigProperty[],
+  frames: PlayedClip["frames"],
+  changesMaterials: boolean,
+  seen: Set<string>,
+): number[] {
+  const shading = [...properties.keys()].filter((at) => properties[at].kind === "material");
+  const furthest = shading.map((at) => {
+    const start = frames[0].values[at] ?? [];
+    const distances = frames.map(({ values }) =>
+      Math.hypot(...start.map((value, k) => value - (values[at]?.[k] ?? 0))),
+    );
+    return frames[distances.reduce((best, distance, index) => (distance > distances[best] ? index : best), 0)];
+  });
+  const fresh = [frames[0], ...furthest].filter(({ values }) => {
+    const key = JSON.stringify(shading.map((at) => values[at]));
+    return !seen.has(key) && seen.add(key);
+  });
+  const spread = changesMaterials ? [frames[frames.length >> 1], frames[frames.length - 1]] : [];
+  return [...new Set([...fresh, ...spread])].slice(0, MOST_FRAMES_PER_CLIP).map(({ pose }) => pose);
+}
+
+function pointsOn({ primitives }: Surface, mesh: string): Point[] {
+  return primitives.flatMap(({ json: { mode = PrimitiveMode.triangles, material = -1 }, corners, attributes }) => {
+    const triangles = mode === PrimitiveMode.triangles ? corners.length / 3 : 0;
+    const count = Math.min(triangles, POINTS_PER_PRIMITIVE);
+    return Array.from({ length: count }, (_, index): Point => {
+      const own = corners.subarray(Math.floor((index * triangles) / count) * 3).slice(0, 3);
+      const centreOf: Attributes = (name) => {
+        const attribute = attributes.find((each) => each.name === name);
+        if (!attribute) return undefined;
+        const [values, { width }] = [attribute.read(own), attribute];
+        return Array.from({ length: width }, (_, k) => (values[k] + values[width + k] + values[2 * width + k]) / 3);
+      };
+      return { mesh, material, corners: [...own], attributes: centreOf };
+    });
+  });
+}
+
+/** A glow that is brighter than white is compared by its ratio. */
+function colorDifference(a: readonly number[], b: readonly number[]): number {
+  const brightest = Math.max(1, ...a, ...b);
+  return Math.max(
+    ...a.map((value, k) => Math.abs(Math.sqrt(value / brightest) - Math.sqrt(Math.max(0, b[k]) / brightest))),
+  );
+}
+
+function placeOf({ name, times, sourceFrames }: PlannedClip, pose: number) {
+  return { clip: name, frame: times[pose] + 1, blenderFrame: Number(sourceFrames[pose].toFixed(2)) };
+}
