@@ -5,6 +5,7 @@ import { ownJoint, type Skeleton } from "../clip/skeleton.js";
 import { writeGlb } from "../format/glb.js";
 import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson, PrimitiveMode } from "../format/gltf-json.js";
 import { ROTATION, SCALE } from "../math/trs.js";
+import { HIDDEN_SCALE } from "./hiding-nodes.js";
 import { type PackedPrimitive, packMesh } from "./pack-mesh.js";
 import type { Encoder } from "./packers.js";
 import { VertexBuffers } from "./vertex-buffers.js";
@@ -98,7 +99,10 @@ function jointNodes({ joints }: Skeleton): NodeJson[] {
       name,
       translation: unless([0, 0, 0], rest.slice(0, ROTATION)),
       rotation: unless([0, 0, 0, 1], rest.slice(ROTATION, SCALE)),
-      scale: unless([1, 1, 1], rest.slice(SCALE)),
+      scale: unless(
+        [1, 1, 1],
+        rest.slice(SCALE).map((factor) => factor || HIDDEN_SCALE),
+      ),
     }),
   );
   for (const [joint, { parent }] of joints.entries())
