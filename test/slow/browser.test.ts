@@ -1,26 +1,14 @@
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium } from "../support/browser.js";
+import { CHROMIUM, seenInChromium } from "../support/browser.js";
 import { run } from "../support/cli.js";
 
 const root = temporaryFolder();
 afterAll(() => removeFolder(root));
 
-const IMPORTS = {
-  three: "/node_modules/three/build/three.module.js",
-  "three/": "/node_modules/three/",
-  "clipwright/runtime": "/dist/runtime/index.js",
-  "clipwright/three": "/dist/three/index.js",
-};
-
 // Seen from the side, with the character facing right. `reach` is the rightmost column that is drawn on.
-const PAGE = `<!doctype html>
-<script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>
-<script type="module">
+const GAME = `
   import { AmbientLight, OrthographicCamera, Scene, WebGLRenderer } from "three";
   import { MeshoptDecoder } from "three/examples/jsm/libs/meshopt_decoder.module.js";
   import { openLibrary } from "clipwright/runtime";
@@ -46,37 +34,18 @@ const PAGE = `<!doctype html>
   const idle = look();
   fighter.player.play("Jab");
   fighter.update(3 / 60);
-  window.seen = { idle, jab: look(), window: fighter.player.window.name };
-</script>`;
+  window.seen = { idle, jab: look(), window: fighter.player.window.name };`;
 
 test.skipIf(!CHROMIUM)(
   "in Chromium, a compact bundle loads by URL, is drawn with its texture, and punches",
   async () => {
     const flags = ["--spec", "platform-fighter", "--profile", "compact"];
     expect((await run(root, ["build", join(REPO, "characters/brawler"), ...flags])).status).toBe(0);
-    const server = createServer(async ({ url = "" }, response) => {
-      const body =
-        url === "/" ? PAGE : await readFile(join(url.startsWith("/out/") ? root : REPO, url)).catch(() => undefined);
-      response
-        .writeHead(body ? 200 : 404, { "content-type": url.endsWith(".js") ? "text/javascript" : "text/html" })
-        .end(body);
-    });
-    await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
-    const browser = await launchChromium();
-    try {
-      const page = await browser.newPage();
-      const failed = new Promise((_, reject) => page.on("pageerror", reject));
-      await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
-      await Promise.race([failed, page.waitForFunction("window.seen", undefined, { timeout: 120_000 })]);
-      const { idle, jab, window } = await page.evaluate<Record<string, Record<string, number>>>("window.seen");
-      expect(window).toBe("active");
-      // A pixel is a centimetre.
-      expect(idle.drawn).toBeGreaterThan(2000);
-      expect(idle.colours).toBeGreaterThan(5);
-      expect(jab.reach - idle.reach).toBeGreaterThan(15);
-    } finally {
-      await browser.close();
-      server.close();
-    }
+    const { idle, jab, window } = await seenInChromium<Record<string, Record<string, number>>>(root, GAME);
+    expect(window).toBe("active");
+    // A pixel is a centimetre.
+    expect(idle.drawn).toBeGreaterThan(2000);
+    expect(idle.colours).toBeGreaterThan(5);
+    expect(jab.reach - idle.reach).toBeGreaterThan(15);
   },
 );

@@ -1,4 +1,9 @@
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { type Browser, chromium, type Page } from "playwright-core";
+import { REPO } from "./blender.js";
 import { tool } from "./machine.js";
 
 export const CHROMIUM = tool("chromium");
@@ -12,4 +17,37 @@ export function launchChromium(): Promise<Browser> {
 export async function onScreen(page: Page, wanted: { drawn?: string; bundle?: string; scenery?: string }) {
   const attributes = Object.entries(wanted).map(([name, value]) => `[data-${name}=${JSON.stringify(value)}]`);
   await page.waitForSelector(`canvas${attributes.join("")}`, { timeout: 120_000 });
+}
+
+const IMPORTS = {
+  three: "/node_modules/three/build/three.module.js",
+  "three/": "/node_modules/three/",
+  "clipwright/runtime": "/dist/runtime/index.js",
+  "clipwright/three": "/dist/three/index.js",
+};
+
+/** Runs a module in a page that has the project's `out` folder beside it, and gives what it puts in `window.seen`. */
+export async function seenInChromium<Seen>(project: string, module: string): Promise<Seen> {
+  const html = `<!doctype html>
+    <script type="importmap">${JSON.stringify({ imports: IMPORTS })}</script>
+    <script type="module">${module}</script>`;
+  const server = createServer(async ({ url = "" }, response) => {
+    const body =
+      url === "/" ? html : await readFile(join(url.startsWith("/out/") ? project : REPO, url)).catch(() => undefined);
+    response
+      .writeHead(body ? 200 : 404, { "content-type": url.endsWith(".js") ? "text/javascript" : "text/html" })
+      .end(body);
+  });
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  const browser = await launchChromium();
+  try {
+    const page = await browser.newPage();
+    const failed = new Promise((_, reject) => page.on("pageerror", reject));
+    await page.goto(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
+    await Promise.race([failed, page.waitForFunction("window.seen", undefined, { timeout: 120_000 })]);
+    return await page.evaluate<Seen>("window.seen");
+  } finally {
+    await browser.close();
+    server.close();
+  }
 }
