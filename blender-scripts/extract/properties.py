@@ -94,6 +94,9 @@ def find_property(owner: Any, channel: Channel) -> Property | None:
     parent, name = (custom[1], bpy.utils.unescape_identifier(custom[2])) if custom else path.rpartition(".")[::2]
     try:
         struct = owner.path_resolve(parent) if parent else owner
+        if not isinstance(struct, bpy.types.bpy_struct):
+            # A driver may read one part of a value, as in `location.x`.
+            return find_property(owner, (parent, 0))
         value = struct[name] if custom else getattr(struct, name)
         is_array = hasattr(value, "__len__") and not isinstance(value, str)
         found = Property(struct, name, bool(custom), index if is_array else None)
