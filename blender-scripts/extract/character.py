@@ -11,6 +11,7 @@ from . import playback
 from .animated import AnimatedProperties
 from .armatures import Armatures
 from .bindings import ActionBinder, BoundPart
+from .boxes import is_box, is_hidden_by_default
 from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
@@ -55,6 +56,8 @@ class PreparedCharacter:
         self.armatures = Armatures(self.rig, members["joined"], by_id)
         self.objects = [by_id[name] for name in members["objects"]]
         self.drawn = [item for item in self.objects if draws(item)]
+        self.boxes = [item for item in self.objects if is_box(item)]
+        self.hidable = [*self.drawn, *self.boxes]
         self.uv_warps = UvWarps(self.drawn)
         self.material_users = users_by_material(self.drawn)
         blocks = (block for material in self.material_users for block in shading_blocks(material))
@@ -75,7 +78,7 @@ class PreparedCharacter:
         # `owners` holds every data-block whose animation can reach the character.
         self.owners = list(dict.fromkeys((*self.movers, *animated_deformers(self.objects))))
 
-        redirect_hiding(self.drawn, self.owners)
+        redirect_hiding(self.hidable, self.owners)
         self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
@@ -109,8 +112,8 @@ class PreparedCharacter:
         return AnimatedProperties(self.owners, self.bound_parts, self.binder, self.keyed_properties)
 
     def is_hiding(self, owner: Any, path: str) -> bool:
-        """Tells whether the channel shows and hides a part of the model."""
-        return path in HIDING_PATHS and owner in self.drawn
+        """Tells whether the channel shows and hides a part of the model, or a box."""
+        return path in HIDING_PATHS and owner in self.hidable
 
     def has_same_defaults(self) -> bool:
         """Tells whether the keys, which may have been edited, would still give the prepared values."""
@@ -186,7 +189,10 @@ class PreparedCharacter:
                     if not found or (VISIBILITY.fullmatch(channel[0]) and not is_hiding):
                         continue
                     keyed.add(found.identity)
-                    if bound.elsewhere is None and (is_hiding or owner in self.shading):
+                    if bound.elsewhere is None and is_hiding and owner in self.boxes:
+                        self.reset_channels[owner, channel] = None
+                        found.write(is_hidden_by_default(owner))
+                    elif bound.elsewhere is None and (is_hiding or owner in self.shading):
                         self._reset_look(owner, channel, found, every)
                     elif bound.elsewhere is None:
                         self._reset(owner, channel, found, bound)

@@ -13,6 +13,7 @@ import numpy as np
 from . import playback, versions
 from .absolute_keys import weight_of
 from .bindings import BoundPart
+from .boxes import box_facts
 from .character import PreparedCharacter, channel_label
 from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
@@ -102,6 +103,7 @@ def _describe_object(character: PreparedCharacter, item: Any, weights: WeightRea
         else None,
         "placement": None if skinned else placement_fingerprint(character, item, weights),
         "morphs": [{"name": block.name, "value": weight_of(block)} for block in morph_targets(keys)],
+        "box": box_facts(item) if item in character.boxes else None,
     }
 
 

@@ -1,4 +1,4 @@
-"""Finds and reads what clips change besides poses: visibility, the values of materials, and custom properties."""
+"""Finds and reads what clips change besides poses: visibility, materials, custom properties and boxes' sizes."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from .animated import AnimatedChannel
+from .boxes import SIZE_PATH
 from .character import PreparedCharacter
 from .drawn import shading_blocks
 from .owners import owner_name
@@ -46,9 +47,12 @@ class LiveValues:
 
     def describe(self) -> Iterator[LiveValue]:
         character = self._character
-        for item in character.drawn:
+        for item in character.hidable:
             if self._hiding_paths(item):
                 yield {"kind": "visibility", "holder": item.name, "name": "", "width": 1}
+        for item in character.boxes:
+            if (item, SIZE_PATH) in character.animated.properties:
+                yield {"kind": "size", "holder": item.name, "name": "", "width": 1}
         at_rest = Evaluation()
         for material, look in self.looks.items():
             for pointer, value in look.values.items():
@@ -85,9 +89,12 @@ class LiveValues:
         character = self._character
         holder, name = target["holder"], target["name"]
         if target["kind"] == "visibility":
-            item = next((item for item in character.drawn if item.name == holder), None)
+            item = next((item for item in character.hidable if item.name == holder), None)
             paths = self._hiding_paths(item)
             return item and (lambda at: [float(is_shown(at.read(item), paths))])
+        if target["kind"] == "size":
+            box = next((item for item in character.boxes if item.name == holder), None)
+            return box and (lambda at: [at.read(box).empty_display_size])
         if target["kind"] == "material":
             material = next((each for each in character.material_users if each.name == holder), None)
             value = material and (self.looks.get(material) or look_of(character, material)).values.get(name)

@@ -37,7 +37,7 @@ def lost_channels(character: PreparedCharacter, values: LiveValues) -> Iterator[
     for channel, found in animated.properties.items():
         if channel in losing:
             yield described(channel, kind="material", holder=losing[channel].name, name=_label_of(found.struct))
-        elif channel in carried or animated.is_read_by_driver(channel):
+        elif channel in carried or channel.owner in character.boxes or animated.is_read_by_driver(channel):
             continue
         elif channel in values.custom:
             holder, name = values.custom[channel]

@@ -9,11 +9,11 @@ export type Levels = Readonly<Record<string, Level>>;
  * after one.
  */
 export const BUILD_CODES = `
-  action-left-out armature-chosen asymmetric-rig channel-lost clip-disappeared dependency-cycle driver-failed
+  action-left-out armature-chosen asymmetric-rig cancel-into-nothing channel-lost clip-disappeared dependency-cycle driver-failed
   empty-timeline engine-name event-outside-clip frame-rate ignored-keys joints-changed link-missing link-moved
   loose-action marker-clash marker-name marker-outside-clip material-differs missing-states model-chosen morph-lost
   near-miss newer-file no-clips no-mesh not-repeatable not-simulated not-verified number-or-text numbered-copy
-  object-left-out other-skeleton output-contested over-tolerance rig-differs scene-marker settings-ignored
+  object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored
   shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured stray-key
   texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
   queue-error

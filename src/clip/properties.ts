@@ -1,4 +1,4 @@
-/** What a clip can change besides the pose: whether a mesh shows, a value of a material, or a curve for the game. */
+/** What a clip can change besides the pose: whether a mesh shows, a material's value, a curve for the game, or a box. */
 
 import { column } from "../math/column.js";
 import { groupBy } from "../math/group-by.js";
@@ -17,6 +17,15 @@ export type RigProperty = {
       skinnedTo: number[];
     }
   | { kind: "material"; holder: string; pointer: string }
+  | {
+      /** It goes into the data file, and not into the bundle. */
+      kind: "box";
+      /** The name of the object that stands for the box. */
+      holder: string;
+      part: "visibility" | "size" | "custom";
+      /** The name of a field of the box's data. */
+      name: string;
+    }
   | {
       kind: "curve";
       /** The curve's name. */

@@ -4,6 +4,7 @@ import { BODY_PARTS, type BodyPart } from "../clip/body-parts.js";
 import { MASK_PRESETS } from "../passes/make-mask.js";
 import { ROOT_MODES } from "../passes/take-root-motion.js";
 import { stateFields } from "../spec/schema.js";
+import { hurtboxesSchema, stateBoxFields } from "./combat-schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
 import { exportSchema } from "./export-settings.js";
 
@@ -115,7 +116,7 @@ export const VALUE_SCHEMAS = {
   flag: z.boolean(),
 };
 
-const stateSchema = z.strictObject({ ...stateFields, events }).partial();
+const stateSchema = z.strictObject({ ...stateFields, ...stateBoxFields, events }).partial();
 
 export const characterSchema = z
   .strictObject({
@@ -129,6 +130,7 @@ export const characterSchema = z
       .record(name, name)
       .describe("Points that things attach to: a bone, or an empty that is parented to one."),
     limbs: z.record(name, z.strictObject({ from: name, to: name })).describe("Chains of bones, with their reach."),
+    hurtboxes: hurtboxesSchema,
     controller: characterControllerSchema.describe("Its layers, blend trees, hit reactions and IK."),
     values: z
       .record(name, z.union([z.number(), z.boolean(), z.string(), size]))

@@ -16,6 +16,7 @@ import {
   VALUE_SCHEMAS,
 } from "./character-schema.js";
 import { unknownCodes } from "./check-settings.js";
+import { type CombatSettings, combatSettings, stateDataIssues } from "./combat-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { resolveController } from "./controller-settings.js";
 import type { ExportSettings } from "./export-settings.js";
@@ -47,6 +48,7 @@ export interface CharacterSettings {
   /** The bones that settings name, keyed by the setting's path, such as `body.hips`. */
   readonly namedBones: Readonly<Record<string, string>>;
   readonly states: StateTable;
+  readonly combat: CombatSettings;
   readonly controller?: ControllerSettings;
   readonly masks: NonNullable<CharacterFile["masks"]>;
   /** Each socket's bone. The spec's values of type `bone` count as sockets too. */
@@ -79,6 +81,7 @@ export async function loadCharacterSettings(
     ...schemaIssues,
     ...valueIssues(project.spec, values),
     ...table.issues,
+    ...stateDataIssues(table.table, project.dataShapes),
     ...unknownCodes(own.checks, ["checks"], project.customChecks),
     ...Object.entries(own.clips ?? {}).flatMap(([clip, { checks }]) =>
       checks ? unknownCodes(checks, ["clips", clip, "checks"], project.customChecks) : [],
@@ -124,6 +127,7 @@ export async function loadCharacterSettings(
       ...(controller?.lookAt?.eyes ?? []).map((bone, index) => [`controller.lookAt.eyes.${index}`, bone]),
     ]),
     states: table.table,
+    combat: combatSettings(own, table.table),
     masks,
     sockets: { ...Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])), ...own.sockets },
     limbs,

@@ -9,6 +9,7 @@ const frame = z.int().min(1);
 const index = z.int().min(0);
 const flags = z.array(z.string());
 const yes = z.literal(true);
+const gameData = z.json().optional();
 
 // Objects are loose, because later releases may add fields without a new format version.
 const fileEntry = z.looseObject({ path: z.string(), sha256: z.string().regex(/^[0-9a-f]{64}$/), bytes: index });
@@ -34,6 +35,29 @@ const windowData = z.looseObject({
   flags: flags.optional(),
   clipFirst: frame.optional(),
   clipLast: frame.optional(),
+  data: gameData,
+});
+
+const boxes = z
+  .array(
+    z.looseObject({
+      name: z.string(),
+      first: frame.optional(),
+      last: frame.optional(),
+      radius: z.number().min(0),
+      group: z.string().optional(),
+      data: gameData,
+      track: z.string(),
+    }),
+  )
+  .optional();
+
+const stateBoxes = z.looseObject({
+  frames: frame,
+  loopStart: frame.optional(),
+  stepsPerMetre: z.number().positive(),
+  hitboxes: boxes,
+  hurtboxes: boxes,
 });
 
 const stateData = z.looseObject({
@@ -60,6 +84,10 @@ const stateData = z.looseObject({
       landingLag: index,
       startsBackward: yes,
       scenery: z.object({ kind: z.enum(SCENERY_KINDS), box: z.string().optional() }),
+      cancels: z.array(
+        z.looseObject({ first: frame, last: frame, into: z.array(z.string()), when: z.string().optional() }),
+      ),
+      data: gameData,
     })
     .partial().shape,
 });
@@ -125,4 +153,5 @@ export const characterDataSchema = z.looseObject({
   controller: controllerDataSchema.optional(),
   clips: z.record(z.string(), clipData),
   states: z.record(z.string(), stateData),
+  boxes: z.record(z.string(), z.union([z.string(), stateBoxes.extend({ air: stateBoxes.optional() })])).optional(),
 }) satisfies z.ZodType<CharacterData>;

@@ -6,6 +6,7 @@ import { SPEC_NAMES } from "../spec/presets.js";
 import { specSchema } from "../spec/schema.js";
 import { sharedFields } from "./character-schema.js";
 import { controllerSchema } from "./controller-schema.js";
+import { dataShapesSchema } from "./data-shapes.js";
 import { fbxSchema } from "./fbx-schema.js";
 
 const text = z.string().min(1);
@@ -108,6 +109,7 @@ export const projectSchema = z
     events: z
       .union([z.array(text), z.record(text, z.union([z.literal(true), z.array(z.union([text, z.number()]))]))])
       .describe("The events that clips may have, each with its arguments or true for any. Default: any event."),
+    data: dataShapesSchema.describe("The fields of the game's data on states, windows and boxes. Default: any JSON."),
     types: text
       .regex(/\.[cm]?ts$/, "It must end in .ts")
       .describe("A TypeScript file to write the characters' names to. Default: none."),

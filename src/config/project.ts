@@ -19,6 +19,7 @@ import { type SharedSettings, sharedFields } from "./character-schema.js";
 import { unknownCodes, unknownThresholds } from "./check-settings.js";
 import { lineOfPath } from "./config-lines.js";
 import type { ControllerSettings } from "./controller-schema.js";
+import type { DataShapes } from "./data-shapes.js";
 import { diskSpelling } from "./disk-spelling.js";
 import { exportSchema, type Skin } from "./export-settings.js";
 import { type FbxSettings, resolveFbx } from "./fbx-schema.js";
@@ -78,6 +79,7 @@ export interface Project {
   readonly controllers: Readonly<Record<string, ControllerSettings>>;
   /** The allowed arguments of each declared event, or true for any argument. It is absent if any event is allowed. */
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
+  readonly dataShapes: DataShapes;
   /** The source files to generate from the published data. */
   readonly generated: { readonly typesPath?: string; readonly csharp?: { path: string; namespace: string } };
   readonly preview: Readonly<NonNullable<Config["preview"]>>;
@@ -143,6 +145,7 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     passes,
     controllers: config.controllers ?? {},
     events: config.events && declaredEvents(config.events),
+    dataShapes: config.data ?? {},
     generated: generatedFiles(config, root),
     preview: config.preview ?? {},
     codeDigest,

@@ -1,3 +1,4 @@
+import type { BoxesData, CancelData, GameData } from "./combat-data.js";
 import type { ControllerData } from "./controller-data.js";
 import type { FORMAT_VERSION } from "./manifest.js";
 
@@ -21,6 +22,8 @@ export interface CharacterData {
   hitReactions?: HitReactionData[];
   fidgets?: FidgetData;
   controller?: ControllerData;
+  /** For each state that has any, and each clip that plays as a state of its own: its hitboxes and hurtboxes. */
+  boxes?: BoxesData;
 }
 
 export interface LimbData {
@@ -154,6 +157,8 @@ export interface StateData {
   /** The game flips the character's facing on entering the state. */
   startsBackward?: true;
   scenery?: SceneryData;
+  cancels?: CancelData[];
+  data?: GameData;
 }
 
 export const SCENERY_KINDS = ["ledge", "edge", "wall", "ceiling"] as const;
@@ -177,6 +182,7 @@ export interface WindowData {
   /** The clip frames that the window plays, if they differ from its state frames. */
   clipFirst?: number;
   clipLast?: number;
+  data?: GameData;
 }
 
 export interface StretchData {

@@ -9,7 +9,7 @@
  * Times are passed in a `Float64Array`, because the engine allocates a fraction that a call takes or returns.
  */
 
-import type { ClipData, EventData, StateData, WindowData } from "./character-data.js";
+import type { CharacterData, ClipData, EventData, StateData, WindowData } from "./character-data.js";
 
 /** In frames. It absorbs the rounding of results that should be whole, such as sixty times 1/60, or 21 / 0.7. */
 export const TIME_SLACK = 1e-6;
@@ -31,6 +31,15 @@ interface TimingOptions {
 /** The state that plays a clip that has no frame data. */
 export function plainState(name: string, { loopStart }: ClipData): StateData {
   return { clip: name, play: loopStart ? "loop" : "free" };
+}
+
+/** Lists the data file's states, and then a plain state for each clip that no state is named after. */
+export function playableStates({ states, clips }: Pick<CharacterData, "states" | "clips">): [string, StateData][] {
+  const plain = Object.entries(clips).filter(([name]) => !Object.hasOwn(states, name));
+  return [
+    ...Object.entries(states),
+    ...plain.map(([name, clip]): [string, StateData] => [name, plainState(name, clip)]),
+  ];
 }
 
 /** The first and last clip frames that a window plays. */
@@ -103,6 +112,26 @@ export class Timing {
   isActionableOn(frame: number, given: number): boolean | undefined {
     if (this.state.actionable !== undefined) return frame >= this.state.actionable;
     return given > 0 ? frame > given : undefined;
+  }
+
+  /** Whether a cancel into that state is open. One that has a condition is open only if it is passed. */
+  cancelsOn(frame: number, into: string, condition: string | undefined): boolean {
+    const { cancels } = this.state;
+    for (let k = 0; cancels && k < cancels.length; k++) {
+      const { first, last, when = condition } = cancels[k];
+      if (frame >= first && frame <= last && when === condition && cancels[k].into.includes(into)) return true;
+    }
+    return false;
+  }
+
+  /** The frame that shows most nearly the same pose if the game gives the state no length. */
+  usualFrame(frame: number, given: number): number {
+    if (this.state.play !== "stretch" || given === 0) return frame;
+    scratch[0] = frame - 1;
+    scratch[1] = 1;
+    this.toClipTime(scratch, 0, given);
+    this.toClipTime(scratch, 1, 0);
+    return Math.min(this.length, 1 + Math.round(scratch[0] / scratch[1])) | 0;
   }
 
   /** The state's last frame. The current `frame` shows whether the game has gone on into the conditional windows. */

@@ -48,7 +48,7 @@ const START = Float32Array.of(0);
 export function addProperties(json: GltfJson, rig: Rig, skeleton: Skeleton, clips: readonly Clip[]): ChannelsOf {
   const all = rig.properties.map((property, index): ChannelsOf => {
     const { rest } = property;
-    if (!rest) return () => [];
+    if (!rest || property.kind === "box") return () => [];
     const usual = ({ additive }: Clip): number[] => (additive ? rest.map(() => 0) : rest);
     const of = (clip: Clip): Curve => curveIn(clip, "property", index, usual(clip));
     const isLive = clips.some((clip) =>

@@ -112,7 +112,12 @@ function twinMorphs(morphs: readonly Morph[]): number[] {
 
 function twinProperties(properties: readonly RigProperty[]): number[] {
   const keyOf = (property: RigProperty, holder: string): string =>
-    JSON.stringify([property.kind, holder, property.kind === "material" && property.pointer]);
+    JSON.stringify([
+      property.kind,
+      holder,
+      "pointer" in property && property.pointer,
+      "part" in property && [property.part, property.name],
+    ]);
   const indices = new Map(properties.map((property, index) => [keyOf(property, property.holder), index]));
   return properties.map((property, index) => indices.get(keyOf(property, swapSides(property.holder))) ?? index);
 }

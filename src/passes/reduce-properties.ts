@@ -25,7 +25,7 @@ export function reduceProperties(motion: Motion, rig: Rig, fps: number): Track[]
   const offsets = propertyOffsets(rig.properties);
   return rig.properties.flatMap((property, index) => {
     const values = column(motion.properties, motion.propertyWidth, offsets[index], property.width);
-    if (Number.isNaN(values[0])) return [];
+    if (property.kind === "box" || Number.isNaN(values[0])) return [];
     if (property.kind === "material" && property.pointer.endsWith("/rotation")) unwrapAngles(values);
 
     const { times, poses } = withHolds(motion.times, jumpsOf(property, values, motion.times));

@@ -62,7 +62,7 @@ export async function compile(
   const { source, plan, parts } = planned;
   const bundle = await noting(partial, makeBundle(parts, isPublished));
   request.tools.signal.throwIfAborted();
-  const data = await noting(partial, bakeData(source, plan, bundle.summary, rules));
+  const data = await noting(partial, bakeData(planned, bundle.summary, rules));
   partial.data = data;
   partial.lastFit = bundle.summary.lastFit;
   partial.findings = partial.findings.concat(

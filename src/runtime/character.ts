@@ -1,13 +1,15 @@
 import { type CharacterData, HIT_DIRECTIONS, type HitReactionData, type WindowData } from "../format/character-data.js";
+import type { GameData } from "../format/combat-data.js";
 import type { CharacterEntry } from "../format/manifest.js";
+import type { Box, BoxBuffer } from "../format/state-boxes.js";
 import type { Bundle, PoseLayout } from "./bundle.js";
 import { noPoses, RuntimeError, unknownName } from "./errors.js";
-import { checkFinite } from "./finite.js";
+import { checkFinite, checkFrames } from "./finite.js";
 import { type Matrix, nodeMatrix } from "./matrices.js";
 import type { PackedClip } from "./packed-clip.js";
 import { addWholePose, blendPoses, normaliseRotations, shareOfPose } from "./pose.js";
 import { Seal } from "./snapshot.js";
-import { asMissing, type State, statesOf } from "./state.js";
+import { asMissing, boxesOf, type State, statesOf } from "./state.js";
 
 /** The names that a character has. The generated types narrow each to a union. */
 export interface Names {
@@ -20,6 +22,13 @@ export interface Names {
   parameters: string;
   layers: string;
 }
+
+/** The type of the game's data on a state, a window, a hitbox or a hurtbox. The generated types narrow it. */
+export type DataOf<Own extends Names, Holder extends "state" | "window" | "hitbox" | "hurtbox"> = Own extends {
+  data: Record<Holder, infer Declared>;
+}
+  ? Declared
+  : GameData | undefined;
 
 /** A state, or a clip to be played as a state of its own. */
 export type Playable<Own extends Names> = Own["states"] | Own["clips"];
@@ -112,6 +121,33 @@ export class Character<Own extends Names = Names> {
   /** Whether the player may act on that frame. It is undefined if the frame data leaves that to the game. */
   isActionable(state: Playable<Own>, frame: number): boolean | undefined {
     return this.state(this.numberOf(state)).timing.isActionableOn(frame, 0);
+  }
+
+  /** Pass a buffer, and nothing is allocated. A state that has an aerial clip gives its boxes on the ground. */
+  hitboxesAt(state: Playable<Own>, frame: number, buffer?: BoxBuffer): Box<DataOf<Own, "hitbox">>[] {
+    checkFrames("A frame", frame, 1);
+    return boxesOf(this.state(this.numberOf(state)), false).at("hitboxes", frame, buffer) as Box<never>[];
+  }
+
+  hurtboxesAt(state: Playable<Own>, frame: number, buffer?: BoxBuffer): Box<DataOf<Own, "hurtbox">>[] {
+    checkFrames("A frame", frame, 1);
+    return boxesOf(this.state(this.numberOf(state)), false).at("hurtboxes", frame, buffer) as Box<never>[];
+  }
+
+  /** Whether the state can be cancelled into another on that frame. `condition` is what holds, such as `hit`. */
+  canCancel(state: Playable<Own>, frame: number, into: Playable<Own>, condition?: string): boolean {
+    this.numberOf(into);
+    return this.state(this.numberOf(state)).timing.cancelsOn(frame, into, condition);
+  }
+
+  /** The game's own data on a state. */
+  stateData(state: Playable<Own>): DataOf<Own, "state"> | undefined {
+    return this.state(this.numberOf(state)).data.data as never;
+  }
+
+  /** The game's own data on the window that is open on that frame. */
+  windowData(state: Playable<Own>, frame: number): DataOf<Own, "window"> | undefined {
+    return this.windowAt(state, frame)?.data as never;
   }
 
   /** The state that the spec gives for a hit. */

@@ -13,3 +13,8 @@ export function checkAllFinite(what: string, values: ArrayLike<number>): void {
   for (let k = 0; k < values.length; k++)
     if (!Number.isFinite(values[k])) throw new RangeError(`${what} must hold finite numbers, not ${values[k]}.`);
 }
+
+export function checkFrames(what: string, frames: number, least = 0): void {
+  if (!(Number.isInteger(frames) && frames >= least))
+    throw new RangeError(`${what} is a whole number from ${least}, not ${frames}.`);
+}

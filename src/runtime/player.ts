@@ -1,11 +1,13 @@
 import type { WindowData } from "../format/character-data.js";
+import { type Box, BoxBuffer, type BoxRole } from "../format/state-boxes.js";
 import { type EventListener, TIME_SLACK } from "../format/timing.js";
-import type { Character, Hit, Names, Playable } from "./character.js";
+import type { Character, DataOf, Hit, Names, Playable } from "./character.js";
 import { RuntimeError } from "./errors.js";
+import { checkFrames } from "./finite.js";
 import type { Place } from "./place.js";
 import { draw, resetPlayback, restorePlayback, SLOT_COUNT, Slot, SNAPSHOT_LENGTH, savePlayback } from "./playback.js";
 import { addTravel, TRAVEL } from "./root-motion.js";
-import type { State, StateClip } from "./state.js";
+import { boxesOf, type State, type StateClip } from "./state.js";
 
 /** Each callback may call `play`. Every entry is followed by exactly one exit. */
 export interface PlayerOptions<Own extends Names = Names> {
@@ -111,6 +113,22 @@ export class Player<Own extends Names = Names> {
 
   hasFlag(flag: string): boolean {
     return (this.#openWindow?.flags?.includes(flag) || this.#state?.data.flags?.includes(flag)) === true;
+  }
+
+  /** Whether a cancel into that state is open now. `condition` is what holds, such as `hit`. None is in a hitpause. */
+  canCancel(into: Playable<Own>, condition?: string): boolean {
+    this.character.numberOf(into);
+    if (this.#slots[Slot.hitpause] > 0 || this.finished) return false;
+    return this.#state?.timing.cancelsOn(this.frame | 0, into, condition) === true;
+  }
+
+  /** The hitboxes of this frame, in the character's space. Pass a buffer, and nothing is allocated. */
+  hitboxes(buffer?: BoxBuffer): Box<DataOf<Own, "hitbox">>[] {
+    return this.#boxes("hitboxes", buffer) as Box<never>[];
+  }
+
+  hurtboxes(buffer?: BoxBuffer): Box<DataOf<Own, "hurtbox">>[] {
+    return this.#boxes("hurtboxes", buffer) as Box<never>[];
   }
 
   play(state: Playable<Own>, options?: PlayOptions): void {
@@ -250,6 +268,13 @@ export class Player<Own extends Names = Names> {
     return state && clipOf(state, this.#slots[Slot.airborne]);
   }
 
+  #boxes(role: BoxRole, buffer = new BoxBuffer()): Box[] {
+    const state = this.#state;
+    if (!state || (this.finished && role === "hitboxes")) return buffer.take(0);
+    const frame = (this.#clip ?? state).timing.usualFrame(this.frame | 0, this.#slots[Slot.given] | 0);
+    return boxesOf(state, this.airborne).at(role, frame, buffer);
+  }
+
   /** Puts the present clip time, from 0, in the clock. */
   #readClock(wrapped: boolean): void {
     const slots = this.#slots;
@@ -378,11 +403,6 @@ export class Player<Own extends Names = Names> {
     const frame = slots[Slot.frame];
     this.#clip?.timing.callEvents(frame, frame, slots[Slot.given], this.#hearEvent, generation);
   }
-}
-
-function checkFrames(what: string, frames: number, least = 0): void {
-  if (!(Number.isInteger(frames) && frames >= least))
-    throw new RangeError(`${what} is a whole number from ${least}, not ${frames}.`);
 }
 
 function clipOf(state: State, airborne: number): StateClip | undefined {

@@ -1,7 +1,10 @@
 /** A character's states, ready to play. Nothing here changes once the character is loaded. */
 
 import type { CharacterData, StateData } from "../format/character-data.js";
-import { plainState, Timing } from "../format/timing.js";
+import { boxesOfState, type StateBoxesData } from "../format/combat-data.js";
+import { StateBoxes } from "../format/state-boxes.js";
+import { playableStates, Timing } from "../format/timing.js";
+import { shared } from "./shared.js";
 import { idOf } from "./snapshot.js";
 
 /** A clip, with the timing that a state gives it. */
@@ -21,15 +24,23 @@ export interface State {
   timing: Timing;
   ground: StateClip | undefined;
   air: StateClip | undefined;
+  boxes: StateBoxesData;
 }
 
-/** Lists the data file's states, and then a plain state for each clip that no state is named after. */
-export function statesOf({ states, clips }: CharacterData): State[] {
-  const plain = Object.entries(clips).filter(([name]) => !Object.hasOwn(states, name));
-  return [
-    ...Object.entries(states).map(([name, data]) => createState(name, data, clips, false)),
-    ...plain.map(([name, clip]) => createState(name, plainState(name, clip), clips, true)),
-  ];
+const NO_BOXES: StateBoxesData = { frames: 1, stepsPerMetre: 1 };
+
+/** A state's tracks are decoded when its boxes are first asked for. */
+const decoded = shared((boxes: StateBoxesData) => new StateBoxes(boxes));
+
+export function boxesOf({ boxes }: State, airborne: boolean): StateBoxes {
+  return decoded((airborne && boxes.air) || boxes);
+}
+
+export function statesOf({ states, clips, boxes }: CharacterData): State[] {
+  return playableStates({ states, clips }).map(([name, data]) => ({
+    ...createState(name, data, clips, !Object.hasOwn(states, name)),
+    boxes: boxesOfState(boxes, name) ?? NO_BOXES,
+  }));
 }
 
 /** Keeps a state's frame data and drops its clips, for a state that a rebuild has lost. */
@@ -42,5 +53,5 @@ function createState(name: string, data: StateData, clips: CharacterData["clips"
     clip == null ? undefined : { name: clip, timing: new Timing(data, clips[clip], { isPlain }) },
   );
   const timing = ground?.timing ?? new Timing(data, undefined, { isPlain });
-  return { name, id: idOf(name), data, isPlain, timing, ground, air };
+  return { name, id: idOf(name), data, isPlain, timing, ground, air, boxes: NO_BOXES };
 }

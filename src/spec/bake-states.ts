@@ -56,6 +56,7 @@ export function bakeStates(given: StateTable, clips: ReadonlyMap<string, OwnClip
       landingLag: setting(state, "landingLag"),
       startsBackward: setting(state, "startsBackward") || undefined,
       scenery: sceneryOf(state),
+      data: setting(state, "data"),
     });
   }
   return { states: Object.fromEntries(states), diagnostics: [...diagnostics, ...coverage(states)] };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
+import type { GameData } from "../format/combat-data.js";
 import { rulesSchema } from "./rules.js";
 
 const frames = z.int().min(1).max(1_000_000);
@@ -13,17 +14,43 @@ export interface WindowSpec {
   flags?: string[];
   /** How many clip frames the window plays, where that is not its own length. */
   clipFrames?: number;
-  [name: string]: number | string[] | undefined;
+  data?: GameData;
+  [name: string]: GameData | undefined;
 }
 
 export function windowNames(window: object): string[] {
-  return Object.keys(window).filter((key) => !WINDOW_OPTIONS.includes(key));
+  const names = Object.keys(window).filter((key) => !WINDOW_OPTIONS.includes(key));
+  // A window may itself be named data.
+  const isName = (key: string): boolean =>
+    key !== "data" || (names.length === 1 && frames.safeParse((window as WindowSpec).data).success);
+  return names.filter(isName);
 }
+
+export const gameDataSchema = z.json().describe("The game's own JSON, which is passed on.") as z.ZodType<
+  GameData,
+  GameData
+>;
+
+export const duringSchema = z
+  .union([
+    name,
+    frames,
+    z.tuple([frames, frames]).refine(([first, last]) => first <= last, "The first frame must not come after the last"),
+  ])
+  .describe("A window's name, one state frame, or the first and the last.");
+export type During = z.output<typeof duringSchema>;
+
+const cancelSchema = z.strictObject({
+  during: duringSchema,
+  into: z.array(name).min(1).describe("The states that may start."),
+  when: name.optional().describe("The game's word for a condition, such as hit."),
+});
 
 const windowSchema = z
   .object({
     flags: flags.optional().describe("What holds during the window, such as invulnerable."),
     clipFrames: frames.optional().describe("How many clip frames it plays, if not its own length."),
+    data: gameDataSchema.optional(),
   })
   .catchall(frames)
   .refine((window) => windowNames(window).length === 1, "A window is one name and its length, as in { startup: 3 }")
@@ -46,6 +73,8 @@ export const stateFields = {
   landing: name.describe("An attack's own landing clip."),
   landingLag: z.int().min(0).describe("An attack's landing lag, in frames."),
   startsBackward: z.boolean().describe("The clip starts facing backward, and the game flips the facing."),
+  cancels: z.array(cancelSchema).describe("On which frames the state may be cut short, and by which states."),
+  data: gameDataSchema,
 };
 
 const specOnlyFields = {

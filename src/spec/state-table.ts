@@ -17,6 +17,8 @@ export interface State {
   name: string;
   spec: StateSpec;
   own: StateSettings;
+  /** Where character.yaml has the state's settings, under the name that it has there. */
+  paths?: [section: "states" | "attacks", name: string][];
 }
 
 export type StateTable = ReadonlyMap<string, State>;
@@ -32,6 +34,14 @@ export function setting<Key extends keyof StateSettings>(state: State, key: Key)
   return state.own[key] === undefined ? (state.spec as StateSettings)[key] : state.own[key];
 }
 
+/**
+ * An attack's windows are the character's own, unlike those of a dodge, which the spec fixes. A state that is not in the
+ * table was made by its clip's markers.
+ */
+export function isAttack(state: State | undefined): boolean {
+  return !state || (state.spec.play === "tail" && (!state.spec.windows || state.spec.defaultWindows === true));
+}
+
 /** Applies a character's values, states and attacks to the spec. */
 export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: StateTable; issues: SettingsIssue[] } {
   const table = new Map<string, State>();
@@ -45,7 +55,6 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
   const spellings = [...otherNames.reverse(), ...[...table.keys()].map((name) => [name, name])];
   const byKey = new Map(spellings.map(([spelling, name]) => [nameKey(spelling, spec), name]));
   const stateNamed = (written: string): string => byKey.get(nameKey(written, spec)) ?? written;
-  const paths = new Map<string, PropertyKey[]>();
   const specHasStates = table.size > 0;
   const unknown: string[] = [];
 
@@ -58,15 +67,19 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
         continue;
       }
       const base = known?.spec ?? { play: section === "attacks" ? "tail" : "free" };
-      table.set(name, { name, spec: base, own: { ...known?.own, ...own } });
+      table.set(name, {
+        name,
+        spec: base,
+        own: { ...known?.own, ...own },
+        paths: [...(known?.paths ?? []), [section, written]],
+      });
       byKey.set(nameKey(name, spec), name);
-      paths.set(name, [section, written]);
     }
   }
 
   for (const state of table.values()) state.own = withStateNames(state.own, stateNamed);
 
-  const pathOf = (state: string): PropertyKey[] => paths.get(state) ?? ["spec", "states", state];
+  const pathOf = (state: string): PropertyKey[] => table.get(state)?.paths?.at(-1) ?? ["spec", "states", state];
   const suggestState = suggester(table.keys());
   const issues = [
     ...unknown.map((written) => ({
@@ -75,7 +88,7 @@ export function makeStateTable(spec: Spec, overrides: StateOverrides): { table: 
       fix: `${suggestState(written)} To add a state of your own, give it a "play".`,
     })),
     ...unknownReferences(table, pathOf),
-    ...fallbackCycles(table, pathOf, new Set(paths.keys())),
+    ...fallbackCycles(table, pathOf),
   ];
   return { table, issues };
 }
@@ -84,7 +97,13 @@ function withStateNames(own: StateSettings, stateNamed: (written: string) => str
   const next = own.next?.map((item) =>
     typeof item === "string" ? stateNamed(item) : { ...item, state: stateNamed(item.state) },
   );
-  return { ...own, ...(next && { next }), ...(own.fallback && { fallback: stateNamed(own.fallback) }) };
+  const cancels = own.cancels?.map((cancel) => ({ ...cancel, into: cancel.into.map(stateNamed) }));
+  return {
+    ...own,
+    ...(next && { next }),
+    ...(cancels && { cancels }),
+    ...(own.fallback && { fallback: stateNamed(own.fallback) }),
+  };
 }
 
 function withValues(state: StateSpec, values: StateOverrides["values"]): StateSpec {
@@ -126,11 +145,7 @@ function* unknownReferences(table: StateTable, pathOf: (state: string) => Proper
   }
 }
 
-function* fallbackCycles(
-  table: StateTable,
-  pathOf: (state: string) => PropertyKey[],
-  overridden: ReadonlySet<string>,
-): Iterable<SettingsIssue> {
+function* fallbackCycles(table: StateTable, pathOf: (state: string) => PropertyKey[]): Iterable<SettingsIssue> {
   const visited = new Set<string>();
   for (const state of table.values()) {
     const walked: string[] = [];
@@ -143,7 +158,7 @@ function* fallbackCycles(
     if (start < 0) continue;
     const chain = walked.slice(start);
     yield {
-      path: [...pathOf(chain.find((name) => overridden.has(name)) ?? chain[0]), "fallback"],
+      path: [...pathOf(chain.find((name) => table.get(name)?.paths) ?? chain[0]), "fallback"],
       message: `These fallbacks go round in a cycle: ${[...chain, chain[0]].join(" → ")}.`,
       fix: `Remove the fallback of ${list(chain, 6, "or")}.`,
     };

@@ -85,6 +85,7 @@ function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData
       last,
       ...(spec.flags?.length ? { flags: spec.flags } : {}),
       ...(scaled ? { clipFirst, clipLast } : {}),
+      ...(spec.data === undefined || name === "data" ? {} : { data: spec.data }),
     };
   });
 }

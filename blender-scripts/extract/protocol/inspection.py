@@ -1,6 +1,6 @@
 """The result of the `inspect` job. `src/blender/results/inspection.ts` is the other side."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from .model import SkinFact
 from .sampling import InvalidDriver
@@ -66,6 +66,11 @@ class SimulationFacts(TypedDict):
     type: str
 
 
+class BoxFacts(TypedDict):
+    size: float
+    data: dict[str, Any]
+
+
 class ObjectFacts(TypedDict):
     id: str
     name: str
@@ -82,6 +87,7 @@ class ObjectFacts(TypedDict):
     shape: str | None
     placement: Fingerprint | None
     morphs: list[MorphValue]
+    box: BoxFacts | None
 
 
 class NlaStrip(TypedDict):
@@ -171,7 +177,7 @@ class ActionFacts(TypedDict):
 
 
 class LiveValue(TypedDict):
-    kind: Literal["visibility", "material", "custom"]
+    kind: Literal["visibility", "material", "custom", "size"]
     holder: str
     name: str
     width: int

@@ -93,6 +93,8 @@ const objectSchema = z.strictObject({
    */
   placement: fingerprintSchema.nullable(),
   morphs: z.array(z.strictObject({ name: z.string(), value: z.number() })),
+  /** On an empty that stands for a hitbox or a hurtbox: its display size, and its custom properties. */
+  box: z.strictObject({ size: z.number(), data: z.record(z.string(), z.json()) }).nullable(),
 });
 
 const stripSchema = z.strictObject({
@@ -195,7 +197,7 @@ const actionSchema = z.strictObject({
 
 /** Something besides the pose that is keyed or driven, and can be sampled. */
 const liveValueSchema = z.strictObject({
-  kind: z.enum(["visibility", "material", "custom"]),
+  kind: z.enum(["visibility", "material", "custom", "size"]),
   /** The name of the object, the material or the bone. It is empty for a custom property of the rig itself. */
   holder: z.string(),
   /** The pointer within a glTF material, or the name of the custom property. */

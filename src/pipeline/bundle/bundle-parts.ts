@@ -3,6 +3,7 @@
 import type { Step } from "../../cache/step.js";
 import type { StepCache } from "../../cache/step-cache.js";
 import { Digested, Lazy } from "../../cache/step-inputs.js";
+import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
@@ -17,11 +18,11 @@ import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
-import type { BundleClip, BundleInputs } from "./bundle-inputs.js";
+import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
-import type { Analysis, Shaped } from "./clip-work.js";
+import { type Analysis, type Shaped, withoutRootMotion } from "./clip-work.js";
 import { EarlyReductions } from "./early-reductions.js";
 import type { ExactSkin } from "./exact-skin.js";
 import type { PackedModel } from "./model-steps.js";
@@ -65,6 +66,15 @@ export class BundleParts {
     return Lazy.from({ motion, model: this.inputs.model }, async (inputs) =>
       shapedMotion(inputs.motion, (await bindingOf(cache, inputs.model)).rig),
     );
+  }
+
+  /** The poses that the bundle holds, which have the root motion taken out. */
+  inPlaceMotionOf(motion: MotionInputs): Lazy<Motion> {
+    return Lazy.from({ motion, model: this.inputs.model }, async (inputs) => {
+      const { rig } = await bindingOf(this.tools.cache, inputs.model);
+      const shaped = await shapedMotion(inputs.motion, rig);
+      return withoutRootMotion(shaped.motion, rig, inputs.motion.recipe.value.baking).motion;
+    });
   }
 
   async boundRig(): Promise<Rig> {

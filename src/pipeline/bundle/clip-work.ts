@@ -122,7 +122,7 @@ function withSkin(motion: Motion, rig: Rig, { skin, repeats }: Shaped): Motion {
   return skin ? addSkinMotion(motion, rig, skin, repeats) : motion;
 }
 
-function withoutRootMotion(motion: Motion, rig: Rig, { rootMotion }: Baking): ReturnType<typeof takeRootMotion> {
+export function withoutRootMotion(motion: Motion, rig: Rig, { rootMotion }: Baking): ReturnType<typeof takeRootMotion> {
   return rootMotion ? takeRootMotion(motion, rig, rootMotion) : { motion };
 }
 

@@ -8,12 +8,15 @@ import { gatherFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
 import { FORMAT_VERSION } from "../../format/manifest.js";
 import { bakeStates } from "../../spec/bake-states.js";
+import { bakeCancels } from "../../spec/cancels.js";
 import { type MarkedData, readMarkers } from "../../spec/markers.js";
 import type { OwnClip } from "../../spec/timing.js";
 import type { BundleSummary } from "../bundle/bundle.js";
+import type { BundleParts } from "../bundle/bundle-parts.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import type { CharacterSource } from "../sources/common/source.js";
+import { type BoxBakingRules, bakeBoxes } from "./boxes/bake-boxes.js";
 import type { ControllerRules } from "./controller/bake-controller.js";
 import { bakeController } from "./controller/bake-controller.js";
 import type { RigDataSettings } from "./rig-data.js";
@@ -30,18 +33,21 @@ const ADDITIVE_CONVENTION = {
 /** The project's and the character's settings that the data file may depend on. */
 export interface DataRules {
   id: string;
-  project: Pick<Project, "spec">;
-  settings: Pick<CharacterSettings, "states" | "values"> & RigDataSettings & ControllerRules;
+  project: Pick<Project, "spec"> & BoxBakingRules["project"];
+  settings: Pick<CharacterSettings, "states" | "values"> &
+    RigDataSettings &
+    ControllerRules &
+    BoxBakingRules["settings"];
 }
 
-/** The fourth step of the pipeline: makes the data file, which has the clips, events, states and frame data. */
+/** The fourth step of the pipeline: makes the data file, which has the clips, events, states, frame data and boxes. */
 export function bakeData(
-  source: CharacterSource,
-  plan: Plan,
+  planned: { source: CharacterSource; plan: Plan; parts: BundleParts },
   summary: BundleSummary,
   rules: DataRules,
 ): Promise<WithFindings<CharacterData>> {
-  return gatherFindings((findings) => {
+  return gatherFindings(async (findings) => {
+    const { source, plan } = planned;
     const { id, project, settings } = rules;
     const { clips, ownClips } = bakeClips(plan, summary, findings);
     const { states, diagnostics } = bakeStates(settings.states, ownClips, plan.names);
@@ -59,9 +65,12 @@ export function bakeData(
       clips: Object.fromEntries(clips),
       states,
     };
+    for (const state of settings.states.values())
+      states[state.name].cancels = bakeCancels(state, data, { findings, placeOf: settings.placeOf });
     return {
       ...data,
       controller: bakeController(settings, { data, names: plan.names, nodes: source.rig.nodes }, findings),
+      boxes: await bakeBoxes(planned, data, rules, findings),
     };
   });
 }

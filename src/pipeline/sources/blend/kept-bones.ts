@@ -1,5 +1,6 @@
 import type { InspectedBone } from "../../../blender/jobs.js";
 import { SCALE_SUFFIX, SHEAR_SUFFIXES, segmentName } from "../../../clip/skeleton.js";
+import { allWrittenBoxes } from "../../../config/combat-settings.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { suggest } from "../../../diagnostics/wording.js";
@@ -62,14 +63,17 @@ export function chooseBones(chooser: Chooser, model: BlendSource): KeptBones {
 }
 
 function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) => string | undefined): Set<string> {
-  const { export: settings, namedBones, sockets } = chooser.settings;
+  const { export: settings, namedBones, sockets, combat } = chooser.settings;
   const { bones } = model.inspection;
   const names = bones.map(({ name }) => name);
   const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
   const named: [setting: string, bone: string][] = [
     ...Object.entries(namedBones),
-    // A socket may also name an object.
+    // A socket or a box may also name an object.
     ...Object.entries(sockets).filter(([, target]) => names.includes(target)),
+    ...allWrittenBoxes(combat).flatMap(({ bone, to }) =>
+      names.filter((name) => name === bone || name === to).map((name) => ["a box", name]),
+    ),
     ...Object.entries(settings.bones.parents)
       .flat()
       .map((bone): [string, string] => ["export.bones.parents", bone]),

@@ -18,6 +18,11 @@ export const NOT_MESHES: Record<string, string> = {
   GREASEPENCIL: "a Grease Pencil drawing",
 };
 
+/** `blender-scripts/extract/boxes.py` has the same pattern. */
+export function isBoxEmpty({ type, isEmpty, name }: SurveyedObject): boolean {
+  return type === "EMPTY" && isEmpty && /^(HIT|HURT)_./s.test(name);
+}
+
 /** Every object that is skinned to the armature, is parented or constrained to it, or has shape keys that follow it. */
 export function attachedTo({ objects }: Survey, armature: SurveyedArmature): SurveyedObject[] {
   const present = objects.filter((object) => object.inScene || !armature.inScene);
@@ -42,7 +47,7 @@ export function cagedBy(survey: Survey, armature: SurveyedArmature): SurveyedObj
   );
 }
 
-/** Meshes that render, and the empties that are sockets or that hold a mesh. */
+/** Meshes that render, and the empties that are sockets or boxes, or that hold a mesh. */
 export function chooseObjects(
   survey: Survey,
   armature: SurveyedArmature,
@@ -65,7 +70,7 @@ export function chooseObjects(
       object.isEmpty &&
       !(object.type in NOT_MESHES) &&
       object.skinnedTo.length === 0 &&
-      lineOf(object).some(({ parentBone }) => parentBone),
+      (isBoxEmpty(object) || lineOf(object).some(({ parentBone }) => parentBone)),
   );
   const chosen = new Set([...meshes, ...holders, ...sockets, ...(skin === "exact" ? cagedBy(survey, armature) : [])]);
   return survey.objects.filter(

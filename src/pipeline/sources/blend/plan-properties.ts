@@ -7,7 +7,7 @@ import { warning } from "../../../diagnostics/diagnostic.js";
 import { compareText, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import type { Chooser } from "./blend-reader.js";
-import type { BlendSources } from "./open-sources.js";
+import type { BlendSource, BlendSources } from "./open-sources.js";
 
 type Named = Pick<LiveValue, "holder" | "name">;
 
@@ -24,27 +24,38 @@ export function valueKey({ kind, holder, name }: LiveValue): string {
   return JSON.stringify([kind, holder, name]);
 }
 
-export function chooseValues(chooser: Chooser, { all }: BlendSources): LiveValue[] {
+function isOfBox({ holder }: LiveValue, { inspection }: BlendSource): boolean {
+  return inspection.objects.some(({ name, box }) => box && name === holder);
+}
+
+export function chooseValues(chooser: Chooser, { all, model }: BlendSources): LiveValue[] {
   const { curves, materials } = chooser.settings.export;
   const byKey = new Map(all.flatMap(({ inspection }) => inspection.values).map((value) => [valueKey(value), value]));
   const values = [...byKey].sort(([a], [b]) => compareText(a, b)).map(([, value]) => value);
-  const custom = values.filter(({ kind }) => kind === "custom");
+  const custom = values.filter((value) => value.kind === "custom" && !isOfBox(value, model));
   for (const pattern of curves.filter((each) => !each.includes("*"))) {
     if (custom.some((value) => isChosenCurve(value, [pattern]))) continue;
     const message = `export.curves has "${pattern}", but no custom property of that name is keyed or driven.`;
     chooser.findings.push(warning("unknown-name", message, suggest(pattern, custom.map(curveName))));
   }
   return values.filter((value) =>
-    value.kind === "custom" ? isChosenCurve(value, curves) : materials || value.kind !== "material",
+    value.kind === "custom"
+      ? isOfBox(value, model) || isChosenCurve(value, curves)
+      : materials || value.kind !== "material",
   );
 }
 
 /** A custom property with several numbers gives a curve for each. */
-export function propertiesOf(values: readonly LiveValue[], nodes: readonly RigNode[]): RigProperty[] {
+export function propertiesOf(
+  values: readonly LiveValue[],
+  nodes: readonly RigNode[],
+  model: BlendSource,
+): RigProperty[] {
   return values.flatMap((value): RigProperty[] => {
     const { kind, holder, name, width } = value;
-    if (kind === "visibility") return [{ kind, holder, width, skinnedTo: [] }];
     if (kind === "material") return [{ kind, holder, width, pointer: name }];
+    if (isOfBox(value, model)) return [{ kind: "box", holder, width, part: kind, name }];
+    if (kind === "visibility") return [{ kind, holder, width, skinnedTo: [] }];
     return Array.from({ length: width }, (_, index) => ({
       kind: "curve",
       holder: curveName(value) + (width > 1 ? `[${index}]` : ""),

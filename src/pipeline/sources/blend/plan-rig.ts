@@ -139,7 +139,7 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
     });
   return {
     nodes,
-    properties: propertiesOf(values, nodes),
+    properties: propertiesOf(values, nodes, model),
     metresPerUnit,
     placements: Object.fromEntries(placements),
     deformers: Object.fromEntries(deformers),

@@ -1,5 +1,6 @@
 import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
 import type { BlendReader, Chooser } from "./blend-reader.js";
+import { boxesKeyedIn, boxesOf, strayBoxFindings } from "./box-empties.js";
 import { ClipPlayer } from "./clip-player.js";
 import { findClips } from "./find-clips.js";
 import type { FoundClip } from "./found-clip.js";
@@ -22,7 +23,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
   const { model } = sources;
   const values = chooseValues(reader, sources);
   const rig = planRig(reader, sources, values);
-  reader.findings.push(...simulationFindings(reader, model));
+  reader.findings.push(...simulationFindings(reader, model), ...strayBoxFindings(reader, sources));
   const found = findClips(reader, sources);
   const sourceModel = await readModel(reader, model);
 
@@ -39,6 +40,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     rig,
     model: sourceModel,
     clips: [...foundOf.keys()],
+    boxes: boxesOf(model, rig),
     skinHazards: hazardsByObject(sources, reader.settings.export),
     reshaping: reshapingByObject(sources, reader.settings.export),
     files: sources.all.map(summaryOf),
@@ -81,6 +83,7 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
     meshNames: player.meshNames,
     deform: player.deformer(found),
     changesMaterials: changesMaterials(found),
+    keyedBoxes: boxesKeyedIn(found),
     probeColors: (frames, probes) => player.probeColors(found, frames, probes),
     blender: source.file.blender,
   };

@@ -28,6 +28,7 @@ export interface SourceRequest {
     | "unkeyed"
     | "namedBones"
     | "sockets"
+    | "combat"
     | "toleranceMetres"
   >;
 }

@@ -5,6 +5,7 @@ import type { JobOptions } from "../../../blender/job-runner.js";
 import type { Job } from "../../../blender/jobs.js";
 import type { Step } from "../../../cache/step.js";
 import type { Digested, Lazy } from "../../../cache/step-inputs.js";
+import type { SourceBox } from "../../../clip/box-shapes.js";
 import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigProperty } from "../../../clip/properties.js";
 import type { RigNode } from "../../../clip/rig.js";
@@ -16,6 +17,7 @@ export interface CharacterSource {
   rig: SourceRig;
   model: SourceModel;
   clips: SourceClip[];
+  boxes: SourceBox[];
   /** By each mesh's name: the reasons why a game's plain skinning may not match the source's, apart from the weights. */
   skinHazards: Record<string, string[]>;
   /** By the names of the meshes that get morph targets for their changes of shape, even if the skin is plain. */
@@ -110,6 +112,8 @@ export interface SourceClip {
   deform: Digested<Deform>;
   /** Some material is keyed in the clip, or has a driver that the bundle cannot follow. */
   changesMaterials: boolean;
+  /** The objects of the boxes that the clip has keys for. */
+  keyedBoxes: string[];
   /** For `verify`: has the source render the colours of some triangles' centres, on these frames. */
   probeColors(frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array>;
   /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */

@@ -1,0 +1,49 @@
+import { type Diagnostic, error, type FindingLocation, warning } from "../diagnostics/diagnostic.js";
+import { suggest } from "../diagnostics/wording.js";
+import type { StateData } from "../format/character-data.js";
+import type { Timing } from "../format/timing.js";
+import type { During } from "./schema.js";
+
+export const ACTIVE = "active";
+
+export interface FrameRange {
+  first: number;
+  last: number;
+}
+
+/** Gathers what is wrong with a character's settings, each with its line. */
+export interface Mistakes {
+  findings: Diagnostic[];
+  placeOf(path: PropertyKey[]): FindingLocation;
+}
+
+export function windowsNamed({ windows = [] }: StateData, name: string): FrameRange[] {
+  return windows.filter((window) => window.name === name).map(({ first, last }) => ({ first, last }));
+}
+
+/** The state frames that a setting names, as far as the state has them. `path` leads to the setting. */
+export function rangesOf(
+  during: During,
+  name: string,
+  timing: Timing,
+  path: PropertyKey[],
+  { findings, placeOf }: Mistakes,
+): FrameRange[] {
+  if (typeof during === "string") {
+    const [ranges, names] = [windowsNamed(timing.state, during), timing.windows.map((window) => window.name)];
+    // Windows may be markers on a clip that has not been made yet.
+    const isPending = names.length === 0 && (timing.state.missing || timing.state.fallback);
+    if (ranges.length === 0 && !isPending) {
+      const fix = names.length > 0 ? suggest(during, names) : "Give the state windows, or write during: [first, last].";
+      findings.push(error("unknown-name", `${name} has no window "${during}".`, fix, placeOf(path)));
+    }
+    return ranges;
+  }
+  const [first, last] = typeof during === "number" ? [during, during] : during;
+  const end = timing.state.missing ? last : timing.limit(last);
+  if (end < last) {
+    const message = `${path.join(".")} runs to frame ${last}, but ${name} ends on frame ${end}.`;
+    findings.push(warning("outside-state", message, "Correct the frames. The rest is left out.", placeOf(path)));
+  }
+  return first <= end ? [{ first, last: end }] : [];
+}
