@@ -27,6 +27,8 @@ function twoFolders(names: readonly string[]): [before: string, after: string] {
 function plainText(character: CharacterDiff): string {
   return [
     colors.bold(printable(diffHeading(character))),
-    ...diffRows(character).map(([kind, what, how]) => printable(`  ${kind.padEnd(8)} ${what}${how && `: ${how}`}`)),
+    ...diffRows(character).map(([kind, what, how]) =>
+      printable(`  ${kind.padEnd(8)} ${kind === "balance" ? how : `${what}${how && `: ${how}`}`}`),
+    ),
   ].join("\n");
 }

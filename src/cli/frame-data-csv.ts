@@ -1,5 +1,8 @@
+import { attackFigures, boxRuns, dataFields, fieldText } from "../commands/attack-figures.js";
 import { plainText } from "../diagnostics/display.js";
 import type { CharacterData } from "../format/character-data.js";
+import type { GameData } from "../format/combat-data.js";
+import { groupBy } from "../math/group-by.js";
 
 type Cell = string | number | undefined;
 
@@ -17,37 +20,62 @@ const HEADING = [
   "last",
   "length",
   "flags",
+  "startup",
+  "active",
+  "recovery",
+  "reach",
+  "hitboxes",
 ];
+// A spreadsheet would take 9 / 5 for a date.
+const SEVERAL = " | ";
 // Excel reads a file as UTF-8 only if it starts with this.
 const BYTE_ORDER_MARK = "\uFEFF";
 
-/** Writes a row for each window. A state with no windows gets one row. */
+/** Writes a row for each window. A state with no windows gets one row. Each field of the game's data adds a column. */
 export function frameDataCsv(characters: readonly CharacterData[]): string {
-  const rows = characters.flatMap(({ id, states, clips }) =>
-    Object.entries(states).flatMap(([name, state]): Cell[][] => {
+  const rows = characters.flatMap((data) =>
+    Object.entries(data.states).flatMap(([name, state]) => {
       const source = state.missing ? "missing" : state.fallback ? "fallback" : state.clip === null ? "" : "own";
-      const common = [
-        id,
-        name,
-        state.clip ?? "",
-        source,
-        state.play,
-        state.frames,
-        clips[state.clip ?? ""]?.frames,
-        state.actionable,
-      ];
-      const flags = (own: string[] = []): string => [...(state.flags ?? []), ...own].join(" ");
-      const windows = state.windows?.map(({ name: window, first, last, flags: own }) => [
-        window,
-        first,
-        last,
-        last - first + 1,
-        flags(own),
-      ]);
-      return (windows ?? [["", "", "", "", flags()]]).map((window) => [...common, ...window]);
+      const clipFrames = data.clips[state.clip ?? ""]?.frames;
+      const common = [data.id, name, state.clip ?? "", source, state.play, state.frames, clipFrames, state.actionable];
+      const { startup, active, recovery, reach } = attackFigures(data, name) ?? {};
+      const runs = boxRuns(data, name, "hitboxes");
+      return (state.windows ?? [undefined]).map((window) => {
+        const { first = 1, last = Number.POSITIVE_INFINITY, flags = [] } = window ?? {};
+        const hitboxes = runs.filter((run) => run.first <= last && run.last >= first);
+        const cells: Cell[] = [
+          ...common,
+          ...(window ? [window.name, first, last, last - first + 1] : ["", "", "", ""]),
+          [...(state.flags ?? []), ...flags].join(" "),
+          ...[startup, active, recovery, reach],
+          hitboxes.map((run) => run.name).join(SEVERAL),
+        ];
+        const fields = [
+          ...dataFields(state.data, "state"),
+          ...dataFields(window?.data, "window"),
+          ...hitboxes.flatMap((run) => dataFields(run.data, "hitbox")),
+        ];
+        return { cells, fields: groupBy(fields, ([field]) => field) };
+      });
     }),
   );
-  return BYTE_ORDER_MARK + [HEADING, ...rows].map((row) => `${row.map(cellText).join(",")}\r\n`).join("");
+  const columns = [...new Set(rows.flatMap(({ fields }) => [...fields.keys()]))].map((field) => [
+    field,
+    field.includes(".") ? field : `${field}.data`,
+  ]);
+  const table = [
+    [...HEADING, ...columns.map(([, heading]) => heading)],
+    ...rows.map(({ cells, fields }) => [
+      ...cells,
+      ...columns.map(([field]) => cellOf(fields.get(field)?.map(([, value]) => value))),
+    ]),
+  ];
+  return BYTE_ORDER_MARK + table.map((row) => `${row.map(cellText).join(",")}\r\n`).join("");
+}
+
+function cellOf(values: readonly GameData[] = []): Cell {
+  const texts = new Set(values.map(fieldText));
+  return texts.size === 1 && typeof values[0] === "number" ? values[0] : [...texts].join(SEVERAL);
 }
 
 // Matches text that a spreadsheet would run as a formula, or turn into a number, a date or a truth value.

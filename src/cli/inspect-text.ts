@@ -2,8 +2,9 @@ import type { ClipOrigin, Inspected } from "../commands/inspect.js";
 import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
-import { plainState, Timing } from "../format/timing.js";
+import { playedState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
+import { attacksText, combatFacts, dataText } from "./combat-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { tableText } from "./text.js";
 
@@ -48,6 +49,7 @@ export function characterText({ data, origins }: Inspected): string {
       : heading,
     ...(played.length > 0 ? [[table[0], ...bars].join("\n")] : []),
     ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
+    ...attacksText(data),
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
   ].join("\n\n");
 }
@@ -61,7 +63,7 @@ function loopText({ ends }: ClipOrigin): string {
 }
 
 export function stateText({ data, origins }: Inspected, name: string): string {
-  const state = Object.hasOwn(data.states, name) ? data.states[name] : plainState(name, data.clips[name]);
+  const state = playedState(data, name);
   const [clip, origin] = state.clip === null ? [] : [data.clips[state.clip], origins.get(state.clip)];
   const timing = new Timing(state, clip);
   const { windows } = timing;
@@ -87,11 +89,11 @@ export function stateText({ data, origins }: Inspected, name: string): string {
   };
   const legend = windows.map(
     (window) =>
-      `${swatch(window, windows)} ${printable(`${window.name.padEnd(12)} ${`${window.first} to ${window.last}`.padEnd(10)} ${window.flags?.join(", ") ?? ""}`.trimEnd())}`,
+      `${swatch(window, windows)} ${printable(`${window.name.padEnd(12)} ${`${window.first} to ${window.last}`.padEnd(10)} ${[...(window.flags ?? []), dataText(window.data)].filter(Boolean).join(", ")}`.trimEnd())}`,
   );
   return [
     colors.bold(printable(`${data.id} / ${name}`)),
-    ...Object.entries(facts)
+    ...[...Object.entries(facts), ...combatFacts(data, name, state)]
       .filter(([, value]) => value)
       .map(([label, value]) => `  ${colors.dim(label.padEnd(11))} ${printable(String(value))}`),
     "",

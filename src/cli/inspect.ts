@@ -1,14 +1,12 @@
-import { stripVTControlCharacters } from "node:util";
 import { inspectCharacters } from "../commands/inspect.js";
 import { failure } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import { nameKey } from "../spec/name-key.js";
-import { takesColor } from "./colors.js";
 import { frameDataCsv } from "./frame-data-csv.js";
 import { characterText, rosterText, stateText } from "./inspect-text.js";
 import type { Flags } from "./options.js";
-import { diagnosticsText } from "./text.js";
+import { printFindingsAside } from "./text.js";
 
 /** Returns the exit status. */
 export async function inspect(
@@ -17,9 +15,7 @@ export async function inspect(
   { csv, ...flags }: Flags & { csv?: boolean },
 ): Promise<number> {
   const { characters, diagnostics, status } = await inspectCharacters(flags, character);
-  // Findings go to standard error, because standard output may be going to a file.
-  for (const text of diagnosticsText(diagnostics))
-    console.error(takesColor(process.stderr) ? text : stripVTControlCharacters(text));
+  printFindingsAside(diagnostics);
   const name = state !== undefined && characters.length > 0 ? nameIn(characters[0].data, state) : undefined;
   if (csv) {
     const only = (data: CharacterData): CharacterData => ({

@@ -82,6 +82,13 @@ withSourceFlags(program.command("inspect"))
     process.exitCode = await (await import("./inspect.js")).inspect(character, state, flags);
   });
 
+withSourceFlags(program.command("hurtboxes"))
+  .description("propose hurtboxes that fit a character's skin, as YAML for its settings")
+  .argument("<character>", "its id, .blend file or folder")
+  .action(async (character: string, flags: Flags) => {
+    process.exitCode = await (await import("./hurtboxes.js")).hurtboxes(character, flags);
+  });
+
 withCharacterFlags(program.command("verify"))
   .description("compare the published bundles with Blender's own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {

@@ -1,7 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic, Severity } from "../diagnostics/diagnostic.js";
 import { placeText, printable, printableLines } from "../diagnostics/display.js";
 import { groupBy } from "../math/group-by.js";
-import { colors } from "./colors.js";
+import { colors, takesColor } from "./colors.js";
 
 const WIDTH = 100;
 const PAINT: Record<Severity, (text: string) => string> = {
@@ -51,4 +52,10 @@ export function diagnosticsText(diagnostics: readonly Diagnostic[]): string[] {
   return [...alike.values()].map(([first, ...others]) =>
     diagnosticText(others.length > 0 ? { ...first, file: `${first.file} and ${others.length} more` } : first),
   );
+}
+
+/** Prints to standard error, for a command whose standard output may be going to a file. */
+export function printFindingsAside(diagnostics: readonly Diagnostic[]): void {
+  for (const text of diagnosticsText(diagnostics))
+    console.error(takesColor(process.stderr) ? text : stripVTControlCharacters(text));
 }

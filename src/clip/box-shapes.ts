@@ -12,6 +12,7 @@ import {
   transformPoint,
   type Vector3,
 } from "../math/affine.js";
+import { distanceToSegment, subtract } from "../math/vector.js";
 import { type Motion, worldOffset } from "./motion.js";
 import { propertiesIn } from "./properties.js";
 import type { Rig } from "./rig.js";
@@ -52,6 +53,11 @@ export interface BoxValues {
 
 /** A ball whose axes differ by less than this share is a sphere. */
 const ROUND_ENOUGH = 1e-3;
+
+/** The distance from a capsule's surface to a point. It is negative inside. */
+export function gapTo({ from, to, radius }: Capsule, point: Vector3): number {
+  return distanceToSegment(point, from, subtract(to, from)) - radius;
+}
 
 export function capsuleIn(motion: Motion, rig: Rig, shape: BoxShape, pose: number): Capsule {
   if (!("source" in shape)) {

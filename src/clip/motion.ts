@@ -38,3 +38,13 @@ export function followsStep(times: readonly number[], pose: number): boolean {
 export function framePoses(times: readonly number[]): number[] {
   return [...times.keys()].filter((pose) => Number.isInteger(times[pose]));
 }
+
+export function poseAtOrBefore({ times }: Motion, time: number): number {
+  let [low, high] = [0, times.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (times[middle] <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

@@ -31,7 +31,7 @@ export async function inspectCharacters(
   options: RunOptions,
   character?: string,
 ): Promise<BuildResult & { characters: Inspected[] }> {
-  const paths = character === undefined ? [] : [await pathOf(character, options)];
+  const paths = character === undefined ? [] : [await pathOfCharacter(character, options)];
   const characters: Inspected[] = [];
   const result = await forEachCharacter({ ...options, paths }, async (session, found, settings) => {
     const attempt = await session.attempt(found, settings, compile);
@@ -42,7 +42,7 @@ export async function inspectCharacters(
   return { ...result, characters: characters.sort((a, b) => compareText(a.data.id, b.data.id)) };
 }
 
-async function pathOf(character: string, options: RunOptions): Promise<string> {
+export async function pathOfCharacter(character: string, options: RunOptions): Promise<string> {
   const project = await loadProject(options);
   if (isPattern(project.cwd, character)) {
     const { characters } = findCharacters(project, [character]);

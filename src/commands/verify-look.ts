@@ -10,7 +10,7 @@ import { type Attributes, BundleColors } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
 import { groupBy } from "../math/group-by.js";
-import type { Planned } from "../pipeline/compile.js";
+import type { Planned } from "../pipeline/bundle/open-bundle.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 
 const POINTS_PER_PRIMITIVE = 32;

@@ -53,6 +53,9 @@ const combo = fade.extend({
   from: z.array(index),
   chain: z.array(index),
   window: z.string(),
+  cancels: z
+    .array(z.array(z.looseObject({ first: index, last: index, parameter: index.optional() })).nullable())
+    .optional(),
   bufferSeconds: seconds,
   resetSeconds: seconds,
 });

@@ -81,7 +81,11 @@ export interface Project {
   readonly events?: ReadonlyMap<string, true | readonly string[]>;
   readonly dataShapes: DataShapes;
   /** The source files to generate from the published data. */
-  readonly generated: { readonly typesPath?: string; readonly csharp?: { path: string; namespace: string } };
+  readonly generated: {
+    readonly typesPath?: string;
+    readonly csharp?: { path: string; namespace: string };
+    readonly dataShapes?: DataShapes;
+  };
   readonly preview: Readonly<NonNullable<Config["preview"]>>;
   /** A digest of the code of the project's own checks and passes. It is empty if the project has none. */
   readonly codeDigest: string;
@@ -202,11 +206,12 @@ function declaredEvents(events: NonNullable<Config["events"]>): Project["events"
   return new Map(Object.entries(events).map(([name, allowed]) => [name, allowed === true || allowed.map(String)]));
 }
 
-function generatedFiles({ types, csharp }: Config, root: string): Project["generated"] {
+function generatedFiles({ types, csharp, data }: Config, root: string): Project["generated"] {
   const { file, namespace = "Clipwright" } = typeof csharp === "object" ? csharp : { file: csharp };
   return {
     typesPath: types && resolve(root, types),
     csharp: file === undefined ? undefined : { path: resolve(root, file), namespace },
+    dataShapes: data,
   };
 }
 

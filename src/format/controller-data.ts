@@ -119,6 +119,16 @@ export interface ComboData extends FadeData {
   chain: number[];
   /** The next attack may start once this window of the current attack has begun. */
   window: string;
+  /** For each attack but the last: its cancels into the next attack, which replace `window`, or null if it has no cancels. */
+  cancels?: (ComboCancelData[] | null)[];
   bufferSeconds: number;
   resetSeconds: number;
+}
+
+export interface ComboCancelData {
+  /** In state frames, inclusive. */
+  first: number;
+  last: number;
+  /** A bool parameter that must be set. */
+  parameter?: number;
 }

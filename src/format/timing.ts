@@ -33,6 +33,11 @@ export function plainState(name: string, { loopStart }: ClipData): StateData {
   return { clip: name, play: loopStart ? "loop" : "free" };
 }
 
+/** The state of that name, or else the plain state of the clip of that name. */
+export function playedState({ states, clips }: Pick<CharacterData, "states" | "clips">, name: string): StateData {
+  return Object.hasOwn(states, name) ? states[name] : plainState(name, clips[name]);
+}
+
 /** Lists the data file's states, and then a plain state for each clip that no state is named after. */
 export function playableStates({ states, clips }: Pick<CharacterData, "states" | "clips">): [string, StateData][] {
   const plain = Object.entries(clips).filter(([name]) => !Object.hasOwn(states, name));

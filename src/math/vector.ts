@@ -38,3 +38,7 @@ export function distanceToSegment(point: Vector3, start: Vector3, step: Vector3)
   const along = dot(subtract(point, start), step) / (dot(step, step) || 1);
   return distance(point, add(start, scale(step, Math.min(1, Math.max(0, along)))));
 }
+
+export function cross(a: Vector3, b: Vector3): Vector3 {
+  return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+}

@@ -10,7 +10,7 @@ import type { Bundle } from "./bundle/bundle.js";
 import { makeBundle } from "./bundle/bundle.js";
 import type { LastFit } from "./bundle/bundle-inputs.js";
 import type { ClipRunner } from "./bundle/clip-runner.js";
-import type { PendingBundle } from "./bundle/open-bundle.js";
+import type { Planned } from "./bundle/open-bundle.js";
 import { openBundle } from "./bundle/open-bundle.js";
 import { bakeData } from "./data/character-data.js";
 import type { Plan } from "./plan/plan.js";
@@ -40,11 +40,6 @@ export interface PartialBuild {
   lastFit?: LastFit;
 }
 
-export interface Planned extends PendingBundle {
-  source: CharacterSource;
-  plan: Plan;
-}
-
 export interface Compiled extends Planned, Bundle {
   data: CharacterData;
 }
@@ -59,15 +54,12 @@ export async function compile(
   request.tools.progress(0, 0);
 
   const planned = await readAndPlan(request, partial);
-  const { source, plan, parts } = planned;
-  const bundle = await noting(partial, makeBundle(parts, isPublished));
+  const bundle = await noting(partial, makeBundle(planned.parts, isPublished));
   request.tools.signal.throwIfAborted();
   const data = await noting(partial, bakeData(planned, bundle.summary, rules));
   partial.data = data;
   partial.lastFit = bundle.summary.lastFit;
-  partial.findings = partial.findings.concat(
-    await validate({ rig: source.rig, plan, parts, summary: bundle.summary, data }, rules),
-  );
+  partial.findings = partial.findings.concat(await validate({ ...planned, summary: bundle.summary, data }, rules));
   return { ...planned, ...bundle, data };
 }
 
@@ -82,7 +74,7 @@ export async function readAndPlan(
   const source = await noting(partial, readSources({ character, project, settings }, tools));
   const plan = await noting(partial, planCharacter(source, rules));
   Object.assign(partial, { source, plan });
-  return { source, plan, ...openBundle(source, plan, { ...rules, draftFrom }, tools) };
+  return openBundle(source, plan, { ...rules, draftFrom }, tools);
 }
 
 async function noting<Value>(partial: PartialBuild, step: Promise<WithFindings<Value>>): Promise<Value> {

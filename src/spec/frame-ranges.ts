@@ -17,6 +17,10 @@ export interface Mistakes {
   placeOf(path: PropertyKey[]): FindingLocation;
 }
 
+export function framesText({ first, last }: FrameRange): string {
+  return first === last ? `frame ${first}` : `frames ${first} to ${last}`;
+}
+
 export function windowsNamed({ windows = [] }: StateData, name: string): FrameRange[] {
   return windows.filter((window) => window.name === name).map(({ first, last }) => ({ first, last }));
 }

@@ -1,5 +1,6 @@
 /** To add a check, write it and list it here. */
 
+import { NO_HITBOX, OFF_SKIN, OUTSIDE_WINDOW, UNCOVERED } from "../boxes.js";
 import { clipLength, usualLength } from "../frame-data/lengths.js";
 import type { FrameDataCheck } from "../frame-data/subject.js";
 import { earlyIasa, fixedFrameData, windowPastClip } from "../frame-data/windows.js";
@@ -55,10 +56,12 @@ export const MOTION_CHECKS: readonly MotionCheck[] = [
 export const CHECK_SKIPPED = "check-skipped";
 
 /** The checks whose threshold a spec can set. */
-export const THRESHOLD_CODES = [FACING, ...MOTION_CHECKS].map(({ code }) => code);
+export const THRESHOLD_CODES = [FACING, ...MOTION_CHECKS, OFF_SKIN, UNCOVERED].map(({ code }) => code);
 export const CHECK_CODES = [
   ...THRESHOLD_CODES,
   ...FRAME_DATA_CHECKS.map(({ code }) => code),
+  NO_HITBOX,
+  OUTSIDE_WINDOW,
   REQUIRED_BONE,
   CHECK_SKIPPED,
 ];

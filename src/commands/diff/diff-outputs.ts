@@ -6,6 +6,7 @@ import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
+import { type BalanceChange, balanceChanges } from "./balance-changes.js";
 import { type ChangedTrack, changedTracks } from "./changed-tracks.js";
 import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 
@@ -19,6 +20,8 @@ export interface CharacterDiff {
   clipsMoved: MovedClip[];
   /** Present if any clip's visibility, material values or curves have changed. */
   tracksChanged?: ChangedTrack[];
+  /** Present if any state's attack or boxes have changed. */
+  balance?: BalanceChange[];
   frameData: DataChange[];
 }
 
@@ -62,6 +65,7 @@ export async function diffCharacter(
   const [old, now] = [a && (await before.load(a)), b && (await after.load(b))];
   const [oldClips, newClips] = [old, now].map((side) => Object.keys(side?.data.clips ?? {}));
   const tracksChanged = old && now ? changedTracks(old, now) : [];
+  const balance = old && now ? balanceChanges(old.data, now.data) : [];
   return {
     character,
     change: old && now ? "changed" : now ? "added" : "removed",
@@ -70,6 +74,7 @@ export async function diffCharacter(
     clipsRemoved: oldClips.filter((clip) => !newClips.includes(clip)),
     clipsMoved: old && now ? movedClips(old, now) : [],
     ...(tracksChanged.length > 0 && { tracksChanged }),
+    ...(balance.length > 0 && { balance }),
     frameData: old && now ? [...changes(frameData(old.data, newClips), frameData(now.data, oldClips), [])] : [],
   };
 }
@@ -105,9 +110,9 @@ function sizeOf(entry: CharacterEntry | undefined): number {
   return entry ? entry.bundle.bytes + entry.data.bytes : 0;
 }
 
-/** The data that a designer set. Added and removed clips and rounding errors are left out, and reported elsewhere. */
+/** The data that a designer set. Boxes, added and removed clips and rounding errors are left out. */
 function frameData(
-  { formatVersion: _, id: __, joints, clips, ...rest }: CharacterData,
+  { formatVersion: _, id: __, boxes: ___, joints, clips, ...rest }: CharacterData,
   otherClips: readonly string[],
 ): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));

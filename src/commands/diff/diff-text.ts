@@ -1,5 +1,6 @@
 import { markdownTable, markdownText, sizeText } from "../../diagnostics/display.js";
 import { count, list, millimetres } from "../../diagnostics/wording.js";
+import type { CancelData } from "../../format/combat-data.js";
 import type { CharacterDiff, DataChange } from "./diff-outputs.js";
 
 export function diffMarkdown(character: CharacterDiff, mostRows = Infinity): string {
@@ -24,10 +25,12 @@ export function diffRows({
   clipsRemoved,
   clipsMoved,
   tracksChanged = [],
+  balance = [],
   frameData,
 }: CharacterDiff): string[][] {
   if (change !== "changed") return [];
   return [
+    ...balance.map(({ state, text }) => ["balance", state, text]),
     ...clipsAdded.map((clip) => ["added", clip, ""]),
     ...clipsRemoved.map((clip) => ["removed", clip, ""]),
     ...clipsMoved.map(({ clip, distanceMm, bone, frame }) => [
@@ -45,6 +48,7 @@ export function diffRows({
 }
 
 function changeText({ path, old, new: now }: DataChange): string {
+  if (path[0] === "states" && path[2] === "data") return `${JSON.stringify(old)} → ${JSON.stringify(now)}`;
   if (path.join() !== "joints" || !Array.isArray(old) || !Array.isArray(now))
     return `${valueText(old)} → ${valueText(now)}`;
   const marked = [
@@ -59,7 +63,11 @@ function valueText(value: unknown): string {
   if (value === null || (Array.isArray(value) && value.length === 0)) return "none";
   if (Array.isArray(value)) return value.map(valueText).join(", ");
   if (typeof value !== "object") return String(value);
-  return "play" in value
+  if ("into" in value) {
+    const { first, last, into, when } = value as CancelData;
+    return `${first}–${last} into ${into.join(" or ")}${when ? ` when ${when}` : ""}`;
+  }
+  return "play" in value || "data" in value
     ? JSON.stringify(value)
     : Object.values(value)
         .flat()

@@ -344,7 +344,7 @@ export class Layer {
   }
 
   #goOnWithCombo(): boolean {
-    const taken = this.#combos.take(this.fader.present);
+    const taken = this.#combos.take(this.fader.present, this.#host.parameters.memory);
     if (taken < 0) return false;
     const combo = this.data.combos[taken];
     this.#use(combo.on);

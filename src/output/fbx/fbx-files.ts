@@ -14,7 +14,7 @@ import type { AnalysedClip } from "../../pipeline/bundle/bundle-base.js";
 import type { BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
 import type { BundleParts } from "../../pipeline/bundle/bundle-parts.js";
 import type { PackedModel } from "../../pipeline/bundle/model-steps.js";
-import type { Planned } from "../../pipeline/compile.js";
+import type { Planned } from "../../pipeline/bundle/open-bundle.js";
 import type { SourceTools } from "../../pipeline/sources/common/source-request.js";
 import type { FbxRelease, Made, NamedFile } from "../publish/publisher.js";
 import { ENGINE_SPACES } from "./engine-space.js";

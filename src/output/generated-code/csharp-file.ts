@@ -1,7 +1,9 @@
+import type { DataShapes } from "../../config/data-shapes.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData, EventData, StateData, WindowData } from "../../format/character-data.js";
 import { CSHARP_CLASSES } from "./csharp-classes.js";
-import { identifiersOf, stringOf, verbatim } from "./csharp-names.js";
+import { COMBAT_MEMBER, COMBAT_TYPES, combatClasses, combatMembers } from "./csharp-combat.js";
+import { block, identifiersOf, indented, stringOf, verbatim } from "./csharp-names.js";
 import type { Language } from "./generated-file.js";
 
 /** The members of `Characters` and of a character's class, and the types that they use. */
@@ -13,12 +15,18 @@ const NOT_FOR_CHARACTERS = [
 const ITEMS_PER_METHOD = 100;
 
 /** C# constants and frame data. Each character has a class of its own, so its data is made when it is first used. */
-export function csharpIn(namespace: string): Language {
-  return { setting: "csharp", part: membersOf, whole: (parts) => fileOf(namespace, parts) };
+export function csharpIn(namespace: string, shapes?: DataShapes): Language {
+  return {
+    setting: "csharp",
+    part: (data) => membersOf(data, shapes),
+    whole: (parts) => fileOf(namespace, parts, shapes),
+  };
 }
 
-function fileOf(namespace: string, parts: ReadonlyMap<string, string>): string {
-  const characters = [...identifiersOf(parts.keys(), NOT_FOR_CHARACTERS)];
+function fileOf(namespace: string, parts: ReadonlyMap<string, string>, shapes?: DataShapes): string {
+  const characters = [
+    ...identifiersOf(parts.keys(), [...NOT_FOR_CHARACTERS, ...(shapes ? [COMBAT_MEMBER, ...COMBAT_TYPES] : [])]),
+  ];
   const ids = characters.map(([id]) => stringOf(id));
   const cases = characters.map(([id, name]) => `case ${stringOf(id)}: return ${name}.Data;`);
   const roster = block("public static class Characters", [
@@ -35,7 +43,7 @@ function fileOf(namespace: string, parts: ReadonlyMap<string, string>): string {
     `namespace ${namespace.split(".").map(verbatim).join(".")}`,
     "{",
     CSHARP_CLASSES,
-    ...indented(roster),
+    ...indented([...(shapes ? combatClasses(shapes) : []), ...roster]),
     ...characters.map(([id, name]) => `\n        public static class ${name}\n        {\n${parts.get(id)}\n        }`),
     "    }",
     "}\n",
@@ -43,7 +51,8 @@ function fileOf(namespace: string, parts: ReadonlyMap<string, string>): string {
 }
 
 /** The lines inside a character's class, indented for their place in the file. */
-function membersOf({ id, fps, states, clips }: CharacterData): string {
+function membersOf(data: CharacterData, shapes?: DataShapes): string {
+  const { id, fps, states, clips } = data;
   const windows = Object.values(states).flatMap((state) => state.windows ?? []);
   const names = {
     States: Object.keys(states),
@@ -61,6 +70,7 @@ function membersOf({ id, fps, states, clips }: CharacterData): string {
     `public static readonly CharacterData Data = new CharacterData(Id, ${fps}, ${tables.map(({ value }) => value).join(", ")});`,
     ...Object.entries(names).flatMap(([kind, all]) => ["", ...constantsOf(kind, all)]),
     ...tables.flatMap(({ methods }) => methods),
+    ...(shapes ? combatMembers(data, shapes) : []),
   ];
   return indented(lines, 3).join("\n");
 }
@@ -123,12 +133,4 @@ function creation(
 
 function arrayOf<Item>(items: Item[] | undefined, write: (item: Item) => string): string | undefined {
   return items?.length ? `new[] { ${items.map(write).join(", ")} }` : undefined;
-}
-
-function block(head: string, lines: string[]): string[] {
-  return [head, "{", ...indented(lines), "}"];
-}
-
-function indented(lines: string[], levels = 1): string[] {
-  return lines.map((line) => line && "    ".repeat(levels) + line);
 }

@@ -49,3 +49,11 @@ function hashed(name: string, digits?: number): string {
   const hash = createHash("sha256").update(name, "utf16le").digest("hex").slice(0, digits);
   return `${/^\d/.test(words) ? "_" : ""}${words}_${hash}`;
 }
+
+export function block(head: string, lines: string[]): string[] {
+  return [head, "{", ...indented(lines), "}"];
+}
+
+export function indented(lines: string[], levels = 1): string[] {
+  return lines.map((line) => line && "    ".repeat(levels) + line);
+}

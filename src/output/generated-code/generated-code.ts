@@ -2,16 +2,16 @@ import type { Project } from "../../config/project.js";
 import type { OutputFolder } from "../publish/output-folder.js";
 import { csharpIn } from "./csharp-file.js";
 import { GeneratedFile } from "./generated-file.js";
-import { TYPESCRIPT } from "./types-file.js";
+import { typescriptOf } from "./types-file.js";
 
 /** The generated source files that the config asks for. There may be none. */
 export class GeneratedCode {
   readonly files: GeneratedFile[] = [];
   #isBehind = false;
 
-  constructor({ typesPath, csharp }: Project["generated"], output: OutputFolder) {
-    if (typesPath) this.files.push(new GeneratedFile(typesPath, TYPESCRIPT, output));
-    if (csharp) this.files.push(new GeneratedFile(csharp.path, csharpIn(csharp.namespace), output));
+  constructor({ typesPath, csharp, dataShapes }: Project["generated"], output: OutputFolder) {
+    if (typesPath) this.files.push(new GeneratedFile(typesPath, typescriptOf(dataShapes), output));
+    if (csharp) this.files.push(new GeneratedFile(csharp.path, csharpIn(csharp.namespace, dataShapes), output));
   }
 
   /** Updates every file that it can, then throws the first failure. */

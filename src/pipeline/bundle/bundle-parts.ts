@@ -17,6 +17,7 @@ import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
+import { type SkinPoint, skinPoints } from "../../skin/skin-points.js";
 import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
 import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
@@ -55,10 +56,17 @@ const CLIPS_AT_ONCE = 8;
 export class BundleParts {
   readonly #early = new EarlyReductions<StoredClip>();
 
+  /** Points all over the model, for measuring boxes against it. */
+  readonly skinPoints: Lazy<SkinPoint[]>;
+
   constructor(
     readonly inputs: BundleInputs,
     readonly tools: BundleTools,
-  ) {}
+  ) {
+    this.skinPoints = Lazy.from({ model: inputs.model, surfaces: inputs.look.surfaces }, ({ model, surfaces }) =>
+      Promise.all([model.load(), surfaces.load()]),
+    ).map(null, ([{ nodes, meshes }, surfaces]) => skinPoints(nodes, meshes, surfaces));
+  }
 
   /** The clip's poses as the game is to show them, for checks to read. */
   motionOf({ motion }: BundleClip): Lazy<Shaped> {

@@ -8,7 +8,10 @@ import { BundleParts } from "./bundle-parts.js";
 import { type ClipRunner, cachedInput, type Workers } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
 
-export interface PendingBundle {
+/** A character that is planned, and whose bundle is yet to be made. */
+export interface Planned {
+  source: CharacterSource;
+  plan: Plan;
   parts: BundleParts;
   /** The clips that this build has had to sample so far, and whether it has had to read the model. */
   remade(): { clips: PlannedClip[]; model: boolean };
@@ -19,7 +22,7 @@ interface Tools extends Pick<BundleTools, "cache" | "progress" | "longStep" | "s
 }
 
 /** Sets up the work on a bundle, without starting it. */
-export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRules, tools: Tools): PendingBundle {
+export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRules, tools: Tools): Planned {
   const { cache, progress, longStep, blenders, signal } = tools;
   const sampling = plan.clips.map((clip) => ({ clip, step: clip.source.sample(clip.origin, clip.sourceFrames) }));
   const samples = sampling.map(({ step }) => cache.lazy(step));
@@ -40,6 +43,8 @@ export function openBundle(source: CharacterSource, plan: Plan, rules: BundleRul
   const canDelegate = blenders.delegate && rules.project.passes.length === 0;
   const { placeOf } = rules.settings;
   return {
+    source,
+    plan,
     parts: new BundleParts(bundleInputs(source, plan, rules, samples), {
       cache,
       progress,

@@ -12,10 +12,9 @@ import { bakeCancels } from "../../spec/cancels.js";
 import { type MarkedData, readMarkers } from "../../spec/markers.js";
 import type { OwnClip } from "../../spec/timing.js";
 import type { BundleSummary } from "../bundle/bundle.js";
-import type { BundleParts } from "../bundle/bundle-parts.js";
+import type { Planned } from "../bundle/open-bundle.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
-import type { CharacterSource } from "../sources/common/source.js";
 import { type BoxBakingRules, bakeBoxes } from "./boxes/bake-boxes.js";
 import type { ControllerRules } from "./controller/bake-controller.js";
 import { bakeController } from "./controller/bake-controller.js";
@@ -42,7 +41,7 @@ export interface DataRules {
 
 /** The fourth step of the pipeline: makes the data file, which has the clips, events, states, frame data and boxes. */
 export function bakeData(
-  planned: { source: CharacterSource; plan: Plan; parts: BundleParts },
+  planned: Planned,
   summary: BundleSummary,
   rules: DataRules,
 ): Promise<WithFindings<CharacterData>> {

@@ -20,7 +20,7 @@ import { checkMotion } from "./motion-checks.js";
 import { checkDelegate } from "./remote-checks.js";
 
 export interface CheckedCharacter {
-  rig: SourceRig;
+  source: { rig: SourceRig };
   plan: Plan;
   parts: BundleParts;
   data: CharacterData;
@@ -34,7 +34,7 @@ export interface CheckRules {
 
 /** Checks a character's set-up, frame data and motion. */
 export async function runChecks(
-  { rig, plan, parts, data }: CheckedCharacter,
+  { source: { rig }, plan, parts, data }: CheckedCharacter,
   { id, project, settings }: CheckRules,
 ): Promise<Diagnostic[]> {
   const deformingNodes = Object.values(rig.deformers).flatMap(({ node, dropped }) => (dropped ? [] : [node]));

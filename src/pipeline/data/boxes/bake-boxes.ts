@@ -2,6 +2,7 @@
 
 import { defineStep } from "../../../cache/step.js";
 import { Digested, type Lazy } from "../../../cache/step-inputs.js";
+import { type Capsule, capsuleIn } from "../../../clip/box-shapes.js";
 import { emptyMotion, type Motion } from "../../../clip/motion.js";
 import type { Rig } from "../../../clip/rig.js";
 import { mapInOrder } from "../../../concurrency/in-order.js";
@@ -14,8 +15,7 @@ import { count } from "../../../diagnostics/wording.js";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { BoxesData, StateBoxesData } from "../../../format/combat-data.js";
 import { playableStates, Timing } from "../../../format/timing.js";
-import type { BundleParts } from "../../bundle/bundle-parts.js";
-import type { Plan } from "../../plan/plan.js";
+import type { Planned } from "../../bundle/open-bundle.js";
 import type { CharacterSource } from "../../sources/common/source.js";
 import { BoxRules, type RuleSettings } from "./box-rules.js";
 import { motionAtTimes, shownTimes } from "./state-poses.js";
@@ -41,7 +41,7 @@ const boxesStep = defineStep<
 
 /** Gives undefined if the character has no boxes. */
 export async function bakeBoxes(
-  { source, plan, parts }: { source: CharacterSource; plan: Plan; parts: BundleParts },
+  { source, plan, parts }: Planned,
   data: CharacterData,
   { project, settings }: BoxBakingRules,
   findings: Diagnostic[],
@@ -85,6 +85,12 @@ export async function bakeBoxes(
     return [[name, owner ?? boxes]];
   });
   return Object.fromEntries(entries);
+}
+
+/** The hurtboxes that every state starts from, in the rest pose. */
+export function restingHurtboxes(source: CharacterSource, rig: Rig, settings: RuleSettings): Capsule[] {
+  const { standing } = new BoxRules(source, settings, {}, { findings: [], placeOf: () => ({}) });
+  return standing.flatMap(({ box }) => (box ? capsuleIn(restMotion(rig), rig, box.shape, 0) : []));
 }
 
 /** A state that has no clip yet can still be hit. */

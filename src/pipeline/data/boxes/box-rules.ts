@@ -32,7 +32,8 @@ export type RuleSettings = Pick<CharacterSettings, "combat" | "sockets" | "state
 const HOLDERS = { hitboxes: "hitbox", hurtboxes: "hurtbox" } as const;
 
 export class BoxRules {
-  readonly #standing: BoxRule[];
+  /** The hurtboxes of every state. */
+  readonly standing: BoxRule[];
 
   constructor(
     private readonly source: CharacterSource,
@@ -44,7 +45,7 @@ export class BoxRules {
     const unwritten = source.boxes.filter(
       (box) => box.role === "hurtboxes" && !written.some(({ name }) => name === box.name),
     );
-    this.#standing = [
+    this.standing = [
       ...written.map((box) => ({ name: box.name, box: this.#boxOf("hurtboxes", box), followsSource: true })),
       ...unwritten.map((box) => this.#sourceRule(box)),
     ];
@@ -67,7 +68,7 @@ export class BoxRules {
     }));
     return {
       hitboxes: this.#withWritten("hitboxes", drawn, hitboxes, state, timing),
-      hurtboxes: this.#withWritten("hurtboxes", this.#standing, hurtboxes, state, timing),
+      hurtboxes: this.#withWritten("hurtboxes", this.standing, hurtboxes, state, timing),
     };
   }
 

@@ -21,15 +21,19 @@ export function shownTimes(
   const settled = Math.max(0, ...ends, loops ? Math.ceil(timing.stateTimeOf(timing.loopStart)) : 0);
   const frames = loops ? settled + timing.lapLength : Math.max(1, clip.frames > 0 ? timing.length : settled + 1);
   checkLength(frames);
+  return { times: clipTimesOf(timing, frames), loopStart: loops ? settled + 1 : undefined };
+}
+
+/** The clip time that each of the state's first frames shows. */
+export function clipTimesOf(timing: Timing, frames: number): number[] {
   const clock = new Float64Array(1);
-  const times = Array.from({ length: frames }, (_, time) => {
+  return Array.from({ length: frames }, (_, time) => {
     clock[0] = time;
-    if (clip.frames === 0) return 0;
+    if (timing.clip.frames === 0) return 0;
     timing.toClipTime(clock, 0, 0);
     timing.wrap(clock);
     return Math.abs(clock[0] - Math.round(clock[0])) < TIME_SLACK ? Math.round(clock[0]) : clock[0];
   });
-  return { times, loopStart: loops ? settled + 1 : undefined };
 }
 
 /**

@@ -1,7 +1,7 @@
 /** Follows one state's boxes through its clip's poses, and stores them as tracks. */
 
 import { type Capsule, capsuleIn, valuesIn } from "../../../clip/box-shapes.js";
-import type { Motion } from "../../../clip/motion.js";
+import { type Motion, poseAtOrBefore } from "../../../clip/motion.js";
 import type { Rig } from "../../../clip/rig.js";
 import { swapSides } from "../../../clip/sides.js";
 import { encodeTrack } from "../../../format/box-tracks.js";
@@ -60,16 +60,6 @@ function traced(motion: Motion, rig: Rig, { name, ranges, box, followsSource }: 
   });
   const isSwitched = followsSource && frames.some((frame) => frame.isShown !== undefined || !frame.box);
   return frames.map((frame, at) => ((isSwitched ? frame.isShown !== false : covers(at)) ? frame.box : undefined));
-}
-
-function poseAtOrBefore({ times }: Motion, time: number): number {
-  let [low, high] = [0, times.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (times[middle] <= time) low = middle;
-    else high = middle - 1;
-  }
-  return low;
 }
 
 /** Every time has been sampled, except in the span that the build adds to close an open loop. */

@@ -4,6 +4,7 @@ import { clipWindows } from "../../../format/clip-windows.js";
 import type { ComboData, ControllerStateData, LayerData } from "../../../format/controller-data.js";
 import { bakeMotion, clipsOf } from "./bake-motion.js";
 import { bakeCombo, bakeTransitions } from "./bake-transitions.js";
+import { comboCancels } from "./combo-cancels.js";
 import type { Scope } from "./scope.js";
 
 export function bakeLayer(scope: Scope, name: string, layer: LayerSettings): LayerData {
@@ -30,11 +31,18 @@ export function bakeLayer(scope: Scope, name: string, layer: LayerSettings): Lay
     any: bakeTransitions(scope.at("any"), any, names),
     combos: combos.map((combo, index) => bakeCombo(scope.at("combos", index), combo, names, start)),
   };
-  for (const [index, combo] of baked.combos.entries()) checkWindows(scope.at("combos", index), combo, baked);
+  for (const [index, combo] of baked.combos.entries()) {
+    combo.cancels = comboCancels(scope.at("combos", index), combo, baked.states);
+    checkWindows(scope.at("combos", index), combo, baked);
+  }
   for (const state of unreachable(baked))
     scope
       .at("states", state)
-      .warnUnreachable("Add a transition to it. If the game plays it by name, turn unreachable-state off.");
+      .warn(
+        "unreachable-state",
+        "is a state that no transition or combo can lead to.",
+        "Add a transition to it. If the game plays it by name, turn unreachable-state off.",
+      );
   return baked;
 }
 
@@ -82,8 +90,10 @@ function checkFootfalls(scope: Scope, names: readonly string[]): void {
   }
 }
 
-function checkWindows(scope: Scope, { chain, window }: ComboData, { states }: LayerData): void {
-  const clips = chain.slice(0, -1).flatMap((state) => (states[state] ? clipsOf(states[state].motion) : []));
+function checkWindows(scope: Scope, { chain, window, cancels }: ComboData, { states }: LayerData): void {
+  const clips = chain
+    .slice(0, -1)
+    .flatMap((state, link) => (states[state] && !cancels?.[link] ? clipsOf(states[state].motion) : []));
   const without = clips.filter((clip) => !clipWindows(scope.known.data, clip).some(({ name }) => name === window));
   if (without.length === 0) return;
   scope.refuse(

@@ -38,9 +38,8 @@ export class Scope {
     );
   }
 
-  warnUnreachable(fix: string): void {
-    const message = `${this.path.join(".")} is a state that no transition or combo can lead to.`;
-    this.known.findings.push(warning("unreachable-state", message, fix, this.known.placeOf(this.path)));
+  warn(code: string, problem: string, fix: string): void {
+    this.known.findings.push(warning(code, `${this.path.join(".")} ${problem}`, fix, this.known.placeOf(this.path)));
   }
 
   /** The index of `name` in `names`. If it is not there, this reports an error and returns -1. */
