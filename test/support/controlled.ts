@@ -62,9 +62,19 @@ const DATA = {
     }),
     Cut_Mirror: clip(30, { mirrorOf: "Cut" }),
     Flinch: clip(10, { additive: { reference: "rest" } as ClipData["additive"] }),
-    ...Object.fromEntries(["Cut", "Chop", "Spin"].map((name) => [name, clip(30)])),
+    ...Object.fromEntries(["Cut", "Chop", "Spin", "Poke", "Shove"].map((name) => [name, clip(30)])),
   },
-  states: Object.fromEntries(["Cut", "Chop", "Spin"].map((name) => [name, attack(name)])),
+  states: {
+    ...Object.fromEntries(["Cut", "Chop", "Spin"].map((name) => [name, attack(name)])),
+    Poke: {
+      ...attack("Poke"),
+      cancels: [
+        { first: 6, last: 8, into: ["Chop"] },
+        { first: 20, last: 22, into: ["Chop"], when: "hit" },
+      ],
+    },
+    Shove: { ...attack("Shove"), cancels: [{ first: 6, last: 30, into: ["Spin"] }] },
+  },
 } as unknown as CharacterData;
 
 /** Bakes a controller's YAML over frame data that has no bundle. */
