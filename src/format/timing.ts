@@ -75,6 +75,8 @@ export class Timing {
   readonly #repeats: boolean;
   /** The state is normally a loop, and is being played once, up to the pose that closes the loop. */
   readonly #closes: boolean;
+  /** It is read once, because the engine allocates when it reads a fraction that may be absent. */
+  readonly #clipShare: number;
 
   constructor(
     readonly state: StateData,
@@ -87,6 +89,7 @@ export class Timing {
     this.#isPlain = isPlain;
     this.#repeats = loops && !isLoop;
     this.#closes = !loops && isLoop;
+    this.#clipShare = state.stretch?.clipShare ?? 1;
     this.loopStart = loops ? (clip.loopStart ?? 1) - 1 : -1;
     this.lastPose = this.#closes && clip.loopStart !== undefined ? clip.frames : clip.frames - 1;
     if (state.play === "none") this.length = state.frames ?? 0;
@@ -257,6 +260,6 @@ export class Timing {
   /** The state frames over which a stretched state plays its whole clip. */
   #stretchedLength(given: number): number {
     const { frames, stretch } = this.state;
-    return given > 0 ? (given * (stretch?.times ?? 1)) / (stretch?.clipShare ?? 1) : (frames ?? this.clip.frames);
+    return given > 0 ? (given * (stretch?.times ?? 1)) / this.#clipShare : (frames ?? this.clip.frames);
   }
 }

@@ -74,7 +74,8 @@ export function findHit<Hitbox extends Shape & Pick<Box, "name" | "group">>(
 }
 
 function toWorld(out: Float64Array, from: readonly number[], to: readonly number[], stance: Stance): void {
-  const yaw = stance.yaw ?? 0;
+  // If one read meets stances both with and without a yaw, the engine allocates the number.
+  const yaw = "yaw" in stance ? (stance.yaw ?? 0) : 0;
   const side = (stance.facing ?? 1) < 0 ? -1 : 1;
   if (!Number.isFinite(stance.x + stance.y + stance.z + yaw)) throw notFinite(stance);
   const sin = Math.sin(yaw) * side;
