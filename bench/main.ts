@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
+import { boxes } from "./boxes.js";
 import { controller } from "./controller.js";
 import { farm } from "./farm.js";
 import { hero } from "./hero.js";
@@ -32,6 +33,7 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   scale,
   accuracy,
   runtime,
+  boxes,
   controller,
   preview,
   farm,
