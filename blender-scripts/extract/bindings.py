@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from . import versions
+from .boxes import without_box_prefix
 from .curves import ActionPart, Channel, read_parts
 from .owners import owner_name
 from .playback import all_strips
@@ -97,7 +98,7 @@ class ActionBinder:
         return Likelihood(
             slot_names_it=part.slot is not None and part.slot.name_display == own_slot,
             channels_found=self._count_channels_found(part, block),
-            action_names_it=owner_name(block).lower() in part.action.name.lower(),
+            action_names_it=without_box_prefix(owner_name(block)).lower() in part.action.name.lower(),
             channels_played=len(self._played_channels(block).intersection(part.channels)),
             is_rig=block == self._rig,
         )

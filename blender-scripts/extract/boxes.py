@@ -8,12 +8,17 @@ from .properties import VIEWPORT_STAND_IN
 from .protocol.inspection import BoxFacts
 
 # `src/pipeline/sources/blend/objects.ts` has the same pattern.
-BOX_NAME = re.compile(r"(HIT|HURT)_.+", re.DOTALL)
+BOX_NAME = re.compile(r"(?:HIT|HURT)_(.+)", re.DOTALL)
 SIZE_PATH = "empty_display_size"
 
 
 def is_box(item: Any) -> bool:
     return item.type == "EMPTY" and not item.instance_collection and BOX_NAME.fullmatch(item.name) is not None
+
+
+def without_box_prefix(name: str) -> str:
+    box = BOX_NAME.fullmatch(name)
+    return box[1] if box else name
 
 
 def is_hidden_by_default(item: Any) -> bool:

@@ -32,8 +32,8 @@ states:
   RollBackward: *dodge
 
   # The three grabs take their windows from the state spec.
-  Grab:
-    &grab { hitboxes: { grab: { bone: hand.R, offset: [0, 0.1, 0], radius: 0.2, data: { damage: 0, grabs: true } } } }
+  Grab: &grab
+    hitboxes: { grab: { bone: hand.R, offset: [0, 0.1, 0], radius: 0.2, data: { damage: 0, grabs: true } } }
   DashGrab: *grab
   PivotGrab: *grab
 

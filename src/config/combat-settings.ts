@@ -1,7 +1,7 @@
 /** Gathers a character's settings for combat, with the path to each, so that a later step can name its line. */
 
 import type { BoxRole } from "../format/state-boxes.js";
-import { windowNames } from "../spec/schema.js";
+import { windowData } from "../spec/schema.js";
 import type { SettingsIssue, StateTable } from "../spec/state-table.js";
 import type { CharacterFile } from "./character-schema.js";
 import type { BoxSettings } from "./combat-schema.js";
@@ -47,11 +47,11 @@ export function stateDataIssues(table: StateTable, shapes: DataShapes): Settings
     const { data, windows = [] } = { ...spec, ...own };
     return [
       ...(data === undefined ? [] : dataIssues(shapes.state, data, pathOf("data"))),
-      ...windows.flatMap((window, index) =>
-        window.data === undefined || windowNames(window).includes("data")
-          ? []
-          : dataIssues(shapes.window, window.data, [...pathOf("windows"), index, "data"]),
-      ),
+      ...windows
+        .map(windowData)
+        .flatMap((each, index) =>
+          each === undefined ? [] : dataIssues(shapes.window, each, [...pathOf("windows"), index, "data"]),
+        ),
     ];
   });
 }

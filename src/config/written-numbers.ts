@@ -32,14 +32,22 @@ export function doubtfulNumbers(own: CharacterFile, yaml: YamlFile, { spec }: Pr
     { at: ["values"], values: untyped },
     { at: ["export", "exporter"], values: own.export?.exporter },
   ];
-  return sections.flatMap(({ at, values = {} }) =>
-    Object.entries(values).flatMap(([name, value]) => {
-      const path = [...at, name];
-      const written = yaml.numberTextAt(path) ?? "";
-      const losesDigits = /^[-+]?\d+$/.test(written) && BigInt(written) !== BigInt(Number(value));
-      if (!losesDigits && !/^[-+]?0\d/.test(written)) return [];
-      const message = `${path.join(".")} is written as ${written}, and is read as the number ${value}.`;
-      return [{ path, message, fix: `If it is text, write "${written}". If it is a number, write ${value}.` }];
-    }),
+  const gameData = (["hurtboxes", "states", "attacks"] as const)
+    .flatMap((section) => numbersIn(own[section], [section]))
+    .filter(({ path }) => path.includes("data"));
+  return [...sections.flatMap(({ at, values }) => numbersIn(values, at)), ...gameData].flatMap(({ path, value }) => {
+    const written = yaml.numberTextAt(path) ?? "";
+    const losesDigits = /^[-+]?\d+$/.test(written) && BigInt(written) !== BigInt(value);
+    if (!losesDigits && !/^[-+]?0\d/.test(written)) return [];
+    const message = `${path.join(".")} is written as ${written}, and is read as the number ${value}.`;
+    return [{ path, message, fix: `If it is text, write "${written}". If it is a number, write ${value}.` }];
+  });
+}
+
+function numbersIn(value: unknown, path: PropertyKey[]): { path: PropertyKey[]; value: number }[] {
+  if (typeof value === "number") return [{ path, value }];
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) =>
+    numbersIn(inner, [...path, Array.isArray(value) ? Number(key) : key]),
   );
 }

@@ -15,7 +15,7 @@ export interface Stance {
   /** -1 turns the character half round, exactly. Default: 1. */
   facing?: number;
   /** Where it stood on the frame before, so that a sweep includes its own movement. Default: the same place. */
-  last?: Stance;
+  last?: Omit<Stance, "last">;
 }
 
 type Shape = Pick<Box, "from" | "to" | "radius"> & Partial<Pick<Box, "lastFrom" | "lastTo">>;
@@ -32,9 +32,9 @@ const gap = new Float64Array(1);
 
 /** Whether a hitbox, swept from where it was on the frame before, touches another box as that box is now. */
 export function overlaps(hitbox: Shape, attacker: Stance, other: Shape, victim: Stance): boolean {
-  toWorld(now, hitbox.from, hitbox.to, attacker);
-  toWorld(before, hitbox.lastFrom ?? hitbox.from, hitbox.lastTo ?? hitbox.to, attacker.last ?? attacker);
-  toWorld(target, other.from, other.to, victim);
+  toWorld(now, hitbox.from, hitbox.to, attacker, attacker);
+  toWorld(before, hitbox.lastFrom ?? hitbox.from, hitbox.lastTo ?? hitbox.to, attacker.last ?? attacker, attacker);
+  toWorld(target, other.from, other.to, victim, victim);
   let travel = 0;
   for (let end = 0; end < 6; end += 3) {
     const x = before[end] - now[end];
@@ -73,10 +73,17 @@ export function findHit<Hitbox extends Shape & Pick<Box, "name" | "group">>(
   return undefined;
 }
 
-function toWorld(out: Float64Array, from: readonly number[], to: readonly number[], stance: Stance): void {
+/** A stance that does not say how it is turned is turned as `usual` is. */
+function toWorld(
+  out: Float64Array,
+  from: readonly number[],
+  to: readonly number[],
+  stance: Stance,
+  usual: Stance,
+): void {
   // If one read meets stances both with and without a yaw, the engine allocates the number.
-  const yaw = "yaw" in stance ? (stance.yaw ?? 0) : 0;
-  const side = (stance.facing ?? 1) < 0 ? -1 : 1;
+  const yaw = "yaw" in stance ? (stance.yaw ?? 0) : "yaw" in usual ? (usual.yaw ?? 0) : 0;
+  const side = (stance.facing ?? usual.facing ?? 1) < 0 ? -1 : 1;
   if (!Number.isFinite(stance.x + stance.y + stance.z + yaw)) throw notFinite(stance);
   const sin = Math.sin(yaw) * side;
   const cos = Math.cos(yaw) * side;

@@ -14,8 +14,7 @@ export interface WindowSpec {
   flags?: string[];
   /** How many clip frames the window plays, where that is not its own length. */
   clipFrames?: number;
-  data?: GameData;
-  [name: string]: GameData | undefined;
+  [name: string]: number | string[] | undefined;
 }
 
 export function windowNames(window: object): string[] {
@@ -24,6 +23,10 @@ export function windowNames(window: object): string[] {
   const isName = (key: string): boolean =>
     key !== "data" || (names.length === 1 && frames.safeParse((window as WindowSpec).data).success);
   return names.filter(isName);
+}
+
+export function windowData(window: WindowSpec): GameData | undefined {
+  return windowNames(window).includes("data") ? undefined : window.data;
 }
 
 export const gameDataSchema = z.json().describe("The game's own JSON, which is passed on.") as z.ZodType<

@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
 import type { StateData, WindowData } from "../format/character-data.js";
 import type { MarkedData } from "./markers.js";
-import { type StateSpec, type WindowSpec, windowNames } from "./schema.js";
+import { type StateSpec, type WindowSpec, windowData, windowNames } from "./schema.js";
 import { type State, setting } from "./state-table.js";
 
 export type BakedTiming = Pick<StateData, "frames" | "actionable" | "iasa" | "windows">;
@@ -74,6 +74,7 @@ function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData
   let clipLast = previous?.clipLast ?? last;
   return specs.map((spec) => {
     const [name] = windowNames(spec);
+    const data = windowData(spec);
     const length = Number(spec[name]);
     const [first, clipFirst] = [last + 1, clipLast + 1];
     last += length;
@@ -85,7 +86,7 @@ function layOut(specs: readonly WindowSpec[], previous?: WindowData): WindowData
       last,
       ...(spec.flags?.length ? { flags: spec.flags } : {}),
       ...(scaled ? { clipFirst, clipLast } : {}),
-      ...(spec.data === undefined || name === "data" ? {} : { data: spec.data }),
+      ...(data === undefined ? {} : { data }),
     };
   });
 }

@@ -115,6 +115,11 @@ test("so does a state's, and an empty's names its file", async () => {
   ]);
 });
 
+test("a number that may be meant as text gets a warning", async () => {
+  use("near", yamlOf(3).replace('"=cmd()"', "007"));
+  expect((await run(root, ["check"])).findings()).toMatchObject([{ code: "number-or-text", line: 4 }]);
+});
+
 test("the generated types know the data", async () => {
   use("near", yamlOf(3));
   await run(root, ["build"]);

@@ -84,7 +84,7 @@ function shapeOf(schema: z.core.$ZodType): unknown {
   if (schema instanceof z.ZodArray) return { list: shapeOf(schema.element) };
   if (schema instanceof z.ZodTuple) return { tuple: schema.def.items.map(shapeOf) };
   if (schema instanceof z.ZodRecord) return { map: shapeOf(schema.valueType) };
-  return schema._zod.def.type;
+  return schema instanceof z.ZodLazy ? "json" : schema._zod.def.type;
 }
 
 test.each(

@@ -201,7 +201,7 @@ test("the examples in the docs print what they say, through the package's own ex
     const scene = new Set();
     // What a browser has for three.js to decode textures with.
     Object.assign(globalThis, { self: globalThis, createImageBitmap: async () => ({}) });`;
-  const examples = ["README.md", "docs/runtime.md", "docs/timelines.md"].flatMap((name) => [
+  const examples = ["README.md", "docs/runtime.md", "docs/combat.md", "docs/timelines.md"].flatMap((name) => [
     ...readFileSync(join(REPO, name), "utf8").matchAll(/```js\n([\s\S]*?)```/g),
   ]);
   expect(examples.length).toBeGreaterThanOrEqual(4);

@@ -3,6 +3,11 @@
 import { parseDocument } from "yaml";
 import { codeSpans, type Section, wordsInCode } from "./manual.js";
 
+const STATE_BOXES = ["states", "attacks"].flatMap((section) => [
+  `character.${section}.hitboxes`,
+  `character.${section}.hurtboxes`,
+]);
+
 /**
  * The tables that list the keys of a parent: the page, the heading, the first cell of the table's header, and then the
  * parents. A table whose header names its parent in code, as in "Key of `hits`", needs no entry.
@@ -19,6 +24,16 @@ const TABLES: [page: string, heading: string, header: string, ...parents: string
     "character.states",
     "character.attacks",
     "config.spec.states",
+  ],
+  ["combat", "Boxes", "Key of a box", "character.hurtboxes", ...STATE_BOXES],
+  ["combat", "Boxes", "Key of a state's box", ...STATE_BOXES],
+  [
+    "combat",
+    "Cancels",
+    "Key of a cancel",
+    "character.states.cancels",
+    "character.attacks.cancels",
+    "config.spec.states.cancels",
   ],
   ["shared-cache", "The shared cache", "Setting", "config.sharedCache"],
   ["specs", "Fields", "Field of a spec", "config.spec"],

@@ -3,7 +3,7 @@
 import types
 import typing
 
-SCALARS = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null"}
+SCALARS = {str: "string", bool: "boolean", int: "number", float: "number", type(None): "null", typing.Any: "json"}
 
 
 def shape_of(hint):

@@ -29,6 +29,7 @@ test("a fast fist does not pass through, whether the arm or the whole character 
   expect(overlaps(past, HERE, target, HERE)).toBe(false);
   expect(overlaps({ ...past, lastFrom: [0, 1, 0], lastTo: [0, 1, 0] }, HERE, target, HERE)).toBe(true);
   expect(overlaps(past, { ...HERE, last: { ...HERE, z: -2 } }, target, HERE)).toBe(true);
+  expect(overlaps(past, { ...HERE, facing: -1, last: HERE }, ball([0, 1, 0]), HERE)).toBe(false);
   expect(() => overlaps(past, { ...HERE, x: Number.NaN }, target, HERE)).toThrow(RangeError);
 });
 
