@@ -12,11 +12,11 @@ export interface FittedCapsule extends Capsule {
   node: number;
 }
 
-// These three are shares of the body's size.
+// These distances are shares of the body's size.
 /** A part that strays less than this from where another bone would carry it can share that bone's capsule. */
 const MOST_STRAYING = 0.035;
-/** A part this small, such as a finger, gets no capsule of its own. */
-const LEAST_EXTENT = 0.07;
+/** A part that is shorter than this, and has less volume than a ball of that radius, is a finger or a toe. */
+const [LEAST_EXTENT, LEAST_RADIUS] = [0.15, 0.035];
 /** A part whose skin is this near to the other capsules needs none of its own. */
 const NEAR_ENOUGH = 0.01;
 /** Two parts share a capsule only if it is at most this much larger than their own two. */
@@ -49,7 +49,9 @@ export function fitCapsules(
         (end) =>
           distance(transformPoint(pose[node], 0, ...end), transformPoint(pose[host], 0, ...end)) > size * MOST_STRAYING,
       );
-    const isSmall = distance(capsule.from, capsule.to) + 2 * capsule.radius < size * LEAST_EXTENT;
+    const isSmall =
+      distance(capsule.from, capsule.to) + 2 * capsule.radius < size * LEAST_EXTENT &&
+      volumeOf(capsule) < volumeOf({ ...capsule, to: capsule.from, radius: size * LEAST_RADIUS });
     const joined = [...hosts, ...own];
     const fits = volumeOf(capsuleAround(joined)) < (volumeOf(capsule) + volumeOf(capsuleAround(hosts))) * MOST_GROWTH;
     if (isSmall || (fits && !poses.some(strays))) parts.set(host, joined).delete(node);
