@@ -30,10 +30,10 @@ export const hurtboxesSchema = z
 
 export const stateBoxFields = {
   hitboxes: z
-    .record(name, z.union([hitboxSchema, z.array(hitboxSchema)]))
+    .record(name, z.union([hitboxSchema, z.array(hitboxSchema), z.literal("off")]))
     .describe("Where the state hits. Each is on during the active windows, unless it says otherwise."),
   hurtboxes: z
-    .record(name, z.union([hurtboxChangeSchema, z.array(hurtboxChangeSchema)]))
+    .record(name, z.union([hurtboxChangeSchema, z.array(hurtboxChangeSchema), z.literal("off")]))
     .describe("Hurtboxes to move, add or turn off in this state."),
 };
 

@@ -28,11 +28,11 @@ export function combatSettings(own: CharacterFile, table: StateTable): CombatSet
   return { hurtboxes: listed(own.hurtboxes, ["hurtboxes"]), states: new Map(states) };
 }
 
-function listed(boxes: Record<string, BoxSettings | BoxSettings[]> = {}, at: PropertyKey[]): WrittenBox[] {
+function listed(boxes: Record<string, BoxSettings | BoxSettings[] | "off"> = {}, at: PropertyKey[]): WrittenBox[] {
   return Object.entries(boxes).flatMap(([name, box]) =>
     Array.isArray(box)
       ? box.map((each, index) => ({ ...each, name, path: [...at, name, index] }))
-      : { ...box, name, path: [...at, name] },
+      : { ...(box === "off" ? { off: true } : box), name, path: [...at, name] },
   );
 }
 

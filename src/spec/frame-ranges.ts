@@ -38,7 +38,8 @@ export function rangesOf(
     // Windows may be markers on a clip that has not been made yet.
     const isPending = names.length === 0 && (timing.state.missing || timing.state.fallback);
     if (ranges.length === 0 && !isPending) {
-      const fix = names.length > 0 ? suggest(during, names) : "Give the state windows, or write during: [first, last].";
+      const isMeantAsName = names.length > 0 && !/^\d/.test(during);
+      const fix = isMeantAsName ? suggest(during, names) : "Name one of its windows, or write frames as in [4, 5].";
       findings.push(error("unknown-name", `${name} has no window "${during}".`, fix, placeOf(path)));
     }
     return ranges;

@@ -155,7 +155,8 @@ hurtboxes: { paw: { bone: hand, radius: 0.1 } }
 states:
   Run: { play: loop, hurtboxes: { paw: { off: true, during: 4 } } }
   Stun: { play: stretch }
-  Taunt: { play: free }`,
+  Taunt: { play: free }
+  Vanish: { clip: Stun, hurtboxes: { paw: off } }`,
 );
 
 test("root motion is taken out of the boxes, so a game's place and a box add up to Blender's", async () => {
@@ -184,6 +185,7 @@ test("boxes follow a loop, an aerial clip and a stretched state, and a state wit
   expect(player.hurtboxes()[0].from[0]).toBe(2.5);
   player.play("Stun", { length: 22, frame: 9 });
   expect(player.hurtboxes()[0].from[0]).toBe(0.4);
+  expect(hero.hurtboxesAt("Vanish", 1)).toEqual([]);
   expect(hero.hurtboxesAt("Taunt", 9)[0].from).toEqual([0, 2, 0]);
 });
 
