@@ -139,13 +139,18 @@ class _ModelParts:
 
 
 def bake_digest(character: PreparedCharacter, material: Any) -> tuple[str, list[str]]:
-    """Returns a digest of one material, and the ids of its images, whose content the digest leaves out."""
+    """Returns a digest of one material, and the ids of its images, which have fingerprints of their own.
+
+    By now an image's path is that of a temporary copy, so it must not count.
+    """
     by_name_only = [*character.armatures.all, character.scene]
-    fingerprint = FingerprintBuilder(vertex_weights, character.owners, by_name_only, _is_packed_data)
+    fingerprint = FingerprintBuilder(
+        vertex_weights, character.owners, by_name_only, lambda each: isinstance(each, bpy.types.Image)
+    )
     fingerprint.add(material)
     _add_look_inputs(fingerprint, character, material)
     digest = fingerprint.finish()["digest"]
-    return digest, sorted(image.name_full for image in fingerprint.reached(bpy.types.Image))
+    return digest, sorted(image.name_full for image in fingerprint.apart)
 
 
 def _add_look_inputs(fingerprint: FingerprintBuilder, character: PreparedCharacter, material: Any) -> None:

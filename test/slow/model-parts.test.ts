@@ -32,13 +32,19 @@ add_uv_map(sheet, "Tall", lambda x, z: (z * 3, x))
 add_uv_map(sheet, "Unused", lambda x, z: (0, 0))
 for face in sheet.data.polygons:
     face.material_index = face.index
+# An sRGB image in an input that takes a number would be baked, since glTF reads such a texture as it is stored.
+def as_numbers(image):
+    image.colorspace_settings.name = "Non-Color"
+    return image
 skin = load_image(here + "skin.png", RED)
-add_material(sheet, "Skin", Base_Color=skin, Roughness=load_image(here + "rough.tga", GREY, 8, "TARGA"))
+add_material(sheet, "Skin", Base_Color=skin, Roughness=as_numbers(load_image(here + "rough.tga", GREY, 8, "TARGA")))
 coat = add_material(sheet, "Coat", Base_Color=load_image(here + "coat.jpg", GREEN, 8, "JPEG"))
 read_uvs_from(coat[0], "ShaderNodeUVMap", uv_map="Tall")
 packed = load_image("packed.png", (0, 0, 1, 1))
 packed.pack()
-add_material(sheet, "Boots", Base_Color=packed, Occlusion=load_image(here + "shade.png", GREY), Metallic=skin)
+metal = as_numbers(load_image(here + "metal.png", RED))
+add_material(sheet, "Boots", Base_Color=packed, Occlusion=load_image(here + "shade.png", GREY), Metallic=metal)
+add_material(add_sheet(rig, "Worn", 1), "Worn", Roughness=load_image(here + "worn.tga", GREY, 8, "TARGA"))
 sheet.data.attributes.new("_heat", "INT", "FACE").data.foreach_set("value", [5, 6, 7])
 
 if bpy.app.version >= (4, 1):
@@ -94,7 +100,8 @@ describe.each(["3.4", "4.3", "5.2"] as const)("Blender %s", (version) => {
     const { glb } = readPublished(join(project, "out"), "hero");
     expect(await gltfErrors(glb)).toEqual([]);
     const model = (await io.readBinary(glb)).getRoot();
-    const isFromBlender = ({ kind }: { kind: string }) => /^(mesh|shape key|materials.*|texture|poses)$/.test(kind);
+    const isFromBlender = ({ kind }: { kind: string }) =>
+      /^(mesh|shape key|materials.*|baked material|texture|poses)$/.test(kind);
     return {
       model,
       primitivesOf: (name: string) =>
@@ -136,6 +143,7 @@ describe.each(["3.4", "4.3", "5.2"] as const)("Blender %s", (version) => {
     const [ours, theirs] = [built.model, stock].map((model) =>
       model
         .listTextures()
+        .filter((texture) => texture.getName() !== "worn")
         .map((texture) => `${texture.getName()} ${sha256(texture.getImage() ?? "")}`)
         .sort(),
     );
@@ -197,12 +205,13 @@ describe.each(["3.4", "4.3", "5.2"] as const)("Blender %s", (version) => {
     ["a material", "material.blend", "hero.blend", ["materials", "materials with their images"]],
     ["a packed texture", "packed.blend", "hero.blend", ["texture packed.png"]],
     ["a texture", "repainted.tga", "rough.tga", ["texture rough.tga"]],
+    ["an image that is baked", "repainted.tga", "worn.tga", ["baked material Worn"]],
     // Its size decides whether it shares a texture with the metal.
     [
       "an occlusion map",
       "repainted.png",
       "shade.png",
-      ["materials with their images", "texture shade.png", "texture skin.png"],
+      ["materials with their images", "texture metal.png", "texture shade.png"],
     ],
     // Each clip holds a weight for every shape key.
     ["the list of shape keys", "new key.blend", "hero.blend", ["poses Walk", "shape key Body: Left"]],
