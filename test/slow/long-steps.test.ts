@@ -100,13 +100,15 @@ test.skipIf(NO_STAND_INS)("a Blender that does not stop a cancelled job is repla
       borrowFrom: null,
       scripts: true,
     },
-    members: { armature: "Rig", objects: [], origin: null },
+    members: { armature: "Rig", joined: [], objects: [], origin: null },
     take: { kind: "timeline", bindings: [], tracks: [], held: {} },
     frames: [frame],
     probeFrame: frame,
     bones: ["arm"],
     objects: [],
     morphs: [],
+    values: [],
+    carriers: {},
   });
 
   const controller = new AbortController();
