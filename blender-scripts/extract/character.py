@@ -10,17 +10,25 @@ import bpy
 from . import playback
 from .animated import AnimatedProperties
 from .armatures import Armatures
+from .attribute_nodes import animated_holders, layer_paths_read, move_layer_properties_to_scene
 from .bindings import ActionBinder, BoundPart
 from .boxes import is_box, is_hidden_by_default
 from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
-from .drawn import draws, shading_blocks, users_by_material
+from .drawn import draws, instanced_objects, shading_blocks, users_by_material
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
 from .protocol.jobs import CharacterMembers, Take
 from .uv_warps import UvWarps
-from .visibility import HIDING_PATHS, parts_without_hiding, path_as_saved, redirect_hiding
+from .visibility import (
+    HIDING_PATHS,
+    objects_read_as_switches,
+    parts_without_hiding,
+    path_as_saved,
+    redirect_hiding,
+    show_in_every_instance,
+)
 
 # The frame at which the rest state is evaluated. Any fixed number would do.
 REST_FRAME = 1
@@ -58,6 +66,7 @@ class PreparedCharacter:
         self.drawn = [item for item in self.objects if draws(item)]
         self.boxes = [item for item in self.objects if is_box(item)]
         self.hidable = [*self.drawn, *self.boxes]
+        self.instanced = instanced_objects(self.drawn)
         self.uv_warps = UvWarps(self.drawn)
         self.material_users = users_by_material(self.drawn)
         blocks = (block for material in self.material_users for block in shading_blocks(material))
@@ -72,13 +81,18 @@ class PreparedCharacter:
         rigs = [*self.armatures.all, *([self.attacker] if self.attacker else [])]
         posing = [*rigs, *shape_keys, *self_moving]
         warping = [each for warp in self.uv_warps.carried for each in (warp.item, *warp.targets)]
+        holders = animated_holders(self.material_users)
+        # The material that reads each path from the scene to a property of the view layer.
+        self.layer_paths = {path: each for each in self.material_users for path in layer_paths_read(each).values()}
+        move_layer_properties_to_scene(self.material_users)
         # `movers` holds every data-block that can change a bone, an object's place, a shape key's value or a material.
         # `referenced` holds those that another data-block reads.
-        self.movers, self.referenced = with_dependencies([*posing, *self.shading, *warping])
+        self.movers, self.referenced = with_dependencies([*posing, *self.shading, *warping, *holders])
         # `owners` holds every data-block whose animation can reach the character.
         self.owners = list(dict.fromkeys((*self.movers, *animated_deformers(self.objects))))
 
-        redirect_hiding(self.hidable, self.owners)
+        self._switches = objects_read_as_switches(self.owners)
+        redirect_hiding([*self.hidable, *self._switches, *self.instanced], self.owners)
         self.binder = ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
@@ -105,6 +119,9 @@ class PreparedCharacter:
         self._drop_widgets()
         with self.without_modifiers():
             self.evaluate_at_rest()
+        for item in (item for item in self.instanced if item.animation_data):
+            if any((item, path) in self.animated.properties for path in HIDING_PATHS):
+                show_in_every_instance(item)
         self.uv_warps.note_rest()
 
     @cached_property
@@ -112,8 +129,8 @@ class PreparedCharacter:
         return AnimatedProperties(self.owners, self.bound_parts, self.binder, self.keyed_properties)
 
     def is_hiding(self, owner: Any, path: str) -> bool:
-        """Tells whether the channel shows and hides a part of the model, or a box."""
-        return path in HIDING_PATHS and owner in self.hidable
+        """Tells whether the channel shows and hides a part of the model or a box, by itself or through a driver."""
+        return path in HIDING_PATHS and (owner in self.hidable or owner in self._switches)
 
     def has_same_defaults(self) -> bool:
         """Tells whether the keys, which may have been edited, would still give the prepared values."""
@@ -192,11 +209,17 @@ class PreparedCharacter:
                     if bound.elsewhere is None and is_hiding and owner in self.boxes:
                         self.reset_channels[owner, channel] = None
                         found.write(is_hidden_by_default(owner))
-                    elif bound.elsewhere is None and (is_hiding or owner in self.shading):
+                    elif bound.elsewhere is None and (is_hiding or self._only_shades(owner, channel[0])):
                         self._reset_look(owner, channel, found, every)
                     elif bound.elsewhere is None:
                         self._reset(owner, channel, found, bound)
         return keyed
+
+    def _only_shades(self, owner: Any, path: str) -> bool:
+        if owner not in self.drawn:
+            return owner in self.shading
+        warps = (modifier.path_from_id() for modifier in owner.modifiers if modifier.type == "UV_WARP")
+        return path == "color" or path.startswith(tuple(warps))
 
     def _reset_look(self, owner: Any, channel: Channel, found: Property, every: list[BoundPart]) -> None:
         own = (bound for bound in every if owner in bound.owners and bound.elsewhere is None)
@@ -232,7 +255,7 @@ class PreparedCharacter:
                     bone.custom_shape = None
 
     def _show_everything(self) -> None:
-        for item in self.scene.collection.objects:
+        for item in dict.fromkeys((*self.scene.collection.objects, *self._switches)):
             for curve in drivers_of(item):
                 if VISIBILITY.fullmatch(curve.data_path) and not self.is_hiding(item, curve.data_path):
                     item.animation_data.drivers.remove(curve)

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from .attribute_nodes import properties_read
 from .character import PreparedCharacter
 from .fingerprint import FingerprintBuilder
 from .geometry import WeightReader
@@ -29,6 +30,9 @@ def motion_fingerprint(character: PreparedCharacter, weights: WeightReader, valu
         fingerprint.add(material)
         for item in character.material_users[material]:
             fingerprint.add_motion_only(item)
+        for holder, name in properties_read(material, character.material_users[material]):
+            fingerprint.add_values(owner_id(holder))
+            fingerprint.add_number(holder, name)
     for warp in character.uv_warps.carried:
         fingerprint.add(warp.modifier)
         fingerprint.add_values([(uv.name, warp.moves(uv.name), uv.active_render) for uv in warp.item.data.uv_layers])

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .drawn import shown_objects
+from .drawn import shading_blocks, shown_objects, users_by_material
 
 # These modifiers neither move nor add a vertex.
 SHADING_MODIFIERS = ("TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "UV_PROJECT")
@@ -31,15 +31,23 @@ def with_dependencies(roots: Iterable[Any], with_geometry: bool = False) -> tupl
 
 
 def animated_deformers(objects: list[Any]) -> list[Any]:
-    """Returns the data-blocks that can change the shape of the objects and have animation, such as a lattice's keys."""
+    """Returns the data-blocks that have animation and can change the objects' shapes or UVs, as a lattice can."""
     meshes = [each for item in objects for each in shown_objects(item) if each.type != "EMPTY"]
     enabled = (modifier for item in meshes for modifier in item.modifiers if modifier.show_viewport)
     modifiers = [modifier for modifier in enabled if modifier.type not in SHADING_MODIFIERS]
     roots = [*(item.data for item in meshes), *(block for modifier in modifiers for block in linked_blocks(modifier))]
     roots += [each for item in objects for each in shown_objects(item)[1:]]
+    roots += [each for item in meshes for modifier in item.modifiers for each in projectors_of(modifier)]
+    trees = (tree for material in users_by_material(objects) for tree in shading_blocks(material)[1:])
+    roots += [node.object for tree in trees for node in tree.nodes if node.type == "TEX_COORD" and node.object]
     return [
         block for block in with_dependencies(roots, with_geometry=True)[0] if getattr(block, "animation_data", None)
     ]
+
+
+def projectors_of(modifier: Any) -> list[Any]:
+    is_projecting = modifier.type == "UV_PROJECT" and modifier.show_viewport
+    return [each.object for each in modifier.projectors if each.object] if is_projecting else []
 
 
 def drivers_of(block: Any) -> list[Any]:

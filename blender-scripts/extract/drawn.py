@@ -25,6 +25,11 @@ def shown_objects(item: Any) -> list[Any]:
     return list(found)
 
 
+def instanced_objects(objects: list[Any]) -> list[Any]:
+    """Returns the objects that can give a mesh, and that these objects show copies of."""
+    return list(filter(draws, dict.fromkeys(each for item in objects for each in shown_objects(item)[1:])))
+
+
 def _instanced_by(item: Any) -> Iterator[Any]:
     if item.instance_type == "COLLECTION" and item.instance_collection:
         yield from item.instance_collection.all_objects

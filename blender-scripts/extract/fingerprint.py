@@ -74,6 +74,10 @@ class FingerprintBuilder:
         self._add_custom(block)
         self._visit_pending()
 
+    def add_number(self, block: Any, name: str) -> None:
+        """Adds one custom property that can be keyed."""
+        self._values.append([each for each in _numeric_properties(block) if each[0] == name])
+
     def reached(self, kind: Any) -> list[Any]:
         """Returns the structs of this type that have been reached so far."""
         return [struct for struct in self._seen if isinstance(struct, kind)]

@@ -36,7 +36,7 @@ from .protocol.inspection import (
 )
 from .simulation import simulations_of
 from .skin_facts import skin_facts_of
-from .visibility import path_as_saved
+from .visibility import HIDING_PATHS, path_as_saved
 
 # Blender leaves a vertex where it is if its weights add up to less than this.
 LEAST_WEIGHT = 1e-4
@@ -183,6 +183,8 @@ def _describe_channel_set(character: PreparedCharacter, key: ChannelSetKey) -> C
 def _describe_unusual_channel(character: PreparedCharacter, owner: Any, channel: Channel) -> ChannelFacts | None:
     """Returns None for an ordinary channel, which sets a value that Blender uses and that has a safe default."""
     path = channel[0]
+    if path in HIDING_PATHS and owner in character.instanced and not character.is_hiding(owner, path):
+        return None  # It is among the lost channels.
     if VISIBILITY.fullmatch(path) and not character.is_hiding(owner, path):
         return {"path": path_as_saved(path), "owner": owner_id(owner), "target": "visibility", "savedValue": None}
     found = character.binder.property_of(owner, channel)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from . import hair, versions
 from .geometry import VertexWeights, corner_vertices, face_slots
 from .hidden_state import has_hidden_state
+from .properties import ALWAYS_SHOWN
 
 # An object that would add more vertices than this is exported without its instances and hair.
 MOST_ADDED_VERTICES = 500_000
@@ -27,6 +28,8 @@ class Piece(NamedTuple):
     is_mirrored: bool
     # It is None if only the positions were asked for.
     mesh: Any
+    # It takes an instance's mesh to `positions`. Strands have none.
+    matrix: NDArray[Any] | None = None
 
 
 def may_have_pieces(item: Any) -> bool:
@@ -80,7 +83,7 @@ def _instances_of(evaluated: Any, depsgraph: Any, with_meshes: bool) -> Iterator
         if not instance.is_instance or instance.parent.original != evaluated.original:
             continue
         shown, matrix = instance.object, np.array(to_own @ instance.matrix_world)
-        if shown.original.hide_render and shown.original != evaluated.original:
+        if shown.original.hide_render and shown.original != evaluated.original and ALWAYS_SHOWN not in shown.original:
             continue
         if shown.type == "CURVES" and len(shown.data.points) and shown.original.type != "CURVE":
             yield _hair_piece(hair.curve_strands(shown.data), matrix, with_meshes)
@@ -90,11 +93,15 @@ def _instances_of(evaluated: Any, depsgraph: Any, with_meshes: bool) -> Iterator
                 known[key] = versions.read_positions(shown.data), _copy_of(shown, evaluated) if with_meshes else None
             points, mesh = known[key]
             is_mirrored = np.linalg.det(matrix) < 0
-            yield Piece(moved(points, matrix), np.array([len(points)]), matrix[None, :3, 3], is_mirrored, mesh)
+            yield Piece(moved(points, matrix), np.array([len(points)]), matrix[None, :3, 3], is_mirrored, mesh, matrix)
 
 
 def _copy_of(shown: Any, instancer: Any) -> Any:
     mesh = shown.data.copy()
+    if shown.original != instancer.original and shown.original.type == "MESH":
+        own = shown.original.data
+        mesh.use_auto_texspace = False
+        mesh.texspace_location, mesh.texspace_size = own.texspace_location, own.texspace_size
     slots = shown.original.material_slots if shown.original != instancer.original else []
     for index, material in enumerate(mesh.materials):
         is_own = index < len(slots) and slots[index].link == "OBJECT"

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 
 from .animated import AnimatedChannel
+from .attribute_nodes import properties_read
 from .boxes import SIZE_PATH
 from .character import PreparedCharacter
 from .drawn import shading_blocks
@@ -36,6 +37,7 @@ class LiveValues:
             for material, users in character.material_users.items()
             if material in character.uv_warps.of_material
             or any(block.animation_data for block in (*shading_blocks(material), *users))
+            or any(holder.animation_data for holder, _ in properties_read(material, users))
         }
         self.custom: dict[AnimatedChannel, tuple[str, str]] = {
             channel: (holder, found.name)
@@ -71,8 +73,10 @@ class LiveValues:
         own = (item for item in character.objects if (False, item.name) in holders)
         return {item.name_full for item in (*own, *(user for users in showing for user in users))}
 
-    def reader(self, targets: list[LiveValue], depsgraph: Any) -> Callable[[], list[float]]:
-        """A value that this file does not have is read as NaN."""
+    def reader(self, targets: list[LiveValue], depsgraph: Any, clipped: set[str]) -> Callable[[], list[float]]:
+        """A value that this file does not have is read as NaN. Materials that exceed glTF's range go into `clipped`."""
+        names = {target["holder"] for target in targets if target["kind"] == "material"}
+        looks = [look for material, look in self.looks.items() if material.name in names]
         readers = [self._reader_of(target) or (lambda _, t=target: [math.nan] * t["width"]) for target in targets]
 
         def evaluated(struct: Any) -> Any:
@@ -81,6 +85,7 @@ class LiveValues:
 
         def read() -> list[float]:
             at = Evaluation(evaluated)
+            clipped.update(look.material.name for look in looks if look.is_clipped(at))
             return [number for reader in readers for number in reader(at)]
 
         return read

@@ -57,7 +57,8 @@ def export_materials(character: PreparedCharacter, job: MaterialsJob) -> tuple[M
 def _simplify_materials(character: PreparedCharacter, job: MaterialsJob) -> list[LookFacts]:
     ids = {layout["materials"][slot] for layout in job["meshes"] if layout["materials"] for slot in layout["usedSlots"]}
     looks = [look_of(character, material) for material in bpy.data.materials if material.name_full in ids]
-    described = [describe(look) for look in looks]
+    instanced = {name for layout in job["meshes"] for name in layout["onMovedInstances"]}
+    described = [describe(look, look.material.name_full in instanced) for look in looks]
     for look, facts in zip(looks, described, strict=True):
         if baked := [texture for texture in look.textures.values() if texture.is_baked]:
             digest, images = bake_digest(character, look.material)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from . import versions
 from .geometry import face_sizes, face_slots, read_array, words
 from .layers import layers_of, read_layer
-from .model import RestingModel
+from .model import AppliedMesh, RestingModel
 from .protocol.jobs import MeshJob
 from .protocol.model import MeshLayout, MeshResult, UnrepeatableModifier
 
@@ -25,7 +25,7 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
     # Triangles come in the order of their faces.
     slots = np.repeat(face_slots(mesh), face_sizes(mesh) - 2)
     loose_edges, loose_vertices = _loose_parts(mesh) if job["withLooseParts"] else (NO_VERTICES, NO_VERTICES)
-    layout = _layout_of(item, mesh, slots, len(loose_edges) > 0, len(loose_vertices) > 0)
+    layout = _layout_of(applied, slots, len(loose_edges) > 0, len(loose_vertices) > 0)
     layers = [read_layer(mesh, layer) for layer in layout["layers"]]
     tangents = _tangents(mesh) if job["withTangents"] else []
 
@@ -48,7 +48,8 @@ def read_mesh(model: RestingModel, job: MeshJob) -> tuple[MeshResult, bytes]:
     return result, words(applied.positions, *weights, *topology, applied.normals, *tangents, *layers)
 
 
-def _layout_of(item: Any, mesh: Any, slots: NDArray[Any], has_edges: bool, has_vertices: bool) -> MeshLayout:
+def _layout_of(applied: AppliedMesh, slots: NDArray[Any], has_edges: bool, has_vertices: bool) -> MeshLayout:
+    item, mesh = applied.item, applied.mesh
     colors = mesh.color_attributes
 
     def color_at(index: int) -> str | None:
@@ -58,6 +59,7 @@ def _layout_of(item: Any, mesh: Any, slots: NDArray[Any], has_edges: bool, has_v
         "object": item.name_full,
         "materials": [material and material.name_full for material in mesh.materials],
         "usedSlots": np.flatnonzero(np.bincount(slots)).tolist(),
+        "onMovedInstances": sorted(material.name_full for material in applied.materials_of_moved_instances()),
         "layers": layers_of(mesh),
         "activeUv": next((uv.name for uv in mesh.uv_layers if uv.active), None),
         "renderedUv": next((uv.name for uv in mesh.uv_layers if uv.active_render), None),

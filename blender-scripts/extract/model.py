@@ -1,6 +1,6 @@
 """Evaluates the model's meshes as a game is to get them: with modifiers applied, and with no armature."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import bpy
@@ -15,6 +15,8 @@ from .hair import stop_dynamics
 from .instances import add_pieces, inherited_weights, moved, pieces_of, shows_own_mesh
 from .protocol.jobs import ModelOptions
 from .skin_facts import is_applied, is_skinning
+
+MATRIX_NOISE = 1e-4
 
 
 class AppliedMesh:
@@ -52,6 +54,26 @@ class AppliedMesh:
         points = moved(versions.read_positions(self._surface_mesh), np.array(to_own))
         added = inherited_weights(self._pieces, points, own)
         return VertexWeights(*map(np.concatenate, zip(own, added, strict=True))) if self._own_count else added
+
+    @property
+    def has_instances(self) -> bool:
+        return any(piece.matrix is not None for piece in self._pieces)
+
+    def materials_of_moved_instances(self) -> set[Any]:
+        """Returns the materials of the instances whose own axes are not the object's."""
+        placed = ((each.mesh, each.matrix) for each in self._pieces if each.matrix is not None)
+        meshes = {mesh for mesh, matrix in placed if np.abs(matrix - np.eye(4)).max() > MATRIX_NOISE}
+        return {material for mesh in meshes for material in mesh.materials if material}
+
+    def in_texture_space(self, location: NDArray[Any], size: NDArray[Any]) -> NDArray[Any]:
+        """Returns the positions, with each instance put where it lies in this texture space as it does in its own."""
+
+        @cache
+        def fitted(mesh: Any) -> NDArray[Any]:
+            return (versions.read_positions(mesh) - mesh.texspace_location) / mesh.texspace_size * size + location
+
+        added = (each.positions if each.matrix is None else fitted(each.mesh) for each in self._pieces)
+        return np.concatenate([self.positions[: self._own_count], *added], dtype=np.float32)
 
     @cached_property
     def _scratch(self) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from . import versions
+from .attribute_nodes import properties_read
 from .character import PreparedCharacter
 from .dependencies import skinning_armatures, with_dependencies
 from .drawn import shading_blocks
@@ -161,6 +162,10 @@ def _add_look_inputs(fingerprint: FingerprintBuilder, character: PreparedCharact
     for item in read:
         fingerprint.add_values((item.color[:], item.type == "MESH" and item.data.attributes.keys()))
         fingerprint.add_custom_properties(item)
+    for holder, name in properties_read(material, users):
+        fingerprint.add_values(owner_id(holder))
+        fingerprint.add_number(holder, name)
+        read = [*read, holder]
     placing = [node.object for node in nodes if node.type == "TEX_COORD" and node.object]
     fingerprint.add_values([flat_matrix(item.matrix_world) for item in placing])
     if any(block.animation_data for block in (*blocks, *read)):

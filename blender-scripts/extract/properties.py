@@ -13,6 +13,8 @@ CUSTOM_PROPERTY = re.compile(r'(.*)\["((?:[^"\\]|\\.)*)"\]')
 BONE_IN_PATH = re.compile(r'bones\["((?:[^"\\]|\\.)*)"\]')
 # `visibility.py` keeps `hide_viewport` in this custom property.
 VIEWPORT_STAND_IN = "clipwright_hide_viewport"
+# It gives this one to an object whose copies are in the model, whatever its keys say.
+ALWAYS_SHOWN = "clipwright_always_shown"
 VISIBILITY = re.compile(rf'(.*\.)?hide(_\w+)?|\["{VIEWPORT_STAND_IN}"\]')
 # These properties change only how a rig looks in the viewport.
 COSMETIC = re.compile(rf"{VISIBILITY.pattern}|.*\.(custom_shape\w*|color\..*)|(layers|collections\w*)(\[.*)?")

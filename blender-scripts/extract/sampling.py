@@ -121,7 +121,8 @@ def sample(character: PreparedCharacter, job: SampleJob, live: LiveValues | None
 
     poses = np.empty((FRAMES_IN_BATCH, len(wanted), 4, 4), np.float32)
     worlds = np.empty((FRAMES_IN_BATCH, len(placed), 4, 4), np.float32)
-    read_values = live.reader(job["values"], depsgraph) if live else list
+    clipped: set[str] = set()
+    read_values = live.reader(job["values"], depsgraph, clipped) if live else list
     carried = [(job["bones"].index(name), carrier) for name, carrier in job["carriers"].items()]
     weights = np.empty((len(frames), len(morphs) + sum(value["width"] for value in job["values"])), "<f4")
     batches: list[bytes] = []
@@ -137,7 +138,11 @@ def sample(character: PreparedCharacter, job: SampleJob, live: LiveValues | None
             batches.append(_world_matrices(poses[: row + 1], worlds[: row + 1]))
 
     unsettled = [name for name, moves in zip(job["bones"], player.unsettled[wanted], strict=True) if moves]
-    result: SampleResult = {"unsettled": unsettled, "failedDrivers": invalid_drivers(character)}
+    result: SampleResult = {
+        "unsettled": unsettled,
+        "failedDrivers": invalid_drivers(character),
+        "clippedMaterials": sorted(clipped),
+    }
     return result, b"".join([*batches, weights.tobytes()])
 
 

@@ -39,10 +39,14 @@ class UvWarp:
         return frozenset({AnimatedChannel(self.item, self.modifier.path_from_id())})
 
     def moves(self, uv_map: str) -> bool:
-        """An empty name stands for the UV map that renders use."""
-        layers = self.item.data.uv_layers
-        own = layers.get(self.modifier.uv_layer) or layers.active
-        return own.name == uv_map if uv_map else own.active_render
+        return writes_uv_map(self.modifier, uv_map)
+
+
+def writes_uv_map(modifier: Any, uv_map: str) -> bool:
+    """An empty name stands for the UV map that renders use."""
+    layers = modifier.id_data.data.uv_layers
+    own = layers.get(modifier.uv_layer) or layers.active
+    return own is not None and (own.name == uv_map if uv_map else own.active_render)
 
 
 class UvWarps:

@@ -11,7 +11,7 @@ import bpy
 
 from .curves import ActionPart, read_parts
 from .dependencies import actions_in_use, driver_targets, drivers_of
-from .properties import VIEWPORT_STAND_IN
+from .properties import ALWAYS_SHOWN, VIEWPORT_STAND_IN
 
 VIEWPORT_PATH = f'["{VIEWPORT_STAND_IN}"]'
 HIDING_PATHS = ("hide_render", VIEWPORT_PATH)
@@ -26,9 +26,22 @@ def parts_without_hiding(action: Any) -> list[ActionPart]:
     return read_parts(action) if hiding else parts
 
 
+def objects_read_as_switches(owners: list[Any]) -> list[Any]:
+    """Returns the objects whose visibility a driver reads, as that of an empty which hides several meshes."""
+    targets = (target for owner in owners for target in driver_targets(owner))
+    read = (target.id for target in targets if target.data_path in ("hide_viewport", *HIDING_PATHS))
+    return [item for item in dict.fromkeys(read) if isinstance(item, bpy.types.Object)]
+
+
+def show_in_every_instance(item: Any) -> None:
+    """An instance is part of one mesh, so it cannot be hidden alone. Its saved switches only follow the playhead."""
+    item[ALWAYS_SHOWN] = 1
+    item.hide_viewport = False
+
+
 def redirect_hiding(objects: list[Any], owners: list[Any]) -> None:
     """Gives the stand-in to those of the objects that can be animated, and points the drivers at it."""
-    animated = [item for item in objects if item.animation_data]
+    animated = [item for item in dict.fromkeys(objects) if item.animation_data]
     for item in animated:
         item[VIEWPORT_STAND_IN] = float(item.hide_viewport)
         _redirect(drivers_of(item))

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { pointerAt, pointersOf } from "../support/looks.js";
+import { describe, expect, test } from "vitest";
+import { pointerAt, pointersOf, sizeOf } from "../support/looks.js";
 import { near, sceneProject } from "../support/scenes.js";
 
 const { scene, verify } = sceneProject();
@@ -196,4 +196,138 @@ const scripted = animated("scripted", 'add_driver(m.bsdf.inputs["Roughness"], "d
 test("a material's driver that needs Python is a warning, since it moves nothing", async () => {
   await scripted.open("driver-failed");
   expect(scripted.findings("driver-failed")[0].message).toContain("Skin: nodes");
+});
+
+const PICTURE = 'm.feed("Base Color", m.picture())';
+const WARP = 'warp = card.modifiers.new("Warp", "UV_WARP")';
+const THERE_AND_BACK = `add_action(card, "Walk_Warp", {'modifiers["Warp"].offset': {1: (0, 0), 6: (0.5, 0), 11: (0, 0)}})`;
+const CHECKER = 'm.feed("Base Color", m.node("TexChecker", m.uv(), RED, BLUE, 2))';
+const EMPTY = 'empty = add_object("Pupil"); parent_to_bone(empty, rig, "hand")';
+const SLIDING = `${EMPTY}; add_action(empty, "Walk_Pupil", {"location": {1: (0, 0, 0), 11: (1, 0, 0)}})
+    add_action(empty, "Idle_Pupil", {"location": {1: (0, 0, 0)}})`;
+const BY_EMPTY = 'm.feed("Base Color", m.node("TexGradient", m.node("TexCoord", object=empty).outputs["Object"]))';
+const project = (mesh: string) => `${mesh}.modifiers.new("Project", "UV_PROJECT").projectors[0].object = empty`;
+const onAndOff = (name: string) =>
+  `add_action(card, "Walk_Warp", {'modifiers["Warp"].${name}': {1: False, 6: True, 11: False}})`;
+const HEAT = `{'["heat"]': {1: 0.0, 6: 1.0, 11: 0.0}}`;
+const readHeat = (type: string) =>
+  `heat = m.node("Attribute", attribute_type="${type}", attribute_name="heat").outputs[2]
+    m.feed("Base Color", m.ramp(heat, BLUE, RED))`;
+
+describe("what moves or changes a material in a way that a game cannot is named", () => {
+  const BY_WARP = 'a texture of material "Skin" with modifier "Warp" on "Card"';
+  const SWITCHED = 'cannot switch modifier "Warp" on "Card"';
+  test.each(
+    [
+      ["warped_pattern", `${CHECKER}; ${WARP}; ${THERE_AND_BACK}`, BY_WARP],
+      [
+        "warped_pair",
+        `m.feed("Base Color", m.node("MixRGB", 0.5, m.picture(), m.picture(m.node("Mapping", m.uv(), None, None, (2, 2, 1)))))
+    ${WARP}; ${THERE_AND_BACK}`,
+        BY_WARP,
+      ],
+      ["projected", `${PICTURE}; ${SLIDING}; ${project("card")}`, 'with modifier "Project" on "Card"'],
+      [
+        "projected_at_rest",
+        `${PICTURE}; ${EMPTY}; body.data.materials.append(m.data); skinning = body.modifiers[0]; body.modifiers.remove(skinning)
+    ${project("body")}; body.modifiers.new("Armature", "ARMATURE").object = rig`,
+        'with modifier "Project" on "Body"',
+      ],
+      ["by_empty", `${SLIDING}; ${BY_EMPTY}`, 'material "Skin" with "Pupil"'],
+      ["by_loose_empty", `${SLIDING}; empty.parent = None; ${BY_EMPTY}`, 'material "Skin" with "Pupil"'],
+      ["by_other_bone", `${EMPTY}; empty.parent_bone = "root"; ${BY_EMPTY}`, 'material "Skin" with "Pupil"'],
+      ["warp_in_viewport", `${PICTURE}; ${WARP}; warp.offset = (0.5, 0); ${onAndOff("show_viewport")}`, SWITCHED],
+      ["warp_in_render", `${PICTURE}; ${WARP}; warp.offset = (0.5, 0); ${onAndOff("show_render")}`, SWITCHED],
+      [
+        "shared_heat",
+        `${readHeat("OBJECT")}; body.data.materials.append(m.data); card["heat"] = body["heat"] = 0.0
+    add_driver(card, '["heat"]', "x", rig)`,
+        'Card: ["heat"] in material "Skin"',
+      ],
+      [
+        "layer_heat",
+        `${readHeat("VIEW_LAYER")}; bpy.context.view_layer["heat"] = 0.0
+    add_driver(bpy.context.view_layer, '["heat"]', "x", rig)`,
+        '["heat"] in material "Skin"',
+      ],
+      [
+        "swapped",
+        `Material(card, "Other")
+    add_action(card.data, "Walk_Swap", {f"polygons[{at}].material_index": {1: 0, 6: 1} for at in range(36)})`,
+        ": Card: polygons[].material_index.",
+      ],
+    ].map(([id, python, text]) => [id, animated(id, python), text] as const),
+  )("%s", async (_, made, text) => {
+    await made.open("channel-lost");
+    expect(made.findings("channel-lost")[0].message).toContain(text);
+  });
+});
+
+describe("an object that places a texture is not named if it only rides with the mesh", () => {
+  test.each(
+    [
+      ["riding_empty", `${EMPTY}; ${BY_EMPTY}`],
+      ["riding_above", `${EMPTY}; empty.parent_bone = "arm"; ${BY_EMPTY}`],
+      ["riding_projector", `${PICTURE}; ${EMPTY}; ${project("card")}`],
+      ["riding_on_skin", `${EMPTY}; ${BY_EMPTY}; body.data.materials.append(m.data)`],
+      ["unread_projector", `${SLIDING}; ${project("card")}`],
+      ["still_warp", `${CHECKER}; ${WARP}; ${EMPTY}; warp.object_from, warp.object_to = empty, card`],
+      ["warp_of_unread_map", `m.feed("Base Color", m.node("TexGradient")); ${WARP}; ${THERE_AND_BACK}`],
+    ].map(([id, python]) => [id, animated(id, python)] as const),
+  )("%s", async (_, made) => {
+    await made.open();
+  });
+});
+
+const returning = animated("returning", `${PICTURE}; ${WARP}; ${THERE_AND_BACK}; bpy.context.scene.frame_set(6)`);
+test("a UV Warp that starts and ends on one value has it in other clips", async () => {
+  const bundle = await returning.open();
+  expect(await pointerAt(bundle, "Walk", 6, "offset")).toEqual(near(0.5, 0));
+  expect(await pointerAt(bundle, "Idle", 6, "offset")).toEqual(near(0, 0));
+});
+
+describe("an Attribute node is followed to a property of", () => {
+  test.each(
+    [
+      ["mesh_heat", "OBJECT", "card.data"],
+      ["scene_heat", "VIEW_LAYER", "bpy.context.scene"],
+      ["world_heat", "VIEW_LAYER", 'bpy.context.scene.world = bpy.data.worlds.new("Sky")'],
+    ].map(([id, type, holder]) => {
+      const keys = `holder = ${holder}; holder["heat"] = 0.0; add_action(holder, "Walk_Heat", ${HEAT})`;
+      return [id, animated(id, `${readHeat(type)}; ${keys}; bpy.context.scene.frame_set(6)`)] as const;
+    }),
+  )("%s", async (_, made) => {
+    const bundle = await made.open();
+    expect(bundle.frames).toEqual({ Idle: 11, Walk: 11 });
+    expect(await pointerAt(bundle, "Walk", 6, "baseColorFactor")).toEqual(near(1, 0, 0, 1));
+    expect(await pointerAt(bundle, "Idle", 6, "baseColorFactor")).toEqual(near(0, 0, 1, 1));
+  });
+});
+
+const overbright = animated(
+  "overbright",
+  `mix = m.node("MixRGB", 1, m.picture(), WHITE, blend_type="MULTIPLY"); m.feed("Base Color", mix)
+    key_socket(mix.inputs[2], "Walk_Hit", {1: WHITE, 6: (4, 4, 4, 1), 11: WHITE})`,
+);
+test("a multiplier that goes above 1 is named, with its clip", async () => {
+  await overbright.open("material-differs");
+  expect(overbright.findings("material-differs")).toMatchObject([
+    { clip: "Walk", message: expect.stringContaining('material "Skin" goes above 1') },
+  ]);
+});
+
+describe("a driver can follow the keyed visibility of an empty", () => {
+  test.each(
+    ["hide_render", "hide_viewport"].map((path) => {
+      const python = `${EMPTY}; add_action(empty, "Walk_Pupil", {"${path}": {1: False, 6: True, 11: False}})
+    driver = card.driver_add("${path}").driver; variable = driver.variables.new(); driver.expression = variable.name
+    variable.targets[0].id, variable.targets[0].data_path = empty, "${path}"
+    bpy.context.scene.frame_set(6)`;
+      return [path, animated(path, python)] as const;
+    }),
+  )("%s", async (_, made) => {
+    const bundle = await made.open();
+    const isShown = (clip: string, frame: number) => sizeOf(bundle, clip, frame, "Card") > 0.5;
+    expect([isShown("Walk", 1), isShown("Walk", 7), isShown("Idle", 7)]).toEqual([true, false, true]);
+  });
 });

@@ -1,8 +1,9 @@
+import { copyFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { run, snapshot } from "../support/cli.js";
 import { texelOf } from "../support/looks.js";
-import { near, sceneProject } from "../support/scenes.js";
+import { near, openBundle, sceneProject } from "../support/scenes.js";
 
 const { root, scene, verify } = sceneProject();
 
@@ -227,4 +228,52 @@ test("a prop that a scale of 0 hides is baked and verified as if it had its size
   const { bundle, pbr } = await shrunk.open();
   const [red, green, blue] = texelOf(bundle, pbr.baseColorTexture, 0.1, 0.1);
   expect([red + blue, green]).toEqual([255, 0]);
+});
+
+/** Two copies of the card, a metre apart, and no longer the card itself. */
+const COPIES = `inner, outer = bpy.data.collections.new("Inner"), bpy.data.collections.new("Outer")
+    card.parent = None; bpy.context.scene.collection.objects.unlink(card); inner.objects.link(card)
+    for x in (0, 2):
+        copy = bpy.data.objects.new("Copy", None); outer.objects.link(copy)
+        copy.instance_type, copy.instance_collection, copy.location = "COLLECTION", inner, (x, 0, 0)
+    held = add_object("Held"); held.instance_type, held.instance_collection = "COLLECTION", outer
+    parent_to_bone(held, rig, "hand")`;
+
+const copies = material("copies", `m.feed("Base Color", ${GRADIENT})\n${COPIES}`);
+test("each instance is baked with its own Generated coordinates", async () => {
+  const { bundle, pbr } = await copies.open();
+  const { position, uv } = bundle.meshesOf("Held")[0].geometry.attributes;
+  const blueAt = (x: number) => {
+    const isThere = (at: number) =>
+      Math.abs(position.getX(at) - x) + Math.abs(Math.hypot(position.getY(at), position.getZ(at)) - 0.5) < 1e-3;
+    const at = [...Array(position.count).keys()].filter(isThere)[0];
+    return texelOf(bundle, pbr.baseColorTexture, uv.getX(at), 1 - uv.getY(at))[2];
+  };
+  // In sRGB, a sixth is 113 and a half is 188.
+  expect([1 / 6, 0.5, 2 + 1 / 6, 2.5].map(blueAt)).toEqual(
+    [113, 188, 113, 188].map((byte) => expect.closeTo(byte, -0.7)),
+  );
+});
+
+const BY_OBJECT = 'm.feed("Base Color", m.node("TexGradient", m.node("TexCoord").outputs["Object"]))';
+const apart = material("apart", `${BY_OBJECT}\n${COPIES}`);
+const inPlace = material("in_place", `${BY_OBJECT}\n${COPIES}; held.instance_collection = inner`);
+test("Object coordinates on instances are named, unless the instances have the object's own", async () => {
+  await apart.open("material-differs");
+  expect(apart.findings("material-differs")[0].message).toContain('"Texture Coordinate" is baked for the whole object');
+  await inPlace.open();
+});
+
+const TONED = `tone = m.node("Attribute", attribute_type="VIEW_LAYER", attribute_name="tone").outputs[2]
+    m.feed("Base Color", m.ramp(m.node("Math", m.node("TexGradient").outputs[1], tone, operation="ADD"), RED, BLUE))`;
+const toned = material(
+  "toned",
+  `${TONED}; bpy.context.view_layer["tone"] = -1.0; save("retoned.blend"); bpy.context.view_layer["tone"] = 1.0`,
+);
+test("a bake reads the view layer's properties, and is made again when one changes", async () => {
+  expect((await toned.open()).pbr.baseColorFactor).toEqual(near(0, 0, 1, 1));
+  copyFileSync(join(root, "retoned.blend"), join(root, "characters/toned/toned.blend"));
+  await run(root, ["build", "characters/toned", "--out", "retoned"]);
+  const { json } = await openBundle(join(root, "retoned"), "toned");
+  expect(json.materials[0].pbrMetallicRoughness.baseColorFactor).toEqual(near(1, 0, 0, 1));
 });

@@ -102,6 +102,26 @@ describe("instances and hair", () => {
     expect(await verify("held")).toEqual([]);
   });
 
+  test.each(
+    ["hide_render", "hide_viewport"].map((path) => {
+      const python = `
+    slide(rig, "Walk")
+    props = bpy.data.collections.new("Props")
+    for name, x in (("Blade", 0), ("Gem", 1)):
+        item = add_boxes(name, [(x, 0, 0)])
+        bpy.context.scene.collection.objects.unlink(item)
+        props.objects.link(item)
+    add_action(item, "Walk_Gem", {"${path}": {6: False, 1: True}})
+    holder = add_object("Held")
+    holder.instance_type, holder.instance_collection = "COLLECTION", props
+    parent_to_bone(holder, rig, "hand")`;
+      return [path, scene(path, python)] as const;
+    }),
+  )("an object of an instance whose %s is keyed is in the model, and is named", async (_, made) => {
+    expect(sizeOf(await made.open("channel-lost"), "Walk", 1, "Held")).toBeCloseTo(1.2, 3);
+    expect(made.findings("channel-lost")[0].message).toContain('always shows "Gem"');
+  });
+
   const SPIKES = `${BEND}
 tree = bpy.data.node_groups.new("Spikes", "GeometryNodeTree")
 for side in ("INPUT", "OUTPUT"):
@@ -203,6 +223,31 @@ describe("shapes that change in other ways", () => {
     const bundle = await whip.open();
     expect([1, 6, 11].map((frame) => sizeOf(bundle, "Walk", frame, "Whip"))).toEqual(near(0.2, 1.1, 2));
     expect([bundle.joints, bundle.data.skin]).toEqual([["root", "arm", "hand"], undefined]);
+  });
+});
+
+describe("a modifier's switch for renders", () => {
+  const ARRAY = 'slide(rig, "Walk")\narray = add_card(rig).modifiers.new("Twice", "ARRAY")';
+  const withArray = (id: string, python: string) => scene(id, `from nodes import add_card\n${ARRAY}\n${python}`);
+  test.each([
+    [
+      "keyed",
+      withArray(
+        "keyed_switch",
+        `add_action(array.id_data, "Walk_Card", {'modifiers["Twice"].show_render': {1: False, 6: True}})`,
+      ),
+    ],
+    ["driven", withArray("driven_switch", 'add_driver(array, "show_render", "x > 0.5", rig)')],
+  ])("is named if it is %s", async (_, made) => {
+    await made.open("channel-lost");
+    expect(made.findings("channel-lost")[0].message).toContain('cannot switch modifier "Twice" on "Card"');
+  });
+
+  const notRendered = withArray("not_rendered", "array.show_render = False");
+  const onlyRendered = withArray("only_rendered", "array.show_viewport = False");
+  test("does not count if it is only set", async () => {
+    const bundles = [await notRendered.open(), await onlyRendered.open()];
+    expect(bundles.map((bundle) => sizeOf(bundle, "Walk", 1, "Card"))).toEqual(near(2, 1));
   });
 });
 

@@ -184,7 +184,7 @@ class LiveValue(TypedDict):
 
 
 class LostChannel(TypedDict):
-    kind: Literal["material", "custom", "uv-warp", "setting"]
+    kind: Literal["material", "custom", "uv-warp", "placement", "instance", "switch", "setting"]
     owner: str
     path: str
     holder: str | None

@@ -50,6 +50,7 @@ class MeshLayout(TypedDict):
     object: str
     materials: list[str | None]
     usedSlots: list[int]
+    onMovedInstances: list[str]
     layers: list[Layer]
     activeUv: str | None
     renderedUv: str | None
@@ -122,7 +123,7 @@ class TextureRecipe(TypedDict):
 
 
 class Approximation(TypedDict):
-    kind: Literal["view", "shader", "input", "pattern", "sequence"]
+    kind: Literal["view", "shader", "input", "pattern", "sequence", "instance"]
     name: str
     unlessExtension: str | None
 

@@ -15,6 +15,7 @@ class InvalidDriver(TypedDict):
 class SampleResult(TypedDict):
     unsettled: list[str]
     failedDrivers: list[InvalidDriver]
+    clippedMaterials: list[str]
 
 
 class SkinResult(TypedDict):

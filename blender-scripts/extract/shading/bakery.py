@@ -8,6 +8,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import versions
+from ..attribute_nodes import is_number
 from ..model import AppliedMesh
 
 FLAT_SCALE = 1e-4
@@ -26,6 +28,7 @@ class Bakery:
 
     def go_to(self, frame: float) -> None:
         self.scene.frame_current, self.scene.frame_subframe = int(frame // 1), frame % 1
+        _copy_numbers([bpy.context.scene.world, bpy.context.scene], self.scene)
 
     def surface_of(self, applied: AppliedMesh) -> Any:
         """Returns an object that a material cannot tell from the mesh's own."""
@@ -34,13 +37,13 @@ class Bakery:
             mesh.use_auto_texspace = False
             mesh.texspace_location, mesh.texspace_size = item.data.texspace_location, item.data.texspace_size
         surface = bpy.data.objects.new(item.name, mesh)
+        if applied.has_instances:
+            _keep_generated_coordinates(applied, surface)
         surface.color, surface.pass_index = item.color, item.pass_index
         # Cycles renders nothing of a prop that is hidden by a scale of 0.
         if min(map(abs, item.matrix_world.to_scale())) > FLAT_SCALE:
             surface.matrix_world = item.matrix_world
-        for name, value in item.items():
-            if isinstance(value, (int, float)) or hasattr(value, "to_list"):
-                surface[name] = value
+        _copy_numbers([item.data, item], surface)
         return surface
 
     @contextmanager
@@ -85,3 +88,24 @@ class Bakery:
         image.pixels.foreach_get(pixels)
         bpy.data.batch_remove((image, spare))
         return np.nan_to_num(pixels).reshape(size[1], size[0], 4)
+
+
+def _copy_numbers(sources: list[Any], target: Any) -> None:
+    """Copies the custom properties that an Attribute node can read. The last source wins."""
+    for source in filter(None, sources):
+        for name, value in source.items():
+            if is_number(value):
+                target[name] = value
+
+
+def _keep_generated_coordinates(applied: AppliedMesh, surface: Any) -> None:
+    """Each instance has a texture space of its own. Blender takes Generated coordinates from a mesh's texture mesh."""
+    mesh = surface.data
+    location, size = mesh.texspace_location.copy(), mesh.texspace_size.copy()
+    mesh.use_auto_texspace = False
+    mesh.texspace_location, mesh.texspace_size = location, size
+    texture_mesh = mesh.copy()
+    versions.write_positions(texture_mesh, applied.in_texture_space(np.array(location), np.array(size)))
+    mesh.texco_mesh = texture_mesh
+    # It does so only if a modifier has run. This one moves nothing.
+    surface.modifiers.new("Idle", "DISPLACE").mid_level = 1

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from operator import attrgetter, itemgetter
 from typing import Any
 
-from ..animated import AnimatedProperties
+from ..animated import AnimatedChannel, AnimatedProperties
+from ..attribute_nodes import holder_read_by, property_name
 from .expressions import (
     ONE,
     ZERO,
@@ -30,6 +31,8 @@ SELF_CONTAINED = (
     *("CLAMP", "GAMMA", "HUE_SAT", "BRIGHTCONTRAST", "CURVE_RGB", "CURVE_VEC", "CURVE_FLOAT", "RGBTOBW", "MAPPING"),
     *("VECTOR_ROTATE", "BLACKBODY", "WAVELENGTH"),
 )
+# The property behind each output of an Object Info node.
+OBJECT_INFO = {"Color": "color", "Alpha": "color", "Location": "location", "Object Index": "pass_index"}
 TO_ONE_NUMBER = {"RGBA": Constant(LUMINANCE), "VECTOR": Constant(1 / 3)}
 
 
@@ -136,16 +139,24 @@ class ShaderGraph:
                 node.attribute_name in each.color_attributes for each in meshes
             )
             return ColorLayer(place) if is_color else MeshValue(place)
-        return (self._of_object(self._users[0], node, name) if len(self._users) == 1 else None) or MeshValue(place)
+        is_one_value = len(self._users) == 1 or getattr(node, "attribute_type", "") == "VIEW_LAYER"
+        value = self._of_object(self._users[0], node, name) if self._users and is_one_value else None
+        return value or MeshValue(place, channels=filter(None, (self._channel_of(each, place) for each in self._users)))
+
+    def _channel_of(self, item: Any, place: Place) -> AnimatedChannel | None:
+        node = place.socket.node
+        if node.type == "OBJECT_INFO":
+            return self._animated.channel_of(item, OBJECT_INFO.get(place.socket.name, ""))
+        return self._animated.channel_of(holder_read_by(node, item) or item, property_name(node))
 
     def _of_object(self, item: Any, node: Any, output: str) -> Expression | None:
         if node.type == "OBJECT_INFO":
             alpha = self.setting(item, "color", lambda own: own.color[3])
             return {"Color": self.setting(item, "color"), "Alpha": alpha}.get(output)
-        name = node.attribute_name.removeprefix('["').removesuffix('"]')
-        if node.attribute_type == "VIEW_LAYER" or output == "Alpha" or isinstance(item.get(name, ""), str):
+        name, holder = property_name(node), holder_read_by(node, item)
+        if holder is None or output == "Alpha":
             return None
-        value = self.setting(item, name, itemgetter(name))
+        value = self.setting(holder, name, itemgetter(name))
         return value if output in ("Color", "Vector") else formula("DOT_PRODUCT", value, TO_ONE_NUMBER["VECTOR"])
 
     def _is_affine(self, expression: Expression) -> bool:

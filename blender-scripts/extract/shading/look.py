@@ -35,6 +35,9 @@ ANIMATED_EXTRAS = {
     "extensions/KHR_materials_clearcoat/clearcoatFactor": ("Coat Weight", "Clearcoat"),
     "extensions/KHR_materials_clearcoat/clearcoatRoughnessFactor": ("Coat Roughness", "Clearcoat Roughness"),
 }
+UP_TO_1 = ("alpha", "metallic", "roughness")
+# A curve may overshoot its keys a little.
+MOST_UNNOTICED = 1.02
 
 
 class LookValue(NamedTuple):
@@ -75,6 +78,8 @@ class Look:
             for pointer, names in INPUTS_OF_TEXTURE.items()
             if any(self.terms[name].pattern for name in names)
         }
+        # What makes the textures differ across the surface.
+        self.sources = frozenset().union(*(term.pattern.sources for term in self.terms.values() if term.pattern))
         self._warps = warps
         self.values = self.values_with({})
 
@@ -117,6 +122,11 @@ class Look:
                     compute = partial(self._transform_of, image, part)
                     values[f"{pointer}/extensions/KHR_texture_transform/{part}"] = LookValue(channels, compute)
         return values
+
+    def is_clipped(self, at: Evaluation) -> bool:
+        """Tells whether an animated factor is above glTF's limit of 1. Blender clamps a plain alpha too."""
+        terms = (term for name, term in self.terms.items() if name == "base" or (name in UP_TO_1 and term.pattern))
+        return any(term.factor.channels and at(term.factor).max() > MOST_UNNOTICED for term in terms)
 
     def _transform_of(self, image: ImageRead, part: str, at: Evaluation) -> list[float]:
         matrix = placement_matrix(image.placement, at.read) @ warp_since_rest(self._warps_of(image), at.read)

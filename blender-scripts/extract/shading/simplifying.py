@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import versions
 from ..protocol.model import Approximation, LookFacts
-from .expressions import ColorLayer, Evaluation, Expression, ImageRead, Place
+from .expressions import ColorLayer, Evaluation, Expression, ImageRead, MeshValue, Place
 from .look import INPUTS_OF_TEXTURE, Look
 from .node_building import NodeBuilder, first_enabled
 from .terms import PlainImage, term_of
@@ -33,10 +33,11 @@ EFFECTS = {
     "Thin Film Thickness": "KHR_materials_iridescence",
     **dict.fromkeys(("Subsurface Weight", "Subsurface", "Diffuse Roughness", "Transmission Roughness")),
 }
+PER_INSTANCE = {("TEX_COORD", "Object"), ("OBJECT_INFO", "Location"), ("OBJECT_INFO", "Random")}
 OUTPUTS = {"Volume": "KHR_materials_volume"}
 
 
-def describe(look: Look) -> LookFacts:
+def describe(look: Look, is_on_instances: bool) -> LookFacts:
     at_rest = Evaluation()
     return {
         "material": look.material.name_full,
@@ -44,7 +45,7 @@ def describe(look: Look) -> LookFacts:
         "values": {pointer: value.compute(at_rest) for pointer, value in look.values.items()},
         "alphaMode": _alpha_mode(look),
         "isUnlit": look.shader.is_unlit,
-        "approximations": list(_approximations(look)),
+        "approximations": [*_approximations(look), *(_read_per_instance(look) if is_on_instances else ())],
         "bake": None,
     }
 
@@ -67,7 +68,7 @@ def _alpha_mode(look: Look) -> str | None:
     return "BLEND" if alpha.pattern or alpha.layer or Evaluation()(alpha.factor)[0] < 1 else "OPAQUE"
 
 
-def _other_inputs(look: Look) -> Iterator[tuple[Any, Expression]]:
+def other_inputs(look: Look) -> Iterator[tuple[Any, Expression]]:
     if place := look.shader.principled:
         for socket in place.socket.node.inputs:
             if socket.enabled and socket.name not in OWN_SOCKETS:
@@ -81,7 +82,7 @@ def _approximations(look: Look) -> Iterator[Approximation]:
     for node in look.approximated:
         yield {"kind": "shader", "name": node.name, "unlessExtension": None}
     is_grouped = bool(look.shader.principled and look.shader.principled.groups)
-    for socket, value in _other_inputs(look):
+    for socket, value in other_inputs(look):
         is_texture = term_of(value, is_color=socket.type == "RGBA").image or socket.type == "VECTOR"
         if not value.is_uniform and (is_grouped or not is_texture):
             yield {"kind": "pattern", "name": socket.name, "unlessExtension": None}
@@ -96,11 +97,19 @@ def _approximations(look: Look) -> Iterator[Approximation]:
                 yield {"kind": "sequence", "name": source.node.image.name, "unlessExtension": None}
 
 
+def _read_per_instance(look: Look) -> Iterator[Approximation]:
+    """The instances are baked as one mesh, which has one origin."""
+    outputs = (source.place.socket for source in look.sources if isinstance(source, MeshValue))
+    own = (each for each in outputs if (each.node.type, each.name) in PER_INSTANCE)
+    for name in sorted({each.node.name for each in own if not getattr(each.node, "object", None)}):
+        yield {"kind": "instance", "name": name, "unlessExtension": None}
+
+
 def _principled_for(look: Look, builder: NodeBuilder) -> Any:
     """Returns the material's own Principled BSDF, unless it has none outside its groups."""
     place = look.shader.principled
     node = place.socket.node if place and not place.groups else builder.node("BsdfPrincipled")
-    for socket, value in _other_inputs(look):
+    for socket, value in other_inputs(look):
         if value.is_uniform and socket.type in ("VALUE", "RGBA") and (socket.is_linked or socket.node != node):
             _set(builder, node.inputs[socket.name], Evaluation()(value))
     return node

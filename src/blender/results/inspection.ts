@@ -207,10 +207,10 @@ const liveValueSchema = z.strictObject({
 
 /** A keyed or driven channel that nothing reads, unless it is a custom property that the settings choose. */
 const lostChannelSchema = z.strictObject({
-  kind: z.enum(["material", "custom", "uv-warp", "setting"]),
+  kind: z.enum(["material", "custom", "uv-warp", "placement", "instance", "switch", "setting"]),
   owner: z.string(),
   path: z.string(),
-  /** As a live value has them. For a material, `name` is that of the node and its input. */
+  /** As a live value has them. For a material, `name` is that of the node and its input, or of a modifier. */
   holder: z.string().nullable(),
   name: z.string().nullable(),
   /** The ids of the actions that key it, or null if it is driven. */

@@ -47,6 +47,8 @@ const layoutSchema = z.strictObject({
   /** The id of the material in each slot. */
   materials: z.array(z.string().nullable()),
   usedSlots: z.array(z.number()),
+  /** The ids of the materials of those instances whose own axes are not the object's. */
+  onMovedInstances: z.array(z.string()),
   layers: z.array(layerSchema),
   activeUv: z.string().nullable(),
   renderedUv: z.string().nullable(),
@@ -126,7 +128,7 @@ const lookSchema = z.strictObject({
   /** What glTF can only come near to. One that names an extension is carried if the exporter has written that. */
   approximations: z.array(
     z.strictObject({
-      kind: z.enum(["view", "shader", "input", "pattern", "sequence"]),
+      kind: z.enum(["view", "shader", "input", "pattern", "sequence", "instance"]),
       name: z.string(),
       unlessExtension: z.string().nullable(),
     }),

@@ -19,6 +19,8 @@ export const sampleResultSchema = z.strictObject({
   /** The bones that kept moving, however often Blender evaluated one frame. */
   unsettled: z.array(z.string()),
   failedDrivers: z.array(invalidDriverSchema),
+  /** The names of the materials that have an animated factor above 1 on some frame. */
+  clippedMaterials: z.array(z.string()),
 });
 
 export const skinResultSchema = z.strictObject({

@@ -20,6 +20,7 @@ export function bundleFindings(
     ...poseFindings(clips, options),
     ...rigFindings(base),
     ...additiveFindings(base),
+    ...clippedFindings(base),
     ...engineNameFindings(nodeNames(options.id, base), clipNames),
   ];
 }
@@ -77,6 +78,18 @@ function* additiveFindings({ clips }: BundleBase): Iterable<Diagnostic> {
     if (!reference || analysis.blinking.length === 0) continue;
     const message = `It shows and hides ${list(quoted(analysis.blinking))}, which an additive clip cannot do.`;
     yield warning("channel-lost", message, "Key the visibility in the clip that this one is added to.", { clip: name });
+  }
+}
+
+function* clippedFindings({ clips }: BundleBase): Iterable<Diagnostic> {
+  const affected = clips.filter(({ analysis }) => analysis.clippedMaterials.length > 0);
+  for (const material of new Set(affected.flatMap(({ analysis }) => analysis.clippedMaterials))) {
+    const names = affected
+      .filter(({ analysis }) => analysis.clippedMaterials.includes(material))
+      .map(({ name }) => name);
+    const message = `A colour or a multiplier of material "${material}" goes above 1 in ${list(names)}. glTF stops it at 1.`;
+    const fix = "Keep it between 0 and 1. For a flash, animate the emission, which may be as strong as you like.";
+    yield warning("material-differs", message, fix, { clip: names.length === 1 ? names[0] : undefined });
   }
 }
 

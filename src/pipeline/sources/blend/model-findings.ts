@@ -45,6 +45,7 @@ const APPROXIMATED: Record<Approximation["kind"], (name: string) => string> = {
   input: (name) => `its ${name} is not exported`,
   pattern: (name) => `the pattern in its ${name} is not exported`,
   sequence: (name) => `only one frame of "${name}" is exported`,
+  instance: (name) => `node "${name}" is baked for the whole object, and not for each of its instances`,
 };
 
 /** `extensions` are those that the exporter has given the material. */

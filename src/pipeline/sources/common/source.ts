@@ -165,4 +165,6 @@ export interface SampleReport {
   unsettled: string[];
   /** A cosmetic driver changes only what an editor shows. */
   failedDrivers: { ownerName: string; path: string; isCosmetic: boolean }[];
+  /** The materials that have an animated factor above 1, which glTF cannot hold. */
+  clippedMaterials: string[];
 }
