@@ -14,6 +14,8 @@ func _initialize() -> void:
 	var scene: Node = document.generate_scene(state, job.fps, false, false)
 	root.add_child(scene)
 	var clips: AnimationPlayer = scene.get_node("AnimationPlayer")
+	for clip: String in clips.get_animation_list():
+		remove_value_tracks(clips.get_animation(clip))
 	var meshes: Array = job.meshes.map(func(name: String) -> Node: return scene.find_children(name, "MeshInstance3D")[0])
 	# Godot does not apply a mesh's default morph weights, which the rest pose needs.
 	for mesh: Dictionary in state.json.meshes:
@@ -26,6 +28,13 @@ func _initialize() -> void:
 		poses.append(meshes.map(vertices_of))
 	FileAccess.open(files[1], FileAccess.WRITE).store_string(JSON.stringify(poses))
 	quit()
+
+
+## Godot gives the tracks of materials and visibility under a skeleton paths that lead nowhere, and then warns of them.
+func remove_value_tracks(clip: Animation) -> void:
+	for track: int in range(clip.get_track_count() - 1, -1, -1):
+		if clip.track_get_type(track) == Animation.TYPE_VALUE:
+			clip.remove_track(track)
 
 
 func vertices_of(instance: MeshInstance3D) -> Array:
