@@ -28,6 +28,9 @@ export const view = {
   facesLeft: signal(false),
   skeleton: signal(false),
   sockets: signal(false),
+  hitboxes: signal(true),
+  /** They cover the whole body on every frame, so they are off until they are asked for. */
+  hurtboxes: signal(false),
   path: signal(false),
   neighbours: signal(false),
   ghost: signal(false),

@@ -1,6 +1,7 @@
 /** Plays a state through the runtime once, and keeps each frame so that any can be shown. */
 
 import type { StateData, WindowData } from "../../../format/character-data.js";
+import type { Box } from "../../../format/state-boxes.js";
 import type { Character } from "../../../runtime/character.js";
 import { moveBy, type Place } from "../../../runtime/place.js";
 import { Player } from "../../../runtime/player.js";
@@ -15,6 +16,10 @@ export interface Moment {
   events: string[];
   /** Where root motion and turning round have taken the character. */
   place: Place;
+  /** The place on the frame before. On a state's first frame, it is the same as `place`. */
+  lastPlace: Place;
+  hitboxes: Box[];
+  hurtboxes: Box[];
   snapshot: Float64Array;
 }
 
@@ -56,10 +61,13 @@ export function record(character: Character, { state, length, airborne, next }: 
     const frames = player.clip === undefined ? 1 : Math.ceil(timing.length);
     const last = data.play === "loop" || data.play === "none" ? player.frame + frames - 1 : Number.POSITIVE_INFINITY;
     const branch = timing.windows[timing.firstConditional]?.first;
+    let lastPlace = { ...place };
     while (!hasLeft && !player.finished && player.frame <= last) {
       const { frame, clip, clipFrame, window, actionable } = player;
+      const where = { place: { ...place }, lastPlace, hitboxes: player.hitboxes(), hurtboxes: player.hurtboxes() };
       const snapshot = player.save();
-      moments.push({ state: name, frame, clip, clipFrame, window, actionable, events, place: { ...place }, snapshot });
+      moments.push({ state: name, frame, clip, clipFrame, window, actionable, events, ...where, snapshot });
+      lastPlace = where.place;
       events = [];
       // In a game, the game decides when to enter conditional windows. The preview always does, so an animator sees
       // them.
@@ -81,7 +89,9 @@ export function record(character: Character, { state, length, airborne, next }: 
 /** The rest pose, which is all that a character with no clips has. */
 export function atRest(character: Character): Moment {
   const snapshot = new Player(character).save();
-  return { state: "", frame: 1, clipFrame: 1, events: [], place: { x: 0, y: 0, z: 0, yaw: 0 }, snapshot };
+  const place = { x: 0, y: 0, z: 0, yaw: 0 };
+  const where = { place, lastPlace: place, hitboxes: [], hurtboxes: [] };
+  return { state: "", frame: 1, clipFrame: 1, events: [], ...where, snapshot };
 }
 
 /** An additive clip is shown on top of its reference pose, because its differences alone are not a pose. */

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { PlayKind } from "../../../format/character-data.js";
 import { ownValue } from "../model/builds.js";
+import { dataText } from "../model/combat.js";
 import { character, state, stateName } from "../model/showing.js";
+import { FrameData } from "./frame-data.js";
 import { windowColour } from "./window-colour.js";
 
 const PLAY_TEXT: Record<PlayKind, string> = {
@@ -29,6 +31,7 @@ export function Details(): JSX.Element | null {
     Speed: clipData?.rootMotion && `${clipData.rootMotion.speed.toFixed(2)} m/s`,
     Flags: flags?.join(", "),
     Next: next?.map((other) => other.state).join(", "),
+    Data: dataText(state.value.data) || undefined,
   };
   return (
     <section class="details">
@@ -48,6 +51,7 @@ export function Details(): JSX.Element | null {
           </dd>,
         ])}
       </dl>
+      <FrameData />
     </section>
   );
 }

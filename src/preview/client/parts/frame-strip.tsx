@@ -4,6 +4,7 @@ import { findings } from "../model/builds.js";
 import { type Moment, stateData } from "../model/sequence.js";
 import { character, moment, moments, position, positionOf, state } from "../model/showing.js";
 import { goTo, showFinding } from "../model/transport.js";
+import { CombatLanes } from "./combat-lanes.js";
 import { onDrag } from "./drag.js";
 import { runsOf, span } from "./runs.js";
 import { windowColour } from "./window-colour.js";
@@ -64,6 +65,7 @@ export function FrameStrip(): JSX.Element {
               ),
           )}
         </div>
+        <CombatLanes />
         <div class="lane actionable">
           {freeAt !== undefined && !all.some(({ actionable }) => actionable) && (
             <span class="afterwards" style={span(0, lockedFrames)}>{`actionable ${freeAt} →`}</span>

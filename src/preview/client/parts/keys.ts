@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { chosen, view } from "../model/choices.js";
+import { hasBoxes } from "../model/combat.js";
 import { controllerData, hit, isLive, restart } from "../model/live.js";
 import { shownRows } from "../model/rows.js";
 import { stateName } from "../model/showing.js";
@@ -41,6 +42,8 @@ const KEYS: Record<string, () => void> = {
   f: () => toggle(view.facesLeft),
   s: () => toggle(view.skeleton),
   k: () => toggle(view.sockets),
+  b: () => hasBoxes.value && toggle(view.hitboxes),
+  u: () => hasBoxes.value && toggle(view.hurtboxes),
   p: () => toggle(view.path),
   o: () => toggle(view.neighbours),
   g: () => toggle(view.ghost),

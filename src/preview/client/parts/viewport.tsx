@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { build, characterId, characterStatus, findings, loadError, previousBuild } from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
+import { hasBoxes } from "../model/combat.js";
 import { isLive } from "../model/live.js";
 import { isConnected, status } from "../model/server.js";
 import { state, stateName } from "../model/showing.js";
@@ -34,6 +35,12 @@ export function Viewport(): JSX.Element {
             Fit
           </button>
         </div>
+        {hasBoxes.value && !isLive.value && (
+          <div class="group">
+            <Toggle flag={view.hitboxes} label="Hitboxes" hint="Where it hits, in red, with the sweep (B)" />
+            <Toggle flag={view.hurtboxes} label="Hurtboxes" hint="Where it can be hit, in blue (U)" />
+          </div>
+        )}
         <div class="group">
           <Toggle flag={view.skeleton} label="Skeleton" hint="The game's skeleton (S)" />
           <Toggle flag={view.sockets} label="Sockets" hint="Sockets and their axes (K)" />

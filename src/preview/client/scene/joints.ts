@@ -9,11 +9,15 @@ export function bonesOf({ data }: Character): Character["data"]["joints"] {
   return data.joints.filter(({ scaleOf, segmentOf }) => (scaleOf ?? segmentOf) === undefined);
 }
 
+/** From the space of a character that stands at the place, to the stage's. */
+export function placementOf({ x, y, z, yaw }: Place): Matrix4 {
+  return new Matrix4().makeRotationY(yaw).setPosition(x, y, z);
+}
+
 /** A node's matrix on the stage, with the character standing at the given place. */
-export function matrixOf(character: Character, pose: Float32Array, node: number, { x, y, z, yaw }: Place): Matrix4 {
+export function matrixOf(character: Character, pose: Float32Array, node: number, place: Place): Matrix4 {
   const matrix = new Matrix4();
-  const placement = new Matrix4().makeRotationY(yaw).setPosition(x, y, z);
-  nodeMatrix(character.layout, pose, node, matrix.elements, placement.elements);
+  nodeMatrix(character.layout, pose, node, matrix.elements, placementOf(place).elements);
   return matrix;
 }
 

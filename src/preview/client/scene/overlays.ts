@@ -26,9 +26,11 @@ type Pen = ReturnType<typeof pen>;
 const [BONE, PATH] = [pen(0x7fe3ff, 5), pen(0xffd866, 4)];
 const AXES = [pen(0xff5566, 1), pen(0x88dd44, 1), pen(0x4499ff, 1)];
 const BLOW = new MeshBasicMaterial({ color: 0xff6b6b, transparent: true, fog: false, toneMapped: false });
+/** Lines are drawn last, over the boxes. */
+const LINE_ORDER = 10;
 const STILL_METRES = 0.001;
 
-/** Lines and labels over the character. They are few, and are made again for each picture. */
+/** Lines, boxes and labels over the character. They are few, and are made again for each picture. */
 export class Overlays extends Group {
   wipe(): void {
     for (const part of this.children) if ("geometry" in part) (part.geometry as BufferGeometry).dispose();
@@ -85,7 +87,7 @@ export class Overlays extends Group {
   #draw({ line, dot }: Pen, segments: Vector3[], dots: Vector3[]): void {
     const [lines, points] = [segments, dots].map((each) => new BufferGeometry().setFromPoints(each));
     for (const part of [new LineSegments(lines, line), new Points(points, dot)]) {
-      part.renderOrder = 1;
+      part.renderOrder = LINE_ORDER;
       this.add(part);
     }
   }

@@ -17,6 +17,7 @@ import {
   state,
   stateName,
 } from "../model/showing.js";
+import { hitboxMeshes, hurtboxMeshes } from "./box-meshes.js";
 import { Cameras } from "./cameras.js";
 import { CharacterGroup } from "./character-group.js";
 import { hasMesh, height, motionBox, restBox, travels } from "./extent.js";
@@ -129,6 +130,8 @@ export class Stage {
     const before = view.ghost.value ? previousMoments.value : [];
     const pose = this.#characters.show(now, before[Math.min(position.value, before.length - 1)]);
     this.#scenery.passUnder(ORIGIN);
+    if (now && view.hurtboxes.value) for (const mesh of hurtboxMeshes(now)) this.#overlays.add(mesh);
+    if (now && view.hitboxes.value) for (const mesh of hitboxMeshes(now)) this.#overlays.add(mesh);
     return now && pose && { pose, place: now.place };
   }
 
