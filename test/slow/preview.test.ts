@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen } from "../support/browser.js";
+import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
 import { clipwright, readManifest, writeFiles } from "../support/cli.js";
 import { type Serving, serveOnLoopback, startServing } from "../support/serving.js";
 import { eventually } from "../support/watching.js";
@@ -25,32 +25,8 @@ async function open(hash: string, drawn: string): Promise<void> {
   await onScreen(page, { drawn });
 }
 
-/**
- * The box around the pixels of the view that pass a test of their colour, from a screenshot, in shares of the view.
- * The stage is grey, so by default these are the character's.
- */
-async function look(passes = "Math.max(r, g, b) - Math.min(r, g, b) > 60") {
-  await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
-  const { x, y, width, height } = (await page.locator("canvas").boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
-  const toolbar = 90;
-  const png = await page.screenshot({ clip: { x, y: y + toolbar, width, height: height - toolbar } });
-  return page.evaluate<{ pixels: number; left: number; right: number; top: number }>(`(async () => {
-    const image = await createImageBitmap(await (await fetch("data:image/png;base64,${png.toString("base64")}")).blob());
-    const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
-    context.drawImage(image, 0, 0);
-    const { data, width, height } = context.getImageData(0, 0, image.width, image.height);
-    const seen = { pixels: 0, left: 1, right: 0, top: 1 };
-    for (let at = 0; at < width * height; at++) {
-      const [r, g, b] = data.subarray(at * 4);
-      if (!(${passes})) continue;
-      seen.pixels++;
-      seen.left = Math.min(seen.left, (at % width) / width);
-      seen.right = Math.max(seen.right, (at % width) / width);
-      seen.top = Math.min(seen.top, at / width / height);
-    }
-    return seen;
-  })()`);
-}
+/** The stage is grey, so by default these are the character's pixels. */
+const look = (passes = "Math.max(r, g, b) - Math.min(r, g, b) > 60") => pixelsWhere(page, passes);
 
 describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
   beforeAll(async () => {

@@ -35,12 +35,6 @@ export function Viewport(): JSX.Element {
             Fit
           </button>
         </div>
-        {hasBoxes.value && !isLive.value && (
-          <div class="group">
-            <Toggle flag={view.hitboxes} label="Hitboxes" hint="Where it hits, in red, with the sweep (B)" />
-            <Toggle flag={view.hurtboxes} label="Hurtboxes" hint="Where it can be hit, in blue (U)" />
-          </div>
-        )}
         <div class="group">
           <Toggle flag={view.skeleton} label="Skeleton" hint="The game's skeleton (S)" />
           <Toggle flag={view.sockets} label="Sockets" hint="Sockets and their axes (K)" />
@@ -52,6 +46,12 @@ export function Viewport(): JSX.Element {
             </>
           )}
         </div>
+        {hasBoxes.value && !isLive.value && (
+          <div class="group">
+            <Toggle flag={view.hitboxes} label="Hitboxes" hint="Where it hits, in red, with the sweep (B)" />
+            <Toggle flag={view.hurtboxes} label="Hurtboxes" hint="Where it can be hit, in blue (U)" />
+          </div>
+        )}
       </div>
       <Failure />
       <Notice />
