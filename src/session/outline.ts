@@ -12,6 +12,7 @@ import { bakeStates, wantedClip } from "../spec/bake-states.js";
 import { PLAIN_WINDOWS, readMarkers } from "../spec/markers.js";
 import { type State, setting } from "../spec/state-table.js";
 import { bakeTiming } from "../spec/timing.js";
+import { BoxOutliner, type OutlinedBox } from "./outline-boxes.js";
 
 /** A character as an editor needs it, so that the editor needs no rules of its own. */
 export interface Outline {
@@ -20,6 +21,8 @@ export interface Outline {
   clips?: OutlinedClip[];
   states?: OutlinedState[];
   markers: MarkerForms;
+  /** Absent if the character has no boxes, or if the build failed before it had baked them. */
+  boxes?: OutlinedBox[];
 }
 
 interface OutlinedFile {
@@ -52,6 +55,8 @@ interface OutlinedClip {
   from?: string;
   /** The state that the clip was made for. */
   state?: string;
+  /** Indices in the outline's `boxes`. A derived clip has none, since no editor shows it. */
+  boxes?: number[];
 }
 
 interface OutlinedState extends Pick<StateData, "play" | "clip" | "fallbackTo" | "missing" | "actionable"> {
@@ -98,13 +103,16 @@ export function outline(
   const markers = markerForms(project);
   if (!build?.plan) return { files, markers };
 
-  const { settings, plan, data } = build;
+  const { settings, source, plan, data } = build;
   const states = Object.entries(data?.states ?? draftStates(settings, plan));
+  const boxOutliner = source && data?.boxes && new BoxOutliner(source, data, settings, project);
+  const clips = plan.clips.map((clip) => outlineClip(clip, data, states, boxOutliner));
   return {
     files,
-    clips: plan.clips.map((clip) => outlineClip(clip, data, states)),
+    clips,
     states: states.map(([name, baked]) => outlineState(name, baked, settings.states.get(name), plan)),
     markers,
+    boxes: boxOutliner?.boxes,
   };
 }
 
@@ -133,14 +141,17 @@ function draftStates(settings: CharacterSettings, { clips, names }: Plan): Chara
 }
 
 function outlineClip(
-  { name, from, source, settings, pacing }: PlannedClip,
+  planned: PlannedClip,
   data: CharacterData | undefined,
   states: readonly [string, StateData][],
+  boxOutliner: BoxOutliner | undefined,
 ): OutlinedClip {
+  const { name, from, source, settings, pacing } = planned;
   const { isWholeAction, ...playback } = source.playback;
   const users = states
     .filter(([, { clip, air, fallback }]) => !fallback && (clip === name || air === name))
     .map(([state]) => state);
+  const state = users.includes(name) ? name : users[0];
   return {
     name,
     frames: data?.clips[name].frames ?? poseCount(pacing),
@@ -149,7 +160,8 @@ function outlineClip(
     ...playback,
     followsAction: (isWholeAction && !settings.range) || undefined,
     from,
-    state: users.includes(name) ? name : users[0],
+    state,
+    boxes: from === undefined ? boxOutliner?.indicesOf(planned, state) : undefined,
   };
 }
 
