@@ -1,29 +1,16 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CLI, clipwright, readPublished, writeFiles } from "../support/cli.js";
+import { installAddon, runAsUser, userFolders } from "../support/as-user.js";
+import { removeFolder, temporaryFolder } from "../support/blender.js";
+import { clipwright, readPublished, writeFiles } from "../support/cli.js";
 
 const folder = temporaryFolder();
 const project = join(folder, "my gäme");
-const env = { BLENDER_USER_CONFIG: join(folder, "user config"), BLENDER_USER_SCRIPTS: join(folder, "user scripts") };
+const env = userFolders(folder);
 const installed = join(env.BLENDER_USER_SCRIPTS, "addons/clipwright");
-// Off PATH, as an animator's is. A Blender that runs over another /usr can also see it there.
-const node = process.platform === "linux" ? join(folder, "own node") : process.execPath;
 
-/** Runs Python in a Blender that has the user's preferences. Returns what it puts in `seen`. */
-async function asUser(python: string) {
-  const [script, answer] = [join(folder, "script.py"), join(folder, "answer.json")];
-  const support = JSON.stringify(join(REPO, "test/support"));
-  const start = `import sys; sys.dont_write_bytecode = True; sys.path.insert(0, ${support})\nfrom kit import *\nseen = {}`;
-  writeFileSync(script, `${start}\n${python}\nanswer(seen)`);
-  const flags = ["--background", "--threads", "1", "--python-exit-code", "1", "--python", script, "--", answer];
-  const options = { cwd: project, env: { ...env, CLIPWRIGHT_BLENDER: undefined }, reject: false };
-  const { failed, all } = await execa(BLENDER, flags, { ...options, all: true, stdin: "ignore" });
-  if (failed) throw new Error(all.slice(-3000));
-  return JSON.parse(readFileSync(answer, "utf8"));
-}
+const asUser = (python: string) => runAsUser(folder, project, python);
 
 const CONFIG = `export default {
   events: { swing: ["heavy", "light"], footstep: true },
@@ -185,8 +172,7 @@ beforeAll(async () => {
   for (const path of Object.values(env)) mkdirSync(path);
   writeFiles(project, { "pipeline.config.mjs": CONFIG });
   before = await asUser(SET_UP);
-  if (node !== process.execPath) copyFileSync(process.execPath, node);
-  await execa(node, [CLI, "addon", "--blender", BLENDER], { cwd: project, env });
+  await installAddon(folder, project);
   seen = await asUser(SESSION);
 });
 afterAll(() => removeFolder(folder));

@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import action_operators, marker_operators, panels, session, watch_operators
+from . import action_operators, box_operators, box_overlay, marker_operators, panels, session, watch_operators
 
 bl_info = {
     "name": "Clipwright",
@@ -12,7 +12,13 @@ bl_info = {
     "category": "Animation",
 }
 
-CLASSES = (*watch_operators.CLASSES, *action_operators.CLASSES, *marker_operators.CLASSES, *panels.CLASSES)
+CLASSES = (
+    *watch_operators.CLASSES,
+    *action_operators.CLASSES,
+    *marker_operators.CLASSES,
+    *box_operators.CLASSES,
+    *panels.CLASSES,
+)
 
 
 def register() -> None:
@@ -20,10 +26,12 @@ def register() -> None:
         bpy.utils.register_class(item)
     bpy.types.WindowManager.clipwright = bpy.props.PointerProperty(type=panels.Filters)
     bpy.app.handlers.save_post.append(session.note_save)
+    box_overlay.register()
 
 
 def unregister() -> None:
     session.close()
+    box_overlay.unregister()
     bpy.app.handlers.save_post.remove(session.note_save)
     del bpy.types.WindowManager.clipwright
     for item in reversed(CLASSES):

@@ -20,6 +20,7 @@ class Character:
     files: dict[Path, Record] = field(default_factory=dict)
     clips: dict[str, Record] = field(default_factory=dict)
     states: dict[str, Record] = field(default_factory=dict)
+    boxes: list[Record] = field(default_factory=list)
     markers: Record = field(default_factory=dict)
     findings: list[Record] = field(default_factory=list)
     incoming: list[Record] = field(default_factory=list)
@@ -78,6 +79,7 @@ class Board:
         if "clips" in event:
             character.files = files
             character.clips = {clip["name"]: clip for clip in event["clips"]}
+            character.boxes = event.get("boxes", [])
             character.states = {state["name"]: state for state in event["states"]}
         else:
             # The build failed early, and the last whole outline is the best that there is.

@@ -3,6 +3,7 @@
 # Blender declares properties as annotations.
 # pyright: reportInvalidTypeForm=false
 
+import json
 import time
 from typing import Any
 
@@ -10,6 +11,7 @@ import bpy
 
 from . import rig, session
 from .board import Board, Character, Record
+from .box_operators import action_to_join
 from .findings import ICONS, draw_finding
 from .subject import Subject, find_subject, needs_subject
 from .text import count, paragraph
@@ -23,6 +25,8 @@ class Filters(bpy.types.PropertyGroup):
     warning: bpy.props.BoolProperty(name="Warnings", description="Show what breaks the game's rules", default=True)
     note: bpy.props.BoolProperty(name="Notes", description="Show what is only worth knowing")
     this_action: bpy.props.BoolProperty(name="This Action", description="Hide the findings of other actions")
+    hitboxes: bpy.props.BoolProperty(name="Draw Hitboxes", description="Draw those of character.yaml", default=True)
+    hurtboxes: bpy.props.BoolProperty(name="Draw Hurtboxes", description="Draw those of character.yaml")
 
 
 class Sidebar:
@@ -206,6 +210,43 @@ class MarkersPanel(Sidebar, bpy.types.Panel):
             row.operator("clipwright.remove_marker", text="", icon="X", emboss=False).index = index
 
 
+class BoxesPanel(SubjectSidebar, bpy.types.Panel):
+    bl_idname = "CLIPWRIGHT_PT_boxes"
+    bl_label = "Boxes"
+
+    def draw(self, context: Any) -> None:
+        layout, subject, filters = self.layout, needs_subject(context), context.window_manager.clipwright
+        row = layout.row(align=True)
+        row.operator("clipwright.add_box", text="Hitbox", icon="ADD").role = "hitboxes"
+        row.operator("clipwright.add_box", text="Hurtbox", icon="ADD").role = "hurtboxes"
+        action = action_to_join(subject)
+        where = f"the active windows of {action.name}" if action else "every attack, until a clip keys it"
+        paragraph(layout, context, f"A new hitbox hits in {where}.", dim=True)
+        if not subject.character.boxes:
+            return
+        for role, noun in (("hurtboxes", "Hurtboxes"), ("hitboxes", "Hitboxes")):
+            boxes = subject.boxes(context.scene.frame_current, role)
+            row = layout.row()
+            row.label(text=f"{noun}: {len(boxes)}")
+            row.prop(filters, role, text="", icon="HIDE_OFF" if getattr(filters, role) else "HIDE_ON", emboss=False)
+            if boxes:
+                paragraph(layout, context, _describe_boxes(boxes))
+
+
+def _describe_boxes(boxes: list[Record]) -> str:
+    """A line for each box that has data or a group, and one line for all the rest."""
+    details = [(box["name"], _box_details(box)) for box in boxes]
+    plain = ", ".join(name for name, text in details if not text)
+    return "\n".join(filter(None, [*(f"{name}: {text}" for name, text in details if text), plain]))
+
+
+def _box_details(box: Record) -> str:
+    data = box.get("data", {})
+    fields = data.items() if isinstance(data, dict) else [("data", data)]
+    texts = [f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in fields]
+    return ", ".join([*texts, f"group {box['group']}"] if "group" in box else texts)
+
+
 class FindingsPanel(SubjectSidebar, bpy.types.Panel):
     bl_idname = "CLIPWRIGHT_PT_findings"
     bl_label = "Findings"
@@ -237,4 +278,4 @@ class FindingsPanel(SubjectSidebar, bpy.types.Panel):
             paragraph(layout, context, f"The preview lists {len(shown) - MOST_FINDINGS} more.", dim=True)
 
 
-CLASSES = (Filters, WatchPanel, ActionPanel, MarkersPanel, FindingsPanel)
+CLASSES = (Filters, WatchPanel, ActionPanel, MarkersPanel, BoxesPanel, FindingsPanel)

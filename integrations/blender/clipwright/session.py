@@ -100,5 +100,5 @@ def _redraw() -> None:
         for window in manager.windows:
             for area in window.screen.areas:
                 for region in area.regions:
-                    if area.type == "VIEW_3D" and region.type == "UI":
+                    if area.type == "VIEW_3D" and region.type in ("UI", "WINDOW"):
                         region.tag_redraw()

@@ -54,6 +54,14 @@ class Subject:
     def blender_frame(self, game_frame: int, first: int) -> int:
         return first + round((game_frame - 1) / self.rate)
 
+    def boxes(self, blender_frame: float, role: str) -> list[Record]:
+        """The hitboxes or the hurtboxes that the last build has on that frame."""
+        if not self.clip:
+            return []
+        frame, frames = self.game_frame(blender_frame), self.clip["frames"]
+        own = (self.character.boxes[index] for index in self.clip.get("boxes", ()))
+        return [box for box in own if box["role"] == role and box.get("first", 1) <= frame <= box.get("last", frames)]
+
     def unmade(self) -> list[Record]:
         """A state for each action that is still to be made. Those with nothing to borrow come first."""
         states = sorted(self.character.states.values(), key=lambda state: not state.get("missing"))
