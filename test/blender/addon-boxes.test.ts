@@ -90,7 +90,7 @@ click("Hitbox")
 rigs.play_action(rig, bpy.data.actions["Hit"])
 bpy.ops.wm.save_mainfile()
 wait_for_build()
-seen["findings"] = [item["code"] for item in subject.find_subject(context).character.findings]
+seen["findings"] = [item["message"] for item in subject.find_subject(context).character.findings]
 rigs.play_action(rig, bpy.data.actions["Jab"])
 seen["built"] = listed(4)
 
@@ -136,7 +136,9 @@ test("a new hitbox is built into the attack that was being edited, and leaves it
   const { clips } = readPublished(join(project, "out"), "hero").data;
   expect(Object.keys(clips).sort()).toEqual(["Hand", "Hit", "Jab", "Kick"]);
   expect(clips.Jab.frames).toBe(11);
-  for (const code of ["loose-action", "channel-lost", "action-left-out"]) expect(seen.findings).not.toContain(code);
+  expect(built("Jab").hitboxes?.map(({ data }) => data)).toEqual([{ damage: 7 }, undefined, undefined]);
+  // The build warns of any channel of an object that only some actions key.
+  expect(seen.findings.filter((message: string) => !message.includes("delta_location is keyed"))).toEqual([]);
 });
 
 test("with no action to join, a new hitbox hits in every attack, and the panel says so", () => {
