@@ -44,6 +44,7 @@ class LiveValues:
             for channel, found in character.animated.properties.items()
             if found.is_custom
             and not VISIBILITY.fullmatch(channel.path)
+            and not (channel.owner in character.boxes and found.name.startswith("_"))
             and (holder := self._holder_of(found)) is not None
         }
 

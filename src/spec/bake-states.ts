@@ -106,7 +106,7 @@ function coverage(states: ReadonlyMap<string, StateData>): Diagnostic[] {
   const missing = [...states].filter(([, state]) => state.missing).map(([name]) => name);
   if (missing.length === 0) return [];
   const total = [...states.values()].filter((state) => state.play !== "none").length;
-  const message = `${total - missing.length} of ${count(total, "state")} have a clip. Missing: ${list(missing, 12)}.`;
+  const message = `${total - missing.length} of ${count(total, "state")} ${total === 1 ? "has" : "have"} a clip. Missing: ${list(missing, 12)}.`;
   return [warning("missing-states", message, "Add an action for each. Until then the game holds the last pose.")];
 }
 

@@ -137,8 +137,7 @@ test("a new hitbox is built into the attack that was being edited, and leaves it
   expect(Object.keys(clips).sort()).toEqual(["Hand", "Hit", "Jab", "Kick"]);
   expect(clips.Jab.frames).toBe(11);
   expect(built("Jab").hitboxes?.map(({ data }) => data)).toEqual([{ damage: 7 }, undefined, undefined]);
-  // The build warns of any channel of an object that only some actions key.
-  expect(seen.findings.filter((message: string) => !message.includes("delta_location is keyed"))).toEqual([]);
+  expect(seen.findings).toEqual([]);
 });
 
 test("with no action to join, a new hitbox hits in every attack, and the panel says so", () => {

@@ -5,6 +5,7 @@ import { warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
 import type { Chooser } from "./blend-reader.js";
+import { boxesKeyedIn } from "./box-empties.js";
 import type { FoundClip } from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 
@@ -118,7 +119,12 @@ function reportHeld(chooser: Chooser, source: BlendSource, clips: readonly Built
   const { savedValues } = source.inspection;
   const loose = Object.keys(savedValues).filter((label) => pinned(chooser.settings.unkeyed, label) === undefined);
   for (const [property, labels] of groupBy(loose, withoutIndex)) {
-    const lacking = clips.filter(({ found }) =>
+    // A keyed hitbox is off in the clips that have no key for it, so its values there do not matter.
+    const hitbox = source.inspection.objects.find(
+      ({ name, box }) => box && name.startsWith("HIT_") && property.startsWith(`${name}: `),
+    );
+    const showing = clips.filter(({ found }) => !hitbox || boxesKeyedIn(found).includes(hitbox.name));
+    const lacking = showing.filter(({ found }) =>
       labels.some((label) => !found.parts.some(({ part }) => part.keysHeld.includes(label))),
     );
     if (lacking.length === 0) continue;
