@@ -137,7 +137,8 @@ test("a new hitbox is built into the attack that was being edited, and leaves it
   expect(Object.keys(clips).sort()).toEqual(["Hand", "Hit", "Jab", "Kick"]);
   expect(clips.Jab.frames).toBe(11);
   expect(built("Jab").hitboxes?.map(({ data }) => data)).toEqual([{ damage: 7 }, undefined, undefined]);
-  expect(seen.findings).toEqual([]);
+  // The two hurtboxes are both on the hand.
+  expect(seen.findings).toEqual([expect.stringContaining("from any hurtbox, on arm and root")]);
 });
 
 test("with no action to join, a new hitbox hits in every attack, and the panel says so", () => {

@@ -66,9 +66,9 @@ describe("inspect", () => {
   test("exports frame data with names that stay text in a spreadsheet", async () => {
     const rows = (await inspect("--csv")).stdout.split(/\r?\n/);
     expect(rows.filter((row) => row.startsWith("hero,Jab,"))).toEqual([
-      "hero,Jab,Jab,own,tail,10,10,8,startup,1,4,4,",
-      "hero,Jab,Jab,own,tail,10,10,8,active,5,6,2,",
-      "hero,Jab,Jab,own,tail,10,10,8,recovery,7,10,4,",
+      "hero,Jab,Jab,own,tail,10,10,8,startup,1,4,4,,4,2,4,,",
+      "hero,Jab,Jab,own,tail,10,10,8,active,5,6,2,,4,2,4,,",
+      "hero,Jab,Jab,own,tail,10,10,8,recovery,7,10,4,,4,2,4,,",
     ]);
     expect(rows).toContain("hero,AirDodge,,missing,tail,38,,39,active,3,18,16,invulnerable");
     expect(rows).toContain(`hero,"'=SUM(1,2)|<b>","'=SUM(1,2)|<b>",own,tail,3,3,4,active,1,3,3,`);
