@@ -14,7 +14,7 @@ export const BUILD_CODES = `
   loose-action marker-clash marker-name marker-outside-clip material-differs missing-states model-chosen morph-lost
   near-miss newer-file no-clips no-mesh not-repeatable not-simulated not-verified number-or-text numbered-copy
   object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored
-  shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured stray-key
+  shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured source-left-out stray-key
   texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
   queue-error
 `

@@ -97,13 +97,18 @@ const clipSchema = z
 const maskSchema = z.union([z.enum(MASK_PRESETS), z.strictObject({ bones: z.record(name, z.number().min(0).max(1)) })]);
 
 const sourceSchema = z.strictObject({
-  file: name.describe("A .blend file or a glob, relative to the character's folder."),
+  file: name.describe("A .blend, .glb, .gltf, .fbx or .bvh file or a glob, relative to the character's folder."),
   armature: name.optional().describe("The character's armature in that file."),
   relativeTo: z
     .strictObject({ armature: name.optional(), bone: name })
     .optional()
     .describe("Make poses relative to a bone of the other armature, as for the victim of a throw."),
   useModelRig: z.boolean().optional().describe("Play the file's actions on the model's rig, not on the file's own."),
+  retarget: z.boolean().optional().describe("Fit the file's clips to the character's skeleton. Default: false."),
+  bones: z
+    .record(name, name.nullable())
+    .optional()
+    .describe("Corrects the map for retarget: a bone of the character, and the file's bone that it follows, or null."),
 });
 
 const size = z.strictObject({ width: z.number().positive(), height: z.number().positive() });

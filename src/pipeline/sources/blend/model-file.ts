@@ -1,10 +1,10 @@
-import { basename } from "node:path";
 import { diskSpelling, type Listings } from "../../../config/disk-spelling.js";
 import { note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/name-key.js";
 import { words } from "../../../spec/names.js";
+import { stemOf } from "../discovery/formats.js";
 import { armaturesIn } from "./armature.js";
 import type { Chooser } from "./blend-reader.js";
 import { narrowed } from "./narrowed.js";
@@ -12,12 +12,6 @@ import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 
 const MODEL_WORDS = ["rig", "model", "mesh", "sk"];
-
-export function stemOf(path: string): string {
-  return basename(path)
-    .replace(/\.blend$/i, "")
-    .normalize("NFC");
-}
 
 /**
  * Chooses the file that has the character's meshes and rest pose. `files` are the files in the character's own folder,

@@ -1,14 +1,11 @@
 import type { CharacterMembers, Inspection, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import { inOrder } from "../../../concurrency/in-order.js";
-import type { SourceSettings } from "../../../config/character-schema.js";
 import { error, warning } from "../../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../../diagnostics/failure.js";
 import { count, list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import { nameOf } from "../common/source-request.js";
-import { listSources } from "../discovery/discover.js";
-import { namedFile, namedFiles } from "../discovery/named-files.js";
+import { allPaths, type SourceOptions } from "../discovery/source-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
 import type { BlendReader } from "./blend-reader.js";
 import { interpretInspection } from "./interpret-inspection.js";
@@ -42,31 +39,16 @@ export interface BlendSources {
   all: BlendSource[];
 }
 
-type Options = Omit<SourceSettings, "file">;
-
 /** Opens a character's files, finds which holds the model, and inspects the character in each. */
 export async function openSources(reader: BlendReader): Promise<BlendSources> {
-  const { inputFiles, character, settings } = reader;
-  const own = inputFiles.list(character.folder, () => listSources(character));
-  const listed = await listedSources(reader);
-  const named = settings.model === undefined ? [] : [namedFile(inputFiles, character.folder, settings.model)];
-  const paths = [...new Set([...own, ...named, ...listed.keys()])];
-  if (paths.length === 0) {
-    const file = nameOf(reader, reader.character.path);
-    throw failure(
-      "content",
-      "no-sources",
-      "There is no .blend file here.",
-      "Save one in the folder, under a name that does not start with an underscore.",
-      { file },
-    );
-  }
-  const files = await inOrder(paths.map((path) => openFile(reader, path)));
+  const { settings } = reader;
+  const { own, model: named, listed } = reader.files;
+  const files = await inOrder(allPaths(reader.files).map((path) => openFile(reader, path)));
   const modelFile = chooseModelFile(
     reader,
     files.filter(({ path }) => own.includes(path)),
     files,
-    files.find(({ path }) => named.includes(path)),
+    files.find(({ path }) => path === named),
   );
   const modelOptions = listed.get(modelFile.path) ?? {};
   const armature = modelOptions.armature
@@ -95,22 +77,6 @@ export async function openSources(reader: BlendReader): Promise<BlendSources> {
   return { model: all[0], all };
 }
 
-async function listedSources({ settings, character, inputFiles }: BlendReader): Promise<Map<string, Options>> {
-  const listed = new Map<string, Options>();
-  for (const { file, ...options } of settings.sources) {
-    const paths = await namedFiles(inputFiles, character.folder, file);
-    if (paths.length === 0)
-      throw failure(
-        "content",
-        "no-sources",
-        `sources has "${file}", which matches no .blend file.`,
-        "Correct it in character.yaml.",
-      );
-    for (const match of paths) listed.set(match, { ...listed.get(match), ...options });
-  }
-  return listed;
-}
-
 type Draft = Omit<BlendSource, "members" | "inspection"> & Pick<CharacterMembers, "joined">;
 
 function draftOf(
@@ -129,7 +95,12 @@ function ownBonesOf({ armature, joined }: Draft): SurveyedArmature {
 }
 
 /** Returns undefined for a file that has no animation for this character. */
-function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, options: Options): Draft | undefined {
+function animationSource(
+  reader: BlendReader,
+  file: OpenedFile,
+  model: Draft,
+  options: SourceOptions,
+): Draft | undefined {
   const { survey } = file;
   const hasArmature = armaturesIn(survey).length > 0;
   if (!hasArmature && survey.placeholders.length > 0) throw missingRig(file);
@@ -162,7 +133,12 @@ function animationSource(reader: BlendReader, file: OpenedFile, model: Draft, op
   return { ...draft, objects: draft.objects.filter(({ name }) => names.has(name)) };
 }
 
-async function inspect(reader: BlendReader, draft: Draft, options: Options, withModel: boolean): Promise<BlendSource> {
+async function inspect(
+  reader: BlendReader,
+  draft: Draft,
+  options: SourceOptions,
+  withModel: boolean,
+): Promise<BlendSource> {
   const { armature, joined, objects } = draft;
   const { limits, scripts } = reader.project;
   if (armature.bones.length > limits.bones) {
@@ -212,7 +188,7 @@ function withFingerprintsOf({ motion, model, objects }: Inspection, linked: Insp
   return { ...linked, motion, model, objects: placed };
 }
 
-function originOf({ file, armature }: Draft, { relativeTo }: Options): CharacterMembers["origin"] {
+function originOf({ file, armature }: Draft, { relativeTo }: SourceOptions): CharacterMembers["origin"] {
   if (!relativeTo) return null;
   const { bone } = relativeTo;
   const others = relativeTo.armature

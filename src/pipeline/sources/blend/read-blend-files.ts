@@ -1,4 +1,7 @@
+import { Digested } from "../../../cache/step-inputs.js";
+import { playGiven } from "../common/given-samples.js";
 import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
+import { stemOf } from "../discovery/formats.js";
 import type { BlendReader, Chooser } from "./blend-reader.js";
 import { boxesKeyedIn, boxesOf, strayBoxFindings } from "./box-empties.js";
 import { ClipPlayer } from "./clip-player.js";
@@ -8,7 +11,6 @@ import { changesMaterials, describeOrigin } from "./found-clip.js";
 import { hazardsByObject, reshapingByObject } from "./hazards.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
 import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
-import { stemOf } from "./model-file.js";
 import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
 import { chooseValues } from "./plan-properties.js";
@@ -46,6 +48,13 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     files: sources.all.map(summaryOf),
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
+    play: (motion) => ({
+      ...playGiven(rig, motion),
+      meshNames: [],
+      deform: new Digested(() => Promise.reject(new Error("No mesh can be deformed.")), ""),
+      probeColors: async () => new Float32Array(),
+      blender: model.file.blender,
+    }),
     blender: model.file.blender,
     rehearsal: () => rehearsalOf(found, players, model),
     review(built) {

@@ -7,8 +7,10 @@ import type { LongStep } from "../../../concurrency/progress.js";
 import type { CharacterSettings } from "../../../config/character-settings.js";
 import { displayPath } from "../../../config/paths.js";
 import type { Project } from "../../../config/project.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { CharacterLocation } from "../discovery/discover.js";
 import type { InputFiles } from "../discovery/input-files.js";
+import type { SourceFiles } from "../discovery/source-files.js";
 
 /** All that reading a character's sources may depend on. */
 export interface SourceRequest {
@@ -43,6 +45,12 @@ export interface SourceTools {
   readonly signal: AbortSignal;
   readonly longStep: LongStep;
   readonly onWorked?: JobOptions["onWorked"];
+}
+
+/** What the reader of one format works with. */
+export interface SourceReader extends SourceRequest, SourceTools {
+  readonly files: SourceFiles;
+  readonly findings: Diagnostic[];
 }
 
 /** The name of a file in messages. */

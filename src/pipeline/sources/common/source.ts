@@ -30,6 +30,8 @@ export interface CharacterSource {
   boneNames: string[];
   /** Reports anything unusual about the clips that are built. Clips that settings leave out get no findings. */
   review(built: readonly NamedClip[]): Diagnostic[];
+  /** Sets the model up to play motion that comes from another file. */
+  play(motion: GivenMotion): ClipPlaying;
   /** The Blender that read the model. The same Blender writes the character's FBX files. */
   blender: Installation;
   /** A watch asks for this after a build. */
@@ -86,7 +88,7 @@ export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weig
 }
 
 /** Motion that was found in a file, under the name that it has there. */
-export interface SourceClip {
+export interface SourceClip extends ClipPlaying {
   name: string;
   /** The name comes from settings, so no rule renames the clip or leaves it out. */
   declared?: boolean;
@@ -102,6 +104,14 @@ export interface SourceClip {
   /** Present if only one bone has a key on the first or the last frame of the clip. */
   strayKey?: { frame: number; bone?: string; text: string; isFar: boolean };
   playback: ClipPlayback;
+  /** Some material is keyed in the clip, or has a driver that the bundle cannot follow. */
+  changesMaterials: boolean;
+  /** The objects of the boxes that the clip has keys for. */
+  keyedBoxes: string[];
+}
+
+/** What a source does to show one clip on the model. */
+export interface ClipPlaying {
   /** What the samples hold, in order. */
   channels: Digested<SampleChannels>;
   /** The step whose payload holds the poses on these frames. `name` is the clip's name in messages. */
@@ -110,14 +120,29 @@ export interface SourceClip {
   meshNames: string[];
   /** Its digest covers all that the meshes' shapes depend on. */
   deform: Digested<Deform>;
-  /** Some material is keyed in the clip, or has a driver that the bundle cannot follow. */
-  changesMaterials: boolean;
-  /** The objects of the boxes that the clip has keys for. */
-  keyedBoxes: string[];
   /** For `verify`: has the source render the colours of some triangles' centres, on these frames. */
   probeColors(frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array>;
   /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
   blender: Installation;
+}
+
+/** Motion that has been fitted to a character's rig. It places the armature and every bone. */
+export interface GivenMotion {
+  /** The rate of its frames, which need not be the model's. */
+  fps: number;
+  /** The objects that it places too. The others are left to the model. */
+  objects: string[];
+  morphs: SampleChannels["morphs"];
+  /** A pose depends on its own frame alone, and not on which others are asked for. The digest covers all the poses. */
+  poses: Digested<(frames: readonly number[], name: string) => Promise<GivenPoses>>;
+}
+
+export interface GivenPoses {
+  /** For each frame, the world matrix of each of the rig's nodes, as in a `Motion`. */
+  worlds: Float64Array;
+  /** For each frame, the weight of each of the given morphs. */
+  weights: Float64Array;
+  report: SampleReport;
 }
 
 export interface ColorProbes {

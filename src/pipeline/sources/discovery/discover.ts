@@ -7,14 +7,15 @@ import type { Project } from "../../../config/project.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { compareText } from "../../../diagnostics/wording.js";
 import { MANIFEST_NAME } from "../../../format/manifest.js";
-import { BLEND, isBeingSaved, isFolder, isSetAside, listFolder, listLevel } from "./folder-listing.js";
+import { isBeingSaved, isFolder, isSetAside, listFolder, listLevel } from "./folder-listing.js";
+import { ANY_SOURCE, formatOf, isBlend, stemOf } from "./formats.js";
 import { type Gap, gapAt, unreachable } from "./gaps.js";
 import { isPattern, matchPaths } from "./wildcards.js";
 
 /** Where a character's files are. */
 export interface CharacterLocation {
   id: string;
-  /** The folder, or the one .blend file. */
+  /** The folder, or the one source file. */
   path: string;
   /** The folder that paths in the character's settings are relative to. */
   folder: string;
@@ -37,7 +38,7 @@ export interface Roster {
 const SETTINGS_NAMES = ["character.yaml", "character.yml"];
 // JavaScript drops a key named __proto__ from most objects that it is copied into.
 const RESERVED_IDS = [MANIFEST_NAME, "__proto__"];
-const NAME_ONE = "Name a .blend file, or a character's folder.";
+const NAME_ONE = `Name ${ANY_SOURCE}, or a character's folder.`;
 
 /** `paths` come from the command line. If there are none, the characters folder is used. */
 export function findCharacters(project: Project, paths: readonly string[]): Roster {
@@ -82,7 +83,7 @@ export function findCharacters(project: Project, paths: readonly string[]): Rost
   };
 }
 
-/** The character's own .blend files, including any that is missing for a moment while Blender saves it. */
+/** The character's own source files, including any that is missing for a moment while Blender saves it. */
 export function listSources({ path, isFolder }: CharacterLocation): string[] {
   return isFolder ? listFolder(path).sources : [path];
 }
@@ -98,7 +99,7 @@ export async function waitForSave(file: string): Promise<void> {
 }
 
 /**
- * The possible paths of the settings file, existing or not. A .blend file directly in the characters folder has none.
+ * The possible paths of the settings file, existing or not. A file directly in the characters folder has none.
  */
 export function settingsPaths(project: Project, { folder }: CharacterLocation): string[] {
   return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
@@ -113,7 +114,7 @@ function allCharacters({ charactersDir, root }: Project): { found: CharacterLoca
       'Name a .blend file to build, as in "clipwright build hero.blend", or start a project with "clipwright init".';
     throw failure("usage", "no-characters", `There is no folder ${displayPath(root, charactersDir)} in ${root}.`, fix);
   }
-  const found: CharacterLocation[] = level.sources.map(fileCharacter);
+  const found: CharacterLocation[] = [];
   const empty: CharacterLocation[] = [];
   for (const path of level.folders) {
     const { sources, gaps, emptyFolders } = listFolder(path);
@@ -121,6 +122,10 @@ function allCharacters({ charactersDir, root }: Project): { found: CharacterLoca
     else if (emptyFolders.length > 0)
       empty.push({ ...folderCharacter(path), gaps: [{ path: emptyFolders[0], cause: "empty" }] });
   }
+  found.push(...level.sources.filter(isBlend).map(fileCharacter));
+  // A hero.fbx beside hero.blend is an export of it, and no second character.
+  const taken = new Set(found.map(({ id }) => id.toLowerCase()));
+  found.push(...level.sources.map(fileCharacter).filter(({ id }) => !taken.has(id.toLowerCase())));
   for (const lost of level.gaps) found.push({ ...characterAt(lost.path), gaps: [lost] });
   return { found, empty };
 }
@@ -128,7 +133,7 @@ function allCharacters({ charactersDir, root }: Project): { found: CharacterLoca
 /** Leaves out the same things as a full build: notes, backups, folders with no sources, and names that start with _. */
 function charactersMatching({ cwd }: Project, pattern: string): string[] {
   const isCharacter = (path: string): boolean => {
-    if (!isFolder(path)) return BLEND.test(path) || gapAt(path) !== undefined;
+    if (!isFolder(path)) return formatOf(path) !== undefined || gapAt(path) !== undefined;
     const { sources, gaps } = listFolder(path);
     return sources.length + gaps.length > 0 || hasSettings(path);
   };
@@ -141,21 +146,21 @@ function charactersMatching({ cwd }: Project, pattern: string): string[] {
 
 /** Guesses the kind of character from the name alone, for a path that cannot be reached. */
 function characterAt(path: string): CharacterLocation {
-  return BLEND.test(path) ? fileCharacter(path) : folderCharacter(path);
+  return formatOf(path) ? fileCharacter(path) : folderCharacter(path);
 }
 
 function oneCharacter(project: Project, path: string): CharacterLocation {
   if (isFolder(path)) return folderCharacter(path);
   if (gapAt(path)) return characterAt(path);
   const exists = existsSync(path) || isBeingSaved(path);
-  if (exists && BLEND.test(path)) return fileCharacter(path);
+  if (exists && formatOf(path)) return fileCharacter(path);
   const inCharacters = join(project.charactersDir, basename(path));
   const meant = [`${path}.blend`, inCharacters, `${inCharacters}.blend`].find(existsSync);
   const fix = meant ? `Did you mean ${displayPath(project.cwd, meant)}?` : NAME_ONE;
   throw failure(
     "usage",
     "no-characters",
-    `${displayPath(project.cwd, path)} ${exists ? "is not a .blend file or a folder" : "does not exist"}.`,
+    `${displayPath(project.cwd, path)} ${exists ? `is not a folder or ${ANY_SOURCE}` : "does not exist"}.`,
     fix,
   );
 }
@@ -166,7 +171,7 @@ function folderCharacter(path: string): CharacterLocation {
 }
 
 function fileCharacter(path: string): CharacterLocation {
-  return { id: basename(path).replace(BLEND, "").normalize("NFC"), path, folder: dirname(path), isFolder: false };
+  return { id: stemOf(path), path, folder: dirname(path), isFolder: false };
 }
 
 function hasSettings(folder: string): boolean {

@@ -1,8 +1,9 @@
 /** The files that `model` and `sources` name in a character's settings. */
 
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, extname, resolve } from "node:path";
 import { diskSpelling } from "../../../config/disk-spelling.js";
-import { BLEND, isFolder } from "./folder-listing.js";
+import { isFolder } from "./folder-listing.js";
+import { formatOf, isBlend } from "./formats.js";
 import type { InputFiles } from "./input-files.js";
 import { type FurtherSyntax, isPattern, matchPaths } from "./wildcards.js";
 
@@ -17,20 +18,32 @@ export function namedFile(inputs: InputFiles, folder: string, name: string): str
   return inputs.list(dirname(typed), find)[0];
 }
 
-/** The .blend files that a glob matches, or the one file that a path names. */
-export async function namedFiles(inputs: InputFiles, folder: string, name: string): Promise<string[]> {
+/**
+ * The sources that a glob matches, or the one file that a path names. If a glob matches .blend files, it takes files of
+ * another format only if it names that format, or `anyFormat` is set.
+ */
+export async function namedFiles(
+  inputs: InputFiles,
+  folder: string,
+  name: string,
+  anyFormat = false,
+): Promise<string[]> {
   const pattern = name.replaceAll("\\", "/");
   if (!pattern.includes("*") || !isPattern(folder, pattern)) return [namedFile(inputs, folder, name)];
   const globbed = await globSyntax();
   const trimmed = pattern.replace(/\/$/, "");
   // A glob that ends in a folder's name matches everything below that folder.
   const within = (path: string): string[] => (trimmed.endsWith("*") ? [] : globbed(path, ["**"]));
-  const blendFiles = (): string[] =>
-    matchPaths(folder, trimmed, globbed)
+  const isAskedFor = (path: string): boolean =>
+    anyFormat || isBlend(path) || basename(trimmed).toLowerCase().includes(extname(path).slice(1).toLowerCase());
+  const sources = (): string[] => {
+    const found = matchPaths(folder, trimmed, globbed)
       .flatMap((path) => (isFolder(path) ? within(path).sort() : [path]))
       // On a drive that is not in a Mac format, macOS leaves a ._ file beside each file.
-      .filter((path) => BLEND.test(path) && !basename(path).startsWith("._"));
-  return inputs.list(dirname(resolve(folder, `${pattern.split("*")[0]}x`)), blendFiles);
+      .filter((path) => formatOf(path) && !basename(path).startsWith("._"));
+    return found.some(isBlend) ? found.filter(isAskedFor) : found;
+  };
+  return inputs.list(dirname(resolve(folder, `${pattern.split("*")[0]}x`)), sources);
 }
 
 /** Reads `**`, `{a,b}`, `[a-z]` and `(a|b)`. Each part is tried as a plain name before it is tried as syntax. */

@@ -1,0 +1,80 @@
+/** Gathers the files that a character's folder holds and its settings name. */
+
+import type { SourceSettings } from "../../../config/character-schema.js";
+import { displayPath } from "../../../config/paths.js";
+import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import { note } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { list } from "../../../diagnostics/wording.js";
+import { type CharacterLocation, listSources } from "./discover.js";
+import { listFolder } from "./folder-listing.js";
+import { ANY_SOURCE, formatOf } from "./formats.js";
+import type { InputFiles } from "./input-files.js";
+import { namedFile, namedFiles } from "./named-files.js";
+
+export type SourceOptions = Omit<SourceSettings, "file">;
+
+/** Source files, by their paths. */
+export interface SourceFiles {
+  /** Those in the character's own folder. */
+  own: readonly string[];
+  /** The one that is known to hold the model. */
+  model?: string;
+  /** Those that `sources` lists. */
+  listed: ReadonlyMap<string, SourceOptions>;
+}
+
+interface Search {
+  character: CharacterLocation;
+  project: { root: string };
+  settings: { model?: string; sources: readonly SourceSettings[] };
+  inputFiles: InputFiles;
+  findings: Diagnostic[];
+}
+
+export async function findSourceFiles(search: Search): Promise<SourceFiles> {
+  const { character, project, settings, inputFiles } = search;
+  const own = inputFiles.list(character.folder, () => listSources(character));
+  const model = settings.model === undefined ? undefined : namedFile(inputFiles, character.folder, settings.model);
+  const files = { own, model, listed: await listedSources(search) };
+  const paths = allPaths(files);
+  if (paths.length === 0) {
+    const fix = "Save one in the folder, under a name that does not start with an underscore.";
+    throw failure("content", "no-sources", "There is no .blend file here.", fix, {
+      file: displayPath(project.root, character.path),
+    });
+  }
+  for (const path of paths.filter((each) => !formatOf(each))) {
+    throw failure("content", "unreadable-file", `This is not ${ANY_SOURCE}.`, "Export it in one of those formats.", {
+      file: displayPath(project.root, path),
+    });
+  }
+
+  const unlisted = character.isFolder
+    ? inputFiles.list(character.folder, () => listFolder(character.path).unlisted)
+    : [];
+  const leftOut = unlisted.filter((path) => !paths.includes(path));
+  if (leftOut.length > 0) {
+    const message = `Beside a .blend file, other formats are read only if sources lists them. Left out: ${list(leftOut.map((path) => displayPath(character.folder, path)))}.`;
+    const fix = "List them under sources in character.yaml, or start their names with an underscore.";
+    search.findings.push(note("source-left-out", message, fix));
+  }
+  return files;
+}
+
+export function allPaths({ own, model, listed }: SourceFiles): string[] {
+  return [...new Set([...own, ...(model === undefined ? [] : [model]), ...listed.keys()])];
+}
+
+async function listedSources({ settings, character, inputFiles }: Search): Promise<Map<string, SourceOptions>> {
+  const listed = new Map<string, SourceOptions>();
+  for (const { file, ...options } of settings.sources) {
+    const paths = await namedFiles(inputFiles, character.folder, file, options.retarget);
+    if (paths.length === 0) {
+      const message = `sources has "${file}", which matches no source file.`;
+      throw failure("content", "no-sources", message, "Correct it in character.yaml.");
+    }
+    for (const match of paths) listed.set(match, { ...listed.get(match), ...options });
+  }
+  return listed;
+}
