@@ -108,6 +108,8 @@ export interface SourceClip extends ClipPlaying {
   changesMaterials: boolean;
   /** The objects of the boxes that the clip has keys for. */
   keyedBoxes: string[];
+  /** On a clip that comes from a library: its motion, as it was fitted to the character's rig. */
+  given?: GivenMotion;
 }
 
 /** What a source does to show one clip on the model. */
