@@ -17,9 +17,10 @@ from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
 from .drawn import draws, instanced_objects, shading_blocks, users_by_material
+from .given_playback import GivenPlayback
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
-from .protocol.jobs import CharacterMembers, Take
+from .protocol.jobs import CharacterMembers, GivenTake, Take
 from .uv_warps import UvWarps
 from .visibility import (
     HIDING_PATHS,
@@ -111,6 +112,7 @@ class PreparedCharacter:
         self.held: dict[str, HeldChannel] = {}
         # The curves of each channel of a material or of visibility, and the values that they gave it.
         self._look_defaults: list[tuple[list[Any], LookDefault]] = []
+        self._given: GivenPlayback | None = None
         self.keyed_properties = self._reset_keyed_channels(every)
 
         for item in dict.fromkeys((*rigs, *self.objects, *warping)):
@@ -176,11 +178,16 @@ class PreparedCharacter:
         block.animation_data_clear()
         self.saved_playback.pop(block, None)
 
-    def play(self, take: Take) -> None:
+    def play(self, take: Take | GivenTake) -> None:
+        """A given take alters the character, which can then play only those that place and hold the same things."""
         self.set_pose_position("POSE")
         self.revive_drivers()
         for label, (found, _, at_rest) in self.held.items():
             found.write(take["held"].get(label, at_rest))
+        if take["kind"] == "given":
+            self._given = self._given or GivenPlayback(self.armatures, self.objects, take["poses"])
+            self._given.play(take["poses"])
+            return
         bindings = {binding["owner"]: binding for binding in take["bindings"]}
         for owner, saved in self.saved_playback.items():
             if take["kind"] == "timeline":

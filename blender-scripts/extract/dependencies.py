@@ -10,6 +10,8 @@ from .drawn import shading_blocks, shown_objects, users_by_material
 
 # These modifiers neither move nor add a vertex.
 SHADING_MODIFIERS = ("TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "UV_PROJECT")
+# These constraints also move the bones above the one that holds them.
+CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
 
 
 def with_dependencies(roots: Iterable[Any], with_geometry: bool = False) -> tuple[list[Any], set[Any]]:

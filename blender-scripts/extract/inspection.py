@@ -103,6 +103,7 @@ def _describe_object(character: PreparedCharacter, item: Any, weights: WeightRea
         else None,
         "placement": None if skinned else placement_fingerprint(character, item, weights),
         "morphs": [{"name": block.name, "value": weight_of(block)} for block in morph_targets(keys)],
+        "hasDrivenMorphs": bool(drivers_of(keys)),
         "box": box_facts(item) if item in character.boxes else None,
     }
 

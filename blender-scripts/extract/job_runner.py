@@ -14,6 +14,7 @@ from .protocol.jobs import (
     ColorsJob,
     Document,
     FileJob,
+    GivenTake,
     InspectJob,
     Job,
     MaterialsJob,
@@ -22,6 +23,7 @@ from .protocol.jobs import (
     SampleJob,
     SkinJob,
     SurveyJob,
+    Take,
     TextureJob,
 )
 from .sampling import sample
@@ -202,10 +204,10 @@ class JobRunner:
         return model
 
     def _prepare_to_play(self, job: SampleJob | SkinJob, may_be_revised: bool) -> Stage:
-        steps: list[object] = [job["document"], job["members"], job["take"]["kind"] == "actions"]
+        steps: list[object] = [job["document"], job["members"], _alteration_for(job["take"])]
         # If this file's meshes were deformed last time, they are likely to be again, so the rig is not pruned.
         is_deforming = self._stage is not None and self._stage.deformed_file == job["document"]["path"]
-        if job["kind"] == "sample" and not is_deforming:
+        if job["kind"] == "sample" and job["take"]["kind"] != "given" and not is_deforming:
             steps.append([*job["bones"], *job["carriers"].values()])
         steps_done = self._take_steps_done(steps, may_be_revised)
         character = self._prepare(job, steps_done)
@@ -216,3 +218,10 @@ class JobRunner:
         # With scripts on, playing a take writes back to the file's data, so the next job must open the file again.
         self._steps = [] if job["document"]["scripts"] else steps
         return self._stage
+
+
+def _alteration_for(take: Take | GivenTake) -> object:
+    """Takes for which this is equal can be played on one stage."""
+    if take["kind"] == "given":
+        return {**take["poses"], "frames": None, "numbers": None}, take["held"]
+    return take["kind"] == "actions"

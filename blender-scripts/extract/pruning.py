@@ -8,11 +8,10 @@ import bpy
 
 from .animated import is_constant
 from .character import PreparedCharacter
-from .dependencies import constraints_of, driver_targets, drivers_of
+from .dependencies import CHAIN_CONSTRAINTS, constraints_of, driver_targets, drivers_of
 from .properties import BONE_IN_PATH, COSMETIC, find_property
 
 BENDY_SETTING = re.compile(r".*\.bbone_\w+")
-CHAIN_CONSTRAINTS = ("IK", "SPLINE_IK")
 
 
 def drop_nla(character: PreparedCharacter) -> None:

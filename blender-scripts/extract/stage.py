@@ -28,7 +28,7 @@ class Stage:
         self._cages = {block for modifier in self._enabled for block in linked_blocks(modifier)}
         self._linked = set(character.objects)
         stop_dynamics(character.objects)
-        if job["take"]["kind"] == "actions":
+        if job["take"]["kind"] in ("actions", "given"):
             drop_nla(character)
         # A script can read anything, so with scripts on nothing is safe to remove.
         self._pruner = None if job["document"]["scripts"] else Pruner(character)

@@ -34,6 +34,16 @@ def curve_sets(action: Any) -> Iterator[tuple[Any, Any]]:
                 yield bag.slot, bag
 
 
+def new_curve_set(action: Any, owner: Any) -> tuple[Any, Any]:
+    """Gives a new action room for the data-block's curves, and returns what `curve_sets` would yield for those."""
+    if not HAS_SLOTS:
+        action.id_root = id_type(owner)
+        return None, action
+    slot = action.slots.new(owner.id_type, owner.name)
+    strip = action.layers[0].strips[0] if action.layers else action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return slot, strip.channelbags.new(slot)
+
+
 def slot_in_use(user: Any) -> Any:
     """Returns the slot that animation data or an NLA strip plays."""
     return user.action_slot if HAS_SLOTS else None

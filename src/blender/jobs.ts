@@ -4,6 +4,7 @@
  */
 
 import type { Edits } from "./blend-file/edits.js";
+import type { Packed } from "./fbx-job.js";
 import type { LiveValue } from "./results/inspection.js";
 import type { MeshLayout, TextureRecipe } from "./results/model.js";
 
@@ -93,9 +94,30 @@ export interface Take {
   held: Record<string, number>;
 }
 
+/** Poses that were worked out elsewhere. A *move* takes a world matrix at rest to the one in the pose. */
+export interface GivenPoses {
+  /** In rising order. */
+  frames: number[];
+  bones: string[];
+  /** For each bone that is placed, the one of `bones` whose move it makes. */
+  leaders: Record<string, string>;
+  /** As in `SampleTargets`. */
+  carriers: Record<string, string>;
+  objects: string[];
+  morphs: [object: string, shapeKey: string][];
+  /** For each frame: the armature's move, each bone's, each object's world matrix, and each morph's weight. */
+  numbers: Packed;
+}
+
+/** Blender shows the poses in place of any action. All else is as in a take that keys nothing. */
+export interface GivenTake extends Pick<Take, "held"> {
+  kind: "given";
+  poses: GivenPoses;
+}
+
 export interface Playing {
   members: CharacterMembers;
-  take: Take;
+  take: Take | GivenTake;
   frames: number[];
   /** The frame on which to test whether the rig needs more than one evaluation to settle. */
   probeFrame: number;

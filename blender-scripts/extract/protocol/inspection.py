@@ -87,6 +87,7 @@ class ObjectFacts(TypedDict):
     shape: str | None
     placement: Fingerprint | None
     morphs: list[MorphValue]
+    hasDrivenMorphs: bool
     box: BoxFacts | None
 
 

@@ -81,6 +81,22 @@ class Take(TypedDict):
     held: dict[str, float]
 
 
+class GivenPoses(TypedDict):
+    frames: list[float]
+    bones: list[str]
+    leaders: dict[str, str]
+    carriers: dict[str, str]
+    objects: list[str]
+    morphs: list[list[str]]
+    numbers: str
+
+
+class GivenTake(TypedDict):
+    kind: Literal["given"]
+    poses: GivenPoses
+    held: dict[str, float]
+
+
 ExporterOptions = dict[str, bool | float | str]
 
 
@@ -154,7 +170,7 @@ class PlayingJob(FileJob):
     """The fields of every job that plays a take."""
 
     members: CharacterMembers
-    take: Take
+    take: Take | GivenTake
     frames: list[float]
     probeFrame: float
 

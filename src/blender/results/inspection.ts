@@ -93,6 +93,7 @@ const objectSchema = z.strictObject({
    */
   placement: fingerprintSchema.nullable(),
   morphs: z.array(z.strictObject({ name: z.string(), value: z.number() })),
+  hasDrivenMorphs: z.boolean(),
   /** On an empty that stands for a hitbox or a hurtbox: its display size, and its custom properties. */
   box: z.strictObject({ size: z.number(), data: z.record(z.string(), z.json()) }).nullable(),
 });

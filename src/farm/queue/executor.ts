@@ -16,7 +16,15 @@ import { doClipTask, type Samples, shape } from "../../pipeline/bundle/clip-work
 import { portableLibraries } from "../../pipeline/sources/blend/libraries.js";
 import { doCheckTask } from "../../pipeline/validate/check-work.js";
 import { Checkouts, type Locator } from "./checkouts.js";
-import { type Batch, type Done, type Item, type Opening, type Outcome, sourceKey } from "./messages.js";
+import {
+  type Batch,
+  type BlenderWork,
+  type Done,
+  type Item,
+  type Opening,
+  type Outcome,
+  sourceKey,
+} from "./messages.js";
 
 const MAKE_RELATIVE = "In Blender, use File > External Data > Make Paths Relative, and save.";
 // Redis keeps the outcomes of its last 10,000 jobs in memory.
@@ -66,7 +74,10 @@ export class Executor {
       const { common, items } = batch;
       assertMissing(common.missing);
       return await this.#withSources(shared, common.reads, (sources) =>
-        this.#each(shared, items, (work) => this.#runInBlender(blender, common, work, sources)),
+        this.#each(shared, items, async (work) => {
+          const whole = "stored" in work ? (await this.#input<BlenderWork>(shared, work.stored)).meta : work;
+          return this.#runInBlender(blender, common, whole, sources);
+        }),
       );
     } catch (thrown) {
       const outcome = this.#faultOf(thrown);
@@ -100,12 +111,7 @@ export class Executor {
     return Promise.all(outcomes);
   }
 
-  async #runInBlender(
-    blender: Installation,
-    opening: Opening,
-    work: Omit<Job, "document">,
-    { locate, stamps }: Sources,
-  ) {
+  async #runInBlender(blender: Installation, opening: Opening, work: BlenderWork, { locate, stamps }: Sources) {
     const { path, libraries, files, borrowFrom } = opening.document;
     const located = (paths: Record<string, string>): Record<string, string> =>
       Object.fromEntries(Object.entries(paths).map(([name, other]) => [name, locate(other)]));

@@ -13,12 +13,19 @@ import type { CheckTask, CheckWork } from "../../pipeline/validate/check-work.js
 
 /** One job of the queue: several items of work that share the data in `common`. */
 export type Batch = { sharedCache: SharedCacheSettings } & (
-  | { kind: "blender"; common: Opening; items: Item<Omit<Job, "document">>[] }
+  | { kind: "blender"; common: Opening; items: Item<BlenderWork | StoredWork>[] }
   | { kind: "clips"; common: ClipTask; items: Item<{ shaping: Shaping; samples: string }>[] }
   | { kind: "assembly"; common: null; items: Item<AssemblyTask>[] }
   | { kind: "checks"; common: CheckTask; items: Item<CheckWork>[] }
   | { kind: "fbx"; common: null; items: Item<{ scene: string }>[] }
 );
+
+export type BlenderWork = Omit<Job, "document">;
+
+/** Work that is too large for Redis. `stored` is its key in the shared cache. */
+export interface StoredWork extends Pick<Job, "kind"> {
+  stored: string;
+}
 
 /** The file that a batch opens. Its paths are paths on the machine that started the build. */
 export interface Opening {

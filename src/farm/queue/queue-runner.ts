@@ -128,11 +128,13 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
   }
 
   #pieceOf(blender: Installation, job: Job, { key, signal, onWorked, ...options }: JobOptions): Piece {
-    const { document: whole, ...work } = job;
+    const { document: whole, ...fields } = job;
     const { digest: _, scripts: __, ...document } = whole;
     const reads = options.reads.filter((file) => "path" in file);
     const missing = options.reads.flatMap((file) => ("missing" in file ? [file.missing] : []));
     const common = { document, reads, missing };
+    const bulk = "take" in job && job.take.kind === "given" ? [this.uploads.ofData(fields)] : [];
+    const work = bulk.length > 0 ? { kind: job.kind, stored: bulk[0].key } : fields;
     this.jobsSent++;
     return {
       blender,
@@ -140,7 +142,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
       group: [job.kind, common],
       item: { key: key ?? digestOf(["job", blender.identity, termsOf(this.project), common, work]), work },
       frames: "frames" in job ? job.frames.length : FRAMES_OF_OTHER_WORK,
-      needs: reads.map((source) => this.uploads.ofSource(source)),
+      needs: [...reads.map((source) => this.uploads.ofSource(source)), ...bulk],
       signal,
       onWorked,
     };

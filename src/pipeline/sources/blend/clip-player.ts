@@ -21,11 +21,11 @@ export class ClipPlayer {
   readonly meshNames: string[];
   /** The clip that Blender was last asked to sample. */
   lastSampled?: FoundClip;
-  readonly #targets: Digested<SampleTargets>;
+  readonly targets: Digested<SampleTargets>;
   /** What the poses of all the file's clips depend on, under the labels that `--explain` shows. */
-  readonly #rigInputs: Record<string, unknown>;
+  readonly rigInputs: Record<string, unknown>;
   /** Stands for that, and for the meshes. */
-  readonly #meshesDigest: string;
+  readonly meshesDigest: string;
 
   constructor(
     private readonly reader: BlendReader,
@@ -38,7 +38,7 @@ export class ClipPlayer {
     const targets = { ...parts, values, carriers: carriersOf(parts.bones, model) };
     const names = new Map(source.inspection.objects.map(({ id, name }) => [id, name]));
     const named = (id: string): string => names.get(id) ?? id;
-    this.#targets = new Digested(targets);
+    this.targets = new Digested(targets);
     this.channels = new Digested({
       bones: targets.bones,
       objects: targets.objects.map(named),
@@ -56,7 +56,7 @@ export class ClipPlayer {
     const own = new Set(inspection.values.map(valueKey));
     const areValuesCovered = values.every((value) => own.has(valueKey(value)));
     const isSure = !fingerprints.some(({ unsure }) => unsure) && !reader.project.scripts && areValuesCovered;
-    this.#rigInputs = {
+    this.rigInputs = {
       "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
       "a file that the rig follows": file.keyInputs[LINKED_FILES],
       "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
@@ -66,7 +66,7 @@ export class ClipPlayer {
     const hasOwnMeshes = file.document.path !== model.file.document.path && objects.some(({ isEmpty }) => !isEmpty);
     // Nor does any fingerprint cover a simulation, or what it collides with.
     const simulates = inspection.objects.some((object) => isSimulated(object, reader.settings.export));
-    this.#meshesDigest = digestOf([this.#rigInputs, meshes, (hasOwnMeshes || simulates) && file.keyInputs]);
+    this.meshesDigest = digestOf([this.rigInputs, meshes, (hasOwnMeshes || simulates) && file.keyInputs]);
   }
 
   /** The key holds fingerprints in place of the file, so that a save remakes only the clips that it changed. */
@@ -81,8 +81,8 @@ export class ClipPlayer {
         "its keys": [clip.take.kind, clip.recipe],
         "its range or rate": digestOf(frames),
         "a value that it does not key": sampling.take.held,
-        "the choice of bones": this.#targets,
-        ...this.#rigInputs,
+        "the choice of bones": this.targets,
+        ...this.rigInputs,
       },
       make: (key) => {
         this.lastSampled = clip;
@@ -93,24 +93,27 @@ export class ClipPlayer {
 
   /** The fields of the job that samples the clip. */
   sampling(clip: FoundClip, frames: readonly number[]): Playing & SampleTargets {
-    return { ...this.#playing(clip, frames), ...this.#targets.value };
+    return { ...this.playing(clip, frames), ...this.targets.value };
   }
 
   deformer(clip: FoundClip): Digested<Deform> {
     const held = heldValues(this.reader.settings.unkeyed, clip);
-    const digest = digestOf([this.#meshesDigest, clip.take.kind, clip.recipe, held]);
-    return new Digested<Deform>((request, name) => this.#deform(clip, name, request), digest);
+    const digest = digestOf([this.meshesDigest, clip.take.kind, clip.recipe, held]);
+    return new Digested<Deform>(
+      (request, name) => this.deform(this.playing(clip, request.clipFrames), name, request),
+      digest,
+    );
   }
 
-  async #deform(
-    clip: FoundClip,
+  async deform(
+    playing: Playing,
     name: string,
     { clipFrames, frames, meshNames, bendyBones, simulation }: DeformRequest,
   ): Promise<Deformed> {
     const { reader, source } = this;
     const { file } = await withLinkedFiles(reader, source.file, shapingFilesOf(this.model.inspection.model));
     const job = {
-      ...this.#playing(clip, clipFrames),
+      ...playing,
       frames: [...frames],
       meshes: meshNames.map((mesh) => this.#idOf(mesh)),
       modifiers: reader.settings.export.modifiers,
@@ -124,18 +127,18 @@ export class ClipPlayer {
     return { meta: { ...meta, segmentCounts }, payload: new Uint8Array(payload) };
   }
 
-  async probeColors(clip: FoundClip, frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array> {
+  async probeColors(playing: Playing, name: string, probes: readonly ColorProbes[]): Promise<Float32Array> {
     const { reader, source } = this;
     const { model } = this.model.inspection;
     const images = model?.images.flatMap(({ isUsed, content }) => (isUsed ? content.shapingFiles : [])) ?? [];
     const { file } = await withLinkedFiles(reader, source.file, [...shapingFilesOf(model), ...images]);
     const { modifiers, morphs } = reader.settings.export;
     const job = {
-      ...this.#playing(clip, frames),
+      ...playing,
       options: { modifiers, morphs },
       probes: probes.map(({ mesh, corners }) => ({ object: this.#idOf(mesh), corners })),
     };
-    const { payload } = await runJob(reader, file, { kind: "colors", ...job }, { clip: clip.name });
+    const { payload } = await runJob(reader, file, { kind: "colors", ...job }, { clip: name });
     return new Float32Array(new Uint8Array(payload).buffer);
   }
 
@@ -143,7 +146,7 @@ export class ClipPlayer {
     return this.source.objects.filter(({ name }) => name === mesh)[0].id;
   }
 
-  #playing(clip: FoundClip, frames: readonly number[]): Playing {
+  playing(clip: FoundClip, frames: readonly number[]): Playing {
     const take = { ...clip.take, held: heldValues(this.reader.settings.unkeyed, clip) };
     return { members: this.source.members, take, frames: [...frames], probeFrame: frames[frames.length >> 1] };
   }

@@ -33,7 +33,10 @@ const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
 };
 
 /** Values for the channels that have no safe default, and that other clips key but this clip does not. */
-export function heldValues(unkeyed: Chooser["settings"]["unkeyed"], found: FoundClip): Record<string, number> {
+export function heldValues(
+  unkeyed: Chooser["settings"]["unkeyed"],
+  found: Pick<FoundClip, "source" | "parts">,
+): Record<string, number> {
   const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
   const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
   return Object.fromEntries(

@@ -1,5 +1,3 @@
-import { Digested } from "../../../cache/step-inputs.js";
-import { playGiven } from "../common/given-samples.js";
 import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
 import { stemOf } from "../discovery/formats.js";
 import type { BlendReader, Chooser } from "./blend-reader.js";
@@ -8,6 +6,7 @@ import { ClipPlayer } from "./clip-player.js";
 import { findClips } from "./find-clips.js";
 import type { FoundClip } from "./found-clip.js";
 import { changesMaterials, describeOrigin } from "./found-clip.js";
+import { playOnModel } from "./given-playing.js";
 import { hazardsByObject, reshapingByObject } from "./hazards.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
 import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
@@ -32,6 +31,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
   const players = new Map(
     sources.all.map((source) => [source, new ClipPlayer(reader, source, model, { rig, values }, sourceModel)]),
   );
+  const [modelPlayer] = players.values();
   const foundOf = new Map<SourceClip, FoundClip>();
   for (const clip of found) {
     const player = players.get(clip.source);
@@ -48,13 +48,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     files: sources.all.map(summaryOf),
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
-    play: (motion) => ({
-      ...playGiven(rig, motion),
-      meshNames: [],
-      deform: new Digested(() => Promise.reject(new Error("No mesh can be deformed.")), ""),
-      probeColors: async () => new Float32Array(),
-      blender: model.file.blender,
-    }),
+    play: (motion) => playOnModel({ reader, model, rig, player: modelPlayer }, motion),
     blender: model.file.blender,
     rehearsal: () => rehearsalOf(found, players, model),
     review(built) {
@@ -93,7 +87,7 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
     deform: player.deformer(found),
     changesMaterials: changesMaterials(found),
     keyedBoxes: boxesKeyedIn(found),
-    probeColors: (frames, probes) => player.probeColors(found, frames, probes),
+    probeColors: (frames, probes) => player.probeColors(player.playing(found, frames), name, probes),
     blender: source.file.blender,
   };
 }
