@@ -1,4 +1,4 @@
-"""Opens a .blend file and takes everything out of its scene, so that only what a job needs is evaluated."""
+"""Opens or imports a file and takes everything out of its scene, so that only what a job needs is evaluated."""
 
 import os
 from dataclasses import dataclass, field
@@ -6,8 +6,10 @@ from typing import Any
 
 import bpy
 
+from .importing.kept_imports import imported
 from .linked_files import relocate
 from .protocol.answers import RefusalError
+from .protocol.importing import ImportedTake
 from .protocol.jobs import Document
 from .source_copies import SourceCopies
 
@@ -24,10 +26,14 @@ class OpenFile:
     # Maps a library's name to the path that the file stores, and the path at which Blender looked for it.
     libraries: dict[str, tuple[str, str]] = field(default_factory=dict)
     borrowed: list[Any] | None = None
+    takes: list[ImportedTake] | None = None
 
 
 def open_document(document: Document, copies: SourceCopies) -> OpenFile:
     opened = OpenFile()
+    blend = document["path"]
+    if document["importing"]:
+        blend, opened.takes = imported(copies.path_of(document["path"]), document["importing"])
 
     @bpy.app.handlers.persistent
     def before_first_evaluation(*_: Any) -> None:
@@ -42,9 +48,9 @@ def open_document(document: Document, copies: SourceCopies) -> OpenFile:
     handlers = bpy.app.handlers.version_update
     handlers.append(before_first_evaluation)
     try:
-        copies.open(document["path"], document["scripts"])
+        copies.open(blend, document["scripts"])
     except RuntimeError as error:
-        path = copies.path_of(document["path"])
+        path = copies.path_of(blend)
         raise RefusalError({"kind": "unreadable-file", "path": path, "error": str(error)}) from error
     finally:
         if before_first_evaluation in handlers:

@@ -29,6 +29,7 @@ def survey(opened: OpenFile) -> Survey:
         "metresPerUnit": 1.0 if units.system == "NONE" else units.scale_length,
         "markers": [{"name": marker.name, "frame": marker.frame} for marker in scene.timeline_markers],
         "actionCount": len(bpy.data.actions),
+        "takes": opened.takes,
         "libraries": _library_links(opened),
         "placeholders": sorted({block.name for block in linkable if versions.is_placeholder(block)}),
         "armatures": [_describe_armature(item, opened) for item in armatures],

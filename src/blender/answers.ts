@@ -4,6 +4,7 @@
  */
 
 import * as z from "zod";
+import { IMPORT_REFUSALS } from "./results/importing.js";
 import { inspectionSchema } from "./results/inspection.js";
 import { bakeSchema, materialsSchema, meshSchema, shapeKeySchema, textureSchema } from "./results/model.js";
 import { colorsResultSchema, sampleResultSchema, skinResultSchema } from "./results/sampling.js";
@@ -39,6 +40,7 @@ export const refusalSchema = z.discriminatedUnion("kind", [
     blenderVersion: z.string(),
   }),
   z.strictObject({ kind: z.literal("wrong-exporter-value"), error: z.string() }),
+  ...IMPORT_REFUSALS,
 ]);
 
 /** How far a job has got. */

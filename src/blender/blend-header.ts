@@ -24,9 +24,6 @@ export function releaseOf(version: string): Release {
 /** Reads which Blender saved a file. Call it before any Blender opens the file, since an older Blender may crash. */
 export async function readBlendHeader(bytes: Buffer): Promise<Header> {
   if (bytes.length === 0) return { problem: "The file is empty.", fix: RESTORE };
-  if (bytes.toString("latin1", 0, 40).startsWith("version https://git-lfs")) {
-    return { problem: "This is a Git LFS pointer, not the file itself.", fix: 'Run "git lfs pull".' };
-  }
   const { start, whole } = await unwrap(bytes);
   const match = HEADER.exec(start.toString("latin1", 0, HEADER_BYTES));
   if (!whole && (match || start.length < HEADER_BYTES))

@@ -17,6 +17,7 @@ export type {
   Inspection,
   Owner,
 } from "./interpreted-inspection.js";
+export type { ImportedTake } from "./results/importing.js";
 export type {
   ChannelSet,
   Fingerprint,
@@ -47,7 +48,16 @@ export type {
 export type { InvalidDriver } from "./results/sampling.js";
 export type { Library, NamedFrame, Survey, SurveyedArmature, SurveyedObject } from "./results/survey.js";
 
-/** A .blend file, with everything that a worker needs to open it. */
+/** How a file of another format is imported. One that is over a limit is refused before the slow part. */
+export interface Importing {
+  format: "fbx" | "bvh";
+  mostBones: number;
+  mostFrames: number;
+  /** The game's frame rate, at which `mostFrames` is counted. Null counts at the file's own. */
+  fps: number | null;
+}
+
+/** A source file, with everything that a worker needs to open it. */
 export interface Document {
   path: string;
   /** Covers the file and all that it reads, so that a worker never reuses what it loaded before a save. */
@@ -59,6 +69,8 @@ export interface Document {
   /** Another file, whose actions are used in place of this file's actions. */
   borrowFrom: string | null;
   scripts: boolean;
+  /** Null for a .blend file. */
+  importing: Importing | null;
 }
 
 /** An armature whose bones become a part of the character's skeleton. */

@@ -41,8 +41,8 @@ export class SourceCopies {
   async of(document: Document): Promise<SourceCopy[]> {
     if (this.#last?.digest !== document.digest || !this.#allExist()) {
       this.#last = undefined;
-      const copies = await this.#copyBlends(document);
-      if (copies.length > 0) copies.push(...(await this.#copyOthers(document)));
+      const copies = await (document.importing ? this.#copyOthers([document.path]) : this.#copyBlends(document));
+      if (copies.length > 0) copies.push(...(await this.#copyOthers(Object.values(document.files))));
       await this.#keepOnly(copies);
       this.#last = { digest: document.digest, copies };
     }
@@ -104,9 +104,9 @@ export class SourceCopies {
     return [...copies.values()].map((blend) => (this.#originals.has(blend.copy) ? blend : { ...blend, patches: [] }));
   }
 
-  async #copyOthers({ files }: Document): Promise<SourceCopy[]> {
+  async #copyOthers(paths: readonly string[]): Promise<SourceCopy[]> {
     const copies: SourceCopy[] = [];
-    for (const path of new Set(Object.values(files))) {
+    for (const path of new Set(paths)) {
       const file = { path, copy: this.#copyPathOf(path), stored: path, patches: [] };
       if (await this.#refresh(file, "other")) copies.push(file);
     }

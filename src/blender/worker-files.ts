@@ -81,10 +81,10 @@ function heldOf(document: Document): Held {
 
 /**
  * A script can read anything, and a file whose libraries have moved is evaluated as it was saved. Changes to linked
- * files, and to a file of borrowed actions, are not looked into.
+ * files, to a file of borrowed actions and to an imported file are not looked into.
  */
-export function canBeRevised({ scripts, libraries, files, borrowFrom }: Document): boolean {
-  return !scripts && borrowFrom === null && Object.keys({ ...libraries, ...files }).length === 0;
+export function canBeRevised({ scripts, libraries, files, borrowFrom, importing }: Document): boolean {
+  return !scripts && !importing && borrowFrom === null && Object.keys({ ...libraries, ...files }).length === 0;
 }
 
 /** No job on a file has null for its result, so a worker answers that if it cannot do without the copies. */

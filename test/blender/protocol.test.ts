@@ -22,7 +22,15 @@ function blendersOf(executable: string): Blenders {
 }
 
 function documentOf(name: string): Document {
-  return { path: join(root, name), digest: name, libraries: {}, files: {}, borrowFrom: null, scripts: false };
+  return {
+    path: join(root, name),
+    digest: name,
+    libraries: {},
+    files: {},
+    borrowFrom: null,
+    importing: null,
+    scripts: false,
+  };
 }
 
 const blenders = blendersOf(BLENDER);

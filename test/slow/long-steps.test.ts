@@ -98,6 +98,7 @@ test.skipIf(NO_STAND_INS)("a Blender that does not stop a cancelled job is repla
       libraries: {},
       files: {},
       borrowFrom: null,
+      importing: null,
       scripts: true,
     },
     members: { armature: "Rig", joined: [], objects: [], origin: null },

@@ -34,7 +34,11 @@ async function workerWith(open: (path: string) => unknown, isFixed = false) {
     executor.run(BLENDER, {
       kind: "blender",
       sharedCache: { location: shared.folder, readOnly: false, timeoutSeconds: 20 },
-      common: { document: { path: source.path, libraries: {}, files: {}, borrowFrom: null }, reads: [source], missing },
+      common: {
+        document: { path: source.path, libraries: {}, files: {}, borrowFrom: null, importing: null },
+        reads: [source],
+        missing,
+      },
       items: [{ key: KEY, work: { kind: "inspect" } }],
     });
   return { source, shared, share, run };

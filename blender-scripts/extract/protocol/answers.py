@@ -2,6 +2,7 @@
 
 from typing import Literal, TypedDict
 
+from .importing import ImportRefusal
 from .inspection import InspectionFacts
 from .model import BakeResult, MaterialsResult, MeshResult, ShapeKeyResult, TextureResult
 from .sampling import ColorsResult, SampleResult, SkinResult
@@ -46,7 +47,7 @@ class WrongExporterValue(TypedDict):
     error: str
 
 
-Refusal = UnknownJob | UnreadableFile | UnknownExporterOptions | WrongExporterValue
+Refusal = UnknownJob | UnreadableFile | UnknownExporterOptions | WrongExporterValue | ImportRefusal
 
 
 class RefusalError(Exception):

@@ -3,6 +3,7 @@
 from typing import Literal, TypedDict
 
 from .fbx import FbxJob
+from .importing import Importing
 from .inspection import LiveValue
 from .model import MeshLayout, TextureRecipe
 
@@ -14,6 +15,7 @@ class Document(TypedDict):
     files: dict[str, str]
     borrowFrom: str | None
     scripts: bool
+    importing: Importing | None
 
 
 class Patch(TypedDict):

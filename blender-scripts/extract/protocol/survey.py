@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from .importing import ImportedTake
+
 
 class NamedFrame(TypedDict):
     name: str
@@ -53,6 +55,7 @@ class Survey(TypedDict):
     metresPerUnit: float
     markers: list[NamedFrame]
     actionCount: int
+    takes: list[ImportedTake] | None
     libraries: list[Library]
     placeholders: list[str]
     armatures: list[SurveyedArmature]

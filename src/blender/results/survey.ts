@@ -1,6 +1,7 @@
 /** The result of the `survey` job. `blender-scripts/extract/protocol/survey.py` is the Python side. */
 
 import * as z from "zod";
+import { importedTakeSchema } from "./importing.js";
 
 export const namedFrameSchema = z.strictObject({ name: z.string(), frame: z.number() });
 
@@ -57,6 +58,8 @@ export const surveySchema = z.strictObject({
   metresPerUnit: z.number(),
   markers: z.array(namedFrameSchema),
   actionCount: z.number(),
+  /** Null for a .blend file. */
+  takes: z.array(importedTakeSchema).nullable(),
   libraries: z.array(librarySchema),
   /** The names of linked objects, meshes and actions that their library did not supply. */
   placeholders: z.array(z.string()),

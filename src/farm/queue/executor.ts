@@ -112,7 +112,7 @@ export class Executor {
   }
 
   async #runInBlender(blender: Installation, opening: Opening, work: BlenderWork, { locate, stamps }: Sources) {
-    const { path, libraries, files, borrowFrom } = opening.document;
+    const { path, libraries, files, borrowFrom, importing } = opening.document;
     const located = (paths: Record<string, string>): Record<string, string> =>
       Object.fromEntries(Object.entries(paths).map(([name, other]) => [name, locate(other)]));
     const document = {
@@ -121,6 +121,7 @@ export class Executor {
       libraries: located(libraries),
       files: located(files),
       borrowFrom: borrowFrom && locate(borrowFrom),
+      importing,
       scripts: this.project.scripts,
     };
     const job = { ...work, document } as Job;

@@ -214,7 +214,7 @@ function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): str
   return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
 }
 
-function toClip(source: BlendSource, parts: OwnedPart[], background: OwnedPart[], name: string): FoundClip {
+export function toClip(source: BlendSource, parts: OwnedPart[], background: OwnedPart[], name: string): FoundClip {
   const [{ action }] = parts;
   const playing = [...parts, ...background];
   const shown = playing.filter((item) => !onlyDeforms(source, item));

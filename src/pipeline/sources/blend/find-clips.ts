@@ -14,12 +14,17 @@ import { layOut } from "./layout.js";
 import { narrowed } from "./narrowed.js";
 import { timelineClip, trackClip } from "./nla-clips.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";
+import { findTakeClips } from "./take-clips.js";
 
 // Blender 2.50 replaced the animation system, and Blender 5.0 does not convert animation from before 2.50.
 const FIRST_MODERN_RELEASE = 250;
 
 /** Finds every clip in a character's files, under the name that it has in its file. */
 export function findClips(chooser: Chooser, sources: BlendSources): FoundClip[] {
+  // An imported file is always read by itself.
+  const { takes } = sources.model.home.survey;
+  if (takes) return findTakeClips(chooser, sources.model, takes);
+
   const { clips: settings, names } = chooser.settings;
   const asked = new Set([...names.include, ...Object.values(settings).flatMap(({ action }) => action ?? [])]);
   const actions = new Map<BlendSource, FoundClip[]>();

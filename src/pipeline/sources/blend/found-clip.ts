@@ -4,7 +4,7 @@ import type { BlendSource } from "./open-sources.js";
 /** Motion that was found in a file, under the name that it has there. Frames are Blender's. */
 export interface FoundClip {
   name: string;
-  kind: "action" | "NLA track" | "stretch of the timeline";
+  kind: "action" | "NLA track" | "stretch of the timeline" | "take";
   /** The name comes from settings, so no rule renames it or leaves it out. */
   declared?: boolean;
   source: BlendSource;

@@ -1,12 +1,13 @@
 import { type Release, releaseOf, releaseText } from "../../../blender/blend-header.js";
 import { stampsOf } from "../../../blender/file-stamp.js";
-import type { Library, Survey } from "../../../blender/jobs.js";
+import type { Importing, Library, Survey } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import type { Step } from "../../../cache/step.js";
 import { followLinks } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure, placed } from "../../../diagnostics/failure.js";
 import { nameOf } from "../common/source-request.js";
+import { formatOf } from "../discovery/formats.js";
 import type { InputFile } from "../discovery/input-files.js";
 import type { BlendReader } from "./blend-reader.js";
 import { locateLibraries, portableLibraries } from "./libraries.js";
@@ -22,7 +23,8 @@ const MOST_LIBRARY_DEPTH = 20;
  */
 export async function openFile(reader: BlendReader, path: string): Promise<OpenedFile> {
   const name = nameOf(reader, path);
-  const own = await reader.inputFiles.read(path, "blend");
+  const importing = importingOf(reader, path);
+  const own = await reader.inputFiles.read(path, importing?.format ?? "blend");
   if (!own)
     throw failure("content", "unreadable-file", "The file does not exist.", "Restore it, or correct its name.", {
       file: name,
@@ -37,7 +39,11 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
       found ? [releaseIn(found.file, nameOf(reader, found.path))] : [],
     );
     const release = Math.max(ownRelease, ...releases);
-    const { file, survey } = await surveyOnAnyBlender(reader, { path, realPath, name, release, libraries }, own);
+    const { file, survey } = await surveyOnAnyBlender(
+      reader,
+      { path, name, release, libraries },
+      { realPath, own, importing },
+    );
     if (digestOf(survey.libraries) === digestOf(listed)) {
       if (releaseOf(file.blender.version) < release) reader.findings.push(newerFileWarning(file));
       return { ...file, survey };
@@ -53,16 +59,23 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
   );
 }
 
+function importingOf({ project: { limits, spec } }: BlendReader, path: string): Importing | null {
+  const format = formatOf(path);
+  if (format !== "fbx" && format !== "bvh") return null;
+  return { format, mostBones: limits.bones, mostFrames: limits.framesPerClip, fps: spec.fps ?? null };
+}
+
 type Unsurveyed = Omit<OpenedFile, "survey">;
 
 /** If a file crashes one Blender, the next suitable Blender is tried. The crash is cached, as it is slow to repeat. */
 async function surveyOnAnyBlender(
   reader: BlendReader,
-  place: Pick<OpenedFile, "path" | "name" | "release" | "libraries"> & { realPath: string },
-  own: InputFile,
+  place: Pick<OpenedFile, "path" | "name" | "release" | "libraries">,
+  content: { realPath: string; own: InputFile; importing: Importing | null },
   crashed: readonly string[] = [],
 ): Promise<{ file: Unsurveyed; survey: Survey }> {
-  const { realPath: path, name, release, libraries } = place;
+  const { name, release, libraries } = place;
+  const { realPath: path, own, importing } = content;
   const { blenders } = reader;
   const blender = await placed({ file: name }, blenders.choose(release, crashed));
   const { scripts, addons } = reader.project;
@@ -70,6 +83,7 @@ async function surveyOnAnyBlender(
     "the file": own.digest,
     "a library": libraries.map(keyOfLink),
     Blender: [blender.identity, scripts, addons],
+    ...(importing && { "the limits": importing }),
   };
   const document = {
     path,
@@ -79,6 +93,7 @@ async function surveyOnAnyBlender(
     files: {},
     borrowFrom: null,
     scripts,
+    importing,
   };
   const file = {
     ...place,
@@ -112,7 +127,7 @@ async function surveyOnAnyBlender(
   });
   let { meta: survey } = await reader.cache.run(step(true));
   if (survey === "crashes" && !(await hasAnother())) survey = (await reader.cache.run(step(false))).meta;
-  return survey === "crashes" ? surveyOnAnyBlender(reader, place, own, others) : { file, survey };
+  return survey === "crashes" ? surveyOnAnyBlender(reader, place, content, others) : { file, survey };
 }
 
 function releaseIn({ header }: InputFile, file: string): Release {

@@ -1,15 +1,16 @@
 import { dirname } from "node:path";
-import { type Header, readBlendHeader } from "../../../blender/blend-header.js";
+import type { Header } from "../../../blender/blend-header.js";
 import { InputChanged } from "../../../blender/blenders.js";
 import { stampOf } from "../../../blender/file-stamp.js";
 import { noteRead } from "../../../blender/last-read.js";
+import { type OpenedFormat, readSourceHeader } from "../../../blender/source-header.js";
 import { failure, systemCode } from "../../../diagnostics/failure.js";
 import { waitForSave } from "./discover.js";
 import { readDigested } from "./read-digested.js";
 
 export interface InputFile {
   digest: string;
-  /** Only for a file that was read as a .blend. */
+  /** Only for a file that was read for Blender to open. */
   header?: Header;
 }
 
@@ -66,7 +67,7 @@ export class InputFiles {
   }
 
   /** Returns undefined for a missing file. Each file is read once, in one go, so that it is open only briefly. */
-  read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+  read(path: string, kind: OpenedFormat | "other"): Promise<InputFile | undefined> {
     const file = this.#files.get(path) ?? this.#read(path, kind);
     this.#files.set(path, file);
     return file;
@@ -92,7 +93,7 @@ export class InputFiles {
     if (path !== undefined) throw new InputChanged(path);
   }
 
-  async #read(path: string, kind: "blend" | "other"): Promise<InputFile | undefined> {
+  async #read(path: string, kind: OpenedFormat | "other"): Promise<InputFile | undefined> {
     if (kind === "blend") await waitForSave(path);
     const { stamp, fresh } = stampOf(path);
     this.#stamps.set(path, stamp);
@@ -108,13 +109,13 @@ export class InputFiles {
       this.assertUnchanged();
       const cause = `cannot be read (${systemCode(thrown)}).`;
       const fix = "Check its permissions, and that no program has locked it.";
-      if (kind === "blend") return { digest: "", header: { problem: `It ${cause}`, fix } };
+      if (kind !== "other") return { digest: "", header: { problem: `It ${cause}`, fix } };
       // If it were taken for absent, the character would be published without it.
       throw failure("content", "unreadable-file", `The linked file ${path} ${cause}`, fix);
     }
-    const file = { digest, header: kind === "blend" ? await readBlendHeader(bytes) : undefined };
+    const file = { digest, header: kind === "other" ? undefined : await readSourceHeader(bytes, kind) };
     if (stampOf(path).stamp !== stamp) throw new InputChanged(path);
-    if (kind === "blend") noteRead(path, stamp, bytes);
+    if (kind !== "other") noteRead(path, stamp, bytes);
     if (!fresh) this.memo.set(path, { stamp, file });
     return file;
   }

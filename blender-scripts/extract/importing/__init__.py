@@ -1,0 +1,1 @@
+"""Brings files of other formats into Blender, through its own importers."""

@@ -1,0 +1,92 @@
+"""Reads the takes of an FBX file."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from .fbx_clock import Clock
+from .fbx_curves import Curve, frames_of, read_curve
+from .fbx_tree import FbxTree, properties_of
+
+AXES = (b"d|X", b"d|Y", b"d|Z")
+TRANSFORMS = {b"Lcl Translation": 0.0, b"Lcl Rotation": 0.0, b"Lcl Scaling": 1.0}
+SHAPE_WEIGHT, VISIBILITY = b"DeformPercent", b"Visibility"
+# Keys that are baked from a value that never changes differ from it by rounding.
+ROUNDING, RELATIVE_ROUNDING = 1e-4, 1e-5
+
+
+class Channel(NamedTuple):
+    owner: int
+    property: bytes
+    component: bytes
+
+
+@dataclass
+class Take:
+    name: str
+    # The frames that the file says the take covers. Its curves may be longer or shorter.
+    span: tuple[float, float]
+    curves: dict[Channel, Curve] = field(default_factory=dict)
+    # The values that the take gives to channels that have no curve.
+    constants: dict[Channel, float] = field(default_factory=dict)
+    # The owners whose curves a further layer would change.
+    layered: set[int] = field(default_factory=set)
+
+    def changing(self) -> list[Channel]:
+        return [channel for channel, curve in self.curves.items() if not _stays_at(curve, curve.values[0])]
+
+
+def read_takes(tree: FbxTree, clock: Clock) -> list[Take]:
+    return [_read_take(tree, stack, clock) for stack in tree.all(b"AnimationStack")]
+
+
+def moved_nodes(tree: FbxTree, takes: list[Take]) -> set[int]:
+    """Finds the nodes that some take moves from where they stand. Exporters also key those that never move."""
+    moved: set[int] = set()
+    for channel, curve in (each for take in takes for each in take.curves.items()):
+        is_new = channel.property in TRANSFORMS and channel.owner not in moved
+        if is_new and not _stays_at(curve, unkeyed_value(tree, channel)):
+            moved.add(channel.owner)
+    return moved
+
+
+def unkeyed_value(tree: FbxTree, channel: Channel) -> float:
+    stated = properties_of(tree.objects[channel.owner]).get(channel.property)
+    if channel.property in TRANSFORMS:
+        return stated[AXES.index(channel.component)] if stated else TRANSFORMS[channel.property]
+    return stated[0] if stated else float(channel.property == VISIBILITY)
+
+
+def _read_take(tree: FbxTree, stack: int, clock: Clock) -> Take:
+    stated = properties_of(tree.objects[stack])
+    first, last = frames_of([stated.get(name, [0])[0] for name in (b"LocalStart", b"LocalStop")], clock).tolist()
+    take = Take(tree.name(stack), (first, last) if first < last else (-math.inf, math.inf))
+    for layer in tree.children(stack, b"AnimationLayer"):
+        settings = properties_of(tree.objects[layer])
+        if settings.get(b"Mute") != [1] and settings.get(b"Weight") != [0]:
+            _read_layer(tree, layer, clock, take)
+    return take
+
+
+def _read_layer(tree: FbxTree, layer: int, clock: Clock, take: Take) -> None:
+    for group in tree.children(layer, b"AnimationCurveNode"):
+        links = tree.links_to(group, b"AnimationCurve")
+        curves = {link.property: read_curve(tree.objects[link.child], clock) for link in links if link.property}
+        constants = properties_of(tree.objects[group])
+        for _, owner, name in tree.links_from(group):
+            if name is None:
+                continue
+            for component in AXES if name in TRANSFORMS else curves:
+                channel, curve = Channel(owner, name, component), curves.get(component)
+                if curve and channel not in take.curves:
+                    take.curves[channel] = curve
+                elif curve and not _stays_at(curve, TRANSFORMS.get(name, 0)):
+                    take.layered.add(owner)
+                elif constants.get(component):
+                    take.constants.setdefault(channel, constants[component][0])
+
+
+def _stays_at(curve: Curve, value: float) -> bool:
+    return bool(np.abs(curve.values - value).max() <= ROUNDING + RELATIVE_ROUNDING * abs(value))
