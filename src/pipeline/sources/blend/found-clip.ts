@@ -53,6 +53,5 @@ export function partPlayedBy(
   return action && part ? [{ action, part }] : [];
 }
 
-/** Names that Blender or an importer gave, which say nothing about the motion. */
+/** Names that Blender gave, which say nothing about the motion. */
 export const DEFAULT_TRACK_NAME = /^(NlaTrack|\[Action Stash\])(\.\d+)?$/;
-export const DEFAULT_ACTION_NAME = /(Action|mixamo\.com|Layer0|Take 001)(\.\d+)?$/;

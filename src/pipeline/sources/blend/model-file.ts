@@ -7,7 +7,7 @@ import { words } from "../../../spec/names.js";
 import { stemOf } from "../discovery/formats.js";
 import { armaturesIn } from "./armature.js";
 import type { Chooser } from "./blend-reader.js";
-import { narrowed } from "./narrowed.js";
+import { narrowed } from "../common/narrowed.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 

@@ -3,7 +3,7 @@
 import type { Survey, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
 import type { ExportSettings } from "../../../config/export-settings.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import { narrowed } from "./narrowed.js";
+import { narrowed } from "../common/narrowed.js";
 
 /** The types of object that show in a render but give no mesh, as messages name them. */
 export const NOT_MESHES: Record<string, string> = {

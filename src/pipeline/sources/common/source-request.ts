@@ -53,6 +53,9 @@ export interface SourceReader extends SourceRequest, SourceTools {
   readonly findings: Diagnostic[];
 }
 
+/** For a function that only chooses among a file's contents. With this, it can neither read a file nor run Blender. */
+export type Chooser = Pick<SourceReader, keyof SourceRequest | "findings">;
+
 /** The name of a file in messages. */
 export function nameOf({ project }: { project: Pick<Project, "root"> }, path: string): string {
   return displayPath(project.root, path);

@@ -1,4 +1,3 @@
-import type { InspectedObject, LiveValue, SurveyedObject } from "../../../blender/jobs.js";
 import { LEAST_REACH } from "../../../clip/error-measure.js";
 import type { RigNode } from "../../../clip/rig.js";
 import { failure } from "../../../diagnostics/failure.js";
@@ -6,26 +5,22 @@ import { affine, axisLength, determinant, inverse, longestAxis, product, uniform
 import { withoutScale } from "../../../math/trs.js";
 import { freeName } from "../../../passes/make-skeleton.js";
 import { blenderToGame, Z_UP_TO_Y_UP } from "../../../passes/to-game-space.js";
-import type { SourceRig } from "../common/source.js";
-import type { Chooser } from "./blend-reader.js";
 import { chooseBones, type KeptBones } from "./kept-bones.js";
-import type { BlendSource, BlendSources } from "./open-sources.js";
-import { propertiesOf } from "./plan-properties.js";
-
-/** What a node hangs from, before the nodes are in order. */
-type Anchor = { kind: "armature" } | { kind: "bone"; name: string } | { kind: "object"; id: string };
+import type { Anchor, ObjectFacts, RigFacts } from "./rig-facts.js";
+import type { SourceRig } from "./source.js";
+import type { Chooser } from "./source-request.js";
 
 const Y_UP_TO_Z_UP = inverse(Z_UP_TO_Y_UP);
 
-export function planRig(chooser: Chooser, { model, all }: BlendSources, values: readonly LiveValue[]): SourceRig {
-  const { inspection, armature } = model;
-  const kept = chooseBones(chooser, model);
-  const metresPerUnit = model.file.survey.metresPerUnit * chooser.settings.export.scale;
+export function planRig(chooser: Chooser, facts: RigFacts): Omit<SourceRig, "properties"> {
+  const { armature, objects } = facts;
+  const kept = chooseBones(chooser, facts);
+  const metresPerUnit = facts.metresPerUnit * chooser.settings.export.scale;
   const toGame = blenderToGame(metresPerUnit);
-  const armatureWorld = product(toGame, affine(inspection.world));
+  const armatureWorld = product(toGame, affine(armature.world));
   if (sizeOf(armatureWorld) === 0) {
     throw failure("content", "no-armature", `"${armature.name}" is scaled to nothing.`, "Clear its scale.", {
-      file: model.file.name,
+      file: facts.file,
     });
   }
 
@@ -58,9 +53,9 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
     );
   };
 
-  const bones = new Map(inspection.bones.map((bone) => [bone.name, bone]));
-  const rigid = inspection.objects.filter(({ skinned }) => !skinned);
-  const anchors = new Map(rigid.map(({ id }) => [id, anchorOf(id, model, kept, rigid)]));
+  const bones = new Map(facts.bones.map((bone) => [bone.name, bone]));
+  const rigid = objects.filter(({ skinned }) => !skinned);
+  const anchors = new Map(rigid.map(({ id, mount }) => [id, keptMount(mount, kept)]));
   const tops = [...kept.parents.values()].filter((parent) => parent === undefined).length;
   const armatureName = freeName(armature.name, new Set(bones.keys()));
   const needsArmatureNode =
@@ -68,29 +63,24 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
     !isEvenlyScaled(armatureWorld) ||
     [...anchors.values()].some(({ anchor }) => anchor.kind === "armature") ||
     (chooser.settings.export.joints?.includes(armatureName) ??
-      inspection.objects.some(({ hasUnweighted }) => hasUnweighted));
-  const moving = new Set(
-    all.flatMap((source) => source.inspection.objects.filter(({ moves }) => moves).map(({ name }) => name)),
-  );
+      objects.some(({ hasUnweighted }) => hasUnweighted));
   // A mesh that only its modifiers move is skinned too, so that an exact skin can give it weights.
-  const isCaged = ({ id, name, hasDeformers }: InspectedObject): boolean =>
+  const isCaged = ({ id, name, hasDeformers, moves }: ObjectFacts): boolean =>
     chooser.settings.export.skin === "exact" &&
     hasDeformers &&
-    !moving.has(name) &&
+    !moves &&
     anchors.get(id)?.anchor.kind === "armature" &&
     !Object.values(chooser.settings.sockets).includes(name) &&
     ![...anchors.values()].some(({ anchor }) => anchor.kind === "object" && anchor.id === id);
 
-  const addObject = (object: InspectedObject): number => {
+  const addObject = (object: ObjectFacts): number => {
     const { anchor, direct } = anchors.get(object.id) ?? { anchor: { kind: "armature" }, direct: false };
     const parent = nodeOf(anchor);
     const world = product(toGame, affine(object.world));
-    // Cameras and lights point along their own −Z in glTF, as they do in Blender.
-    const isAimed = model.objects.some(({ id, type }) => id === object.id && (type === "CAMERA" || type === "LIGHT"));
-    const index = add({ kind: "object", id: object.id }, object.name, parent, world, isAimed ? affine() : Y_UP_TO_Z_UP);
+    const index = add({ kind: "object", id: object.id }, object.name, parent, world, axesOf(object));
     const node = nodes[index];
     // An object that is scaled to zero at rest has no usable place under its parent, so it has to be sampled.
-    node.sampled = moving.has(object.name) || !direct || sizeOf(world) === 0;
+    node.sampled = object.moves || !direct || sizeOf(world) === 0;
     let bake = inverse(affine(node.correction));
     if (!node.sampled) {
       // The node only turns and moves. Its scale and any shear go into the vertices.
@@ -108,10 +98,10 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
     const known = indices.get(JSON.stringify(anchor));
     if (known !== undefined) return known;
     if (anchor.kind === "armature") {
-      return needsArmatureNode ? add(anchor, armatureName, -1, armatureWorld, Y_UP_TO_Z_UP) : -1;
+      return needsArmatureNode ? add(anchor, armatureName, -1, armatureWorld, axesOf(armature)) : -1;
     }
     if (anchor.kind === "object") return addObject(rigid.filter(({ id }) => id === anchor.id)[0]);
-    const { rest, length } = bones.get(anchor.name) ?? inspection.bones[0];
+    const { rest, length } = bones.get(anchor.name) ?? facts.bones[0];
     return add(
       anchor,
       anchor.name,
@@ -124,13 +114,13 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
 
   nodeOf({ kind: "armature" });
   for (const name of kept.parents.keys()) nodeOf({ kind: "bone", name });
-  for (const object of inspection.objects) {
+  for (const object of objects) {
     const { id, skinned, world } = object;
     if (skinned || isCaged(object)) placements.set(id, { node: -1, bake: [...product(toGame, affine(world))] });
     else nodeOf({ kind: "object", id });
   }
 
-  const deformers = inspection.bones
+  const deformers = facts.bones
     .filter(({ deforms }) => deforms)
     .map(({ name, segments, carrier }) => {
       const node = Math.max(0, nodeOf(boneAnchor(kept.standIn(name))));
@@ -139,7 +129,6 @@ export function planRig(chooser: Chooser, { model, all }: BlendSources, values: 
     });
   return {
     nodes,
-    properties: propertiesOf(values, nodes, model),
     metresPerUnit,
     placements: Object.fromEntries(placements),
     deformers: Object.fromEntries(deformers),
@@ -150,23 +139,14 @@ function boneAnchor(name: string | undefined): Anchor {
   return name === undefined ? { kind: "armature" } : { kind: "bone", name };
 }
 
-/** `direct` is true if the anchor is the object's own parent in Blender, so that the object need not be sampled. */
-function anchorOf(
-  id: string,
-  model: BlendSource,
-  kept: KeptBones,
-  rigid: readonly InspectedObject[],
-): { anchor: Anchor; direct: boolean } {
-  const object: SurveyedObject | undefined = model.file.survey.objects.find((other) => other.id === id);
-  const { parent, parentBone, follows = [] } = object ?? {};
-  const followed = follows.find((target) => target.object === model.armature.id && target.bone)?.bone;
-  if (parent === model.armature.id && parentBone)
-    return { anchor: boneAnchor(kept.standIn(parentBone)), direct: kept.parents.has(parentBone) };
-  if (parent && rigid.some((other) => other.id === parent))
-    return { anchor: { kind: "object", id: parent }, direct: true };
-  if (followed) return { anchor: boneAnchor(kept.standIn(followed)), direct: false };
-  if (parent && parent !== model.armature.id) return { ...anchorOf(parent, model, kept, rigid), direct: false };
-  return { anchor: { kind: "armature" }, direct: parent === model.armature.id };
+function axesOf({ keepsAxes }: { keepsAxes: boolean }): Float64Array {
+  return keepsAxes ? affine() : Y_UP_TO_Z_UP;
+}
+
+/** An object on a bone that is left out hangs from that bone's stand-in, and so has to be sampled. */
+function keptMount({ anchor, direct }: ObjectFacts["mount"], kept: KeptBones): ObjectFacts["mount"] {
+  if (anchor.kind !== "bone") return { anchor, direct };
+  return { anchor: boneAnchor(kept.standIn(anchor.name)), direct: direct && kept.parents.has(anchor.name) };
 }
 
 function sizeOf(matrix: Float64Array): number {

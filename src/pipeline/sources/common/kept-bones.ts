@@ -1,23 +1,22 @@
-import type { InspectedBone } from "../../../blender/jobs.js";
 import { SCALE_SUFFIX, SHEAR_SUFFIXES, segmentName } from "../../../clip/skeleton.js";
 import { allWrittenBoxes } from "../../../config/combat-settings.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import type { Chooser } from "./blend-reader.js";
-import type { BlendSource } from "./open-sources.js";
+import type { BoneFacts, RigFacts } from "./rig-facts.js";
+import type { Chooser } from "./source-request.js";
 
 export interface KeptBones {
-  /** Maps each kept bone, in Blender's order, to its parent in the game. A top bone's parent is undefined. */
+  /** Maps each kept bone, in the source's order, to its parent in the game. A top bone's parent is undefined. */
   parents: Map<string, string | undefined>;
   /** The bone itself if it is kept, or else its nearest kept ancestor. */
   standIn(bone: string): string | undefined;
 }
 
 /** Keeps the deforming bones, their roots, the bones that settings name, and the bones that hold an object. */
-export function chooseBones(chooser: Chooser, model: BlendSource): KeptBones {
-  const { bones } = model.inspection;
+export function chooseBones(chooser: Chooser, facts: RigFacts): KeptBones {
+  const { bones } = facts;
   const byName = new Map(bones.map((bone) => [bone.name, bone]));
   const ancestors = (name: string): string[] => {
     const line: string[] = [];
@@ -30,7 +29,7 @@ export function chooseBones(chooser: Chooser, model: BlendSource): KeptBones {
     const top = ancestors(name).at(-1);
     return top === undefined || byName.get(top)?.deforms ? top : (root ?? top);
   };
-  const kept = keptNames(chooser, model, rootOf);
+  const kept = keptNames(chooser, facts, rootOf);
 
   // Rigify's DEF- bones are parented to controls. The ORG- bones that they copy have the body's true hierarchy.
   const above = (name: string): string | undefined => {
@@ -62,11 +61,11 @@ export function chooseBones(chooser: Chooser, model: BlendSource): KeptBones {
   return { parents, standIn: (name) => (kept.has(name) ? name : above(name)) };
 }
 
-function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) => string | undefined): Set<string> {
+function keptNames(chooser: Chooser, facts: RigFacts, rootOf: (name: string) => string | undefined): Set<string> {
   const { export: settings, namedBones, sockets, combat } = chooser.settings;
-  const { bones } = model.inspection;
+  const { bones } = facts;
   const names = bones.map(({ name }) => name);
-  const pinned = settings.joints?.filter((joint) => joint !== model.armature.name || names.includes(joint));
+  const pinned = settings.joints?.filter((joint) => joint !== facts.armature.name || names.includes(joint));
   const named: [setting: string, bone: string][] = [
     ...Object.entries(namedBones),
     // A socket or a box may also name an object.
@@ -81,14 +80,14 @@ function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) 
       "export.joints",
       names.includes(joint) ? joint : boneOfJoint(joint, bones, chooser),
     ]),
-  ].filter(([, bone]) => bone !== model.armature.name || names.includes(bone)) as [string, string][];
+  ].filter(([, bone]) => bone !== facts.armature.name || names.includes(bone)) as [string, string][];
   for (const [setting, bone] of named.filter(([, bone]) => !names.includes(bone))) {
     throw failure(
       "content",
       "unknown-name",
-      `${setting} names "${bone}", but "${model.armature.name}" has no such bone.`,
+      `${setting} names "${bone}", but "${facts.armature.name}" has no such bone.`,
       suggest(bone, names),
-      { file: model.file.name },
+      { file: facts.file },
     );
   }
   if (pinned) return new Set(named.map(([, bone]) => bone));
@@ -98,15 +97,11 @@ function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) 
       warning("unknown-name", `export.bones.keep has "${pattern}", which is not a bone.`, suggest(pattern, names)),
     );
   }
-  const holders = model.objects.flatMap(({ parent, parentBone, follows }) => [
-    { object: parent, bone: parentBone },
-    ...follows,
-  ]);
-  const isWanted = ({ name, deforms }: InspectedBone): boolean =>
+  const isWanted = ({ name, deforms }: BoneFacts): boolean =>
     deforms ||
     chooser.project.spec.bones?.includes(name) ||
     matchesAny(name, settings.bones.keep) ||
-    holders.some(({ object, bone }) => object === model.armature.id && bone === name);
+    facts.holders.includes(name);
   // If no bone deforms or is otherwise wanted, every bone is kept, since there is nothing else to animate.
   const wanted = (bones.some(isWanted) ? bones.filter(isWanted) : bones).map(({ name }) => name);
   const rooted = [...wanted, ...wanted.flatMap((name) => rootOf(name) ?? [])];
@@ -117,7 +112,7 @@ function keptNames(chooser: Chooser, model: BlendSource, rootOf: (name: string) 
 }
 
 /** The bone that a pinned joint was added to. */
-function boneOfJoint(joint: string, bones: readonly InspectedBone[], { settings }: Chooser): string {
+function boneOfJoint(joint: string, bones: readonly BoneFacts[], { settings }: Chooser): string {
   const without = (...suffixes: string[]): string => joint.replace(new RegExp(`(${suffixes.join("|")})_*$`), "");
   const end = Number(/\d+$/.exec(joint)?.[0]);
   const bendy = bones.find(
