@@ -7,7 +7,7 @@ from typing import Any
 from .properties import VIEWPORT_STAND_IN
 from .protocol.inspection import BoxFacts
 
-# `src/pipeline/sources/blend/objects.ts` has the same pattern.
+# `src/pipeline/sources/common/box-names.ts` has the same pattern.
 BOX_NAME = re.compile(r"(?:HIT|HURT)_(.+)", re.DOTALL)
 SIZE_PATH = "empty_display_size"
 

@@ -4,6 +4,7 @@ import { printable } from "../diagnostics/display.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
 import { findCharacters } from "../pipeline/sources/discovery/discover.js";
+import { goesWithoutBlender, isBlenderMissing } from "../session/goes-without-blender.js";
 import { projectBlenders } from "../session/project-blenders.js";
 import { colors } from "./colors.js";
 
@@ -21,6 +22,8 @@ export async function doctor(options: ProjectOptions): Promise<number> {
 
   // No cache is passed, so each Blender is really started.
   const blenders = projectBlenders({ ...project, jobs: 1 });
+  const isOptional = await goesWithoutBlender(project);
+  if (isOptional) line(true, "Every source is glTF, so no Blender is needed");
   let usable = 0;
   try {
     for (const executable of blenders.installations.executables()) {
@@ -33,10 +36,12 @@ export async function doctor(options: ProjectOptions): Promise<number> {
         (thrown) => line(false, thrown.message),
       );
     }
+  } catch (thrown) {
+    if (!isOptional || !isBlenderMissing(thrown)) throw thrown;
   } finally {
     await blenders.close();
   }
-  return usable > 0 ? 0 : 3;
+  return usable > 0 || isOptional ? 0 : 3;
 }
 
 function charactersText(project: Project): string {

@@ -25,9 +25,9 @@ export async function worker({ queue, reporter, ...options }: Flags & { queue: s
 function printEvent(event: WorkerEvent): void {
   if (event.event === "took") return;
   if (event.event === "ready") {
-    console.log(
-      `Taking ${count(event.jobs, "job")} at a time from ${event.queue}, for Blender ${list(event.blenders)}.`,
-    );
+    const scope =
+      event.blenders.length > 0 ? `for Blender ${list(event.blenders)}` : "for sources that need no Blender";
+    console.log(`Taking ${count(event.jobs, "job")} at a time from ${event.queue}, ${scope}.`);
     return;
   }
   const time = colors.dim(new Date().toTimeString().slice(0, 8));

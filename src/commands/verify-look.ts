@@ -103,7 +103,7 @@ async function compareColors(
   for (const { clip, frames } of played) {
     const own = points.filter(({ mesh }) => clip.source.meshNames.includes(mesh));
     const poses = own.length > 0 ? posesToRender(rig.properties, frames, clip.source.changesMaterials, seen) : [];
-    if (poses.length === 0) continue;
+    if (poses.length === 0 || !clip.source.probeColors) continue;
     const probes = [...groupBy(own, ({ mesh }) => mesh)].map(([mesh, on]) => ({
       mesh,
       corners: on.flatMap(({ corners }) => corners),

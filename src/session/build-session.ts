@@ -17,6 +17,7 @@ import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
 import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
 import { unreachable } from "../pipeline/sources/discovery/gaps.js";
 import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
+import { needsBlender } from "../pipeline/sources/discovery/needs-blender.js";
 import { asFailure, ofCharacter } from "./character-failure.js";
 import type { Listener } from "./events.js";
 import { openSharedCache } from "./open-shared-cache.js";
@@ -118,7 +119,7 @@ export class BuildSession {
         const gaps = findGaps(project, character);
         if (gaps.length > 0) throw unreachable(project.root, gaps);
         // A character that is new to the cache has enough work for two Blenders, unless a shared cache has its results.
-        if (cache.isNew && !this.sharedCache) blenders.warm(2);
+        if (cache.isNew && !this.sharedCache && needsBlender(project, character, settings)) blenders.warm(2);
         const result = await work(request, partial);
         await cache.end();
         return { result, ...ended() };

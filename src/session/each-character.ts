@@ -5,6 +5,7 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import type { CharacterSource } from "../pipeline/sources/common/source.js";
 import { type CharacterLocation, findCharacters, type Roster } from "../pipeline/sources/discovery/discover.js";
+import { needsBlender } from "../pipeline/sources/discovery/needs-blender.js";
 import { type Attempt, BuildSession } from "./build-session.js";
 import type { Listener } from "./events.js";
 import { emitFindings } from "./events.js";
@@ -66,7 +67,8 @@ export async function forEachCharacter(
       const ids = roster.characters.map(({ id }) => id);
       const { ready, mistaken } = await readSettings(session, roster.characters);
       await options.beforeChanges?.(project, roster.complete ? undefined : ids);
-      if (ready.length > 0) await session.blenders.assertPresent();
+      if (ready.some(({ character, settings }) => needsBlender(project, character, settings)))
+        await session.blenders.assertPresent();
       await prepare?.(session, roster);
       tally.emit({ event: "started", characters: ids });
       for (const [id, { diagnostics, fault }] of mistaken) {

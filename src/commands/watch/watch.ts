@@ -3,6 +3,7 @@ import { isInside } from "../../config/paths.js";
 import type { Project } from "../../config/project.js";
 import { EXIT_STATUS } from "../../diagnostics/failure.js";
 import { findCharacters, type Roster } from "../../pipeline/sources/discovery/discover.js";
+import { needsBlender } from "../../pipeline/sources/discovery/needs-blender.js";
 import type { BuildSession } from "../../session/build-session.js";
 import { asFailure } from "../../session/character-failure.js";
 import type { RunOptions } from "../../session/each-character.js";
@@ -115,7 +116,10 @@ class WatchSession {
     const found = findCharacters(project, this.options.paths ?? []);
     const listed = await publisher.entries();
     const roster = withPublished(found, listed);
-    if (this.#preparedBy !== session) session.blenders.warm(WARM_WORKERS);
+    // An empty project gets a Blender too, since its first character is most likely a .blend file.
+    const usesBlender = () =>
+      roster.characters.length === 0 || roster.characters.some((each) => needsBlender(project, each));
+    if (this.#preparedBy !== session && usesBlender()) session.blenders.warm(WARM_WORKERS);
     if (roster.complete) this.#trigger.add(project.charactersDir, "deep");
     for (const { folder, isFolder } of roster.characters) {
       if (!roster.complete || !isInside(project.charactersDir, folder))

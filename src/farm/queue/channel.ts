@@ -4,7 +4,7 @@ import type { JobsOptions, Queue, QueueEvents } from "bullmq";
 import type { Installation } from "../../blender/installations.js";
 import { failure } from "../../diagnostics/failure.js";
 import type { Connection } from "./connection.js";
-import type { Batch, Outcome } from "./messages.js";
+import { type Batch, blenderText, type Outcome } from "./messages.js";
 import type { WorkerMonitor } from "./worker-monitor.js";
 
 const TRIES = 4;
@@ -86,7 +86,7 @@ export class Channel {
       if (this.#waiting.size === 0) continue;
       await this.connection.ask(this.#askAfterAll(slow));
       if (this.#waiting.size > 0)
-        await this.monitor.find(`Blender ${identity}`, (offer) => offer.identity === identity, signal);
+        await this.monitor.find(blenderText(identity), (offer) => offer.identity === identity, signal);
     }
   }
 

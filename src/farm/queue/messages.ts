@@ -1,5 +1,6 @@
 /** The messages that go through Redis. They are plain data. Sources and results go through the shared cache. */
 
+import type { Installation } from "../../blender/installations.js";
 import type { SourceFile } from "../../blender/job-runner.js";
 import type { Document, Job } from "../../blender/jobs.js";
 import { codeDigest } from "../../cache/code-digest.js";
@@ -59,6 +60,13 @@ export interface Offer {
   version: string;
   identity: string;
   terms: Terms;
+}
+
+/** What a worker offers if it has no Blender. It gets only the work on clips that no Blender played. */
+export const NO_BLENDER: Installation = { executable: "", version: "none", identity: "none" };
+
+export function blenderText(identity: string): string {
+  return identity === NO_BLENDER.identity ? "no Blender" : `Blender ${identity}`;
 }
 
 /** What must match between a worker and a build, apart from the Blender, for both to produce the same bytes. */

@@ -16,7 +16,7 @@ import { Batcher } from "./batcher.js";
 import { Channel } from "./channel.js";
 import type { Connection } from "./connection.js";
 import { type InputUploads, lostInTransit, type Upload } from "./input-uploads.js";
-import { type Batch, type Item, type Outcome, queueName, termsOf } from "./messages.js";
+import { type Batch, type Item, NO_BLENDER, type Outcome, queueName, termsOf } from "./messages.js";
 import { WorkerMonitor } from "./worker-monitor.js";
 
 // A job that plays no frames counts as this many, so that small jobs share a batch and one opening of their file.
@@ -25,7 +25,8 @@ const FRAMES_OF_OTHER_WORK = 40;
 const SHARE_OF_PLAYING = { analysis: 0.1, reduction: 0.5 };
 
 interface Piece {
-  blender: Installation;
+  /** Work that no Blender had a part in can go to any worker. */
+  blender?: Installation;
   batch: Pick<Batch, "kind" | "common">;
   /** Pieces with the same group may go in one batch. */
   group: unknown;
@@ -47,6 +48,7 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
   readonly #closing = new AbortController();
   readonly #digests = new WeakMap<object, string>();
   #offered?: Promise<Installation[]>;
+  #anyOffered?: Promise<Installation>;
 
   /** `own` are this machine's Blenders. They do no work, but say which Blender the workers must have. */
   constructor(
@@ -176,7 +178,8 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     return { digest, load };
   }
 
-  async #send({ blender, batch, group, item, frames, needs, signal }: Piece): Promise<Outcome> {
+  async #send({ batch, group, item, frames, needs, signal, ...piece }: Piece): Promise<Outcome> {
+    const blender = piece.blender ?? (await this.#anyWorker());
     await Promise.all(needs.map((supply) => this.uploads.provide(supply)));
     signal.throwIfAborted();
     const sharedCache = this.uploads.settings;
@@ -200,6 +203,13 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     return channel;
   }
 
+  #anyWorker(): Promise<Installation> {
+    this.#anyOffered ??= this.#monitor
+      .find("these settings", () => true, this.#closing.signal)
+      .then(([{ identity, version }]) => ({ executable: identity, identity, version }));
+    return this.#anyOffered;
+  }
+
   /**
    * The workers' Blenders, newest first. The list is read once, so that workers that join or leave do not change the
    * build's Blender.
@@ -208,7 +218,11 @@ export class QueueRunner implements JobRunner, RemoteRunner, ClipRunner {
     const { version: range = "*" } = this.project.blender;
     const wanted = range === "*" ? "a Blender" : `Blender ${range}`;
     this.#offered ??= this.#monitor
-      .find(wanted, ({ version }) => satisfies(version, range), this.#closing.signal)
+      .find(
+        wanted,
+        ({ identity, version }) => identity !== NO_BLENDER.identity && satisfies(version, range),
+        this.#closing.signal,
+      )
       .then((offers) =>
         offers
           .map(({ identity, version }) => ({ executable: identity, identity, version }))

@@ -3,7 +3,7 @@ import { digestOf } from "../../cache/digest.js";
 import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { list } from "../../diagnostics/wording.js";
 import type { Connection } from "./connection.js";
-import type { Offer, Terms } from "./messages.js";
+import { blenderText, type Offer, type Terms } from "./messages.js";
 
 const LOOK_MS = 500;
 
@@ -35,7 +35,7 @@ export class WorkerMonitor {
   #noWorker(wanted: string, offers: readonly Offer[]): ClipwrightError {
     const others = offers.map((offer) => {
       const differences = this.#differences(offer);
-      return `Blender ${offer.identity}${differences.length > 0 ? ` with other ${list(differences)}` : ""}`;
+      return `${blenderText(offer.identity)}${differences.length > 0 ? ` with other ${list(differences)}` : ""}`;
     });
     const instead = others.length > 0 ? ` The workers there have ${list(new Set(others))}.` : "";
     return failure(

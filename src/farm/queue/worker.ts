@@ -7,11 +7,12 @@ import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
+import { goesWithoutBlender, isBlenderMissing } from "../../session/goes-without-blender.js";
 import { projectBlenders } from "../../session/project-blenders.js";
 import { BackOff } from "./back-off.js";
 import { Connection, isOutage, OFFER_LIFE_SECONDS } from "./connection.js";
 import { Executor } from "./executor.js";
-import { type Batch, type Outcome, queueName, termsOf } from "./messages.js";
+import { type Batch, NO_BLENDER, type Outcome, queueName, termsOf } from "./messages.js";
 
 export type WorkerEvent =
   | { event: "ready"; queue: string; blenders: string[]; jobs: number }
@@ -48,8 +49,10 @@ export async function startWorker(
   let connection: Connection | undefined;
   try {
     connection = await Connection.open(url, project.limits.workerWaitSeconds);
-    blenders.warm(project.jobs);
-    const installations = await usableBlenders(blenders);
+    const installations = await usableBlenders(blenders, project.jobs).catch(async (thrown) => {
+      if (isBlenderMissing(thrown) && (await goesWithoutBlender(project))) return [NO_BLENDER];
+      throw thrown;
+    });
     const executor = new Executor(project, store, blenders);
     const stop = await serve(project, connection, installations, executor, emit);
     return {
@@ -81,7 +84,7 @@ async function serve(
   emit({
     event: "ready",
     queue: connection.address,
-    blenders: offers.map(({ version }) => version),
+    blenders: installations.filter((each) => each !== NO_BLENDER).map(({ version }) => version),
     jobs: project.jobs,
   });
   connection.onWarning = (warning) => emit({ event: "diagnostic", ...warning });
@@ -159,7 +162,9 @@ async function reported(
 }
 
 /** One installation for each distinct Blender build. If none is usable, this throws the first executable's error. */
-async function usableBlenders({ installations }: Blenders): Promise<Installation[]> {
+async function usableBlenders(blenders: Blenders, jobs: number): Promise<Installation[]> {
+  const { installations } = blenders;
+  blenders.warm(jobs);
   const described = await Promise.allSettled(installations.executables().map((path) => installations.describe(path)));
   const usable = described.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []));
   if (described[0].status === "rejected" && usable.length === 0) throw described[0].reason;

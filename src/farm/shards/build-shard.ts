@@ -65,7 +65,7 @@ export async function buildShard(
         },
         async afterBuilt(session, { files }, { id }, { inputFiles, blenderMs }) {
           efforts.set(id, { filesRead: await inputFiles.digests(), blenderMs });
-          for (const savedBy of new Set(files.map(({ release }) => release))) {
+          for (const savedBy of new Set(files.flatMap(({ release }) => release ?? []))) {
             if (blenders.has(savedBy)) continue;
             // The Blender is chosen again here, because a file that crashed the first choice was opened by another
             // Blender.

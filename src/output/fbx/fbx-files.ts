@@ -23,6 +23,7 @@ import { fbxNames } from "./file-names.js";
 
 // Enough files to keep every Blender busy, and few enough that their scenes fit in memory.
 const FILES_AT_ONCE = 64;
+const ANY_RELEASE = 0;
 
 interface FbxTools extends Pick<SourceTools, "cache" | "blenders" | "signal"> {
   /** The name of the model's file, for the message if a job fails. */
@@ -99,7 +100,8 @@ export async function fbxFiles(
   const keep = (files: Made[]): void => {
     made = files;
   };
-  const inputs = { bundle: parts.inputs, engine, blender: new Digested(source.blender, source.blender.identity) };
+  const blender = source.blender ?? (await tools.blenders.choose(ANY_RELEASE, []));
+  const inputs = { bundle: parts.inputs, engine, blender: new Digested(blender, blender.identity) };
   const allTools = { ...tools, file: source.files[0].name, parts, keep };
   const { meta: listed } = await tools.cache.run(listStep(undefined, inputs, allTools));
   if (!made && (await arePublished(release(listed)))) return release(listed);

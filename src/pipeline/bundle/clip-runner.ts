@@ -8,8 +8,8 @@ import type { ClipTask, Shaping } from "./clip-work.js";
 
 /** A job runner that can also take the work on clips. */
 export interface ClipRunner {
-  delegate(blender: Installation, job: ClipJob): Promise<Content<unknown> | SharedResult<unknown>>;
-  perform<Meta>(blender: Installation, job: TaskJob): Promise<Content<Meta>>;
+  delegate(blender: Installation | undefined, job: ClipJob): Promise<Content<unknown> | SharedResult<unknown>>;
+  perform<Meta>(blender: Installation | undefined, job: TaskJob): Promise<Content<Meta>>;
 }
 
 /** A cache entry that a worker needs. */

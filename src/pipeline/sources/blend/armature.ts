@@ -6,9 +6,9 @@ import { note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/name-key.js";
+import { narrowed } from "../common/narrowed.js";
 import type { Chooser } from "./blend-reader.js";
 import { belongsTo, skinOneMesh } from "./joined-armatures.js";
-import { narrowed } from "../common/narrowed.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 

@@ -5,6 +5,7 @@ import type { SourceBox } from "../../../clip/box-shapes.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
+import { boxNamed } from "../common/box-names.js";
 import type { SourceRig } from "../common/source.js";
 import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
@@ -12,10 +13,9 @@ import { attachedTo, isBoxEmpty } from "./objects.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";
 
 export function boxesOf({ inspection }: BlendSource, { placements }: SourceRig): SourceBox[] {
-  return inspection.objects.flatMap(({ id, name: object, box }) => {
-    const role = object.startsWith("HIT_") ? "hitboxes" : "hurtboxes";
-    return box ? { role, name: object.slice(object.indexOf("_") + 1), object, ...placements[id], ...box } : [];
-  });
+  return inspection.objects.flatMap(({ id, name, box }) =>
+    box ? { ...boxNamed(name), ...placements[id], ...box } : [],
+  );
 }
 
 export function boxesKeyedIn({ source: { inspection }, parts }: FoundClip): string[] {

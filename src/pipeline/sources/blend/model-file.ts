@@ -4,10 +4,10 @@ import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/name-key.js";
 import { words } from "../../../spec/names.js";
+import { narrowed } from "../common/narrowed.js";
 import { stemOf } from "../discovery/formats.js";
 import { armaturesIn } from "./armature.js";
 import type { Chooser } from "./blend-reader.js";
-import { narrowed } from "../common/narrowed.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 

@@ -3,6 +3,7 @@
 import type { Survey, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
 import type { ExportSettings } from "../../../config/export-settings.js";
 import { matchesAny } from "../../../spec/wildcards.js";
+import { BOX_NAME } from "../common/box-names.js";
 import { narrowed } from "../common/narrowed.js";
 
 /** The types of object that show in a render but give no mesh, as messages name them. */
@@ -18,9 +19,8 @@ export const NOT_MESHES: Record<string, string> = {
   GREASEPENCIL: "a Grease Pencil drawing",
 };
 
-/** `blender-scripts/extract/boxes.py` has the same pattern. */
 export function isBoxEmpty({ type, isEmpty, name }: SurveyedObject): boolean {
-  return type === "EMPTY" && isEmpty && /^(HIT|HURT)_./s.test(name);
+  return type === "EMPTY" && isEmpty && BOX_NAME.test(name);
 }
 
 /** Every object that is skinned to the armature, is parented or constrained to it, or has shape keys that follow it. */

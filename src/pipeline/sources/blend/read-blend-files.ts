@@ -1,3 +1,4 @@
+import { planRig } from "../common/plan-rig.js";
 import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
 import { stemOf } from "../discovery/formats.js";
 import type { BlendReader, Chooser } from "./blend-reader.js";
@@ -13,11 +14,10 @@ import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
 import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
 import { chooseValues, propertiesOf } from "./plan-properties.js";
-import { planRig } from "../common/plan-rig.js";
-import { rigFactsOf } from "./rig-facts.js";
 import { readModel } from "./read-model.js";
 import { rehearsalOf } from "./rehearsal.js";
 import { reportRestPoses } from "./rest-poses.js";
+import { rigFactsOf } from "./rig-facts.js";
 
 /** Reads a character from its .blend files. */
 export async function readBlendFiles(reader: BlendReader): Promise<CharacterSource> {

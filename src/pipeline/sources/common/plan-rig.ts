@@ -62,8 +62,7 @@ export function planRig(chooser: Chooser, facts: RigFacts): Omit<SourceRig, "pro
     tops !== 1 ||
     !isEvenlyScaled(armatureWorld) ||
     [...anchors.values()].some(({ anchor }) => anchor.kind === "armature") ||
-    (chooser.settings.export.joints?.includes(armatureName) ??
-      objects.some(({ hasUnweighted }) => hasUnweighted));
+    (chooser.settings.export.joints?.includes(armatureName) ?? objects.some(({ hasUnweighted }) => hasUnweighted));
   // A mesh that only its modifiers move is skinned too, so that an exact skin can give it weights.
   const isCaged = ({ id, name, hasDeformers, moves }: ObjectFacts): boolean =>
     chooser.settings.export.skin === "exact" &&

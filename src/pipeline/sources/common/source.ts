@@ -32,8 +32,8 @@ export interface CharacterSource {
   review(built: readonly NamedClip[]): Diagnostic[];
   /** Sets the model up to play motion that comes from another file. */
   play(motion: GivenMotion): ClipPlaying;
-  /** The Blender that read the model. The same Blender writes the character's FBX files. */
-  blender: Installation;
+  /** The Blender that read the model, if one did. The same Blender writes the character's FBX files. */
+  blender?: Installation;
   /** A watch asks for this after a build. */
   rehearsal?(): Rehearsal | undefined;
 }
@@ -60,8 +60,8 @@ export interface SourceFileSummary {
   /** How many of the file's frames one frame of a clip lasts. */
   timeStretch: number;
   armature: string;
-  /** The version of the program that saved the file, such as 403 for Blender 4.3. */
-  release: number;
+  /** The version of Blender that saved the file, such as 403 for 4.3. It is absent if no Blender reads the file. */
+  release?: number;
 }
 
 /** The model comes in pieces, so that a change to one leaves the work on the others cached. */
@@ -122,10 +122,13 @@ export interface ClipPlaying {
   meshNames: string[];
   /** Its digest covers all that the meshes' shapes depend on. */
   deform: Digested<Deform>;
-  /** For `verify`: has the source render the colours of some triangles' centres, on these frames. */
-  probeColors(frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array>;
-  /** The Blender that plays the clip. A farm hands the later work on the clip to workers that have the same Blender. */
-  blender: Installation;
+  /**
+   * For `verify`: has the source render the colours of some triangles' centres, on these frames. It is absent if the
+   * source's materials go into the bundle as they are.
+   */
+  probeColors?(frames: readonly number[], probes: readonly ColorProbes[]): Promise<Float32Array>;
+  /** The Blender that plays the clip, if one does. A farm hands the later work on it to workers that have the same. */
+  blender?: Installation;
 }
 
 /** Motion that has been fitted to a character's rig. It places the armature and every bone. */

@@ -73,6 +73,13 @@ export class InputFiles {
     return file;
   }
 
+  /** The content of a file that `read` has found. It is not kept, since most builds need only the digest. */
+  async bytes(path: string): Promise<Buffer> {
+    const [known, now] = await Promise.all([this.read(path, "other"), readDigested(path).catch(() => undefined)]);
+    if (!now || now.digest !== known?.digest) throw new InputChanged(path);
+    return now.bytes;
+  }
+
   /** The digests of the files that were found, keyed by path. */
   async digests(): Promise<Map<string, string>> {
     const digests = new Map<string, string>();

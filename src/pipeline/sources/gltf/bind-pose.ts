@@ -3,7 +3,15 @@
  * which may be in other units, on other axes or quantised, so that space has to be found in the world first.
  */
 
-import { affine, determinant, inverse, longestAxis, POSITION, positionDistance, product } from "../../../math/affine.js";
+import {
+  affine,
+  determinant,
+  inverse,
+  longestAxis,
+  POSITION,
+  positionDistance,
+  product,
+} from "../../../math/affine.js";
 import { narrowed } from "../common/narrowed.js";
 import { QUANTIZATION } from "./extensions.js";
 import type { Armature } from "./find-armature.js";
@@ -80,7 +88,8 @@ function usualSpace(outline: Outline, armature: Armature, skin: number, binds: r
   const size = sizes.sort((a, b) => a - b)[sizes.length >> 1];
   const misfit = (space: Float64Array): number =>
     binds.reduce(
-      (sum, { node, inverseBind }) => sum + positionDistance(product(space, inverse(inverseBind)), 0, matrixAt(worlds, node), 0),
+      (sum, { node, inverseBind }) =>
+        sum + positionDistance(product(space, inverse(inverseBind)), 0, matrixAt(worlds, node), 0),
       0,
     );
   return [-1, armature.node, outline.nodes.findIndex((node) => node.skin === skin)]

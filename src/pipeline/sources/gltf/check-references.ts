@@ -61,7 +61,11 @@ function checkSizes({ buffers, bufferViews, accessors }: FileJson): void {
   for (const [index, accessor] of accessors.entries()) {
     const { sparse } = accessor;
     const parts: Accessor[] = sparse
-      ? [accessor, { ...accessor, ...sparse.values, count: sparse.count }, { ...sparse.indices, count: sparse.count, type: "SCALAR" }]
+      ? [
+          accessor,
+          { ...accessor, ...sparse.values, count: sparse.count },
+          { ...sparse.indices, count: sparse.count, type: "SCALAR" },
+        ]
       : [accessor];
     for (const part of parts) {
       if (part.bufferView === undefined) continue;

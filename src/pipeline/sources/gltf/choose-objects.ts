@@ -19,7 +19,12 @@ export interface GltfObject {
 }
 
 /** The meshes that show, and the empties that are sockets or boxes, or that hold a mesh. */
-export function chooseObjects(chooser: Chooser, file: GltfFile, own: Armature, others: readonly Armature[]): GltfObject[] {
+export function chooseObjects(
+  chooser: Chooser,
+  file: GltfFile,
+  own: Armature,
+  others: readonly Armature[],
+): GltfObject[] {
   const { outline } = file;
   const { nodes, order } = outline;
   const { include, exclude } = chooser.settings.export.objects;
@@ -35,9 +40,14 @@ export function chooseObjects(chooser: Chooser, file: GltfFile, own: Armature, o
     const canFollow = skin === undefined || own.skins.includes(skin);
     return canFollow && (inScene || onBones.has(node)) && !helpers.has(node) && (mesh !== undefined || !isInRig(node));
   });
-  const attached = candidates.filter((node) => nodes[node].skin !== undefined || (under.has(node) && !foreign.has(node)));
+  const attached = candidates.filter(
+    (node) => nodes[node].skin !== undefined || (under.has(node) && !foreign.has(node)),
+  );
   const meshes = new Set(attached.filter((node) => nodes[node].mesh !== undefined && !nodes[node].isHidden));
-  const holders = withAncestors(outline, [...meshes].filter((node) => nodes[node].skin === undefined));
+  const holders = withAncestors(
+    outline,
+    [...meshes].filter((node) => nodes[node].skin === undefined),
+  );
   const isWantedEmpty = (node: number): boolean =>
     nodes[node].mesh === undefined &&
     (holders.has(node) || (!nodes[node].isCameraOrLight && (onBones.has(node) || BOX_NAME.test(nodes[node].name))));
@@ -47,7 +57,9 @@ export function chooseObjects(chooser: Chooser, file: GltfFile, own: Armature, o
   const meshNames = uniqueNames([...all, ...all.map((name) => `${name}_mesh`)]).slice(all.length);
   const nameOf = (node: number): string => (isInRig(node) ? meshNames[node] : all[node]);
   const isExcluded = (node: number): boolean => matchesAny(nameOf(node), exclude);
-  const chosen = new Set(candidates.filter((node) => (wanted.has(node) || matchesAny(nameOf(node), include)) && !isExcluded(node)));
+  const chosen = new Set(
+    candidates.filter((node) => (wanted.has(node) || matchesAny(nameOf(node), include)) && !isExcluded(node)),
+  );
   const leftOut = order.filter((node) => nodes[node].inScene && !chosen.has(node) && !isExcluded(node));
   chooser.findings.push(...leftOutFindings(file, leftOut));
   return [...chosen].map((node) => ({ name: nameOf(node), node, mesh: nodes[node].mesh, skin: nodes[node].skin }));

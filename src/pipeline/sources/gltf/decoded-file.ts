@@ -75,7 +75,10 @@ export class DecodedFile {
   /** It does not cover the images that are linked. */
   materialsDigest(): string {
     const { asset, materials, textures, samplers, images, extensionsRequired } = this.json;
-    const described = images.map(({ bufferView, ...image }) => [image, bufferView === undefined || sha256(this.#view(bufferView))]);
+    const described = images.map(({ bufferView, ...image }) => [
+      image,
+      bufferView === undefined || sha256(this.#view(bufferView)),
+    ]);
     return digestOf([asset.copyright, materials, textures, samplers, described, extensionsRequired]);
   }
 
@@ -99,7 +102,10 @@ async function decodeAccessors({ accessors, bufferViews }: FileJson, buffers: re
     accessors,
   };
   const resources = Object.fromEntries(
-    buffers.map((bytes, index) => [`${index}.bin`, new Uint8Array(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length)]),
+    buffers.map((bytes, index) => [
+      `${index}.bin`,
+      new Uint8Array(bytes.buffer as ArrayBuffer, bytes.byteOffset, bytes.length),
+    ]),
   );
   try {
     return (await io.readJSON({ json, resources })).getRoot().listAccessors();

@@ -10,7 +10,12 @@ import { readMesh } from "./read-mesh.js";
 import { blendedMatrices, morphedPositions, transformPoints } from "./skinning.js";
 
 /** The meshes as a viewer that uses every weight shows them. There is one pose for each frame of the request. */
-export function deform(file: DecodedFile, character: GltfCharacter, request: DeformRequest, poses: Iterable<Pose>): Deformed {
+export function deform(
+  file: DecodedFile,
+  character: GltfCharacter,
+  request: DeformRequest,
+  poses: Iterable<Pose>,
+): Deformed {
   const { nodes, skins } = character.file.outline;
   const meshes = request.meshNames.map((wanted) => {
     const [{ node, skin, mesh = -1 }] = character.objects.filter(({ name }) => name === wanted);
@@ -22,7 +27,9 @@ export function deform(file: DecodedFile, character: GltfCharacter, request: Def
       const morphed = morphedPositions(mesh, character.withMorphs ? weights[node] : nodes[node].weights);
       arrays.push(
         Float32Array.from(product(TO_SOURCE, matrixAt(worlds, skin === undefined ? node : -1))),
-        skin === undefined ? morphed : transformPoints(morphed, blendedMatrices(mesh, skinMatrices(skins[skin], worlds))),
+        skin === undefined
+          ? morphed
+          : transformPoints(morphed, blendedMatrices(mesh, skinMatrices(skins[skin], worlds))),
       );
     }
   }

@@ -30,7 +30,9 @@ const accessor = z.object({
 const bufferView = z.object({
   ...inBuffer,
   byteStride: z.int().min(1).optional(),
-  extensions: z.object({ [MESHOPT]: z.looseObject({ ...inBuffer, count: index, byteStride: index }).optional() }).optional(),
+  extensions: z
+    .object({ [MESHOPT]: z.looseObject({ ...inBuffer, count: index, byteStride: index }).optional() })
+    .optional(),
 });
 
 const node = z.object({

@@ -30,7 +30,9 @@ export function findArmature(chooser: Chooser, file: GltfFile, named?: string): 
   const { outline } = file;
   const limit = chooser.project.limits.bones;
   const refuse = (message: string) =>
-    failure("content", "limit", `${message}, and the limit is ${limit}.`, "Remove bones, or raise limits.bones.", { file: file.name });
+    failure("content", "limit", `${message}, and the limit is ${limit}.`, "Remove bones, or raise limits.bones.", {
+      file: file.name,
+    });
   const depth = depthOf(outline);
   // A line of bones may hang from an armature and end in a mesh.
   if (depth > limit * 2) throw refuse(`Its nodes are nested ${depth} deep`);
@@ -39,7 +41,13 @@ export function findArmature(chooser: Chooser, file: GltfFile, named?: string): 
   const own = choose(chooser, file, all, named);
   if (own.bones.length > limit) throw refuse(`"${own.name}" has ${count(own.bones.length, "bone")}`);
   if (own.bones.length === 0)
-    throw failure("content", "no-armature", "The file has no node that could be a bone.", "Export it with its skeleton.", { file: file.name });
+    throw failure(
+      "content",
+      "no-armature",
+      "The file has no node that could be a bone.",
+      "Export it with its skeleton.",
+      { file: file.name },
+    );
   return { own, others: all.filter((armature) => armature !== own) };
 }
 
@@ -64,11 +72,17 @@ function skinnedArmatures(outline: Outline): Armature[] {
     const above = commonAncestor(outline, own);
     const joined = groups.filter(({ node, tops }) => node === above || tops.some((top) => own.includes(top)));
     const tops = [...new Set([...joined.flatMap((group) => group.tops), ...own])];
-    const merged = { node: commonAncestor(outline, tops), tops, skins: [...joined.flatMap((group) => group.skins), index] };
+    const merged = {
+      node: commonAncestor(outline, tops),
+      tops,
+      skins: [...joined.flatMap((group) => group.skins), index],
+    };
     groups = [...groups.filter((group) => !joined.includes(group)), merged];
   }
   return groups.map(({ node, skins: own }) => {
-    const [lines, above] = [own.flatMap((skin) => skins[skin].joints), [node]].map((each) => withAncestors(outline, each));
+    const [lines, above] = [own.flatMap((skin) => skins[skin].joints), [node]].map((each) =>
+      withAncestors(outline, each),
+    );
     const name = nodes[node]?.name ?? freeName(outline, skins[own[0]].name || "Armature");
     return { name, node, bones: order.filter((each) => lines.has(each) && !above.has(each)), skins: own };
   });
@@ -86,8 +100,14 @@ function nodesAsBones({ outline }: GltfFile, named?: string): Armature {
   const inside = withDescendants(outline, (each) => nodes[each].parent === node && nodes[each].inScene);
   const parents = new Set(nodes.map(({ parent }) => parent));
   const parts = order.filter((each) => inside.has(each) && !nodes[each].isCameraOrLight);
-  const aiming = withAncestors(outline, order.filter((each) => nodes[each].isCameraOrLight));
-  const holding = withAncestors(outline, parts.filter((each) => !aiming.has(each)));
+  const aiming = withAncestors(
+    outline,
+    order.filter((each) => nodes[each].isCameraOrLight),
+  );
+  const holding = withAncestors(
+    outline,
+    parts.filter((each) => !aiming.has(each)),
+  );
   const bones = narrowed(
     parts.filter((each) => holding.has(each)),
     (each) => parents.has(each) || (nodes[each].mesh === undefined && !BOX_NAME.test(nodes[each].name)),
@@ -102,9 +122,13 @@ function freeName({ nodes }: Outline, wanted: string): string {
 function choose(chooser: Chooser, { outline, name: file }: GltfFile, all: Armature[], named?: string): Armature {
   if (named !== undefined) {
     const found =
-      all.find(({ name }) => name === named) ?? all.find(({ skins }) => skins.some((skin) => outline.skins[skin].name === named));
+      all.find(({ name }) => name === named) ??
+      all.find(({ skins }) => skins.some((skin) => outline.skins[skin].name === named));
     if (found) return found;
-    const fix = suggest(named, all.map(({ name }) => name));
+    const fix = suggest(
+      named,
+      all.map(({ name }) => name),
+    );
     throw failure("content", "unknown-name", `The file has no armature "${named}".`, fix, { file });
   }
   const id = nameKey(chooser.character.id, {});

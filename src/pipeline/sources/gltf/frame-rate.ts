@@ -14,9 +14,12 @@ export function frameRateOf(keyTimes: Iterable<number>): number {
     times.filter((time) => Number.isInteger(frameAt(time - origin, rate))).length / times.length;
   const gaps = times.slice(1).map((time, at) => time - times[at]);
   const own = Math.round(1 / gaps.sort((a, b) => a - b)[gaps.length >> 1]);
-  const rates = times.length >= LEAST_KEYS_FOR_OWN_RATE && own >= 1 && own <= 1000 ? [...USUAL_RATES, own] : USUAL_RATES;
+  const rates =
+    times.length >= LEAST_KEYS_FOR_OWN_RATE && own >= 1 && own <= 1000 ? [...USUAL_RATES, own] : USUAL_RATES;
   const fitting = (origin: number, least: number) => rates.find((rate) => share(rate, origin) >= least);
-  return fitting(0, 1) ?? fitting(0, LEAST_SHARE_ON_FRAMES) ?? fitting(times[0], LEAST_SHARE_ON_FRAMES) ?? USUAL_RATES[0];
+  return (
+    fitting(0, 1) ?? fitting(0, LEAST_SHARE_ON_FRAMES) ?? fitting(times[0], LEAST_SHARE_ON_FRAMES) ?? USUAL_RATES[0]
+  );
 }
 
 /** A time that is off a whole frame only by rounding gives that frame. */

@@ -76,7 +76,9 @@ function rigFactsOf(parts: Parts): RigFacts {
     armature: { name: armature.name, world: worldOf(armature.node), keepsAxes: true },
     bones: boneFactsOf(parts),
     objects,
-    holders: objects.flatMap(({ skinned, mount: { anchor } }) => (anchor.kind === "bone" && !skinned ? anchor.name : [])),
+    holders: objects.flatMap(({ skinned, mount: { anchor } }) =>
+      anchor.kind === "bone" && !skinned ? anchor.name : [],
+    ),
   };
 }
 
@@ -117,7 +119,9 @@ function boneLengths({ file, armature, rests }: Parts): Map<number, number> {
   for (const node of armature.bones) {
     const own = matrixAt(rests, node);
     const reaches = (childrenOf.get(node) ?? []).map((child) => {
-      const [x, y, z] = matrixAt(rests, child).subarray(POSITION).map((value, k) => value - own[POSITION + k]);
+      const [x, y, z] = matrixAt(rests, child)
+        .subarray(POSITION)
+        .map((value, k) => value - own[POSITION + k]);
       const length = length3(x, y, z);
       return { length, along: (x * own[3] + y * own[4] + z * own[5]) / length };
     });
@@ -135,7 +139,9 @@ function propertiesOf({ file, objects }: Parts): { helper: Helper; property: Rig
     return helper ? { helper, property: { kind: "visibility" as const, width: 1, holder: name, skinnedTo: [] } } : [];
   });
   const curves = helpers.flatMap((helper) =>
-    helper.kind === "curve" ? { helper, property: { kind: "curve" as const, width: 1, holder: helper.name, node: -1 } } : [],
+    helper.kind === "curve"
+      ? { helper, property: { kind: "curve" as const, width: 1, holder: helper.name, node: -1 } }
+      : [],
   );
   return [...visibilities, ...curves];
 }

@@ -9,7 +9,15 @@ import { BOX_NAME } from "../common/box-names.js";
 import { loneTakeName } from "../common/default-names.js";
 import type { Deform } from "../common/deformed.js";
 import { playGiven } from "../common/given-samples.js";
-import type { ClipPlaying, GivenMotion, NamedClip, SampleChannels, SourceClip, SourceFileSummary, SourceModel } from "../common/source.js";
+import type {
+  ClipPlaying,
+  GivenMotion,
+  NamedClip,
+  SampleChannels,
+  SourceClip,
+  SourceFileSummary,
+  SourceModel,
+} from "../common/source.js";
 import { deform } from "./deform.js";
 import type { GltfCharacter } from "./gltf-character.js";
 import { withAncestors } from "./node-tree.js";
@@ -34,7 +42,7 @@ export class GltfClips {
   ) {
     const { file, armature, objects, helpers } = character;
     const { outline, path, name } = file;
-    this.summary = { path, name, fps: outline.fps, timeStretch: 1, armature: armature.name, release: 0 };
+    this.summary = { path, name, fps: outline.fps, timeStretch: 1, armature: armature.name };
     this.#channels = new Digested(channelsOf(character));
     this.#meshNames = objects.filter(({ mesh }) => mesh !== undefined).map((object) => object.name);
     const morphNames = outline.meshes.map((mesh) => mesh.morphNames);
@@ -68,7 +76,10 @@ export class GltfClips {
       const { pointers = [] } = this.#takes[this.clips.findIndex(({ sample }) => sample === source.sample)] ?? {};
       if (pointers.length === 0) continue;
       const message = `KHR_animation_pointer is not read, so these values stay still: ${list(pointers)}.`;
-      yield warning("extension-left-out", message, "Key them in a .blend file, or change them in the game.", { clip, file });
+      yield warning("extension-left-out", message, "Key them in a .blend file, or change them in the game.", {
+        clip,
+        file,
+      });
     }
   }
 
@@ -85,7 +96,9 @@ export class GltfClips {
       cyclic: false,
       playback: { isWholeAction: false },
       changesMaterials: false,
-      keyedBoxes: objects.filter(({ name, node }) => BOX_NAME.test(name) && take.moved.includes(node)).map(({ name }) => name),
+      keyedBoxes: objects
+        .filter(({ name, node }) => BOX_NAME.test(name) && take.moved.includes(node))
+        .map(({ name }) => name),
       ...this.#playing(take),
     };
   }
@@ -95,7 +108,9 @@ export class GltfClips {
     const { file } = character;
     const channels = this.#channels;
     const deformTake: Deform = (request) =>
-      file.read((decoded) => deform(decoded, character, request, takePoses(decoded, file.outline, take, request.frames)));
+      file.read((decoded) =>
+        deform(decoded, character, request, takePoses(decoded, file.outline, take, request.frames)),
+      );
     return {
       channels,
       sample: (name, frames) => ({

@@ -48,7 +48,9 @@ export function gltfModel({ settings, cache }: SourceReader, character: GltfChar
     step,
     meshes: Lazy.from(shapesDigest, () => eachMesh(modelMesh)),
     surfaces: Lazy.from([shapesDigest, materials, withTangents], () =>
-      eachMesh((mesh, { index }, { json }) => surfaceOf(mesh, { extras: ownExtras(json.meshes[index].extras), withTangents, materials })),
+      eachMesh((mesh, { index }, { json }) =>
+        surfaceOf(mesh, { extras: ownExtras(json.meshes[index].extras), withTangents, materials }),
+      ),
     ),
     materials: Lazy.from(materialsDigest, () =>
       file.read(async (decoded) => (await import("./read-materials.js")).readMaterials(decoded, materials, textures)),
@@ -94,7 +96,11 @@ function modelMesh({ positions, weightCounts, joints, weights, morphs }: FileMes
     groups: joints,
     weights,
     groupNames: skin?.bones ?? [],
-    morphs: morphs.map((morph, at) => ({ name: outline.morphNames[at], rest: part.weights[at], reach: reachOf(morph) })),
+    morphs: morphs.map((morph, at) => ({
+      name: outline.morphNames[at],
+      rest: part.weights[at],
+      reach: reachOf(morph),
+    })),
     hasLostKeys: false,
   };
 }
@@ -104,7 +110,11 @@ function ownExtras({ targetNames, targetNodes, ...extras }: Record<string, unkno
   return Object.keys(extras).length > 0 ? extras : undefined;
 }
 
-function* modelFindings({ file }: GltfCharacter, parts: readonly MeshPart[], settings: ExportSettings): Iterable<Diagnostic> {
+function* modelFindings(
+  { file }: GltfCharacter,
+  parts: readonly MeshPart[],
+  settings: ExportSettings,
+): Iterable<Diagnostic> {
   const place = { file: file.name };
   const unread = file.outline.extensionsUsed.filter((name) => !isUnderstood(name));
   if (unread.length > 0) {

@@ -25,7 +25,8 @@ const linksStep = defineStep<{ file: Lazy<Unpacked> }, Record<"buffers" | "image
   labels: { file: "the file" },
   async make({ file }) {
     const { buffers, images } = (await file.load()).json;
-    const linked = (items: { uri?: string }[]) => items.flatMap(({ uri }) => (uri === undefined || isEmbedded(uri) ? [] : uri));
+    const linked = (items: { uri?: string }[]) =>
+      items.flatMap(({ uri }) => (uri === undefined || isEmbedded(uri) ? [] : uri));
     const stored = buffers.filter(({ extensions = {} }) => !Object.values(extensions).some(({ fallback }) => fallback));
     return { meta: { buffers: linked(stored), images: linked(images) } };
   },
@@ -45,8 +46,11 @@ export function openGltf(reader: SourceReader, path: string): Promise<GltfFile> 
 async function open(reader: SourceReader, path: string, name: string): Promise<GltfFile> {
   const { cache, inputFiles, settings } = reader;
   const found = await inputFiles.read(path, "other");
-  if (!found) throw failure("content", "missing-file", "The file is missing.", "Restore it, or correct character.yaml.");
-  const unpacked = once(found.digest, async () => (await import("./unpack-file.js")).unpackFile(await inputFiles.bytes(path)));
+  if (!found)
+    throw failure("content", "unreadable-file", "The file is missing.", "Restore it, or correct character.yaml.");
+  const unpacked = once(found.digest, async () =>
+    (await import("./unpack-file.js")).unpackFile(await inputFiles.bytes(path)),
+  );
 
   const { meta: links } = await cache.run(linksStep(name, { file: unpacked }));
   const withImages = settings.export.materials && settings.export.textures !== "none";
@@ -72,7 +76,7 @@ async function digestsOf(reader: SourceReader, from: string, uris: readonly stri
     const found = await reader.inputFiles.read(path, "other");
     if (!found) {
       const fix = "Put it there, or export one .glb, which holds everything.";
-      throw failure("content", "missing-file", `It links ${nameOf(reader, path)}, which is missing.`, fix);
+      throw failure("content", "unreadable-file", `It links ${nameOf(reader, path)}, which is missing.`, fix);
     }
     digests.set(uri, found.digest);
   }

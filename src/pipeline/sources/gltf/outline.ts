@@ -101,10 +101,17 @@ function outlineNodes(json: FileJson, parents: number[], order: number[], meshes
     return name || json.meshes[mesh]?.name || `node_${node}`;
   });
   const names = new Map(uniqueNames(wanted).map((name, at) => [claimants[at], name]));
-  const nodes = json.nodes.map((node, at) => ({ name: names.get(at) ?? "", parent: parents[at], trs: trsOf(node, at) }));
+  const nodes = json.nodes.map((node, at) => ({
+    name: names.get(at) ?? "",
+    parent: parents[at],
+    trs: trsOf(node, at),
+  }));
   const roots = new Set(json.scenes[json.scene ?? 0]?.nodes);
   const inScene = withDescendants({ nodes, order }, (node) => roots.size === 0 || roots.has(node));
-  const hidden = withDescendants({ nodes, order }, (node) => json.nodes[node].extensions?.[NODE_VISIBILITY]?.visible === false);
+  const hidden = withDescendants(
+    { nodes, order },
+    (node) => json.nodes[node].extensions?.[NODE_VISIBILITY]?.visible === false,
+  );
 
   return json.nodes.map(({ mesh = -1, skin, camera, weights, extensions, extras }, at) => {
     const drawn = meshes[mesh]?.materials.length > 0 ? meshes[mesh] : undefined;
@@ -179,7 +186,12 @@ function pointersOf({ channels }: FileAnimation): string[] {
 }
 
 function outlineKeys(curves: readonly Curve[], nodes: readonly OutlineNode[], fps: number) {
-  const layout = curves.map(({ channel: { node, path, interpolation }, times }) => [node, path, interpolation, times.length]);
+  const layout = curves.map(({ channel: { node, path, interpolation }, times }) => [
+    node,
+    path,
+    interpolation,
+    times.length,
+  ]);
   const ends = curves.flatMap(({ times }) => [times[0], times[times.length - 1]]).sort((a, b) => a - b);
   const moving = curves.filter((curve) => leavesDefault(curve, nodes[curve.channel.node]));
   const hash = curves.map(({ times, values }) => sha256(bytesOf(times), bytesOf(values)));
@@ -187,7 +199,9 @@ function outlineKeys(curves: readonly Curve[], nodes: readonly OutlineNode[], fp
     channels: curves.map(({ channel }) => channel),
     digest: digestOf([layout, hash]),
     range: [frameAt(ends[0] ?? 0, fps), frameAt(ends.at(-1) ?? 0, fps)],
-    jumps: curves.map((curve): Take["jumps"][number] => [curve.channel.node, curve.jumps(fps)]).filter(([, frames]) => frames.length > 0),
+    jumps: curves
+      .map((curve): Take["jumps"][number] => [curve.channel.node, curve.jumps(fps)])
+      .filter(([, frames]) => frames.length > 0),
     moved: [...new Set(moving.map(({ channel }) => channel.node))],
   } satisfies Partial<Take>;
 }

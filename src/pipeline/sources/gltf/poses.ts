@@ -27,7 +27,12 @@ interface TakePose extends Pose {
 const STARTS = { translation: 0, rotation: ROTATION, scale: SCALE };
 
 /** What the take does not key keeps its default, as in any viewer. */
-export function* takePoses(file: DecodedFile, outline: Outline, take: Take, frames: readonly number[]): Iterable<TakePose> {
+export function* takePoses(
+  file: DecodedFile,
+  outline: Outline,
+  take: Take,
+  frames: readonly number[],
+): Iterable<TakePose> {
   const { nodes, fps } = outline;
   const curves = take.channels.map((channel) => new Curve(file, channel));
   const defaults = Float64Array.from(nodes.flatMap(({ trs }) => trs));
@@ -50,7 +55,13 @@ export function* takePoses(file: DecodedFile, outline: Outline, take: Take, fram
 }
 
 /** The payload of a clip's `sample` step. */
-export function sampleTake(file: DecodedFile, character: GltfCharacter, channels: SampleChannels, take: Take, frames: readonly number[]): Float32Array {
+export function sampleTake(
+  file: DecodedFile,
+  character: GltfCharacter,
+  channels: SampleChannels,
+  take: Take,
+  frames: readonly number[],
+): Float32Array {
   const { slots, morphs } = locate(character, channels);
   const { helpers } = character;
   const numbersStart = frames.length * slots.length * AFFINE;
@@ -71,7 +82,13 @@ export function sampleTake(file: DecodedFile, character: GltfCharacter, channels
 }
 
 /** What the motion does not place stays at rest under its parent. */
-export async function givenPoses(character: GltfCharacter, motion: GivenMotion, channels: SampleChannels, frames: readonly number[], name: string): Promise<Pose[]> {
+export async function givenPoses(
+  character: GltfCharacter,
+  motion: GivenMotion,
+  channels: SampleChannels,
+  frames: readonly number[],
+  name: string,
+): Promise<Pose[]> {
   const { rig, rests, file } = character;
   const { nodes } = file.outline;
   const given = await motion.poses.value(frames, name);
@@ -88,10 +105,13 @@ export async function givenPoses(character: GltfCharacter, motion: GivenMotion, 
       const world = product(Z_UP_TO_Y_UP, affine(samples.subarray((pose * slots.length + slot) * AFFINE)));
       if (slots[slot] >= 0) placed.set(slots[slot], world);
       // An armature that is not a node of the file stands for the whole scene.
-      else for (const [root, { parent }] of nodes.entries()) if (parent < 0) placed.set(root, product(world, restLocals[root]));
+      else
+        for (const [root, { parent }] of nodes.entries())
+          if (parent < 0) placed.set(root, product(world, restLocals[root]));
     }
     const weights = nodes.map((node) => [...node.weights]);
-    for (const [at, { node, index }] of morphs.entries()) weights[node][index] = given.weights[pose * morphs.length + at];
+    for (const [at, { node, index }] of morphs.entries())
+      weights[node][index] = given.weights[pose * morphs.length + at];
     return { worlds: worldsOf(file.outline, (node) => restLocals[node], placed), weights };
   });
 }

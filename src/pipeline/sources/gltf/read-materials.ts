@@ -27,7 +27,8 @@ class Renumbering<Item> {
 
   use(index: unknown): number | undefined {
     if (index === undefined) return undefined;
-    if (typeof index !== "number" || !this.all[index]) throw damaged(`it refers to ${this.kind}.${index}, which it does not have`);
+    if (typeof index !== "number" || !this.all[index])
+      throw damaged(`it refers to ${this.kind}.${index}, which it does not have`);
     return this.used.includes(index) ? this.used.indexOf(index) : this.used.push(index) - 1;
   }
 }
@@ -45,7 +46,9 @@ export async function readMaterials(file: DecodedFile, used: readonly number[], 
     }),
   );
   const textureList = textures.items.map((texture) =>
-    rewritten(texture, (key, value) => (key === "source" ? images.use(value) : key === "sampler" ? samplers.use(value) : value)),
+    rewritten(texture, (key, value) =>
+      key === "source" ? images.use(value) : key === "sampler" ? samplers.use(value) : value,
+    ),
   );
   const files = [];
   for (const index of images.used) files.push(await readImage(file, index, format));
@@ -91,7 +94,8 @@ async function readImage(file: DecodedFile, index: number, format: Textures) {
   const image = file.json.images[index];
   const bytes = await file.image(index);
   const mimeType = typeOf(image, bytes);
-  const refusal = () => unreadable(`The image "${image.name ?? index}" cannot be read.`, "Save the image again, as PNG or JPEG.");
+  const refusal = () =>
+    unreadable(`The image "${image.name ?? index}" cannot be read.`, "Save the image again, as PNG or JPEG.");
   if (!mimeType) throw refusal();
   if (format !== "jpeg" || mimeType !== "image/png") return { name: image.name, mimeType, bytes };
   const jpeg = await toJpeg(bytes).catch(() => Promise.reject(refusal()));

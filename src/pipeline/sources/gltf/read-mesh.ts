@@ -35,7 +35,15 @@ interface Part {
 }
 
 const [LINE_LOOP, LINE_STRIP, TRIANGLE_STRIP, TRIANGLE_FAN] = [2, 3, 5, 6];
-const WIDTHS: Record<string, number[]> = { POSITION: [3], NORMAL: [3], TANGENT: [4], TEXCOORD: [2], COLOR: [3, 4], JOINTS: [4], WEIGHTS: [4] };
+const WIDTHS: Record<string, number[]> = {
+  POSITION: [3],
+  NORMAL: [3],
+  TANGENT: [4],
+  TEXCOORD: [2],
+  COLOR: [3, 4],
+  JOINTS: [4],
+  WEIGHTS: [4],
+};
 
 export function morphCountOf({ primitives }: FileJson["meshes"][number]): number {
   return primitives.reduce((most, { targets }) => Math.max(most, targets.length), 0);
@@ -62,7 +70,9 @@ export function readMesh(file: DecodedFile, index: number): FileMesh {
 }
 
 function checkAttributes(file: DecodedFile, { attributes, targets }: FilePrimitive, count: number, mesh: number): void {
-  const morphed = targets.flatMap((target) => Object.entries(target).filter(([name]) => /^(POSITION|NORMAL)$/.test(name)));
+  const morphed = targets.flatMap((target) =>
+    Object.entries(target).filter(([name]) => /^(POSITION|NORMAL)$/.test(name)),
+  );
   for (const [name, accessor] of [...Object.entries(attributes), ...morphed]) {
     const widths = WIDTHS[name.replace(/_\d+$/, "")] ?? [1, 2, 3, 4];
     if (file.json.accessors[accessor].count !== count || !widths.includes(file.widthOf(accessor)))
@@ -80,7 +90,12 @@ function readPrimitive(file: DecodedFile, { json, count, firstVertex }: Part, me
     .filter(([name]) => !/^(POSITION|JOINTS_\d+|WEIGHTS_\d+)$/.test(name))
     .map(([name, accessor]) => ({ name, width: file.widthOf(accessor), values: file.floats(accessor) }));
   const { material, extras } = json;
-  return { json: { mode: mode === PrimitiveMode.triangles ? undefined : mode, material, extras }, firstVertex, indices, attributes };
+  return {
+    json: { mode: mode === PrimitiveMode.triangles ? undefined : mode, material, extras },
+    firstVertex,
+    indices,
+    attributes,
+  };
 }
 
 /** Turns strips, fans and loops into separate triangles or lines. */
@@ -104,7 +119,10 @@ function readWeights(file: DecodedFile, parts: readonly Part[], total: number) {
   for (const { json, count, firstVertex } of parts.some((part) => "JOINTS_0" in part.json.attributes) ? parts : []) {
     const sets = [];
     for (let set = 0; `JOINTS_${set}` in json.attributes && `WEIGHTS_${set}` in json.attributes; set++) {
-      sets.push({ joints: file.integers(json.attributes[`JOINTS_${set}`]), weights: file.floats(json.attributes[`WEIGHTS_${set}`]) });
+      sets.push({
+        joints: file.integers(json.attributes[`JOINTS_${set}`]),
+        weights: file.floats(json.attributes[`WEIGHTS_${set}`]),
+      });
     }
     for (let row = 0; row < count; row++) {
       const start = weights.length;
@@ -129,7 +147,12 @@ function readWeights(file: DecodedFile, parts: readonly Part[], total: number) {
   return { weightCounts, joints: Uint32Array.from(joints), weights: Float32Array.from(weights) };
 }
 
-function readMorph(file: DecodedFile, parts: readonly Part[], total: number, morph: number): FileMesh["morphs"][number] {
+function readMorph(
+  file: DecodedFile,
+  parts: readonly Part[],
+  total: number,
+  morph: number,
+): FileMesh["morphs"][number] {
   const [offsets, normals] = ["POSITION", "NORMAL"].map((name) => {
     const values = new Float32Array(total * 3);
     for (const { json, firstVertex } of parts) {
@@ -140,7 +163,8 @@ function readMorph(file: DecodedFile, parts: readonly Part[], total: number, mor
   });
   const changed: number[] = [];
   for (let at = 0; at < total * 3; at++)
-    if ((offsets[at] !== 0 || normals[at] !== 0) && changed.at(-1) !== Math.floor(at / 3)) changed.push(Math.floor(at / 3));
+    if ((offsets[at] !== 0 || normals[at] !== 0) && changed.at(-1) !== Math.floor(at / 3))
+      changed.push(Math.floor(at / 3));
   const vertices = Uint32Array.from(changed);
   return { vertices, offsets: pickRows(offsets, 3, vertices), normals: pickRows(normals, 3, vertices) };
 }

@@ -4,12 +4,20 @@ import type { MorphTarget, Surface } from "../../../clip/mesh.js";
 import { determinant, length3 } from "../../../math/affine.js";
 import { pickRows } from "../../../math/pick-rows.js";
 import type { FileMesh, MeshPrimitive } from "./read-mesh.js";
-import { addRows, blendedMatrices, morphedPositions, normalMatrices, transformPoints, transformRows } from "./skinning.js";
+import {
+  addRows,
+  blendedMatrices,
+  morphedPositions,
+  normalMatrices,
+  transformPoints,
+  transformRows,
+} from "./skinning.js";
 
 /** Mixes the morphs into the mesh. */
 export function withoutMorphs(mesh: FileMesh, weights: readonly number[]): FileMesh {
   const changes = new Float32Array(mesh.positions.length);
-  for (const [index, { vertices, normals }] of mesh.morphs.entries()) addRows(changes, vertices, normals, weights[index]);
+  for (const [index, { vertices, normals }] of mesh.morphs.entries())
+    addRows(changes, vertices, normals, weights[index]);
   const primitives = mapAttributes(mesh, ({ name, values }, first) =>
     name === "NORMAL" ? values.map((value, at) => value + changes[first * 3 + at]) : values,
   );
@@ -29,9 +37,18 @@ export function posedMesh(mesh: FileMesh, matrices: readonly Float64Array[]): Fi
   });
   const morphs = mesh.morphs.map(({ vertices, offsets, normals }) => {
     const rows = { vertexOf: (row: number) => vertices[row] };
-    return { vertices, offsets: transformRows(offsets, blended, rows), normals: transformRows(normals, forNormals, rows) };
+    return {
+      vertices,
+      offsets: transformRows(offsets, blended, rows),
+      normals: transformRows(normals, forNormals, rows),
+    };
   });
-  return { ...mesh, positions: transformPoints(mesh.positions, blended), morphs, primitives: mirrors ? primitives.map(turnedOver) : primitives };
+  return {
+    ...mesh,
+    positions: transformPoints(mesh.positions, blended),
+    morphs,
+    primitives: mirrors ? primitives.map(turnedOver) : primitives,
+  };
 }
 
 function turnedOver(primitive: MeshPrimitive): MeshPrimitive {
@@ -51,7 +68,8 @@ function mapAttributes(
 /** How far a weight of 1 moves a vertex. */
 export function reachOf({ offsets }: FileMesh["morphs"][number]): number {
   let reach = 0;
-  for (let at = 0; at < offsets.length; at += 3) reach = Math.max(reach, length3(offsets[at], offsets[at + 1], offsets[at + 2]));
+  for (let at = 0; at < offsets.length; at += 3)
+    reach = Math.max(reach, length3(offsets[at], offsets[at + 1], offsets[at + 2]));
   return reach;
 }
 
@@ -68,7 +86,10 @@ export function surfaceOf(mesh: FileMesh, { extras, withTangents, materials }: S
   const primitives = mesh.primitives.map(({ json, indices, firstVertex, attributes }) => {
     const firstCorner = cornerCount;
     cornerCount += indices.length;
-    cornerVertices.set(indices.map((row) => firstVertex + row), firstCorner);
+    cornerVertices.set(
+      indices.map((row) => firstVertex + row),
+      firstCorner,
+    );
     const material = materials.indexOf(json.material ?? -1);
     return {
       json: { ...json, material: material < 0 ? undefined : material },
@@ -78,7 +99,12 @@ export function surfaceOf(mesh: FileMesh, { extras, withTangents, materials }: S
         .map(({ name, width, values }) => ({
           name,
           width,
-          read: (corners: Uint32Array) => pickRows(values, width, corners.map((corner) => indices[corner - firstCorner])),
+          read: (corners: Uint32Array) =>
+            pickRows(
+              values,
+              width,
+              corners.map((corner) => indices[corner - firstCorner]),
+            ),
         })),
     };
   });

@@ -16,7 +16,10 @@ export function addRows(out: Float32Array, rows: Uint32Array, vectors: Float32Ar
 }
 
 /** Each vertex's blend of its joints' matrices. */
-export function blendedMatrices({ weightCounts, joints, weights }: FileMesh, matrices: readonly Float64Array[]): Float64Array {
+export function blendedMatrices(
+  { weightCounts, joints, weights }: FileMesh,
+  matrices: readonly Float64Array[],
+): Float64Array {
   const blended = new Float64Array(weightCounts.length * AFFINE);
   for (let vertex = 0, next = 0; vertex < weightCounts.length; vertex++) {
     for (const end = next + weightCounts[vertex]; next < end; next++) {
@@ -45,7 +48,11 @@ interface Rows {
 }
 
 /** Multiplies the first three numbers of each row by its vertex's matrix. */
-export function transformRows(values: Float32Array, m: Float64Array, { vertexOf, width = 3, arePoints }: Rows): Float32Array {
+export function transformRows(
+  values: Float32Array,
+  m: Float64Array,
+  { vertexOf, width = 3, arePoints }: Rows,
+): Float32Array {
   const out = values.slice();
   for (let row = 0, at = 0; at < values.length; row++, at += width) {
     const i = vertexOf(row) * AFFINE;
