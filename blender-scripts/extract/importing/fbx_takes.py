@@ -1,6 +1,7 @@
 """Reads the takes of an FBX file."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -42,14 +43,14 @@ def read_takes(tree: FbxTree, clock: Clock) -> list[Take]:
     return [_read_take(tree, stack, clock) for stack in tree.all(b"AnimationStack")]
 
 
-def moved_nodes(tree: FbxTree, takes: list[Take]) -> set[int]:
-    """Finds the nodes that some take moves from where they stand. Exporters also key those that never move."""
-    moved: set[int] = set()
+def changed_nodes(tree: FbxTree, takes: list[Take], properties: Container[bytes]) -> set[int]:
+    """Finds the nodes on which some take changes one of the properties. Exporters also key those that never change."""
+    changed: set[int] = set()
     for channel, curve in (each for take in takes for each in take.curves.items()):
-        is_new = channel.property in TRANSFORMS and channel.owner not in moved
+        is_new = channel.property in properties and channel.owner not in changed
         if is_new and not _stays_at(curve, unkeyed_value(tree, channel)):
-            moved.add(channel.owner)
-    return moved
+            changed.add(channel.owner)
+    return changed
 
 
 def unkeyed_value(tree: FbxTree, channel: Channel) -> float:

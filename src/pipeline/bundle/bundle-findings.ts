@@ -40,7 +40,7 @@ function* modelFindings({ binding, clips }: BundleBase): Iterable<Diagnostic> {
     yield warning(
       "no-mesh",
       "No mesh is attached to the armature, so the bundle has only the skeleton.",
-      "Give a mesh an Armature modifier, or parent it to a bone.",
+      "Skin a mesh to it, or parent one to a bone. If the file holds only motion, list it under another character's sources.",
     );
   }
   if (clips.length === 0) {

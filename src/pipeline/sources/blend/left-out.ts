@@ -7,6 +7,7 @@ import { attachedTo, cagedBy, NOT_MESHES } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 
 const UNDRAWN = ["CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER"];
+const EXPORT_ANYWAY = "To export an object anyway, add it to export.objects.include.";
 
 /** Reports the objects that seem to belong to the character, but are not in its model. */
 export function reportLeftOut(
@@ -30,9 +31,14 @@ export function reportLeftOut(
   const hidden = leftOut(attached);
   if (hidden.length > 0) {
     const message = `${list(quoted(hidden))} ${hidden.length > 1 ? "are" : "is"} disabled in renders, and left out.`;
-    chooser.findings.push(
-      note("object-left-out", message, "To export an object anyway, add it to export.objects.include.", place),
-    );
+    chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
+  }
+  // A .blend file often holds scenery, but what was exported with a character was probably meant for it.
+  const owned = survey.armatures.flatMap((each) => attachedTo(survey, each));
+  const loose = survey.takes ? leftOut(survey.objects.filter((object) => !owned.includes(object))) : [];
+  if (loose.length > 0) {
+    const message = `${list(quoted(loose))} ${loose.length > 1 ? "are" : "is"} not attached to the skeleton, and left out.`;
+    chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
   }
   for (const inner of survey.armatures.filter(
     ({ parent, name }) => parent === armature.id && !matchesAny(name, exclude),

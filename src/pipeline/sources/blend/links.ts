@@ -1,13 +1,14 @@
 /** Finds the files that a .blend file links: first at the stored path, and then by name among the project's files. */
 
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, win32 } from "node:path";
 import type { MissingFile, SourceFile } from "../../../blender/job-runner.js";
 import { isInside } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { compareText, list } from "../../../diagnostics/wording.js";
 import { nameOf } from "../common/source-request.js";
+import { formatOf, stemOf } from "../discovery/formats.js";
 import type { InputFile } from "../discovery/input-files.js";
 import type { BlendReader } from "./blend-reader.js";
 
@@ -61,6 +62,10 @@ export async function locate(reader: BlendReader, link: Link, blendPath: string)
     const file = await reader.inputFiles.read(path, kind);
     if (file) return { link, found: { path, file }, moved: false };
   }
+  for (const path of isFbx(blendPath) ? besideFbx(blendPath, link) : []) {
+    const file = await reader.inputFiles.read(path, kind);
+    if (file) return { link, found: { path, file }, moved: true };
+  }
 
   const wanted = segments(link.stored);
   for (const root of searchRoots(reader)) {
@@ -76,7 +81,9 @@ export async function locate(reader: BlendReader, link: Link, blendPath: string)
         6,
         "or",
       )}.`;
-      throw failure("content", "ambiguous-link", message, REPAIR, { file: nameOf(reader, blendPath) });
+      throw failure("content", "ambiguous-link", message, isFbx(blendPath) ? PUT_BESIDE : REPAIR, {
+        file: nameOf(reader, blendPath),
+      });
     }
     if (files[0]) return { link, found: { path: best[0], file: files[0] }, moved: true };
   }
@@ -84,6 +91,17 @@ export async function locate(reader: BlendReader, link: Link, blendPath: string)
 }
 
 const REPAIR = "In Blender, use File > External Data > Find Missing Files, then Make Paths Relative, and save.";
+const PUT_BESIDE = "Put the texture beside the FBX file, or export the file again with its textures embedded.";
+
+function isFbx(path: string): boolean {
+  return formatOf(path) === "fbx";
+}
+
+/** An FBX file has the paths of the machine that exported it. Its textures usually travel in one of these places. */
+function besideFbx(path: string, { stored }: Link): string[] {
+  const name = win32.basename(stored.replace(/^\/+/, ""));
+  return [`${stemOf(path)}.fbm`, "."].map((folder) => join(dirname(path), folder, name));
+}
 
 export function reportLink(
   reader: BlendReader,
@@ -91,18 +109,15 @@ export function reportLink(
   file: string,
   lost: readonly string[] = [],
 ): void {
-  const what = `Its ${nounOf(link)} ${link.stored}`;
-  if (moved && found) {
+  const what = `Its ${nounOf(link)} ${isFbx(file) ? link.stored.replace(/^\/\//, "") : link.stored}`;
+  if (moved && found && !isFbx(file)) {
     reader.findings.push(
       warning("link-moved", `${what} is not there. ${nameOf(reader, found.path)} was used.`, REPAIR, { file }),
     );
   } else if (!found) {
     const without = lost.length > 0 ? `${list(lost)} could not be loaded` : "The character was built without it";
-    reader.findings.push(
-      warning("link-missing", `${what} was not found. ${without}.`, `Put it among the character's files. ${REPAIR}`, {
-        file,
-      }),
-    );
+    const fix = isFbx(file) ? PUT_BESIDE : `Put it among the character's files. ${REPAIR}`;
+    reader.findings.push(warning("link-missing", `${what} was not found. ${without}.`, fix, { file }));
   }
 }
 
