@@ -13,7 +13,7 @@ const PREFIX = /^(def|org|mixamorig|bip|valve|biped|cc|base|j|c|b|bn|bone|jnt|jo
 const SIDES: Record<string, Side> = { l: "left", left: "left", r: "right", right: "right" };
 
 /** Splits a name into its side and the rest, in lower case with any number last. "DEF-spine.003" gives "spine 3". */
-function parse(name: string): { side: Side; base: string } {
+export function parseBoneName(name: string): { side: Side; base: string } {
   const words = (name.replace(/^.*:/, "").match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+/gu) ?? []).map((word) =>
     word.toLowerCase(),
   );
@@ -30,7 +30,7 @@ function parse(name: string): { side: Side; base: string } {
 
 /** For each name, the index of the same bone on the other side, or its own index if there is no such bone. */
 export function otherSides(names: readonly string[]): number[] {
-  const parsed = names.map(parse);
+  const parsed = names.map(parseBoneName);
   return parsed.map(({ side, base }, index) => {
     const twin = side ? parsed.findIndex((other) => other.base === base && other.side && other.side !== side) : -1;
     return twin < 0 ? index : twin;
@@ -39,7 +39,7 @@ export function otherSides(names: readonly string[]): number[] {
 
 /** Recognises body parts by name, and the trunk also by where the limbs meet. Parts in `named` are used as given. */
 export function recogniseBody(nodes: readonly RigNode[], named: Body): Body {
-  const parsed = nodes.map(({ kind, name }) => (kind === "bone" ? parse(name) : { side: undefined, base: "" }));
+  const parsed = nodes.map(({ kind, name }) => (kind === "bone" ? parseBoneName(name) : { side: undefined, base: "" }));
   const find = (side: Side, ...patterns: RegExp[]): string | undefined =>
     patterns
       .map((pattern) => nodes[parsed.findIndex((bone) => bone.side === side && pattern.test(bone.base))]?.name)

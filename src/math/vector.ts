@@ -20,6 +20,21 @@ export function length(a: Vector3): number {
   return length3(a[0], a[1], a[2]);
 }
 
+/** The direction of a vector, or the zero vector if it has none. */
+export function unit(a: Vector3): Vector3 {
+  return scale(a, 1 / (length(a) || 1));
+}
+
+/** The part of a vector that is square to a unit vector. */
+export function across(a: Vector3, axis: Vector3): Vector3 {
+  return subtract(a, scale(axis, dot(a, axis)));
+}
+
+/** In radians. */
+export function angleBetween(a: Vector3, b: Vector3): number {
+  return Math.atan2(length(cross(a, b)), dot(a, b));
+}
+
 export function distance(a: Vector3, b: Vector3): number {
   return length3(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
 }

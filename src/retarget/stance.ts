@@ -1,0 +1,109 @@
+/** How a humanoid stands: which way is up and forward, and where its feet are when they are flat on the floor. */
+
+import type { Vector3 } from "../math/affine.js";
+import { about, after, angleOf, NO_TURN, type Rotation, roll, rotate, swing, undone } from "../math/rotation.js";
+import { add, dot, mean, subtract, unit } from "../math/vector.js";
+import { type Bone, least, lengthOf } from "./bones.js";
+import { type Humanoid, type Leg, spanOf } from "./humanoid.js";
+import type { Pose } from "./poses.js";
+
+export const LEFT: Vector3 = [1, 0, 0];
+export const UP: Vector3 = [0, 1, 0];
+export const FORWARD: Vector3 = [0, 0, 1];
+
+export interface Stance {
+  /** Turns the rest pose so that it stands along +Y and faces +Z. */
+  upright: Rotation;
+  /** Turns the motion so that +Y is up, and the way that the rest pose faces is +Z. */
+  world: Rotation;
+  /** For each leg, a pose in which its foot is flat on the floor, after `world` has turned it. */
+  flat: Pose[];
+}
+
+const AXES: Vector3[] = [UP, FORWARD, LEFT, [0, -1, 0], [0, 0, -1], [-1, 0, 0]];
+/** A rest pose that is turned by less than this from an axis is taken to be along it. */
+const NEARLY_SQUARE = Math.PI / 18;
+
+// These are shares of the leg's length.
+const LEVEL_FEET = 0.05;
+const SOLE_BELOW = 0.05;
+const SOLE_ABOVE = 0.45;
+const STANDING_HEIGHT = 0.7;
+
+/** Of the frames on which a leg stands, this share have its ankle lower than when it is flat, from noise. */
+const LOW_SHARE = 0.1;
+
+export function legLength({ legs }: Humanoid): number {
+  return (lengthOf(legs[0].limb) + lengthOf(legs[1].limb)) / 2;
+}
+
+export function solePoints({ limb, toe }: Leg): Bone[] {
+  return toe ? [limb[2], toe] : [limb[2]];
+}
+
+/** The stance of a character, which is modelled standing. */
+export function restStance(body: Humanoid, bones: readonly Bone[]): Stance {
+  const upright = uprightOf(body);
+  const rest = { turns: bones.map(() => upright), heads: bones.map(({ head }) => rotate(upright, head)) };
+  return { upright, world: upright, flat: [rest, rest] };
+}
+
+/** Whether the rest pose is one that was made to stand on the floor, and not a frame of motion or a bare skeleton. */
+export function standsAtRest(body: Humanoid): boolean {
+  const [upright, leg] = [uprightOf(body), legLength(body)];
+  const [left, right] = body.legs.map(({ limb }) => rotate(upright, limb[2].head));
+  const sole = Math.min(...body.legs.flatMap(solePoints).map(({ head }) => head[1]));
+  const isLevel = Math.hypot(left[1] - right[1], left[2] - right[2]) < LEVEL_FEET * leg;
+  return isLevel && rotate(upright, UP)[1] > 0.99 && sole > -SOLE_BELOW * leg && sole < SOLE_ABOVE * leg;
+}
+
+/** For a skeleton that does not stand at rest, the poses of a take show where the floor is. */
+export function stanceIn(take: readonly Pose[], body: Humanoid, bones: readonly Bone[]): Stance {
+  const rest = restStance(body, bones);
+  const headsOf = (pose: Pose, pair: readonly { limb: Bone[] }[]) =>
+    mean(pair.map(({ limb }) => pose.heads[limb[0].index]));
+  const trunk = mean(take.map((pose) => unit(subtract(headsOf(pose, body.arms), headsOf(pose, body.legs)))));
+  // A rest pose may lie on its back while the motion stands up, or both may have Z up.
+  const restUp = rotate(undone(rest.upright), UP);
+  const turnsWorld = restUp[1] > 0.99 || dot(trunk, restUp) > dot(trunk, UP);
+  const world = turnsWorld ? squared(rest.upright) : NO_TURN;
+
+  const heightIn = ({ heads }: Pose, bone: Bone): number => rotate(world, heads[bone.index])[1];
+  const flat = body.legs.map(({ limb: [thigh, , foot] }, side) => {
+    const standing = take
+      .filter((pose) => heightIn(pose, thigh) - heightIn(pose, foot) > STANDING_HEIGHT * legLength(body))
+      .sort((a, b) => heightIn(a, foot) - heightIn(b, foot));
+    const pose = standing.at(Math.floor(standing.length * LOW_SHARE));
+    if (pose)
+      return {
+        turns: pose.turns.map((turn) => after(world, turn)),
+        heads: pose.heads.map((head) => rotate(world, head)),
+      };
+    const { turns, heads } = rest.flat[side];
+    const lowest = take.reduce((low, each) => Math.min(low, heightIn(each, foot)), Number.POSITIVE_INFINITY);
+    return { turns, heads: heads.map((head) => add(head, [0, lowest - heads[foot.index][1], 0])) };
+  });
+  return { upright: rest.upright, world, flat };
+}
+
+function uprightOf({ arms, legs }: Humanoid): Rotation {
+  const [collar, feet] = [mean(arms.map(({ limb }) => limb[0].head)), mean(legs.map(({ limb }) => limb[2].head))];
+  const raised = swing(nearestAxis(subtract(collar, feet)), UP);
+  const leftward = add(
+    ...([arms, legs].map((pair) => unit(spanOf(pair.map(({ limb }) => limb)))) as [Vector3, Vector3]),
+  );
+  const exact = after(roll(UP, rotate(raised, leftward), LEFT), raised);
+  const square = squared(exact);
+  return angleOf(after(exact, undone(square))) < NEARLY_SQUARE ? square : exact;
+}
+
+/** The nearest rotation that takes axes to axes, for one that already takes an axis to +Y. */
+function squared(turn: Rotation): Rotation {
+  const raised = swing(nearestAxis(rotate(undone(turn), UP)), UP);
+  const quarters = [0, 1, 2, 3].map((count) => after(about(UP, (count * Math.PI) / 2), raised));
+  return least(quarters, (quarter) => angleOf(after(turn, undone(quarter)))) ?? raised;
+}
+
+function nearestAxis(way: Vector3): Vector3 {
+  return least(AXES, (axis) => -dot(axis, way)) ?? UP;
+}
