@@ -6,6 +6,7 @@ import { playedState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 import { attacksText, combatFacts, dataText } from "./combat-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
+import { retargetText } from "./retarget-text.js";
 import { tableText } from "./text.js";
 
 const SHORT_BAR = 48;
@@ -18,7 +19,8 @@ export function rosterText(characters: readonly Inspected[]): string {
   return tableText([["Character", "Clips", "States", "Own", "Fallbacks", "Missing", "Coverage"], ...rows]);
 }
 
-export function characterText({ data, origins }: Inspected): string {
+export function characterText(character: Inspected): string {
+  const { data, origins } = character;
   const { states, own, fallbacks, missing, percent } = coverage(data);
   const heading = `${colors.bold(printable(data.id))}: ${count(origins.size, "clip")} at ${data.fps} fps`;
   const played = Object.entries(data.states).filter(([, state]) => state.clip !== null);
@@ -51,6 +53,7 @@ export function characterText({ data, origins }: Inspected): string {
     ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
     ...attacksText(data),
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
+    ...retargetText(character),
   ].join("\n\n");
 }
 

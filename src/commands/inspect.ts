@@ -6,8 +6,10 @@ import { failure } from "../diagnostics/failure.js";
 import { compareText, suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type Compiled, compile } from "../pipeline/compile.js";
+import type { BoneMap } from "../pipeline/sources/common/source.js";
 import { findCharacters } from "../pipeline/sources/discovery/discover.js";
 import { isPattern, tooManyMatches } from "../pipeline/sources/discovery/wildcards.js";
+import type { FitQuality } from "../retarget/fit.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
@@ -16,6 +18,7 @@ import type { BuildResult } from "../session/tally.js";
 export interface Inspected {
   data: CharacterData;
   origins: Map<string, ClipOrigin>;
+  boneMaps: BoneMap[];
 }
 
 export interface ClipOrigin {
@@ -24,6 +27,7 @@ export interface ClipOrigin {
   blenderFrames: [first: number, last: number];
   /** For a loop, whether its ends were found to be keyed open or closed. */
   ends?: "open" | "closed";
+  fit?: FitQuality;
 }
 
 /** Reads characters as a build would, and publishes nothing. `character` is an id or a path. */
@@ -67,14 +71,15 @@ export async function pathOfCharacter(character: string, options: RunOptions): P
   );
 }
 
-function inspected({ plan, summary, data }: Compiled): Inspected {
+function inspected({ source: { boneMaps = [] }, plan, summary, data }: Compiled): Inspected {
   const origins = plan.clips.map(({ name, source, from, pacing }, index): [string, ClipOrigin] => [
     name,
     {
       text: from === undefined ? source.origin : `clip "${from}"`,
       blenderFrames: [pacing.first, pacing.last],
       ends: summary.clips[index].ends,
+      fit: from === undefined ? summary.clips[index].fit : undefined,
     },
   ]);
-  return { data, origins: new Map(origins) };
+  return { data, origins: new Map(origins), boneMaps };
 }

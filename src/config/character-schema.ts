@@ -53,7 +53,7 @@ const events = z.array(eventSchema).describe("Events, in place of markers of the
 
 const rootMode = z.enum(ROOT_MODES);
 /** The settings that a derived clip takes from its source clip. */
-const SOURCE_KEYS = ["action", "tracks", "range", "file", "loop", "leadIn"] as const;
+const SOURCE_KEYS = ["action", "tracks", "range", "file", "turn", "loop", "leadIn"] as const;
 
 const clipSchema = z
   .strictObject({
@@ -64,6 +64,7 @@ const clipSchema = z
       .refine(([first, last]) => first <= last, "The first frame must not come after the last")
       .describe("First and last Blender frame. Alone, it cuts the clip from the timeline."),
     file: name.describe("The file that action, tracks or range refers to, where there are several."),
+    turn: z.number().describe("Degrees by which a library's clip is turned to the character's left."),
     loop: z
       .union([z.boolean(), z.enum(["open", "closed"])])
       .describe("Whether it loops. closed: the last pose repeats the first. open: it does not."),

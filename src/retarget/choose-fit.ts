@@ -8,6 +8,7 @@ import {
   builtAlike,
   coversMost,
   fitCopy,
+  linksOf,
   type Pairs,
   pairByName,
   pairByRest,
@@ -76,7 +77,7 @@ export function mapSkeletons(request: FitRequest): Mapping {
     const fit = fitHumanoid({ ...from, body: source }, { ...onto, body: target }, corrected(links, given));
     return { fit, source, target };
   }
-  const links = corrected(new Map([...named].map(([own, theirs]) => [own, { from: theirs }])), given);
+  const links = corrected(linksOf(named), given);
   const isMapped = sharesNames(request) || pairs.size >= LEAST_PAIRS;
   return { fit: isMapped ? fitCreature(from, onto, links) : undefined, source, target };
 }

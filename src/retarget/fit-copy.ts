@@ -8,6 +8,7 @@ import { plainName } from "./bone-names.js";
 import type { Bone } from "./bones.js";
 import { SAME_PLACE } from "./carriers.js";
 import type { Fit } from "./fit.js";
+import type { Links } from "./links.js";
 
 /** From the character's bones to the source's. */
 export type Pairs = Map<Bone, Bone>;
@@ -27,6 +28,10 @@ export function pairByName(source: readonly Bone[], target: readonly Bone[]): Pa
       return twins?.length === 1 ? [[bone, twins[0]]] : [];
     }),
   );
+}
+
+export function linksOf(pairs: Pairs): Links {
+  return new Map([...pairs].map(([own, theirs]) => [own, { from: theirs }]));
 }
 
 export interface Skeletons {
@@ -103,5 +108,5 @@ export function fitCopy({ from, onto }: Skeletons, pairs: Pairs, keepsAxes: bool
     }
     return { worlds };
   };
-  return { links: new Map([...pairs].map(([own, theirs]) => [own, { from: theirs }])), prepare: async () => copy };
+  return { links: linksOf(pairs), copiesObjects: true, prepare: async () => copy };
 }

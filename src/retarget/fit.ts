@@ -9,6 +9,8 @@ import type { Pose } from "./poses.js";
 
 export interface Fit {
   links: Links;
+  /** Whether objects go where the source's of the same names do. */
+  copiesObjects?: boolean;
   /** Looks over a whole clip, and returns a function that then carries any poses of it. */
   prepare(clip: ClipToFit): Promise<(motion: Motion) => Fitted>;
 }

@@ -5,6 +5,7 @@ import { shownFrameAt } from "../plan/clip-frames.js";
 import type { BundleBase } from "./bundle-base.js";
 import type { BundleOptions } from "./bundle-inputs.js";
 import type { MeasuredClip } from "./bundle-parts.js";
+import { retargetFindings } from "./retarget-findings.js";
 
 /** The findings that come up while a bundle is made. */
 export function bundleFindings(
@@ -19,6 +20,7 @@ export function bundleFindings(
     ...fromSource,
     ...poseFindings(clips, options),
     ...rigFindings(base),
+    ...retargetFindings(base.clips),
     ...additiveFindings(base),
     ...clippedFindings(base),
     ...engineNameFindings(nodeNames(options.id, base), clipNames),

@@ -24,7 +24,7 @@ export interface BundleSummary {
   /** For each rig node, its node in the .glb. For a stretched bone, this is the rigid node and not the scale joint. */
   nodeOf: number[];
   /** In the order of the plan's clips. */
-  clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends">)[];
+  clips: (Omit<ClipData, "events"> & Pick<Analysis, "ends" | "fit">)[];
   findings: Diagnostic[];
 }
 
@@ -147,6 +147,7 @@ function clipData({ motion, analysis, error }: MeasuredClip): BundleSummary["cli
   return {
     frames: analysis.frames,
     ends: analysis.ends,
+    fit: analysis.fit,
     loopStart: loop && loop.leadIn + 1,
     errorMm: Math.ceil(error.metres * 1e6) / 1000,
     ...analysis.baked,

@@ -11,8 +11,7 @@ import type { LongStep } from "../../concurrency/progress.js";
 import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
 import { makeAdditive } from "../../passes/make-additive.js";
-import type { SampleLayout } from "../../passes/to-game-space.js";
-import type { SampleChannels } from "../sources/common/source.js";
+import { layoutOf } from "../sources/common/sample-layout.js";
 import type { MotionInputs } from "./bundle-inputs.js";
 import type { ClipRunner } from "./clip-runner.js";
 import type { Analysis, ClipTask, Shaped, Shaping } from "./clip-work.js";
@@ -138,17 +137,4 @@ async function runTask<Meta>(
 
 export function shapingOf({ recipe, channels }: MotionInputs, rig: Rig): Shaping {
   return { ...recipe.value, layout: layoutOf(rig, channels.value) };
-}
-
-export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
-  const slots = ["armature:", ...bones.map((name) => `bone:${name}`), ...objects.map((name) => `object:${name}`)];
-  const slotOf = new Map(slots.map((slot, index) => [slot, index]));
-  return {
-    matricesPerPose: slots.length,
-    weightsPerPose: morphs.length,
-    nodeSlots: rig.nodes.map(({ kind, name }) => (kind === "armature" ? 0 : (slotOf.get(`${kind}:${name}`) ?? -1))),
-    morphSlots: rig.morphs.map(({ object, name }) =>
-      morphs.findIndex(([owner, morph]) => owner === object && morph === name),
-    ),
-  };
 }

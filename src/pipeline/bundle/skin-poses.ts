@@ -16,8 +16,8 @@ import { type RigPose, rigidSkinning, type SkinMesh } from "../../skin/posed-mes
 import { addSkinMotion, mirrorBends } from "../../skin/skin-motion.js";
 import { sourceVertices } from "../../skin/source-vertices.js";
 import { type Deformed, type DeformRequest, framesOf, inRuns } from "../sources/common/deformed.js";
+import { layoutOf } from "../sources/common/sample-layout.js";
 import type { BundleClip, MotionInputs } from "./bundle-inputs.js";
-import { layoutOf } from "./clip-steps.js";
 import { floatsOf, type Shaping } from "./clip-work.js";
 import type { BoundMesh, BoundModel, MeshBinding } from "./model-steps.js";
 

@@ -2,6 +2,7 @@ import type { CharacterSettings } from "../../config/character-settings.js";
 import { type Diagnostic, error, note, warning } from "../../diagnostics/diagnostic.js";
 import { throwIfErrors } from "../../diagnostics/failure.js";
 import { compareText, list, quoted } from "../../diagnostics/wording.js";
+import { groupBy } from "../../math/group-by.js";
 import { ClipNames, words } from "../../spec/names.js";
 import { applyRename, matchesAny } from "../../spec/wildcards.js";
 import type { CharacterSource, NamedClip, SourceClip } from "../sources/common/source.js";
@@ -21,6 +22,22 @@ export function clipNames({ id, project, settings }: PlanRules, { aliases, clips
 
 function afterRenaming({ rename }: NameRules, { name, declared }: SourceClip): string {
   return (declared ? undefined : applyRename(name, rename)) ?? name;
+}
+
+/** A character's own clip wins over a library's, and an earlier library's over a later one's. */
+function dropOutranked(claims: Map<string, SourceClip[]>): Diagnostic[] {
+  const outranked: SourceClip[] = [];
+  for (const [name, clips] of claims) {
+    const isOwn = ({ given, declared }: SourceClip): boolean => !given || declared === true;
+    const winners = clips.filter(clips.some(isOwn) ? isOwn : ({ file }) => file.path === clips[0].file.path);
+    outranked.push(...clips.filter((clip) => !winners.includes(clip)));
+    claims.set(name, winners);
+  }
+  return [...groupBy(outranked, ({ file }) => file.name)].map(([file, clips]) => {
+    const names = list(quoted(clips.map(({ name }) => name)), 20);
+    const message = `Left out, because the character or an earlier source has a clip for the same name: ${names}.`;
+    return note("action-left-out", message, "To build one too, give it another name under clips.", { file });
+  });
 }
 
 /** Gives each clip its name in the game, and drops the clips that settings leave out. The result is sorted by name. */
@@ -58,6 +75,7 @@ export function nameClips(
     }
   }
 
+  findings.push(...dropOutranked(claims));
   const duplicates = [...claims].filter(([, clips]) => clips.length > 1);
   throwIfErrors(
     "content",

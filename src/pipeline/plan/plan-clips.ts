@@ -10,6 +10,7 @@ import { AIR_SUFFIX, type ClipNames, LOOP_SUFFIX } from "../../spec/names.js";
 import type { StateTable } from "../../spec/state-table.js";
 import { type State, setting } from "../../spec/state-table.js";
 import type { NamedClip } from "../sources/common/source.js";
+import { isBlend } from "../sources/discovery/formats.js";
 import { clipFrames, gameFrame, type Pacing, pacedRange, poseCount } from "./clip-frames.js";
 import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
@@ -62,7 +63,19 @@ export function planPlayedClips(
     }));
     const loop = loops === false ? undefined : loopOptions(name, loops, leadIn, pacing, findings);
     const frames = clipFrames(pacing, source.steps, source.range[1]);
-    return { name, source, settings: own, pacing, loop, markers, origin: name, mirrorings: 0, ...frames };
+    const closed =
+      loop && loop.ends !== "open" && source.looped?.(frames.sourceFrames[frames.times.indexOf(loop.leadIn)]);
+    return {
+      name,
+      source: closed || source,
+      settings: own,
+      pacing,
+      loop,
+      markers,
+      origin: name,
+      mirrorings: 0,
+      ...frames,
+    };
   });
   return { played, settingsOf };
 }
@@ -104,7 +117,8 @@ function pacingOf(
   const { name: file, fps: sourceFps, timeStretch } = source.file;
   const { retime } = settings;
   const sameRate = Math.abs(sourceFps - fps) < 1e-3;
-  if (!sameRate && retime === undefined) {
+  // Only a character's own scene can be set to another rate.
+  if (!sameRate && retime === undefined && isBlend(source.file.path) && !source.given) {
     const message = `The file is at ${Number(sourceFps.toFixed(3))} fps and the character at ${fps}, so its clips were resampled to keep their duration.`;
     const fix = `Set the scene to ${fps} fps, or set retime: duration to accept this, or retime: frames to keep the frame numbers.`;
     findings.push(warning("frame-rate", message, fix, { file }));

@@ -1,14 +1,25 @@
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import { gatherFindings } from "../../diagnostics/gather-findings.js";
-import { readBlendFiles } from "./blend/read-blend-files.js";
 import type { CharacterSource } from "./common/source.js";
 import type { SourceRequest, SourceTools } from "./common/source-request.js";
 import { findSourceFiles } from "./discovery/source-files.js";
+import { splitCuts } from "./library/cuts.js";
+import { readFormat } from "./library/read-library.js";
+import { sortFiles } from "./library/sort-files.js";
+import { withLibraries } from "./library/with-libraries.js";
 
 /** The first step of the pipeline: reads a character's files into our own types. It samples nothing yet. */
 export function readSources(request: SourceRequest, tools: SourceTools): Promise<WithFindings<CharacterSource>> {
   return gatherFindings(async (findings) => {
     const search = { ...request, ...tools, findings };
-    return readBlendFiles({ ...search, files: await findSourceFiles(search) });
+    const reader = { ...search, files: await findSourceFiles(search) };
+    const { modelFiles, libraries } = await sortFiles(reader);
+    const { inBlender, cuts } = splitCuts(reader, modelFiles, libraries);
+    const model = await readFormat({
+      ...reader,
+      files: modelFiles,
+      settings: { ...reader.settings, clips: inBlender },
+    });
+    return withLibraries(reader, model, libraries, cuts);
   });
 }

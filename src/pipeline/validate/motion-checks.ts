@@ -44,8 +44,9 @@ export async function checkMotion(
     all.map((clip) => [clip.name, { name: clip.name, leadIn: loopOf(clip)?.leadIn, motion: parts.motionOf(clip) }]),
   );
   const checksEveryClip = rules.hasSpec || rules.customChecks.value.length > 0;
-  // Derived clips are skipped: they have no keys of their own to fix, and their source clips are checked.
-  const checked = all.filter((clip) => clip.from === undefined && (checksEveryClip || loopOf(clip)));
+  // An additive copy of a clip is never shown by itself, and its source is checked.
+  const isCopy = ({ from, reference }: BundleClip): boolean => from !== undefined && reference !== undefined;
+  const checked = all.filter((clip) => !isCopy(clip) && (checksEveryClip || loopOf(clip)));
 
   const steps = checked.map(({ name }) => {
     const uses = usesOf.get(name) ?? [];

@@ -82,9 +82,10 @@ export async function runChecks(
   for (const clip of plan.clips) {
     const outcome = outcomes.get(clip.name);
     if (!outcome) continue;
-    diagnostics.push(
-      ...outcome.findings.map(({ code, ...finding }) => toDiagnostic(severityOf(code), code, finding, clip)),
-    );
+    // A derived clip has no keys of its own, so a fault that it shares with its source is reported there alone.
+    const inherited = clip.from === undefined ? [] : (outcomes.get(clip.from)?.findings ?? []);
+    const findings = outcome.findings.filter(({ code }) => !inherited.some((other) => other.code === code));
+    diagnostics.push(...findings.map(({ code, ...finding }) => toDiagnostic(severityOf(code), code, finding, clip)));
     skips.push(...outcome.skips.map((skip) => ({ ...skip, clip: clip.name })));
   }
   const isOn = ({ check, clip }: (typeof skips)[number]): boolean =>

@@ -2,16 +2,12 @@ import { diskSpelling, type Listings } from "../../../config/disk-spelling.js";
 import { note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
-import { nameKey } from "../../../spec/name-key.js";
-import { words } from "../../../spec/names.js";
+import { namedAsModel } from "../common/model-names.js";
 import { narrowed } from "../common/narrowed.js";
-import { stemOf } from "../discovery/formats.js";
 import { armaturesIn } from "./armature.js";
 import type { Chooser } from "./blend-reader.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
-
-const MODEL_WORDS = ["rig", "model", "mesh", "sk"];
 
 /**
  * Chooses the file that has the character's meshes and rest pose. `files` are the files in the character's own folder,
@@ -36,10 +32,7 @@ export function chooseModelFile(
   const libraries = new Set(all.flatMap((file) => file.libraries.flatMap(({ found }) => found?.path ?? [])));
   const linked = [...libraries].map((path) => diskSpelling(path, listings));
   choices = narrowed(choices, ({ path, document }) => linked.includes(path) || libraries.has(document.path));
-  choices = narrowed(choices, ({ path }) => nameKey(stemOf(path), {}) === nameKey(character.id, {}));
-  choices = narrowed(choices, ({ path }) =>
-    words(stemOf(path)).some((word) => MODEL_WORDS.includes(word.toLowerCase())),
-  );
+  choices = namedAsModel(choices, character.id);
   choices = narrowed(choices, ({ survey }) => survey.actionCount === 0);
   if (choices.length === 1) return choices[0];
 

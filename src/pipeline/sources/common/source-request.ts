@@ -32,6 +32,8 @@ export interface SourceRequest {
     | "sockets"
     | "combat"
     | "toleranceMetres"
+    | "body"
+    | "placeOf"
   >;
 }
 

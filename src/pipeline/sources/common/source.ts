@@ -11,6 +11,7 @@ import type { RigProperty } from "../../../clip/properties.js";
 import type { RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import type { Materials } from "../../../gltf/add-materials.js";
+import type { FitQuality } from "../../../retarget/fit.js";
 import type { Deform } from "./deformed.js";
 
 export interface CharacterSource {
@@ -30,12 +31,20 @@ export interface CharacterSource {
   boneNames: string[];
   /** Reports anything unusual about the clips that are built. Clips that settings leave out get no findings. */
   review(built: readonly NamedClip[]): Diagnostic[];
+  /** For each library that is retargeted. */
+  boneMaps?: BoneMap[];
   /** Sets the model up to play motion that comes from another file. */
   play(motion: GivenMotion): ClipPlaying;
   /** The Blender that read the model, if one did. The same Blender writes the character's FBX files. */
   blender?: Installation;
   /** A watch asks for this after a build. */
   rehearsal?(): Rehearsal | undefined;
+}
+
+export interface BoneMap {
+  file: string;
+  /** A bone that follows two of the file's turns part of the way from the first to the second. */
+  bones: { name: string; follows: string[] }[];
 }
 
 /** What changes a mesh's shape that no skin can: its own animated data, or a simulation. */
@@ -110,6 +119,8 @@ export interface SourceClip extends ClipPlaying {
   keyedBoxes: string[];
   /** On a clip that comes from a library: its motion, as it was fitted to the character's rig. */
   given?: GivenMotion;
+  /** For a clip that is cut from a take: the same clip, mended to end on the pose that it has on this frame. */
+  looped?(loopStart: number): SourceClip;
 }
 
 /** What a source does to show one clip on the model. */
@@ -197,4 +208,6 @@ export interface SampleReport {
   failedDrivers: { ownerName: string; path: string; isCosmetic: boolean }[];
   /** The materials that have an animated factor above 1, which glTF cannot hold. */
   clippedMaterials: string[];
+  /** For a retargeted clip. */
+  fit?: FitQuality;
 }

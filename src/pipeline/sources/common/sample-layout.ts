@@ -1,0 +1,17 @@
+import type { Rig } from "../../../clip/rig.js";
+import type { SampleLayout } from "../../../passes/to-game-space.js";
+import type { SampleChannels } from "./source.js";
+
+/** Finds each of the rig's parts among the samples. */
+export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
+  const slots = ["armature:", ...bones.map((name) => `bone:${name}`), ...objects.map((name) => `object:${name}`)];
+  const slotOf = new Map(slots.map((slot, index) => [slot, index]));
+  return {
+    matricesPerPose: slots.length,
+    weightsPerPose: morphs.length,
+    nodeSlots: rig.nodes.map(({ kind, name }) => (kind === "armature" ? 0 : (slotOf.get(`${kind}:${name}`) ?? -1))),
+    morphSlots: rig.morphs.map(({ object, name }) =>
+      morphs.findIndex(([owner, morph]) => owner === object && morph === name),
+    ),
+  };
+}
