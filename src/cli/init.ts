@@ -18,7 +18,7 @@ export default defineConfig({
 `;
 }
 
-const CHARACTERS_README = `Each character is a .blend file here, or a folder of them with an optional character.yaml.
+const CHARACTERS_README = `Each character is a .blend, .glb, .gltf, .fbx or .bvh file here, or a folder of them with an optional character.yaml.
 Names that start with an underscore are not built, though other files can link them.
 `;
 

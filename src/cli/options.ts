@@ -38,7 +38,7 @@ export function withSourceFlags(command: Command): Command {
 
 export function withCharacterFlags(command: Command, reporters?: readonly string[]): Command {
   return withSourceFlags(command)
-    .argument("[paths...]", "characters, each a .blend file or a folder (default: all of the project's)")
+    .argument("[paths...]", "characters, each a source file or a folder (default: all of the project's)")
     .addOption(outFlag())
     .option("--strict", "fail a character on warnings too")
     .addOption(reporterFlag(reporters));

@@ -75,7 +75,7 @@ withBuildFlags(program.command("check"))
 
 withSourceFlags(program.command("inspect"))
   .description("show coverage, where each clip came from, and frame data")
-  .argument("[character]", "its id, .blend file or folder (default: a line for each)")
+  .argument("[character]", "its id, source file or folder (default: a line for each)")
   .argument("[state]", "one state or clip, in full")
   .option("--csv", "print frame data for a spreadsheet")
   .action(async (character: string | undefined, state: string | undefined, flags: Flags) => {
@@ -84,13 +84,13 @@ withSourceFlags(program.command("inspect"))
 
 withSourceFlags(program.command("hurtboxes"))
   .description("propose hurtboxes that fit a character's skin, as YAML for its settings")
-  .argument("<character>", "its id, .blend file or folder")
+  .argument("<character>", "its id, source file or folder")
   .action(async (character: string, flags: Flags) => {
     process.exitCode = await (await import("./hurtboxes.js")).hurtboxes(character, flags);
   });
 
 withCharacterFlags(program.command("verify"))
-  .description("compare the published bundles with Blender's own deformed meshes, on every frame")
+  .description("compare the published bundles with the sources' own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {
     const { verify } = await import("../commands/verify.js");
     const onEvent = await openReporter(reporter, flags);

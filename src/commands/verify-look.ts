@@ -1,11 +1,13 @@
 /** Compares what a published bundle shows and hides, and its colours, with the source's own. */
 
+import { digestOf, sha256 } from "../cache/digest.js";
 import type { Surface } from "../clip/mesh.js";
 import { framePoses, type Motion } from "../clip/motion.js";
 import { type PropertyValues, propertiesIn, type RigProperty } from "../clip/properties.js";
 import { type Diagnostic, error, note } from "../diagnostics/diagnostic.js";
 import { list, quoted } from "../diagnostics/wording.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
+import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
 import { type Attributes, BundleColors } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
@@ -54,8 +56,19 @@ export async function compareLooks(
   }
   return [
     ...compareVisibility(player, properties, played, plan.fps),
-    ...(await compareColors(player, planned, played)),
+    ...(played.every(({ clip }) => clip.source.probeColors)
+      ? await compareColors(player, planned, played)
+      : compareMaterials(player, await source.model.materials.load())),
   ];
+}
+
+/** A source that cannot render has its materials passed on, so the bundle must have the very same. */
+function compareMaterials(player: BundlePlayer, { json, images }: Materials): Diagnostic[] {
+  const describe = ({ materials, textures, samplers }: MaterialsJson, files: Uint8Array[]): string =>
+    digestOf([materials, textures, samplers, files.map((file) => sha256(file))]);
+  const published = player.json.images?.map(({ bufferView = -1 }) => player.bytesOf(bufferView)) ?? [];
+  if (describe(player.json, published) === describe(json, images)) return [];
+  return [error("look-differs", "The bundle's materials or textures are not the source's.", READ_WARNINGS)];
 }
 
 function compareVisibility(

@@ -60,7 +60,7 @@ export async function compareSkin(
 
 function furthest(ours: Float64Array, theirs: Float32Array, vertices: Uint32Array): VertexDistance {
   if (ours.length !== vertices.length * 3) {
-    const message = "The published mesh is not the one in the .blend file.";
+    const message = "The published mesh is not the one in the source file.";
     throw failure("content", "out-of-date", message, 'Run "clipwright build" first.');
   }
   let found = { metres: 0, vertex: 0 };

@@ -14,7 +14,7 @@ import { type BuildResult, Tally } from "./tally.js";
 
 /** The options of every command that goes through the characters. */
 export interface RunOptions extends ProjectOptions {
-  /** Each path is one character: a .blend file or a folder. Default: all of the project's characters. */
+  /** Each path is one character: a source file or a folder. Default: all of the project's characters. */
   paths?: readonly string[];
   /** Also report why each thing was rebuilt. */
   explain?: boolean;
