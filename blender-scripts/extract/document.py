@@ -29,11 +29,14 @@ class OpenFile:
     takes: list[ImportedTake] | None = None
 
 
-def open_document(document: Document, copies: SourceCopies) -> OpenFile:
+def open_document(document: Document, copies: SourceCopies, keeps_scene: bool = False) -> OpenFile:
+    """With `keeps_scene`, the file is left fit to be saved: its scene is whole, and it links no temporary copy."""
     opened = OpenFile()
     blend = document["path"]
     if document["importing"]:
-        blend, opened.takes = imported(copies.path_of(document["path"]), document["importing"])
+        # A glTF file's buffers and images lie beside the original.
+        source = blend if document["importing"]["format"] == "gltf" else copies.path_of(blend)
+        blend, opened.takes = imported(source, document["importing"])
 
     @bpy.app.handlers.persistent
     def before_first_evaluation(*_: Any) -> None:
@@ -42,7 +45,7 @@ def open_document(document: Document, copies: SourceCopies) -> OpenFile:
         bpy.context.view_layer.objects.active = None
         # Loading evaluates the scene, which subdivides meshes and lets simulations write beside the source.
         # Libraries can only be reloaded while their objects are still in the scene.
-        if not document["libraries"]:
+        if not (document["libraries"] or keeps_scene):
             _empty_scene(opened)
 
     handlers = bpy.app.handlers.version_update
@@ -57,6 +60,9 @@ def open_document(document: Document, copies: SourceCopies) -> OpenFile:
             handlers.remove(before_first_evaluation)
 
     _relocate_libraries(document["libraries"], copies, opened)
+    if keeps_scene:
+        relocate(document["files"])
+        return opened
     if opened.scene is None:
         _empty_scene(opened)
     relocate({name: copies.path_of(path) for name, path in document["files"].items()})

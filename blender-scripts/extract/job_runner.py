@@ -7,9 +7,11 @@ from .document import OpenFile, open_document
 from .materials import export_materials
 from .meshes import read_mesh
 from .model import RestingModel
+from .polishing.saving import save_actions
 from .protocol.answers import RefusalError, Result
 from .protocol.fbx import FbxJob
 from .protocol.jobs import (
+    ActionsJob,
     BakeJob,
     ColorsJob,
     Document,
@@ -19,6 +21,7 @@ from .protocol.jobs import (
     Job,
     MaterialsJob,
     ObjectJob,
+    PlayingJob,
     Revision,
     SampleJob,
     SkinJob,
@@ -96,6 +99,8 @@ class JobRunner:
                 return self._sample(job)
             case "skin":
                 return self._skin(job)
+            case "actions":
+                return self._save_actions(job)
             case "fbx":
                 return self._export_fbx(job)
         raise RefusalError({"kind": "unknown-job", "job": str(kind)})
@@ -158,6 +163,11 @@ class JobRunner:
             self._steps = []
         return deform(stage, job)
 
+    def _save_actions(self, job: ActionsJob) -> Output:
+        """It opens the file a second time, so it always needs the copies, and leaves nothing for a later job."""
+        self._steps = []
+        return save_actions(self._prepare(job, 0), job), b""
+
     def _export_fbx(self, job: FbxJob) -> Output:
         from .fbx_export import export_fbx  # The FBX exporter is slow to load, and most builds do not use it.
 
@@ -180,7 +190,7 @@ class JobRunner:
         return self._opened
 
     def _prepare(
-        self, job: InspectJob | ModelJob | MaterialsJob | SampleJob | SkinJob, steps_done: int
+        self, job: InspectJob | ModelJob | MaterialsJob | PlayingJob | ActionsJob, steps_done: int
     ) -> PreparedCharacter:
         opened = self._open(job, steps_done)
         if steps_done < 2 or self._character is None:

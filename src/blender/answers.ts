@@ -7,7 +7,7 @@ import * as z from "zod";
 import { IMPORT_REFUSALS } from "./results/importing.js";
 import { inspectionSchema } from "./results/inspection.js";
 import { bakeSchema, materialsSchema, meshSchema, shapeKeySchema, textureSchema } from "./results/model.js";
-import { colorsResultSchema, sampleResultSchema, skinResultSchema } from "./results/sampling.js";
+import { actionsResultSchema, colorsResultSchema, sampleResultSchema, skinResultSchema } from "./results/sampling.js";
 import { surveySchema } from "./results/survey.js";
 
 const failedAddonSchema = z.strictObject({
@@ -58,6 +58,7 @@ export const RESULT_SCHEMAS = {
   colors: colorsResultSchema,
   sample: sampleResultSchema,
   skin: skinResultSchema,
+  actions: actionsResultSchema,
   fbx: z.null(),
 };
 

@@ -35,6 +35,7 @@ export const DOING: Record<(Job | FbxJob)["kind"], string> = {
   colors: "reading colours",
   sample: "playing a clip",
   skin: "deforming the mesh",
+  actions: "saving actions",
   fbx: "writing an FBX file",
 };
 

@@ -7,6 +7,7 @@ import type { Edits } from "./blend-file/edits.js";
 import type { Packed } from "./fbx-job.js";
 import type { LiveValue } from "./results/inspection.js";
 import type { MeshLayout, TextureRecipe } from "./results/model.js";
+import type { NamedFrame } from "./results/survey.js";
 
 export type { FailedAddon, Greeting, Results } from "./answers.js";
 export type {
@@ -50,7 +51,7 @@ export type { Library, NamedFrame, Survey, SurveyedArmature, SurveyedObject } fr
 
 /** How a file of another format is imported. One that is over a limit is refused before the slow part. */
 export interface Importing {
-  format: "fbx" | "bvh";
+  format: "fbx" | "bvh" | "gltf";
   mostBones: number;
   mostFrames: number;
   /** The game's frame rate, at which `mostFrames` is counted. Null counts at the file's own. */
@@ -176,6 +177,23 @@ export interface MaterialsRequest {
   defersTextures: boolean;
 }
 
+export interface GivenAction {
+  name: string;
+  poses: GivenPoses;
+  cyclic: boolean;
+  markers: NamedFrame[];
+}
+
+export interface ActionsRequest extends Pick<Take, "held"> {
+  members: CharacterMembers;
+  /** They all place the same bones. */
+  actions: GivenAction[];
+  /** In Blender's units. A bone that the rig's controls leave further from its place is keyed directly. */
+  tolerance: number;
+  /** Where the worker saves the file. */
+  path: string;
+}
+
 export type Job = { document: Document } & (
   | { kind: "survey" }
   | { kind: "inspect"; members: CharacterMembers; withModel: boolean }
@@ -192,6 +210,7 @@ export type Job = { document: Document } & (
       format: string;
     }
   | ({ kind: "colors"; options: ModelOptions; probes: { object: string; corners: number[] }[] } & Playing)
+  | ({ kind: "actions" } & ActionsRequest)
   | ({ kind: "sample" } & Playing & SampleTargets)
   | ({ kind: "skin"; meshes: string[]; bendyBones: string[]; simulation: Simulation | null } & ModelOptions & Playing)
 );

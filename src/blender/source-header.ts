@@ -3,7 +3,7 @@
 import { type Header, readBlendHeader } from "./blend-header.js";
 import type { Importing } from "./jobs.js";
 
-export type OpenedFormat = "blend" | Importing["format"];
+export type OpenedFormat = "blend" | Exclude<Importing["format"], "gltf">;
 
 export const EXPORT_AGAIN = "Export or download it again, or restore it from version control.";
 

@@ -89,6 +89,15 @@ withSourceFlags(program.command("hurtboxes"))
     process.exitCode = await (await import("./hurtboxes.js")).hurtboxes(character, flags);
   });
 
+withSourceFlags(program.command("actions"))
+  .description("save clips that come from libraries as actions in a new .blend file, to polish them")
+  .argument("<character>", "its id, .blend file or folder")
+  .argument("[clips...]", "their names in the game (default: all that come from libraries)")
+  .requiredOption("--to <file>", "the .blend file to make")
+  .action(async (character: string, clips: string[], flags: Flags & { to: string }) => {
+    process.exitCode = await (await import("./actions.js")).actions(character, clips, flags);
+  });
+
 withCharacterFlags(program.command("verify"))
   .description("compare the published bundles with the sources' own deformed meshes, on every frame")
   .action(async (paths: string[], { reporter, ...flags }: Flags) => {

@@ -69,7 +69,8 @@ beforeAll(async () => {
     records = dict(greeting=a.Greeting, refusal=a.Refusal, survey=a.Survey, inspect=a.InspectionFacts,
                    mesh=a.MeshResult, shapeKey=a.ShapeKeyResult, materials=a.MaterialsResult,
                    texture=a.TextureResult, bake=a.BakeResult, colors=a.ColorsResult,
-                   progress=a.Progress, sample=a.SampleResult, skin=a.SkinResult, fbx=type(None))
+                   progress=a.Progress, sample=a.SampleResult, skin=a.SkinResult, actions=a.ActionsResult,
+                   fbx=type(None))
     answer({name: shape_of(record) for name, record in records.items()})`,
   );
   blender = await blenders.installations.describe(BLENDER);

@@ -14,8 +14,10 @@ def import_source(path: str, importing: Importing) -> list[ImportedTake]:
     # The importers are slow to load, and most builds use neither.
     if importing["format"] == "fbx":
         from .fbx import import_fbx as run_importer
-    else:
+    elif importing["format"] == "bvh":
         from .bvh import import_bvh as run_importer
+    else:
+        run_importer = _import_gltf
 
     _start_empty()
     try:
@@ -29,11 +31,11 @@ def import_source(path: str, importing: Importing) -> list[ImportedTake]:
         raise RefusalError({"kind": "import-failed", "error": reason}) from error
 
 
-def import_gltf(path: str, fps: float) -> None:
+def _import_gltf(path: str, importing: Importing) -> list[ImportedTake]:
     """For saving a glTF character as a .blend file. A build reads glTF without Blender."""
-    _start_empty()
-    set_frame_rate(fps)
+    set_frame_rate(importing["fps"] or bpy.context.scene.render.fps)
     bpy.ops.import_scene.gltf(filepath=path)
+    return []
 
 
 def _start_empty() -> None:

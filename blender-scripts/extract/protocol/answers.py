@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 from .importing import ImportRefusal
 from .inspection import InspectionFacts
 from .model import BakeResult, MaterialsResult, MeshResult, ShapeKeyResult, TextureResult
-from .sampling import ColorsResult, SampleResult, SkinResult
+from .sampling import ActionsResult, ColorsResult, SampleResult, SkinResult
 from .survey import Survey
 
 
@@ -70,6 +70,7 @@ Result = (
     | ColorsResult
     | SampleResult
     | SkinResult
+    | ActionsResult
     | None
 )
 

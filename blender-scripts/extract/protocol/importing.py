@@ -4,7 +4,7 @@ from typing import Literal, TypedDict
 
 
 class Importing(TypedDict):
-    format: Literal["fbx", "bvh"]
+    format: Literal["fbx", "bvh", "gltf"]
     mostBones: int
     mostFrames: int
     fps: float | None

@@ -6,6 +6,7 @@ from .fbx import FbxJob
 from .importing import Importing
 from .inspection import LiveValue
 from .model import MeshLayout, TextureRecipe
+from .survey import NamedFrame
 
 
 class Document(TypedDict):
@@ -214,6 +215,22 @@ class ColorsJob(PlayingJob):
     probes: list[ColorProbes]
 
 
+class GivenAction(TypedDict):
+    name: str
+    poses: GivenPoses
+    cyclic: bool
+    markers: list[NamedFrame]
+
+
+class ActionsJob(FileJob):
+    kind: Literal["actions"]
+    members: CharacterMembers
+    held: dict[str, float]
+    actions: list[GivenAction]
+    tolerance: float
+    path: str
+
+
 Job = (
     SurveyJob
     | InspectJob
@@ -225,5 +242,6 @@ Job = (
     | SampleJob
     | SkinJob
     | ColorsJob
+    | ActionsJob
     | FbxJob
 )

@@ -26,3 +26,12 @@ class SkinResult(TypedDict):
 
 class ColorsResult(TypedDict):
     probeCount: int
+
+
+class ActionMiss(TypedDict):
+    bone: str
+    distance: float
+
+
+class ActionsResult(TypedDict):
+    misses: list[ActionMiss]

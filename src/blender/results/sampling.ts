@@ -34,4 +34,9 @@ export const skinResultSchema = z.strictObject({
 
 export const colorsResultSchema = z.strictObject({ probeCount: z.number() });
 
+export const actionsResultSchema = z.strictObject({
+  /** For each action, the bone that its keys leave furthest from its given place. The distance is in Blender's units. */
+  misses: z.array(z.strictObject({ bone: z.string(), distance: z.number() })),
+});
+
 export type InvalidDriver = z.infer<typeof invalidDriverSchema>;

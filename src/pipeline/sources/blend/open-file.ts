@@ -24,12 +24,14 @@ const MOST_LIBRARY_DEPTH = 20;
 export async function openFile(reader: BlendReader, path: string): Promise<OpenedFile> {
   const name = nameOf(reader, path);
   const importing = importingOf(reader, path);
-  const own = await reader.inputFiles.read(path, importing?.format ?? "blend");
+  const format = importing?.format ?? "blend";
+  // Blender imports a glTF file only to save it with actions, after our own reader has checked it.
+  const own = await reader.inputFiles.read(path, format === "gltf" ? "other" : format);
   if (!own)
     throw failure("content", "unreadable-file", "The file does not exist.", "Restore it, or correct its name.", {
       file: name,
     });
-  const ownRelease = releaseIn(own, name);
+  const ownRelease = format === "gltf" ? 0 : releaseIn(own, name);
 
   const realPath = followLinks(reader.project.root, path);
   let listed: Library[] = [];
@@ -61,7 +63,7 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
 
 function importingOf({ project: { limits, spec } }: BlendReader, path: string): Importing | null {
   const format = formatOf(path);
-  if (format !== "fbx" && format !== "bvh") return null;
+  if (format === undefined || format === "blend") return null;
   return { format, mostBones: limits.bones, mostFrames: limits.framesPerClip, fps: spec.fps ?? null };
 }
 
