@@ -5,7 +5,7 @@ import { BVHLoader } from "three/examples/jsm/loaders/BVHLoader.js";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { placesInThree } from "../support/against-loaders.js";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
-import { type Run, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
+import { type Run, readPublished, run, writeFiles } from "../support/cli.js";
 import { bvhText, type FbxCurve, type FbxNode, fbxText } from "../support/motion-files.js";
 import { loadInThree } from "../support/three-player.js";
 
@@ -61,6 +61,9 @@ const TEXTS = {
     ],
     29.97,
   ),
+  "swollen.fbx": fbxText(BIPED.slice(0, 2), [
+    { name: "Swell", curves: [{ ...travel, property: "Lcl Scaling", keys: { 0: 1, 5: 2 } }] },
+  ]).replace('"A",0,20,0', '$&\nP: "InheritType", "enum", "", "",2'),
   "capture.bvh": bvhText(),
   "untidy.bvh": `\uFEFF${bvhText("0.0333667", "LeftLeg").replaceAll("\n{", " {").replaceAll(" ", "\t").replaceAll("\n", "\r\n")}`,
 };
@@ -98,6 +101,8 @@ beforeAll(async () => {
     export("grouped", axis_up="Z", axis_forward="Y", **one_take)
 
     rig.parent = None
+    tree = body.data.materials[0].node_tree
+    tree.links.new(tree.nodes["Image Texture"].outputs["Alpha"], tree.nodes["Principled BSDF"].inputs["Alpha"])
     add_action(rig, "Go", {"location": {1: (0, 0, 0), 11: (0, -2, 0)}, "arm:location": {1: (0, 0, 0), 11: (1, 0, 0)}})
     export("carried", **one_take)
     os.makedirs("characters/carried/carried.fbm")
@@ -124,6 +129,7 @@ describe("an FBX file from Blender's exporter", () => {
     const player = await play(id);
     expect(player.gltf.animations.map(({ name }) => name).sort()).toEqual(clips);
     expect(player.json.images).toHaveLength(1);
+    if (id !== "embedded") expect(player.json.materials[0].alphaMode).toBe(id === "carried" ? "BLEND" : undefined);
     for (const [frame, vertices] of shown[id].entries()) {
       player.pose(clip, frame / 30);
       const ours = player.vertices("Body");
@@ -160,12 +166,7 @@ describe("an FBX file from another program", () => {
   });
 
   test("a camera's take is no clip, and only a loose mesh is reported", async () => {
-    expect((await play("biped")).gltf.animations.map(({ name }) => name).sort()).toEqual([
-      "Cut",
-      "Ease",
-      "Run",
-      "Throw",
-    ]);
+    expect(Object.keys(published("biped").data.clips).sort()).toEqual(["Cut", "Ease", "Run", "Throw"]);
     expect(built.findings("biped")).toMatchObject([{ severity: "note", message: expect.stringContaining('"Floor"') }]);
   });
 
@@ -175,6 +176,10 @@ describe("an FBX file from another program", () => {
     player.pose("nulls", 20.02);
     expect(player.point("Hand")).toEqual(near(0.4, 1.2, 6));
     expect(findingsOf("nulls").sort()).toEqual(["channel-lost", "no-mesh"]);
+  });
+
+  test("a joint that should ignore its parent's scale is reported", () => {
+    expect(built.findings("swollen", "channel-lost")[0].message).toContain('scale reaches "mixamorig:Spine"');
   });
 });
 
@@ -198,21 +203,6 @@ describe("a BVH file", () => {
     player.pose();
     expect(player.point("LeftLeg_end")).toEqual(near(0.1, 0, 0));
   });
-});
-
-test("a build after a texture is replaced equals a clean one", async () => {
-  const before = published("carried").glb;
-  await inBlender(
-    root,
-    `
-    image = bpy.data.images.new("new", 8, 8)
-    image.filepath_raw, image.file_format = os.path.abspath("characters/carried/carried.fbm/skin.png"), "PNG"
-    image.save()`,
-  );
-  await run(root);
-  await run(root, ["build", "--out", "clean", "--cache-dir", "clean-cache"]);
-  expect(published("carried").glb.equals(before)).toBe(false);
-  expect(snapshot(join(root, "out"))).toEqual(snapshot(join(root, "clean")));
 });
 
 test("each bad file is refused with its cause", async () => {

@@ -15,7 +15,7 @@ export interface FbxNode {
 
 export interface FbxCurve {
   node: string;
-  property: "Lcl Translation" | "Lcl Rotation" | "Visibility";
+  property: "Lcl Translation" | "Lcl Rotation" | "Lcl Scaling" | "Visibility";
   axis?: "X" | "Y" | "Z";
   /** A value for each frame. */
   keys: Record<number, number>;

@@ -39,7 +39,17 @@ def import_bvh(path: str, limits: Importing) -> list[ImportedTake]:
         return []
     _mend_keys(action)
     actions = stash_active_actions("Take")
-    return [{"name": "", "first": 0, "last": len(capture.values) - 1, "actions": actions, "unread": [], "layered": []}]
+    return [
+        {
+            "name": "",
+            "first": 0,
+            "last": len(capture.values) - 1,
+            "actions": actions,
+            "unread": [],
+            "layered": [],
+            "unscaled": [],
+        }
+    ]
 
 
 def _rest_places(capture: Capture) -> NDArray[Any]:

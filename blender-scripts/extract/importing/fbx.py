@@ -16,7 +16,7 @@ from .fbx_clock import read_clock, set_plain_clock
 from .fbx_images import FbxImages, share_alpha_with_color
 from .fbx_nodes import MendedNode
 from .fbx_skeleton import character_nodes, find_bones, mark_bones, remove_staging, skinned_meshes
-from .fbx_takes import SHAPE_WEIGHT, TRANSFORMS, VISIBILITY, Channel, Take, changed_nodes, read_takes
+from .fbx_takes import SHAPE_WEIGHT, TRANSFORMS, VISIBILITY, Channel, Take, changed_nodes, read_takes, unscaled_nodes
 from .fbx_text import parse_text
 from .fbx_tree import FbxTree
 from .fbx_visibility import key_visibility
@@ -85,6 +85,7 @@ def _describe(tree: FbxTree, take: PlayedTake, shown: set[int]) -> ImportedTake:
         "actions": [],
         "unread": sorted(unread),
         "layered": sorted({tree.name(owner) for owner, _, _ in take.channels if owner in take.whole.layered}),
+        "unscaled": sorted(map(tree.name, unscaled_nodes(tree, take.whole) & shown)),
     }
 
 

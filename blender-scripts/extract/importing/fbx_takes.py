@@ -3,9 +3,10 @@
 import math
 from collections.abc import Container
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .fbx_clock import Clock
 from .fbx_curves import Curve, frames_of, read_curve
@@ -14,6 +15,7 @@ from .fbx_tree import FbxTree, properties_of
 AXES = (b"d|X", b"d|Y", b"d|Z")
 TRANSFORMS = {b"Lcl Translation": 0.0, b"Lcl Rotation": 0.0, b"Lcl Scaling": 1.0}
 SHAPE_WEIGHT, VISIBILITY = b"DeformPercent", b"Visibility"
+IGNORES_SCALE = 2
 # Keys that are baked from a value that never changes differ from it by rounding.
 ROUNDING, RELATIVE_ROUNDING = 1e-4, 1e-5
 
@@ -36,7 +38,7 @@ class Take:
     layered: set[int] = field(default_factory=set)
 
     def changing(self) -> list[Channel]:
-        return [channel for channel, curve in self.curves.items() if not _stays_at(curve, curve.values[0])]
+        return [channel for channel, curve in self.curves.items() if not _all_near(curve.values, curve.values[0])]
 
 
 def read_takes(tree: FbxTree, clock: Clock) -> list[Take]:
@@ -48,9 +50,22 @@ def changed_nodes(tree: FbxTree, takes: list[Take], properties: Container[bytes]
     changed: set[int] = set()
     for channel, curve in (each for take in takes for each in take.curves.items()):
         is_new = channel.property in properties and channel.owner not in changed
-        if is_new and not _stays_at(curve, unkeyed_value(tree, channel)):
+        if is_new and not _all_near(curve.values, unkeyed_value(tree, channel)):
             changed.add(channel.owner)
     return changed
+
+
+def unscaled_nodes(tree: FbxTree, take: Take) -> set[int]:
+    """Finds the nodes that ignore their parent's scale, if it has one. The importer would let them grow with it."""
+
+    def is_scaled(channel: Channel) -> bool:
+        curve = take.curves.get(channel)
+        return not _all_near(curve.values if curve else unkeyed_value(tree, channel), 1)
+
+    nodes = tree.all(b"Model")
+    scaled = (node for node in nodes if any(is_scaled(Channel(node, b"Lcl Scaling", axis)) for axis in AXES))
+    children = (child for node in scaled for child in tree.child_nodes(node))
+    return {node for node in children if properties_of(tree.objects[node]).get(b"InheritType") == [IGNORES_SCALE]}
 
 
 def unkeyed_value(tree: FbxTree, channel: Channel) -> float:
@@ -83,11 +98,11 @@ def _read_layer(tree: FbxTree, layer: int, clock: Clock, take: Take) -> None:
                 channel, curve = Channel(owner, name, component), curves.get(component)
                 if curve and channel not in take.curves:
                     take.curves[channel] = curve
-                elif curve and not _stays_at(curve, TRANSFORMS.get(name, 0)):
+                elif curve and not _all_near(curve.values, TRANSFORMS.get(name, 0)):
                     take.layered.add(owner)
                 elif constants.get(component):
                     take.constants.setdefault(channel, constants[component][0])
 
 
-def _stays_at(curve: Curve, value: float) -> bool:
-    return bool(np.abs(curve.values - value).max() <= ROUNDING + RELATIVE_ROUNDING * abs(value))
+def _all_near(values: NDArray[Any] | float, value: float) -> bool:
+    return bool(np.max(np.abs(values - value)) <= ROUNDING + RELATIVE_ROUNDING * abs(value))

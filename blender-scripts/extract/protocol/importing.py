@@ -17,6 +17,7 @@ class ImportedTake(TypedDict):
     actions: list[str]
     unread: list[str]
     layered: list[str]
+    unscaled: list[str]
 
 
 class ImportFailed(TypedDict):

@@ -14,6 +14,8 @@ export const importedTakeSchema = z.strictObject({
   unread: z.array(z.string()),
   /** The nodes that more than one of its layers animate. Only the first layer was imported. */
   layered: z.array(z.string()),
+  /** The nodes that should ignore the scale that their parent has in it, and do not. */
+  unscaled: z.array(z.string()),
 });
 
 export const IMPORT_REFUSALS = [

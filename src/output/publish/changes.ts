@@ -15,7 +15,7 @@ export function* surprisingChanges(
     (name) => !Object.hasOwn(after.clips, name) && !matchesAny(name, settings.names.exclude),
   );
   const restore =
-    "If that is a mistake, take it from the .blend1 backup and give it a Fake User: Blender drops unused actions on saving.";
+    "If that is a mistake, restore it. For a .blend file, take it from the .blend1 backup and give it a Fake User: Blender drops unused actions on saving.";
   const fix = `${restore} If not, add it to names.exclude${project.strict ? " or build without --strict" : ""}.`;
   for (const clip of gone) {
     const borrowers = Object.entries(after.states).filter(

@@ -49,7 +49,7 @@ function* modelFindings({ binding, clips }: BundleBase): Iterable<Diagnostic> {
     yield warning(
       "no-clips",
       "The character has no clips.",
-      "Animate it. Blender drops an action on saving unless it is in use or has a Fake User.",
+      "Animate it, or export it with its animation. A .blend file keeps only the actions that are in use or have a Fake User.",
     );
   }
 }

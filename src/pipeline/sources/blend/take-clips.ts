@@ -37,7 +37,7 @@ function isKeyedBy({ first, last }: ImportedTake, { part: { timing } }: OwnedPar
   return timing !== null && (first === last || timing.first.frame < timing.last.frame);
 }
 
-function* lossesOf({ name, unread, layered }: ImportedTake, file: string): Iterable<Diagnostic> {
+function* lossesOf({ name, unread, layered, unscaled }: ImportedTake, file: string): Iterable<Diagnostic> {
   if (unread.length > 0) {
     const message = `The take "${name}" animates ${list(quoted(unread))}, which cannot be read from FBX.`;
     yield warning("channel-lost", message, "Export the file as .glb, or make the effect in the game.", { file });
@@ -45,5 +45,9 @@ function* lossesOf({ name, unread, layered }: ImportedTake, file: string): Itera
   if (layered.length > 0) {
     const message = `The take "${name}" has several layers for ${list(quoted(layered))}, and only the first is played.`;
     yield warning("channel-lost", message, "Export it again with its animation baked.", { file });
+  }
+  if (unscaled.length > 0) {
+    const message = `In the take "${name}", a parent's scale reaches ${list(quoted(unscaled))}, though the file says that it should not.`;
+    yield warning("channel-lost", message, "Turn off Segment Scale Compensate, and export it again.", { file });
   }
 }
