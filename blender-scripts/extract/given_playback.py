@@ -82,10 +82,12 @@ class GivenPlayback:
         for empty, matrices in zip((outer, inner), zip(*map(_in_two_steps, worlds), strict=True), strict=True):
             empty.rotation_mode = "QUATERNION"
             self._tracks[empty] = transform_tracks(empty, matrices)
-        constraint = holder.constraints.new("COPY_TRANSFORMS")
-        constraint.target = inner
+        # Blender refuses to set a linked constraint's target to a local object, but it copies one that has it.
+        pattern = outer.constraints.new("COPY_TRANSFORMS")
+        pattern.target = inner
+        self._added_constraints.append((holder, holder.constraints.copy(pattern)))
+        outer.constraints.remove(pattern)
         self._added_blocks += (outer, inner)
-        self._added_constraints.append((holder, constraint))
 
 
 def _in_two_steps(matrix: Any) -> tuple[Any, Any]:
