@@ -48,9 +48,14 @@ describe("with no Blender", () => {
 
   test("a build with nothing to do loads no glTF library, and verify sees a changed texture", async () => {
     const cwd = await projectOf("idle");
-    const loadsLibrary = async () =>
-      (await clipwright(cwd, ["build"], { ...NO_BLENDER, NODE_DEBUG: "esm" })).stderr.includes("@gltf-transform");
-    expect([await loadsLibrary(), await loadsLibrary()]).toEqual([true, false]);
+    writeFiles(cwd, {
+      "ban.mjs": 'import { register } from "node:module"; register("./hooks.mjs", import.meta.url);',
+      "hooks.mjs": 'export const resolve = (name, _, next) => next(name.replace("@gltf-transform", "banned"));',
+    });
+    const banned = { ...NO_BLENDER, NODE_OPTIONS: "--no-deprecation --import ./ban.mjs" };
+    const statuses = [];
+    for (const env of [banned, NO_BLENDER, banned]) statuses.push((await run(cwd, ["build"], env)).status);
+    expect(statuses.map((status) => status === 0)).toEqual([false, true, true]);
     writeFiles(cwd, { "characters/hero/red skin.png": pixel(10) });
     expect((await run(cwd, ["verify"], NO_BLENDER)).findings()).toMatchObject([{ code: "look-differs" }]);
   });
@@ -106,7 +111,7 @@ test("a compact bundle with hidden meshes, a curve and an animated material is a
   for (let frame = 0; frame < 10; frame++) {
     for (const player of players) player.pose("Blink", (frame + 0.01) / first.data.fps);
     expect(distanceBetween(...players), `frame ${frame}`).toBeLessThan(0.001);
-    expect(players[1].point("power")[0]).toBeCloseTo(players[0].point("power")[0], 2);
+    expect(players[1].point("curve_power")[0]).toBeCloseTo(frame / 10, 2);
   }
 });
 
@@ -119,6 +124,11 @@ test("each bad file is refused with its cause", async () => {
   const withKeys = (times: number[], values: number[]) => {
     const figure = new Figure();
     figure.key(figure.head, "translation", times, values);
+    return figure.glb();
+  };
+  const withImage = (image: Uint8Array) => {
+    const figure = new Figure();
+    figure.material.getBaseColorTexture()?.setImage(image);
     return figure.glb();
   };
   const text = readFileSync(join(await projectOf("text"), "characters/hero/hero.gltf"), "utf8");
@@ -145,6 +155,7 @@ test("each bad file is refused with its cause", async () => {
       await edited(({ accessors }) => accessors.push({ count: 2e9, type: "MAT4", componentType: 5126 })),
       /limit is 2 GB/,
     ],
+    ["cut-image.glb", await withImage(pixel(0).subarray(0, -20)), /image "red" cannot be read/],
     ["nan.glb", await withKeys([0, 1], [0, 0, 0, Number.NaN, 0, 0]), /holds NaN/],
     ["backwards.glb", await withKeys([1, 0], [0, 0, 0, 1, 0, 0]), /run backwards/],
     ["endless.glb", await withKeys([0, 1e9], [0, 0, 0, 1, 0, 0]), /frames, and the limit is/],

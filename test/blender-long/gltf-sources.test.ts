@@ -52,6 +52,12 @@ const SHAPES: Record<string, (figure: Figure) => unknown> = {
     figure.skinned("Kite", [kite, figure.spine, figure.head]);
     figure.key(kite, "translation", [0, 1], [1, 2, 0, 1, 3, 1]);
   },
+  "hidden-by-default"(figure) {
+    const wand = figure.node("wand", figure.hips, [0.5, 0, 0]);
+    const parts = [wand, figure.node("shaft", wand), figure.node("star", wand)];
+    figure.skinned("Wand", parts);
+    figure.key(wand.setScale([0, 0, 0]), "scale", [0, 1], [0, 0, 0, 1, 1, 1]);
+  },
   "no-armature"({ scene, armature, hips, body }) {
     scene.addChild(hips).addChild(body);
     armature.dispose();
@@ -195,6 +201,9 @@ describe("the rig", () => {
     const player = await bundle("posed");
     player.pose();
     expect(player.point("head")).toEqual(near(0, 1.7, 0));
+    const packed = await bundle("packed");
+    packed.pose();
+    expect(packed.point("head")).toEqual(near(0.5, 1.3, 0));
     const turned = await bundle("posed-and-turned");
     turned.pose();
     expect(turned.point("head")).toEqual(near(0, 3.4, 0));
@@ -299,6 +308,6 @@ describe("the model", () => {
   test("verify fails just the skins that differ", async () => {
     const verified = await run(root, ["verify"], NO_BLENDER);
     const failed = verified.findings().map(({ character, code }) => `${character} ${code}`);
-    expect(failed.sort()).toEqual(["one-weight skin-differs", "rebound skin-differs"]);
+    expect(failed.sort()).toEqual(["no-mesh not-verified", "one-weight skin-differs", "rebound skin-differs"]);
   });
 });

@@ -11,6 +11,7 @@ import {
   POSITION,
   positionDistance,
   product,
+  uniformScale,
 } from "../../../math/affine.js";
 import { narrowed } from "../common/narrowed.js";
 import { QUANTIZATION } from "./extensions.js";
@@ -42,14 +43,12 @@ export function restWorlds(outline: Outline, armature: Armature): Float64Array {
     const worlds = current();
     const spaceBy = ({ node, inverseBind }: Bind): Float64Array => product(matrixAt(worlds, node), inverseBind);
     const telling = narrowed(binds, ({ isWeighted }) => isWeighted);
-    if (areAlike(telling.map(spaceBy))) {
+    if (telling.every((bind) => sizeOf(spaceBy(bind)) > 0) && areAlike(telling.map(spaceBy))) {
       for (const { node } of telling) placed.set(node, matrixAt(worlds, node));
       continue;
     }
-    const space =
-      placed.size > 0
-        ? spaceBy(telling.find(({ node }) => placed.has(node)) ?? binds[0])
-        : (usualSpace(outline, armature, skin, telling, worlds) ?? spaceBy(binds[0]));
+    const shared = telling.find(({ node }) => placed.has(node));
+    const space = shared ? spaceBy(shared) : likeliestSpace(outline, armature, skin, binds, worlds);
     for (const { node, inverseBind } of binds)
       if (!placed.has(node)) placed.set(node, product(space, inverse(inverseBind)));
   }
@@ -81,22 +80,38 @@ function bindsOf({ nodes, skins, meshes }: Outline, { bones }: Armature, skin: n
     .sort((a, b) => bones.indexOf(a.node) - bones.indexOf(b.node));
 }
 
-/** Exporters put vertices in the space of the world, the armature or the mesh. This picks the one that fits best. */
-function usualSpace(outline: Outline, armature: Armature, skin: number, binds: readonly Bind[], worlds: Float64Array) {
-  if (outline.extensionsUsed.includes(QUANTIZATION)) return undefined;
+/**
+ * Exporters put vertices in the space of the world, the armature or the mesh, so this picks the one that fits best. A
+ * space that has been scaled or quantised since has lost its origin, so there the top joint stays where it is.
+ */
+function likeliestSpace(
+  outline: Outline,
+  armature: Armature,
+  skin: number,
+  binds: readonly Bind[],
+  worlds: Float64Array,
+): Float64Array {
   const sizes = binds.map(({ node, inverseBind }) => sizeOf(product(matrixAt(worlds, node), inverseBind)));
   const size = sizes.sort((a, b) => a - b)[sizes.length >> 1];
+  const usual = [-1, armature.node, outline.nodes.findIndex((node) => node.skin === skin)]
+    .map((node) => matrixAt(worlds, node))
+    .filter((space) => sizeOf(space) > 0);
+  const isQuantised = outline.extensionsUsed.includes(QUANTIZATION);
+  const intact = usual.filter(
+    (space) => size === 0 || (!isQuantised && Math.abs(sizeOf(space) / size - 1) < SAME_SCALE),
+  );
+  const aroundTop = (space: Float64Array): Float64Array => {
+    const scaled = product(space, uniformScale(size / sizeOf(space)));
+    const [bound, shown] = [product(scaled, inverse(binds[0].inverseBind)), matrixAt(worlds, binds[0].node)];
+    return scaled.map((value, k) => (k < POSITION ? value : value + shown[k] - bound[k]));
+  };
   const misfit = (space: Float64Array): number =>
     binds.reduce(
       (sum, { node, inverseBind }) =>
         sum + positionDistance(product(space, inverse(inverseBind)), 0, matrixAt(worlds, node), 0),
       0,
     );
-  return [-1, armature.node, outline.nodes.findIndex((node) => node.skin === skin)]
-    .map((node) => matrixAt(worlds, node))
-    .filter((space) => Math.abs(sizeOf(space) / size - 1) < SAME_SCALE)
-    .sort((a, b) => misfit(a) - misfit(b))
-    .at(0);
+  return (intact.length > 0 ? intact : usual.map(aroundTop)).sort((a, b) => misfit(a) - misfit(b))[0];
 }
 
 function sizeOf(matrix: Float64Array): number {

@@ -1,4 +1,4 @@
-/** The parts of a source's JSON that we read. Members that are not listed are kept, and are not checked. */
+/** The parts of a source's JSON that we read. Materials, textures and samplers keep their other members too. */
 
 import * as z from "zod";
 import { MESHOPT } from "../../../format/gltf-json.js";

@@ -1,16 +1,25 @@
 /** Passes on the materials that the character uses, with their extensions and textures. */
 
-import { ImageUtils } from "@gltf-transform/core";
 import type { ExportSettings } from "../../../config/export-settings.js";
 import type { Materials, MaterialsJson } from "../../../gltf/add-materials.js";
 import type { DecodedFile } from "./decoded-file.js";
 import { isPassedOn } from "./extensions.js";
 import { damaged, unreadable } from "./faults.js";
-import type { FileJson } from "./file-json.js";
+import { isEmbedded } from "./uris.js";
 
 type Textures = ExportSettings["textures"];
 
 const JPEG_QUALITY = 90;
+
+/** An image is told by how it starts, since a wrong label is common. */
+const SIGNATURES = {
+  "image/png": /^\x89PNG/,
+  "image/jpeg": /^\xff\xd8\xff/,
+  "image/webp": /^RIFF.{4}WEBP/s,
+  "image/ktx2": /^\xabKTX 20/,
+  "image/avif": /^.{4}ftypavi[fs]/s,
+  "image/vnd-ms.dds": /^DDS /,
+};
 
 /** Gives new indices, in the order of first use, to the items of one list that are used. */
 class Renumbering<Item> {
@@ -93,20 +102,22 @@ function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
 async function readImage(file: DecodedFile, index: number, format: Textures) {
   const image = file.json.images[index];
   const bytes = await file.image(index);
-  const mimeType = typeOf(image, bytes);
+  const start = String.fromCharCode(...bytes.subarray(0, 12));
+  const [mimeType] = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
   const refusal = () =>
-    unreadable(`The image "${image.name ?? index}" cannot be read.`, "Save the image again, as PNG or JPEG.");
-  if (!mimeType) throw refusal();
+    unreadable(
+      `The image "${image.name ?? (image.uri && !isEmbedded(image.uri) ? image.uri : index)}" cannot be read.`,
+      "Save the image again, as PNG or JPEG.",
+    );
+  if (!mimeType || isCutOff(bytes, mimeType)) throw refusal();
   if (format !== "jpeg" || mimeType !== "image/png") return { name: image.name, mimeType, bytes };
   const jpeg = await toJpeg(bytes).catch(() => Promise.reject(refusal()));
   return { name: image.name, mimeType: "image/jpeg", bytes: jpeg };
 }
 
-/** PNG and JPEG are told by their content, since a wrong label is common. */
-function typeOf({ mimeType, uri = "" }: FileJson["images"][number], bytes: Uint8Array): string | undefined {
-  const found = ImageUtils.getMimeType(bytes);
-  const labelled = mimeType ?? /^data:(image\/\w+)/.exec(uri)?.[1] ?? `image/${uri.split(".").at(-1)?.toLowerCase()}`;
-  return found ?? (/^image\/(webp|ktx2|avif|vnd-ms\.dds)$/.test(labelled) ? labelled : undefined);
+function isCutOff(image: Uint8Array, mimeType: string): boolean {
+  const end = { "image/png": "IEND", "image/jpeg": "\xff\xd9" }[mimeType];
+  return end !== undefined && !Buffer.from(image.buffer, image.byteOffset, image.length).includes(end, 0, "latin1");
 }
 
 async function toJpeg(png: Uint8Array): Promise<Uint8Array> {
