@@ -89,7 +89,7 @@ describe.skipIf(!CHARACTERS)("public FBX and BVH files", () => {
       });
       mkdirSync(at("shared"));
       const flags = ["--out", "queued", "--cache-dir", "fresh", "--queue", redis.url, "--shared-cache", at("shared")];
-      expect((await run(root, ["build", "hero", "walk", ...flags])).status).toBe(0);
+      expect((await run(root, ["build", "characters/hero.fbx", "characters/walk.fbx", ...flags])).status).toBe(0);
       expect(worker.events).toContainEqual(expect.objectContaining({ event: "done", file: "hero.fbx" }));
       for (const id of ["hero", "walk"]) expect(readPublished(at("queued"), id)).toEqual(readPublished(at("out"), id));
     },

@@ -13,7 +13,7 @@ from ..protocol.answers import RefusalError
 from ..protocol.importing import ImportedTake, Importing
 from .fbx_baking import PlayedTake, played_part, replace_animation
 from .fbx_clock import read_clock, set_plain_clock
-from .fbx_images import FbxImages, share_alpha_with_color
+from .fbx_images import FbxImages, rename_transparency_links, share_alpha_with_color
 from .fbx_nodes import MendedNode
 from .fbx_skeleton import character_nodes, find_bones, mark_bones, remove_staging, skinned_meshes
 from .fbx_takes import SHAPE_WEIGHT, TRANSFORMS, VISIBILITY, Channel, Take, changed_nodes, read_takes, unscaled_nodes
@@ -44,6 +44,7 @@ def import_fbx(path: str, limits: Importing) -> list[ImportedTake]:
 
     split_meshes = mark_bones(tree, bones)
     remove_staging(tree)
+    rename_transparency_links(tree)
     replace_animation(tree, played, set_plain_clock(tree, clock.fps))
 
     def finish_take(index: int, objects: dict[int, Any]) -> None:

@@ -32,6 +32,14 @@ class FbxImages:
         return self._images[path]
 
 
+def rename_transparency_links(tree: FbxTree) -> None:
+    """A texture can supply transparency under two names, and older importers know only one."""
+    for link in (link for material in tree.all(b"Material") for link in tree.links_to(material, b"Texture")):
+        if link.property == b"TransparencyFactor":
+            tree.unlink(link)
+            tree.link(link._replace(property=b"TransparentColor"))
+
+
 def share_alpha_with_color() -> None:
     """The importer takes an image that it cannot read for one with no alpha, and would use its colour instead."""
     for material in filter(versions.material_output, bpy.data.materials):
