@@ -30,6 +30,8 @@ class Poser:
         self.switches: dict[Channel, float] = {}
         self.freed: list[Any] = []
         self._keyed: set[Any] = set()
+        # The keyed bones and those above them, parents first.
+        self._lineage: list[Any] = []
         has_controls = item == armatures.rig and rigify.is_generated(item)
         leaders = poses["leaders"] | (rigify.control_leaders(item, poses["bones"]) if has_controls else {})
         self._placed = PlacedArmature(item, armatures, {**poses, "leaders": leaders})
@@ -48,12 +50,12 @@ class Poser:
             return
         self.switches |= rigify.switch_to_fk(self.item)
         solved = {bone for _, chain in self._chains() for bone in chain}
-        self._keyed |= set(filter(rigify.is_posed_control, self._led)) - solved
+        self._key(set(filter(rigify.is_posed_control, self._led)) - solved)
 
     def free(self, bones: list[Any]) -> None:
         """Has these bones keyed directly."""
         self.freed += bones
-        self._keyed |= set(bones)
+        self._key(set(bones))
         mute_transform_drivers(self.item, bones)
         driven = {curve.data_path for curve in drivers_of(self.item)}
         chains = (constraint for constraint, chain in self._chains() if set(chain) & set(bones))
@@ -67,31 +69,37 @@ class Poser:
         """Returns the local matrix of each keyed bone, and how far each given bone is left from its place."""
         wanted = self._placed.poses_on(frame)
         for _ in range(MOST_PASSES):
-            if not self._approach(wanted):
-                break
+            change = self._approach(wanted)
             bpy.context.view_layer.update()
+            if change < SETTLED:
+                break
         misses = {bone: self._distance(bone, wanted[bone]) for bone in self._given}
-        return {bone: bone.matrix_basis.copy() for bone in self._placed.bones if bone in self._keyed}, misses
+        return {bone: bone.matrix_basis.copy() for bone in self._lineage if bone in self._keyed}, misses
 
     def name_of(self, bone: Any) -> str:
         return self._given[bone]
 
-    def _approach(self, wanted: dict[Any, Any]) -> bool:
-        """Sets the keyed bones as if all others kept their places under their parents. Tells whether any changed."""
+    def _key(self, bones: set[Any]) -> None:
+        self._keyed |= bones
+        above = {other for bone in self._keyed for other in (bone, *bone.parent_recursive)}
+        self._lineage = [bone for bone in self._placed.bones if bone in above]
+
+    def _approach(self, wanted: dict[Any, Any]) -> float:
+        """Sets the keyed bones as if all others kept their places under their parents. Returns the largest change."""
         expected: dict[Any, Any] = {None: None}
-        has_changed = False
-        for bone in self._placed.bones:
+        change = 0.0
+        for bone in self._lineage:
             above = expected[bone.parent]
             if bone in self._keyed:
                 local = without_shear(pose_from_local(bone, wanted[bone], above, invert=True))
                 if bone.bone.use_connect:
                     local.translation = (0, 0, 0)
-                if _change(local, bone.matrix_basis) > SETTLED:
-                    bone.matrix_basis, has_changed = local, True
+                change = max(change, _change(local, bone.matrix_basis))
+                bone.matrix_basis = local
             else:
                 local = pose_from_local(bone, bone.matrix, bone.parent and bone.parent.matrix, invert=True)
             expected[bone] = pose_from_local(bone, local, above)
-        return has_changed
+        return change
 
     def _distance(self, bone: Any, wanted: Any) -> float:
         """Measures at the head, the tail and a point beside the tail, which shows a twist."""

@@ -15,7 +15,7 @@ from ..protocol.sampling import ActionMiss
 from .poser import Poser
 
 # A curve that changes by less than this gets one key.
-LEAST_CHANGE = 2e-5
+LEAST_CHANGE = 4e-6
 
 
 @dataclass
