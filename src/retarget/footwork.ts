@@ -4,7 +4,6 @@
  */
 
 import type { Vector3 } from "../math/affine.js";
-import { smoothStep } from "../math/smooth-step.js";
 import { add, distance, flat, length, scale, subtract } from "../math/vector.js";
 
 /** A heel or a toe on each frame, in the character's size. */
@@ -52,10 +51,11 @@ export function footShifts(work: Footwork): Vector3[][] {
   return work.soles.map((soles) => {
     const steps = soles[0].own.slice(1).map((_, from) => {
       let [weight, pull] = [(FREE_SECONDS * fps) ** 2, STILL];
-      for (const { source, lifts, own } of soles) {
+      for (const { source, own } of soles) {
         const slip = subtract(stepOf(source, from), ground);
-        const isLow = smoothStep(OFF_FLOOR, ON_FLOOR, Math.max(lifts[from], lifts[from + 1]) / legLength);
-        const hold = isLow ** 3 / (1 + ((length(slip) * fps) / (SLIP_A_SECOND * legLength)) ** 2) ** 1.5;
+        // A foot that is still counts as planted at any height, since it may stand on a step, or the floor may be off.
+        const speed = (length(slip) * fps) / legLength;
+        const hold = (1 + (speed / SLIP_A_SECOND) ** 2) ** -1.5;
         const stiffness = (PLANTED_SECONDS * fps * hold) ** 2;
         weight += stiffness;
         pull = add(pull, scale(subtract(add(ground, scale(slip, slipShare)), stepOf(own, from)), stiffness));
@@ -104,7 +104,11 @@ function groundStep({ soles, travel, legLength }: Footwork): Vector3 {
     );
   const median = (axis: number): number =>
     steps.map((step) => step[axis]).sort((a, b) => a - b)[steps.length >> 1] ?? 0;
-  return [median(0), 0, median(2)];
+  const ground: Vector3 = [median(0), 0, median(2)];
+  // In a walk the feet take turns. If they move together, the whole body is sliding.
+  const [left, right] = soles.map(([heel]) => heel.source);
+  const apart = left.slice(1).filter((_, from) => distance(stepOf(left, from), stepOf(right, from)) > length(ground));
+  return apart.length > left.length / 4 ? ground : STILL;
 }
 
 /**

@@ -1,10 +1,10 @@
 /** Poses one humanoid as another, a pose at a time. All is in the T pose's space, with +Y up and +Z forward. */
 
 import type { Vector3 } from "../math/affine.js";
-import { after, between, type Rotation, rotate, swing, undone } from "../math/rotation.js";
+import { after, between, NO_TURN, type Rotation, rotate, swing, undone } from "../math/rotation.js";
 import { smoothStep } from "../math/smooth-step.js";
 import { add, distance, flat, mean, scale, subtract } from "../math/vector.js";
-import { type Bone, isWithin } from "./bones.js";
+import { type Bone, isWithin, lengthOf } from "./bones.js";
 import { completePose, headOn, humanoidCarriers, inCarryingOrder } from "./carriers.js";
 import type { Limb } from "./find-limbs.js";
 import { lineIn } from "./fit.js";
@@ -12,7 +12,7 @@ import { OFF_FLOOR, ON_FLOOR } from "./footwork.js";
 import type { Humanoid } from "./humanoid.js";
 import type { Link, Links } from "./links.js";
 import type { Pose } from "./poses.js";
-import { bendLeg, hipsShift, type LegReach } from "./reach-feet.js";
+import { bendLeg, type LegReach, moveHips } from "./reach-feet.js";
 import { FORWARD, LEFT, legLength, type Stance, solePoints, UP } from "./stance.js";
 import { turnsToT } from "./t-pose.js";
 import { type TwistBone, twistBones, twisted, twistFrom } from "./twist-bones.js";
@@ -100,6 +100,7 @@ export class HumanoidPoser {
       pose.turns[index] = after(turn, this.#toT[index]);
     }
     pose.turns[body.hips.index] ??= stance.upright;
+    for (const side of [0, 1]) this.#calmFoot(pose, theirs, side);
 
     const moved = subtract(pelvisIn(theirs, this.source.body), add(origins.hips, [0, ankleHeight(this.source), 0]));
     const home = add(flat(pelvisIn(stance.flat[0], body)), [0, ankleHeight(this.target), 0]);
@@ -120,10 +121,13 @@ export class HumanoidPoser {
     const { body, stance } = this.target;
     const pose: Pose = { turns: [...aimed.turns], heads: [] };
     const reaches = shifts.map((shift, side) => this.#reachOf(aimed, theirs, side, shift));
-    const shift = hipsShift(reaches);
-    pose.heads[body.hips.index] = add(aimed.heads[body.hips.index], shift);
+    const move = moveHips(reaches);
+    const pelvis = pelvisIn(aimed, body);
+    const toHips = rotate(move.tilt, subtract(aimed.heads[body.hips.index], pelvis));
+    pose.heads[body.hips.index] = add(add(pelvis, move.shift), toHips);
+    pose.turns[body.hips.index] = after(move.tilt, aimed.turns[body.hips.index]);
     for (const [side, { limb }] of body.legs.entries()) {
-      const { thigh, shin } = bendLeg(reaches[side], shift);
+      const { thigh, shin } = bendLeg(reaches, side, move);
       for (const [at, turn] of [thigh, shin].entries())
         pose.turns[limb[at].index] = after(turn, pose.turns[limb[at].index]);
     }
@@ -131,6 +135,19 @@ export class HumanoidPoser {
     this.#placeRoot(pose, theirs, origins);
     completePose(pose, this.#order, stance.upright);
     return pose;
+  }
+
+  /** A foot that is long for its leg rolls less on the floor, so that its heel rises only as far as the source's. */
+  #calmFoot({ turns }: Pose, theirs: Pose, side: number): void {
+    const [own, source] = [this.target, this.source].map(({ body }) => solePoints(body.legs[side]));
+    const { index } = own[0];
+    const share = (lengthOf(source) * this.scale) / lengthOf(own);
+    if (!(share > 0 && share < 1) || !turns[index]) return;
+    const turn = after(turns[index], undone(this.#toT[index]));
+    const sole = rotate(turn, UP);
+    const lift = (Math.min(...liftsIn(theirs, this.source, side)) * this.scale) / this.#legLength;
+    const calm = (1 - share) * smoothStep(2 * OFF_FLOOR, ON_FLOOR, lift) * smoothStep(0, 0.9, sole[1]);
+    turns[index] = after(between(NO_TURN, swing(sole, UP), calm), turns[index]);
   }
 
   #reachOf(aimed: Pose, theirs: Pose, side: number, shift: Vector3): LegReach {
@@ -142,7 +159,7 @@ export class HumanoidPoser {
       joints: limb.map(({ index }) => aimed.heads[index]),
       kneecap: rotate(thigh, FORWARD),
       shift: add(shift, [0, wanted - lift, 0]),
-      weight: smoothStep(OFF_FLOOR * 1.5, ON_FLOOR, Math.min(wanted, lift) / this.#legLength),
+      contact: smoothStep(OFF_FLOOR * 1.5, ON_FLOOR, Math.min(wanted, lift) / this.#legLength),
     };
   }
 
