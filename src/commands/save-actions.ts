@@ -4,12 +4,14 @@ import { randomUUID } from "node:crypto";
 import { constants, lstatSync } from "node:fs";
 import { copyFile, mkdir, unlink } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
-import { type Diagnostic, warning } from "../diagnostics/diagnostic.js";
+import { displayPath } from "../config/paths.js";
+import { type Diagnostic, note, warning } from "../diagnostics/diagnostic.js";
 import { failure, systemCode } from "../diagnostics/failure.js";
-import { suggest } from "../diagnostics/wording.js";
+import { list, suggest } from "../diagnostics/wording.js";
 import { type CompileRequest, readAndPlan } from "../pipeline/compile.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 import { type ActionMiss, type ActionToSave, saveActions } from "../pipeline/sources/blend/save-actions.js";
+import { isBlend } from "../pipeline/sources/discovery/formats.js";
 import { findSourceFiles } from "../pipeline/sources/discovery/source-files.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
@@ -19,6 +21,8 @@ import { pathOfCharacter } from "./inspect.js";
 export interface SavedAction extends ActionMiss {
   name: string;
 }
+
+const CUTTING_SETTINGS = ["file", "action", "tracks", "range", "turn"] as const;
 
 interface Wanted {
   /** By their names in the game. If it is empty, all that come from libraries are wanted. */
@@ -40,11 +44,9 @@ export async function saveAsActions(
   let saved: SavedAction[] = [];
   const paths = [await pathOfCharacter(character, options)];
   const result = await forEachCharacter({ ...options, paths }, async (session, found, settings) => {
-    const attempt = await session.attempt(found, settings, async (request, { findings }) => {
-      const actions = await save(request, wanted, path);
-      findings.push(...actions.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));
-      return actions;
-    });
+    const attempt = await session.attempt(found, settings, (request, { findings }) =>
+      save(request, wanted, path, findings),
+    );
     if ("result" in attempt) saved = attempt.result;
     emitFindings(session.emit, attempt.diagnostics);
     return attempt;
@@ -52,7 +54,12 @@ export async function saveAsActions(
   return { ...result, saved };
 }
 
-async function save(request: CompileRequest, { clips, to }: Wanted, path: string): Promise<SavedAction[]> {
+async function save(
+  request: CompileRequest,
+  { clips, to }: Wanted,
+  path: string,
+  findings: Diagnostic[],
+): Promise<SavedAction[]> {
   const { character, settings, tools } = request;
   // Findings about the sources are dropped here, because `build` reports them.
   const { source, plan } = await readAndPlan(request, { findings: [] });
@@ -68,7 +75,10 @@ async function save(request: CompileRequest, { clips, to }: Wanted, path: string
   try {
     const misses = await saveActions(reader, listed, source, actions, draft);
     await copyFile(draft, path, constants.COPYFILE_EXCL);
-    return actions.map(({ name }, index) => ({ name, ...misses[index] }));
+    const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
+    findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));
+    findings.push(...settingsToChange(request, source.files[0].path, saved));
+    return saved;
   } catch (thrown) {
     throw systemCode(thrown) === "EEXIST" ? alreadyThere(to) : thrown;
   } finally {
@@ -109,6 +119,21 @@ function actionOf({ name, from, source, times, sourceFrames, pacing }: PlannedCl
       .map((marker) => ({ name: marker.name, time: marker.frame - pacing.first })),
     cyclic: source.cyclic,
   };
+}
+
+/** Says what would keep the new file's actions from being built as they are. */
+function* settingsToChange({ character, settings }: CompileRequest, model: string, saved: readonly SavedAction[]) {
+  if (!isBlend(model) && settings.model === undefined) {
+    const message = "In the character's folder, the new file would be taken for the model.";
+    yield note("model-chosen", message, `Add "model: ${displayPath(character.folder, model)}" to character.yaml.`);
+  }
+  for (const { name } of saved) {
+    const keys = CUTTING_SETTINGS.filter((key) => settings.clips[name]?.[key] !== undefined);
+    if (keys.length === 0) continue;
+    const message = `clips.${name} still makes this clip from the library.`;
+    const fix = `To build the new action, remove ${list(keys)} there. The action has their effect already.`;
+    yield note("action-left-out", message, fix, { clip: name });
+  }
 }
 
 function alreadyThere(to: string): Error {

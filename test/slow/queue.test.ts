@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { Redis } from "ioredis";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { digestOf } from "../../src/cache/digest.js";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
@@ -70,6 +71,35 @@ describe.skipIf(!REDIS)("the worker pool", () => {
   afterAll(async () => {
     await redis?.stop();
     removeFolder(root);
+  });
+
+  test("a library's clip gets the same exact skin as alone, and its poses do not go through Redis", async () => {
+    const project = join(root, "lent");
+    await inBlender(
+      root,
+      `
+      rig, body = new_character()
+      add_action(rig, "Bend", {"hand:rotation_quaternion": {1: (1, 0, 0, 0), 9: (0.8, 0.6, 0, 0)}})
+      bpy.ops.export_scene.gltf(filepath="moves.glb")
+      rig, body = new_character()
+      body.modifiers["Armature"].use_deform_preserve_volume = True
+      body.vertex_groups["arm"].add(range(16, 24), 1, "REPLACE")
+      save("lent/characters/hero/hero.blend")`,
+    );
+    const settings = "export: { skin: exact }\nsources: [{ file: ../../../moves.glb }]";
+    writeFiles(project, { "characters/hero/character.yaml": settings });
+    const [worker] = await hire(1);
+    const monitor = new Redis(redis.url);
+    const listener = await monitor.monitor();
+    onTestFinished(() => [listener, monitor].forEach((client) => void client.disconnect()));
+    let traffic = "";
+    listener.on("monitor", (_time, words: string[]) => {
+      traffic += words.join(" ");
+    });
+    const queued = await expectSameAsAlone(project);
+    expect(queued.findings("hero", "skin-fitted")).toHaveLength(1);
+    expect(done(worker, "skin")).not.toEqual([]);
+    expect([traffic.includes('"stored"'), traffic.includes('"leaders"')]).toEqual([true, false]);
   });
 
   test("40 characters are the same bytes as alone, with one of two workers killed mid-job", async () => {

@@ -24,12 +24,13 @@ function afterRenaming({ rename }: NameRules, { name, declared }: SourceClip): s
   return (declared ? undefined : applyRename(name, rename)) ?? name;
 }
 
-/** A character's own clip wins over a library's, and an earlier library's over a later one's. */
+/** A character's own clip wins over a library's, then one that settings cut, and then an earlier library's over a later one's. */
 function dropOutranked(claims: Map<string, SourceClip[]>): Diagnostic[] {
   const outranked: SourceClip[] = [];
   for (const [name, clips] of claims) {
-    const isOwn = ({ given, declared }: SourceClip): boolean => !given || declared === true;
-    const winners = clips.filter(clips.some(isOwn) ? isOwn : ({ file }) => file.path === clips[0].file.path);
+    const ranks = [clips.filter(({ given }) => !given), clips.filter(({ declared }) => declared)];
+    const winners =
+      ranks.find((rank) => rank.length > 0) ?? clips.filter(({ file }) => file.path === clips[0].file.path);
     outranked.push(...clips.filter((clip) => !winners.includes(clip)));
     claims.set(name, winners);
   }
