@@ -9,6 +9,7 @@ import { farm } from "./farm.js";
 import { hero } from "./hero.js";
 import { preview } from "./preview.js";
 import { queue } from "./queue.js";
+import { retarget } from "./retarget.js";
 import { runtime } from "./runtime.js";
 import { shards } from "./shards.js";
 import { size } from "./size.js";
@@ -41,6 +42,7 @@ const parts: Record<string, (folder: string, blender: string) => Promise<void>> 
   shards,
   size: withCharacters(size),
   skin: withCharacters(skin),
+  retarget: withCharacters(retarget),
 };
 
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);

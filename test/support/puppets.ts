@@ -1,9 +1,10 @@
 /** Skeletons of any build, naming, rest pose and bone roll, made in three.js, with a walk whose feet do not slide. */
 
-import { Bone, Group, Quaternion, Vector3 } from "three";
+import { Document, NodeIO } from "@gltf-transform/core";
+import { Bone, Group, Matrix4, Quaternion, Vector3 } from "three";
 import { emptyMotion, type Motion } from "../../src/clip/motion.js";
 import type { Joints } from "./retargeting.js";
-import { rigOf, type ThreeRig } from "./three-rigs.js";
+import { matrixAt, rigOf, type ThreeRig } from "./three-rigs.js";
 
 export interface Build {
   /** The names of: hips, spine, neck, head, shoulder, upper arm, forearm, hand, finger, thigh, shin, foot and toe. */
@@ -194,4 +195,48 @@ export function walk(figure: Puppet): Motion {
     return { turns, hips };
   });
   return motionFrom(figure, poses);
+}
+
+/** A file with no mesh, whose clips have a key on every frame. */
+export function glbOf({ bones }: Puppet, clips: Record<string, Motion>): Promise<Uint8Array> {
+  const document = new Document();
+  const [buffer, armature, skin] = [document.createBuffer(), document.createNode("Rig"), document.createSkin()];
+  document.createScene().addChild(armature);
+  const nodes = bones.map(({ name, position, quaternion }) =>
+    document.createNode(name).setTranslation(position.toArray()).setRotation(quaternion.toArray()),
+  );
+  const parents = bones.map(({ parent }) => bones.indexOf(parent as Bone));
+  for (const [at, node] of nodes.entries()) {
+    (nodes[parents[at]] ?? armature).addChild(node);
+    skin.addJoint(node);
+  }
+  const accessor = (type: "SCALAR" | "VEC3" | "VEC4", values: number[]) =>
+    document.createAccessor().setType(type).setArray(Float32Array.from(values)).setBuffer(buffer);
+  for (const [name, { times, worlds }] of Object.entries(clips)) {
+    const [animation, input] = [document.createAnimation(name), accessor("SCALAR", times)];
+    const worldOf = (pose: number, node: number) =>
+      node < 0 ? new Matrix4() : matrixAt(worlds, pose * bones.length + node);
+    for (const [at, node] of nodes.entries()) {
+      const locals = times.map((_, pose) => worldOf(pose, parents[at]).invert().multiply(worldOf(pose, at)));
+      const outputs = {
+        translation: accessor(
+          "VEC3",
+          locals.flatMap((local) => new Vector3().setFromMatrixPosition(local).toArray()),
+        ),
+        rotation: accessor(
+          "VEC4",
+          locals.flatMap((local) => new Quaternion().setFromRotationMatrix(local).toArray()),
+        ),
+      };
+      for (const path of ["translation", "rotation"] as const) {
+        const sampler = document.createAnimationSampler().setInput(input).setOutput(outputs[path]);
+        animation.addSampler(sampler);
+        animation.addChannel(
+          document.createAnimationChannel().setTargetNode(node).setTargetPath(path).setSampler(sampler),
+        );
+      }
+    }
+  }
+  if (Object.keys(clips).length === 0) buffer.dispose();
+  return new NodeIO().writeBinary(document);
 }

@@ -65,7 +65,11 @@ export async function carry(fit: Fit | undefined, motion: Motion): Promise<Fitte
 export function matrixIn(worlds: Float64Array, nodes: readonly RigNode[], pose: number, name: string): Matrix4 {
   const node = nodes.findIndex((each) => each.name === name);
   if (node < 0) throw new Error(`There is no bone "${name}".`);
-  const m = worlds.subarray((pose * nodes.length + node) * 12);
+  return matrixAt(worlds, pose * nodes.length + node);
+}
+
+export function matrixAt(worlds: Float64Array, index: number): Matrix4 {
+  const m = worlds.subarray(index * 12);
   return new Matrix4().fromArray([0, 3, 6, 9].flatMap((at) => [...m.subarray(at, at + 3), at === 9 ? 1 : 0]));
 }
 
