@@ -2,8 +2,8 @@
 
 import type { RigNode } from "../clip/rig.js";
 import { after, NO_TURN, type Rotation, swing } from "../math/rotation.js";
-import { add, distance, scale, subtract } from "../math/vector.js";
-import { type Bone, isWithin, lineTo } from "./bones.js";
+import { add, angleBetween, distance, scale, subtract } from "../math/vector.js";
+import { type Bone, isWithin, jointsUnder, lineTo } from "./bones.js";
 import { completePose, headOn, inCarryingOrder } from "./carriers.js";
 import { angleErrors, type Fit, type Segment } from "./fit.js";
 import type { Links } from "./links.js";
@@ -46,6 +46,12 @@ export function fitCreature(from: Rigged, onto: Rigged, links: Links): Fit {
   const aims = new Map<Bone, Rotation>(
     segments.map(([[a, b], [c, d]]) => [a, swing(subtract(b.head, a.head), subtract(d.head, c.head))]),
   );
+  // A limb of one bone has only its tail to point with, which means something only if bones lie along their Y axes.
+  for (const [bone, theirs] of pointsAlongY(onto.bones) ? pairs : []) {
+    const [next, other] = jointsUnder(theirs);
+    if (bone.tip && next && !other)
+      aims.set(bone, swing(subtract(bone.tail, bone.head), subtract(next.head, theirs.head)));
+  }
   const order = inCarryingOrder(new Map(onto.bones.map((bone) => [bone, bone.parent])));
   const topOf = new Map(stretches.map(([[, bone], [theirTop]]) => [bone, theirTop]));
 
@@ -72,6 +78,14 @@ export function fitCreature(from: Rigged, onto: Rigged, links: Links): Fit {
       return { worlds: worldsOf(poses, onto.nodes, onto.bones), quality: angleErrors(segments, poses, theirs) };
     },
   };
+}
+
+function pointsAlongY(bones: readonly Bone[]): boolean {
+  const links = bones.filter(({ children }) => children.length === 1);
+  const astray = links.filter(
+    ({ head, tail, children }) => angleBetween(subtract(tail, head), subtract(children[0].head, head)) > Math.PI / 4,
+  );
+  return astray.length * 2 <= links.length;
 }
 
 /** A creature's travel goes by how high it stands. One that lies flat, as a snake does, goes by its length. */

@@ -3,7 +3,7 @@ import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
 import { words } from "../../../spec/names.js";
-import { DEFAULT_ACTION_NAME } from "../common/default-names.js";
+import { DEFAULT_ACTION_NAME } from "./default-names.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart, onlyDeforms, onlyShades } from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 

@@ -2,7 +2,7 @@ import { stemOf } from "../discovery/formats.js";
 
 /** Names that a program gives to a take, which say nothing about the motion. */
 const DEFAULT_NAME =
-  /^(|mixamo\.com|(unreal |default )?take[ _]?\d*|anim(ation|stack)?[ _]?\d*|scene|default|untitled|c4d animation take|(armature|key|\w*rig)?action)(\.\d+)?$/i;
+  /^(|mixamo\.com|(unreal |default )?take[ _]?\d*|anim(ation|stack)?[ _]?\d*|scene|default|clip|motion|base ?layer|untitled|c4d animation take|(armature|key|\w*rig)?action)(\.\d+)?$/i;
 const LAYER_NAME = /^(base ?layer|layer ?\d+|.*base ?animation)$/i;
 
 /**
@@ -14,6 +14,12 @@ export function takeNames(takes: readonly string[], path: string, nodes: readonl
   if (own.length === 1 && (DEFAULT_NAME.test(own[0]) || nodes.some((node) => own[0] === `${node}Action`)))
     return [stemOf(path)];
   return own.map((name, index) => (own.indexOf(name) === own.lastIndexOf(name) ? name : takes[index]) || stemOf(path));
+}
+
+/** A glTF file's only animation keeps its whole name, unless that says nothing. */
+export function loneTakeName(take: string, path: string): string {
+  const parts = take.split("|");
+  return DEFAULT_NAME.test(ownName(take, parts.slice(0, 1))) ? stemOf(path) : take;
 }
 
 function ownName(take: string, nodes: readonly string[]): string {

@@ -6,7 +6,6 @@ import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { bytesOf } from "../../../gltf/packers.js";
 import { BOX_NAME } from "../common/box-names.js";
-import { loneTakeName } from "../common/default-names.js";
 import type { Deform } from "../common/deformed.js";
 import { playGiven } from "../common/given-samples.js";
 import type {
@@ -18,6 +17,7 @@ import type {
   SourceFileSummary,
   SourceModel,
 } from "../common/source.js";
+import { loneTakeName } from "../common/take-names.js";
 import { deform } from "./deform.js";
 import type { GltfCharacter } from "./gltf-character.js";
 import { withAncestors } from "./node-tree.js";
