@@ -7,6 +7,8 @@ export interface Rig {
   nodes: RigNode[];
   morphs: Morph[];
   properties: RigProperty[];
+  /** @internal The keys of its bones must not depend on whether it has morphs. */
+  isShared?: boolean;
 }
 
 export interface RigNode {

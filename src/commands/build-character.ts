@@ -23,8 +23,8 @@ export async function buildCharacter(
     character: { id },
     tools,
   } = request;
-  const compiled = await compile(request, partial, (hash) => publisher.hasBundle(id, hash));
-  const { plan, summary, glb, data } = compiled;
+  const compiled = await compile(request, partial, (figures) => publisher.hasBundle(id, figures));
+  const { plan, summary, glb, packs, data } = compiled;
   const text = dataText(data);
 
   const entry = (await publisher.entries()).get(id);
@@ -40,7 +40,7 @@ export async function buildCharacter(
     (await (await import("../output/fbx/fbx-files.js")).fbxFiles(compiled, project.fbx, tools, arePublished));
 
   tools.inputFiles.assertUnchanged();
-  if (!(await publisher.publish({ id, bundle: summary, glb, data: text, fbx })))
+  if (!(await publisher.publish({ id, bundle: summary, glb, packs, data: text, fbx })))
     throw new InputChanged("the published bundle");
 
   const remade = compiled.remade();
@@ -52,13 +52,15 @@ export async function buildCharacter(
     clips: plan.clips.length,
     fallbacks: states.filter(({ fallback }) => fallback).length,
     missing: states.filter(({ missing }) => missing).length,
-    bytes: summary.bytes + Buffer.byteLength(text),
+    bytes: summary.packs.reduce((sum, { bytes }) => sum + bytes, summary.bytes + Buffer.byteLength(text)),
     errorMm: Math.max(0, ...summary.clips.map(({ errorMm }) => errorMm)),
     draft: summary.skin?.draft,
     changed: {
       clips: remade.clips.map(({ name }) => name),
       model: remade.model,
-      bundle: entry?.bundle.sha256 !== summary.sha256,
+      bundle:
+        entry?.bundle.sha256 !== summary.sha256 ||
+        summary.packs.some(({ name, sha256: hash }) => entry?.packs?.[name]?.sha256 !== hash),
       data: dataChanged,
     },
   };

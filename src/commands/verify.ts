@@ -3,9 +3,8 @@ import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { error, note, warning } from "../diagnostics/diagnostic.js";
 import { failure } from "../diagnostics/failure.js";
 import { list, quoted } from "../diagnostics/wording.js";
-import type { CharacterData } from "../format/character-data.js";
 import { MESHOPT } from "../format/gltf-json.js";
-import { BundlePlayer } from "../gltf/bundle-player.js";
+import { openPublished } from "../output/publish/open-published.js";
 import type { Publisher } from "../output/publish/publisher.js";
 import { distanceText, USE_EXACT } from "../pipeline/bundle/skin-findings.js";
 import type { CompileRequest } from "../pipeline/compile.js";
@@ -38,18 +37,12 @@ async function verifyCharacter(
   findings: Diagnostic[],
 ): Promise<ClipDistance[]> {
   const entry = (await publisher.entries()).get(request.character.id);
-  const bytes = await publisher.read(entry?.bundle);
-  if (!bytes) {
-    throw failure(
-      "content",
-      "out-of-date",
-      entry ? "Its bundle is not the one that the manifest lists." : "It has not been published.",
-      BUILD_FIRST,
-    );
-  }
-  const player = await BundlePlayer.open(bytes);
+  if (!entry) throw failure("content", "out-of-date", "It has not been published.", BUILD_FIRST);
+  const { player, data } = await openPublished(publisher, entry, (file) => {
+    const message = `${file === entry.bundle ? "Its bundle" : file.path} is not the one that the manifest lists.`;
+    return failure("content", "out-of-date", message, BUILD_FIRST);
+  });
   // The bundle is taken with the skin that it was built with, which a flag may have chosen.
-  const data: Partial<CharacterData> = JSON.parse(String((await publisher.read(entry?.data)) ?? "{}"));
   const skin = request.project.skin ?? (data.skin ? "exact" : "plain");
   const settings = { ...request.settings, export: { ...request.settings.export, skin } };
   // Findings about the sources are dropped here, because `build` reports them.

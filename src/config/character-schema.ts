@@ -39,6 +39,12 @@ export const sharedFields = {
     .describe("For a file at another frame rate: keep its duration, or its frame numbers. Default: duration."),
   toleranceMm: z.number().min(0.01).max(1000).describe("How far a bone may be from Blender's. Default: 0.5."),
   budgetMb: z.number().positive().describe("The most that its published files may weigh together. Default: no limit."),
+  packs: z
+    .record(
+      z.string().regex(/^[A-Za-z][\w-]*$/, "A pack's name starts with a letter, and has only letters, digits, _ and -"),
+      names,
+    )
+    .describe("Clips that a game loads later, by the name of their pack. * stands for any text."),
   unkeyed: z
     .record(name, z.union([z.number(), z.boolean()]))
     .describe("Values for channels that only some actions key."),

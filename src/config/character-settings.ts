@@ -39,6 +39,8 @@ export interface CharacterSettings {
   readonly toleranceMetres: number;
   readonly budgetBytes?: number;
   readonly unkeyed: Readonly<Record<string, number | boolean>>;
+  /** The character's own come first, and replace the project's of the same names. */
+  readonly packs: ReadonlyMap<string, { patterns: readonly string[]; isOwn: boolean }>;
   readonly model?: string;
   readonly sources: readonly SourceSettings[];
   readonly clips: Readonly<Record<string, ClipSettings>>;
@@ -108,6 +110,12 @@ export async function loadCharacterSettings(
     toleranceMetres: (own.toleranceMm ?? shared.toleranceMm ?? 0.5) / 1000,
     budgetBytes: budgetMb && budgetMb * 1e6,
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
+    packs: new Map(
+      Object.entries({ ...own.packs, ...shared.packs, ...own.packs }).map(([name, patterns]) => [
+        name,
+        { patterns, isOwn: Object.hasOwn(own.packs ?? {}, name) },
+      ]),
+    ),
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
     clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),

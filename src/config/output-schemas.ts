@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { type CharacterData, HIT_DIRECTIONS, PLAY_KINDS, SCENERY_KINDS } from "../format/character-data.js";
-import { FBX_ENGINES, FORMAT_VERSION, type Manifest } from "../format/manifest.js";
+import { FBX_ENGINES, FORMAT_VERSIONS, type Manifest } from "../format/manifest.js";
 import { controllerDataSchema } from "./controller-data-schema.js";
 
 const frame = z.int().min(1);
@@ -21,10 +21,16 @@ const fbxEntry = z.looseObject({
 });
 
 export const manifestSchema = z.looseObject({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(FORMAT_VERSIONS),
   characters: z.record(
     z.string(),
-    z.looseObject({ bundle: fileEntry, data: fileEntry, fbx: fbxEntry.optional(), stale: yes.optional() }),
+    z.looseObject({
+      bundle: fileEntry,
+      data: fileEntry,
+      packs: z.record(z.string(), fileEntry).optional(),
+      fbx: fbxEntry.optional(),
+      stale: yes.optional(),
+    }),
   ),
 }) satisfies z.ZodType<Manifest>;
 
@@ -99,6 +105,7 @@ const clipData = z.looseObject({
   loopStart: frame.optional(),
   events: z.array(z.looseObject({ name: z.string(), frame, argument: z.string().optional() })),
   errorMm: z.number().min(0),
+  pack: z.string().optional(),
   mirrorOf: z.string().optional(),
   additive: z
     .looseObject({
@@ -117,7 +124,7 @@ const clipData = z.looseObject({
 });
 
 export const characterDataSchema = z.looseObject({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(FORMAT_VERSIONS),
   id: z.string(),
   fps: z.number().positive(),
   values: z.record(
@@ -152,6 +159,7 @@ export const characterDataSchema = z.looseObject({
   limbs: z.record(z.string(), z.looseObject({ nodes: z.array(index), reach: z.number().min(0) })).optional(),
   controller: controllerDataSchema.optional(),
   clips: z.record(z.string(), clipData),
+  packs: z.record(z.string(), z.looseObject({ sha256: z.string() })).optional(),
   states: z.record(z.string(), stateData),
   boxes: z.record(z.string(), z.union([z.string(), stateBoxes.extend({ air: stateBoxes.optional() })])).optional(),
 }) satisfies z.ZodType<CharacterData>;

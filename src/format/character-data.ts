@@ -1,10 +1,10 @@
 import type { BoxesData, CancelData, GameData } from "./combat-data.js";
 import type { ControllerData } from "./controller-data.js";
-import type { FORMAT_VERSION } from "./manifest.js";
+import type { FormatVersion } from "./manifest.js";
 
 /** A character's data file. Frames count from 1; distances are in metres, on glTF's axes. */
 export interface CharacterData {
-  formatVersion: typeof FORMAT_VERSION;
+  formatVersion: FormatVersion;
   id: string;
   fps: number;
   values: Record<string, CharacterValue>;
@@ -12,6 +12,8 @@ export interface CharacterData {
   /** Present if the skin is exact, unless the plain skin is known to be the same. */
   skin?: SkinData;
   clips: Record<string, ClipData>;
+  /** The hash of each pack's file, by the pack's name. With it, this file changes whenever a pack does. */
+  packs?: Record<string, { sha256: string }>;
   states: Record<string, StateData>;
   /** For each mask, a weight for each of `joints`. */
   masks?: Record<string, number[]>;
@@ -77,6 +79,8 @@ export interface SkinData {
 }
 
 export interface ClipData {
+  /** The pack that holds the clip's keys, if the bundle does not. */
+  pack?: string;
   frames: number;
   /** Present on loops: the frame that follows the last one. The frames before it are the lead-in. */
   loopStart?: number;

@@ -108,8 +108,12 @@ export interface AnimationJson {
   name: string;
   channels: { sampler: number; target: ChannelTarget }[];
   samplers: { input: number; output: number; interpolation?: string }[];
-  /** It repeats the earlier animation of its name without the pointers, which release 1.0 cannot pass over. */
-  extras?: { withoutPointers: true };
+  extras?: {
+    /** It repeats the earlier animation of its name without the pointers, which release 1.0 cannot pass over. */
+    withoutPointers?: true;
+    /** In a pack: more channels, whose targets are in the character's bundle. */
+    bundleChannels?: AnimationJson["channels"];
+  };
 }
 
 export interface NodeTarget {

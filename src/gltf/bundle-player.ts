@@ -2,9 +2,11 @@ import { LEAST_REACH } from "../clip/error-measure.js";
 import { placeJoint } from "../clip/local-poses.js";
 import type { TrackPath } from "../clip/track-kinds.js";
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
+import type { JointData } from "../format/character-data.js";
 import { readGlb } from "../format/glb.js";
 import type { AnimationJson, ChannelTarget, GltfJson, NodeJson, PrimitiveJson } from "../format/gltf-json.js";
 import { clipsOf, isNodeTarget } from "../format/gltf-json.js";
+import { Pack } from "../format/pack.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
 import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
 import { quaternionProduct, TRS } from "../math/trs.js";
@@ -36,6 +38,30 @@ export class BundlePlayer {
     this.#parents = glb.json.nodes.map((_, node) =>
       glb.json.nodes.findIndex(({ children }) => children?.includes(node)),
     );
+  }
+
+  /** Adds a pack's clips, as if the bundle held them. */
+  async addPack(bytes: Uint8Array, joints: readonly JointData[]): Promise<void> {
+    const pack = new Pack(bytes, (await loadMeshopt()).MeshoptDecoder);
+    // Their keys get numbers that no accessor has.
+    const stored = (keys: Float32Array): number => {
+      const index = -1 - this.#floats.size;
+      this.#floats.set(index, keys);
+      return index;
+    };
+    for (const name of pack.clips) {
+      const curves = pack.curvesOf(name, joints);
+      const samplers = curves.map(({ seconds, values, stepped }) => ({
+        input: stored(seconds),
+        output: stored(values),
+        interpolation: stepped ? "STEP" : undefined,
+      }));
+      this.json.animations?.push({
+        name,
+        samplers,
+        channels: curves.map(({ target }, sampler) => ({ sampler, target })),
+      });
+    }
   }
 
   hasClip(name: string): boolean {

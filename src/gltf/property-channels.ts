@@ -24,7 +24,7 @@ export interface Channel {
 }
 
 interface Clip {
-  encoded: EncodedClip;
+  encoded: Pick<EncodedClip, "tracks">;
   additive?: boolean;
 }
 

@@ -21,6 +21,8 @@ export interface ModelInput {
   encoder?: Encoder;
 }
 
+type Joints = Pick<Skeleton, "joints">;
+
 export interface WrittenModel {
   glb: Uint8Array;
   /** For each mesh: its node, and Blender's vertex for each of its vertices, primitive after primitive. */
@@ -82,7 +84,11 @@ function isCorrective({ corrects }: Morph): boolean {
   return corrects !== undefined;
 }
 
-function emptyGltf({ skeleton, meshes, encoder }: ModelInput): GltfJson {
+export function emptyGltf({
+  skeleton,
+  meshes,
+  encoder,
+}: Pick<ModelInput, "meshes" | "encoder"> & { skeleton: Joints }): GltfJson {
   const extensions = encoder && [MESHOPT, ...(meshes.length > 0 ? [QUANTIZATION] : [])];
   const decoded = encoder ? [{ byteLength: 0, extensions: { [MESHOPT]: { fallback: true } } }] : [];
   // `output/publish/ownership.ts` knows a bundle by these first words.
@@ -91,7 +97,7 @@ function emptyGltf({ skeleton, meshes, encoder }: ModelInput): GltfJson {
   return { ...start, extensionsUsed: extensions, buffers, bufferViews: [], accessors: [], nodes: jointNodes(skeleton) };
 }
 
-function jointNodes({ joints }: Skeleton): NodeJson[] {
+function jointNodes({ joints }: Joints): NodeJson[] {
   const unless = (usual: readonly number[], values: number[]) =>
     values.every((value, at) => value === usual[at]) ? undefined : values;
   const nodes = joints.map(

@@ -42,7 +42,7 @@ export function* reduceClip(motion: Motion, options: ReduceOptions): Sliced<Enco
 
   const otherBudget = toleranceMetres * OTHER_TRACKS_SHARE;
   const otherTracks = otherChannels(motion, rig).map((channel) => reduceTrack(channel, otherBudget, keyTimes, packer));
-  const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 ? otherBudget : 0);
+  const budget = toleranceMetres * MOTION_SHARE - (rig.morphs.length > 0 || rig.isShared ? otherBudget : 0);
   const nodeBudgets = unavoidableErrors(subject).map((error) =>
     // A node that cannot be brought within the tolerance gets a warning, and no extra data is spent on it.
     error > toleranceMetres ? budget : Math.max(budget - error, toleranceMetres * LEAST_SHARE),

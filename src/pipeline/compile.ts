@@ -6,7 +6,7 @@ import type { Project } from "../config/project.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import type { WithFindings } from "../diagnostics/gather-findings.js";
 import type { CharacterData } from "../format/character-data.js";
-import type { Bundle } from "./bundle/bundle.js";
+import type { Bundle, BundleSummary } from "./bundle/bundle.js";
 import { makeBundle } from "./bundle/bundle.js";
 import type { LastFit } from "./bundle/bundle-inputs.js";
 import type { ClipRunner } from "./bundle/clip-runner.js";
@@ -48,7 +48,7 @@ export interface Compiled extends Planned, Bundle {
 export async function compile(
   request: CompileRequest,
   partial: PartialBuild,
-  isPublished: (sha256: string) => Promise<boolean> = async () => true,
+  isPublished: (summary: BundleSummary) => Promise<boolean> = async () => true,
 ): Promise<Compiled> {
   const rules = { id: request.character.id, project: request.project, settings: request.settings };
   request.tools.progress(0, 0);

@@ -9,6 +9,7 @@ import {
   MESHOPT,
   materialTarget,
 } from "../format/gltf-json.js";
+import { curvesOf, type TargetedCurve } from "../format/pack.js";
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, SCALE, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
@@ -131,26 +132,18 @@ export class Bundle {
 
   /** A clip is packed when it is first played. */
   clip(name: string, additive: boolean): PackedClip {
-    return this.#clips.get(name) ?? this.#pack(name, additive);
-  }
-
-  #pack(name: string, additive: boolean): PackedClip {
-    const { channels = [], samplers = [] } = this.#animations.get(name) ?? {};
-    const curves = channels.flatMap(({ sampler, target }) => {
-      const offset = this.#offsetOf(target);
-      if (offset === undefined) return [];
-      const { input, output, interpolation } = samplers[sampler];
-      return {
-        path: target.path,
-        offset,
-        stepped: interpolation === "STEP",
-        seconds: this.#reader.read(input),
-        values: this.#reader.read(output),
-      };
-    });
-    const clip = new PackedClip(additive ? this.parts.noDifference : this.rest, curves, this.parts);
+    const animation = this.#animations.get(name);
+    const clip = this.#clips.get(name) ?? this.clipOf(animation ? curvesOf(animation, this.#reader) : [], additive);
     this.#clips.set(name, clip);
     return clip;
+  }
+
+  clipOf(curves: readonly TargetedCurve[], additive: boolean): PackedClip {
+    const placed = curves.flatMap((curve) => {
+      const offset = this.#offsetOf(curve.target);
+      return offset === undefined ? [] : { ...curve, offset };
+    });
+    return new PackedClip(additive ? this.parts.noDifference : this.rest, placed, this.parts);
   }
 
   /** Visibility's pointer has no place, since the scale of the nodes that hide the mesh says the same. */

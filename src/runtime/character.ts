@@ -1,3 +1,4 @@
+import type { Pack, TargetedCurve } from "../format/pack.js";
 import { type CharacterData, HIT_DIRECTIONS, type HitReactionData, type WindowData } from "../format/character-data.js";
 import type { GameData } from "../format/combat-data.js";
 import type { CharacterEntry } from "../format/manifest.js";
@@ -47,6 +48,10 @@ export interface Contents {
   entry: CharacterEntry;
   data: CharacterData;
   bundle?: Bundle;
+  /** The packs that are loaded, by name. */
+  packs: Map<string, Pack>;
+  /** Adds a pack to the character's contents, which may have been rebuilt meanwhile. */
+  loadPack(character: Character, name: string): Promise<void>;
 }
 
 /** A loaded character: frame data and clips, shared by all of its players and never changed by them. */
@@ -102,6 +107,22 @@ export class Character<Own extends Names = Names> {
 
   get layout(): PoseLayout {
     return this.bundle.layout;
+  }
+
+  /** Loads one of the character's packs. Until then, its clips have frame data and no poses. */
+  async loadPack(name: string): Promise<void> {
+    const { packs = {} } = this.data;
+    if (!Object.hasOwn(packs, name)) throw unknownName(this.id, "pack", name, Object.keys(packs));
+    if (!this.contents.bundle) throw noPoses(this.id);
+    await this.contents.loadPack(this as Character, name);
+  }
+
+  /** Whether the poses of a state or a clip are loaded. */
+  hasPoses(state: Playable<Own>): boolean {
+    const { clip, air } = this.state(this.numberOf(state)).data;
+    const { bundle, packs, data } = this.contents;
+    const needed = [clip, air].flatMap((name) => (name ? (data.clips[name]?.pack ?? []) : []));
+    return bundle !== undefined && needed.every((pack) => packs.has(pack));
   }
 
   windowAt(state: Playable<Own>, frame: number): WindowData | undefined {
@@ -256,6 +277,15 @@ export class Character<Own extends Names = Names> {
   }
 
   /** @internal */
+  curvesInPack(clip: string): TargetedCurve[] {
+    const { packs, data } = this.contents;
+    const { pack = "" } = data.clips[clip];
+    const curves = packs.get(pack)?.curvesOf(clip, data.joints);
+    if (curves) return curves;
+    throw new RuntimeError("no-poses", `${this.id}'s clip "${clip}" is in a pack. Await loadPack("${pack}") first.`);
+  }
+
+  /** @internal */
   socketNode(socket: string): number {
     const { sockets } = this.contents.data;
     if (!sockets || !Object.hasOwn(sockets, socket))
@@ -294,7 +324,9 @@ export class Character<Own extends Names = Names> {
   #findClip(name: string): PackedClip {
     const { clips } = this.contents.data;
     if (!Object.hasOwn(clips, name)) throw unknownName(this.id, "clip", name, Object.keys(clips));
-    const clip = this.bundle.clip(name, clips[name].additive !== undefined);
+    const [{ bundle }, additive] = [this, clips[name].additive !== undefined];
+    const clip =
+      clips[name].pack === undefined ? bundle.clip(name, additive) : bundle.clipOf(this.curvesInPack(name), additive);
     this.#clips.set(name, clip);
     return clip;
   }

@@ -1,6 +1,7 @@
 import type { Decoder } from "../format/accessor-reader.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME, type Manifest } from "../format/manifest.js";
+import { Pack } from "../format/pack.js";
 import type { Change } from "../format/preview-status.js";
 import { Bundle } from "./bundle.js";
 import { Character, type Contents, type Names } from "./character.js";
@@ -16,6 +17,8 @@ export interface LibraryOptions {
    * warning.
    */
   onStale?(id: string): void;
+  /** Loads all of a character's packs along with it. Default: each waits for `loadPack`. */
+  allPacks?: boolean;
 }
 
 export interface FollowOptions {
@@ -44,6 +47,8 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
   readonly #source: Source;
   readonly #options: LibraryOptions;
   readonly #loaded = new Map<string, Promise<Character>>();
+  /** By their hashes, so that characters that share a pack fetch it once. */
+  readonly #packs = new Map<string, Promise<Pack>>();
   #manifest: Manifest;
   #refreshing: Promise<unknown> = Promise.resolve();
 
@@ -72,9 +77,7 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
 
   /** Reads the manifest again, and swaps what was rebuilt into the loaded characters. Returns their ids. */
   refresh(): Promise<string[]> {
-    const refreshed = this.#refreshing.then(() => this.#refresh());
-    this.#refreshing = refreshed.catch(() => {});
-    return refreshed;
+    return this.#inTurn(() => this.#refresh());
   }
 
   /**
@@ -97,8 +100,16 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     return () => stopper.abort();
   }
 
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const changed = this.#refreshing.then(change);
+    this.#refreshing = changed.catch(() => {});
+    return changed;
+  }
+
   async #refresh(): Promise<string[]> {
     this.#manifest = await readManifest(this.#source);
+    const listed = Object.values(this.#manifest.characters).flatMap(({ packs = {} }) => Object.values(packs));
+    for (const hash of this.#packs.keys()) if (!listed.some(({ sha256 }) => sha256 === hash)) this.#packs.delete(hash);
     const swapped = new Set<string>();
     for (const loading of [...this.#loaded.values()]) {
       const character = await loading.catch(() => undefined);
@@ -141,9 +152,13 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
         ]);
         const data = parseVersioned<CharacterData>(text, entry.data.path);
         await (glb && this.#options.meshoptDecoder?.ready);
+        const wanted = withBundle ? packsToKeep(data, before, this.#options.allPacks) : [];
+        const packs = wanted.map(async (name) => [name, await this.#pack(entry, name)] as const);
         return {
           entry,
           data,
+          packs: new Map(await Promise.all(packs)),
+          loadPack: (character, name) => this.#loadPack(character, name),
           bundle: glb ? new Bundle(glb, entry.bundle.path, this.#options.meshoptDecoder) : before?.bundle,
         };
       } catch (thrown) {
@@ -155,6 +170,30 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     }
   }
 
+  async #loadPack(character: Character, name: string): Promise<void> {
+    const add = async ({ entry, packs }: Contents): Promise<void> => {
+      if (entry.packs?.[name]) packs.set(name, await this.#pack(entry, name));
+    };
+    // A rebuild removes the old pack, and the new one fits only the new bundle.
+    await add(character.contents).catch(async (thrown) => {
+      const { contents } = character;
+      await this.refresh().catch(() => {});
+      if (character.contents === contents) throw thrown;
+    });
+    // A refresh that began meanwhile does not know of the pack, so the pack is added again after it.
+    await this.#inTurn(() => add(character.contents));
+  }
+
+  #pack({ packs = {} }: CharacterEntry, name: string): Promise<Pack> {
+    const file = packs[name];
+    const reading =
+      this.#packs.get(file.sha256) ??
+      this.#source.checked(file).then((bytes) => new Pack(bytes, this.#options.meshoptDecoder));
+    this.#packs.set(file.sha256, reading);
+    reading.catch(() => this.#packs.delete(file.sha256));
+    return reading;
+  }
+
   #entry(id: string): CharacterEntry {
     if (!Object.hasOwn(this.#manifest.characters, id)) throw unknownName("The manifest", "character", id, this.ids);
     return this.#manifest.characters[id];
@@ -164,6 +203,17 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     if (this.#options.onStale) this.#options.onStale(id);
     else console.warn(`Clipwright: the last build of ${id} failed, so this is an earlier one.`);
   }
+}
+
+/** After a rebuild, a pack is loaded if it was before, or if a clip that was loaded has moved into it. */
+function packsToKeep({ packs = {}, clips }: CharacterData, before: Contents | undefined, all = false): string[] {
+  const wasLoaded = (clip: string): boolean => {
+    if (!before || !Object.hasOwn(before.data.clips, clip)) return false;
+    const { pack } = before.data.clips[clip];
+    return pack === undefined || before.packs.has(pack);
+  };
+  const movedInto = Object.keys(clips).flatMap((clip) => (wasLoaded(clip) ? (clips[clip].pack ?? []) : []));
+  return Object.keys(packs).filter((name) => all || before?.packs.has(name) || movedInto.includes(name));
 }
 
 function warn({ message }: Error): void {

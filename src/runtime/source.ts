@@ -1,4 +1,4 @@
-import { type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../format/manifest.js";
+import { type FileEntry, FORMAT_VERSIONS, LATEST_FORMAT, MANIFEST_NAME } from "../format/manifest.js";
 import { RuntimeError } from "./errors.js";
 import { sha256 } from "./sha256.js";
 
@@ -60,10 +60,10 @@ export function parseVersioned<Json>(bytes: Uint8Array, path: string): Json {
     });
   }
   const version = json?.formatVersion;
-  if (version === FORMAT_VERSION) return json as Json;
+  if (FORMAT_VERSIONS.some((known) => known === version)) return json as Json;
   const problem =
     typeof version === "number"
-      ? `is in format ${version}, and this runtime reads ${FORMAT_VERSION}. Update clipwright`
+      ? `is in format ${version}, and this runtime reads up to ${LATEST_FORMAT}. Update clipwright`
       : "was not written by Clipwright";
   throw new RuntimeError("format", `${path} ${problem}.`);
 }

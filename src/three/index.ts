@@ -5,7 +5,7 @@ import type { Character, Names } from "../runtime/character.js";
 import type { Library } from "../runtime/library.js";
 import type { PlayerOptions } from "../runtime/player.js";
 import { Instance } from "./instance.js";
-import { freeModel, readModel } from "./model.js";
+import { clipsWithPacks, freeModel, readModel } from "./model.js";
 
 export type { Instance };
 
@@ -21,7 +21,7 @@ export interface ThreeCharacter<Own extends Names = Names> {
   createInstance(options?: PlayerOptions<Own>): Instance<Own>;
   /** Makes a copy that nothing animates, for use with three.js's own AnimationMixer. */
   createModel(): Object3D;
-  /** The clips for an AnimationMixer. Additive clips have their blend mode set. */
+  /** The clips for an AnimationMixer. Additive clips have their blend mode set. A pack adds its own once loaded. */
   readonly clips: readonly AnimationClip[];
   /** Frees the geometry, materials and textures that its copies share, and stops following rebuilds. */
   dispose(): void;
@@ -49,7 +49,7 @@ export async function loadCharacter<Characters extends Record<string, Names>, Id
     createInstance: (options) => new Instance(character, () => model, options),
     createModel: () => clone(model.scene),
     get clips() {
-      return model.clips;
+      return clipsWithPacks(model, character as Character);
     },
     dispose() {
       stopFollowing();

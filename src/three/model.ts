@@ -1,6 +1,6 @@
 import {
   AdditiveAnimationBlendMode,
-  type AnimationClip,
+  AnimationClip,
   type BufferGeometry,
   type Material,
   type Mesh,
@@ -12,11 +12,14 @@ import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
+import { tracksOf } from "./tracks.js";
 
 /** One revision of a character, as three.js has read it. */
 export interface Model {
   revision: number;
   scene: Object3D;
+  nodes: Object3D[];
+  /** Those of the bundle, and of the packs that have been asked for. */
   clips: AnimationClip[];
 }
 
@@ -42,9 +45,27 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
       if (material) material.userData[MATERIAL_INDEX] = gltf.parser.associations.get(material)?.materials;
     });
   }
-  const clips = gltf.animations.slice(0, clipsOf(gltf.parser.json).length);
+  const clips = gltf.animations
+    .slice(0, clipsOf(gltf.parser.json).length)
+    .filter(({ name }) => Object.hasOwn(character.data.clips, name));
   if (revision === character.revision) for (const clip of clips) markAdditive(clip, character, nodes);
-  return { revision, scene: gltf.scene, clips };
+  return { revision, scene: gltf.scene, nodes, clips };
+}
+
+/** The model's clips, with those of any pack that has been loaded since it was read. */
+export function clipsWithPacks(model: Model, character: Character): AnimationClip[] {
+  const { clips, nodes, revision } = model;
+  const packs = revision === character.revision ? [...character.contents.packs.values()] : [];
+  for (const name of packs.flatMap((pack) => pack.clips).filter((own) => !clips.some((clip) => clip.name === own))) {
+    const clip = new AnimationClip(
+      name,
+      -1,
+      character.curvesInPack(name).flatMap((curve) => tracksOf(curve, nodes)),
+    );
+    markAdditive(clip, character, nodes);
+    clips.push(clip);
+  }
+  return clips;
 }
 
 /** Frees the graphics card's resources that the model's copies share. */
@@ -68,7 +89,7 @@ function markAdditive(clip: AnimationClip, character: Character, nodes: readonly
   const reference = character.createPose();
   const { reference: from } = additive;
   // If the reference clip is itself additive, the bundle does not hold its pose. The rest pose's scale is used instead.
-  if (from !== "rest" && !character.data.clips[from.clip].additive)
+  if (from !== "rest" && !character.data.clips[from.clip].additive && character.hasPoses(from.clip))
     character.sampleClip(from.clip, from.frame, reference);
   for (const track of clip.tracks) {
     const { nodeName, propertyName } = PropertyBinding.parseTrackName(track.name);

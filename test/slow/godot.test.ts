@@ -243,7 +243,7 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
       "post",
       "compact",
       damaged(),
-      variant("newer", (manifest) => Object.assign(manifest, { formatVersion: 2 })),
+      variant("newer", (manifest) => Object.assign(manifest, { formatVersion: 3 })),
       variant("other", (manifest) => Object.assign(manifest, { characters: { pole: manifest.characters.post } })),
       "nowhere",
       variant("stale", (manifest) => Object.assign(manifest.characters.post, { stale: true })),
@@ -251,7 +251,7 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
     const refusals = [
       "Build it with --profile standard",
       "post.glb is not the file that the manifest lists",
-      "is in format 2",
+      "is in format 3",
       'no character "post". It has: pole',
       "Could not read res://nowhere/manifest.json",
     ].map((part) => expect.stringContaining(part));

@@ -39,7 +39,7 @@ test("loads by URL, with any name, and says what the server answered", async () 
 
 test("refuses a later format, a page that is not JSON, a damaged file and an unknown character", async () => {
   const opening = (text: string) => openLibrary(() => Buffer.from(text));
-  await expect(opening('{"formatVersion":2}')).rejects.toThrow("is in format 2, and this runtime reads 1");
+  await expect(opening('{"formatVersion":3}')).rejects.toThrow("is in format 3, and this runtime reads up to 2");
   await expect(opening("<!doctype html>")).rejects.toMatchObject({ code: "format" });
 
   const { files, read } = publishedInMemory({ hero: {} });

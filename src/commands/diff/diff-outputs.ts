@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
-import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
-import { BundlePlayer } from "../../gltf/bundle-player.js";
+import { type CharacterEntry, type FileEntry, gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
+import { openPublished } from "../../output/publish/open-published.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
 import { type BalanceChange, balanceChanges } from "./balance-changes.js";
 import { type ChangedTrack, changedTracks } from "./changed-tracks.js";
@@ -13,7 +13,7 @@ import { type MovedClip, movedClips, type Side } from "./moved-clips.js";
 export interface CharacterDiff {
   character: string;
   change: "added" | "removed" | "changed";
-  /** The size of the bundle and the data file together. */
+  /** The size of the bundle, its packs and the data file together. */
   bytes: { old: number; new: number };
   clipsAdded: string[];
   clipsRemoved: string[];
@@ -92,27 +92,21 @@ function published(folder: string): string {
 /** A folder with no manifest counts as empty. @internal */
 export async function openOutput(folder: string): Promise<Output> {
   const output = new OutputFolder(resolve(folder));
-  const load = async ({ bundle, data }: CharacterEntry): Promise<Side> => {
-    const [glb, text] = await Promise.all([output.read(bundle), output.read(data)]);
-    if (!glb || !text)
-      throw failure(
-        "usage",
-        "out-of-date",
-        `${join(folder, (glb ? data : bundle).path)} is not the file that its manifest lists.`,
-        "Build again, or copy the folder whole.",
-      );
-    return { data: JSON.parse(text.toString()), player: await BundlePlayer.open(glb) };
+  const refuse = ({ path }: FileEntry): Error => {
+    const message = `${join(folder, path)} is not the file that its manifest lists.`;
+    return failure("usage", "out-of-date", message, "Build again, or copy the folder whole.");
   };
+  const load = (entry: CharacterEntry): Promise<Side> => openPublished(output, entry, refuse);
   return { entries: await output.entries(), load };
 }
 
 function sizeOf(entry: CharacterEntry | undefined): number {
-  return entry ? entry.bundle.bytes + entry.data.bytes : 0;
+  return entry ? gameFilesOf(entry).reduce((sum, { bytes }) => sum + bytes, 0) : 0;
 }
 
 /** The data that a designer set. Boxes, added and removed clips and rounding errors are left out. */
 function frameData(
-  { formatVersion: _, id: __, boxes: ___, joints, clips, ...rest }: CharacterData,
+  { formatVersion: _, id: __, boxes: ___, packs: ____, joints, clips, ...rest }: CharacterData,
   otherClips: readonly string[],
 ): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));

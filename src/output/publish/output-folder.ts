@@ -4,7 +4,7 @@ import { sha256 } from "../../cache/digest.js";
 import { isInside } from "../../config/paths.js";
 import { failure, systemCode } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
-import { type FileEntry, FORMAT_VERSION, MANIFEST_NAME } from "../../format/manifest.js";
+import { type FileEntry, formatFor, MANIFEST_NAME } from "../../format/manifest.js";
 import { type Entries, foreignManifest, parseManifest } from "./read-manifest.js";
 
 /** Reads an output folder: its manifest, and the files that it lists. */
@@ -47,7 +47,9 @@ export class OutputFolder {
 
   protected manifestFile(entries: Entries): { path: string; bytes: Buffer } {
     const characters = Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
-    const bytes = Buffer.from(`${JSON.stringify({ formatVersion: FORMAT_VERSION, characters }, null, 2)}\n`);
+    const bytes = Buffer.from(
+      `${JSON.stringify({ formatVersion: formatFor([...entries.values()]), characters }, null, 2)}\n`,
+    );
     this.#parsed = { bytes, entries: new Map(Object.entries(characters)) };
     return { path: MANIFEST_NAME, bytes };
   }

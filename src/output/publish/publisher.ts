@@ -19,11 +19,16 @@ import { isInterrupted, transact } from "./transaction.js";
 
 export interface Release {
   id: string;
-  bundle: Omit<FileEntry, "path">;
-  /** Absent if the bundle is known to be published already. */
+  bundle: BundleFigures;
+  /** These are absent if the bundle and its packs are known to be published already. */
   glb?: Uint8Array;
+  packs?: Uint8Array[];
   data: string;
   fbx?: FbxRelease;
+}
+
+interface BundleFigures extends Omit<FileEntry, "path"> {
+  packs?: readonly NamedFile[];
 }
 
 export interface Made extends Omit<FileEntry, "path"> {
@@ -50,6 +55,7 @@ export interface Copy {
 }
 
 const HASH_IN_NAME = 16;
+const PACKS_FOLDER = "packs";
 const BYTE_ORDER_MARK = "\ufeff";
 
 /** Changes an output folder and its manifest. */
@@ -78,8 +84,9 @@ export class Publisher extends OutputFolder {
     }));
   }
 
-  async hasBundle(id: string, hash: string): Promise<boolean> {
-    return (await this.read({ path: this.#pathOf(id, hash, "glb"), sha256: hash })) !== undefined;
+  async hasBundle(id: string, { sha256, bytes, packs = [] }: BundleFigures): Promise<boolean> {
+    const files = [{ path: this.#pathOf(id, sha256, "glb"), sha256, bytes }, ...packs.map(packEntry)];
+    return (await this.#lacking(files)).length === 0;
   }
 
   async hasFbx(id: string, release: FbxRelease): Promise<boolean> {
@@ -101,12 +108,21 @@ export class Publisher extends OutputFolder {
     }
   }
 
-  async #publish({ id, bundle, glb, data, fbx: release }: Release): Promise<CharacterEntry | undefined> {
+  async #publish({
+    id,
+    bundle,
+    glb,
+    packs: packFiles,
+    data,
+    fbx: release,
+  }: Release): Promise<CharacterEntry | undefined> {
     const dataHash = sha256(data);
     const fbx = release && this.#placeFbx(id, release);
+    const { packs = [] } = bundle;
     const entry: CharacterEntry = {
       bundle: { path: this.#pathOf(id, bundle.sha256, "glb"), sha256: bundle.sha256, bytes: bundle.bytes },
       data: { path: this.#pathOf(id, dataHash, "json"), sha256: dataHash, bytes: Buffer.byteLength(data) },
+      ...(packs.length > 0 && { packs: Object.fromEntries(packs.map((pack) => [pack.name, packEntry(pack)])) }),
       ...(fbx && { fbx: fbx.entry }),
     };
     const existsEvenIfBroken = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
@@ -127,15 +143,21 @@ export class Publisher extends OutputFolder {
           `"${twin}" is already published, and differs from "${id}" only by case.`,
           "Rename one, then build all characters.",
         );
-      const all = [{ ...entry.bundle, content: glb }, { ...entry.data, content: data }, ...(fbx?.files ?? [])];
-      const lacking = await this.#lacking(all, before ? filesOf(before) : []);
+      const all = [
+        ...packs.map((pack, at) => ({ ...packEntry(pack), content: packFiles?.[at] })),
+        { ...entry.bundle, content: glb },
+        { ...entry.data, content: data },
+        ...(fbx?.files ?? []),
+      ];
+      const lacking = await this.#lacking(all, [...(before ? filesOf(before) : []), ...packsOf(entries)]);
       const files = lacking.flatMap(({ path, content }) => (content === undefined ? [] : [{ path, bytes: content }]));
       published = files.length === lacking.length;
       if (!published) return { write: [], remove: [] };
       for (const file of lacking) await assertReplaceable(this, file, before);
-      const remove = await removablePaths(this, [...replacedFiles(before, entry), ...forgotten]);
+      const after = new Map(entries).set(id, entry);
+      const remove = await removablePaths(this, unshared([...replacedFiles(before, entry), ...forgotten], after));
       if (files.length === 0 && existsEvenIfBroken(entries)) return { write: [], remove };
-      return { write: [...files, this.manifestFile(entries.set(id, entry))], remove };
+      return { write: [...files, this.manifestFile(after)], remove };
     });
     return published ? entry : undefined;
   }
@@ -188,18 +210,21 @@ export class Publisher extends OutputFolder {
     return this.#change(async () => {
       const entries = await this.entries();
       const change: Change = { write: [], remove: [] };
+      const replaced: FileEntry[] = [];
       for (const copy of copies) {
         const { id, entry } = copy;
         const listed = pathsOf(entries.get(id));
         // An unlisted file is always written. What is found at its path may differ in case, and be about to be removed.
         for (const file of filesOf(entry)) {
           if (listed.includes(file.path) && (await this.read(file))) continue;
+          if (change.write.some(({ path }) => path === file.path)) continue;
           await assertReplaceable(this, file, entries.get(id));
           change.write.push({ path: file.path, bytes: () => this.#fetch(copy, file) });
         }
-        change.remove.push(...(await removablePaths(this, replacedFiles(entries.get(id), entry))));
+        replaced.push(...replacedFiles(entries.get(id), entry));
         entries.set(id, entry);
       }
+      change.remove.push(...(await removablePaths(this, unshared(replaced, entries))));
       markAll(entries, failed);
       if (entries.size > 0) change.write.push(this.manifestFile(entries));
       return change;
@@ -241,8 +266,8 @@ export class Publisher extends OutputFolder {
       const entries = await this.entries();
       removed = others(entries);
       const gone = removed.flatMap((id) => entries.get(id) ?? []);
-      const remove = await removablePaths(this, gone.flatMap(filesOf));
       for (const id of removed) entries.delete(id);
+      const remove = await removablePaths(this, unshared(gone.flatMap(filesOf), entries));
       return { write: [this.manifestFile(entries)], remove };
     });
     return removed;
@@ -253,12 +278,27 @@ export class Publisher extends OutputFolder {
   }
 
   #change(decide: () => Promise<Change>): Promise<void> {
-    // Each character's files are in a folder of its name.
+    // Each character's files are in a folder of its name, apart from its packs, which come along with its data file.
     const afterUndo = (paths: string[]) => this.#markingStale(paths.map((path) => path.split("/")[0]));
     const change = this.#queue.then(() => transact(this.out, decide, afterUndo));
     this.#queue = change.catch(() => {});
     return change;
   }
+}
+
+/** A pack is named by its content, so that characters with the same pack list one file, and none is ever overwritten. */
+function packEntry({ name, sha256, bytes }: NamedFile): FileEntry {
+  return { path: `${PACKS_FOLDER}/${name}.${sha256.slice(0, HASH_IN_NAME)}.glb`, sha256, bytes };
+}
+
+function packsOf(entries: Entries): FileEntry[] {
+  return [...entries.values()].flatMap(({ packs = {} }) => Object.values(packs));
+}
+
+/** The files, without any pack that a character still lists. */
+function unshared(files: readonly FileEntry[], entries: Entries): FileEntry[] {
+  const listed = new Set(packsOf(entries).map(({ path }) => path));
+  return files.filter(({ path }) => !listed.has(path));
 }
 
 function pathsOf(entry: CharacterEntry | undefined): string[] {

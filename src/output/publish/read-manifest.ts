@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { manifestSchema } from "../../config/output-schemas.js";
 import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
-import { type CharacterEntry, FORMAT_VERSION } from "../../format/manifest.js";
+import { type CharacterEntry, FORMAT_VERSIONS, LATEST_FORMAT } from "../../format/manifest.js";
 import { jsonOrNothing, ownerOf } from "./ownership.js";
 
 export type Entries = Map<string, CharacterEntry>;
 
-const OPENING = `{"formatVersion":${FORMAT_VERSION},"characters":{"`;
+const OPENINGS = FORMAT_VERSIONS.map((version) => `{"formatVersion":${version},"characters":{"`);
 /** Text with this shape can only be Clipwright's manifest, even if it was cut off, merged or edited. */
 const SHAPE = /"characters":.*"(bundle|data)":.*"(path|sha256)":/s;
 const NAMED_VALUE = /\w["']?[:=]/;
@@ -23,11 +23,11 @@ export async function parseManifest(file: string, bytes: Uint8Array): Promise<En
   if (manifest && (entries.size > 0 || Object.keys(manifest).length === 2)) return entries;
 
   const { formatVersion = 0, characters } = versioned.safeParse(json).data ?? {};
-  if (formatVersion > FORMAT_VERSION && characters !== undefined) {
+  if (formatVersion > LATEST_FORMAT && characters !== undefined) {
     throw failure(
       "usage",
       "foreign-manifest",
-      `${file} is in format ${formatVersion}, and this Clipwright writes ${FORMAT_VERSION}.`,
+      `${file} is in format ${formatVersion}, and this Clipwright reads up to ${LATEST_FORMAT}.`,
       "Update Clipwright, or choose another folder with --out.",
     );
   }
@@ -44,9 +44,14 @@ export function foreignManifest(file: string): ClipwrightError {
 
 /** `packed` is the text of a file that is not valid JSON, with its white space removed. */
 async function isOursDamaged(file: string, packed: string): Promise<boolean> {
-  if (OPENING.startsWith(packed) || (packed.includes('"formatVersion":') && SHAPE.test(packed))) return true;
+  if (
+    OPENINGS.some((opening) => opening.startsWith(packed)) ||
+    (packed.includes('"formatVersion":') && SHAPE.test(packed))
+  )
+    return true;
   // Text that does not show who wrote it counts as ours only if its folder holds our bundles.
-  return (packed.includes(OPENING.slice(1, -1)) || !NAMED_VALUE.test(packed)) && holdsBundle(dirname(file));
+  const opensAsOurs = OPENINGS.some((opening) => packed.includes(opening.slice(1, -1)));
+  return (opensAsOurs || !NAMED_VALUE.test(packed)) && holdsBundle(dirname(file));
 }
 
 async function holdsBundle(out: string): Promise<boolean> {

@@ -8,11 +8,11 @@ import { restoreClip, type StoredClip } from "./stored-clip.js";
 
 export interface AssemblyTask extends Omit<ClipAssembly, "clips" | "encoder"> {
   /** `tracks` is the cache key of the clip's tracks. */
-  clips: { name: string; additive: boolean; tracks: string }[];
+  clips: { name: string; additive: boolean; pack?: string; tracks: string }[];
   profile: Profile;
 }
 
-/** The payload is the bundle's JSON, and then each run of keys that follows the model's bytes. */
+/** The payload is each pack, then the bundle's JSON, and then each run of keys that follows the model's bytes. */
 export interface AssembledClips {
   lengths: number[];
   errors: EncodedClip["error"][];
@@ -28,8 +28,8 @@ export async function doAssemblyTask(
       return { ...clip, encoded: restoreClip(meta, payload) };
     }),
   );
-  const { text, keys } = addClips({ ...task, clips, encoder: await encoderFor(profile) });
-  const parts = [Buffer.from(text), ...keys];
+  const { text, keys, packs } = addClips({ ...task, clips, encoder: await encoderFor(profile) });
+  const parts = [...packs, Buffer.from(text), ...keys];
   const meta = { lengths: parts.map(({ length }) => length), errors: clips.map(({ encoded }) => encoded.error) };
   return { meta, payload: Buffer.concat(parts) };
 }

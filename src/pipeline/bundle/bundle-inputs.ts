@@ -50,7 +50,7 @@ export interface BundleOptions {
 }
 
 /** A clip without its markers and frame data, so that a change to them does not make the bundle again. */
-export interface BundleClip extends Pick<PlannedClip, "name" | "from" | "reference" | "pacing"> {
+export interface BundleClip extends Pick<PlannedClip, "name" | "from" | "reference" | "pacing" | "pack"> {
   motion: MotionInputs;
   /** Settings change the clip's poses from the source's, so the bundle cannot be compared with the source. */
   isAltered: boolean;
@@ -97,12 +97,12 @@ export function bundleInputs(
   const passes = project.passes.length > 0 ? new Digested(runPasses, digestOf([project.codeDigest, id])) : undefined;
 
   const bundleClip = (clip: PlannedClip, index: number): BundleClip => {
-    const { name, from, reference, pacing, origin, times, sourceFrames, loop, mirrorings } = clip;
+    const { name, from, reference, pacing, pack, origin, times, sourceFrames, loop, mirrorings } = clip;
     const { channels, meshNames, deform } = clip.source;
     const baking = bakingOf(clip, nodes, settings.body, fps);
     const recipe = new Digested({ name: origin, metresPerUnit, times, sourceFrames, loop, mirrorings, baking });
     const motion = { samples: samples[index], channels, recipe, passes };
-    return { name, from, reference, pacing, motion, isAltered: isAltered(clip), meshNames, deform };
+    return { name, from, reference, pacing, pack, motion, isAltered: isAltered(clip), meshNames, deform };
   };
   const { meshes, surfaces, materials, findings } = source.model;
   const binding = {

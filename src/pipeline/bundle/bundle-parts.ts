@@ -11,7 +11,7 @@ import { inOrder, mapInOrder } from "../../concurrency/in-order.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count } from "../../diagnostics/wording.js";
-import { assemble } from "../../gltf/assemble.js";
+import { type AssembledFiles, assemble } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
@@ -29,6 +29,7 @@ import type { ExactSkin } from "./exact-skin.js";
 import type { PackedModel } from "./model-steps.js";
 import { packMeshes, packModel } from "./model-steps.js";
 import { assembleRemotely } from "./remote-assembly.js";
+import { sharedRig } from "./shared-rig.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
 
@@ -155,23 +156,23 @@ export class BundleParts {
   }
 
   /** Reduces every clip, and adds them all to the model. */
-  async assemble(base: BundleBase): Promise<{ glb: Uint8Array; clips: MeasuredClip[] }> {
+  async assemble(base: BundleBase): Promise<AssembledFiles & { clips: MeasuredClip[] }> {
     const { cache, workers } = this.tools;
     const { profile } = this.inputs.options;
     const resting = { rig: restingRig(base), skeleton: base.skeleton };
     if (!workers) {
       const reduced = await this.#reduce(base, base.clips);
-      const glb = await assembleGlb((await this.packedModel(base, profile)).value, resting, reduced, profile);
-      return { glb, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
+      const files = await assembleGlb((await this.packedModel(base, profile)).value, resting, reduced, profile);
+      return { ...files, clips: reduced.map(({ tracks, ...clip }) => ({ ...clip, error: tracks.value.error })) };
     }
     const clips = await mapInOrder(base.clips, Number.POSITIVE_INFINITY, async (clip) => {
       const step = await this.#publishedStep(base, clip);
       const tracks = new Digested(step, await cache.digest(step));
-      return { name: clip.name, additive: clip.reference !== undefined, tracks };
+      return { name: clip.name, additive: clip.reference !== undefined, pack: clip.pack, tracks };
     });
     const model = await this.packedModel(base, profile);
-    const { glb, errors } = await assembleRemotely({ ...resting, model, clips, profile }, { cache, workers });
-    return { glb, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
+    const { errors, ...files } = await assembleRemotely({ ...resting, model, clips, profile }, { cache, workers });
+    return { ...files, clips: base.clips.map((clip, index) => ({ ...clip, error: errors[index] })) };
   }
 
   /** The tracks of the clip's whole poses. For an additive clip, the bundle holds differences instead of these. */
@@ -201,7 +202,7 @@ export class BundleParts {
 
   #reduction(clip: BundleClip, base: Pick<BundleBase, "rig" | "skeleton" | "toleranceMetres" | "variant">) {
     const [{ rig, skeleton, toleranceMetres, variant }, { profile, fps }] = [base, this.inputs.options];
-    const inputs = { ...clip.motion, rig, toleranceMetres, skeleton, profile, fps };
+    const inputs = { ...clip.motion, rig: clip.pack ? sharedRig(rig) : rig, toleranceMetres, skeleton, profile, fps };
     return reductionStep(variant ? `${clip.name} with ${variant}` : clip.name, inputs, this.#toolsFor(clip));
   }
 
@@ -250,16 +251,17 @@ export class BundleParts {
 export async function assembleGlb(
   { glb, morphNodes }: WrittenModel,
   { rig, skeleton }: Pick<BundleBase, "rig" | "skeleton">,
-  clips: readonly Pick<ReducedClip, "name" | "tracks" | "reference">[],
+  clips: readonly Pick<ReducedClip, "name" | "tracks" | "reference" | "pack">[],
   profile: Profile,
-): Promise<Uint8Array> {
+): Promise<AssembledFiles> {
   return assemble({
     model: glb,
     morphNodes,
     rig: rig.value,
     skeleton: skeleton.value,
-    clips: clips.map(({ name, tracks, reference }) => ({
+    clips: clips.map(({ name, tracks, reference, pack }) => ({
       name,
+      pack,
       encoded: tracks.value,
       additive: reference !== undefined,
     })),

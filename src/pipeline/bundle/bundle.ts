@@ -7,6 +7,7 @@ import { ownJoint } from "../../clip/skeleton.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipData, JointData, SkinData } from "../../format/character-data.js";
+import { type AssembledFiles, packNames } from "../../gltf/assemble.js";
 import type { BundleBase } from "./bundle-base.js";
 import { bundleFindings } from "./bundle-findings.js";
 import type { BundleInputs, LastFit } from "./bundle-inputs.js";
@@ -18,6 +19,7 @@ import { additionsNote } from "./skin-findings.js";
 export interface BundleSummary {
   sha256: string;
   bytes: number;
+  packs: { name: string; sha256: string; bytes: number }[];
   joints: JointData[];
   skin?: SkinData;
   lastFit?: LastFit;
@@ -32,10 +34,12 @@ export interface Bundle {
   summary: BundleSummary;
   /** Absent if the same bytes are already published. Skipping them makes a build with nothing to do quick. */
   glb?: Uint8Array;
+  /** In the order of the summary's. They are absent whenever the .glb is. */
+  packs?: Uint8Array[];
 }
 
 /** The cache keeps only the summary, since the bytes are cheap to assemble again. The bytes are passed to `keep`. */
-const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts; keep(glb: Uint8Array): void }>({
+const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts; keep(files: AssembledFiles): void }>({
   kind: "bundle",
   labels: {
     model: "the model",
@@ -50,13 +54,22 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
     const modelFindings = look.findings.load();
     modelFindings.catch(() => {});
     const withSkin = options.export.skin === "exact" ? withExactSkin : withPlainSkin;
-    const { base, glb, clips, skin, lastFit, findings: skinFindings } = await withSkin(parts, await parts.plainBase());
-    keep(glb);
+    const {
+      base,
+      glb,
+      packs,
+      clips,
+      skin,
+      lastFit,
+      findings: skinFindings,
+    } = await withSkin(parts, await parts.plainBase());
+    keep({ glb, packs });
     const { rig, skeleton } = base;
     return {
       meta: {
         sha256: sha256(glb),
         bytes: glb.length,
+        packs: packNames(clips).map((name, at) => ({ name, sha256: sha256(packs[at]), bytes: packs[at].length })),
         joints: jointData(base),
         skin,
         lastFit,
@@ -68,9 +81,8 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   },
 });
 
-interface Assembled extends Pick<BundleSummary, "skin" | "lastFit" | "findings"> {
+interface Assembled extends Pick<BundleSummary, "skin" | "lastFit" | "findings">, AssembledFiles {
   base: BundleBase;
-  glb: Uint8Array;
   clips: MeasuredClip[];
 }
 
@@ -91,11 +103,13 @@ async function withExactSkin(parts: BundleParts, plainBase: BundleBase): Promise
   const [exact, plain] = await Promise.all([parts.exactSkin(plainBase), parts.assemble(plainBase)]);
   if (!exact) return { base: plainBase, ...plain, findings: [] };
   const { base, errorMetres, isAllMeasured, lastFit, isDraft, findings } = exact;
-  const { glb, clips } = await parts.assemble(base);
+  const { glb, packs, clips } = await parts.assemble(base);
+  const bytesOf = (files: AssembledFiles): number =>
+    files.packs.reduce((sum, pack) => sum + pack.length, files.glb.length);
   const skin = {
     joints: base.skeleton.value.joints.length - plainBase.skeleton.value.joints.length,
     morphs: base.rig.value.morphs.length - plainBase.rig.value.morphs.length,
-    bytes: glb.length - plain.glb.length,
+    bytes: bytesOf({ glb, packs }) - bytesOf(plain),
     errorMm: Math.ceil((errorMetres + Math.max(0, ...clips.map(({ error }) => error.metres))) * 1e6) / 1000,
     draft: isDraft || undefined,
   };
@@ -103,6 +117,7 @@ async function withExactSkin(parts: BundleParts, plainBase: BundleBase): Promise
   return {
     base,
     glb,
+    packs,
     clips,
     skin,
     lastFit,
@@ -112,19 +127,19 @@ async function withExactSkin(parts: BundleParts, plainBase: BundleBase): Promise
 
 export async function makeBundle(
   parts: BundleParts,
-  isPublished: (sha256: string) => Promise<boolean>,
+  isPublished: (summary: BundleSummary) => Promise<boolean>,
 ): Promise<WithFindings<Bundle>> {
   const { cache } = parts.tools;
-  let glb: Uint8Array | undefined;
-  const keep = (bytes: Uint8Array): void => {
-    glb = bytes;
+  let files: AssembledFiles | undefined;
+  const keep = (made: AssembledFiles): void => {
+    files = made;
   };
   const step = summaryStep(undefined, parts.inputs, { parts, keep });
   let { meta: summary } = await cache.run(step);
   // The summary is made again too: if cache entries were evicted, Blender may not give the same bytes twice.
-  if (!glb && !(await isPublished(summary.sha256)))
+  if (!files && !(await isPublished(summary)))
     summary = ((await step.make(cache.keyOf(step))) as Content<BundleSummary>).meta;
-  return { value: { summary, glb }, findings: summary.findings };
+  return { value: { summary, ...files }, findings: summary.findings };
 }
 
 function jointData({ skeleton, rig }: BundleBase): JointData[] {

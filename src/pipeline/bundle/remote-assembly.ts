@@ -7,6 +7,7 @@ import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import { readGlb, writeGlb } from "../../format/glb.js";
 import type { GltfJson } from "../../format/gltf-json.js";
+import { packNames } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import type { AssembledClips, AssemblyTask } from "./assembly-work.js";
 import { cachedInput, type Workers } from "./clip-runner.js";
@@ -17,7 +18,7 @@ interface AssemblyInputs {
   model: PackedModel;
   rig: Digested<Rig>;
   skeleton: Digested<Skeleton>;
-  clips: { name: string; additive: boolean; tracks: Digested<Step<StoredClip>> }[];
+  clips: { name: string; additive: boolean; pack?: string; tracks: Digested<Step<StoredClip>> }[];
   profile: Profile;
 }
 
@@ -39,21 +40,23 @@ const assemblyStep = defineStep<AssemblyInputs, AssembledClips, AssemblyTools>({
       morphNodes: model.value.morphNodes,
       rig: rig.value,
       skeleton: skeleton.value,
-      clips: clips.map(({ name, additive }, index) => ({ name, additive, tracks: inputs[index].key })),
+      clips: clips.map((clip, index) => ({ ...clip, tracks: inputs[index].key })),
       profile,
     };
     return workers.perform({ kind: "assembly", common: null, work, inputs, key });
   },
 });
 
-/** Returns the .glb, and the error of each clip. */
+/** Returns the .glb, the packs, and the error of each clip. */
 export async function assembleRemotely(inputs: AssemblyInputs, tools: AssemblyTools) {
   const { meta, payload } = await tools.cache.run(assemblyStep(undefined, inputs, tools));
   let end = 0;
-  const [json, ...keys] = meta.lengths.map((length) => {
+  const parts = meta.lengths.map((length) => {
     end += length;
     return payload.subarray(end - length, end);
   });
+  const packs = parts.splice(0, packNames(inputs.clips).length);
+  const [json, ...keys] = parts;
   const { binary } = readGlb(inputs.model.value.glb);
-  return { glb: writeGlb(new TextDecoder().decode(json), [binary, ...keys]), errors: meta.errors };
+  return { glb: writeGlb(new TextDecoder().decode(json), [binary, ...keys]), packs, errors: meta.errors };
 }

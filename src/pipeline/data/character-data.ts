@@ -6,7 +6,7 @@ import { warning } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import { gatherFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
-import { FORMAT_VERSION } from "../../format/manifest.js";
+import { formatFor } from "../../format/manifest.js";
 import { bakeStates } from "../../spec/bake-states.js";
 import { bakeCancels } from "../../spec/cancels.js";
 import { type MarkedData, readMarkers } from "../../spec/markers.js";
@@ -51,8 +51,10 @@ export function bakeData(
     const { clips, ownClips } = bakeClips(plan, summary, findings);
     const { states, diagnostics } = bakeStates(settings.states, ownClips, plan.names);
     for (const diagnostic of diagnostics) findings.push(diagnostic);
+    const hashes = summary.packs.map(({ name, sha256 }) => [name, { sha256 }]);
+    const packs = hashes.length > 0 ? Object.fromEntries(hashes) : undefined;
     const data: CharacterData = {
-      formatVersion: FORMAT_VERSION,
+      formatVersion: formatFor([{ packs }]),
       id,
       fps: plan.fps,
       values: { ...settings.values },
@@ -62,6 +64,7 @@ export function bakeData(
       hitReactions: project.spec.hitReactions,
       fidgets: project.spec.fidgets,
       clips: Object.fromEntries(clips),
+      packs,
       states,
     };
     for (const state of settings.states.values())
@@ -95,7 +98,7 @@ function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
     return marked;
   };
 
-  for (const [index, { name, from, settings, reference }] of plan.clips.entries()) {
+  for (const [index, { name, from, settings, reference, pack }] of plan.clips.entries()) {
     const { frames, loopStart, errorMm, rootMotion, contacts, sync } = summary.clips[index];
     const marked = authoredOf(name);
     clips.set(name, {
@@ -108,6 +111,7 @@ function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
       rootMotion,
       contacts,
       sync,
+      pack,
     });
     ownClips.set(name, { name, frames, marked });
   }

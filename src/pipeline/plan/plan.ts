@@ -5,6 +5,7 @@ import type { CharacterSource } from "../sources/common/source.js";
 import { asymmetryFindings } from "./clip-baking.js";
 import { deriveClips } from "./derive-clips.js";
 import { clipNames, nameClips } from "./name-clips.js";
+import { packClips } from "./pack-clips.js";
 import { loopForOwnStates, planPlayedClips } from "./plan-clips.js";
 import type { PlannedClip, PlanRules } from "./planned-clip.js";
 
@@ -29,6 +30,6 @@ export function planCharacter(source: CharacterSource, rules: PlanRules): Promis
     const derived = deriveClips(rules.settings, played, settingsOf, names);
     const clips = loopForOwnStates(rules.settings.states, derived, names, findings);
     findings.push(...asymmetryFindings(source.rig.nodes, clips, rules.settings.toleranceMetres));
-    return { fps, names, clips };
+    return { fps, names, clips: packClips(rules.settings, clips, names, findings) };
   });
 }

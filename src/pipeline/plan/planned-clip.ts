@@ -13,7 +13,7 @@ export interface PlanRules {
   project: Pick<Project, "spec" | "limits">;
   settings: Pick<
     CharacterSettings,
-    "names" | "clips" | "states" | "retime" | "controller" | "toleranceMetres" | "placeOf"
+    "names" | "clips" | "packs" | "states" | "retime" | "controller" | "toleranceMetres" | "placeOf"
   >;
 }
 
@@ -29,6 +29,8 @@ export interface PlannedClip extends NamedClip, ClipFrames {
   origin: string;
   /** How many times the motion is mirrored along that chain. */
   mirrorings: number;
+  /** The pack that holds its keys, if the bundle does not. */
+  pack?: string;
   /** Present on an additive clip. */
   reference?: AdditiveData["reference"];
 }

@@ -5,7 +5,7 @@ import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isInside } from "../../config/paths.js";
-import { MANIFEST_NAME } from "../../format/manifest.js";
+import { gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
 import { Publisher } from "../../output/publish/publisher.js";
 
 // The path goes through the package's root, so that it finds the same folder from src and from dist.
@@ -25,7 +25,7 @@ export function pageFiles(): Map<string, string> {
  */
 export async function publishedFile(out: string, path: string): Promise<string | undefined> {
   const entries = path === MANIFEST_NAME ? undefined : [...(await new Publisher(out, false).entries()).values()];
-  if (entries && !entries.some(({ bundle, data }) => bundle.path === path || data.path === path)) return undefined;
+  if (entries && !entries.flatMap(gameFilesOf).some((file) => file.path === path)) return undefined;
   try {
     const [folder, file] = await Promise.all([realpath(out), realpath(resolve(out, path))]);
     return isInside(folder, file) ? file : undefined;

@@ -92,6 +92,8 @@ func _update(character: ClipwrightCharacter, with_bundle: bool, tries: int = 0) 
 	if not _source.characters.has(character.id):
 		return _fail(Names.unknown(_source.manifest_path, "character", character.id, _source.characters.keys()))
 	var entry: Dictionary = _source.characters[character.id]
+	if with_bundle and entry.has("packs"):
+		return _fail("%s has packs, which this add-on cannot load. Build it without them." % character.id)
 	var needs_glb: bool = with_bundle and (not character._bundle or entry.bundle != character._entry.bundle)
 	if needs_glb or entry.data != character._entry.get("data", {}):
 		var text: PackedByteArray = _source.read_checked(entry.data)

@@ -55,7 +55,11 @@ export function bundleHash({ character }: ThreeCharacter): string {
 
 /** Each build gets its own library, so that the previous build stays unchanged for the ghost. */
 async function load(id: string): Promise<ThreeCharacter> {
-  const library = await openLibrary(MANIFEST_URL, { meshoptDecoder: MeshoptDecoder, onStale: () => {} });
+  const library = await openLibrary(MANIFEST_URL, {
+    meshoptDecoder: MeshoptDecoder,
+    onStale: () => {},
+    allPacks: true,
+  });
   return loadCharacter(library, id, { configureLoader: leaveOutClips });
 }
 

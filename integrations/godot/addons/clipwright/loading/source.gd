@@ -2,7 +2,7 @@
 extends RefCounted
 ## The files beside one manifest. A read that fails gives nothing, and leaves its reason in `error`.
 
-const FORMAT_VERSION: int = 1
+const FORMAT_VERSION: int = 2
 
 var manifest_path: String
 var manifest_bytes: PackedByteArray
@@ -56,8 +56,8 @@ func parse_versioned(bytes: PackedByteArray, path: String) -> Dictionary:
 	var version: Variant = json.data.get("formatVersion") if is_object else null
 	if version is not float:
 		error = "%s was not written by Clipwright." % path
-	elif version != FORMAT_VERSION:
-		error = "%s is in format %d, and this add-on reads %d. Update the add-on." % [path, version, FORMAT_VERSION]
+	elif version < 1 or version > FORMAT_VERSION:
+		error = "%s is in format %d, and this add-on reads up to %d. Update the add-on." % [path, version, FORMAT_VERSION]
 	else:
 		return json.data
 	return {}
