@@ -12,6 +12,7 @@ export function formatFor(holders: readonly { packs?: object }[]): FormatVersion
 }
 
 export const MANIFEST_NAME = "manifest.json";
+export const PACKS_FOLDER = "packs";
 
 export interface FileEntry {
   /** Relative to the manifest, with forward slashes. Not URL-encoded. */

@@ -1,7 +1,7 @@
-import type { Pack, TargetedCurve } from "../format/pack.js";
 import { type CharacterData, HIT_DIRECTIONS, type HitReactionData, type WindowData } from "../format/character-data.js";
 import type { GameData } from "../format/combat-data.js";
 import type { CharacterEntry } from "../format/manifest.js";
+import type { Pack, TargetedCurve } from "../format/pack.js";
 import type { Box, BoxBuffer } from "../format/state-boxes.js";
 import type { Bundle, PoseLayout } from "./bundle.js";
 import { noPoses, RuntimeError, unknownName } from "./errors.js";

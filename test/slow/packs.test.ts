@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { AnimationMixer, type Mesh, Vector3 } from "three";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { diffOutputs } from "../../src/index.js";
+import { diffOutputs } from "../../src/commands/diff/diff-outputs.js";
 import { type LibraryOptions, openLibrary } from "../../src/runtime/index.js";
 import { loadCharacter } from "../../src/three/index.js";
 import { withoutTextures } from "../support/against-mixer.js";
@@ -19,8 +19,20 @@ import { gltfErrors } from "../support/validate-gltf.js";
 function figure({ degrees = 60, isOtherBody = false } = {}): Promise<Uint8Array> {
   const made = new Figure();
   const animation = made.document.createAnimation("Bow");
-  made.key(made.head, "rotation", [0, 0.3, 1], [0, degrees, 10].flatMap((angle) => turn([1, 0, 0], angle)), { animation, interpolation: "LINEAR" });
-  made.key(made.spine, "rotation", [0, 0.5, 1], [90, 100, 95].flatMap((angle) => turn([0, 1, 0], angle)), { animation });
+  made.key(
+    made.head,
+    "rotation",
+    [0, 0.3, 1],
+    [0, degrees, 10].flatMap((angle) => turn([1, 0, 0], angle)),
+    { animation, interpolation: "LINEAR" },
+  );
+  made.key(
+    made.spine,
+    "rotation",
+    [0, 0.5, 1],
+    [90, 100, 95].flatMap((angle) => turn([0, 1, 0], angle)),
+    { animation },
+  );
   if (isOtherBody) {
     made.hat.dispose();
     made.body.getMesh()?.listPrimitives()[0].getAttribute("POSITION")?.setElement(2, [0.1, 1.75, 0]);
@@ -145,7 +157,10 @@ test("hot reload and diff follow a packed clip, and a lost pack is written again
 
 test.skipIf(!REDIS)("shards and a queue give the same files", async () => {
   const { root, out, clipwright } = await project("{ bows: [Bow], waves: [Wave] }");
-  writeFiles(root, { "characters/rival/rival.glb": await figure({ isOtherBody: true }), "characters/rival/character.yaml": "packs: { bows: [Bow] }" });
+  writeFiles(root, {
+    "characters/rival/rival.glb": await figure({ isOtherBody: true }),
+    "characters/rival/character.yaml": "packs: { bows: [Bow] }",
+  });
   await clipwright("build");
   for (const share of [1, 2]) await clipwright("build", "--shard", `${share}/2`, "--out", `s${share}`);
   expect((await clipwright("merge", "s1", "s2", "--out", "merged")).status).toBe(0);
@@ -176,7 +191,8 @@ test.skipIf(!CHROMIUM)("a page fetches a pack only when it asks, and then plays 
     await hero.character.loadPack("bows");
     instance.player.play("Bow");
     instance.update(0.3);
-    window.seen = [before, fetches(), Math.round(instance.object.getObjectByName("head").rotation.x * 180 / Math.PI)];`,
+    const { elements } = instance.object.getObjectByName("head").matrix;
+    window.seen = [before, fetches(), Math.round(Math.atan2(elements[6], elements[5]) * 180 / Math.PI)];`,
   );
   expect(seen).toEqual([0, 1, 60]);
 });

@@ -9,6 +9,7 @@ import {
   type FileEntry,
   filesOf,
   MANIFEST_NAME,
+  PACKS_FOLDER,
 } from "../../format/manifest.js";
 import type { Change } from "./journal.js";
 import { BlockedFile } from "./journal.js";
@@ -55,7 +56,6 @@ export interface Copy {
 }
 
 const HASH_IN_NAME = 16;
-const PACKS_FOLDER = "packs";
 const BYTE_ORDER_MARK = "\ufeff";
 
 /** Changes an output folder and its manifest. */
