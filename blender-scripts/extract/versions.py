@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 from numpy.typing import NDArray
 
 from .geometry import read_array
@@ -136,6 +137,11 @@ def make_booleans_repeatable() -> None:
         for cutter in (boolean.object, *(boolean.collection.all_objects if boolean.collection else ())):
             if cutter and cutter.type == "MESH" and not cutter.material_slots:
                 cutter.data.materials.append(None)
+
+
+def mend_gltf_importer() -> None:
+    """Blender 3.4's importer uses a name that numpy 1.24 lacks, and Debian ships those two together."""
+    vars(np).setdefault("bool", np.bool_)
 
 
 def exporter_options() -> set[str]:

@@ -7,7 +7,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import { displayPath } from "../config/paths.js";
 import { type Diagnostic, note, warning } from "../diagnostics/diagnostic.js";
 import { failure, systemCode } from "../diagnostics/failure.js";
-import { list, suggest } from "../diagnostics/wording.js";
+import { list, quoted, suggest } from "../diagnostics/wording.js";
 import { type CompileRequest, readAndPlan } from "../pipeline/compile.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 import { type ActionMiss, type ActionToSave, saveActions } from "../pipeline/sources/blend/save-actions.js";
@@ -77,6 +77,7 @@ async function save(
     await copyFile(draft, path, constants.COPYFILE_EXCL);
     const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
     findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));
+    findings.push(...actions.filter(({ motion }) => motion.objects.length > 0).map(objectsWarning));
     findings.push(...settingsToChange(request, source.files[0].path, saved));
     return saved;
   } catch (thrown) {
@@ -144,4 +145,9 @@ function missWarning({ name, bone, metres }: SavedAction): Diagnostic {
   const message = `The action leaves "${bone}" ${(metres * 1000).toFixed(1)} mm from where the clip has it.`;
   const fix = "A connected bone cannot leave its parent's tail, and keys cannot shear a bone. Check it as you polish.";
   return warning("over-tolerance", message, fix, { clip: name, bone });
+}
+
+function objectsWarning({ name, motion }: ActionToSave): Diagnostic {
+  const message = `The action has no keys for ${list(quoted(motion.objects))}, which the library's clip places.`;
+  return warning("channel-lost", message, "Key them in the new file, if they should move.", { clip: name });
 }

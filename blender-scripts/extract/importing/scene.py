@@ -4,6 +4,7 @@ import traceback
 
 import bpy
 
+from .. import versions
 from ..protocol.answers import RefusalError
 from ..protocol.importing import ImportedTake, Importing
 from .takes import set_frame_rate
@@ -34,6 +35,7 @@ def import_source(path: str, importing: Importing) -> list[ImportedTake]:
 def _import_gltf(path: str, importing: Importing) -> list[ImportedTake]:
     """For saving a glTF character as a .blend file. A build reads glTF without Blender."""
     set_frame_rate(importing["fps"] or bpy.context.scene.render.fps)
+    versions.mend_gltf_importer()
     bpy.ops.import_scene.gltf(filepath=path)
     return []
 

@@ -18,7 +18,7 @@ export function boxesOf({ inspection }: BlendSource, { placements }: SourceRig):
   );
 }
 
-export function boxesKeyedIn({ source: { inspection }, parts }: FoundClip): string[] {
+export function boxesKeyedIn({ source: { inspection }, parts }: Pick<FoundClip, "source" | "parts">): string[] {
   const keyed = parts.flatMap(({ part }) => (part.curveCount > 0 ? part.owners : []));
   const names = inspection.owners.filter(({ id }) => keyed.includes(id)).map(({ name }) => name);
   return inspection.objects.flatMap(({ name, box }) => (box && names.includes(name) ? name : []));

@@ -10,6 +10,11 @@ import type { FoundClip } from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 
 /** A clip that is built, with its name in the game. */
+interface KeyingClip {
+  name: string;
+  found: Pick<FoundClip, "source" | "parts">;
+}
+
 interface BuiltClip {
   name: string;
   found: FoundClip;
@@ -35,7 +40,7 @@ const WHY_IGNORED: Record<ActionPart["ignored"][string], string> = {
 /** Values for the channels that have no safe default, and that other clips key but this clip does not. */
 export function heldValues(
   unkeyed: Chooser["settings"]["unkeyed"],
-  found: Pick<FoundClip, "source" | "parts">,
+  found: KeyingClip["found"],
 ): Record<string, number> {
   const keyed = new Set(found.parts.flatMap(({ part }) => part.keysHeld));
   const labels = Object.keys(found.source.inspection.savedValues).filter((label) => !keyed.has(label));
@@ -56,10 +61,16 @@ function withoutIndex(label: string): string {
   return label.replace(/\[\d+\]$/, "");
 }
 
-export function reportKeys(chooser: Chooser, clips: readonly BuiltClip[]): void {
-  for (const source of new Set(clips.map(({ found }) => found.source))) {
+/** `given` are the clips from libraries, which play on the model and key none of its channels. */
+export function reportKeys(chooser: Chooser, clips: readonly BuiltClip[], given: readonly KeyingClip[]): void {
+  for (const source of new Set([...clips, ...given].map(({ found }) => found.source))) {
     const own = clips.filter(({ found }) => found.source === source);
-    reportHeld(chooser, source, own);
+    reportHeld(
+      chooser,
+      source,
+      own,
+      given.filter(({ found }) => found.source === source),
+    );
     reportIgnored(chooser, source, own);
     reportUnpaired(chooser, source, own);
   }
@@ -118,10 +129,18 @@ function holdersOf(paths: readonly string[]): string[] {
   return [...new Set(paths.map((path) => BONE_IN_PATH.exec(path)?.[1] ?? path))];
 }
 
-function reportHeld(chooser: Chooser, source: BlendSource, clips: readonly BuiltClip[]): void {
+function reportHeld(
+  chooser: Chooser,
+  source: BlendSource,
+  own: readonly KeyingClip[],
+  given: readonly KeyingClip[],
+): void {
   const { savedValues } = source.inspection;
   const loose = Object.keys(savedValues).filter((label) => pinned(chooser.settings.unkeyed, label) === undefined);
   for (const [property, labels] of groupBy(loose, withoutIndex)) {
+    // Given poses override the rig's own channels, and an imported file has no playhead that its values could follow.
+    const isSettled = property.startsWith(`${source.armature.name}: `) || source.file.document.importing;
+    const clips = isSettled ? own : [...own, ...given];
     // A keyed hitbox is off in the clips that have no key for it, so its values there do not matter.
     const hitbox = source.inspection.objects.find(
       ({ name, box }) => box && name.startsWith("HIT_") && property.startsWith(`${name}: `),

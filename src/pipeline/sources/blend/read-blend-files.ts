@@ -59,7 +59,10 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
         return own ? [{ name, found: own }] : [];
       });
       const chooser: Chooser = { ...reader, findings: [] };
-      reportKeys(chooser, clips);
+      const given = built.flatMap(({ name, source }) =>
+        source.given ? [{ name, found: { source: model, parts: [] } }] : [],
+      );
+      reportKeys(chooser, clips, given);
       for (const source of new Set(clips.map((clip) => clip.found.source))) {
         reportRestPoses(chooser, source, model, rig);
         const own = clips.map((clip) => clip.found).filter((clip) => clip.source === source);
