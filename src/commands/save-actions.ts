@@ -10,9 +10,8 @@ import { failure, systemCode } from "../diagnostics/failure.js";
 import { list, quoted, suggest } from "../diagnostics/wording.js";
 import { type CompileRequest, readAndPlan } from "../pipeline/compile.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
-import { type ActionMiss, type ActionToSave, saveActions } from "../pipeline/sources/blend/save-actions.js";
 import { isBlend } from "../pipeline/sources/discovery/formats.js";
-import { findSourceFiles } from "../pipeline/sources/discovery/source-files.js";
+import { type ActionMiss, type ActionToSave, saveActions } from "../pipeline/sources/save-actions.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
@@ -66,14 +65,12 @@ async function save(
   const actions = chooseActions(plan.clips, clips);
   // A glTF file has no frame rate, so it is imported at the game's.
   const project = { ...request.project, spec: { ...request.project.spec, fps: plan.fps } };
-  const reader = { character, project, settings, ...tools, findings: [] };
-  const { listed } = await findSourceFiles(reader);
 
   // Blender makes its paths relative to the file that it saves, so that file is put beside the wanted one.
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
   await mkdir(dirname(path), { recursive: true });
   try {
-    const misses = await saveActions(reader, listed, source, actions, draft);
+    const misses = await saveActions({ character, project, settings }, tools, source, actions, draft);
     await copyFile(draft, path, constants.COPYFILE_EXCL);
     const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
     findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));

@@ -1,7 +1,7 @@
 /** Has Blender save a copy of the model, with given motion as its actions. */
 
 import type { NamedFrame } from "../../../blender/jobs.js";
-import type { CharacterSource, GivenMotion } from "../common/source.js";
+import type { GivenMotion, SourceRig } from "../common/source.js";
 import type { BlendReader } from "./blend-reader.js";
 import { forBlender, frameRatio } from "./given-poses.js";
 import { heldValues } from "./key-findings.js";
@@ -28,16 +28,12 @@ export interface ActionMiss {
 
 const FIRST_FRAME = 1;
 
-/** A model of any format is opened, or imported, by Blender. */
-export async function saveActions(
-  request: Omit<BlendReader, "files">,
-  listed: BlendReader["files"]["listed"],
-  { rig, files: [{ path: modelPath }] }: CharacterSource,
+export async function writeActions(
+  reader: BlendReader,
+  rig: SourceRig,
   actions: readonly ActionToSave[],
   path: string,
 ): Promise<ActionMiss[]> {
-  const files = { own: [modelPath], listed: new Map([...listed].filter(([each]) => each === modelPath)) };
-  const reader = { ...request, files };
   const { model } = await openSources(reader);
   const fingerprints = model.inspection.model;
   const textures = fingerprints?.images.flatMap(({ content }) => content.shapingFiles) ?? [];
