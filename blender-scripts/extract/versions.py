@@ -141,7 +141,8 @@ def make_booleans_repeatable() -> None:
 
 def mend_gltf_importer() -> None:
     """Blender 3.4's importer uses a name that numpy 1.24 lacks, and Debian ships those two together."""
-    vars(np).setdefault("bool", np.bool_)
+    if "bool" not in vars(np):
+        np.bool = np.bool_
 
 
 def exporter_options() -> set[str]:
