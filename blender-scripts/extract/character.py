@@ -1,8 +1,8 @@
 """Puts one character in the emptied scene, and resets whatever depends on how the file was left when it was saved."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import bpy
@@ -20,6 +20,7 @@ from .drawn import draws, instanced_objects, shading_blocks, users_by_material
 from .given_playback import GivenPlayback
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
+from .props import RestValue, is_transform, new_stand_in, resting_transform
 from .protocol.jobs import CharacterMembers, GivenTake, Take
 from .uv_warps import UvWarps
 from .visibility import (
@@ -49,16 +50,12 @@ class HeldChannel(NamedTuple):
     at_rest: float
 
 
-class LookDefault(NamedTuple):
-    value: float
-    is_safe: bool
-
-
 class PreparedCharacter:
     def __init__(self, opened: OpenFile, members: CharacterMembers) -> None:
         by_id = {item.name_full: item for item in bpy.data.objects}
         self.scene = opened.scene
-        self.rig = by_id[members["armature"]]
+        self.is_prop = members["armature"] is None
+        self.rig = by_id[members["armature"]] if members["armature"] else new_stand_in()
         # When the character is the victim of a throw, its poses are relative to this bone of the attacker.
         self.attacker = by_id[members["origin"]["armature"]] if members["origin"] else None
         self.origin_bone = members["origin"]["bone"] if members["origin"] else None
@@ -94,7 +91,8 @@ class PreparedCharacter:
 
         self._switches = objects_read_as_switches(self.owners)
         redirect_hiding([*self.hidable, *self._switches, *self.instanced], self.owners)
-        self.binder = ActionBinder(self.rig, self.owners)
+        # No action was made for a stand-in.
+        self.binder = ActionBinder(self.rig, self.owners[1:] if self.is_prop else self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
         # When actions are borrowed from another file, this file's own actions are not clips. They are still bound,
@@ -110,8 +108,8 @@ class PreparedCharacter:
         self.reset_channels: dict[tuple[Any, Channel], str | None] = {}
         self.saved_playback = {owner: playback.stop_playback(owner) for owner in self.owners}
         self.held: dict[str, HeldChannel] = {}
-        # The curves of each channel of a material or of visibility, and the values that they gave it.
-        self._look_defaults: list[tuple[list[Any], LookDefault]] = []
+        # For each channel whose value at rest comes from its keys: how to work that out, and what it gave.
+        self._keyed_rests: list[tuple[Callable[[], RestValue], RestValue]] = []
         self._given: GivenPlayback | None = None
         self.keyed_properties = self._reset_keyed_channels(every)
 
@@ -136,7 +134,7 @@ class PreparedCharacter:
 
     def has_same_defaults(self) -> bool:
         """Tells whether the keys, which may have been edited, would still give the prepared values."""
-        return all(_look_default(curves) == default for curves, default in self._look_defaults)
+        return all(find_rest() == rest for find_rest, rest in self._keyed_rests)
 
     def evaluate_at_rest(self) -> Any:
         """Evaluates the rest pose. This also overwrites each driven value, which was saved at the playhead's frame."""
@@ -218,6 +216,8 @@ class PreparedCharacter:
                         found.write(is_hidden_by_default(owner))
                     elif bound.elsewhere is None and (is_hiding or self._only_shades(owner, channel[0])):
                         self._reset_look(owner, channel, found, every)
+                    elif bound.elsewhere is None and self.is_prop and is_transform(owner, channel[0]):
+                        self._reset_transform(owner, channel, found, every)
                     elif bound.elsewhere is None:
                         self._reset(owner, channel, found, bound)
         return keyed
@@ -229,15 +229,25 @@ class PreparedCharacter:
         return path == "color" or path.startswith(tuple(warps))
 
     def _reset_look(self, owner: Any, channel: Channel, found: Property, every: list[BoundPart]) -> None:
-        own = (bound for bound in every if owner in bound.owners and bound.elsewhere is None)
-        curves = [_curve_of(bound, channel) for bound in own if channel in bound.part.channels]
-        default = _look_default(curves)
-        self._look_defaults.append((curves, default))
-        label = None if default.is_safe else channel_label(owner, channel, found)
+        curves = [_curve_of(bound, channel) for bound in _parts_keying(owner, channel, every)]
+        self._reset_from_keys(owner, channel, found, partial(_resting_look, curves))
+
+    def _reset_transform(self, owner: Any, channel: Channel, found: Property, every: list[BoundPart]) -> None:
+        path, index = channel
+        parts = (bound.part for bound in _parts_keying(owner, channel, every))
+        curves = [[curve for curve in part.curves if curve.data_path == path] for part in parts]
+        self._reset_from_keys(owner, channel, found, partial(resting_transform, curves, index))
+
+    def _reset_from_keys(
+        self, owner: Any, channel: Channel, found: Property, find_rest: Callable[[], RestValue]
+    ) -> None:
+        rest = find_rest()
+        self._keyed_rests.append((find_rest, rest))
+        label = None if rest.is_safe else channel_label(owner, channel, found)
         if label:
-            self.held[label] = HeldChannel(found, found.read(), default.value)
+            self.held[label] = HeldChannel(found, found.read(), rest.value)
         self.reset_channels[owner, channel] = label
-        found.write(default.value)
+        found.write(rest.value)
 
     def _reset(self, owner: Any, channel: Channel, found: Property, bound: BoundPart) -> None:
         value = found.safe_default()
@@ -272,10 +282,14 @@ class PreparedCharacter:
                 item.show_only_shape_key = False
 
 
-def _look_default(curves: list[Any]) -> LookDefault:
+def _parts_keying(owner: Any, channel: Channel, every: list[BoundPart]) -> Iterator[BoundPart]:
+    return (each for each in every if owner in each.owners and each.elsewhere is None and channel in each.part.channels)
+
+
+def _resting_look(curves: list[Any]) -> RestValue:
     """If every action starts and ends on one value, as a flash or a blink does, that is the value in other clips."""
     ends = [curve.evaluate(frame) for curve in curves for frame in curve.range()]
-    return LookDefault(ends[0], len(set(ends)) == 1)
+    return RestValue(ends[0], len(set(ends)) == 1)
 
 
 def _curve_of(bound: BoundPart, channel: Channel) -> Any:

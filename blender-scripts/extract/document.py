@@ -23,6 +23,8 @@ class OpenFile:
     time_stretch: float = 1
     in_scene: set[str] = field(default_factory=set)
     in_rendered_collections: set[str] = field(default_factory=set)
+    # Without what is only instanced, or only in collections that every view layer excludes.
+    in_view_layers: set[str] = field(default_factory=set)
     # Maps a library's name to the path that the file stores, and the path at which Blender looked for it.
     libraries: dict[str, tuple[str, str]] = field(default_factory=dict)
     borrowed: list[Any] | None = None
@@ -90,6 +92,8 @@ def _relocate_libraries(found: dict[str, str], copies: SourceCopies, opened: Ope
 def _empty_scene(opened: OpenFile) -> None:
     scene = bpy.context.scene
     _note_members(scene.collection, opened, rendered=True)
+    for layer in scene.view_layers:
+        _note_ticked(layer.layer_collection, opened)
     for child in list(scene.collection.children):
         scene.collection.children.unlink(child)
     for item in list(scene.collection.objects):
@@ -112,3 +116,10 @@ def _note_members(collection: Any, opened: OpenFile, rendered: bool) -> None:
             _note_members(item.instance_collection, opened, rendered)
     for child in collection.children:
         _note_members(child, opened, rendered)
+
+
+def _note_ticked(layer_collection: Any, opened: OpenFile) -> None:
+    if not layer_collection.exclude:
+        opened.in_view_layers.update(item.name_full for item in layer_collection.collection.objects)
+    for child in layer_collection.children:
+        _note_ticked(child, opened)

@@ -1,5 +1,7 @@
 """Lists the drivers that Blender has failed to run."""
 
+from typing import Any
+
 from .character import PreparedCharacter
 from .dependencies import drivers_of
 from .owners import owner_name
@@ -23,3 +25,11 @@ def invalid_drivers(character: PreparedCharacter) -> list[InvalidDriver]:
         for curve in drivers_of(block)
         if not curve.driver.is_valid and not curve.mute and find_property(block, (curve.data_path, curve.array_index))
     ]
+
+
+def reads_frame(curve: Any) -> bool:
+    """Tells whether the driver changes as the timeline plays, with no action."""
+    driver = curve.driver
+    paths = (target.data_path for variable in driver.variables for target in variable.targets)
+    in_expression = driver.type == "SCRIPTED" and "frame" in driver.expression
+    return not curve.mute and (in_expression or any(path.startswith("frame_") for path in paths))

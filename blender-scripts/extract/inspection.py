@@ -18,7 +18,7 @@ from .character import PreparedCharacter, channel_label
 from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
 from .dependencies import constraints_of, drivers_of, linked_blocks, skinning_armatures, with_dependencies
-from .drivers import invalid_drivers
+from .drivers import invalid_drivers, reads_frame
 from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
 from .live_values import LiveValues
 from .lost_channels import lost_channels
@@ -138,6 +138,7 @@ def _describe_owner(character: PreparedCharacter, owner: Any) -> OwnerFacts:
         "onlyDeforms": owner not in character.movers,
         "onlyShades": owner in character.shading,
         "skinsObjects": is_armature and any(owner in skinning_armatures(item) for item in bpy.data.objects),
+        "followsFrame": any(map(reads_frame, drivers_of(owner))),
         "active": playback.describe_active_action(saved),
         "mixing": repr(list(saved.mixing.values())),
         "tracks": playback.describe_tracks(owner, saved),

@@ -75,7 +75,10 @@ def _describe_object(item: Any, opened: OpenFile) -> SurveyedObject:
         "linked": bool(item.library or item.override_library),
         "vertices": len(item.data.vertices) if item.type == "MESH" else 0,
         "inScene": item.name_full in opened.in_scene,
+        "inViewLayer": item.name_full in opened.in_view_layers,
         "rendered": item.name_full in opened.in_rendered_collections and can_be_rendered(item),
+        "isAnimated": _is_animated(item),
+        "hasArmatureModifier": any(modifier.type == "ARMATURE" for modifier in item.modifiers),
         "parent": item.parent.name_full if item.parent else None,
         "parentBone": _parent_bone(item),
         "skinnedTo": [armature.name_full for armature in skinning_armatures(item)],
@@ -93,6 +96,11 @@ def _has_faces(item: Any) -> bool:
     if item.type == "CURVE":
         return bool(data.bevel_depth or data.bevel_object or data.extrude) or data.dimensions == "2D"
     return item.type in GEOMETRY_TYPES
+
+
+def _is_animated(item: Any) -> bool:
+    blocks = (item, getattr(item.data, "shape_keys", None))
+    return bool(item.constraints) or any(block and block.animation_data for block in blocks)
 
 
 def _parent_bone(item: Any) -> str | None:

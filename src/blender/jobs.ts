@@ -85,7 +85,8 @@ export interface JoinedArmature {
 
 /** The objects that make the character, by id. An id is a name that also tells libraries apart. */
 export interface CharacterMembers {
-  armature: string;
+  /** Null for a prop, for which Blender makes an armature with no bones. */
+  armature: string | null;
   joined: JoinedArmature[];
   objects: string[];
   /** For the victim of a throw: the attacker's bone that poses are relative to. */

@@ -1,5 +1,5 @@
 import { type Body, type BodyPart, otherSides, recogniseBody } from "../clip/body-parts.js";
-import type { Rig } from "../clip/rig.js";
+import { hasBones, type Rig } from "../clip/rig.js";
 import { affine, transformPoint, type Vector3 } from "../math/affine.js";
 import { CannotRun } from "./check.js";
 
@@ -30,15 +30,17 @@ export class Anatomy {
     named: Body,
   ) {
     this.body = recogniseBody(rig.nodes, named);
-    const bones = [...rig.nodes.keys()].filter((node) => rig.nodes[node].kind === "bone");
+    // A prop's objects serve as its bones, and each is as long as it reaches.
+    const isProp = !hasBones(rig.nodes);
+    const bones = [...rig.nodes.keys()].filter((node) => rig.nodes[node].kind === (isProp ? "object" : "bone"));
     // The root bone often deforms by default. It lies along the floor and says nothing about the body, so it is left
     // out.
     const moving = bones.filter((node) => deforming.includes(node) && !/^root$/i.test(rig.nodes[node].name));
-    const nodes = moving.length > 0 ? moving : bones;
+    const nodes = moving.length > 0 && !isProp ? moving : bones;
     const twins = otherSides(nodes.map((node) => rig.nodes[node].name));
     this.landmarks = nodes.flatMap((node, index) => {
-      const { name: bone, length } = rig.nodes[node];
-      return [0, length].map((offset, end) => ({ bone, node, offset, twin: twins[index] * 2 + end }));
+      const { name: bone, length, reach } = rig.nodes[node];
+      return [0, isProp ? reach : length].map((offset, end) => ({ bone, node, offset, twin: twins[index] * 2 + end }));
     });
     const [width, height, depth] = sizeOf(this.landmarks.map(({ node, offset }) => this.restPoint(node, offset)));
     this.height = Math.max(height, Math.max(width, depth) * LEAST_HEIGHT_OF_LENGTH) || 1;

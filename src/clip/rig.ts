@@ -62,6 +62,11 @@ export function nodeNamed(nodes: readonly RigNode[], name: string): number {
   return bone >= 0 ? bone : nodes.findIndex((node) => node.name === name);
 }
 
+/** A prop has none. Its root is a node that stays on the origin, and its other nodes are objects. */
+export function hasBones(nodes: readonly RigNode[]): boolean {
+  return nodes.some(({ kind }) => kind === "bone");
+}
+
 /** The node's ancestors, from its parent up to the root. */
 export function ancestorsOf(nodes: readonly { parent: number }[], index: number): number[] {
   const ancestors: number[] = [];

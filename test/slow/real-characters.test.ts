@@ -41,7 +41,6 @@ const REFUSED: Record<string, Record<string, RegExp>> = {
   "4.3": { ...tooNew(...SAVED_BY_5), ...THREE_RIGS },
   "5.2": {
     ...THREE_RIGS,
-    "27_apply_modifier_with_shapekeys": /no armature.*Rig the character/,
     "n64-avanto-guy": /crashed while opening.*version that saved the file/,
   },
 };

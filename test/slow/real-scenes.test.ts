@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { removeFolder, runScript, temporaryFolder } from "../support/blender.js";
@@ -28,7 +28,6 @@ describe.each(["3.4", "4.3", "5.2"] as const)("scenes after public bug reports, 
 
     beforeAll(async () => {
       await runScript(join(characters, "../faults/scenes.py"), [join(root, "characters")], { blender });
-      rmSync(join(root, "characters/rigid_only.blend"));
       ids = readdirSync(join(root, "characters")).map((name) => name.replace(".blend", ""));
       built = await cli("build");
     });
@@ -76,6 +75,10 @@ describe.each(["3.4", "4.3", "5.2"] as const)("scenes after public bug reports, 
       expect(built.findings("camera_on_bone").map(({ message }) => message)).toEqual([
         expect.stringContaining('"Eye"'),
       ]);
+    });
+
+    test("a door with no armature opens", async () => {
+      expect((await open("rigid_only")).at("Open", 13, "Door", 1)).toEqual(near(0, Math.cos(1), Math.sin(1)));
     });
 
     test("clips have their whole length", async () => {

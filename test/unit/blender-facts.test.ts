@@ -105,6 +105,7 @@ describe("an inspection", () => {
       onlyDeforms: false,
       isAttacker: false,
       skinsObjects: false,
+      followsFrame: false,
       ...facts,
     }));
     expect(interpret({ owners }).owners.map((owner) => owner.onlyPlaysAlong)).toEqual([false, true, true, true, false]);

@@ -123,6 +123,7 @@ class OwnerFacts(TypedDict):
     onlyDeforms: bool
     onlyShades: bool
     skinsObjects: bool
+    followsFrame: bool
     active: ActiveAction | None
     mixing: str
     tracks: list[NlaTrack]

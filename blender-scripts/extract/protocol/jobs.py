@@ -65,7 +65,7 @@ class JoinedArmature(TypedDict):
 
 
 class CharacterMembers(TypedDict):
-    armature: str
+    armature: str | None
     joined: list[JoinedArmature]
     objects: list[str]
     origin: Origin | None

@@ -39,7 +39,10 @@ class SurveyedObject(TypedDict):
     linked: bool
     vertices: int
     inScene: bool
+    inViewLayer: bool
     rendered: bool
+    isAnimated: bool
+    hasArmatureModifier: bool
     parent: str | None
     parentBone: str | None
     skinnedTo: list[str]

@@ -130,6 +130,8 @@ const ownerSchema = z.strictObject({
   onlyShades: z.boolean(),
   /** The owner is an armature that is not joined to the rig, and some object in the file is skinned to it. */
   skinsObjects: z.boolean(),
+  /** One of its drivers reads the scene's frame. */
+  followsFrame: z.boolean(),
   active: z.strictObject({ action: z.string(), slot: z.string().nullable() }).nullable(),
   /** The influence, blend type and extrapolation of the active action, as text that is only compared. */
   mixing: z.string(),

@@ -37,8 +37,14 @@ const objectSchema = z.strictObject({
   linked: z.boolean(),
   vertices: z.number(),
   inScene: z.boolean(),
+  /** It is in a ticked collection of the scene, and not only in one that is instanced. */
+  inViewLayer: z.boolean(),
   /** It renders, or a key or a driver may make it. */
   rendered: z.boolean(),
+  /** It has constraints, or it or its shape keys have animation data. */
+  isAnimated: z.boolean(),
+  /** Even one that names no armature counts. */
+  hasArmatureModifier: z.boolean(),
   parent: z.string().nullable(),
   parentBone: z.string().nullable(),
   skinnedTo: z.array(z.string()),

@@ -1,6 +1,6 @@
 import type { Body } from "../../clip/body-parts.js";
 import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
-import type { RigNode } from "../../clip/rig.js";
+import { ancestorsOf, hasBones, type RigNode } from "../../clip/rig.js";
 import type { ClipSettings } from "../../config/character-schema.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/diagnostic.js";
@@ -9,6 +9,8 @@ import { millimetres } from "../../diagnostics/wording.js";
 import type { ContactOptions } from "../../passes/find-contacts.js";
 import { worstAsymmetry } from "../../passes/mirror-motion.js";
 import type { RootMotionOptions } from "../../passes/take-root-motion.js";
+import { BOX_NAME } from "../sources/common/box-names.js";
+import { narrowed } from "../sources/common/narrowed.js";
 import type { PlannedClip } from "./planned-clip.js";
 
 /** The options of the passes that a clip's settings ask for. */
@@ -77,6 +79,16 @@ function rootModes({ rootMotion = "keep" }: ClipSettings): RootMotionOptions["mo
 /** Even if the armature object is the root node, animators move the bone under it, so that bone is preferred. */
 function rootBone(nodes: readonly RigNode[]): number {
   if (nodes[0].kind === "bone") return 0;
+  if (!hasBones(nodes)) return topMover(nodes);
   const tops = [...nodes.keys()].filter((node) => nodes[node].kind === "bone" && nodes[node].parent === 0);
   return tops.length === 1 ? tops[0] : (tops.find((node) => /^root$/i.test(nodes[node].name)) ?? 0);
+}
+
+/** In a prop, the moving object that carries the most others. */
+function topMover(nodes: readonly RigNode[]): number {
+  const lines = nodes.map((_, node) => ancestorsOf(nodes, node));
+  const carried = (node: number): number => lines.filter((line) => line.includes(node)).length;
+  const movers = [...nodes.keys()].filter((node) => nodes[node].kind === "object" && nodes[node].sampled);
+  const shown = narrowed(movers, (node) => !BOX_NAME.test(nodes[node].name));
+  return shown.sort((a, b) => carried(b) - carried(a))[0] ?? 0;
 }

@@ -2,10 +2,21 @@ import type { Binding } from "../../../blender/jobs.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
-import { words } from "../../../spec/names.js";
 import { DEFAULT_ACTION_NAME } from "./default-names.js";
-import { DEFAULT_TRACK_NAME, type FoundClip, type OwnedPart, onlyDeforms, onlyShades } from "./found-clip.js";
+import {
+  DEFAULT_TRACK_NAME,
+  type FoundClip,
+  hasNameOf,
+  isActive,
+  type OwnedPart,
+  onlyDeforms,
+  onlyShades,
+  shareOwner,
+  spacedName,
+} from "./found-clip.js";
+import { isStandIn } from "./objects.js";
 import type { BlendSource } from "./open-sources.js";
+import { leadersOfProp, sharedName } from "./prop-actions.js";
 
 export interface ActionClips {
   clips: FoundClip[];
@@ -32,7 +43,9 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
   }
 
   const diagnostics = [...leftOutNotes(leftOut, file), ...unboundWarnings(source, isNamed)];
-  const leaders = usable.filter(({ part }) => part.owners.includes(rig));
+  const leaders = isStandIn(source.armature)
+    ? leadersOfProp(source, usable, (helper, others) => tiedByName(helper, others, source))
+    : usable.filter(({ part }) => part.owners.includes(rig));
   const groups = new Map(leaders.map((leader) => [leader, [leader]]));
   const untied = usable.filter((item) => !groups.has(item) && tiedByName(item, leaders, source).length === 0);
   const isOneOfSeveral = (helper: OwnedPart): boolean =>
@@ -73,14 +86,10 @@ export function findActionClips(source: BlendSource, isNamed: (action: string) =
   );
   return {
     clips: [...groups].map(([leader, members]) =>
-      toClip(source, members, backgroundOf.get(leader) ?? [], nameOf(leader, leaders)),
+      toClip(source, members, backgroundOf.get(leader) ?? [], nameOf(source, members, leaders)),
     ),
     diagnostics,
   };
-}
-
-function shareOwner(a: OwnedPart, b: OwnedPart): boolean {
-  return a.part.owners.some((id) => b.part.owners.includes(id));
 }
 
 /** An action of shape keys or materials that the artist has named, such as Blink, is a clip whatever else is active. */
@@ -144,7 +153,7 @@ function whyNot({ action, part }: OwnedPart, source: BlendSource, named: boolean
 
 /**
  * Finds the leaders that share the helper's action, or else the name of its NLA track. If there are none, it finds the
- * leader with the longest name that is part of the helper's name.
+ * leader with the longest name that is part of the helper's name. In a prop, the names of the owners are passed over.
  */
 function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: BlendSource): OwnedPart[] {
   const sameAction = leaders.filter(({ action }) => action === helper.action);
@@ -156,9 +165,9 @@ function tiedByName(helper: OwnedPart, leaders: readonly OwnedPart[], source: Bl
       : [];
   if (sameTrack.length > 0) return sameTrack;
 
-  const spaced = ({ action }: OwnedPart): string => ` ${words(action.name).join(" ").toLowerCase()} `;
-  const within = leaders.filter((leader) => spaced(helper).includes(spaced(leader)));
-  return within.sort((a, b) => spaced(b).length - spaced(a).length).slice(0, 1);
+  const alike = isStandIn(source.armature) ? leaders.filter((leader) => sharedName(source, helper, leader)) : [];
+  const within = alike.length > 0 ? alike : leaders.filter((leader) => hasNameOf(helper, leader));
+  return within.sort((a, b) => spacedName(b).length - spacedName(a).length).slice(0, 1);
 }
 
 function trackNames({ action, part }: OwnedPart, { inspection }: BlendSource): string[] {
@@ -167,12 +176,6 @@ function trackNames({ action, part }: OwnedPart, { inspection }: BlendSource): s
     strips.some((strip) => strip.action === action.id && strip.slot === part.slot),
   );
   return holding.map(({ name }) => name).filter((name) => !DEFAULT_TRACK_NAME.test(name));
-}
-
-function isActive({ action, part }: OwnedPart, { inspection }: BlendSource): boolean {
-  return inspection.owners.some(
-    ({ id, active }) => part.owners.includes(id) && active?.action === action.id && active.slot === part.slot,
-  );
 }
 
 /** An action that is not assigned may fit several parts of the character equally well. */
@@ -202,8 +205,12 @@ function looseAction(helper: OwnedPart, leader: OwnedPart, file: string): Diagno
 }
 
 /** An action with several slots for the rig gives several clips, so the slot's name may be added. */
-function nameOf({ action, part }: OwnedPart, leaders: readonly OwnedPart[]): string {
-  const siblings = leaders.filter((leader) => leader.action === action).map((leader) => leader.part);
+function nameOf(source: BlendSource, [leader, ...helpers]: OwnedPart[], leaders: readonly OwnedPart[]): string {
+  const { action, part } = leader;
+  const shared =
+    isStandIn(source.armature) && helpers.map((helper) => sharedName(source, leader, helper)).find(Boolean);
+  if (shared) return shared;
+  const siblings = leaders.filter((other) => other.action === action).map((other) => other.part);
   const isTheOneInUse = part.assigned && siblings.filter(({ assigned }) => assigned).length === 1;
   return siblings.length > 1 && !isTheOneInUse ? `${action.name}_${part.slotName}` : action.name;
 }

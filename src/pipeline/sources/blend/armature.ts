@@ -9,7 +9,7 @@ import { nameKey } from "../../../spec/name-key.js";
 import { narrowed } from "../common/narrowed.js";
 import type { Chooser } from "./blend-reader.js";
 import { belongsTo, skinOneMesh } from "./joined-armatures.js";
-import { attachedTo } from "./objects.js";
+import { attachedTo, isStandIn } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 
 // An armature with this many times the bones of any other is the character, and the rest are props.
@@ -17,7 +17,7 @@ const DOMINANT = 3;
 
 /** The armatures in the scene, or all if none is in it. One with no bones, as from a missing library, is skipped. */
 export function armaturesIn({ armatures }: Survey): SurveyedArmature[] {
-  const usable = armatures.filter((armature) => armature.bones.length > 0);
+  const usable = armatures.filter((armature) => armature.bones.length > 0 || isStandIn(armature));
   return narrowed(usable, (armature) => armature.inScene);
 }
 
@@ -25,9 +25,13 @@ export function armatureNamed(file: OpenedFile, name: string, setting: string): 
   const all = file.survey.armatures;
   const found = [...armaturesIn(file.survey), ...all].find((armature) => armature.name === name);
   if (found) return found;
+  // For a prop, the setting names the object at its top.
+  const standIn = all.find(isStandIn);
+  const tops = standIn ? attachedTo(file.survey, standIn) : [];
+  if (standIn && tops.some((object) => object.name === name)) return standIn;
   const fix = suggest(
     name,
-    all.map((armature) => armature.name),
+    [...all, ...tops].map((each) => each.name),
   );
   throw failure("content", "unknown-name", `${setting} is "${name}", but the file has no such armature.`, fix, {
     file: file.name,

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { releaseOf, releaseText } from "../../../blender/blend-header.js";
 import type { ClipSettings } from "../../../config/character-schema.js";
-import { warning } from "../../../diagnostics/diagnostic.js";
+import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
@@ -13,7 +13,7 @@ import type { Chooser } from "./blend-reader.js";
 import { DEFAULT_ACTION_NAME } from "./default-names.js";
 import type { FoundClip } from "./found-clip.js";
 import { layOut } from "./layout.js";
-import { timelineClip, trackClip } from "./nla-clips.js";
+import { isDrivenByFrame, playsSomething, timelineClip, trackClip } from "./nla-clips.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";
 import { findTakeClips } from "./take-clips.js";
 
@@ -48,7 +48,16 @@ export function findClips(chooser: Chooser, sources: BlendSources): FoundClip[] 
   );
   const inModel = new Set(ofModel.filter(isLocal).map(identityOf));
   const byFile = [ofModel, ...ofOthers.map((clips) => clips.filter((clip) => !inModel.has(identityOf(clip))))];
-  return [...declared, ...withoutCopies(byFile.length > 1 ? byFile.flatMap(namedAfterFile) : ofModel)];
+  const clips = [...declared, ...withoutCopies(byFile.length > 1 ? byFile.flatMap(namedAfterFile) : ofModel)];
+  if (clips.length === 0 && isDrivenByFrame(sources.model)) chooser.findings.push(unplayedDrivers(sources.model));
+  return clips;
+}
+
+function unplayedDrivers({ home }: BlendSource): Diagnostic {
+  const message = "A driver changes the prop as the timeline plays, but no action says how long that lasts.";
+  const fix =
+    "Put scene markers such as Spin_START and Spin_END around the frames, or give a clip a range in character.yaml.";
+  return warning("channel-lost", message, fix, { file: home.name });
 }
 
 /** The clip that settings declare with an action, tracks or a range. Undefined if they only adjust a clip. */
@@ -96,7 +105,7 @@ function declaredClip(
       throw unknown("tracks", tracks.find((track) => !all.includes(track)) ?? tracks.join(", "), all);
     choices = holders.map((source) => trackClip(source, name, tracks));
   } else if (range && choices.length === 0) {
-    choices = sources.map((source) => timelineClip(source, name, range)).filter(({ parts }) => parts.length > 0);
+    choices = sources.map((source) => timelineClip(source, name, range)).filter(playsSomething);
     if (choices.length === 0)
       throw failure(
         "content",

@@ -1,4 +1,5 @@
 import type { ActionPart, InspectedAction, NamedFrame, Take } from "../../../blender/jobs.js";
+import { words } from "../../../spec/names.js";
 import type { BlendSource } from "./open-sources.js";
 
 /** Motion that was found in a file, under the name that it has there. Frames are Blender's. */
@@ -29,6 +30,25 @@ export interface OwnedPart {
 
 export function describeOrigin({ kind, name, source, parts }: FoundClip): string {
   return `${kind} "${kind === "action" ? parts[0].action.name : name}" in ${source.home.name}`;
+}
+
+export function shareOwner(a: OwnedPart, b: OwnedPart): boolean {
+  return a.part.owners.some((id) => b.part.owners.includes(id));
+}
+
+export function isActive({ action, part }: OwnedPart, { inspection }: BlendSource): boolean {
+  return inspection.owners.some(
+    ({ id, active }) => part.owners.includes(id) && active?.action === action.id && active.slot === part.slot,
+  );
+}
+
+export function spacedName({ action }: OwnedPart): string {
+  return ` ${words(action.name).join(" ").toLowerCase()} `;
+}
+
+/** Whether the helper's name holds the leader's, as `Wave_Face` holds `Wave`. */
+export function hasNameOf(helper: OwnedPart, leader: OwnedPart): boolean {
+  return spacedName(helper).includes(spacedName(leader));
 }
 
 export function onlyDeforms({ inspection }: BlendSource, { part }: OwnedPart): boolean {

@@ -3,10 +3,9 @@ import { note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import type { Chooser } from "./blend-reader.js";
-import { attachedTo, cagedBy, NOT_MESHES } from "./objects.js";
+import { attachedTo, cagedBy, isDrawn, isStandIn, NOT_MESHES, UNDRAWN } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 
-const UNDRAWN = ["CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER"];
 const EXPORT_ANYWAY = "To export an object anyway, add it to export.objects.include.";
 
 /** Reports the objects that seem to belong to the character, but are not in its model. */
@@ -33,9 +32,18 @@ export function reportLeftOut(
     const message = `${list(quoted(hidden))} ${hidden.length > 1 ? "are" : "is"} disabled in renders, and left out.`;
     chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
   }
+  const staging = (isStandIn(armature) ? survey.objects : [])
+    .filter((object) => object.inViewLayer && (isDrawn(object) || UNDRAWN.includes(object.type)))
+    .filter((object) => !attached.includes(object) && !chosen.includes(object) && !matchesAny(object.name, exclude))
+    .map(({ name }) => name);
+  if (staging.length > 0) {
+    const message = `${list(quoted(staging))} ${staging.length > 1 ? "are" : "is"} not taken for part of the prop, and left out.`;
+    chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
+  }
   // A .blend file often holds scenery, but what was exported with a character was probably meant for it.
   const owned = survey.armatures.flatMap((each) => attachedTo(survey, each));
-  const loose = survey.takes ? leftOut(survey.objects.filter((object) => !owned.includes(object))) : [];
+  const loose =
+    survey.takes && !isStandIn(armature) ? leftOut(survey.objects.filter((object) => !owned.includes(object))) : [];
   if (loose.length > 0) {
     const message = `${list(quoted(loose))} ${loose.length > 1 ? "are" : "is"} not attached to the skeleton, and left out.`;
     chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));

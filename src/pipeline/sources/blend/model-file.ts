@@ -71,7 +71,8 @@ function noArmature(files: readonly OpenedFile[]): Error {
     files.length === 1
       ? "The file has no armature."
       : `None of these has an armature: ${list(files.map(({ name }) => name))}.`;
-  const fix = "Rig the character with an armature. If this is not a character, start its name with an underscore.";
+  const fix =
+    "Rig the character with an armature, or give a prop a mesh. If this is not a character, start its name with an underscore.";
   return failure("content", "no-armature", message, fix, files.length === 1 ? { file: files[0].name } : {});
 }
 

@@ -4,6 +4,7 @@ import type { NamedFrame, NlaStrip, NlaTrack, Owner } from "../../../blender/job
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list } from "../../../diagnostics/wording.js";
 import { DEFAULT_TRACK_NAME, type FoundClip, partPlayedBy } from "./found-clip.js";
+import { isStandIn } from "./objects.js";
 import type { BlendSource } from "./open-sources.js";
 
 const EDGE_MARKER = /^(.+?)[_\-. ](start|end)$/i;
@@ -73,6 +74,15 @@ export function timelineClip(source: BlendSource, name: string, range: [number, 
   };
 }
 
+/** Whether a prop moves as the timeline plays, by drivers alone, as a fan with `#frame` for its rotation does. */
+export function isDrivenByFrame({ armature, inspection }: BlendSource): boolean {
+  return isStandIn(armature) && inspection.owners.some(({ followsFrame }) => followsFrame);
+}
+
+export function playsSomething({ source, parts }: FoundClip): boolean {
+  return parts.length > 0 || isDrivenByFrame(source);
+}
+
 /** One clip for each pair of scene markers such as Walk_START and Walk_END. */
 export function markedClips(source: BlendSource): { clips: FoundClip[]; diagnostics: Diagnostic[] } {
   const { markers, timeStretch } = source.home.survey;
@@ -100,9 +110,9 @@ export function markedClips(source: BlendSource): { clips: FoundClip[]; diagnost
       ),
     );
   }
-  if (clips.length === 0 || clips[0].parts.length > 0) return { clips, diagnostics };
+  if (clips.length === 0 || playsSomething(clips[0])) return { clips, diagnostics };
   const message = `Scene markers mark ${list(clips.map(({ name }) => name))}, but nothing plays on the timeline, so they make no clips.`;
-  const fix = "Make the action the armature's active one, or delete the markers.";
+  const fix = `Make the action ${isStandIn(source.armature) ? "its object" : "the armature"}'s active one, or delete the markers.`;
   return {
     clips: [],
     diagnostics: [...diagnostics, warning("empty-timeline", message, fix, { file: source.home.name })],

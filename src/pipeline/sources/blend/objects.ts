@@ -19,6 +19,20 @@ export const NOT_MESHES: Record<string, string> = {
   GREASEPENCIL: "a Grease Pencil drawing",
 };
 
+export const UNDRAWN = ["CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER"];
+
+/** The id of the armature that stands in for a prop's. No object's name can hold this character. */
+export const STAND_IN_ID = "\0";
+
+export function isStandIn({ id }: SurveyedArmature): boolean {
+  return id === STAND_IN_ID;
+}
+
+/** Whether Blender draws the object, even if it gives no mesh. */
+export function isDrawn({ type, isEmpty }: SurveyedObject): boolean {
+  return !isEmpty || (type in NOT_MESHES && !UNDRAWN.includes(type));
+}
+
 export function isBoxEmpty({ type, isEmpty, name }: SurveyedObject): boolean {
   return type === "EMPTY" && isEmpty && BOX_NAME.test(name);
 }
@@ -70,7 +84,9 @@ export function chooseObjects(
       object.isEmpty &&
       !(object.type in NOT_MESHES) &&
       object.skinnedTo.length === 0 &&
-      (isBoxEmpty(object) || lineOf(object).some(({ parentBone }) => parentBone)),
+      (isBoxEmpty(object) ||
+        lineOf(object).some(({ parentBone }) => parentBone) ||
+        (isStandIn(armature) && object.type === "EMPTY")),
   );
   const chosen = new Set([...meshes, ...holders, ...sockets, ...(skin === "exact" ? cagedBy(survey, armature) : [])]);
   return survey.objects.filter(

@@ -14,9 +14,10 @@ import { reportLeftOut } from "./left-out.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import { chooseModelFile, missingRig } from "./model-file.js";
-import { chooseObjects } from "./objects.js";
+import { chooseObjects, isStandIn } from "./objects.js";
 import { openFile } from "./open-file.js";
 import type { OpenedFile } from "./opened-file.js";
+import { withStandIns } from "./prop-files.js";
 import { runJob } from "./run-job.js";
 
 /** The character as it appears in one file. */
@@ -43,7 +44,7 @@ export interface BlendSources {
 export async function openSources(reader: BlendReader): Promise<BlendSources> {
   const { settings } = reader;
   const { own, model: named, listed } = reader.files;
-  const files = await inOrder(allPaths(reader.files).map((path) => openFile(reader, path)));
+  const files = withStandIns(reader, await inOrder(allPaths(reader.files).map((path) => openFile(reader, path))));
   const modelFile = chooseModelFile(
     reader,
     files.filter(({ path }) => own.includes(path)),
@@ -102,7 +103,10 @@ function animationSource(
   options: SourceOptions,
 ): Draft | undefined {
   const { survey } = file;
-  const hasArmature = armaturesIn(survey).length > 0;
+  const names = new Set(model.objects.map(({ name }) => name));
+  const standIn = survey.armatures.find(isStandIn);
+  // Only its objects' names show that a file has a copy of the prop.
+  const hasArmature = standIn ? survey.objects.some(({ name }) => names.has(name)) : armaturesIn(survey).length > 0;
   if (!hasArmature && survey.placeholders.length > 0) throw missingRig(file);
   if (survey.actionCount === 0) return undefined;
   if (options.useModelRig || !hasArmature) {
@@ -116,7 +120,7 @@ function animationSource(
 
   const armature = options.armature
     ? armatureNamed(file, options.armature, "The source's armature")
-    : chooseAnimatedArmature(reader, file, ownBonesOf(model), options.relativeTo);
+    : (standIn ?? chooseAnimatedArmature(reader, file, ownBonesOf(model), options.relativeTo));
   if (!armature) {
     const message = `Its actions were left out, because no armature in it has the bones of "${model.armature.name}".`;
     reader.findings.push(
@@ -126,7 +130,6 @@ function animationSource(
     );
     return undefined;
   }
-  const names = new Set(model.objects.map(({ name }) => name));
   const isJoined = ({ name, inScene }: SurveyedArmature): boolean =>
     inScene === armature.inScene && model.joined.some(({ names: [own] }) => own.replace(/_+$/, "") === name);
   const draft = draftOf(reader, file, armature, isJoined);
@@ -146,7 +149,7 @@ async function inspect(
     throw failure("content", "limit", message, "Remove bones, or raise limits.bones.", { file: draft.file.name });
   }
   const members = {
-    armature: armature.id,
+    armature: isStandIn(armature) ? null : armature.id,
     joined,
     objects: objects.map(({ id }) => id),
     origin: originOf(draft, options),
