@@ -7,7 +7,7 @@ import type { Project } from "../../config/project.js";
 import { type Diagnostic, error } from "../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../diagnostics/failure.js";
 import { list, quoted } from "../../diagnostics/wording.js";
-import { PACKS_FOLDER, filesOf } from "../../format/manifest.js";
+import { filesOf, PACKS_FOLDER } from "../../format/manifest.js";
 import { groupBy } from "../../math/group-by.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
 import { foldersFor } from "../../pipeline/sources/discovery/wildcards.js";
@@ -132,7 +132,9 @@ async function damageTo(shard: Shard): Promise<Diagnostic[]> {
   for (const character of characters) {
     if (!("entry" in character)) continue;
     for (const file of filesOf(character.entry)) {
-      const folder = Object.values(character.entry.packs ?? {}).includes(file) ? PACKS_FOLDER : character.ended.character;
+      const folder = Object.values(character.entry.packs ?? {}).includes(file)
+        ? PACKS_FOLDER
+        : character.ended.character;
       const isOwn = isInside(join(output.out, folder), resolve(output.out, file.path));
       if (!isOwn || (await output.read(file))?.length !== file.bytes) damaged.push(file.path);
     }
