@@ -191,8 +191,8 @@ test.skipIf(!CHROMIUM)("a page fetches a pack only when it asks, and then plays 
     await hero.character.loadPack("bows");
     instance.player.play("Bow");
     instance.update(0.3);
-    const { elements } = instance.object.getObjectByName("head").matrix;
-    window.seen = [before, fetches(), Math.round(Math.atan2(elements[6], elements[5]) * 180 / Math.PI)];`,
+    const { quaternion } = instance.object.getObjectByName("head");
+    window.seen = [before, fetches(), Math.round(Math.asin(quaternion.x) * 360 / Math.PI)];`,
   );
   expect(seen).toEqual([0, 1, 60]);
 });
