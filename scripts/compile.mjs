@@ -24,11 +24,15 @@ await build({
   },
 });
 
-const { characterSchema } = await import("../dist/config/character-schema.js");
+const { characterJsonSchema } = await import("../dist/config/character-json-schema.js");
 const { characterDataSchema, manifestSchema } = await import("../dist/config/output-schemas.js");
-const schemas = { character: characterSchema, data: characterDataSchema, manifest: manifestSchema };
+const jsonSchema = (schema) => z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+const schemas = {
+  character: characterJsonSchema(),
+  data: jsonSchema(characterDataSchema),
+  manifest: jsonSchema(manifestSchema),
+};
 mkdirSync("schemas", { recursive: true });
-for (const [name, schema] of Object.entries(schemas)) {
-  const json = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+for (const [name, json] of Object.entries(schemas)) {
   writeFileSync(`schemas/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`);
 }

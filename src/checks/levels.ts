@@ -46,7 +46,10 @@ export function judge(
     if (diagnostic.severity === "error") return [diagnostic];
     const severity = levelOf(diagnostic) ?? diagnostic.severity;
     if (severity === "off") return [];
-    const known = severity === "note" ? -1 : unused.indexOf(JSON.stringify(identityOf(diagnostic)));
+    const indexOf = (finding: KnownFinding): number => unused.indexOf(JSON.stringify(identityOf(finding)));
+    // A baseline may be from a release that gave this finding no file.
+    const [known = -1] =
+      severity === "note" ? [] : [diagnostic, { ...diagnostic, file: undefined }].map(indexOf).filter((at) => at >= 0);
     if (known < 0) return [{ ...diagnostic, severity }];
     unused.splice(known, 1);
     return [{ ...diagnostic, severity: "note", baselined: true }];

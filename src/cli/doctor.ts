@@ -17,7 +17,7 @@ export async function doctor(options: ProjectOptions): Promise<number> {
   line(true, `Node ${process.versions.node} on ${process.platform}`);
   const project = await loadProject(options);
   const config = findConfig(options);
-  line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.spec.name}"`);
+  line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.defaultSpec.name}"`);
   line(true, charactersText(project));
 
   // No cache is passed, so each Blender is really started.

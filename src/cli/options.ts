@@ -51,7 +51,7 @@ export function withBuildFlags(command: Command, reporters?: readonly string[]):
 }
 
 export function specFlag(): Option {
-  return new Option("--spec <name>", "the game's states").choices(SPEC_NAMES);
+  return new Option("--spec <name>", "the states of characters that name no spec").choices(SPEC_NAMES);
 }
 
 export function outFlag(): Option {

@@ -60,13 +60,13 @@ async function save(
   path: string,
   findings: Diagnostic[],
 ): Promise<SavedAction[]> {
-  const { character, settings, tools } = request;
+  const { project, character, settings, tools } = request;
   // Findings about the sources are dropped here, because `build` reports them.
   const { source, plan } = await readAndPlan(request, { findings: [] });
   const actions = chooseActions(plan.clips, clips);
   // A glTF file has no frame rate, so it is imported at the game's.
-  const project = { ...request.project, spec: { ...request.project.spec, fps: plan.fps } };
-  const reader = { character, project, settings, ...tools, findings: [] };
+  const spec = { ...settings.spec, fps: plan.fps };
+  const reader = { character, project, settings: { ...settings, spec }, ...tools, findings: [] };
   const { listed } = await findSourceFiles(reader);
 
   // Blender makes its paths relative to the file that it saves, so that file is put beside the wanted one.

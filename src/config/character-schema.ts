@@ -3,6 +3,7 @@ import { LEVELS } from "../checks/levels.js";
 import { BODY_PARTS, type BodyPart } from "../clip/body-parts.js";
 import { MASK_PRESETS } from "../passes/make-mask.js";
 import { ROOT_MODES } from "../passes/take-root-motion.js";
+import { SPEC_NAMES } from "../spec/presets.js";
 import { stateFields } from "../spec/schema.js";
 import { hurtboxesSchema, stateBoxFields } from "./combat-schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
@@ -124,9 +125,17 @@ export const VALUE_SCHEMAS = {
 
 const stateSchema = z.strictObject({ ...stateFields, ...stateBoxFields, events }).partial();
 
+const sharedFile = name.regex(/\.ya?ml$/i, "It must be the path of a .yaml or .yml file");
+
+export const extendsSchema = z
+  .union([sharedFile, z.array(sharedFile)])
+  .describe("Shared settings files to start from, relative to this file. A later one goes over an earlier one.");
+
 export const characterSchema = z
   .strictObject({
     $schema: z.string(),
+    extends: extendsSchema,
+    spec: name.meta({ description: "Its states: a preset, or one of the config's specs.", examples: SPEC_NAMES }),
     ...sharedFields,
     model: name.describe("The file that holds the mesh, where several could."),
     sources: z.array(z.union([name, sourceSchema])).describe("More animation files, or options for some."),

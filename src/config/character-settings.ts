@@ -21,16 +21,19 @@ import type { ControllerSettings } from "./controller-schema.js";
 import { resolveController } from "./controller-settings.js";
 import type { ExportSettings } from "./export-settings.js";
 import { mergeExport } from "./export-settings.js";
+import { MergedSettings } from "./merged-settings.js";
 import { joined, withoutUndefined } from "./merging.js";
-import { displayPath } from "./paths.js";
 import type { Project } from "./project.js";
 import { validate } from "./schema-issues.js";
+import { type BeforeRead, readSettingsFiles } from "./settings-files.js";
+import { unknownSpec } from "./spec-settings.js";
 import { doubtfulNumbers, restoreArguments } from "./written-numbers.js";
 
 const MOST_MISTAKES_SHOWN = 100;
 
-/** A character's settings, merged with the project's and the defaults. The character wins, then the project. */
+/** A character's settings. Its own win, then those of the files that it extends, the project's, and the defaults. */
 export interface CharacterSettings {
+  readonly spec: Spec;
   readonly export: ExportSettings;
   readonly names: Required<NonNullable<CharacterFile["names"]>>;
   readonly layout: NonNullable<CharacterFile["layout"]>;
@@ -65,22 +68,25 @@ export interface CharacterSettings {
 export async function loadCharacterSettings(
   project: Project,
   yamlPath: string | undefined,
+  beforeRead?: BeforeRead,
 ): Promise<CharacterSettings> {
-  const file = yamlPath && displayPath(project.root, yamlPath);
-  // The YAML parser is slow to load, and many characters have no settings.
-  const yaml =
-    yamlPath && file ? await (await import("./read-yaml.js")).readYaml(yamlPath, file, project.limits) : undefined;
-  const placeOf: CharacterSettings["placeOf"] = (path) => ({ file, line: yaml?.lineOf(path) });
-  const { value: own = {}, issues: schemaIssues } = validate(characterSchema, yaml?.data ?? {});
+  const yaml = new MergedSettings(yamlPath ? await readSettingsFiles(project, yamlPath, beforeRead) : []);
+  const { placeOf } = yaml;
+  const { value: own = {}, issues: schemaIssues } = validate(characterSchema, yaml.data);
+  // The other settings cannot be judged without the spec.
+  refuseMistakes(unknownSpec(own.spec, project.specs), placeOf);
+  const spec = own.spec === undefined ? project.defaultSpec : project.specs[own.spec];
   refuseTooManyClips(own, project.limits.clips, placeOf(["clips"]));
-  if (yaml) restoreArguments(own, yaml, project.events);
+  restoreArguments(own, yaml, project.events);
   const { values = {}, states = {}, attacks = {}, masks = {}, limbs = {} } = own;
-  const table = makeStateTable(project.spec, { values, states, attacks });
+  const table = makeStateTable(spec, { values, states, attacks });
   const { controller, issues: controllerIssues } = resolveController(own.controller, project.controllers);
   const issues = [
+    ...yaml.issues,
     ...schemaIssues,
-    ...valueIssues(project.spec, values),
+    ...valueIssues(spec, values),
     ...table.issues,
+    ...twiceNamedStates(own, table.table, placeOf),
     ...stateDataIssues(table.table, project.dataShapes),
     ...unknownCodes(own.checks, ["checks"], project.customChecks),
     ...Object.entries(own.clips ?? {}).flatMap(([clip, { checks }]) =>
@@ -93,8 +99,9 @@ export async function loadCharacterSettings(
   const shared = project.defaults;
   const budgetMb = own.budgetMb ?? shared.budgetMb;
   const body = { ...withoutUndefined(shared.body), ...own.body };
-  const boneValues = Object.entries(values).filter(([name]) => project.spec.values?.[name]?.type === "bone");
+  const boneValues = Object.entries(values).filter(([name]) => spec.values?.[name]?.type === "bone");
   return {
+    spec,
     export: mergeExport(shared.export, { ...own.export, ...withoutUndefined({ skin: project.skin }) }),
     names: {
       // The first rule that matches is used, so the character's come first.
@@ -132,7 +139,7 @@ export async function loadCharacterSettings(
     sockets: { ...Object.fromEntries(boneValues.map(([name, bone]) => [name, String(bone)])), ...own.sockets },
     limbs,
     writtenEvents: writtenEvents(own),
-    warnings: (yaml ? doubtfulNumbers(own, yaml, project) : []).map(({ path, message, fix }) =>
+    warnings: doubtfulNumbers(own, yaml, spec).map(({ path, message, fix }) =>
       warning("number-or-text", message, fix, placeOf(path)),
     ),
     placeOf,
@@ -158,6 +165,28 @@ function refuseMistakes(issues: readonly SettingsIssue[], placeOf: CharacterSett
     "usage",
     shown.map(({ path, message, fix }) => error("bad-settings", message, fix, placeOf(path))),
   );
+}
+
+/**
+ * Files merge by key, but one state can stand under several keys. If two files set its field under different keys, the
+ * later file might not win.
+ */
+function twiceNamedStates(
+  own: CharacterFile,
+  table: StateTable,
+  placeOf: CharacterSettings["placeOf"],
+): SettingsIssue[] {
+  return [...table.values()].flatMap(({ paths = [] }) => {
+    const fields = paths.flatMap(([section, name]) =>
+      Object.keys(own[section]?.[name] ?? {}).map((field) => [section, name, field]),
+    );
+    return [...groupBy(fields, ([, , field]) => field).values()].flatMap(([path, ...others]) => {
+      const other = others.find((each) => placeOf(each).file !== placeOf(path).file);
+      if (!other) return [];
+      const message = `${path.join(".")} is the same setting as ${other.join(".")} in ${placeOf(other).file}.`;
+      return [{ path, message, fix: "Write the state under the same section and name in both files." }];
+    });
+  });
 }
 
 /**

@@ -27,6 +27,14 @@ export function diskSpelling(path: string, listings: Listings = new Map()): stri
   return names.includes(name) ? typed : join(folder, names.find((other) => folded(other) === folded(name)) ?? name);
 }
 
+/** Finds an absolute path whatever its case, on any disk. Parts that do not exist stay as typed. */
+export function inAnyCase(path: string): string {
+  if (dirname(path) === path || isThere(path)) return diskSpelling(path);
+  const [folder, name] = [inAnyCase(dirname(path)), basename(path)];
+  const matches = namesIn(folder).filter((other) => folded(other) === folded(name));
+  return join(folder, matches.length === 1 ? matches[0] : name);
+}
+
 /** Like `isInside`, but it ignores case if the disk does, even for folders that do not exist yet. */
 export function isInsideOnDisk(folder: string, path: string): boolean {
   const [outer, inner] = [diskSpelling(folder), diskSpelling(path)];

@@ -7,3 +7,7 @@ export function withoutUndefined<Values extends object>(values: Values | undefin
 export function joined(shared: string[] = [], own: string[] = []): string[] {
   return [...shared, ...own];
 }
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}

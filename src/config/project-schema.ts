@@ -85,6 +85,7 @@ export const projectSchema = z
       .describe("The least used entries go when the cache passes this. Default: 2048."),
     sharedCache: z.union([text, sharedCacheSchema]).describe("A cache that machines share. Default: none."),
     spec: z.union([z.enum(SPEC_NAMES), specSchema]).describe("The game's states. Default: none."),
+    specs: z.record(text, specSchema).describe("More specs, which characters choose by these names."),
     profile: z.enum(PROFILES).describe("standard is core glTF, and compact uses meshopt. Default: standard."),
     strict: z.boolean().describe("Warnings fail a character. Default: false."),
     hashedNames: z.boolean().describe("Put each file's hash in its name. Default: false."),

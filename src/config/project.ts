@@ -9,14 +9,12 @@ import { error } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
 import type { Profile } from "../gltf/packers.js";
 import type { CustomPass } from "../passes/custom-pass.js";
-import { unknownChoices } from "../spec/choices.js";
-import { NO_SPEC } from "../spec/define-spec.js";
 import { PRESETS } from "../spec/presets.js";
 import type { Spec } from "../spec/schema.js";
-import { makeStateTable, type SettingsIssue, undeclaredValues } from "../spec/state-table.js";
+import type { SettingsIssue } from "../spec/state-table.js";
 import { type Baseline, readBaseline } from "./baseline.js";
 import { type SharedSettings, sharedFields } from "./character-schema.js";
-import { unknownCodes, unknownThresholds } from "./check-settings.js";
+import { unknownCodes } from "./check-settings.js";
 import { lineOfPath } from "./config-lines.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import type { DataShapes } from "./data-shapes.js";
@@ -29,6 +27,7 @@ import { displayPath, existsEvenIfBroken } from "./paths.js";
 import { type Config, DEFAULT_LIMITS, type Limits, projectSchema } from "./project-schema.js";
 import { validate } from "./schema-issues.js";
 import { chooseSharedCache } from "./shared-cache.js";
+import { specIssues } from "./spec-settings.js";
 
 /** The options with which a command line or a program overrides the config. Paths are relative to `cwd`. */
 export interface ProjectOptions {
@@ -43,6 +42,7 @@ export interface ProjectOptions {
   sharedCacheReadOnly?: boolean;
   blender?: string;
   jobs?: number;
+  /** Takes the place of the config's `spec`. A character that names a spec keeps it. */
   spec?: Config["spec"];
   profile?: Profile;
   /** Goes over `export.skin`, in the config and in every character's settings. */
@@ -59,7 +59,10 @@ export interface Project {
   readonly cacheDir: string;
   readonly cacheLimitBytes: number;
   readonly sharedCache?: SharedCacheSettings;
-  readonly spec: Spec;
+  /** The spec of a character that names none. Steps read the spec in the character's settings. */
+  readonly defaultSpec: Spec;
+  /** The specs that a character can name: the presets and the project's own. */
+  readonly specs: Readonly<Record<string, Spec>>;
   readonly profile: Profile;
   /** Present if this run sets the skin of every character. */
   readonly skin?: Skin;
@@ -131,7 +134,8 @@ export async function loadProject(options: ProjectOptions): Promise<Project> {
     cacheDir: folder(options.cacheDir, config.cacheDir ?? join(".clipwright", "cache")),
     cacheLimitBytes: (config.cacheLimitMb ?? 2048) * 1e6,
     sharedCache: chooseSharedCache(options, config.sharedCache, cwd, root),
-    spec: typeof spec === "string" ? PRESETS[spec] : spec,
+    defaultSpec: typeof spec === "string" ? PRESETS[spec] : spec,
+    specs: { ...PRESETS, ...config.specs },
     profile: options.profile ?? config.profile ?? "standard",
     skin: options.skin,
     strict: options.strict ?? config.strict ?? false,
@@ -178,10 +182,8 @@ async function readConfig(path: string, root: string): Promise<{ config: Config;
 }
 
 /** Finds the mistakes that the schema cannot detect. */
-function furtherIssues({ spec, blender, checks, customChecks = [] }: Config): SettingsIssue[] {
-  const own = typeof spec === "object" ? spec : NO_SPEC;
-  const issues = [...makeStateTable(own, { values: {}, states: {}, attacks: {} }).issues, ...undeclaredValues(own)];
-  issues.push(...unknownChoices(own), ...unknownThresholds(own), ...unknownCodes(checks, ["checks"], customChecks));
+function furtherIssues({ spec, specs, blender, checks, customChecks = [] }: Config): SettingsIssue[] {
+  const issues = [...specIssues({ spec, specs }), ...unknownCodes(checks, ["checks"], customChecks)];
   const version = typeof blender === "object" && !Array.isArray(blender) ? blender.version : undefined;
   if (version !== undefined && validRange(version) === null) {
     const message = `blender.version is "${version}", which is not a range of versions.`;

@@ -11,6 +11,8 @@ export interface YamlFile {
   lineOf(path: readonly PropertyKey[]): number;
   /** The number at `path` as it is written, such as 007. It is undefined if the value is not a number. */
   numberTextAt(path: readonly PropertyKey[]): string | undefined;
+  /** Whether `null` is written at `path`. A key with nothing after it is read as null too, but does not count. */
+  saysNullAt(path: readonly PropertyKey[]): boolean;
 }
 
 const SYNTAX_FIXES: Record<string, string> = {
@@ -79,11 +81,15 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
     throw tooLarge(message, "Use fewer aliases within aliases, or raise limits.yamlBytes.");
   }
   return {
-    data: withoutEmptySections(data ?? {}),
+    data: data ?? {},
     lineOf: (steps) => lineAt(tree.find(steps).offset),
     numberTextAt(steps) {
       const { value: node } = tree.find(steps);
       return isScalar(node) && typeof node.value === "number" ? node.source : undefined;
+    },
+    saysNullAt(steps) {
+      const { value: node } = tree.find(steps);
+      return isScalar(node) && node.value === null && Boolean(node.source);
     },
   };
 }
@@ -163,10 +169,4 @@ function decode(bytes: Buffer, file: string): string {
       file,
     });
   }
-}
-
-/** `attacks:` with everything under it commented out means no attacks. */
-function withoutEmptySections(data: unknown): unknown {
-  if (typeof data !== "object" || data === null || Array.isArray(data)) return data;
-  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null));
 }

@@ -1,12 +1,13 @@
 /** YAML reads 007 or 1.10 as a number, and loses how it was written. That matters in settings that also accept text. */
 
+import type { Spec } from "../spec/schema.js";
 import type { SettingsIssue } from "../spec/state-table.js";
 import type { CharacterFile, ClipSettings } from "./character-schema.js";
+import type { MergedSettings } from "./merged-settings.js";
 import type { Project } from "./project.js";
-import type { YamlFile } from "./read-yaml.js";
 
 /** An event's argument is text in the game, so this replaces each number in `own` with the text in the file. */
-export function restoreArguments(own: CharacterFile, yaml: YamlFile, declared: Project["events"]): void {
+export function restoreArguments(own: CharacterFile, yaml: MergedSettings, declared: Project["events"]): void {
   for (const section of ["clips", "states", "attacks"] as const) {
     for (const [owner, { events = [] }] of Object.entries<Pick<ClipSettings, "events">>(own[section] ?? {})) {
       for (const [index, event] of events.entries()) {
@@ -26,7 +27,7 @@ export function restoreArguments(own: CharacterFile, yaml: YamlFile, declared: P
  * Finds numbers that were probably meant as text, in settings that accept both. A trailing zero, as in 1.50, does not
  * make a number doubtful.
  */
-export function doubtfulNumbers(own: CharacterFile, yaml: YamlFile, { spec }: Project): SettingsIssue[] {
+export function doubtfulNumbers(own: CharacterFile, yaml: MergedSettings, spec: Spec): SettingsIssue[] {
   const untyped = Object.keys(spec.values ?? {}).length > 0 ? {} : own.values;
   const sections = [
     { at: ["values"], values: untyped },

@@ -69,7 +69,10 @@ export async function readAndPlan(
   partial: PartialBuild,
 ): Promise<Planned> {
   const rules = { id: character.id, project, settings };
-  partial.findings = partial.findings.concat(unreadSettings(project, character, tools.inputFiles), settings.warnings);
+  partial.findings = partial.findings.concat(
+    await unreadSettings(project, character, tools.inputFiles),
+    settings.warnings,
+  );
 
   const source = await noting(partial, readSources({ character, project, settings }, tools));
   const plan = await noting(partial, planCharacter(source, rules));

@@ -9,6 +9,7 @@ import { Store } from "../cache/store.js";
 import { trackProgress } from "../concurrency/progress.js";
 import { type CharacterSettings, loadCharacterSettings } from "../config/character-settings.js";
 import type { Project } from "../config/project.js";
+import type { BeforeRead } from "../config/settings-files.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, type Fault } from "../diagnostics/failure.js";
 import { GeneratedCode } from "../output/generated-code/generated-code.js";
@@ -67,10 +68,14 @@ export class BuildSession {
     this.blenders = blenders ?? projectBlenders(project, this.store);
   }
 
-  async settingsOf(character: CharacterLocation): Promise<CharacterSettings> {
+  async settingsOf(character: CharacterLocation, beforeRead?: BeforeRead): Promise<CharacterSettings> {
     try {
       if (character.gaps?.length) throw unreachable(this.project.root, character.gaps);
-      return await loadCharacterSettings(this.project, settingsPaths(this.project, character).find(existsSync));
+      return await loadCharacterSettings(
+        this.project,
+        settingsPaths(this.project, character).find(existsSync),
+        beforeRead,
+      );
     } catch (thrown) {
       throw thrown instanceof ClipwrightError
         ? new ClipwrightError(thrown.fault, ofCharacter(character, thrown.diagnostics))

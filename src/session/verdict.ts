@@ -11,7 +11,7 @@ export function judged(
   baseline: readonly KnownFinding[] = project.baseline.get(character.id) ?? [],
 ): Diagnostic[] {
   if (diagnostics.length === 0) return [];
-  const keyOf = (name: string): string => nameKey(name, project.spec);
+  const keyOf = (name: string): string => nameKey(name, settings.spec);
   const statesOf = groupBy(settings.states.values(), ({ spec, own }) => own.clip ?? spec.clip);
   const clipLevels = Object.entries(settings.clips).flatMap(([name, { checks = {} }], order) =>
     Object.entries(checks).map(([code, level]) => ({ key: `${code} ${keyOf(name)}`, level, order })),

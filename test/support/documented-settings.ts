@@ -59,6 +59,7 @@ const SECTIONS: [page: string, heading: RegExp, parent: string][] = [
 /** Parts that take the same keys as another part, which the manual describes once. */
 const SAME_KEYS: [RegExp, string][] = [
   [/^config\.controllers\./, "character.controller."],
+  [/^config\.specs\./, "config.spec."],
   [/\.states\.when\./, ".states."],
   [/^(character\.(states|attacks))\.events\./, "character.clips.events."],
   [/\.conditionalWindows\./, ".windows."],

@@ -49,7 +49,7 @@ export async function publicSurface(): Promise<{ names: string[]; types: string[
     code: [...CHECK_CODES, ...WARNING_CODES, ...ERROR_CODES],
     event: inSource(/\bevent: "([a-z]+)"/g),
     route: [`/${OUT_PATH}`, `/${FEED_PATH}`],
-    config: keysOf(projectSchema),
+    config: keysOf(projectSchema).filter(isListed),
     character: keysOf(characterSchema),
     manifest: keysOf(manifestSchema),
     data: keysOf(characterDataSchema),
@@ -62,13 +62,18 @@ export async function publicSurface(): Promise<{ names: string[]; types: string[
   const types = {
     export: exported.types,
     command: commands.flatMap(commandTypes),
-    config: settingTypes(projectSchema),
+    config: settingTypes(projectSchema).filter(isListed),
     character: settingTypes(characterSchema),
     manifest: typesOf(manifestSchema),
     data: typesOf(characterDataSchema),
     godot: godotTypes(),
   };
   return { names: linesOf(names), types: linesOf(types) };
+}
+
+/** Each of `specs` has the keys of `spec`, which are listed once. */
+function isListed(setting: string): boolean {
+  return !setting.startsWith("specs.*.");
 }
 
 function linesOf(kinds: Record<string, string[]>): string[] {

@@ -178,12 +178,11 @@ class WatchSession {
       .catch((thrown) => this.#report(thrown, false));
   }
 
-  #afterBuild(session: BuildSession, { inputs, rehearsal }: WatchedCharacter): void {
+  #afterBuild(session: BuildSession, { folders, rehearsal }: WatchedCharacter): void {
     if (this.#closing) return;
     this.#rehearsals.offer(rehearsal);
     const { project } = session;
-    for (const folder of inputs?.folders ?? [])
-      if (!isInside(project.charactersDir, folder)) this.#trigger.add(folder, "shallow");
+    for (const folder of folders) if (!isInside(project.charactersDir, folder)) this.#trigger.add(folder, "shallow");
     session.store.trimIfGrown(project.cacheLimitBytes);
     this.#lookSoon();
   }

@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { stampOf, stampsOf } from "../../blender/file-stamp.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { CharacterEntry } from "../../format/manifest.js";
@@ -28,16 +29,22 @@ export class WatchedCharacter {
     session: BuildSession;
     path: string;
     gaps: string;
-    settings: string;
     sources: string[];
     sourceStamps: string;
   };
+  /** The settings files that the last build read or looked for, each with its stamp from before it was read. */
+  readonly #settingsStamps = new Map<string, string>();
   /** The file in `out` that the last build could not replace. */
   #blocked?: { path: string; access: string };
   #metGap = false;
   #lastFit?: LastFit;
 
   constructor(public character: CharacterLocation) {}
+
+  /** The folders in which a change could matter. */
+  get folders(): string[] {
+    return [...[...this.#settingsStamps.keys()].map((path) => dirname(path)), ...(this.inputs?.folders ?? [])];
+  }
 
   /** Whether anything has changed that the last build read, or that stopped the last build. */
   needsBuild(session: BuildSession): boolean {
@@ -47,7 +54,7 @@ export class WatchedCharacter {
     if (last.gaps !== gapsOf(character)) return true;
     if (character.gaps?.length) return false;
     if (this.#metGap || (this.#blocked && this.#blocked.access !== writeAccessTo(this.#blocked.path))) return true;
-    if (last.settings !== stampsOf(settingsPaths(session.project, character))) return true;
+    if ([...this.#settingsStamps].some(([path, stamp]) => stampOf(path).stamp !== stamp)) return true;
     return inputs
       ? inputs.changedPath() !== undefined || inputs.listingChanged() || inputs.searchChanged()
       : last.sourceStamps !== stampsOf(listSources(character));
@@ -60,10 +67,11 @@ export class WatchedCharacter {
   async build(session: BuildSession, explain: boolean | undefined): Promise<void> {
     const { character } = this;
     const sources = listSources(character);
-    const settings = stampsOf(settingsPaths(session.project, character));
+    this.#settingsStamps.clear();
+    for (const path of settingsPaths(session.project, character)) this.#noteSettings(path);
     const gaps = gapsOf(character);
     const wasSaved = this.inputs === undefined || this.inputs.changedPath() !== undefined;
-    this.#last = { session, path: character.path, gaps, settings, sources, sourceStamps: stampsOf(sources) };
+    this.#last = { session, path: character.path, gaps, sources, sourceStamps: stampsOf(sources) };
     const { publisher } = session;
     publisher.blockedBy.delete(character.id);
     this.published = undefined;
@@ -75,7 +83,7 @@ export class WatchedCharacter {
     let settingsAreGood = false;
     let stale = false;
     try {
-      const loaded = await session.settingsOf(character);
+      const loaded = await session.settingsOf(character, (path) => this.#noteSettings(path));
       settingsAreGood = true;
       const attempt = await this.#buildPastDrafts(session, loaded, explain);
       stale = attempt.stale;
@@ -97,6 +105,10 @@ export class WatchedCharacter {
     this.#blocked = path === undefined ? undefined : { path, access: writeAccessTo(path) };
     if (this.published || stale) return;
     this.leftBehind = (await publisher.entries().catch(() => undefined))?.get(character.id);
+  }
+
+  #noteSettings(path: string): void {
+    if (!this.#settingsStamps.has(path)) this.#settingsStamps.set(path, stampOf(path).stamp);
   }
 
   /** Each save may first get a draft. The build that follows a draft is final, unless there is another save meanwhile. */

@@ -132,10 +132,11 @@ function fullCost({ changed, clips }: BuiltEvent, effort: Effort | undefined): n
 
 /** A digest of the settings that decide a character's bytes or findings. It has nothing that differs by machine. */
 function settingsDigest(project: Project): string {
-  const { spec, profile, skin, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
+  const { profile, skin, strict, hashedNames, fbx, scripts, addons, defaults, baseline, events } = project;
   const tables = [[...baseline], events && [...events]];
   return digestOf([
-    spec,
+    project.defaultSpec,
+    project.specs,
     profile,
     skin,
     strict,

@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { sha256 } from "../../cache/digest.js";
 import type { Project } from "../../config/project.js";
+import { settingsChain } from "../../config/settings-files.js";
 import { compareText } from "../../diagnostics/wording.js";
 import {
   type CharacterLocation,
@@ -27,7 +28,9 @@ export async function sourcesOf(
   read: Digests = new Map(),
 ): Promise<Sources> {
   const own = new Map<string, string>();
-  for (const path of [...listSources(character), ...settingsPaths(project, character)]) {
+  const settings = settingsPaths(project, character);
+  const shared = await settingsChain(project, settings.find(existsSync));
+  for (const path of new Set([...listSources(character), ...settings, ...shared])) {
     const digest = read.get(path) ?? (await digestAt(path));
     if (digest) own.set(path, digest);
   }
@@ -65,7 +68,7 @@ export async function changedSince(project: Project, { path, own, linked }: Sour
 async function digestAt(path: string): Promise<string | undefined> {
   const bytes = await readFile(path).catch(() => undefined);
   if (!bytes) return undefined;
-  if (/\.ya?ml$/.test(path)) return sha256(bytes.toString().replaceAll("\r\n", "\n"));
+  if (/\.ya?ml$/i.test(path)) return sha256(bytes.toString().replaceAll("\r\n", "\n"));
   return LFS_POINTER.exec(bytes.toString("latin1", 0, POINTER_BYTES))?.[1] ?? sha256(bytes);
 }
 

@@ -1,6 +1,5 @@
 import { swapSides } from "../../clip/sides.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
-import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import { warning } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
@@ -32,8 +31,8 @@ const ADDITIVE_CONVENTION = {
 /** The project's and the character's settings that the data file may depend on. */
 export interface DataRules {
   id: string;
-  project: Pick<Project, "spec"> & BoxBakingRules["project"];
-  settings: Pick<CharacterSettings, "states" | "values"> &
+  project: BoxBakingRules["project"];
+  settings: Pick<CharacterSettings, "spec" | "states" | "values"> &
     RigDataSettings &
     ControllerRules &
     BoxBakingRules["settings"];
@@ -47,7 +46,7 @@ export function bakeData(
 ): Promise<WithFindings<CharacterData>> {
   return gatherFindings(async (findings) => {
     const { source, plan } = planned;
-    const { id, project, settings } = rules;
+    const { id, settings } = rules;
     const { clips, ownClips } = bakeClips(plan, summary, findings);
     const { states, diagnostics } = bakeStates(settings.states, ownClips, plan.names);
     for (const diagnostic of diagnostics) findings.push(diagnostic);
@@ -59,8 +58,8 @@ export function bakeData(
       joints: summary.joints,
       skin: summary.skin,
       ...bakeRigData(settings, source, summary),
-      hitReactions: project.spec.hitReactions,
-      fidgets: project.spec.fidgets,
+      hitReactions: settings.spec.hitReactions,
+      fidgets: settings.spec.fidgets,
       clips: Object.fromEntries(clips),
       states,
     };

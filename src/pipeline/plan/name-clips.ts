@@ -11,9 +11,9 @@ import type { PlanRules } from "./planned-clip.js";
 type NameRules = CharacterSettings["names"];
 
 /** A clip's name may start with the character's name, as spelled by its id, its file or its armature. */
-export function clipNames({ id, project, settings }: PlanRules, { aliases, clips }: CharacterSource): ClipNames {
+export function clipNames({ id, settings }: PlanRules, { aliases, clips }: CharacterSource): ClipNames {
   const spellings = [id, ...aliases];
-  return new ClipNames(project.spec, settings.states, {
+  return new ClipNames(settings.spec, settings.states, {
     configured: Object.keys(settings.clips),
     actions: clips.map((clip) => afterRenaming(settings.names, clip)),
     prefixes: [...settings.names.prefixes, ...spellings, ...spellings.flatMap(words)],

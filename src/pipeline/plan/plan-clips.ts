@@ -43,7 +43,7 @@ export function planPlayedClips(
     settingsOf.set(name, { ...settingsOf.get(name), ...clip });
     if (clip.from !== undefined || playedNames.has(name)) continue;
     const message = `There are settings for "${written}", but no such clip.`;
-    findings.push(warning("unknown-clip", message, suggestClip(written)));
+    findings.push(warning("unknown-clip", message, suggestClip(written), settings.placeOf(["clips", written])));
   }
   const statesPlaying = statesByClip(settings.states, names);
 
@@ -51,7 +51,7 @@ export function planPlayedClips(
     const own = settingsOf.get(name) ?? {};
     const loopState = statesPlaying(name).find(isLoop);
     const isRuled = statesPlaying(name).some(
-      (state) => state.own.play !== undefined || Object.hasOwn(project.spec.states, state.name),
+      (state) => state.own.play !== undefined || Object.hasOwn(settings.spec.states, state.name),
     );
     const loops = own.loop ?? (isRuled ? loopState !== undefined : source.cyclic || LOOP_SUFFIX.test(source.name));
     const pacing = pacingOf(rules, { name, source }, fps, loops !== false, findings);

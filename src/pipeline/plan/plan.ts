@@ -21,7 +21,7 @@ export interface Plan {
 export function planCharacter(source: CharacterSource, rules: PlanRules): Promise<WithFindings<Plan>> {
   return gatherFindings((findings) => {
     // Blender stores a rate as a 32-bit float, so 30 / 1.001 comes with noise in its eighth digit.
-    const fps = rules.project.spec.fps ?? Number(source.files[0].fps.toPrecision(7));
+    const fps = rules.settings.spec.fps ?? Number(source.files[0].fps.toPrecision(7));
     const names = clipNames(rules, source);
     const named = nameClips(rules.settings.names, source.clips, names, findings);
     const { played, settingsOf } = planPlayedClips(rules, named, names, fps, findings);

@@ -10,10 +10,10 @@ import type { ClipFrames, Pacing } from "./clip-frames.js";
 /** Everything that planning may depend on, apart from the source. */
 export interface PlanRules {
   id: string;
-  project: Pick<Project, "spec" | "limits">;
+  project: Pick<Project, "limits">;
   settings: Pick<
     CharacterSettings,
-    "names" | "clips" | "states" | "retime" | "controller" | "toleranceMetres" | "placeOf"
+    "spec" | "names" | "clips" | "states" | "retime" | "controller" | "toleranceMetres" | "placeOf"
   >;
 }
 

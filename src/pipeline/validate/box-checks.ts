@@ -17,7 +17,6 @@ import type { Capsule } from "../../clip/box-shapes.js";
 import { type Motion, poseAtOrBefore } from "../../clip/motion.js";
 import type { RigNode } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
-import type { Project } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { boxesOfState } from "../../format/combat-data.js";
@@ -32,8 +31,7 @@ import { clipTimesOf, motionAtTimes } from "../data/boxes/state-poses.js";
 import { shownFrameAt } from "../plan/clip-frames.js";
 
 export interface BoxCheckRules {
-  project: Pick<Project, "spec">;
-  settings: RuleSettings & Pick<CharacterSettings, "placeOf">;
+  settings: RuleSettings & Pick<CharacterSettings, "spec" | "placeOf">;
 }
 
 interface Skin {
@@ -72,7 +70,7 @@ const uncoveredStep = defineStep<Skin & { hurtboxes: Capsule[] }, Finding[]>({
 export async function checkBoxes(
   planned: Planned,
   data: CharacterData,
-  { project, settings }: BoxCheckRules,
+  { settings }: BoxCheckRules,
 ): Promise<Diagnostic[]> {
   if (!data.boxes) return [];
   const { source, plan, parts } = planned;
@@ -81,7 +79,7 @@ export async function checkBoxes(
   const skinFor = ({ code, threshold }: typeof OFF_SKIN): Skin => ({
     points: parts.skinPoints,
     nodes,
-    threshold: project.spec.thresholds?.[code] ?? threshold,
+    threshold: settings.spec.thresholds?.[code] ?? threshold,
   });
   const diagnostics: Diagnostic[] = [];
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));

@@ -28,8 +28,8 @@ export interface CheckedCharacter {
 
 export interface CheckRules {
   id: string;
-  project: Pick<Project, "spec" | "customChecks" | "codeDigest">;
-  settings: Pick<CharacterSettings, "body" | "values" | "states" | "checks">;
+  project: Pick<Project, "customChecks" | "codeDigest">;
+  settings: Pick<CharacterSettings, "spec" | "body" | "values" | "states" | "checks">;
 }
 
 /** Checks a character's set-up, frame data and motion. */
@@ -46,10 +46,10 @@ export async function runChecks(
   const diagnostics: Diagnostic[] = [];
   const skips: (Skip & { clip?: string })[] = [];
 
-  if (project.spec !== NO_SPEC) {
-    diagnostics.push(...checkRequiredBones(project.spec, anatomy, settings.values));
+  if (settings.spec !== NO_SPEC) {
+    diagnostics.push(...checkRequiredBones(settings.spec, anatomy, settings.values));
     try {
-      diagnostics.push(...checkFacing(anatomy, project.spec.thresholds?.[FACING.code] ?? FACING.threshold));
+      diagnostics.push(...checkFacing(anatomy, settings.spec.thresholds?.[FACING.code] ?? FACING.threshold));
     } catch (thrown) {
       if (!(thrown instanceof CannotRun)) throw thrown;
       skips.push({ check: FACING.code, reason: thrown.message, fix: thrown.fix, severity: thrown.severity });
@@ -68,13 +68,13 @@ export async function runChecks(
 
   // With no spec there is no rule to break, so a built-in check, such as for a loop's seam, gives only a note.
   const severityOf = (code: string): Severity =>
-    project.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
+    settings.spec === NO_SPEC && CHECK_CODES.includes(code) ? "note" : "warning";
   const motionRules = {
     id,
     fps: plan.fps,
     values: settings.values,
-    hasSpec: project.spec !== NO_SPEC,
-    thresholds: project.spec.thresholds,
+    hasSpec: settings.spec !== NO_SPEC,
+    thresholds: settings.spec.thresholds,
     customChecks: new Digested(project.customChecks, project.codeDigest),
   };
   const delegate = checkDelegate(parts, anatomyInputs, motionRules);

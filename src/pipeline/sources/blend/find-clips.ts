@@ -78,6 +78,7 @@ function declaredClip(
       "unknown-name",
       `clips.${name}.${key} is "${value}", which the character does not have.`,
       suggest(value, choices),
+      chooser.settings.placeOf(["clips", name, key]),
     );
   if (file !== undefined && sources.length === 0)
     throw unknown(
@@ -112,6 +113,7 @@ function declaredClip(
         "unknown-name",
         `clips.${name} has a range, but nothing plays on the timeline.`,
         "Name the clip's action too.",
+        chooser.settings.placeOf(["clips", name, "range"]),
       );
   }
   if (choices.length > 1) {
@@ -124,6 +126,7 @@ function declaredClip(
         "or",
       )}.`,
       "Give the clip a file.",
+      chooser.settings.placeOf(["clips", name]),
     );
   }
   return { ...choices[0], name, declared: true, ...(range ? { range, rangeFromKeys: false } : {}) };

@@ -61,7 +61,7 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
   );
 }
 
-function importingOf({ project: { limits, spec } }: BlendReader, path: string): Importing | null {
+function importingOf({ project: { limits }, settings: { spec } }: BlendReader, path: string): Importing | null {
   const format = formatOf(path);
   if (format === undefined || format === "blend") return null;
   return { format, mostBones: limits.bones, mostFrames: limits.framesPerClip, fps: spec.fps ?? null };

@@ -99,7 +99,7 @@ function keptNames(chooser: Chooser, facts: RigFacts, rootOf: (name: string) => 
   }
   const isWanted = ({ name, deforms }: BoneFacts): boolean =>
     deforms ||
-    chooser.project.spec.bones?.includes(name) ||
+    chooser.settings.spec.bones?.includes(name) ||
     matchesAny(name, settings.bones.keep) ||
     facts.holders.includes(name);
   // If no bone deforms or is otherwise wanted, every bone is kept, since there is nothing else to animate.

@@ -15,12 +15,10 @@ import type { SourceFiles } from "../discovery/source-files.js";
 /** All that reading a character's sources may depend on. */
 export interface SourceRequest {
   readonly character: CharacterLocation;
-  readonly project: Pick<
-    Project,
-    "root" | "charactersDir" | "outDir" | "cacheDir" | "scripts" | "addons" | "limits" | "spec"
-  >;
+  readonly project: Pick<Project, "root" | "charactersDir" | "outDir" | "cacheDir" | "scripts" | "addons" | "limits">;
   readonly settings: Pick<
     CharacterSettings,
+    | "spec"
     | "export"
     | "model"
     | "sources"

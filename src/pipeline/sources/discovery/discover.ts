@@ -105,6 +105,13 @@ export function settingsPaths(project: Project, { folder }: CharacterLocation): 
   return folder === project.charactersDir ? [] : SETTINGS_NAMES.map((name) => join(folder, name));
 }
 
+/** The settings files of the characters whose folders are in `parent`. */
+export function settingsInFolders(parent: string): string[] {
+  return listLevel(parent).folders.flatMap(
+    (folder) => SETTINGS_NAMES.map((name) => join(folder, name)).find(existsSync) ?? [],
+  );
+}
+
 function allCharacters({ charactersDir, root }: Project): { found: CharacterLocation[]; empty: CharacterLocation[] } {
   const level = listLevel(charactersDir);
   const gap = level.gaps.find(({ path }) => path === charactersDir) ?? gapAt(charactersDir);

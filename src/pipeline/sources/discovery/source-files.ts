@@ -1,6 +1,7 @@
 /** Gathers the files that a character's folder holds and its settings name. */
 
 import type { SourceSettings } from "../../../config/character-schema.js";
+import type { CharacterSettings } from "../../../config/character-settings.js";
 import { displayPath } from "../../../config/paths.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { note } from "../../../diagnostics/diagnostic.js";
@@ -27,7 +28,7 @@ export interface SourceFiles {
 interface Search {
   character: CharacterLocation;
   project: { root: string };
-  settings: { model?: string; sources: readonly SourceSettings[] };
+  settings: Pick<CharacterSettings, "model" | "sources" | "placeOf">;
   inputFiles: InputFiles;
   findings: Diagnostic[];
 }
@@ -68,11 +69,11 @@ export function allPaths({ own, model, listed }: SourceFiles): string[] {
 
 async function listedSources({ settings, character, inputFiles }: Search): Promise<Map<string, SourceOptions>> {
   const listed = new Map<string, SourceOptions>();
-  for (const { file, ...options } of settings.sources) {
+  for (const [index, { file, ...options }] of settings.sources.entries()) {
     const paths = await namedFiles(inputFiles, character.folder, file, options.retarget);
     if (paths.length === 0) {
       const message = `sources has "${file}", which matches no source file.`;
-      throw failure("content", "no-sources", message, "Correct it in character.yaml.");
+      throw failure("content", "no-sources", message, "Correct the path.", settings.placeOf(["sources", index]));
     }
     for (const match of paths) listed.set(match, { ...listed.get(match), ...options });
   }

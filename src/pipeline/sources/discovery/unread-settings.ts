@@ -1,12 +1,13 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { displayPath } from "../../../config/paths.js";
 import type { Project } from "../../../config/project.js";
+import { identityOf, settingsChain } from "../../../config/settings-files.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { nearest } from "../../../diagnostics/wording.js";
 import type { CharacterLocation } from "./discover.js";
-import { listSources, settingsPaths } from "./discover.js";
+import { listSources, settingsInFolders, settingsPaths } from "./discover.js";
 import type { InputFiles } from "./input-files.js";
 
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
@@ -19,7 +20,11 @@ const FRESH_MS = 3000;
 let lastListing: { stamp: string; names: string[] } | undefined;
 
 /** Finds files that look like settings but are not read. Without a warning, the bundle would be silently wrong. */
-export function unreadSettings(project: Project, character: CharacterLocation, inputFiles: InputFiles): Diagnostic[] {
+export async function unreadSettings(
+  project: Project,
+  character: CharacterLocation,
+  inputFiles: InputFiles,
+): Promise<Diagnostic[]> {
   const nameOf = (path: string): string => displayPath(project.root, path);
   const { id, folder } = character;
   const places = settingsPaths(project, character);
@@ -33,7 +38,7 @@ export function unreadSettings(project: Project, character: CharacterLocation, i
           .map((name) => join(inner, name)),
       )
       // On a disk that ignores case, Character.yaml is the file that was read.
-      .filter((path) => read === undefined || realPath(path) !== realPath(read));
+      .filter((path) => read === undefined || identityOf(path) !== identityOf(read));
 
   const fixFor = (path: string): string => {
     if (places.length === 0)
@@ -43,8 +48,14 @@ export function unreadSettings(project: Project, character: CharacterLocation, i
     return dirname(path) === folder ? "Name it character.yaml." : `Move it to ${nameOf(places[0])}.`;
   };
   const message = `It is not read as the settings of ${id}.`;
-  return inputFiles
-    .list(folder, unread)
+  const suspects = inputFiles.list(folder, unread);
+  if (suspects.length === 0) return [];
+  // A lone file's folder is the characters folder, where the files that other characters extend may be.
+  const users = places.length > 0 ? [read] : settingsInFolders(project.charactersDir);
+  const chains = await Promise.all(users.map((path) => settingsChain(project, path)));
+  const shared = new Set(chains.flat().map(identityOf));
+  return suspects
+    .filter((path) => !shared.has(identityOf(path)))
     .map((path) => warning("settings-ignored", message, fixFor(path), { file: nameOf(path) }));
 }
 
@@ -77,8 +88,4 @@ function candidatesIn(folder: string): string[] {
     // A folder that cannot be read is reported by the search for the character's sources.
     return [];
   }
-}
-
-function realPath(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : path;
 }

@@ -3,6 +3,7 @@ import { BOX_NAME, boxNamed } from "../common/box-names.js";
 import type { CharacterSource } from "../common/source.js";
 import type { SourceReader } from "../common/source-request.js";
 import { stemOf } from "../discovery/formats.js";
+import { allPaths } from "../discovery/source-files.js";
 import { findCharacter, type GltfCharacter } from "./gltf-character.js";
 import { GltfClips } from "./gltf-clips.js";
 import { gltfModel, skinHazardsOf } from "./gltf-model.js";
@@ -11,7 +12,7 @@ import { openGltf } from "./open-gltf.js";
 /** Reads a character from one .glb or .gltf file. It needs no Blender. */
 export async function readGltfFile(reader: SourceReader): Promise<CharacterSource> {
   const { files, settings } = reader;
-  const path = files.model ?? files.own[0];
+  const path = files.model ?? allPaths(files)[0];
   const file = await openGltf(reader, path);
   const character = findCharacter(reader, file, files.listed.get(path)?.armature ?? settings.export.armature);
   const { rig, armature } = character;
