@@ -59,7 +59,7 @@ async function save(
   path: string,
   findings: Diagnostic[],
 ): Promise<SavedAction[]> {
-  const { character, settings, tools } = request;
+  const { project, character, settings, tools } = request;
   // Findings about the sources are dropped here, because `build` reports them.
   const { source, plan } = await readAndPlan(request, { findings: [] });
   const actions = chooseActions(plan.clips, clips);
