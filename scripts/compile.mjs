@@ -15,6 +15,8 @@ await build({
   root: "src/preview/client",
   configFile: false,
   logLevel: "warn",
+  // three.js finds its transcoder by this, which a classic script lacks.
+  define: { "import.meta.url": "document.baseURI" },
   build: {
     outDir: "../../../dist/preview/page",
     emptyOutDir: true,

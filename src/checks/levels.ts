@@ -15,7 +15,7 @@ export const BUILD_CODES = `
   near-miss newer-file no-clips no-mesh no-tangents not-repeatable not-simulated not-verified number-or-text numbered-copy
   object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored
   shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured source-left-out stray-key
-  texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
+  texture-differs texture-kept texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
   queue-error retarget-differs retarget-doubt
 `
   .trim()

@@ -8,11 +8,12 @@ import { type Diagnostic, error, note } from "../diagnostics/diagnostic.js";
 import { list, quoted } from "../diagnostics/wording.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
 import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
-import { type Attributes, BundleColors } from "../gltf/bundle-colors.js";
+import { type Attributes, BundleColors, imageFilesOf } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
 import { groupBy } from "../math/group-by.js";
 import type { Planned } from "../pipeline/bundle/open-bundle.js";
+import { convertedMaterials } from "../pipeline/bundle/texture-steps.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 
 const POINTS_PER_PRIMITIVE = 32;
@@ -56,17 +57,36 @@ export async function compareLooks(
   }
   return [
     ...compareVisibility(player, properties, played, plan.fps),
-    ...(played.every(({ clip }) => clip.source.probeColors)
-      ? await compareColors(player, planned, played)
-      : compareMaterials(player, await source.model.materials.load())),
+    ...(await compareSurfaces(player, planned, played)),
   ];
+}
+
+/**
+ * A converted image differs from Blender's on purpose, and the build measures its encoding. So it must be the very one
+ * that the source's image gives, and the colours are then worked out from the source's.
+ */
+async function compareSurfaces(
+  player: BundlePlayer,
+  planned: Planned,
+  played: readonly PlayedClip[],
+): Promise<Diagnostic[]> {
+  const { inputs, tools } = planned.parts;
+  const { textures } = inputs.options;
+  const converted = textures && (await (await convertedMaterials(inputs.look.materials, textures, tools)).load());
+  if (!played.every(({ clip }) => clip.source.probeColors))
+    return compareMaterials(player, converted ?? (await inputs.look.materials.load()));
+  // Clips change the materials themselves, which the colours will show.
+  const stale =
+    converted &&
+    compareMaterials(player, { ...converted, json: { ...converted.json, materials: player.json.materials } });
+  return stale?.length ? stale : compareColors(player, new BundleColors(player, converted?.originals), planned, played);
 }
 
 /** A source that cannot render has its materials passed on, so the bundle must have the very same. */
 function compareMaterials(player: BundlePlayer, { json, images }: Materials): Diagnostic[] {
   const describe = ({ materials, textures, samplers }: MaterialsJson, files: Uint8Array[]): string =>
     digestOf([materials, textures, samplers, files.map((file) => sha256(file))]);
-  const published = player.json.images?.map(({ bufferView = -1 }) => player.bytesOf(bufferView)) ?? [];
+  const published = imageFilesOf(player).map(({ bytes }) => bytes);
   if (describe(player.json, published) === describe(json, images)) return [];
   return [error("look-differs", "The bundle's materials or textures are not the source's.", READ_WARNINGS)];
 }
@@ -93,6 +113,7 @@ function compareVisibility(
 
 async function compareColors(
   player: BundlePlayer,
+  colors: BundleColors,
   { source, plan }: Planned,
   played: readonly PlayedClip[],
 ): Promise<Diagnostic[]> {
@@ -103,7 +124,6 @@ async function compareColors(
     model.surfaces.load(),
     model.materials.load(),
   ]);
-  const colors = new BundleColors(player);
   const skipped = materials
     .map(({ name = "" }) => name)
     .filter((name) => approximated.includes(name) || !colors.canReadImages);

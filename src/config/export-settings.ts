@@ -24,7 +24,13 @@ export const exportSchema = z
       .partial(),
     modifiers: z.boolean().describe("Apply modifiers, as the viewport shows them. Default: true."),
     materials: z.boolean().describe("Export materials. Default: true."),
-    textures: z.enum(["auto", "jpeg", "none"]).describe("auto keeps PNG and JPEG as they are. Default: auto."),
+    textures: z
+      .enum(["auto", "jpeg", "none", "ktx2", "webp"])
+      .describe("auto keeps PNG and JPEG as they are. ktx2 stays compressed in video memory. Default: auto."),
+    maxTextureSize: z
+      .int()
+      .min(4)
+      .describe("Larger images are scaled down until their longer side has this many pixels."),
     tangents: z.boolean().describe("Export tangents. Default: false."),
     weightsPerVertex: z.int().min(1).max(8).describe("The most bones that move one vertex. Default: 4."),
     skin: z
@@ -61,8 +67,9 @@ export const exportSchema = z
 type WrittenExport = z.infer<typeof exportSchema>;
 type Export = Required<WrittenExport>;
 
-export interface ExportSettings extends Omit<Export, "armature" | "joints" | "objects" | "bones"> {
+export interface ExportSettings extends Omit<Export, "armature" | "maxTextureSize" | "joints" | "objects" | "bones"> {
   armature?: string;
+  maxTextureSize?: number;
   joints?: string[];
   objects: Required<Export["objects"]>;
   bones: Required<Export["bones"]>;

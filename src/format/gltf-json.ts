@@ -24,6 +24,7 @@ export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3:
 
 export interface GltfJson {
   extensionsUsed?: string[];
+  extensionsRequired?: string[];
   buffers: { byteLength: number }[];
   bufferViews: BufferViewJson[];
   accessors: AccessorJson[];
@@ -33,7 +34,7 @@ export interface GltfJson {
   skins?: { joints: number[]; inverseBindMatrices: number }[];
   scenes?: { nodes: number[] }[];
   materials?: MaterialJson[];
-  textures?: { source?: number; sampler?: number }[];
+  textures?: TextureJson[];
   images?: { bufferView?: number; name?: string; mimeType?: string }[];
   samplers?: { magFilter?: number; minFilter?: number; wrapS?: number; wrapT?: number }[];
   animations?: AnimationJson[];
@@ -43,6 +44,12 @@ export interface MaterialJson {
   name?: string;
   alphaMode?: string;
   extensions?: Record<string, object>;
+}
+
+export interface TextureJson {
+  source?: number;
+  sampler?: number;
+  extensions?: Record<string, { source?: number }>;
 }
 
 export interface BufferViewJson {

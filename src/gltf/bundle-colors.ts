@@ -4,6 +4,7 @@ import jpeg from "jpeg-js";
 import { PNG } from "pngjs";
 import { Filter, Wrap } from "../format/gltf-json.js";
 import { memberAt } from "../format/material-values.js";
+import { imagesOf } from "../format/texture-formats.js";
 import type { BundlePlayer } from "./bundle-player.js";
 import { materialValueAt } from "./bundle-properties.js";
 
@@ -25,10 +26,14 @@ const WHITE = [1, 1, 1, 1];
 export class BundleColors {
   readonly #pictures = new Map<number, Picture>();
 
-  constructor(private readonly player: BundlePlayer) {}
+  /** `files` stand in for the bundle's own images. */
+  constructor(
+    private readonly player: BundlePlayer,
+    private readonly files = imageFilesOf(player),
+  ) {}
 
   get canReadImages(): boolean {
-    return (this.player.json.images ?? []).every(({ mimeType = "" }) => mimeType in DECODERS);
+    return this.files.every(({ mimeType }) => mimeType in DECODERS);
   }
 
   /** The base colour plus the emission, times the alpha. */
@@ -62,7 +67,8 @@ export class BundleColors {
 
   #sample(texture: number, u: number, v: number): number[] {
     const { textures = [], samplers = [] } = this.player.json;
-    const { source = 0, sampler = -1 } = textures[texture];
+    const { sampler = -1 } = textures[texture];
+    const [source = 0] = imagesOf(textures[texture]);
     const { magFilter, wrapS, wrapT } = samplers[sampler] ?? {};
     const { width, height, data } = this.#picture(source);
     const [x, y] = [u * width - 0.5, v * height - 0.5].map((at) =>
@@ -80,11 +86,16 @@ export class BundleColors {
   }
 
   #picture(image: number): Picture {
-    const { mimeType = "", bufferView = 0 } = this.player.json.images?.[image] ?? {};
-    const picture = this.#pictures.get(image) ?? DECODERS[mimeType](Buffer.from(this.player.bytesOf(bufferView)));
+    const { mimeType, bytes } = this.files[image];
+    const picture = this.#pictures.get(image) ?? DECODERS[mimeType](Buffer.from(bytes));
     this.#pictures.set(image, picture);
     return picture;
   }
+}
+
+export function imageFilesOf(player: BundlePlayer): { mimeType: string; bytes: Uint8Array }[] {
+  const { images = [] } = player.json;
+  return images.map(({ mimeType = "", bufferView = 0 }) => ({ mimeType, bytes: player.bytesOf(bufferView) }));
 }
 
 function wrapped(pixel: number, size: number, wrap: number | undefined): number {

@@ -9,6 +9,7 @@ import {
   MESHOPT,
   materialTarget,
 } from "../format/gltf-json.js";
+import { KTX2 } from "../format/texture-formats.js";
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, SCALE, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
@@ -43,6 +44,8 @@ export class Bundle {
   readonly #reader: AccessorReader;
   readonly #animations: Map<string, AnimationJson>;
   readonly #clips = new Map<string, PackedClip>();
+  /** @internal */
+  readonly needsKtx2: boolean;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -58,6 +61,7 @@ export class Bundle {
         `${path} is in the compact profile. Give openLibrary { meshoptDecoder: MeshoptDecoder }, from three.js or meshoptimizer.`,
       );
     }
+    this.needsKtx2 = glb.json.extensionsRequired?.includes(KTX2.extension) ?? false;
     this.#reader = new AccessorReader(glb, decoder);
     this.#animations = new Map(animations.map((animation) => [animation.name, animation]));
 

@@ -31,6 +31,8 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
   const loader = new GLTFLoader();
   if (bundle.decoder) loader.setMeshoptDecoder(bundle.decoder as Parameters<GLTFLoader["setMeshoptDecoder"]>[0]);
   configure?.(loader);
+  if (bundle.needsKtx2 && !loader.ktx2Loader && "Worker" in globalThis)
+    loader.setKTX2Loader(await (await import("./ktx2-loader.js")).sharedKtx2Loader());
   const gltf = await loader.parseAsync(new Uint8Array(bundle.bytes).buffer, "");
   const nodes: Object3D[] = await gltf.parser.getDependencies("node");
   for (const [index, node] of nodes.entries()) {

@@ -113,9 +113,10 @@ async function makeFiles(
   { bundle, engine, blender }: ListInputs,
   tools: FbxTools & { parts: BundleParts },
 ): Promise<Made[]> {
-  const { id, fps, profile } = bundle.options;
+  const { id, fps, profile, textures } = bundle.options;
   const base = await tools.parts.base();
-  const model = await tools.parts.packedModel(base, "standard");
+  // The engines read neither KTX2 nor WebP from an FBX file, and compress textures themselves.
+  const model = await tools.parts.packedModel(base, "standard", textures && { ...textures, format: undefined });
   const { nodes, morphs } = base.rig.value;
   const character = new Digested<FbxCharacter>({
     rig: { nodes: nodes.map(({ kind }) => ({ kind })), morphs: morphs.map(({ reach: _, ...morph }) => morph) },

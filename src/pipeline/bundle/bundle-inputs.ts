@@ -20,6 +20,7 @@ import type { CharacterSource, SampleChannels, SourceClip, SourceModel } from ".
 import type { Samples, Shaping } from "./clip-work.js";
 import type { BoundModel } from "./model-steps.js";
 import { bindModel } from "./model-steps.js";
+import { type TextureOptions, textureOptions } from "./texture-steps.js";
 
 export interface BundleInputs {
   model: Lazy<BoundModel>;
@@ -47,6 +48,7 @@ export interface BundleOptions {
   profile: Profile;
   toleranceMetres: number;
   export: ExportSettings;
+  textures?: TextureOptions;
 }
 
 /** A clip without its markers and frame data, so that a change to them does not make the bundle again. */
@@ -116,7 +118,14 @@ export function bundleInputs(
     look: { surfaces, materials, findings },
     bendyBones: bendyBonesOf(Object.values(source.rig.deformers)),
     clips: clips.map(bundleClip),
-    options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },
+    options: {
+      id,
+      fps,
+      profile: project.profile,
+      toleranceMetres: settings.toleranceMetres,
+      export: settings.export,
+      textures: textureOptions(settings.export),
+    },
     draftFrom,
   };
 }

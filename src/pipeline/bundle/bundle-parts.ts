@@ -31,6 +31,7 @@ import { packMeshes, packModel } from "./model-steps.js";
 import { assembleRemotely } from "./remote-assembly.js";
 import type { StoredClip } from "./stored-clip.js";
 import { restoreClip } from "./stored-clip.js";
+import { convertedMaterials } from "./texture-steps.js";
 
 export interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
@@ -137,13 +138,11 @@ export class BundleParts {
     return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing }, variant);
   }
 
-  async packedModel(base: BundleBase, profile: Profile): Promise<PackedModel> {
+  async packedModel(base: BundleBase, profile: Profile, textures = this.inputs.options.textures): Promise<PackedModel> {
+    const { materials: given } = this.inputs.look;
     const meshes = await this.packedMeshes(base, profile);
-    return packModel(
-      this.tools.cache,
-      { meshes, materials: await this.inputs.look.materials.byContent() },
-      base.variant,
-    );
+    const materials = await (textures ? convertedMaterials(given, textures, this.tools) : given.byContent());
+    return packModel(this.tools.cache, { meshes, materials }, base.variant);
   }
 
   async #reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {

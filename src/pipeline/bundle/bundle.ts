@@ -4,6 +4,7 @@ import { sha256 } from "../../cache/digest.js";
 import { defineStep } from "../../cache/step.js";
 import type { Content } from "../../cache/store.js";
 import { ownJoint } from "../../clip/skeleton.js";
+import { inOrder } from "../../concurrency/in-order.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipData, JointData, SkinData } from "../../format/character-data.js";
@@ -13,6 +14,7 @@ import type { BundleInputs, LastFit } from "./bundle-inputs.js";
 import type { BundleParts, MeasuredClip } from "./bundle-parts.js";
 import type { Analysis } from "./clip-work.js";
 import { additionsNote } from "./skin-findings.js";
+import { textureFindings } from "./texture-steps.js";
 
 /** All that a build needs to know of a bundle without having its bytes. */
 export interface BundleSummary {
@@ -47,7 +49,10 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
   },
   async make({ look, options }, { parts, keep }) {
     // The source reads its materials and textures while the clips are analysed and reduced.
-    const modelFindings = look.findings.load();
+    const modelFindings = inOrder([
+      look.findings.load(),
+      textureFindings(look.materials, options.textures, parts.tools),
+    ]);
     modelFindings.catch(() => {});
     const withSkin = options.export.skin === "exact" ? withExactSkin : withPlainSkin;
     const { base, glb, clips, skin, lastFit, findings: skinFindings } = await withSkin(parts, await parts.plainBase());
@@ -62,7 +67,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         lastFit,
         nodeOf: rig.value.nodes.map((_, index) => ownJoint(skeleton.value, index)),
         clips: clips.map(clipData),
-        findings: [...skinFindings, ...bundleFindings(base, await modelFindings, clips, options)],
+        findings: [...skinFindings, ...bundleFindings(base, (await modelFindings).flat(), clips, options)],
       },
     };
   },

@@ -251,7 +251,8 @@ function exporterOptions({ settings }: BlendReader): ExporterOptions {
   const { materials, textures, tangents, exporter } = settings.export;
   return {
     export_materials: materials ? "EXPORT" : "NONE",
-    export_image_format: textures.toUpperCase(),
+    // The other formats are made later, from the images as they are.
+    export_image_format: textures === "jpeg" || textures === "none" ? textures.toUpperCase() : "AUTO",
     export_tangents: tangents,
     ...exporter,
   };

@@ -6,6 +6,7 @@ import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { openLibrary } from "../../../runtime/library.js";
 import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
 import { chosen } from "./choices.js";
+import { ktx2Loader } from "./ktx2.js";
 import { characterIds, MANIFEST_URL, published, status } from "./server.js";
 
 export const characterId = computed(() => {
@@ -56,7 +57,7 @@ export function bundleHash({ character }: ThreeCharacter): string {
 /** Each build gets its own library, so that the previous build stays unchanged for the ghost. */
 async function load(id: string): Promise<ThreeCharacter> {
   const library = await openLibrary(MANIFEST_URL, { meshoptDecoder: MeshoptDecoder, onStale: () => {} });
-  return loadCharacter(library, id, { configureLoader: leaveOutClips });
+  return loadCharacter(library, id, { configureLoader: (loader) => leaveOutClips(loader.setKTX2Loader(ktx2Loader)) });
 }
 
 /**

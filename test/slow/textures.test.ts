@@ -1,0 +1,233 @@
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { read } from "ktx-parse";
+import sharp from "sharp";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { readGlb } from "../../src/format/glb.js";
+import type { GltfJson } from "../../src/format/gltf-json.js";
+import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, launchChromium, onScreen, pixelsWhere, seenInChromium } from "../support/browser.js";
+import { readPublished, run, writeFiles } from "../support/cli.js";
+import { Figure, io } from "../support/gltf-figure.js";
+import { GODOT } from "../support/godot.js";
+import { askGodot, makeGodotProject } from "../support/godot-project.js";
+import { startServing } from "../support/serving.js";
+import { gltfErrors } from "../support/validate-gltf.js";
+import { WarmBuilder } from "../support/warm-builder.js";
+
+const root = temporaryFolder();
+const builder = new WarmBuilder();
+afterAll(() => builder.close().finally(() => removeFolder(root)));
+
+// Top left, top right, bottom left and bottom right.
+const COLORS = [
+  [200, 30, 30],
+  [30, 160, 60],
+  [40, 60, 220],
+  [128, 128, 128],
+];
+const NORMALS = [
+  [128, 128, 255],
+  [218, 128, 218],
+  [128, 218, 218],
+  [37, 128, 218],
+];
+const [ETC1S, UASTC] = [163, 166];
+const [LINEAR, SRGB] = [1, 2];
+
+function quarters(colors: number[][], width: number, height: number): Promise<Buffer> {
+  const image = sharp(Uint8Array.from(colors.flat()), { raw: { width: 2, height: 2, channels: 3 } });
+  return image.resize(width, height, { kernel: "nearest", fit: "fill" }).png().toBuffer();
+}
+
+async function figure(color: Uint8Array | Promise<Uint8Array>, normal?: Promise<Uint8Array>): Promise<Figure> {
+  const made = new Figure();
+  made.material.getBaseColorTexture()?.setImage(await color);
+  if (normal)
+    made.material.setNormalTexture(
+      made.document
+        .createTexture("bumps")
+        .setImage(await normal)
+        .setMimeType("image/png"),
+    );
+  return made;
+}
+
+const painted = (colors = COLORS) => figure(quarters(colors, 400, 232), quarters(NORMALS, 72, 72));
+
+async function write(project: string, id: string, made: Figure, settings: string): Promise<void> {
+  writeFiles(join(project, "characters", id), {
+    "model.glb": await made.glb(),
+    "character.yaml": `export: { ${settings} }`,
+  });
+}
+
+async function imagesOf(project: string, id: string): Promise<Uint8Array[]> {
+  const document = await io.readBinary(readPublished(join(project, "out"), id).glb);
+  return document
+    .getRoot()
+    .listTextures()
+    .map((texture) => texture.getImage() ?? new Uint8Array());
+}
+
+beforeAll(async () => {
+  await write(root, "ktx2", await painted(), "textures: ktx2, maxTextureSize: 100");
+  await write(root, "webp", await painted(), "textures: webp, maxTextureSize: 100");
+  // It has more pixels than the encoder takes at once.
+  await write(root, "large", await figure(quarters(COLORS, 4096, 3080)), "textures: ktx2");
+  await write(root, "palette", await figure(quarters(COLORS, 2, 2)), "textures: ktx2");
+  const { events } = await builder.run(root);
+  expect(events.filter(({ event }) => event === "diagnostic")).toEqual([]);
+});
+
+test("the bundles are valid, and require their extension", async () => {
+  for (const [id, extension] of Object.entries({ ktx2: "KHR_texture_basisu", webp: "EXT_texture_webp" })) {
+    const { glb, data } = readPublished(join(root, "out"), id);
+    expect(await gltfErrors(glb)).toEqual([]);
+    expect([readGlb<GltfJson>(glb).json.extensionsRequired, data.formatVersion]).toEqual([[extension], 1]);
+  }
+});
+
+test("colour and normals each get their mode and colour space, in whole blocks with all their mipmaps", async () => {
+  const described = [...(await imagesOf(root, "ktx2")), ...(await imagesOf(root, "large"))].map((image) => {
+    const {
+      pixelWidth,
+      pixelHeight,
+      levels,
+      dataFormatDescriptor: [format],
+    } = read(image);
+    return [pixelWidth, pixelHeight, levels.length, format.colorModel, format.transferFunction];
+  });
+  expect(described).toEqual([
+    [100, 60, 7, ETC1S, SRGB],
+    [72, 72, 7, UASTC, LINEAR],
+    [4096, 3080, 13, UASTC, SRGB],
+  ]);
+  const [color, normal] = await imagesOf(root, "webp");
+  expect(await sharp(color).metadata()).toMatchObject({ format: "webp", width: 100, height: 58 });
+  const exact = await sharp(await quarters(NORMALS, 72, 72))
+    .raw()
+    .toBuffer();
+  expect((await sharp(normal).raw().toBuffer()).equals(exact)).toBe(true);
+});
+
+// Each texture fills the canvas. On the small canvas it is drawn from a mipmap.
+const GAME = `
+  import * as THREE from "three";
+  import { openLibrary } from "clipwright/runtime";
+  import { loadCharacter } from "clipwright/three";
+
+  const library = await openLibrary("out/manifest.json");
+  const renderer = new THREE.WebGLRenderer();
+  const draw = (map, size, space) => {
+    renderer.setSize(size, size);
+    renderer.outputColorSpace = space;
+    const quad = new THREE.Mesh(new THREE.PlaneGeometry(2, 2), new THREE.MeshBasicMaterial({ map }));
+    renderer.render(quad, new THREE.OrthographicCamera(-1, 1, 1, -1, -1, 1));
+    const gl = renderer.getContext();
+    return [[1, 1], [3, 1], [1, 3], [3, 3]].map(([x, y]) => {
+      const pixel = new Uint8Array(4);
+      gl.readPixels((x * size) / 4, (y * size) / 4, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+      return [...pixel.subarray(0, 3)];
+    });
+  };
+  const seen = {};
+  for (const id of library.ids) {
+    const { map, normalMap } = (await loadCharacter(library, id)).createModel().getObjectByName("Body").material;
+    seen[id] = {
+      isCompressed: map.isCompressedTexture === true && map.format !== THREE.RGBAFormat,
+      colors: [draw(map, 16, THREE.SRGBColorSpace), draw(map, 2000, THREE.SRGBColorSpace)],
+      normals: normalMap ? [draw(normalMap, 16, THREE.LinearSRGBColorSpace)] : [],
+    };
+  }
+  window.seen = seen;`;
+
+test.skipIf(!CHROMIUM)("three.js draws both formats in their own colours, near and far", async () => {
+  type Drawn = { isCompressed: boolean; colors: number[][][]; normals: number[][][] };
+  const seen = await seenInChromium<Record<string, Drawn>>(root, GAME);
+  const furthest = (drawings: number[][][], wanted: number[][]): number =>
+    Math.max(0, ...drawings.flatMap((drawn) => drawn.flat().map((value, at) => Math.abs(value - wanted.flat()[at]))));
+  expect(Object.keys(seen)).toEqual(["ktx2", "large", "palette", "webp"]);
+  for (const [id, { isCompressed, colors, normals }] of Object.entries(seen)) {
+    expect(isCompressed, id).toBe(id !== "webp");
+    expect(furthest(colors, COLORS), id).toBeLessThan(10);
+    expect(furthest(normals, NORMALS), id).toBeLessThan(4);
+  }
+});
+
+test.skipIf(!CHROMIUM)("the preview draws a KTX2 texture, and asks no other server", async () => {
+  const project = join(root, "previewed");
+  const glowing = await figure(quarters(Array(4).fill([255, 0, 255]), 64, 64));
+  glowing.material.setEmissiveTexture(glowing.material.getBaseColorTexture()).setEmissiveFactor([1, 1, 1]);
+  glowing.material.setBaseColorFactor([0, 0, 0, 1]).setDoubleSided(true);
+  await write(project, "hero", glowing, "textures: ktx2");
+  await builder.build(project);
+  const [server, browser] = await Promise.all([startServing(project, ["preview"]), launchChromium()]);
+  try {
+    const page = await browser.newPage({ viewport: { width: 1000, height: 600 } });
+    const origins = new Set<string>();
+    page.on("request", (request) => request.url().startsWith("http") && origins.add(new URL(request.url()).origin));
+    await page.goto(`${server.url}#character=hero&state=Wave&frame=31`);
+    await onScreen(page, { drawn: "hero Wave 31" });
+    expect((await pixelsWhere(page, "r > 200 && b > 200 && g < 120")).pixels).toBeGreaterThan(200);
+    expect([...origins]).toEqual([new URL(server.url).origin]);
+  } finally {
+    await Promise.all([browser.close(), server.stop()]);
+  }
+});
+
+test.skipIf(!GODOT)("Godot reads both formats, with mipmaps", async () => {
+  const game = join(root, "game");
+  await makeGodotProject(game);
+  cpSync(join(root, "out"), join(game, "out"), { recursive: true });
+  for (const id of ["ktx2", "webp"])
+    expect(await askGodot(game, "textures.gd", { id })).toEqual({
+      answer: { Body: [100, 6], Hat: [100, 6] },
+      complaints: [],
+    });
+});
+
+test("only a changed image is encoded again, and the result is a clean build's", async () => {
+  const project = join(root, "edited");
+  const encodedFor = async (made: Figure): Promise<unknown[]> => {
+    await write(project, "hero", made, "textures: ktx2, maxTextureSize: 100");
+    const { made: steps = [] } = await builder.build(project);
+    return steps
+      .filter(({ kind }) => kind === "encoded texture")
+      .map(({ subject }) => subject?.split(" ")[0])
+      .sort();
+  };
+  const first = await painted(COLORS.toReversed());
+  expect(await encodedFor(first)).toEqual(["bumps", "red"]);
+  first.key(first.head, "translation", [0, 1], [0, 0.3, 0, 0, 0.5, 0]);
+  expect(await encodedFor(first)).toEqual([]);
+  expect(await encodedFor(await painted())).toEqual(["red"]);
+  expect(await imagesOf(project, "hero")).toEqual(await imagesOf(root, "ktx2"));
+});
+
+test("an image that is damaged, or too large, is refused by its name", async () => {
+  const project = join(root, "bad");
+  const damaged = await quarters(COLORS, 400, 232);
+  await write(project, "damaged", await figure(damaged.fill(7, 80, 300)), "textures: webp");
+  await write(project, "wide", await figure(quarters(COLORS, 9000, 2)), "textures: ktx2");
+  expect((await builder.run(project)).events.filter(({ event }) => event === "diagnostic")).toMatchObject([
+    { code: "texture-failed", message: expect.stringContaining('"red"') },
+    { code: "limit", fix: expect.stringContaining("maxTextureSize") },
+  ]);
+});
+
+test("a .blend file's FBX keeps PNG, and verify compares its colours and its images", async () => {
+  const project = join(root, "blend");
+  const configure = (maxTextureSize: number) =>
+    writeFiles(project, {
+      "pipeline.config.ts": `export default ${JSON.stringify({ fbx: "unity", export: { textures: "ktx2", maxTextureSize } })};`,
+    });
+  writeFiles(project, { "characters/post.blend": readFileSync(join(REPO, "characters/brawler/brawler.blend")) });
+  configure(64);
+  await builder.build(project);
+  expect(readFileSync(join(project, "out/post/post.fbx")).includes("PNG\r\n")).toBe(true);
+  const verify = async () => (await run(project, ["verify"])).findings().map(({ code }) => code);
+  expect(await verify()).toEqual([]);
+  configure(4);
+  expect(await verify()).toEqual(["look-differs"]);
+});
