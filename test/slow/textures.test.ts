@@ -191,7 +191,7 @@ test("only a changed image is encoded again, and the result is a clean build's",
   const project = join(root, "edited");
   const encodedFor = async (made: Figure): Promise<unknown[]> => {
     await write(project, "hero", made, "textures: ktx2, maxTextureSize: 100");
-    const { made: steps = [] } = await builder.build(project);
+    const { : steps = [] } = await builder.build(project);
     return steps
       .filter(({ kind }) => kind === "encoded texture")
       .map(({ subject }) => subject?.split(" ")[0])
@@ -225,7 +225,7 @@ test("a .blend file's FBX keeps PNG, and verify compares its colours and its ima
   writeFiles(project, { "characters/post.blend": readFileSync(join(REPO, "characters/brawler/brawler.blend")) });
   configure(64);
   await builder.build(project);
-  expect(readFileSync(join(project, "out/post/post.fbx")).includes("PNG\r\n")).toBe(true);
+  expect(readFileSync(join(project, "out/post/SK_post.fbx")).includes("PNG\r\n")).toBe(true);
   const verify = async () => (await run(project, ["verify"])).findings().map(({ code }) => code);
   expect(await verify()).toEqual([]);
   configure(4);
