@@ -191,11 +191,8 @@ test("only a changed image is encoded again, and the result is a clean build's",
   const project = join(root, "edited");
   const encodedFor = async (made: Figure): Promise<unknown[]> => {
     await write(project, "hero", made, "textures: ktx2, maxTextureSize: 100");
-    const { : steps = [] } = await builder.build(project);
-    return steps
-      .filter(({ kind }) => kind === "encoded texture")
-      .map(({ subject }) => subject?.split(" ")[0])
-      .sort();
+    const steps = (await builder.build(project)).events.filter((event) => event.event === "explain");
+    return steps.flatMap(({ kind, subject = "" }) => (kind === "encoded texture" ? subject.split(" ")[0] : [])).sort();
   };
   const first = await painted(COLORS.toReversed());
   expect(await encodedFor(first)).toEqual(["bumps", "red"]);
