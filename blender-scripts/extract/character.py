@@ -16,7 +16,7 @@ from .boxes import is_box, is_hidden_by_default
 from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
-from .drawn import draws, instanced_objects, shading_blocks, users_by_material
+from .drawn import add_swapped_users, draws, instanced_objects, shading_blocks, users_by_material
 from .given_playback import GivenPlayback
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
@@ -67,6 +67,8 @@ class PreparedCharacter:
         self.instanced = instanced_objects(self.drawn)
         self.uv_warps = UvWarps(self.drawn)
         self.material_users = users_by_material(self.drawn)
+        # The materials that palettes show in place of others.
+        self.swapped_in = add_swapped_users(self.material_users, members["swaps"])
         blocks = (block for material in self.material_users for block in shading_blocks(material))
         self.shading = list(dict.fromkeys(block for block in blocks if block.animation_data))
 

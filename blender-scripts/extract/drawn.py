@@ -54,6 +54,15 @@ def users_by_material(objects: list[Any]) -> dict[Any, list[Any]]:
     return users
 
 
+def add_swapped_users(users: dict[Any, list[Any]], swaps: list[tuple[str, str]]) -> list[Any]:
+    """Counts the users of each material as users of those that palettes swap in for it, and returns the latter."""
+    by_id = {material.name_full: material for material in bpy.data.materials}
+    added = [(by_id[new], users[by_id[old]]) for old, new in swaps if by_id[old] in users]
+    for material, items in added:
+        users[material] = list(dict.fromkeys((*users.get(material, ()), *items)))
+    return [material for material, _ in added]
+
+
 def shading_blocks(material: Any) -> list[Any]:
     """Returns the data-blocks that can hold a material's animation."""
     return [material, *_with_groups([material.node_tree])]

@@ -23,6 +23,7 @@ def survey(opened: OpenFile) -> Survey:
     armatures = [item for item in objects if item.type == "ARMATURE"]
     widgets = {bone.custom_shape for item in armatures if item.pose for bone in item.pose.bones}
     linkable = (*bpy.data.objects, *bpy.data.armatures, *bpy.data.meshes, *bpy.data.actions)
+    collections = _collections_by_object()
     return {
         "fps": scene.render.fps / scene.render.fps_base,
         "timeStretch": opened.time_stretch,
@@ -32,13 +33,23 @@ def survey(opened: OpenFile) -> Survey:
         "takes": opened.takes,
         "libraries": _library_links(opened),
         "placeholders": sorted({block.name for block in linkable if versions.is_placeholder(block)}),
+        "materials": [{"id": each.name_full, "name": each.name} for each in bpy.data.materials],
         "armatures": [_describe_armature(item, opened) for item in armatures],
         "objects": [
-            _describe_object(item, opened)
+            _describe_object(item, opened, collections.get(item, []))
             for item in objects
             if item.type not in ("ARMATURE", "LATTICE") and item not in widgets
         ],
     }
+
+
+def _collections_by_object() -> dict[Any, list[str]]:
+    """A collection also holds the objects of the collections inside it."""
+    names: dict[Any, list[str]] = {}
+    for collection in bpy.data.collections:
+        for item in collection.all_objects:
+            names.setdefault(item, []).append(collection.name)
+    return names
 
 
 def _library_links(opened: OpenFile) -> list[Library]:
@@ -66,7 +77,7 @@ def _describe_armature(item: Any, opened: OpenFile) -> SurveyedArmature:
     }
 
 
-def _describe_object(item: Any, opened: OpenFile) -> SurveyedObject:
+def _describe_object(item: Any, opened: OpenFile, collections: list[str]) -> SurveyedObject:
     return {
         "id": item.name_full,
         "name": item.name,
@@ -86,6 +97,7 @@ def _describe_object(item: Any, opened: OpenFile) -> SurveyedObject:
         "deformedBy": _deformers(item),
         "isInstanced": item.parent is not None and item.parent.instance_type in ("VERTS", "FACES"),
         "shapedBy": sorted(_shaping_armatures(item)),
+        "collections": collections,
     }
 
 

@@ -91,6 +91,8 @@ export interface CharacterMembers {
   objects: string[];
   /** For the victim of a throw: the attacker's bone that poses are relative to. */
   origin: { armature: string; bone: string } | null;
+  /** The ids of a material, and of another that a palette shows in its place. */
+  swaps: [from: string, to: string][];
 }
 
 export interface Binding {

@@ -8,6 +8,7 @@ import { attacksText, combatFacts, dataText } from "./combat-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { retargetText } from "./retarget-text.js";
 import { tableText } from "./text.js";
+import { wardrobeText } from "./wardrobe-text.js";
 
 const SHORT_BAR = 48;
 const LONG_BAR = 140;
@@ -53,6 +54,7 @@ export function characterText(character: Inspected): string {
     ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
     ...attacksText(data),
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
+    ...wardrobeText(data),
     ...retargetText(character),
   ].join("\n\n");
 }

@@ -33,7 +33,8 @@ export interface Surface {
 }
 
 export interface SurfacePrimitive {
-  json: Surface["json"] & { mode?: number; material?: number };
+  /** `palettes` has the material that each palette swaps in. It becomes glTF when the model gets its materials. */
+  json: Surface["json"] & { mode?: number; material?: number; palettes?: Record<string, number> };
   /** The corners to draw, in order. For triangles there are three each. */
   corners: Uint32Array;
   /** Every attribute but the positions and the skin. */

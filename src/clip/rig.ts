@@ -37,6 +37,8 @@ export interface Morph {
   reach: number;
   /** @internal On a corrective of an exact skin: the top node of the limb that it corrects. */
   corrects?: number;
+  /** @internal On a morph of a costume from another file: the mesh whose morph of the same name gives its weight. */
+  follows?: string;
 }
 
 /** The morphs of one mesh, which glTF animates as one channel. */

@@ -73,7 +73,13 @@ async function save(
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
   await mkdir(dirname(path), { recursive: true });
   try {
-    const misses = await saveActions(reader, listed, source, actions, draft);
+    const misses = await saveActions(
+      reader,
+      listed,
+      { ...source, rig: source.playedRig ?? source.rig },
+      actions,
+      draft,
+    );
     await copyFile(draft, path, constants.COPYFILE_EXCL);
     const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
     findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));

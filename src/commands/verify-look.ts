@@ -7,6 +7,7 @@ import { type PropertyValues, propertiesIn, type RigProperty } from "../clip/pro
 import { type Diagnostic, error, note } from "../diagnostics/diagnostic.js";
 import { list, quoted } from "../diagnostics/wording.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
+import { isWorn } from "../format/wardrobe.js";
 import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
 import { type Attributes, BundleColors, imageFilesOf } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
@@ -55,10 +56,7 @@ export async function compareLooks(
     }));
     played.push({ clip, frames });
   }
-  return [
-    ...compareVisibility(player, properties, played, plan.fps),
-    ...(await compareSurfaces(player, planned, played)),
-  ];
+  return [...compareVisibility(player, source, played, plan.fps), ...(await compareSurfaces(player, planned, played))];
 }
 
 /**
@@ -93,13 +91,16 @@ function compareMaterials(player: BundlePlayer, { json, images }: Materials): Di
 
 function compareVisibility(
   player: BundlePlayer,
-  properties: readonly RigProperty[],
+  { rig: { properties }, costumes }: Planned["source"],
   played: readonly PlayedClip[],
   fps: number,
 ): Diagnostic[] {
   return properties.flatMap(({ kind, holder }, at) => {
     const read = visibilityOf(holder);
-    for (const { clip, frames } of kind === "visibility" ? played : []) {
+    // The source's own switch of costumes hides the mesh in every clip.
+    const isSwitchedOff = () =>
+      !isWorn(holder, costumes) && !played.some(({ frames }) => frames.some(({ values }) => values[at]?.[0]));
+    for (const { clip, frames } of kind === "visibility" && !isSwitchedOff() ? played : []) {
       for (const { pose, values } of frames) {
         const [theirs, ours] = [values[at]?.[0], read(player, clip.name, clip.times[pose] / fps)?.[0] ?? 0];
         if (theirs === undefined || theirs === ours) continue;

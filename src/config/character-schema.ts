@@ -8,6 +8,7 @@ import { stateFields } from "../spec/schema.js";
 import { hurtboxesSchema, stateBoxFields } from "./combat-schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
 import { exportSchema } from "./export-settings.js";
+import { costumesSchema, palettesSchema } from "./wardrobe-schema.js";
 
 const name = z.string().min(1);
 const names = z.array(name);
@@ -139,6 +140,8 @@ export const characterSchema = z
     ...sharedFields,
     model: name.describe("The file that holds the mesh, where several could."),
     sources: z.array(z.union([name, sourceSchema])).describe("More animation files, or options for some."),
+    costumes: costumesSchema.describe("Sets of meshes that a game can switch between."),
+    palettes: palettesSchema.describe("For each palette, the material or the colour that stands in for a material."),
     clips: z.record(name, clipSchema).describe("Settings of single clips."),
     masks: z.record(name, maskSchema).describe("Weights for layers: a preset, or bones, each with its subtree."),
     sockets: z

@@ -27,6 +27,7 @@ import type { Project } from "./project.js";
 import { validate } from "./schema-issues.js";
 import { type BeforeRead, readSettingsFiles } from "./settings-files.js";
 import { unknownSpec } from "./spec-settings.js";
+import type { CostumeSettings, PaletteSettings } from "./wardrobe-schema.js";
 import { doubtfulNumbers, restoreArguments } from "./written-numbers.js";
 
 const MOST_MISTAKES_SHOWN = 100;
@@ -44,6 +45,8 @@ export interface CharacterSettings {
   readonly unkeyed: Readonly<Record<string, number | boolean>>;
   readonly model?: string;
   readonly sources: readonly SourceSettings[];
+  readonly costumes: Readonly<Record<string, CostumeSettings>>;
+  readonly palettes: PaletteSettings;
   readonly clips: Readonly<Record<string, ClipSettings>>;
   readonly values: Readonly<Record<string, CharacterValue>>;
   readonly checks: Levels;
@@ -117,6 +120,8 @@ export async function loadCharacterSettings(
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
+    costumes: own.costumes ?? {},
+    palettes: own.palettes ?? {},
     clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
     controller,
     values,

@@ -136,6 +136,8 @@ export const characterDataSchema = z.looseObject({
   skin: z
     .looseObject({ joints: index, morphs: index, bytes: z.int(), errorMm: z.number(), draft: z.boolean().optional() })
     .optional(),
+  costumes: z.record(z.string(), z.array(z.string())).optional(),
+  palettes: z.array(z.string()).optional(),
   hitReactions: z
     .array(
       z.looseObject({

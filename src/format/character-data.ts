@@ -1,6 +1,7 @@
 import type { BoxesData, CancelData, GameData } from "./combat-data.js";
 import type { ControllerData } from "./controller-data.js";
 import type { FORMAT_VERSION } from "./manifest.js";
+import type { Costumes } from "./wardrobe.js";
 
 /** A character's data file. Frames count from 1; distances are in metres, on glTF's axes. */
 export interface CharacterData {
@@ -11,6 +12,10 @@ export interface CharacterData {
   joints: JointData[];
   /** Present if the skin is exact, unless the plain skin is known to be the same. */
   skin?: SkinData;
+  /** For each costume, the names of its meshes. The first is `default`. A mesh that none lists is always worn. */
+  costumes?: Costumes;
+  /** The first is `default`, and the others are the bundle's material variants, in order. */
+  palettes?: string[];
   clips: Record<string, ClipData>;
   states: Record<string, StateData>;
   /** For each mask, a weight for each of `joints`. */

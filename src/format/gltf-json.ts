@@ -23,6 +23,7 @@ export const Wrap = { clamp: 33071, mirror: 33648 } as const;
 export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 export interface GltfJson {
+  extensions?: object;
   extensionsUsed?: string[];
   extensionsRequired?: string[];
   buffers: { byteLength: number }[];
@@ -44,6 +45,8 @@ export interface MaterialJson {
   name?: string;
   alphaMode?: string;
   extensions?: Record<string, object>;
+  /** On a copy of a material that a palette has given another base colour: the original, and the palette's name. */
+  extras?: { recolors?: number; palette?: string };
 }
 
 export interface TextureJson {
@@ -101,6 +104,10 @@ export interface NodeJson {
     hides?: number;
     /** The X of this node's translation is the value of the curve with this name. */
     curve?: string;
+    /** The node's mesh is worn only in these costumes. */
+    costumes?: string[];
+    /** The skin that the mesh has while it is worn. Its `skin` shrinks it to a point. */
+    wornSkin?: number;
   };
 }
 
@@ -109,6 +116,7 @@ export interface PrimitiveJson {
   indices?: number;
   material?: number;
   targets?: Record<string, number>[];
+  extensions?: object;
 }
 
 export interface AnimationJson {

@@ -2,6 +2,8 @@
 
 import type { MaterialJson } from "./gltf-json.js";
 
+export const BASE_COLOR = "pbrMetallicRoughness/baseColorFactor";
+
 type Holder = Record<string, unknown>;
 
 /** glTF's defaults, by a pointer's last part. Any other value's default is 0. */

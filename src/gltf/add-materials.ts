@@ -1,6 +1,7 @@
 import { readGlb, writeGlb } from "../format/glb.js";
 import type { GltfJson } from "../format/gltf-json.js";
 import { BinaryChunk } from "./binary-chunk.js";
+import { mapPalettes } from "./palettes.js";
 
 /** The parts of a glTF's JSON that say how its meshes look. They are passed on as the source gives them. */
 export interface MaterialsJson extends Pick<GltfJson, "materials" | "textures" | "samplers" | "images"> {
@@ -33,6 +34,7 @@ export function addMaterials(glb: Uint8Array, materials: Materials): Uint8Array 
     extensionsUsed: joined(json.extensionsUsed, extensionsUsed),
     extensionsRequired: joined(json.extensionsRequired, extensionsRequired),
   };
+  mapPalettes(whole);
   return writeGlb(JSON.stringify(whole), [binary, ...chunk.parts]);
 }
 

@@ -5,6 +5,7 @@ import { PNG } from "pngjs";
 import { Filter, Wrap } from "../format/gltf-json.js";
 import { memberAt } from "../format/material-values.js";
 import { imagesOf } from "../format/texture-formats.js";
+import { fromSrgb } from "../math/srgb.js";
 import type { BundlePlayer } from "./bundle-player.js";
 import { materialValueAt } from "./bundle-properties.js";
 
@@ -102,8 +103,4 @@ function wrapped(pixel: number, size: number, wrap: number | undefined): number 
   if (wrap === Wrap.clamp) return Math.min(Math.max(pixel, 0), size - 1);
   const within = pixel - Math.floor(pixel / size) * size;
   return wrap === Wrap.mirror && Math.floor(pixel / size) % 2 !== 0 ? size - 1 - within : within;
-}
-
-function fromSrgb(value: number): number {
-  return value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4;
 }

@@ -54,7 +54,8 @@ export class BundlePlayer {
   /** For each node, the distance to the farthest vertex that it moves. */
   reaches(): number[] {
     const reaches = this.json.nodes.map(() => LEAST_REACH);
-    for (const [node, { mesh = -1, skin }] of this.json.nodes.entries()) {
+    for (const [node, own] of this.json.nodes.entries()) {
+      const [{ mesh = -1 }, skin] = [own, wornSkinOf(own)];
       const { joints = [node], inverseBindMatrices } = this.json.skins?.[skin ?? -1] ?? {};
       const toJoint = inverseBindMatrices === undefined ? affine() : this.#affines(inverseBindMatrices);
       for (const { attributes } of this.json.meshes?.[mesh]?.primitives ?? []) {
@@ -132,7 +133,8 @@ export class BundlePlayer {
 
   /** The world positions of a node's vertices, primitive after primitive. */
   vertices(node: number, pose: BundlePose): Float64Array {
-    const { mesh = -1, skin } = this.json.nodes[node] ?? {};
+    const own = this.json.nodes[node] ?? {};
+    const [{ mesh = -1 }, skin] = [own, wornSkinOf(own)];
     const matrices = skin === undefined ? pose.worlds.subarray(node * AFFINE) : this.#skinMatrices(skin, pose);
     const parts = (this.json.meshes?.[mesh]?.primitives ?? []).map((primitive) =>
       this.#deform(primitive, this.#morphed(primitive, pose.morphWeights.get(node)), matrices),
@@ -209,7 +211,11 @@ export class BundlePlayer {
 }
 
 function isPosed({ extras }: NodeJson): boolean {
-  return extras?.hides === undefined && extras?.curve === undefined;
+  return extras?.hides === undefined && extras?.curve === undefined && extras?.costumes === undefined;
+}
+
+function wornSkinOf({ skin, extras }: NodeJson): number | undefined {
+  return extras?.wornSkin ?? skin;
 }
 
 function withDifference(path: TrackPath, base: number[], delta: Float64Array): number[] {

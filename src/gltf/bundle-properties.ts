@@ -42,7 +42,7 @@ export function animatedProperties({ json }: BundlePlayer): Map<string, Property
   const found = new Map<string, PropertyReader>();
   for (const { mesh = -1, extensions, extras } of nodes) {
     const { name = "" } = meshes[mesh] ?? {};
-    if (extensions?.[NODE_VISIBILITY]) found.set(`visibility of ${name}`, visibilityOf(name));
+    if (extensions?.[NODE_VISIBILITY]?.visible) found.set(`visibility of ${name}`, visibilityOf(name));
     if (extras?.curve !== undefined) found.set(`curve ${extras.curve}`, curveOf(extras.curve));
   }
   for (const { material, pointer } of animations[0]?.channels.flatMap(({ target }) => materialTarget(target) ?? []) ??

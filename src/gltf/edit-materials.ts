@@ -21,3 +21,8 @@ export function setMaterialValue(
   setMember(material, pointer, value.length === 1 ? rounded[0] : rounded);
   for (const [extension] of pointer.matchAll(/KHR_\w+/g)) useExtension(json, extension);
 }
+
+/** The exporter makes a material for each UDIM tile, and puts the tile's number after its name. */
+export function isMadeFrom({ name }: MaterialJson, sourceName: string): boolean {
+  return [name, name?.replace(/\.1\d{3}$/, "")].includes(sourceName);
+}

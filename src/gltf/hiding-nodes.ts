@@ -33,9 +33,9 @@ export function addHidingNodes(
   { carriers }: Skeleton,
 ): HidingNodes {
   const own = json.nodes[node];
-  const { name = "", mesh } = own;
+  const { name = "", extras } = own;
   const scale = isShownAtRest ? undefined : [HIDDEN_SCALE, HIDDEN_SCALE, HIDDEN_SCALE];
-  const skin = json.skins?.[own.skin ?? -1];
+  const skin = json.skins?.[extras?.wornSkin ?? own.skin ?? -1];
   let added: HidingNodes;
   if (skin) {
     const [x, y, z] = rigNodes[skinnedTo[0]].rest.slice(POSITION);
@@ -46,19 +46,26 @@ export function addHidingNodes(
       return addNode(json, carriers[joint], { ...leaf, extras: { hides: node } });
     });
     const leafOf = new Map(skinnedTo.map((joint, at) => [carriers[joint], leaves[at]]));
-    own.skin = json.skins?.length;
+    if (extras?.wornSkin === undefined) own.skin = json.skins?.length;
+    else extras.wornSkin = json.skins?.length;
     json.skins?.push({ ...skin, joints: skin.joints.map((joint) => leafOf.get(joint) ?? joint) });
     added = { meshNode: node, leaves };
   } else {
-    // The leaf takes the object's name along with its mesh, since a game finds the mesh by that name.
-    Object.assign(own, { name: unusedName(json, `${name}_holder`), mesh: undefined });
-    const leaf = addNode(json, node, { name, mesh, scale, extras: { hides: json.nodes.length } });
+    const leaf = moveToLeaf(json, node);
+    Object.assign(json.nodes[leaf], { scale, extras: { hides: leaf } });
     added = { meshNode: leaf, leaves: [leaf] };
   }
   // This stays true at rest, or a loader that knows this extension but no pointers would never show the mesh.
   json.nodes[added.meshNode].extensions = { [NODE_VISIBILITY]: { visible: true } };
   useExtension(json, NODE_VISIBILITY);
   return added;
+}
+
+/** Puts a rigid mesh on a new child of its node. That takes the name too, since a game finds the mesh by its name. */
+export function moveToLeaf(json: GltfJson, node: number): number {
+  const { name = "", mesh } = json.nodes[node];
+  Object.assign(json.nodes[node], { name: unusedName(json, `${name}_holder`), mesh: undefined });
+  return addNode(json, node, { name, mesh });
 }
 
 /** With a parent of -1, the node is a root of the scene. */

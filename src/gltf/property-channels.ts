@@ -4,9 +4,16 @@ import { gatheringTarget, type RigProperty } from "../clip/properties.js";
 import type { Rig } from "../clip/rig.js";
 import { ownJoint, type Skeleton } from "../clip/skeleton.js";
 import type { EncodedClip, Track } from "../clip/track.js";
-import { ANIMATION_POINTER, type ChannelTarget, type GltfJson, NODE_VISIBILITY } from "../format/gltf-json.js";
-import { canHold } from "../format/material-values.js";
-import { setMaterialValue, useExtension } from "./edit-materials.js";
+import {
+  ANIMATION_POINTER,
+  type ChannelTarget,
+  type GltfJson,
+  type MaterialJson,
+  NODE_VISIBILITY,
+} from "../format/gltf-json.js";
+import { BASE_COLOR, canHold } from "../format/material-values.js";
+import { isStowed } from "./costume-nodes.js";
+import { isMadeFrom, setMaterialValue, useExtension } from "./edit-materials.js";
 import { addHidingNodes, addNode, HIDDEN_SCALE } from "./hiding-nodes.js";
 import { bytesOf } from "./packers.js";
 
@@ -71,7 +78,8 @@ function visibilityChannels(
 ): ChannelsOf {
   const node = json.nodes.findIndex(({ name, mesh }) => name === holder && mesh !== undefined);
   const isShownAtRest = rest[0] > 0;
-  if (node < 0 || (isShownAtRest && !isLive)) return () => [];
+  // A driver on a switch of costumes hides the mesh in every clip. The game's choice takes the place of that switch.
+  if (node < 0 || (!isLive && (isShownAtRest || isStowed(json.nodes[node])))) return () => [];
   const { meshNode, leaves } = addHidingNodes(json, { node, skinnedTo, isShownAtRest }, rig.nodes, skeleton);
   const target = pointerTo(json, `/nodes/${meshNode}/extensions/${NODE_VISIBILITY}/visible`);
 
@@ -104,10 +112,12 @@ function materialChannels(
   { rest, isLive, of }: Curves,
   clips: readonly Clip[],
 ): ChannelsOf {
-  // The exporter makes a material for each UDIM tile, and puts the tile's number after its name.
-  const materials = [...(json.materials ?? []).entries()].filter(
-    ([, material]) =>
-      [material.name, material.name?.replace(/\.1\d{3}$/, "")].includes(holder) && canHold(material, pointer),
+  const all = json.materials ?? [];
+  // A palette's copy of a material differs from it only in its base colour.
+  const originalOf = (material: MaterialJson): MaterialJson =>
+    (pointer !== BASE_COLOR && all[material.extras?.recolors ?? -1]) || material;
+  const materials = [...all.entries()].filter(
+    ([, material]) => isMadeFrom(originalOf(material), holder) && canHold(material, pointer),
   );
   const fades = (clip: Clip): boolean =>
     of(clip).values.some((value, at) => at % 4 === 3 && value < (clip.additive ? 0 : 1));

@@ -21,6 +21,9 @@ export interface Names {
   /** The parameters of the character's controller. */
   parameters: string;
   layers: string;
+  /** The generated types have these two only for a character that has some. */
+  costumes?: string;
+  palettes?: string;
 }
 
 /** The type of the game's data on a state, a window, a hitbox or a hurtbox. The generated types narrow it. */

@@ -1,5 +1,6 @@
 import { type AnimationJson, type GltfJson, materialTarget } from "../format/gltf-json.js";
 import { isPlacement, materialValue } from "../format/material-values.js";
+import { mappingsOf } from "../format/wardrobe.js";
 
 /** A value of a material that some clip changes. */
 export interface MaterialChannel {
@@ -19,7 +20,8 @@ export function materialChannels(json: GltfJson, clips: readonly AnimationJson[]
     for (const { sampler, target } of channels) {
       const { material = -1, pointer = "" } = materialTarget(target) ?? {};
       if (!materials[material]) continue;
-      const shows = (mesh = -1): boolean => meshes[mesh]?.primitives.some((each) => each.material === material);
+      const shows = (mesh = -1): boolean =>
+        meshes[mesh]?.primitives.some((each) => [each, ...mappingsOf(each)].some((own) => own.material === material));
       const channel = found.get(`${material}/${pointer}`) ?? {
         material,
         pointer,

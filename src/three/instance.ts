@@ -1,11 +1,15 @@
-import { Group, Matrix4, type Mesh, type Object3D, type SkinnedMesh } from "three";
+import { Group, Matrix4, type Object3D, type SkinnedMesh } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
+import { DEFAULT_LOOK } from "../format/wardrobe.js";
 import type { Character, Names } from "../runtime/character.js";
+import { unknownName } from "../runtime/errors.js";
 import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { Bones } from "./bones.js";
+import { Costumes } from "./costumes.js";
 import { Materials } from "./materials.js";
-import { type Model, NODE_INDEX } from "./model.js";
+import type { Model } from "./model.js";
+import { NODE_INDEX, partsOf } from "./parts.js";
 
 const matrix = new Matrix4();
 const toParent = new Matrix4();
@@ -27,6 +31,9 @@ export class Instance<Own extends Names = Names> {
   #morphs: { influences: number[]; offset: number }[] = [];
   #bones?: Bones;
   #materials?: Materials;
+  #costume = DEFAULT_LOOK;
+  #palette = DEFAULT_LOOK;
+  #costumes?: Costumes;
 
   /** @internal */
   constructor(character: Character<Own>, currentModel: () => Model, options?: PlayerOptions<Own>) {
@@ -54,9 +61,23 @@ export class Instance<Own extends Names = Names> {
       for (let morph = 0; morph < influences.length; morph++) influences[morph] = pose[offset + morph];
     }
     const { visibility } = this.#character.layout;
-    for (let k = 0; k < visibility.length; k++)
-      this.#nodes[visibility[k].node].visible = pose[visibility[k].offset] > 0.5;
+    for (let k = 0; k < visibility.length; k++) {
+      const { node, offset } = visibility[k];
+      this.#costumes?.setShown(node, pose[offset] > 0.5);
+    }
     this.#materials?.show(pose);
+  }
+
+  /** Wears a costume, or `default`. The choice lasts through rebuilds. */
+  setCostume(name: Own["costumes"] & string): void {
+    this.#costume = this.#known("costume", name, Object.keys(this.#character.data.costumes ?? {}));
+    this.#costumes?.wear(name);
+  }
+
+  /** Shows a palette, or `default`. The choice lasts through rebuilds. */
+  setPalette(name: Own["palettes"] & string): void {
+    this.#palette = this.#known("palette", name, this.#character.data.palettes ?? []);
+    this.#materials?.setPalette(name);
   }
 
   /** Shows the pose of a controller, or of a timeline's actor, and moves `object` to its place. */
@@ -114,6 +135,11 @@ export class Instance<Own extends Names = Names> {
     return true;
   }
 
+  #known(kind: string, name: string, names: readonly string[]): string {
+    if (name !== DEFAULT_LOOK && !names.includes(name)) throw unknownName(this.#character.id, kind, name, names);
+    return name;
+  }
+
   #adopt(model: Model): void {
     this.dispose();
     this.#scene?.removeFromParent();
@@ -126,7 +152,13 @@ export class Instance<Own extends Names = Names> {
       if (part.userData[NODE_INDEX] >= 0) this.#nodes[part.userData[NODE_INDEX]] = part;
     });
     this.#bones = new Bones(this.#character.layout, this.#nodes);
-    this.#materials = new Materials(this.#character.layout, scene);
+    this.#materials = new Materials(this.#character.layout, scene, model.palettes);
+    this.#materials.setPalette(this.#palette);
+    this.#costumes = new Costumes(model.costumes, this.#nodes);
+    // A rebuild may have taken the costume away, and a later one may bring it back.
+    this.#costumes.wear(
+      Object.hasOwn(this.#character.data.costumes ?? {}, this.#costume) ? this.#costume : DEFAULT_LOOK,
+    );
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
       partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
         influences ? [{ influences, offset }] : [],
@@ -137,9 +169,4 @@ export class Instance<Own extends Names = Names> {
       if (Object.hasOwn(sockets, name)) this.#nodes[sockets[name].node].add(socket);
     this.#pose = this.#character.createPose();
   }
-}
-
-/** A mesh with several materials is a group of meshes in three.js. */
-function partsOf(node: Object3D): Mesh[] {
-  return [node, ...node.children.filter((child) => !(NODE_INDEX in child.userData))] as Mesh[];
 }

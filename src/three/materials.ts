@@ -2,6 +2,7 @@ import type { Material, Mesh, MeshPhysicalMaterial, Object3D, Texture } from "th
 import { isPlacement } from "../format/material-values.js";
 import type { PoseLayout } from "../runtime/bundle.js";
 import { MATERIAL_INDEX } from "./model.js";
+import { PALETTES_INDEX, type Palettes } from "./palettes.js";
 
 type Write = (pose: Float32Array) => void;
 /** An unlit material lacks most of these properties. */
@@ -31,24 +32,21 @@ export class Materials {
   readonly #writes: Write[] = [];
   /** The copies of textures that clips move. They share their pixels with the model's. */
   readonly #placed: Texture[] = [];
+  /** The meshes that some palette changes. */
+  readonly #swapped: { mesh: Mesh; usual: Material; byPalette: Map<string, Material> }[] = [];
 
-  constructor(layout: PoseLayout, scene: Object3D) {
+  constructor(layout: PoseLayout, scene: Object3D, palettes: Palettes) {
     for (const mesh of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
-      const shared = mesh.material as Material;
-      const values = layout.materials.filter(({ material }) => material === shared.userData[MATERIAL_INDEX]);
-      if (values.length === 0) continue;
-      if (!this.#copies.has(shared)) {
-        const copy = shared.clone();
-        // Cloning leaves these out, and a game may have set them when it configured the loader.
-        Object.assign(copy, {
-          onBeforeCompile: shared.onBeforeCompile,
-          customProgramCacheKey: shared.customProgramCacheKey,
-        });
-        this.#copies.set(shared, copy);
-        this.#writes.push(...values.flatMap(({ pointer, offset }) => this.#writesOf(copy, pointer, offset)));
-      }
-      mesh.material = this.#copies.get(shared) ?? shared;
+      const usual = this.#own(layout, mesh.material as Material);
+      mesh.material = usual;
+      const others = [...(palettes[mesh.userData[PALETTES_INDEX]] ?? [])];
+      const byPalette = new Map(others.map(([palette, shared]) => [palette, this.#own(layout, shared)]));
+      if (byPalette.size > 0) this.#swapped.push({ mesh, usual, byPalette });
     }
+  }
+
+  setPalette(palette: string): void {
+    for (const { mesh, usual, byPalette } of this.#swapped) mesh.material = byPalette.get(palette) ?? usual;
   }
 
   show(pose: Float32Array): void {
@@ -58,6 +56,22 @@ export class Materials {
 
   dispose(): void {
     for (const own of [...this.#copies.values(), ...this.#placed]) own.dispose();
+  }
+
+  /** The material that this copy of the model shows in place of a shared one. */
+  #own(layout: PoseLayout, shared: Material): Material {
+    const values = layout.materials.filter(({ material }) => material === shared.userData[MATERIAL_INDEX]);
+    if (values.length > 0 && !this.#copies.has(shared)) {
+      const copy = shared.clone();
+      // Cloning leaves these out, and a game may have set them when it configured the loader.
+      Object.assign(copy, {
+        onBeforeCompile: shared.onBeforeCompile,
+        customProgramCacheKey: shared.customProgramCacheKey,
+      });
+      this.#copies.set(shared, copy);
+      this.#writes.push(...values.flatMap(({ pointer, offset }) => this.#writesOf(copy, pointer, offset)));
+    }
+    return this.#copies.get(shared) ?? shared;
   }
 
   #writesOf(material: Shaded, pointer: string, at: number): Write[] {

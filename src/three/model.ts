@@ -12,18 +12,20 @@ import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
+import { type CostumeNode, costumeNodesOf } from "./costumes.js";
+import { type Palettes, readPalettes } from "./palettes.js";
+import { NODE_INDEX } from "./parts.js";
 
 /** One revision of a character, as three.js has read it. */
 export interface Model {
   revision: number;
   scene: Object3D;
   clips: AnimationClip[];
+  costumes: CostumeNode[];
+  palettes: Palettes;
 }
 
-/** The key in `userData` under which an object has its node's index. Cloning keeps it. */
-export const NODE_INDEX = "clipwrightNode";
-
-/** The same for a material's index. */
+/** The key in `userData` under which a material has its index in the file. */
 export const MATERIAL_INDEX = "clipwrightMaterial";
 
 export async function readModel(character: Character, configure?: (loader: GLTFLoader) => void): Promise<Model> {
@@ -44,19 +46,21 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
       if (material) material.userData[MATERIAL_INDEX] = gltf.parser.associations.get(material)?.materials;
     });
   }
+  const palettes = await readPalettes(gltf.parser, gltf.scene, (material, index) => {
+    material.userData[MATERIAL_INDEX] = index;
+  });
   const clips = gltf.animations.slice(0, clipsOf(gltf.parser.json).length);
   if (revision === character.revision) for (const clip of clips) markAdditive(clip, character, nodes);
-  return { revision, scene: gltf.scene, clips };
+  return { revision, scene: gltf.scene, clips, costumes: costumeNodesOf(gltf.parser.json), palettes };
 }
 
 /** Frees the graphics card's resources that the model's copies share. */
-export function freeModel({ scene }: Model): void {
-  for (const { geometry, material } of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
-    geometry.dispose();
-    for (const each of [material].flat()) {
-      for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
-      each.dispose();
-    }
+export function freeModel({ scene, palettes }: Model): void {
+  const meshes = scene.getObjectsByProperty("isMesh", true) as Mesh[];
+  for (const { geometry } of meshes) geometry.dispose();
+  for (const each of [...meshes.flatMap(({ material }) => material), ...palettes.flatMap((own) => [...own.values()])]) {
+    for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
+    each.dispose();
   }
 }
 

@@ -35,7 +35,7 @@ function documentOf(name: string): Document {
 
 const blenders = blendersOf(BLENDER);
 const document = documentOf("hero.blend");
-const members = { armature: "Rig", joined: [], objects: ["Body", "Cape", "Hat"], origin: null };
+const members = { armature: "Rig", joined: [], objects: ["Body", "Cape", "Hat"], origin: null, swaps: [] };
 let blender: Installation;
 let pythonShapes: Record<string, unknown>;
 

@@ -101,7 +101,7 @@ test.skipIf(NO_STAND_INS)("a Blender that does not stop a cancelled job is repla
       importing: null,
       scripts: true,
     },
-    members: { armature: "Rig", joined: [], objects: [], origin: null },
+    members: { armature: "Rig", joined: [], objects: [], origin: null, swaps: [] },
     take: { kind: "timeline", bindings: [], tracks: [], held: {} },
     frames: [frame],
     probeFrame: frame,

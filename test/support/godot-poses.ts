@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Matrix4, type Mesh, type Object3D, type SkinnedMesh, Vector3 } from "three";
 import { openLibrary } from "../../src/runtime/index.js";
 import { loadCharacter } from "../../src/three/index.js";
-import { NODE_INDEX } from "../../src/three/model.js";
+import { NODE_INDEX } from "../../src/three/parts.js";
 import { withoutTextures } from "./against-mixer.js";
 
 /** A state and the layers over it, `after` some frames. With `own`, Godot plays it with its stock nodes. */

@@ -69,6 +69,8 @@ class CharacterMembers(TypedDict):
     joined: list[JoinedArmature]
     objects: list[str]
     origin: Origin | None
+    # Pairs of a material, and another that a palette shows in its place.
+    swaps: list[tuple[str, str]]
 
 
 class Binding(TypedDict):

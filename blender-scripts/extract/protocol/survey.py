@@ -50,6 +50,12 @@ class SurveyedObject(TypedDict):
     deformedBy: list[str]
     isInstanced: bool
     shapedBy: list[str]
+    collections: list[str]
+
+
+class SurveyedMaterial(TypedDict):
+    id: str
+    name: str
 
 
 class Survey(TypedDict):
@@ -63,3 +69,4 @@ class Survey(TypedDict):
     placeholders: list[str]
     armatures: list[SurveyedArmature]
     objects: list[SurveyedObject]
+    materials: list[SurveyedMaterial]

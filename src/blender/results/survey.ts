@@ -55,6 +55,8 @@ const objectSchema = z.strictObject({
   isInstanced: z.boolean(),
   /** The armatures that drive its shape keys, or that share an action with them. */
   shapedBy: z.array(z.string()),
+  /** The names of the collections that it is in, at any depth. */
+  collections: z.array(z.string()),
 });
 
 export const surveySchema = z.strictObject({
@@ -71,6 +73,7 @@ export const surveySchema = z.strictObject({
   placeholders: z.array(z.string()),
   armatures: z.array(armatureSchema),
   objects: z.array(objectSchema),
+  materials: z.array(z.object({ id: z.string(), name: z.string() })),
 });
 
 export type NamedFrame = z.infer<typeof namedFrameSchema>;

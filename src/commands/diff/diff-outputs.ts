@@ -4,6 +4,7 @@ import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
+import { DEFAULT_LOOK } from "../../format/wardrobe.js";
 import { BundlePlayer } from "../../gltf/bundle-player.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
 import { type BalanceChange, balanceChanges } from "./balance-changes.js";
@@ -112,7 +113,7 @@ function sizeOf(entry: CharacterEntry | undefined): number {
 
 /** The data that a designer set. Boxes, added and removed clips and rounding errors are left out. */
 function frameData(
-  { formatVersion: _, id: __, boxes: ___, joints, clips, ...rest }: CharacterData,
+  { formatVersion: _, id: __, boxes: ___, joints, clips, costumes = {}, palettes = [], ...rest }: CharacterData,
   otherClips: readonly string[],
 ): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
@@ -124,6 +125,9 @@ function frameData(
   return {
     ...rest,
     joints: joints.map(({ name }) => name),
+    // Every character has a default of each, even if its data does not say so.
+    costumes: { [DEFAULT_LOOK]: [], ...costumes },
+    palettes: Object.fromEntries(palettes.slice(1).map((name) => [name, true])),
     clips: Object.fromEntries(shared.map(([name, clip]) => [name, brief(clip)])),
   };
 }

@@ -43,7 +43,18 @@ export function diffRows({
       clip,
       `${track} on frame ${frame}: ${valueText(old)} → ${valueText(now)}`,
     ]),
-    ...frameData.map((item) => ["changed", item.path.join("."), changeText(item)]),
+    ...frameData.map((item) => wardrobeRow(item) ?? ["changed", item.path.join("."), changeText(item)]),
+  ];
+}
+
+/** For a costume or a palette that only one side has. */
+function wardrobeRow({ path: [kind, name], old, new: now }: DataChange): string[] | undefined {
+  if ((kind !== "costumes" && kind !== "palettes") || (old !== null && now !== null)) return undefined;
+  const meshes = old ?? now;
+  return [
+    old === null ? "added" : "removed",
+    `${kind.slice(0, -1)} ${name}`,
+    Array.isArray(meshes) ? list(meshes) : "",
   ];
 }
 

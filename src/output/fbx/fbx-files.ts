@@ -8,6 +8,7 @@ import { mapInOrder } from "../../concurrency/in-order.js";
 import type { FbxSettings } from "../../config/fbx-schema.js";
 import { placed } from "../../diagnostics/failure.js";
 import type { FbxEngine } from "../../format/manifest.js";
+import { isWorn } from "../../format/wardrobe.js";
 import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
 import type { AnalysedClip } from "../../pipeline/bundle/bundle-base.js";
@@ -116,12 +117,16 @@ async function makeFiles(
   const { id, fps, profile, textures } = bundle.options;
   const base = await tools.parts.base();
   // The engines read neither KTX2 nor WebP from an FBX file, and compress textures themselves.
-  const model = await tools.parts.packedModel(base, "standard", textures && { ...textures, format: undefined });
+  const model = await tools.parts.packedModel(base, "standard", {
+    textures: textures && { ...textures, format: undefined },
+  });
   const { nodes, morphs } = base.rig.value;
   const character = new Digested<FbxCharacter>({
     rig: { nodes: nodes.map(({ kind }) => ({ kind })), morphs: morphs.map(({ reach: _, ...morph }) => morph) },
     skeleton: base.skeleton.value,
-    meshes: base.binding.meshes.map(({ name }, index) => ({ name, node: model.value.meshes[index].node })),
+    meshes: base.binding.meshes
+      .map(({ name }, index) => ({ name, node: model.value.meshes[index].node }))
+      .filter(({ name }) => isWorn(name, bundle.options.costumes)),
     fps,
     space: ENGINE_SPACES[engine],
   });

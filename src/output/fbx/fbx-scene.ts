@@ -154,9 +154,10 @@ function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip,
 function standIns({ rig, skeleton, meshes, space }: FbxCharacter): Model {
   const corners = Float32Array.of(0, 0, 0, 0.01, 0, 0, 0, 0.01, 0).map((metres) => metres * space.unitsPerMetre);
   const moved = packed(corners.map((value) => value * 2));
+  const firstSkinned = Math.min(...meshes.map(({ node }) => node).filter((node) => node >= skeleton.joints.length));
   const standIn = ({ name, node }: FbxCharacter["meshes"][number]): FbxMesh | null => {
     const morphs = rig.morphs.filter(({ object }) => object === name);
-    if (node > skeleton.joints.length && morphs.length === 0) return null;
+    if (node > firstSkinned && morphs.length === 0) return null;
     return {
       positions: packed(corners),
       triangles: packed(Int32Array.of(0, 1, 2)),

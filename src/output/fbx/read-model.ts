@@ -27,7 +27,8 @@ export async function readModel({ glb, meshes }: WrittenModel, character: FbxCha
       influences: joints ? influencesOf(surface, (joint) => nodes.indexOf(joints[joint])) : [],
     };
   };
-  return { meshes: meshes.map(read), ...readMaterials(root) };
+  const worn = meshes.filter(({ node }) => character.meshes.some((mesh) => mesh.node === node));
+  return { meshes: worn.map(read), ...readMaterials(root) };
 }
 
 /** glTF splits a vertex into rows wherever its normal, UV or material differs. This class joins the rows again. */

@@ -32,7 +32,7 @@ function shapeType(shape: DataShape): string {
   return `{ ${fields.join("; ")} }`;
 }
 
-function namesOf({ states, clips, masks = {}, sockets = {}, controller }: CharacterData): string {
+function namesOf({ states, clips, masks = {}, sockets = {}, controller, costumes, palettes }: CharacterData): string {
   const names = {
     states: Object.keys(states),
     clips: Object.keys(clips),
@@ -41,6 +41,8 @@ function namesOf({ states, clips, masks = {}, sockets = {}, controller }: Charac
     sockets: Object.keys(sockets),
     parameters: controller?.parameters.map(({ name }) => name) ?? [],
     layers: controller?.layers.map(({ name }) => name) ?? [],
+    ...(costumes && { costumes: Object.keys(costumes) }),
+    ...(palettes && { palettes }),
   };
   const lines = Object.entries(names).map(
     ([kind, all]) => `    ${kind}: ${[...new Set(all)].sort(compareText).map(literal).join(" | ") || "never"};\n`,

@@ -10,6 +10,7 @@ import type { Rig } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { ExportSettings } from "../../config/export-settings.js";
 import type { Project } from "../../config/project.js";
+import type { Costumes } from "../../format/wardrobe.js";
 import type { Profile } from "../../gltf/packers.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
 import { type BendyBone, bendyBonesOf } from "../../skin/bendy-bones.js";
@@ -48,6 +49,7 @@ export interface BundleOptions {
   profile: Profile;
   toleranceMetres: number;
   export: ExportSettings;
+  costumes?: Costumes;
   textures?: TextureOptions;
 }
 
@@ -124,6 +126,7 @@ export function bundleInputs(
       profile: project.profile,
       toleranceMetres: settings.toleranceMetres,
       export: settings.export,
+      costumes: source.costumes,
       textures: textureOptions(settings.export),
     },
     draftFrom,

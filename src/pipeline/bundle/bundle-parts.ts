@@ -11,6 +11,7 @@ import { inOrder, mapInOrder } from "../../concurrency/in-order.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count } from "../../diagnostics/wording.js";
+import { isWorn } from "../../format/wardrobe.js";
 import { assemble } from "../../gltf/assemble.js";
 import type { Profile } from "../../gltf/packers.js";
 import { encoderFor } from "../../gltf/packers.js";
@@ -19,7 +20,7 @@ import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
 import { type SkinPoint, skinPoints } from "../../skin/skin-points.js";
 import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
-import type { BundleClip, BundleInputs, MotionInputs } from "./bundle-inputs.js";
+import type { BundleClip, BundleInputs, BundleOptions, MotionInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
 import type { ClipTools, DelegateTask } from "./clip-steps.js";
 import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
@@ -57,16 +58,20 @@ const CLIPS_AT_ONCE = 8;
 export class BundleParts {
   readonly #early = new EarlyReductions<StoredClip>();
 
-  /** Points all over the model, for measuring boxes against it. */
+  /** Points all over the default costume, for measuring boxes against it. Every costume has the same boxes. */
   readonly skinPoints: Lazy<SkinPoint[]>;
 
   constructor(
     readonly inputs: BundleInputs,
     readonly tools: BundleTools,
   ) {
+    const { costumes } = inputs.options;
     this.skinPoints = Lazy.from({ model: inputs.model, surfaces: inputs.look.surfaces }, ({ model, surfaces }) =>
       Promise.all([model.load(), surfaces.load()]),
-    ).map(null, ([{ nodes, meshes }, surfaces]) => skinPoints(nodes, meshes, surfaces));
+    ).map(costumes ?? null, ([{ nodes, meshes }, surfaces]) => {
+      const inDefault = (_: unknown, at: number): boolean => isWorn(meshes[at].mesh.name, costumes);
+      return skinPoints(nodes, meshes.filter(inDefault), surfaces.filter(inDefault));
+    });
   }
 
   /** The clip's poses as the game is to show them, for checks to read. */
@@ -138,11 +143,16 @@ export class BundleParts {
     return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing }, variant);
   }
 
-  async packedModel(base: BundleBase, profile: Profile, textures = this.inputs.options.textures): Promise<PackedModel> {
+  /** Without `costumes`, every mesh is shown. */
+  async packedModel(
+    base: BundleBase,
+    profile: Profile,
+    { textures, costumes }: Pick<BundleOptions, "textures" | "costumes"> = this.inputs.options,
+  ): Promise<PackedModel> {
     const { materials: given } = this.inputs.look;
     const meshes = await this.packedMeshes(base, profile);
     const materials = await (textures ? convertedMaterials(given, textures, this.tools) : given.byContent());
-    return packModel(this.tools.cache, { meshes, materials }, base.variant);
+    return packModel(this.tools.cache, { meshes, materials, costumes }, base.variant);
   }
 
   async #reduce(base: BundleBase, clips: readonly AnalysedClip[]): Promise<ReducedClip[]> {

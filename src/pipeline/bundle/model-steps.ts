@@ -12,7 +12,9 @@ import type { RigProperty } from "../../clip/properties.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { ExportSettings } from "../../config/export-settings.js";
+import type { Costumes } from "../../format/wardrobe.js";
 import { addMaterials, type Materials } from "../../gltf/add-materials.js";
+import { withCostumeNodes } from "../../gltf/costume-nodes.js";
 import type { Profile } from "../../gltf/packers.js";
 import { bytesOf, encoderFor } from "../../gltf/packers.js";
 import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
@@ -173,13 +175,15 @@ const meshesStep = defineStep<PackingInputs, StoredModel>({
 interface DressingInputs {
   meshes: Lazy<WrittenModel>;
   materials: Lazy<Materials>;
+  costumes?: Costumes;
 }
 
 const modelStep = defineStep<DressingInputs, StoredModel>({
   kind: "packed model",
-  labels: { meshes: "a mesh or the skeleton", materials: "a material or a texture" },
-  async make({ meshes, materials }) {
-    const bare = await meshes.load();
+  labels: { meshes: "a mesh or the skeleton", materials: "a material or a texture", costumes: "a costume" },
+  async make({ meshes, materials, costumes }) {
+    const packed = await meshes.load();
+    const bare = costumes ? withCostumeNodes(packed, costumes) : packed;
     return storeModel({ ...bare, glb: addMaterials(bare.glb, await materials.load()) });
   },
 });

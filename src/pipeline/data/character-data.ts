@@ -6,6 +6,7 @@ import type { WithFindings } from "../../diagnostics/gather-findings.js";
 import { gatherFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
 import { FORMAT_VERSION } from "../../format/manifest.js";
+import { DEFAULT_LOOK } from "../../format/wardrobe.js";
 import { bakeStates } from "../../spec/bake-states.js";
 import { bakeCancels } from "../../spec/cancels.js";
 import { type MarkedData, readMarkers } from "../../spec/markers.js";
@@ -57,6 +58,8 @@ export function bakeData(
       values: { ...settings.values },
       joints: summary.joints,
       skin: summary.skin,
+      costumes: source.costumes,
+      palettes: source.palettes.length > 0 ? [DEFAULT_LOOK, ...source.palettes] : undefined,
       ...bakeRigData(settings, source, summary),
       hitReactions: settings.spec.hitReactions,
       fidgets: settings.spec.fidgets,

@@ -7,6 +7,8 @@ import { splitCuts } from "./library/cuts.js";
 import { readFormat } from "./library/read-library.js";
 import { sortFiles } from "./library/sort-files.js";
 import { withLibraries } from "./library/with-libraries.js";
+import { withCostumes } from "./wardrobe/with-costumes.js";
+import { withPalettes } from "./wardrobe/with-palettes.js";
 
 /** The first step of the pipeline: reads a character's files into our own types. It samples nothing yet. */
 export function readSources(request: SourceRequest, tools: SourceTools): Promise<WithFindings<CharacterSource>> {
@@ -20,6 +22,7 @@ export function readSources(request: SourceRequest, tools: SourceTools): Promise
       files: modelFiles,
       settings: { ...reader.settings, clips: inBlender },
     });
-    return withLibraries(reader, model, libraries, cuts);
+    const animated = await withLibraries(reader, model, libraries, cuts);
+    return withPalettes(reader, await withCostumes(reader, animated));
   });
 }

@@ -43,6 +43,7 @@ export async function indexMaterials(
     findings.push(...[...unreadable].map(unreadableImage));
     const more = [...entry.meta.neededImages, ...unreadable].filter((image) => !neededImages.includes(image));
     if (more.length === 0) {
+      parts.swaps.refuseBaked(entry.meta.looks);
       const baked = await bakeLooks(tools, parts, entry.meta.looks, layouts);
       const looks = baked.map(({ digest: _, ...look }) => look);
       const exported = exportedMaterials(entry);
@@ -50,8 +51,9 @@ export async function indexMaterials(
         Object.keys(first?.extensions ?? {}),
       );
       const losses = looks.map(({ look }, at) => lookFindings(look, extensions[at]));
+      const swapped = parts.swaps.apply(exported, layouts);
       return {
-        plans: exported.meshes,
+        plans: swapped.plans,
         looks,
         atlasDigests: baked.flatMap((each) => (each.baked?.atlasCorners.length ? [each.digest] : [])),
         approximated: looks.flatMap(({ look }) =>
@@ -59,7 +61,7 @@ export async function indexMaterials(
         ),
         neededImages,
         digest: digestOf([entry.digest, textures, baked]),
-        findings: [...findings, ...losses.flat()],
+        findings: [...findings, ...losses.flat(), ...swapped.findings],
       };
     }
     neededImages.push(...more);

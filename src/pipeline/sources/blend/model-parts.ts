@@ -27,6 +27,7 @@ import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import type { BlendSource } from "./open-sources.js";
 import type { OpenedFile } from "./opened-file.js";
+import { PaletteSwaps } from "./palette-swaps.js";
 import { runJob } from "./run-job.js";
 
 export interface MeshPart extends MeshFingerprint {
@@ -62,6 +63,7 @@ export class ModelParts {
   /** Stands for all that the meshes and their shape keys are made from. */
   readonly shapesDigest: string;
   readonly keepsMorphNormals: boolean;
+  readonly swaps: PaletteSwaps;
   readonly #options: ModelOptions;
 
   /** Finds the files that the model links, and reports those that have moved or are missing. */
@@ -104,6 +106,7 @@ export class ModelParts {
     const { modifiers, morphs } = reader.settings.export;
     this.#options = { modifiers, morphs };
     this.meshes = located.meshes;
+    this.swaps = new PaletteSwaps(reader, source.file);
     this.shapesDigest = digestOf(this.meshes.map((part) => [part, this.mesh(part).inputs]));
     this.keepsMorphNormals = exporter.export_morph_normal !== false;
   }
@@ -116,6 +119,7 @@ export class ModelParts {
       "a file that shapes a mesh": meshes.flatMap(({ filesKey, object }) => (filesKey ? [[object, filesKey]] : [])),
       [WHOLE_FILE]: this.#wholeFileUnlessSure(materials, ...meshes.map(({ mesh }) => mesh)) ?? this.#forUnusedImages,
       "a texture": images,
+      "a palette": this.swaps.all,
       "the export settings": [this.#options, this.exporter],
       Blender: this.source.file.keyInputs.Blender,
     };

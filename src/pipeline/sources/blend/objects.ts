@@ -1,10 +1,11 @@
 /** Picks the objects of a file that go with the character's armature. */
 
 import type { Survey, SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js";
-import type { ExportSettings } from "../../../config/export-settings.js";
+import type { CharacterSettings } from "../../../config/character-settings.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import { BOX_NAME } from "../common/box-names.js";
 import { narrowed } from "../common/narrowed.js";
+import { isInCostume } from "../common/wardrobe-rules.js";
 
 /** The types of object that show in a render but give no mesh, as messages name them. */
 export const NOT_MESHES: Record<string, string> = {
@@ -65,16 +66,18 @@ export function cagedBy(survey: Survey, armature: SurveyedArmature): SurveyedObj
 export function chooseObjects(
   survey: Survey,
   armature: SurveyedArmature,
-  { objects: { include, exclude }, skin }: Pick<ExportSettings, "objects" | "skin">,
+  settings: Pick<CharacterSettings, "export" | "costumes">,
 ): SurveyedObject[] {
+  const { include, exclude } = settings.export.objects;
   const attached = attachedTo(survey, armature);
   const byId = new Map(attached.map((object) => [object.id, object]));
   const lineOf = (object: SurveyedObject | undefined): SurveyedObject[] =>
     object ? [object, ...lineOf(byId.get(object.parent ?? ""))] : [];
-  const meshes = narrowed(
-    attached.filter(({ isEmpty, isInstanced }) => !isEmpty && !isInstanced),
-    ({ rendered }) => rendered,
-  );
+  const isMesh = ({ isEmpty, isInstanced }: SurveyedObject): boolean => !isEmpty && !isInstanced;
+  const meshes = [
+    ...narrowed(attached.filter(isMesh), ({ rendered }) => rendered),
+    ...survey.objects.filter((object) => isMesh(object) && isInCostume(settings, object)),
+  ];
   const holders = meshes
     .filter(({ skinnedTo }) => skinnedTo.length === 0)
     .flatMap(lineOf)
@@ -88,7 +91,8 @@ export function chooseObjects(
         lineOf(object).some(({ parentBone }) => parentBone) ||
         (isStandIn(armature) && object.type === "EMPTY")),
   );
-  const chosen = new Set([...meshes, ...holders, ...sockets, ...(skin === "exact" ? cagedBy(survey, armature) : [])]);
+  const caged = settings.export.skin === "exact" ? cagedBy(survey, armature) : [];
+  const chosen = new Set([...meshes, ...holders, ...sockets, ...caged]);
   return survey.objects.filter(
     (object) => (chosen.has(object) || matchesAny(object.name, include)) && !matchesAny(object.name, exclude),
   );

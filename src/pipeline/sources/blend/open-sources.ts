@@ -17,6 +17,7 @@ import { chooseModelFile, missingRig } from "./model-file.js";
 import { chooseObjects, isStandIn } from "./objects.js";
 import { openFile } from "./open-file.js";
 import type { OpenedFile } from "./opened-file.js";
+import { swapsIn } from "./palette-swaps.js";
 import { withStandIns } from "./prop-files.js";
 import { runJob } from "./run-job.js";
 
@@ -88,7 +89,7 @@ function draftOf(
 ): Draft {
   const { survey, armature, joined } = joinArmatures(opened.survey, rig, isJoined);
   const file = { ...opened, survey };
-  return { file, home: file, armature, joined, objects: chooseObjects(survey, armature, settings.export) };
+  return { file, home: file, armature, joined, objects: chooseObjects(survey, armature, settings) };
 }
 
 function ownBonesOf({ armature, joined }: Draft): SurveyedArmature {
@@ -153,6 +154,9 @@ async function inspect(
     joined,
     objects: objects.map(({ id }) => id),
     origin: originOf(draft, options),
+    swaps: swapsIn(reader, draft.file).flatMap(({ fromId, toId }): [string, string][] =>
+      toId ? [[fromId, toId]] : [],
+    ),
   };
   const inspectIn = async (file: OpenedFile, kind: string): Promise<Inspection> => {
     const { meta } = await reader.cache.run({

@@ -1,5 +1,5 @@
 import { planRig } from "../common/plan-rig.js";
-import type { CharacterSource, ClipPlayback, SourceClip, SourceFileSummary } from "../common/source.js";
+import type { CharacterSource, ClipPlayback, ListedMesh, SourceClip, SourceFileSummary } from "../common/source.js";
 import { stemOf } from "../discovery/formats.js";
 import type { BlendReader, Chooser } from "./blend-reader.js";
 import { boxesKeyedIn, boxesOf, strayBoxFindings } from "./box-empties.js";
@@ -45,6 +45,8 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     model: sourceModel,
     clips: [...foundOf.keys()],
     boxes: boxesOf(model, rig),
+    meshes: listedMeshes(model, reader.settings.export.morphs),
+    palettes: [],
     skinHazards: hazardsByObject(sources, reader.settings.export),
     reshaping: reshapingByObject(sources, reader.settings.export),
     files: sources.all.map(summaryOf),
@@ -68,6 +70,15 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
       return chooser.findings;
     },
   };
+}
+
+function listedMeshes({ objects, inspection }: BlendSource, withMorphs: boolean): ListedMesh[] {
+  return objects
+    .filter(({ isEmpty }) => !isEmpty)
+    .map(({ id, name, collections }) => {
+      const { morphs = [] } = (withMorphs && inspection.objects.find((object) => object.id === id)) || {};
+      return { name, collections, morphs: morphs.map((morph) => morph.name) };
+    });
 }
 
 function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {

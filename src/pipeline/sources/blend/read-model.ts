@@ -38,7 +38,7 @@ export async function readModel(reader: BlendReader, source: BlendSource): Promi
     inputs: parts.inputs,
     async make() {
       const { meta: shapes } = await cache.run(shapesStep);
-      return { meta: { shapes, materials: await indexMaterials(reader, parts, layoutsOf(shapes)) } };
+      return { meta: { shapes, materials: await indexMaterials(reader, parts, layoutsOf(parts, shapes)) } };
     },
   };
 
@@ -75,8 +75,8 @@ export async function readModel(reader: BlendReader, source: BlendSource): Promi
   };
 }
 
-function layoutsOf({ meshes }: ShapesIndex) {
-  return meshes.map(({ result }) => result.layout);
+function layoutsOf({ swaps }: ModelParts, { meshes }: ShapesIndex) {
+  return meshes.map(({ result }) => swaps.withSlots(result.layout));
 }
 
 function loadMeshes(cache: StepCache, parts: ModelParts, { meshes }: ShapesIndex): Promise<ModelMesh[]> {
@@ -109,7 +109,7 @@ function loadSurfaces(cache: StepCache, parts: ModelParts, { shapes, materials }
 }
 
 async function loadMaterials(cache: StepCache, parts: ModelParts, index: ModelIndex): Promise<Materials> {
-  const layouts = layoutsOf(index.shapes);
+  const layouts = layoutsOf(parts, index.shapes);
   if (layouts.length === 0) return { json: {}, images: [], approximated: [] };
   const entry = await cache.run(parts.materials(layouts, index.materials.neededImages));
   const { looks, approximated } = index.materials;

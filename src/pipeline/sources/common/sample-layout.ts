@@ -10,8 +10,8 @@ export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): 
     matricesPerPose: slots.length,
     weightsPerPose: morphs.length,
     nodeSlots: rig.nodes.map(({ kind, name }) => (kind === "armature" ? 0 : (slotOf.get(`${kind}:${name}`) ?? -1))),
-    morphSlots: rig.morphs.map(({ object, name }) =>
-      morphs.findIndex(([owner, morph]) => owner === object && morph === name),
+    morphSlots: rig.morphs.map(({ object, name, follows = object }) =>
+      morphs.findIndex(([owner, morph]) => owner === follows && morph === name),
     ),
   };
 }

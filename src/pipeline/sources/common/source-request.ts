@@ -22,6 +22,8 @@ export interface SourceRequest {
     | "export"
     | "model"
     | "sources"
+    | "costumes"
+    | "palettes"
     | "layout"
     | "clips"
     | "names"

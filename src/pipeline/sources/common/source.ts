@@ -8,17 +8,26 @@ import type { Digested, Lazy } from "../../../cache/step-inputs.js";
 import type { SourceBox } from "../../../clip/box-shapes.js";
 import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigProperty } from "../../../clip/properties.js";
-import type { RigNode } from "../../../clip/rig.js";
+import type { Morph, RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import type { Costumes } from "../../../format/wardrobe.js";
 import type { Materials } from "../../../gltf/add-materials.js";
 import type { FitQuality } from "../../../retarget/fit.js";
 import type { Deform } from "./deformed.js";
 
 export interface CharacterSource {
   rig: SourceRig;
+  /** If costumes have added nodes to the rig: the rig without them, which is the one that given motion places. */
+  playedRig?: SourceRig;
   model: SourceModel;
   clips: SourceClip[];
   boxes: SourceBox[];
+  /** The model's meshes, as far as they are known before they are read. */
+  meshes: ListedMesh[];
+  /** Absent if the character has none. */
+  costumes?: Costumes;
+  /** The names of the palettes, apart from the default. */
+  palettes: string[];
   /** By each mesh's name: the reasons why a game's plain skinning may not match the source's, apart from the weights. */
   skinHazards: Record<string, string[]>;
   /** By the names of the meshes that get morph targets for their changes of shape, even if the skin is plain. */
@@ -39,6 +48,13 @@ export interface CharacterSource {
   blender?: Installation;
   /** A watch asks for this after a build. */
   rehearsal?(): Rehearsal | undefined;
+}
+
+export interface ListedMesh {
+  name: string;
+  /** The collections that it is in. In a format that has none, these are the nodes above it. */
+  collections: string[];
+  morphs: string[];
 }
 
 export interface BoneMap {
@@ -91,7 +107,7 @@ export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weig
   /** The bone that each index in `groups` stands for. */
   groupNames: string[];
   /** `reach` is how far a weight of 1 moves a vertex, in the mesh's own units. */
-  morphs: { name: string; rest: number; reach: number }[];
+  morphs: Pick<Morph, "name" | "rest" | "reach" | "follows">[];
   /** Some shape key could not become a morph. */
   hasLostKeys: boolean;
 }

@@ -10,12 +10,13 @@ import { formatOf } from "./formats.js";
 export function needsBlender(
   project: Pick<Project, "fbx">,
   character: CharacterLocation,
-  { model, sources = [] }: Partial<Pick<CharacterSettings, "model" | "sources">> = {},
+  { model, sources = [], costumes = {} }: Partial<Pick<CharacterSettings, "model" | "sources" | "costumes">> = {},
 ): boolean {
   const names = [
     ...listSources(character),
     ...(model === undefined ? [] : [model]),
     ...sources.map(({ file }) => file),
+    ...Object.values(costumes).flatMap(({ file }) => file ?? []),
   ];
   return Boolean(project.fbx) || names.some((name) => (formatOf(name) ?? "gltf") !== "gltf");
 }

@@ -28,16 +28,25 @@ export interface SourceFiles {
 interface Search {
   character: CharacterLocation;
   project: { root: string };
-  settings: Pick<CharacterSettings, "model" | "sources" | "placeOf">;
+  settings: Pick<CharacterSettings, "model" | "sources" | "costumes" | "placeOf">;
   inputFiles: InputFiles;
   findings: Diagnostic[];
 }
 
 export async function findSourceFiles(search: Search): Promise<SourceFiles> {
   const { character, project, settings, inputFiles } = search;
-  const own = inputFiles.list(character.folder, () => listSources(character));
+  const ofCostumes = Object.values(settings.costumes).flatMap(({ file }) =>
+    file === undefined ? [] : namedFile(inputFiles, character.folder, file),
+  );
+  const isSource = (path: string): boolean => !ofCostumes.includes(path);
+  const found = inputFiles.list(character.folder, () => listSources(character)).filter(isSource);
+  const unlisted = character.isFolder
+    ? inputFiles.list(character.folder, () => listFolder(character.path).unlisted).filter(isSource)
+    : [];
+  // A costume's .blend file does not set aside the model of another format that lies beside it.
+  const own = found.length > 0 ? found : unlisted;
   const model = settings.model === undefined ? undefined : namedFile(inputFiles, character.folder, settings.model);
-  const files = { own, model, listed: await listedSources(search) };
+  const files = { own, model, listed: new Map([...(await listedSources(search))].filter(([path]) => isSource(path))) };
   const paths = allPaths(files);
   if (paths.length === 0) {
     const fix = "Save one in the folder, under a name that does not start with an underscore.";
@@ -45,15 +54,12 @@ export async function findSourceFiles(search: Search): Promise<SourceFiles> {
       file: displayPath(project.root, character.path),
     });
   }
-  for (const path of paths.filter((each) => !formatOf(each))) {
+  for (const path of [...paths, ...ofCostumes].filter((each) => !formatOf(each))) {
     throw failure("content", "unreadable-file", `This is not ${ANY_SOURCE}.`, "Export it in one of those formats.", {
       file: displayPath(project.root, path),
     });
   }
 
-  const unlisted = character.isFolder
-    ? inputFiles.list(character.folder, () => listFolder(character.path).unlisted)
-    : [];
   const leftOut = unlisted.filter((path) => !paths.includes(path));
   if (leftOut.length > 0) {
     const message = `Beside a .blend file, other formats are read only if sources lists them. Left out: ${list(leftOut.map((path) => displayPath(character.folder, path)))}.`;

@@ -1,7 +1,7 @@
 /** Undoes what Clipwright adds to a bundle for loaders that lack extensions, so that a bundle can be a source. */
 
 import { NODE_VISIBILITY } from "../../../format/gltf-json.js";
-import type { FileJson } from "./file-json.js";
+import type { FileJson, FileNode } from "./file-json.js";
 
 /** A node whose channel stands for a value that is not a pose. */
 export type Helper = { node: number } & ({ kind: "visibility"; mesh: number } | { kind: "curve"; name: string });
@@ -21,6 +21,7 @@ export function withoutHelpers(json: FileJson, parents: readonly number[]): { js
     nodes[holder] = { ...nodes[holder], name, mesh };
     nodes[node] = { ...nodes[node], name: undefined, mesh: undefined };
   }
+  for (const [node, own] of nodes.entries()) if (own.extras?.costumes) nodes[node] = asWorn(own);
   const standIn = (node: number): number => standIns.get(node) ?? node;
   const animations = json.animations
     .filter(({ extras }) => !extras?.withoutPointers)
@@ -35,4 +36,10 @@ export function withoutHelpers(json: FileJson, parents: readonly number[]): { js
     }));
   const skins = json.skins.map((skin) => ({ ...skin, joints: skin.joints.map(standIn) }));
   return { json: { ...json, nodes, skins, animations }, helpers };
+}
+
+/** A costume's mesh gets back its size and its skin. It stays hidden, unless the settings name it again. */
+function asWorn(node: FileNode): FileNode {
+  const { wornSkin } = node.extras ?? {};
+  return { ...node, scale: undefined, skin: typeof wornSkin === "number" ? wornSkin : node.skin };
 }

@@ -2,6 +2,7 @@
 
 import { failure } from "../../../diagnostics/failure.js";
 import { ComponentType, MESHOPT, WIDTH_OF_TYPE } from "../../../format/gltf-json.js";
+import { mappingsOf } from "../../../format/wardrobe.js";
 import { damaged } from "./faults.js";
 import type { FileJson } from "./file-json.js";
 
@@ -36,6 +37,7 @@ function references(json: FileJson): [Listed, (number | undefined)[]][] {
     ["meshes", nodes.map(({ mesh }) => mesh)],
     ["skins", nodes.map(({ skin }) => skin)],
     ["materials", primitives.map(({ material }) => material)],
+    ["materials", primitives.flatMap(mappingsOf).map(({ material }) => material)],
     ["accessors", [...attributes, ...primitives.map(({ indices }) => indices)]],
     ["accessors", skins.map(({ inverseBindMatrices }) => inverseBindMatrices)],
     ["accessors", animations.flatMap(({ samplers }) => samplers.flatMap(({ input, output }) => [input, output]))],

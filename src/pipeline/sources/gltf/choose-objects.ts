@@ -1,10 +1,12 @@
 /** Picks the nodes, apart from bones, that go into the game. */
 
+import { ancestorsOf } from "../../../clip/rig.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import { BOX_NAME } from "../common/box-names.js";
 import type { Chooser } from "../common/source-request.js";
+import { isInCostume } from "../common/wardrobe-rules.js";
 import type { Armature } from "./find-armature.js";
 import { withAncestors, withDescendants } from "./node-tree.js";
 import type { GltfFile } from "./open-gltf.js";
@@ -43,7 +45,11 @@ export function chooseObjects(
   const attached = candidates.filter(
     (node) => nodes[node].skin !== undefined || (under.has(node) && !foreign.has(node)),
   );
-  const meshes = new Set(attached.filter((node) => nodes[node].mesh !== undefined && !nodes[node].isHidden));
+  const isWorn = (node: number): boolean =>
+    isInCostume(chooser.settings, { name: nodes[node].name, collections: collectionsOf(outline, node) });
+  const meshes = new Set(
+    attached.filter((node) => nodes[node].mesh !== undefined && (!nodes[node].isHidden || isWorn(node))),
+  );
   const holders = withAncestors(
     outline,
     [...meshes].filter((node) => nodes[node].skin === undefined),
@@ -63,6 +69,11 @@ export function chooseObjects(
   const leftOut = order.filter((node) => nodes[node].inScene && !chosen.has(node) && !isExcluded(node));
   chooser.findings.push(...leftOutFindings(file, leftOut));
   return [...chosen].map((node) => ({ name: nameOf(node), node, mesh: nodes[node].mesh, skin: nodes[node].skin }));
+}
+
+/** glTF has no collections, so the nodes above a mesh stand for them. */
+export function collectionsOf({ nodes }: GltfFile["outline"], node: number): string[] {
+  return ancestorsOf(nodes, node).map((above) => nodes[above].name);
 }
 
 function* leftOutFindings({ outline, name: file }: GltfFile, leftOut: readonly number[]): Iterable<Diagnostic> {

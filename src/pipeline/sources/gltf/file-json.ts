@@ -2,6 +2,7 @@
 
 import * as z from "zod";
 import { MESHOPT } from "../../../format/gltf-json.js";
+import { VARIANTS } from "../../../format/wardrobe.js";
 
 const index = z.int().min(0);
 const numbers = (length: number) => z.array(z.number()).length(length).optional();
@@ -50,13 +51,15 @@ const node = z.object({
   extras,
 });
 
+const mapping = z.object({ material: index, variants: listOf(index) });
+
 const primitive = z.object({
   attributes,
   indices: index.optional(),
   material: index.optional(),
   mode: index.max(6).default(4),
   targets: listOf(attributes),
-  extensions,
+  extensions: z.looseObject({ [VARIANTS]: z.object({ mappings: listOf(mapping) }).optional() }).optional(),
   extras,
 });
 
@@ -77,6 +80,7 @@ const animation = z.object({
 
 export const fileSchema = z.object({
   asset: z.object({ generator: name, copyright: name }),
+  extensions: z.object({ [VARIANTS]: z.object({ variants: listOf(z.object({ name })) }).optional() }).optional(),
   extensionsUsed: listOf(z.string()),
   extensionsRequired: listOf(z.string()),
   buffers: listOf(z.object({ uri: name, byteLength: index, extensions })),

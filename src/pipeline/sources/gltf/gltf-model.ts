@@ -8,13 +8,14 @@ import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.
 import { list, quoted } from "../../../diagnostics/wording.js";
 import type { ModelMesh, SourceModel } from "../common/source.js";
 import type { SourceReader } from "../common/source-request.js";
+import { absentMaterial, swapsOf } from "../common/wardrobe-rules.js";
 import { areAlike, skinMatrices } from "./bind-pose.js";
 import type { DecodedFile } from "./decoded-file.js";
 import { isUnderstood } from "./extensions.js";
 import type { GltfCharacter } from "./gltf-character.js";
 import type { OutlineMesh } from "./outline.js";
 import { type FileMesh, readMesh } from "./read-mesh.js";
-import { posedMesh, reachOf, surfaceOf, withoutMorphs } from "./rest-mesh.js";
+import { posedMesh, reachOf, type Swap, surfaceOf, withoutMorphs } from "./rest-mesh.js";
 
 /** One mesh of the character, with all that its shape at rest depends on. */
 interface MeshPart {
@@ -26,11 +27,15 @@ interface MeshPart {
   skin?: { bones: string[]; matrices: Float64Array[] };
 }
 
-export function gltfModel({ settings, cache }: SourceReader, character: GltfCharacter): SourceModel {
+export function gltfModel(reader: SourceReader, character: GltfCharacter): SourceModel {
+  const { settings, cache } = reader;
   const { file, withMorphs } = character;
   const { tangents: withTangents, textures } = settings.export;
   const parts = meshParts(character);
-  const used = settings.export.materials ? parts.flatMap(({ outline }) => outline.materials) : [];
+  const dressed = settings.export.materials ? parts.map(({ outline }) => outline) : [];
+  const shown = dressed.flatMap((mesh) => mesh.materials);
+  const swaps = swapsIn(reader, file, shown);
+  const used = [...shown, ...dressed.flatMap(({ swappedIn }) => swappedIn), ...swaps.map(({ to }) => to)];
   const materials = [...new Set(used)].filter((index) => index >= 0).sort((a, b) => a - b);
 
   const shapesDigest = digestOf([parts.map(({ index, ...part }) => part), withMorphs]);
@@ -47,9 +52,9 @@ export function gltfModel({ settings, cache }: SourceReader, character: GltfChar
   return {
     step,
     meshes: Lazy.from(shapesDigest, () => eachMesh(modelMesh)),
-    surfaces: Lazy.from([shapesDigest, materials, withTangents], () =>
+    surfaces: Lazy.from([shapesDigest, materials, swaps, withTangents], () =>
       eachMesh((mesh, { index }, { json }) =>
-        surfaceOf(mesh, { extras: ownExtras(json.meshes[index].extras), withTangents, materials }),
+        surfaceOf(mesh, { extras: ownExtras(json.meshes[index].extras), withTangents, materials, swaps }),
       ),
     ),
     materials: Lazy.from(materialsDigest, () =>
@@ -57,6 +62,17 @@ export function gltfModel({ settings, cache }: SourceReader, character: GltfChar
     ),
     findings: Lazy.from(findings, async () => (await cache.run(step)).meta),
   };
+}
+
+/** The swaps that settings ask for among the materials that are shown, by their indices in the file. */
+function swapsIn(reader: SourceReader, { outline, name }: GltfCharacter["file"], shown: readonly number[]): Swap[] {
+  const { materialNames } = outline;
+  return swapsOf(reader.settings.palettes).flatMap((swap) => {
+    const replaced = [...new Set(shown)].filter((index) => materialNames[index] === swap.from);
+    const to = materialNames.indexOf(swap.to);
+    if (to < 0 && replaced.length > 0) throw absentMaterial(reader, swap, name, materialNames);
+    return replaced.map((from) => ({ palette: swap.palette, from, to }));
+  });
 }
 
 /** A bundle has one bind pose. A mesh that was bound in another is moved into it, which is exact only at rest. */

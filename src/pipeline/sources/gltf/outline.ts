@@ -15,6 +15,7 @@ import { frameAt, frameRateOf } from "./frame-rate.js";
 import { arrange, type NodeTree, type TreeNode, toAffine, withDescendants } from "./node-tree.js";
 import { morphCountOf, readMesh } from "./read-mesh.js";
 import { uniqueNames } from "./unique-names.js";
+import { paletteNames } from "./variants.js";
 
 export interface Outline extends NodeTree<OutlineNode> {
   skins: OutlineSkin[];
@@ -24,6 +25,8 @@ export interface Outline extends NodeTree<OutlineNode> {
   fps: number;
   /** Stands for the materials, and for the images that the file itself holds. */
   materialsDigest: string;
+  materialNames: string[];
+  palettes: string[];
   extensionsUsed: string[];
 }
 
@@ -52,6 +55,8 @@ export interface OutlineMesh {
   /** The indices, in a skin, of the joints that its vertices follow. */
   usedJoints: number[];
   materials: number[];
+  /** The materials that the file's own palettes swap in. */
+  swappedIn: number[];
   /** Some primitive has UVs and no tangents. */
   lacksTangents: boolean;
 }
@@ -88,8 +93,12 @@ export function outlineOf(file: DecodedFile): Outline {
     ...outlineKeys(curves[at], nodes, fps),
     pointers: pointersOf(animation),
   }));
-  const { extensionsUsed } = json;
-  return { nodes, order, skins, meshes, takes, helpers, fps, materialsDigest: file.materialsDigest(), extensionsUsed };
+  const looks = {
+    materialsDigest: file.materialsDigest(),
+    materialNames: json.materials.map(({ name = "" }) => name),
+    palettes: paletteNames(json),
+  };
+  return { nodes, order, skins, meshes, takes, helpers, fps, ...looks, extensionsUsed: json.extensionsUsed };
 }
 
 function outlineNodes(json: FileJson, parents: number[], order: number[], meshes: OutlineMesh[]): OutlineNode[] {
@@ -165,6 +174,7 @@ function outlineMesh(file: DecodedFile, index: number): OutlineMesh {
     morphNames: uniqueNames(Array.from({ length: morphCountOf(json) }, (_, at) => nameOf(at))),
     usedJoints: [...new Set(joints)].sort((a, b) => a - b),
     materials: primitives.map(({ json: { material = -1 } }) => material),
+    swappedIn: primitives.flatMap(({ json: { palettes = {} } }) => Object.values(palettes)),
     lacksTangents: json.primitives.some(({ attributes }) => "TEXCOORD_0" in attributes && !("TANGENT" in attributes)),
   };
 }

@@ -1,9 +1,10 @@
 import type { SourceBox } from "../../../clip/box-shapes.js";
 import { BOX_NAME, boxNamed } from "../common/box-names.js";
-import type { CharacterSource } from "../common/source.js";
+import type { CharacterSource, ListedMesh } from "../common/source.js";
 import type { SourceReader } from "../common/source-request.js";
 import { stemOf } from "../discovery/formats.js";
 import { allPaths } from "../discovery/source-files.js";
+import { collectionsOf } from "./choose-objects.js";
 import { findCharacter, type GltfCharacter } from "./gltf-character.js";
 import { GltfClips } from "./gltf-clips.js";
 import { gltfModel, skinHazardsOf } from "./gltf-model.js";
@@ -23,6 +24,8 @@ export async function readGltfFile(reader: SourceReader): Promise<CharacterSourc
     model,
     clips: player.clips,
     boxes: boxesOf(character),
+    meshes: listedMeshes(character),
+    palettes: settings.export.materials ? file.outline.palettes : [],
     skinHazards: skinHazardsOf(character),
     reshaping: {},
     files: [player.summary],
@@ -31,6 +34,14 @@ export async function readGltfFile(reader: SourceReader): Promise<CharacterSourc
     review: (built) => [...player.findings(built)],
     play: (motion) => player.play(motion),
   };
+}
+
+function listedMeshes({ file: { outline }, objects, withMorphs }: GltfCharacter): ListedMesh[] {
+  return objects.flatMap(({ name, node, mesh }) =>
+    mesh === undefined
+      ? []
+      : { name, collections: collectionsOf(outline, node), morphs: withMorphs ? outline.meshes[mesh].morphNames : [] },
+  );
 }
 
 /** glTF gives an empty no size, so a box is a ball of radius 1 that its node scales. */

@@ -6,6 +6,7 @@ import { pickRows } from "../../../math/pick-rows.js";
 import type { DecodedFile } from "./decoded-file.js";
 import { damaged } from "./faults.js";
 import type { FileJson, FilePrimitive } from "./file-json.js";
+import { palettesOf } from "./variants.js";
 
 export interface FileMesh {
   positions: Float32Array;
@@ -91,7 +92,12 @@ function readPrimitive(file: DecodedFile, { json, count, firstVertex }: Part, me
     .map(([name, accessor]) => ({ name, width: file.widthOf(accessor), values: file.floats(accessor) }));
   const { material, extras } = json;
   return {
-    json: { mode: mode === PrimitiveMode.triangles ? undefined : mode, material, extras },
+    json: {
+      mode: mode === PrimitiveMode.triangles ? undefined : mode,
+      material,
+      extras,
+      palettes: palettesOf(file.json, json),
+    },
     firstVertex,
     indices,
     attributes,

@@ -78,9 +78,18 @@ export interface SurfaceOptions {
   withTangents: boolean;
   /** The file's index of each of the model's materials. */
   materials: readonly number[];
+  swaps: readonly Swap[];
 }
 
-export function surfaceOf(mesh: FileMesh, { extras, withTangents, materials }: SurfaceOptions): Surface {
+/** In the palette, one of the file's materials is shown in place of another. */
+export interface Swap {
+  palette: string;
+  from: number;
+  to: number;
+}
+
+export function surfaceOf(mesh: FileMesh, options: SurfaceOptions): Surface {
+  const { extras, withTangents } = options;
   const cornerVertices = new Uint32Array(mesh.primitives.reduce((sum, { indices }) => sum + indices.length, 0));
   let cornerCount = 0;
   const primitives = mesh.primitives.map(({ json, indices, firstVertex, attributes }) => {
@@ -90,9 +99,8 @@ export function surfaceOf(mesh: FileMesh, { extras, withTangents, materials }: S
       indices.map((row) => firstVertex + row),
       firstCorner,
     );
-    const material = materials.indexOf(json.material ?? -1);
     return {
-      json: { ...json, material: material < 0 ? undefined : material },
+      json: withMaterials(json, options),
       corners: indices.map((_, at) => firstCorner + at),
       attributes: attributes
         .filter(({ name }) => withTangents || name !== "TANGENT")
@@ -114,4 +122,17 @@ export function surfaceOf(mesh: FileMesh, { extras, withTangents, materials }: S
     return { vertices, offsets, normals: withNormals ? normals : undefined };
   });
   return { json: extras ? { extras } : {}, cornerVertices, primitives, morphs };
+}
+
+function withMaterials(json: MeshPrimitive["json"], { materials, swaps }: SurfaceOptions): MeshPrimitive["json"] {
+  const material = materials.indexOf(json.material ?? -1);
+  const palettes = [
+    ...Object.entries(json.palettes ?? {}),
+    ...swaps.filter(({ from }) => from === json.material).map(({ palette, to }) => [palette, to] as const),
+  ].flatMap(([palette, own]) => (materials.includes(own) ? [[palette, materials.indexOf(own)]] : []));
+  return {
+    ...json,
+    material: material < 0 ? undefined : material,
+    palettes: palettes.length > 0 ? Object.fromEntries(palettes) : undefined,
+  };
 }

@@ -19,11 +19,17 @@ export interface Library {
 }
 
 /** These are about a file's model, which a library does not lend. */
-const OF_THE_MODEL = ["object-left-out", "link-missing", "link-moved", "not-simulated", "texture-unreadable"];
+export const OF_THE_MODEL = ["object-left-out", "link-missing", "link-moved", "not-simulated", "texture-unreadable"];
 
 /** Reads files that are all .blend files, or one file of another format. */
 export function readFormat(reader: SourceReader): Promise<CharacterSource> {
   return formatOf(allPaths(reader.files)[0]) === "gltf" ? readGltfFile(reader) : readBlendFiles(reader);
+}
+
+/** For a file that is read apart from the model: the settings, without those that name the model's parts. */
+export function settingsApart({ settings }: SourceReader): SourceReader["settings"] {
+  const combat = { hurtboxes: [], states: new Map() };
+  return { ...settings, clips: {}, costumes: {}, palettes: {}, namedBones: {}, sockets: {}, combat };
 }
 
 export async function readLibrary(reader: SourceReader, path: string): Promise<Library> {
@@ -32,12 +38,9 @@ export async function readLibrary(reader: SourceReader, path: string): Promise<L
   // A .blend file's other bones are controls. In any other format, they are ends and roots that show the body's shape.
   const bones = { keep: isBlend(path) ? [] : ["*"] };
   const settings = {
-    ...reader.settings,
+    ...settingsApart(reader),
     export: mergeExport({ scale, morphs, bones, materials: false }),
     clips: declaredIn(reader, path),
-    namedBones: {},
-    sockets: {},
-    combat: { hurtboxes: [], states: new Map() },
   };
   const findings: Diagnostic[] = [];
   const files = { own: [path], listed: new Map([[path, options]]) };

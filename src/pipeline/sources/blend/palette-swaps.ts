@@ -1,0 +1,117 @@
+/**
+ * Has the exporter describe the materials that palettes swap in. Each gets a slot with no faces on the meshes that are to
+ * show it, so the exporter also says which of their layers it reads.
+ */
+
+import type { LookFacts, MaterialsRequest } from "../../../blender/jobs.js";
+import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
+import { uvSetsOf } from "../../../gltf/palettes.js";
+import { absentMaterial, type Replacement, swapsOf } from "../common/wardrobe-rules.js";
+import type { Chooser } from "./blend-reader.js";
+import type { ExportedMaterials, PlannedMesh } from "./exported-materials.js";
+import type { OpenedFile } from "./opened-file.js";
+import type { PlannedPrimitive } from "./surfaces.js";
+
+type Layout = MaterialsRequest["meshes"][number];
+
+interface Swap extends Replacement {
+  fromId: string;
+  /** Absent if the file has no such material. */
+  toId?: string;
+}
+
+export function swapsIn({ settings }: Chooser, { survey: { materials } }: OpenedFile): Swap[] {
+  return swapsOf(settings.export.materials ? settings.palettes : {}).flatMap((swap) => {
+    const toId = materials.find(({ name }) => name === swap.to)?.id;
+    return materials.filter(({ name }) => name === swap.from).map(({ id }) => ({ ...swap, fromId: id, toId }));
+  });
+}
+
+export class PaletteSwaps {
+  readonly all: Swap[];
+
+  constructor(
+    private readonly chooser: Chooser,
+    private readonly file: OpenedFile,
+  ) {
+    this.all = swapsIn(chooser, file);
+  }
+
+  /** The layout, with a slot for each material that the mesh shows only in a palette. */
+  withSlots(layout: Layout): Layout {
+    const shown = shownBy(layout);
+    const wanted = this.all.filter(({ fromId }) => shown.includes(fromId));
+    for (const swap of wanted.filter(({ toId }) => toId === undefined)) {
+      const known = this.file.survey.materials.map(({ name }) => name);
+      throw absentMaterial(this.chooser, swap, this.file.name, known);
+    }
+    const added = [...new Set(wanted.flatMap(({ toId }) => (toId && !shown.includes(toId) ? toId : [])))];
+    return {
+      ...layout,
+      materials: [...layout.materials, ...added],
+      usedSlots: [...layout.usedSlots, ...added.map((_, at) => layout.materials.length + at)],
+    };
+  }
+
+  /** A material is baked on the faces that have it, and these have none of it. */
+  refuseBaked(looks: readonly LookFacts[]): void {
+    for (const swap of this.all) {
+      const [from, to] = [swap.fromId, swap.toId].map((id) => looks.find(({ material }) => material === id));
+      if (from && to?.bake?.readsMeshes) throw this.#misfit(swap, "it would have to be baked onto the meshes");
+    }
+  }
+
+  /** Gives each primitive the material of each palette, and the UV maps that those read. */
+  apply({ json, meshes }: ExportedMaterials, layouts: readonly Layout[]) {
+    const findings: Diagnostic[] = [];
+    const swapped = (plan: PlannedPrimitive, swap: Swap, other: PlannedPrimitive): PlannedPrimitive => {
+      const { attributes, tile } = other;
+      const { material = -1 } = other.json;
+      if (tile) throw this.#misfit(swap, "it has UDIM tiles");
+      const sets = uvSetsOf(json.materials?.[material]).map((set) => `TEXCOORD_${set}`);
+      if (sets.some((set) => layersOf(plan, set) !== "" && layersOf(plan, set) !== layersOf(other, set)))
+        throw this.#misfit(swap, `"${swap.from}" was baked, and its UV map has the place of the one that this reads`);
+      if (layersOf(plan, "COLOR_0") !== layersOf(other, "COLOR_0")) findings.push(colorsDiffer(swap));
+      const lacking = attributes.filter(
+        ({ name }) => name.startsWith("TEXCOORD_") && !plan.attributes.some((own) => own.name === name),
+      );
+      return {
+        ...plan,
+        json: { ...plan.json, palettes: { ...plan.json.palettes, [swap.palette]: material } },
+        attributes: [...plan.attributes, ...lacking],
+      };
+    };
+    const plans = meshes.map((mesh, at): PlannedMesh => {
+      const idOf = ({ slots }: PlannedPrimitive) => layouts[at].materials[slots[0]];
+      const showing = (id?: string) => mesh.primitives.filter((plan) => id !== undefined && idOf(plan) === id);
+      const withSwaps = (plan: PlannedPrimitive): PlannedPrimitive =>
+        this.all
+          .filter(({ fromId, toId }) => fromId === idOf(plan) && showing(toId).length > 0)
+          .reduce((soFar, swap) => swapped(soFar, swap, showing(swap.toId)[0]), plan);
+      return { ...mesh, primitives: mesh.primitives.map(withSwaps) };
+    });
+    return { plans, findings };
+  }
+
+  #misfit({ palette, from, to }: Swap, reason: string): Error {
+    const message = `The palette "${palette}" cannot show "${to}" in place of "${from}", because ${reason}.`;
+    const fix = "Make both materials of colours and plain images, or make a costume of a copy of the mesh.";
+    return failure("content", "bad-palette", message, fix, this.chooser.settings.placeOf(["palettes", palette, from]));
+  }
+}
+
+function shownBy({ materials, usedSlots }: Layout): (string | null)[] {
+  return usedSlots.map((slot) => materials[slot]);
+}
+
+/** It is empty if the attribute is absent, or is filled with white. */
+function layersOf({ attributes }: PlannedPrimitive, wanted: string): string {
+  const { layers = [] } = attributes.find(({ name }) => name === wanted) ?? {};
+  return layers.filter((layer) => layer !== null).join();
+}
+
+function colorsDiffer({ palette, from, to }: Swap): Diagnostic {
+  const message = `In the palette "${palette}", "${to}" is shown with the vertex colours of "${from}", which are not those that it reads in Blender.`;
+  return warning("material-differs", message, "Let both materials read the same colour attribute, or none.");
+}
