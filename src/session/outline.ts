@@ -31,6 +31,8 @@ interface OutlinedFile {
   /** The file is the character's own, and not a file that its settings borrow. */
   own: boolean;
   armature?: string;
+  /** A prop has its objects' names in place of an armature's. */
+  objects?: string[];
   /** The number of game frames per Blender frame. */
   rate?: number;
 }
@@ -49,6 +51,8 @@ interface OutlinedClip {
   slot?: string;
   tracks?: string[];
   timeline?: true;
+  /** For a prop, every action that plays. An owner is named as in `OBJECT:Door`. */
+  bindings?: { owner: string; action: string; slot?: string }[];
   /** The clip's range is its action's range, and changes with the action. */
   followsAction?: true;
   /** The clip that settings derive this clip from. */
@@ -98,7 +102,8 @@ export function outline(
   const files = [...new Set([...own, ...read.map(({ path }) => path)])].map((path) => {
     const file = read.find((other) => other.path === path);
     const rate = build?.plan && file && rateOf(build.settings, build.plan, file);
-    return { path: displayPath(project.root, path), own: own.includes(path), armature: file?.armature, rate };
+    const members = file?.objects ? { objects: file.objects } : { armature: file?.armature };
+    return { path: displayPath(project.root, path), own: own.includes(path), ...members, rate };
   });
   const markers = markerForms(project);
   if (!build?.plan) return { files, markers };

@@ -2,7 +2,7 @@
 
 import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
 import { type Motion, worldOffset } from "../clip/motion.js";
-import type { RigNode } from "../clip/rig.js";
+import { hasBones, type RigNode } from "../clip/rig.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
 import { affine, inverse, product, transformPoint, type Vector3 } from "../math/affine.js";
 import { add, cross, length, scale, subtract } from "../math/vector.js";
@@ -10,7 +10,7 @@ import { add, cross, length, scale, subtract } from "../math/vector.js";
 export interface SkinPoint {
   /** In the world, at rest. */
   position: Vector3;
-  /** The node with the most weight on it. On a rigid mesh, it is the bone that holds the mesh. */
+  /** The node with the most weight on it. On a rigid mesh, it is the bone that holds the mesh, if any does. */
   node: number;
   /** The nodes that move it, with their weights. */
   weights: [node: number, weight: number][];
@@ -27,8 +27,9 @@ export function skinPoints(
   surfaces: readonly Surface[],
 ): SkinPoint[] {
   const hasSkin = meshes.some(({ skinning }) => skinning);
+  const isRigged = hasBones(nodes);
   const holderOf = (node: number): number =>
-    nodes[node].kind === "object" && nodes[node].parent >= 0 ? holderOf(nodes[node].parent) : node;
+    nodes[node].kind === "object" && nodes[node].parent >= 0 && isRigged ? holderOf(nodes[node].parent) : node;
   const eachTriangle = (visit: (mesh: number, vertices: number[], corners: Vector3[], area: number) => void): void => {
     for (const [index, { mesh }] of meshes.entries()) {
       const toWorld = mesh.node < 0 ? mesh.bake : product(affine(nodes[mesh.node].rest), mesh.bake);

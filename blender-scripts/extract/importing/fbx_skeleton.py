@@ -24,6 +24,10 @@ def find_bones(tree: FbxTree, moved: set[int]) -> set[int]:
             node for node in moved & nodes if nodes.intersection((*tree.ancestors(node), *tree.child_nodes(node)))
         }
         bones = tree.with_descendants(bones | joints) & nodes - (meshes - bones - moved)
+    if bones and not (limbs or skinned):
+        # In a prop, what stands still belongs too, such as a door's frame.
+        still = meshes - tree.with_descendants(bones)
+        bones |= still.union(*map(tree.ancestors, still))
 
     tops = {top for bone in bones for top in (bone, *tree.ancestors(bone))}
     bones |= tree.with_descendants(tops) & meshes & moved

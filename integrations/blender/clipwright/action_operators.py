@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 
-from . import rig
+from . import prop, rig
 from .board import Record
 from .refusal import UNDOABLE, Operator, RefusalError
 from .subject import Subject, find_subject, needs_subject
@@ -42,7 +42,10 @@ class GoTo(Operator):
             context.scene.frame_set(round(self.frame))
         elif clip:
             context.scene.frame_set(clip["range"][0])
-        if self.bone and not rig.select_bone(context, subject.needs_armature(), self.bone):
+        if self.bone and subject.objects is not None:
+            if not prop.select_object(context, self.bone):
+                self.report({"WARNING"}, f'The object "{self.bone}" is hidden, or is not in this scene.')
+        elif self.bone and not rig.select_bone(context, subject.needs_armature(), self.bone):
             self.report({"WARNING"}, f'The bone "{self.bone}" is hidden, or is not in this armature.')
 
 
@@ -60,11 +63,12 @@ def _play(subject: Subject, clip: Record) -> None:
     if not subject.is_here(clip):
         raise RefusalError(f"{clip['name']} is in {clip['file']}. Open that file.")
     if "tracks" in clip:
-        rig.play_track(subject.needs_armature(), clip["tracks"])
+        for player in prop.players(subject.objects) if subject.objects else [subject.needs_armature()]:
+            rig.play_track(player, clip["tracks"])
+    elif "bindings" in clip:
+        prop.play_bindings(clip["bindings"])
     elif "action" in clip:
-        action = bpy.data.actions.get(clip["action"])
-        if action is None:
-            raise RefusalError(f'There is no action "{clip["action"]}" any more. Save, to build again.')
+        action = rig.action_named(clip["action"])
         rig.play_action(subject.needs_armature(), action, clip.get("slot"))
 
 
@@ -107,7 +111,7 @@ class NewAction(Operator):
 
     def run(self, context: Any) -> None:
         subject = needs_subject(context)
-        armature = subject.needs_armature()
+        armature = subject.objects[0] if subject.objects else subject.needs_armature()
         rig.editable_animation(armature)
         wanted = subject.character.states[self.state]["newAction"]
         # One that has no keys yet, or is not saved yet, leaves its state missing.

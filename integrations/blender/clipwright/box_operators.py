@@ -20,7 +20,7 @@ TYING_PATH = "delta_location"
 
 
 class AddBox(Operator):
-    """Add a sphere on the active bone. Move it and scale it, and give it the game's data as custom properties"""
+    """Add a sphere on the active bone, or a prop's active object. Move and scale it, and give it custom properties"""
 
     bl_idname = "clipwright.add_box"
     bl_label = "Add Box"
@@ -30,18 +30,36 @@ class AddBox(Operator):
 
     def run(self, context: Any) -> None:
         subject = needs_subject(context)
-        armature = subject.needs_armature()
-        if armature.library or armature.override_library or armature.data.library:
-            raise RefusalError(
-                f'"{armature.name}" is linked. Open the file that holds the model, and add the box there.'
-            )
-        bone = context.active_pose_bone
-        if bone is None or bone.id_data != armature:
-            raise RefusalError(f'No bone is active. Select a bone of "{armature.name}" in Pose Mode.')
-        box = _make_box(_free_name(subject, self.role, bone.name), armature, bone.bone)
+        box = self._add_on_bone(context, subject) if subject.objects is None else self._add_on_object(context, subject)
         if self.role == "hitboxes" and (action := action_to_join(subject)):
             _join(box, action, context.scene.frame_current)
         self.report({"INFO"}, f'Added "{box.name}". Save, to build it.')
+
+    def _add_on_bone(self, context: Any, subject: Subject) -> Any:
+        armature = subject.needs_armature()
+        _refuse_linked(armature, armature.data.library)
+        active = context.active_pose_bone
+        if active is None or active.id_data != armature:
+            raise RefusalError(f'No bone is active. Select a bone of "{armature.name}" in Pose Mode.')
+        bone = active.bone
+        points = [point for each in armature.data.bones for point in (each.head_local, each.tail_local)]
+        size = _longest_side(points)
+        radius = min(max(bone.length / 2, LEAST_RADIUS * size), MOST_RADIUS * size)
+        box = _make_box(_free_name(subject, self.role, bone.name), armature, radius)
+        box.parent_type, box.parent_bone = "BONE", bone.name
+        # A bone's children start at its tail.
+        box.location.y = -bone.length / 2
+        return box
+
+    def _add_on_object(self, context: Any, subject: Subject) -> Any:
+        item = context.view_layer.objects.active
+        if item not in (subject.objects or ()):
+            raise RefusalError("No object of the prop is active. Select one, or save if it is new.")
+        _refuse_linked(item)
+        radius = _longest_side(item.bound_box) / 2 or item.empty_display_size
+        box = _make_box(_free_name(subject, self.role, item.name), item, radius)
+        box.location = [(min(axis) + max(axis)) / 2 for axis in zip(*item.bound_box, strict=True)]
+        return box
 
 
 def action_to_join(subject: Subject) -> Any:
@@ -64,18 +82,23 @@ def _free_name(subject: Subject, role: str, bone: str) -> str:
     return next(name for name in names if name not in taken and name not in bpy.data.objects)
 
 
-def _make_box(name: str, armature: Any, bone: Any) -> Any:
-    points = [point for each in armature.data.bones for point in (each.head_local, each.tail_local)]
-    size = max(max(axis) - min(axis) for axis in zip(*points, strict=True))
+def _refuse_linked(item: Any, data_library: Any = None) -> None:
+    if item.library or item.override_library or data_library:
+        raise RefusalError(f'"{item.name}" is linked. Open the file that holds the model, and add the box there.')
+
+
+def _longest_side(points: Any) -> float:
+    return max(max(axis) - min(axis) for axis in zip(*points, strict=True))
+
+
+def _make_box(name: str, parent: Any, radius: float) -> Any:
     box = bpy.data.objects.new(name, None)
     box.empty_display_type = "SPHERE"
-    box.empty_display_size = min(max(bone.length / 2, LEAST_RADIUS * size), MOST_RADIUS * size)
+    box.empty_display_size = radius
     box.show_in_front = box.hide_render = True
-    box.parent, box.parent_type, box.parent_bone = armature, "BONE", bone.name
-    # A bone's children start at its tail.
-    box.location.y = -bone.length / 2
+    box.parent = parent
     # It goes wherever the rig is linked from another file.
-    for collection in armature.users_collection:
+    for collection in parent.users_collection:
         if not collection.library:
             collection.objects.link(box)
     return box

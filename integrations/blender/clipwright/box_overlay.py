@@ -51,7 +51,7 @@ def lines(context: Any, subject: Subject, role: str) -> list[Any]:
 
 def _ball(context: Any, armature: Any, end: Record) -> tuple[Any, float] | None:
     """The centre and the radius. None if its bone or object is not in this scene."""
-    bone = armature.pose.bones.get(end["on"]) if armature else None
+    bone = armature.pose.bones.get(end["on"]) if getattr(armature, "pose", None) else None
     holder = armature if bone else context.scene.objects.get(end["on"])
     if holder is None:
         return None

@@ -113,7 +113,9 @@ class ActionPanel(SubjectSidebar, bpy.types.Panel):
         layout, subject = self.layout, needs_subject(context)
         clip, state, action = subject.clip, subject.state, subject.action
         if not (clip or action):
-            paragraph(layout, context, "The armature has no action.", dim=True)
+            paragraph(
+                layout, context, f"The {'armature' if subject.objects is None else 'prop'} has no action.", dim=True
+            )
             return
         column = layout.column(align=True)
         name = clip["name"] if clip else action.name

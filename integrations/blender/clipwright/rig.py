@@ -23,6 +23,13 @@ def solo_track(armature: Any) -> str | None:
     return next((track.name for track in tracks if track.is_solo), None)
 
 
+def action_named(name: str) -> Any:
+    action = bpy.data.actions.get(name)
+    if action is None:
+        raise RefusalError(f'There is no action "{name}" any more. Save, to build again.')
+    return action
+
+
 def has_keys(action: Any) -> bool:
     strips = [strip for layer in action.layers for strip in layer.strips] if HAS_SLOTS else []
     holders = [bag for strip in strips for bag in strip.channelbags] if HAS_SLOTS else [action]
@@ -70,11 +77,11 @@ def play_action(armature: Any, action: Any, slot: str | None = None) -> None:
 
 
 def play_track(armature: Any, names: list[str]) -> None:
-    animation = editable_animation(armature)
-    tracks = [track for track in animation.nla_tracks if track.name in names]
+    own = armature.animation_data.nla_tracks if armature.animation_data else ()
+    tracks = [track for track in own if track.name in names]
     if not tracks:
         return
-    animation.nla_tracks.active = tracks[0]
+    editable_animation(armature).nla_tracks.active = tracks[0]
     # Blender can play only one track alone.
     if len(tracks) == 1 and not tracks[0].is_solo:
         tracks[0].is_solo = True

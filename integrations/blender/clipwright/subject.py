@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from . import rig, session
+from . import prop, rig, session
 from .board import Board, Character, Record
 from .refusal import RefusalError
 
@@ -20,6 +20,8 @@ class Subject:
     action: Any = None
     clip: Record | None = None
     state: Record | None = None
+    # A prop's objects in this scene, with the active one first. `armature` is then whichever of them plays.
+    objects: list[Any] | None = None
 
     @property
     def rate(self) -> float:
@@ -30,6 +32,8 @@ class Subject:
         return clip["file"] == self.character.files[self.path]["path"]
 
     def needs_armature(self) -> Any:
+        if self.objects == []:
+            raise RefusalError("The prop is not in this scene. Go to its scene.")
         if self.armature is None:
             raise RefusalError("The character's armature is not in this scene. Select it, or go to its scene.")
         return self.armature
@@ -89,8 +93,13 @@ def find_subject(context: Any) -> Subject | None:
     character = max((item for item in board.characters.values() if path in item.files), key=claim, default=None)
     if character is None:
         return None
-    armature = context.scene.objects.get(character.files[path].get("armature", ""), selected)
-    subject = Subject(board, character, path, armature, rig.current_action(armature))
+    file = character.files[path]
+    armature, objects = context.scene.objects.get(file.get("armature", ""), selected), None
+    if "objects" in file:
+        present = filter(None, map(context.scene.objects.get, file["objects"]))
+        objects = sorted(present, key=lambda item: item != active)
+        armature = prop.leading_player(objects)
+    subject = Subject(board, character, path, armature, rig.current_action(armature), objects=objects)
     subject.clip = _current_clip(subject)
     if subject.clip:
         subject.state = character.states.get(subject.clip.get("state", ""))
@@ -112,9 +121,12 @@ def _current_clip(subject: Subject) -> Record | None:
     if track := rig.solo_track(subject.armature):
         return next((clip for clip in clips if track in clip.get("tracks", ())), None)
     action, slot = subject.action and subject.action.name, rig.current_slot(subject.armature)
-    played = [clip for clip in clips if action and clip.get("action") == action and clip.get("slot", slot) == slot]
+    uses = [
+        (clip, use) for clip in clips for use in clip.get("bindings", [clip]) if action and use.get("action") == action
+    ]
+    played = [clip for clip, use in uses if use.get("slot", slot) == slot]
     # A file of an older Blender is built by one that has slots, or the other way round.
-    played = played or [clip for clip in clips if action and clip.get("action") == action and slot is None]
+    played = played or [clip for clip, _ in uses if slot is None]
     frame = bpy.context.scene.frame_current
     choices = played or [clip for clip in clips if clip.get("timeline")]
     within = (clip for clip in choices if clip["range"][0] <= frame <= clip["range"][1])

@@ -11,6 +11,7 @@ import { playOnModel } from "./given-playing.js";
 import { hazardsByObject, reshapingByObject } from "./hazards.js";
 import { describeStrayKey, reportKeys } from "./key-findings.js";
 import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
+import { isStandIn } from "./objects.js";
 import type { BlendSource } from "./open-sources.js";
 import { openSources } from "./open-sources.js";
 import { chooseValues, propertiesOf } from "./plan-properties.js";
@@ -105,7 +106,7 @@ function toSourceClip(found: FoundClip, player: ClipPlayer): SourceClip {
   };
 }
 
-function summaryOf({ file, home, armature }: BlendSource): SourceFileSummary {
+function summaryOf({ file, home, armature, objects }: BlendSource): SourceFileSummary {
   const { path, name, survey } = home;
   return {
     path,
@@ -113,18 +114,26 @@ function summaryOf({ file, home, armature }: BlendSource): SourceFileSummary {
     fps: survey.fps,
     timeStretch: survey.timeStretch,
     armature: armature.name,
+    objects: isStandIn(armature) ? objects.map((object) => object.name) : undefined,
     release: file.release,
   };
 }
 
 function playbackOf({ source, take, parts }: FoundClip): ClipPlayback {
   const rig = source.inspection.owners[0].id;
-  const onRig = take.kind === "actions" ? parts.find(({ part }) => part.owners.includes(rig)) : undefined;
+  const isProp = isStandIn(source.armature);
+  const played = take.kind === "actions" ? parts : [];
+  const leader = isProp ? played.at(0) : played.find(({ part }) => part.owners.includes(rig));
+  const bindings = played.flatMap(({ action, part }) =>
+    part.owners.map((owner) => ({ owner, action: action.name, slot: part.slot ?? undefined })),
+  );
   return {
-    action: onRig?.action.name,
-    slot: onRig?.part.slot ?? undefined,
+    action: leader?.action.name,
+    slot: leader?.part.slot ?? undefined,
     tracks: take.kind === "tracks" ? take.tracks : undefined,
     timeline: take.kind === "timeline" || undefined,
-    isWholeAction: parts.length === onRig?.action.parts.length && parts.every(({ action }) => action === onRig.action),
+    bindings: isProp && leader ? bindings : undefined,
+    isWholeAction:
+      parts.length === leader?.action.parts.length && parts.every(({ action }) => action === leader.action),
   };
 }

@@ -85,6 +85,8 @@ export interface SourceFileSummary {
   /** How many of the file's frames one frame of a clip lasts. */
   timeStretch: number;
   armature: string;
+  /** For a prop, whose armature is only a stand-in: the names of its objects in this file. */
+  objects?: string[];
   /** The version of Blender that saved the file, such as 403 for 4.3. It is absent if no Blender reads the file. */
   release?: number;
 }
@@ -203,6 +205,8 @@ export interface ClipPlayback {
   slot?: string;
   tracks?: string[];
   timeline?: true;
+  /** For a prop, every action that plays. An owner is named as in `OBJECT:Door`. */
+  bindings?: { owner: string; action: string; slot?: string }[];
   /** The clip is the whole of one action, so its range changes with the action's range. */
   isWholeAction: boolean;
 }

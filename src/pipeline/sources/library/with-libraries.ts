@@ -1,7 +1,9 @@
 /** Adds the clips of a character's libraries to its model's, and cuts the clips that settings ask for. */
 
 import { digestOf } from "../../../cache/digest.js";
+import { hasBones } from "../../../clip/rig.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
+import { failure } from "../../../diagnostics/failure.js";
 import { copyingFit, skeletonsOf } from "../../../retarget/choose-fit.js";
 import type { Fit } from "../../../retarget/fit.js";
 import type { BoneMap, CharacterSource, SourceClip } from "../common/source.js";
@@ -22,6 +24,7 @@ export async function withLibraries(
   const boneMaps: BoneMap[] = [];
   for (const library of libraries) {
     const { source, options } = library;
+    if (hasBones(model.rig.nodes) && !hasBones(source.rig.nodes)) throw lendsNothing(source);
     reader.findings.push(...library.findings);
     const fit = source.clips.length > 0 ? fitOf(reader, library, model.rig) : undefined;
     if (!fit) continue;
@@ -66,6 +69,11 @@ export async function withLibraries(
     files: [...model.files, ...libraries.flatMap(({ source }) => source.files)],
     aliases: [...model.aliases, ...libraries.map(({ source }) => source.files[0].armature)],
   };
+}
+
+function lendsNothing({ files }: CharacterSource): Error {
+  const fix = "If it is a prop, move it out of this character's files. Otherwise start its name with an underscore.";
+  return failure("content", "no-armature", "The file has no armature.", fix, { file: files[0].name });
 }
 
 async function lendingOf(
