@@ -42,7 +42,8 @@ class Likelihood(NamedTuple):
 
 
 class ActionBinder:
-    def __init__(self, rig: Any, owners: list[Any]) -> None:
+    def __init__(self, rig: Any | None, owners: list[Any]) -> None:
+        """A prop has no rig."""
         self._rig = rig
         self._owners = owners
         self._properties: dict[Any, dict[Channel, Property | None]] = defaultdict(dict)
@@ -103,6 +104,10 @@ class ActionBinder:
             is_rig=block == self._rig,
         )
 
+    def _is_named(self, part: ActionPart, block: Any) -> bool:
+        likelihood = self._likelihood(part, block)
+        return likelihood.slot_names_it or likelihood.action_names_it
+
     def _played_channels(self, block: Any) -> set[Channel]:
         """Returns what the data-block's assigned actions key. Armatures are told apart by their bones instead."""
         if block not in self._played:
@@ -120,13 +125,16 @@ class ActionBinder:
             ours = self._likelihood(part, best)[:2]
             return next((item for item in self._other_rigs if self._likelihood(part, item)[:2] > ours), None)
         ours = self._likelihood(part, best)
-        if isinstance(best, bpy.types.Key) or ours.slot_names_it or ours.action_names_it:
+        if isinstance(best, bpy.types.Key) or self._is_named(part, best):
             return None
         # Any object has a location and most materials have a shader. So such curves are taken for one's only if no
         # other is animated, or if its other actions key the same things.
         animated = (user for users in self._users.values() for user in users if type(user) is type(best))
         rivals = (user for user in animated if user != best and getattr(user, "type", None) != "ARMATURE")
         fitting = (user for user in rivals if self._count_channels_found(part, user))
+        if self._rig is None:
+            # A prop's file is there for the prop's actions, so a camera must be named to claim one.
+            fitting = (user for user in fitting if user in self._owners or self._is_named(part, user))
         return next(
             (user for user in fitting if self._likelihood(part, user).channels_played >= ours.channels_played), None
         )

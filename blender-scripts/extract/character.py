@@ -94,7 +94,7 @@ class PreparedCharacter:
         self._switches = objects_read_as_switches(self.owners)
         redirect_hiding([*self.hidable, *self._switches, *self.instanced], self.owners)
         # No action was made for a stand-in.
-        self.binder = ActionBinder(self.rig, self.owners[1:] if self.is_prop else self.owners)
+        self.binder = ActionBinder(None, self.owners[1:]) if self.is_prop else ActionBinder(self.rig, self.owners)
         offered = bpy.data.actions if opened.borrowed is None else opened.borrowed
         self.actions = {action.name_full: action for action in offered}
         # When actions are borrowed from another file, this file's own actions are not clips. They are still bound,

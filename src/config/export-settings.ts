@@ -15,7 +15,7 @@ const RESERVED_EXPORTER_OPTION =
 
 export const exportSchema = z
   .strictObject({
-    armature: name.describe("The armature object, where a file has more than one."),
+    armature: name.describe("The armature object, where a file has more than one. For a prop, its top object."),
     objects: z
       .strictObject({
         include: names.describe("Objects to add to those attached to the armature. * stands for any text."),

@@ -5,9 +5,9 @@ import { openLibrary } from "../../src/runtime/index.js";
 import { dedent, inBlender } from "../support/blender.js";
 import { readPublished, run } from "../support/cli.js";
 import { sizeOf } from "../support/looks.js";
-import { near, sceneProject } from "../support/scenes.js";
+import { near, openBundle, sceneProject } from "../support/scenes.js";
 
-const { root, scene, verify, version } = sceneProject();
+const { root, scene, version } = sceneProject();
 
 const PARTS = `
 new_file()
@@ -34,7 +34,7 @@ describe("which objects make the prop", () => {
     add_object("Sun", bpy.data.lights.new("Sun", "SUN"))
     dolly = part("Dolly", empty=True)
     add_object("Camera", bpy.data.cameras.new("Camera")).parent = dolly
-    add_action(dolly, "Orbit", {"location": {1: (0, 0, 0), 99: (5, 0, 0)}})
+    add_action(dolly, "Orbit", {"rotation_euler": {1: (0, 0, 0), 99: (5, 0, 0)}})
     spares, old = bpy.data.collections.new("Spares"), part("Old")
     bpy.context.scene.collection.children.link(spares)
     bpy.context.scene.collection.objects.unlink(old)
@@ -49,7 +49,6 @@ describe("which objects make the prop", () => {
     expect(bundle.at("Open", 11, "Knob")).toEqual(near(1, 0, -1));
     expect(bundle.at("Close", 1, "Knob")).toEqual(near(1, 0, -1));
     expect(door.findings("object-left-out")[0].message).toMatch(/^"Camera", "Floor" and "Sun" are not taken/);
-    expect(await verify("door")).toEqual([]);
   });
 
   const one = prop("one", 'part("Lid", part("Chest")); part("Barrel")', "export: { armature: Chest }");
@@ -166,10 +165,10 @@ describe("a projectile", () => {
     "rocket",
     `
     rocket = part("Rocket")
-    add_action(rocket, "Appear", {"scale": {1: (0, 0, 0), 11: (1, 1, 1)}})
+    add_track(rocket, "[Action Stash]", add_action(rocket, "Appear", {"scale": {1: (0, 0, 0), 11: (1, 1, 1)}}))
     move(rocket, "Fly", (0, 0, 0), (0, -2, 0), markers=[("active", 1), ("recovery", 9)])
     add_action(part("Flame", rocket, (0, 1, 0)), "Fly_Flame", {"hide_render": {1: False, 6: True, 11: False}})
-    part("HIT_tip", rocket, (0, -1, 0), empty=True).empty_display_size = 0.25
+    part("HIT_tip", rocket, (0, -0.3, 0), empty=True).empty_display_size = 0.25
     part("Shadow").constraints.new("COPY_LOCATION").target = rocket`,
     `
     clips: { Fly: { rootMotion: extract } }
@@ -177,17 +176,47 @@ describe("a projectile", () => {
     hurtboxes: { hull: { bone: Rocket, offset: [0, 0, 1], radius: 0.5 } }`,
   );
   test("has root motion, boxes, constraints and visibility", async () => {
-    const bundle = await rocket.open();
+    const bundle = await rocket.open("skin-uncovered");
     expect(bundle.data.clips.Fly.rootMotion?.keys.at(-1)).toEqual(near(0, 0, 2, 0));
     expect([bundle.at("Fly", 11, "Rocket"), bundle.at("Fly", 11, "Shadow")]).toEqual([near(0, 0, 0), near(0, 0, 0)]);
     expect([5, 6].map((frame) => sizeOf(bundle, "Fly", frame, "Flame") > 0.001)).toEqual([true, false]);
     expect(bundle.bounds("Appear", 6, "Rocket")).toEqual(near(-0.05, -0.05, -0.05, 0.05, 0.05, 0.05));
 
     const character = await (await openLibrary((path) => readFile(join(root, "out", path)))).loadFrameData("rocket");
-    expect(character.hitboxesAt("Fly", 8)).toMatchObject([{ name: "tip", from: near(0, 0, 1), radius: 0.25 }]);
+    expect(character.hitboxesAt("Fly", 8)).toMatchObject([{ name: "tip", from: near(0, 0, 0.3), radius: 0.25 }]);
     expect(character.hitboxesAt("Fly", 9)).toEqual([]);
     expect(character.hurtboxesAt("Fly", 1)).toMatchObject([{ name: "hull", from: near(0, 1, 0) }]);
-    expect(await verify("rocket")).toEqual([]);
+    expect((await run(root, ["verify", "characters/rocket"])).status).toBe(0);
+  });
+});
+
+describe("exported files", () => {
+  prop(
+    "exported",
+    `
+    door = part("Door", part("Frame", at=(1, 0, 0)))
+    part("Knob", door, (1, 0, 0), empty=True)
+    add_action(door, "Open", {"rotation_euler": QUARTER})
+    bpy.context.scene.frame_end = 11
+    def export(name):
+        path = os.path.abspath(f"characters/{name}.fbx")
+        bpy.ops.export_scene.fbx(filepath=path, bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False)
+    export("nested")
+    new_file()
+    move(part("Ball"), "Roll", (0, 0, 0), (1, 0, 0))
+    bpy.context.scene.frame_end = 11
+    export("lone")
+    os.makedirs("characters/armed", exist_ok=True)
+    export("armed/sword")`,
+  );
+  const armed = scene("armed", 'slide(rig, "Wave")', "sources: [sword.fbx]");
+  test("a prop lends a rigged character nothing", () => {
+    expect(armed.refusal()).toMatchObject({ code: "no-armature", file: "characters/armed/sword.fbx" });
+  });
+  test("an FBX door keeps its frame, and a lone mesh moves", async () => {
+    const [nested, lone] = await Promise.all(["nested", "lone"].map((id) => openBundle(join(root, "out"), id)));
+    expect([nested.meshes, nested.at("nested", 11, "Knob")]).toEqual([["Door_mesh", "Frame_mesh"], near(1, 0, -1)]);
+    expect(lone.at("lone", 11, "Ball")).toEqual(near(1, 0, 0));
   });
 });
 

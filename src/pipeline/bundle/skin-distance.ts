@@ -2,7 +2,7 @@
 
 import { defineStep } from "../../cache/step.js";
 import { Doubt } from "../../clip/mesh.js";
-import type { RigNode } from "../../clip/rig.js";
+import { hasBones, type RigNode } from "../../clip/rig.js";
 import { mapInOrder } from "../../concurrency/in-order.js";
 import { furthestVertex, poseMesh, type VertexDistance } from "../../skin/posed-mesh.js";
 import type { StepTools } from "./clip-steps.js";
@@ -19,7 +19,7 @@ export interface SkinPlace {
 /** Where a mesh is furthest from the source's own. */
 export interface SkinDistance extends SkinPlace {
   metres: number;
-  /** The bone that moves the vertex most. */
+  /** The bone that moves the vertex most, or a prop's object. */
   bone: string;
   /** The possible causes of the distance. */
   causes: string[];
@@ -105,7 +105,8 @@ export function describeDistance(
 ): InOneClip<SkinDistance> {
   const { mesh, skinning, skinHazards } = bound;
   let node = skinning ? skinning.nodes[vertex * skinning.limit] : mesh.node;
-  while (nodes[node].kind === "object" || nodes[node].segmentEnd !== undefined) node = nodes[node].parent;
+  const isRigged = hasBones(nodes);
+  while (isRigged && (nodes[node].kind === "object" || nodes[node].segmentEnd !== undefined)) node = nodes[node].parent;
   const causes = [...vertexCauses(bound, vertex), ...skinHazards];
   return { ...placeOf(mesh.name, clip, pose), metres, bone: nodes[node].name, causes };
 }
