@@ -14,11 +14,12 @@ def main() -> None:
     # Blender does not put a script's folder on the path, and bytecode would litter the characters folder.
     sys.path.insert(0, str(here))
     sys.dont_write_bytecode = True
-    from samples.characters import make_brawler, make_knight, make_sprout
+    from samples.characters import make_brawler, make_knight, make_shuriken, make_sprout
 
     samples = {
         "brawler": (make_brawler, here.parent),
         "sprout": (make_sprout, here.parent),
+        "shuriken": (make_shuriken, here.parent),
         "knight": (make_knight, here.parents[1] / "examples" / "duel" / "characters"),
     }
     names = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []

@@ -140,7 +140,7 @@ describe("the brawler", () => {
   test("passes --strict, which the sprout does not", async () => {
     const strict = await run(REPO, ["build", "--strict", ...folders(join(root, "strict"))]);
     expect([strict.status, strict.findings("brawler")]).toEqual([1, []]);
-    expect(Object.keys(readManifest(join(root, "strict")).characters)).toEqual(["brawler"]);
+    expect(Object.keys(readManifest(join(root, "strict")).characters)).toEqual(["brawler", "shuriken"]);
   });
 });
 
@@ -160,7 +160,16 @@ test("the sprout's untidy names are matched, and what it lacks is one warning", 
   ]);
 });
 
-test.each(["brawler", "sprout"])("%s is valid glTF, with no animation for a fallback", async (id) => {
+test("the shuriken has only its own states, each with its hitbox", () => {
+  const { states, boxes } = readPublished(out, "shuriken").data;
+  expect([Object.keys(states).sort(), result.findings("shuriken")]).toEqual([["Burst", "Fly"], []]);
+  expect(boxes).toMatchObject({
+    Fly: { hitboxes: [{ name: "blades", radius: 0.3, data: { damage: 4 } }] },
+    Burst: { hitboxes: [{ name: "blast", first: 3, last: 8 }] },
+  });
+});
+
+test.each(["brawler", "shuriken", "sprout"])("%s is valid glTF, with no animation for a fallback", async (id) => {
   const { glb, data } = readPublished(out, id);
   expect(await gltfErrors(glb)).toEqual([]);
   expect(readManifest(out).characters[id].bundle).toEqual({
@@ -184,9 +193,9 @@ test.each([
   expect(schemaErrors(name, { ...read(), characters: 1, states: { Idle: { play: "twice" } } })).not.toEqual([]);
 });
 
-test("the output is the five files, and holds no absolute path", () => {
+test("the output is the seven files, and holds no absolute path", () => {
   const files = Object.keys(snapshot(out));
-  expect(files).toHaveLength(5);
+  expect(files).toHaveLength(7);
   const holdsPath = (file: string) => [REPO, root].some((path) => readFileSync(join(out, file)).includes(path));
   expect(files.filter(holdsPath)).toEqual([]);
 });

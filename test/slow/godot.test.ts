@@ -92,7 +92,7 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
       runScript(join(REPO, "bench/blender/make_rigify.py"), [join(root, "characters/human/human.blend"), "4", "plain"]),
     ]);
     await build("out");
-    const samples = ["brawler", "sprout"].map((id) => join(REPO, "characters", id));
+    const samples = ["brawler", "shuriken", "sprout"].map((id) => join(REPO, "characters", id));
     await build("out", ...samples, "--spec", "platform-fighter");
     await build("next", "next/post");
     await build("compact", "characters/post", "--profile", "compact");
@@ -109,7 +109,7 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
       expect(Math.max(...(await distancesFromThree(out, id, probes, answer.toReversed())))).toBeGreaterThan(50);
     }
 
-    test.each(["brawler", "sprout", "human", "odd", "rigid"])(
+    test.each(["brawler", "shuriken", "sprout", "human", "odd", "rigid"])(
       "%s, in every clip and state, on frames, between them and past the end",
       async (id) => {
         const { clips, states } = readPublished(out, id).data;

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Euler
 
-from . import brawler_body, knight_body, sprout_body
+from . import brawler_body, knight_body, shuriken, sprout_body
 from .actions import make_action
 from .clips import air, attacks, defence, grabs, ground, hurt, items, knight, ledge, sprout, thrown
 from .pose import Clip
@@ -37,6 +37,14 @@ def make_knight(path: Path) -> None:
     rig = make_rig("Knight", knight_body.BUILD)
     knight_body.make_body(rig)
     _animate(rig, knight_body.BUILD, knight.CLIPS)
+    _save(path)
+
+
+def make_shuriken(path: Path) -> None:
+    _start_file()
+    shuriken.animate(*shuriken.make_parts())
+    bpy.context.scene.frame_end = 20
+    bpy.context.scene.frame_set(1)
     _save(path)
 
 

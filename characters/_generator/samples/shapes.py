@@ -124,16 +124,21 @@ class Model:
             self.weights.append({bone.replace(".L", ".R"): weight for bone, weight in weights.items()})
         self.faces += [[index + count for index in reversed(face)] for face in self.faces[first_face:]]
 
-    def finish(self, name: str, rig: Any) -> Any:
+    def to_object(self, name: str, material: Any) -> Any:
+        """Makes a rigid mesh."""
         mesh = bpy.data.meshes.new(name)
         mesh.from_pydata(self.points, [], self.faces)
         mesh.polygons.foreach_set("use_smooth", [True] * len(self.faces))
         uvs = mesh.uv_layers.new(name="UVMap")
         uvs.data.foreach_set("uv", [part for loop in mesh.loops for part in self.uvs[loop.vertex_index]])
-        mesh.materials.append(make_material(name, self.palette))
+        mesh.materials.append(material)
 
         body = bpy.data.objects.new(name, mesh)
         bpy.context.scene.collection.objects.link(body)
+        return body
+
+    def finish(self, name: str, rig: Any) -> Any:
+        body = self.to_object(name, make_material(name, self.palette))
         body.parent = rig
         body.modifiers.new("Armature", "ARMATURE").object = rig
         groups = {bone.name: body.vertex_groups.new(name=bone.name) for bone in rig.data.bones if bone.use_deform}
