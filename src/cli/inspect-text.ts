@@ -5,6 +5,7 @@ import type { CharacterData } from "../format/character-data.js";
 import { playedState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 import { attacksText, combatFacts, dataText } from "./combat-text.js";
+import { costsText } from "./costs-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { retargetText } from "./retarget-text.js";
 import { tableText } from "./text.js";
@@ -56,6 +57,7 @@ export function characterText(character: Inspected): string {
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
     ...wardrobeText(data),
     ...retargetText(character),
+    ...costsText(character.costs),
   ].join("\n\n");
 }
 

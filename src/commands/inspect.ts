@@ -1,14 +1,18 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import type { Budgets } from "../config/budget-settings.js";
 import { folded } from "../config/disk-spelling.js";
 import { loadProject } from "../config/project.js";
 import { failure } from "../diagnostics/failure.js";
 import { compareText, suggest } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
+import type { Weights } from "../gltf/weigh/weights.js";
+import { weightsOf } from "../pipeline/bundle/weigh-step.js";
 import { type Compiled, compile } from "../pipeline/compile.js";
 import type { BoneMap } from "../pipeline/sources/common/source.js";
 import { findCharacters } from "../pipeline/sources/discovery/discover.js";
 import { isPattern, tooManyMatches } from "../pipeline/sources/discovery/wildcards.js";
+import { type Download, downloadOf } from "../pipeline/validate/budgets.js";
 import type { FitQuality } from "../retarget/fit.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
@@ -19,6 +23,14 @@ export interface Inspected {
   data: CharacterData;
   origins: Map<string, ClipOrigin>;
   boneMaps: BoneMap[];
+  /** Only for a character that was asked for by name. */
+  costs?: Costs;
+}
+
+export interface Costs {
+  weights: Weights;
+  download: Download;
+  budgets: Budgets;
 }
 
 export interface ClipOrigin {
@@ -38,8 +50,14 @@ export async function inspectCharacters(
   const paths = character === undefined ? [] : [await pathOfCharacter(character, options)];
   const characters: Inspected[] = [];
   const result = await forEachCharacter({ ...options, paths }, async (session, found, settings) => {
-    const attempt = await session.attempt(found, settings, compile);
-    if ("result" in attempt) characters.push(inspected(attempt.result));
+    const attempt = await session.attempt(found, settings, async (request, partial): Promise<Inspected> => {
+      const compiled = await compile(request, partial);
+      return {
+        ...inspected(compiled),
+        costs: character === undefined ? undefined : await costsOf(compiled, settings.budgets),
+      };
+    });
+    if ("result" in attempt) characters.push(attempt.result);
     else emitFindings(session.emit, attempt.diagnostics);
     return attempt;
   });
@@ -69,6 +87,10 @@ export async function pathOfCharacter(character: string, options: RunOptions): P
       known.map(({ id }) => id),
     ),
   );
+}
+
+async function costsOf(compiled: Compiled, budgets: Budgets): Promise<Costs> {
+  return { weights: await weightsOf(compiled), download: downloadOf(compiled.summary, compiled.data), budgets };
 }
 
 function inspected({ source: { boneMaps = [] }, plan, summary, data }: Compiled): Inspected {

@@ -5,6 +5,7 @@ import { MASK_PRESETS } from "../passes/make-mask.js";
 import { ROOT_MODES } from "../passes/take-root-motion.js";
 import { SPEC_NAMES } from "../spec/presets.js";
 import { stateFields } from "../spec/schema.js";
+import { budgetsSchema } from "./budget-settings.js";
 import { hurtboxesSchema, stateBoxFields } from "./combat-schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
 import { exportSchema } from "./export-settings.js";
@@ -41,6 +42,7 @@ export const sharedFields = {
     .describe("For a file at another frame rate: keep its duration, or its frame numbers. Default: duration."),
   toleranceMm: z.number().min(0.01).max(1000).describe("How far a bone may be from Blender's. Default: 0.5."),
   budgetMb: z.number().positive().describe("The most that its published files may weigh together. Default: no limit."),
+  budgets: budgetsSchema.describe("The most that it may cost to draw."),
   unkeyed: z
     .record(name, z.union([z.number(), z.boolean()]))
     .describe("Values for channels that only some actions key."),

@@ -8,6 +8,7 @@ import type { CharacterValue, EventData } from "../format/character-data.js";
 import { groupBy } from "../math/group-by.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, type StateTable } from "../spec/state-table.js";
+import { type Budgets, mergeBudgets } from "./budget-settings.js";
 import {
   type CharacterFile,
   type ClipSettings,
@@ -41,7 +42,7 @@ export interface CharacterSettings {
   /** If this is not set, the build acts as for `duration` and gives a warning. */
   readonly retime: CharacterFile["retime"];
   readonly toleranceMetres: number;
-  readonly budgetBytes?: number;
+  readonly budgets: Budgets;
   readonly unkeyed: Readonly<Record<string, number | boolean>>;
   readonly model?: string;
   readonly sources: readonly SourceSettings[];
@@ -100,7 +101,6 @@ export async function loadCharacterSettings(
   refuseMistakes(issues, placeOf);
 
   const shared = project.defaults;
-  const budgetMb = own.budgetMb ?? shared.budgetMb;
   const body = { ...withoutUndefined(shared.body), ...own.body };
   const boneValues = Object.entries(values).filter(([name]) => spec.values?.[name]?.type === "bone");
   return {
@@ -116,7 +116,7 @@ export async function loadCharacterSettings(
     layout: own.layout ?? shared.layout ?? "auto",
     retime: own.retime ?? shared.retime,
     toleranceMetres: (own.toleranceMm ?? shared.toleranceMm ?? 0.5) / 1000,
-    budgetBytes: budgetMb && budgetMb * 1e6,
+    budgets: mergeBudgets(shared, own),
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),

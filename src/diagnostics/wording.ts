@@ -13,7 +13,11 @@ export function compareText(a: string, b: string): number {
  * to do.
  */
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${amount === 1 ? noun : plural}`;
+  return `${numberText(amount)} ${amount === 1 ? noun : plural}`;
+}
+
+export function numberText(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 /** "a, b and c", cut short after `most` items. */

@@ -114,9 +114,12 @@ export interface NodeJson {
 export interface PrimitiveJson {
   attributes: Record<string, number>;
   indices?: number;
+  mode?: number;
   material?: number;
   targets?: Record<string, number>[];
   extensions?: object;
+  /** `lods` has the accessor of each level of detail's indices, or null where a level draws nothing. */
+  extras?: { lods?: (number | null)[] };
 }
 
 export interface AnimationJson {

@@ -59,7 +59,7 @@ export async function compile(
   const data = await noting(partial, bakeData(planned, bundle.summary, rules));
   partial.data = data;
   partial.lastFit = bundle.summary.lastFit;
-  partial.findings = partial.findings.concat(await validate({ ...planned, summary: bundle.summary, data }, rules));
+  partial.findings = partial.findings.concat(await validate({ ...planned, ...bundle, data }, rules));
   return { ...planned, ...bundle, data };
 }
 

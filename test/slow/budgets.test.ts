@@ -1,0 +1,86 @@
+import { join } from "node:path";
+import { PNG } from "pngjs";
+import { afterAll, expect, test } from "vitest";
+import { inspectCharacters } from "../../src/commands/inspect.js";
+import { build, type Config } from "../../src/index.js";
+import { removeFolder, temporaryFolder } from "../support/blender.js";
+import { clipwright, readManifest, writeFiles } from "../support/cli.js";
+import { Figure, io, NO_BLENDER } from "../support/gltf-figure.js";
+
+const root = temporaryFolder();
+afterAll(() => removeFolder(root));
+
+const CLOTH = PNG.sync.write(new PNG({ width: 64, height: 32 }));
+const CLOTH_MEMORY = 4 * (64 * 32 + 32 * 16 + 16 * 8 + 8 * 4 + 4 * 2 + 2 + 1);
+// The body has one triangle and a morph. The hat has two triangles, of two materials.
+const FIGURES = { triangles: 3, joints: 3, morphs: 1, drawCalls: 3, textureMemoryMb: CLOTH_MEMORY / 1e6 };
+
+function figure(): Figure {
+  const made = new Figure();
+  made.material.getBaseColorTexture()?.setImage(CLOTH);
+  made.hat.getMesh()?.addPrimitive(made.mesh().listPrimitives()[0].setMaterial(made.document.createMaterial("Felt")));
+  return made;
+}
+
+async function project(name: string, config: Config, yaml = "") {
+  const cwd = join(root, name);
+  writeFiles(cwd, {
+    "pipeline.config.ts": `export default ${JSON.stringify(config)};`,
+    "characters/hero/hero.glb": await figure().glb(),
+    "characters/hero/character.yaml": yaml,
+  });
+  return cwd;
+}
+
+test("a character at its budgets builds, and one over them is told what costs most", async () => {
+  const cwd = await project("limits", { budgets: FIGURES });
+  expect((await build({ cwd })).status).toBe(0);
+  const tight = { triangles: 2, joints: 2, morphs: 0, drawCalls: 1, textureMemoryMb: 0.01 };
+  writeFiles(cwd, { "characters/hero/character.yaml": `budgets: ${JSON.stringify(tight)}` });
+  const { status, diagnostics } = await build({ cwd });
+  const errors = diagnostics.filter(({ code, severity }) => code === "size-budget" && severity === "error");
+  expect([status, readManifest(join(cwd, "out")).characters.hero.stale]).toEqual([1, true]);
+  expect(errors.map(({ measured, allowed, message }) => [measured, allowed, message])).toEqual([
+    [1, 0, expect.stringContaining('meshes: "Body" (1 morph target).')],
+    [3, 2, expect.stringContaining('branches: "head" (1 joint)')],
+    [
+      3,
+      2,
+      'It has 3 triangles, which is 1 triangle over its budget. Largest of the meshes: "Hat" (2 triangles) and "Body" (1 triangle).',
+    ],
+    [3, 1, expect.stringContaining('"Hat" (2 draw calls)')],
+    [CLOTH_MEMORY, 10_000, expect.stringContaining('textures: "red" (11 kB)')],
+  ]);
+});
+
+test("the sizes of meshes and morphs are those of their arrays", async () => {
+  const cwd = await project("sizes", {});
+  await build({ cwd });
+  const { bundle, data } = readManifest(join(cwd, "out")).characters.hero;
+  const published = (await io.read(join(cwd, "out", bundle.path))).getRoot();
+  const [body] =
+    published
+      .listMeshes()
+      .find((mesh) => mesh.getName() === "Body")
+      ?.listPrimitives() ?? [];
+  // glTF pads each attribute of a vertex to whole words. The triangle's three indices have 16 bits each.
+  const words = body.listAttributes().map((each) => Math.ceil((each.getElementSize() * each.getComponentSize()) / 4));
+  const bytes = 3 * (4 * words.reduce((all, each) => all + each) + 2);
+  const [{ costs }] = (await inspectCharacters({ cwd }, "hero")).characters;
+  // The morph moves one vertex, which takes a 16-bit index and three floats.
+  expect(costs?.weights.meshes).toContainEqual(expect.objectContaining({ name: "Body", bytes, morphBytes: 14 }));
+  expect(costs?.weights.textures).toMatchObject([{ size: [64, 32], bytes: CLOTH.length }]);
+  expect(costs?.download).toEqual({ bytes: bundle.bytes + data.bytes, dataBytes: data.bytes });
+});
+
+test("inspect shows the figures of a compact character beside the budgets that it misses", async () => {
+  const cwd = await project("inspect", { profile: "compact", budgetMb: 1 }, "budgets: { triangles: 2 }");
+  const { stdout } = await clipwright(cwd, ["inspect", "hero"], NO_BLENDER);
+  for (const row of [
+    /^red +png +64 × 32 +\d+ B +11 kB$/m,
+    /^Download +\d+ kB +1.00 MB$/m,
+    /^Triangles +3 +2 +over by 1$/m,
+    /^Joints +3$/m,
+  ])
+    expect(stdout).toMatch(row);
+});
