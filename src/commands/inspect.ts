@@ -90,7 +90,11 @@ export async function pathOfCharacter(character: string, options: RunOptions): P
 }
 
 async function costsOf(compiled: Compiled, budgets: Budgets): Promise<Costs> {
-  return { weights: await weightsOf(compiled), download: downloadOf(compiled.summary, compiled.data), budgets };
+  return {
+    weights: await weightsOf(compiled, compiled.data.costumes),
+    download: downloadOf(compiled.summary, compiled.data),
+    budgets,
+  };
 }
 
 function inspected({ source: { boneMaps = [] }, plan, summary, data }: Compiled): Inspected {

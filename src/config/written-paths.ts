@@ -5,7 +5,9 @@ import { isMap } from "./merging.js";
 import type { SettingsFile } from "./settings-files.js";
 
 /** The settings that are paths or globs. `*` stands for each entry of a list or a map. */
-const PATH_SETTINGS = ["model", "sources.*", "sources.*.file", "clips.*.file"].map((setting) => setting.split("."));
+const PATH_SETTINGS = ["model", "sources.*", "sources.*.file", "clips.*.file", "costumes.*.file"].map((setting) =>
+  setting.split("."),
+);
 
 /** The file's settings, with each path made relative to `folder`. */
 export function withPathsFrom(folder: string, { path, yaml }: SettingsFile): unknown {

@@ -22,11 +22,11 @@ function figure(): Figure {
   return made;
 }
 
-async function project(name: string, config: Config, yaml = "") {
+async function project(name: string, config: Config, yaml = "", made = figure()) {
   const cwd = join(root, name);
   writeFiles(cwd, {
     "pipeline.config.ts": `export default ${JSON.stringify(config)};`,
-    "characters/hero/hero.glb": await figure().glb(),
+    "characters/hero/hero.glb": await made.glb(),
     "characters/hero/character.yaml": yaml,
   });
   return cwd;
@@ -71,6 +71,39 @@ test("the sizes of meshes and morphs are those of their arrays", async () => {
   expect(costs?.weights.meshes).toContainEqual(expect.objectContaining({ name: "Body", bytes, morphBytes: 14 }));
   expect(costs?.weights.textures).toMatchObject([{ size: [64, 32], bytes: CLOTH.length }]);
   expect(costs?.download).toEqual({ bytes: bundle.bytes + data.bytes, dataBytes: data.bytes });
+});
+
+test("the costume and the palette that cost most are the ones that count", async () => {
+  const made = figure();
+  const { document } = made;
+  const gold = document.createTexture("gold").setImage(PNG.sync.write(new PNG({ width: 128, height: 64 })));
+  const crown = made.mesh().addPrimitive(made.mesh().listPrimitives()[0]).addPrimitive(made.mesh().listPrimitives()[0]);
+  made.node("Crown", made.head).setMesh(crown);
+  const spare = made.mesh();
+  spare
+    .listPrimitives()[0]
+    .setMaterial(document.createMaterial("Gold").setBaseColorTexture(gold.setMimeType("image/png")));
+  made.node("Spare", made.head).setMesh(spare);
+  const wardrobe =
+    "costumes:\n  king: { objects: [Crown], replaces: [Hat] }\n  bare: { objects: [Spare], replaces: [Hat, Body] }";
+  const cwd = await project("looks", {}, `${wardrobe}\npalettes: { rich: { Felt: Gold } }`, made);
+  const [{ costs }] = (await inspectCharacters({ cwd }, "hero")).characters;
+  expect(costs?.weights.figures).toMatchObject({
+    triangles: { total: 4, look: 'the costume "king"' },
+    textureMemory: { total: 4 * 128 * 64 + 2 * CLOTH_MEMORY, look: 'the costume "default" and the palette "rich"' },
+  });
+});
+
+// KTX2 takes from half a byte to a byte a pixel, and mipmaps add a third.
+test.each([
+  ["webp", CLOTH_MEMORY, CLOTH_MEMORY],
+  ["ktx2", (64 * 32) / 2, 64 * 32 * 1.4],
+] as const)("the memory of a %s texture is read from its header", async (textures, least, most) => {
+  const cwd = await project(textures, { export: { textures } });
+  const [{ costs }] = (await inspectCharacters({ cwd }, "hero")).characters;
+  expect(costs?.weights.textures).toMatchObject([{ mimeType: `image/${textures}`, size: [64, 32] }]);
+  expect(costs?.weights.figures.textureMemory.total).toBeGreaterThanOrEqual(least);
+  expect(costs?.weights.figures.textureMemory.total).toBeLessThanOrEqual(most);
 });
 
 test("inspect shows the figures of a compact character beside the budgets that it misses", async () => {

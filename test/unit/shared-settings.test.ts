@@ -66,9 +66,11 @@ test("a change to one use of an alias leaves the other alone", async () => {
 });
 
 test("a path is relative to the file that it is written in", async () => {
-  const base = "model: rig.blend\nsources: ['moves\\*.glb', { file: ../a.bvh }]\nclips: { Run: { file: run.glb } }";
+  const base =
+    "model: rig.blend\nsources: ['moves\\*.glb', { file: ../a.bvh }]\nclips: { Run: { file: run.glb } }\ncostumes: { gold: { file: gold.glb } }";
   expect(await load(`${EXTENDS}clips: { Hop: { file: hop.glb } }`, { "base.yaml": base })).toMatchObject({
     model: "../shared/rig.blend",
+    costumes: { gold: { file: "../shared/gold.glb" } },
     sources: [{ file: "../shared/moves/*.glb" }, { file: "../a.bvh" }],
     clips: { Run: { file: "../shared/run.glb" }, Hop: { file: "hop.glb" } },
   });

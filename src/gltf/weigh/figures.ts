@@ -1,6 +1,8 @@
 /** The figures that a budget can limit. */
 
+import { list } from "../../diagnostics/wording.js";
 import type { GltfJson } from "../../format/gltf-json.js";
+import type { Costumes } from "../../format/wardrobe.js";
 import { sum } from "../../math/sum.js";
 import { type Look, looksOf } from "./looks.js";
 import type { Figure, MeshWeight, TextureWeight, Weights } from "./weights.js";
@@ -13,10 +15,11 @@ const LARGEST_BRANCH_SHARE = 0.4;
 /** `meshes` and `textures` are in the order of the JSON's meshes and images. */
 export function figuresOf(
   json: GltfJson,
+  costumes: Costumes | undefined,
   meshes: readonly MeshWeight[],
   textures: readonly TextureWeight[],
 ): Weights["figures"] {
-  const looks = looksOf(json);
+  const looks = looksOf(json, costumes);
   const ofMeshes = (key: "triangles" | "morphs" | "drawCalls"): Figure =>
     highest(looks, (look) => look.meshes.map((mesh) => ({ name: meshes[mesh].name, amount: meshes[mesh][key] })));
   return {
@@ -37,12 +40,16 @@ function highest(looks: readonly Look[], contributorsIn: (look: Look) => Contrib
       return {
         total: sum(contributors.map(({ amount }) => amount)),
         contributors: ranked(contributors),
-        look: look.name,
+        look: lookText(look),
       };
     })
     .sort((a, b) => b.total - a.total);
   const [worst] = figures;
   return figures.every(({ total }) => total === worst.total) ? { ...worst, look: undefined } : worst;
+}
+
+function lookText({ costume, palette }: Look): string {
+  return list(Object.entries({ costume, palette }).flatMap(([kind, name]) => (name ? `the ${kind} "${name}"` : [])));
 }
 
 /** The contributors are the skeleton's branches, each named after its first joint. */

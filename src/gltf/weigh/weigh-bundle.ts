@@ -4,6 +4,7 @@ import { ImageUtils } from "@gltf-transform/core";
 import { EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu } from "@gltf-transform/extensions";
 import { type Glb, readGlb } from "../../format/glb.js";
 import { type GltfJson, type PrimitiveJson, PrimitiveMode } from "../../format/gltf-json.js";
+import type { Costumes } from "../../format/wardrobe.js";
 import { groupBy } from "../../math/group-by.js";
 import { sum } from "../../math/sum.js";
 import { bytesOfGroups } from "./accessor-bytes.js";
@@ -12,7 +13,7 @@ import type { MeshWeight, TextureWeight, Weights } from "./weights.js";
 
 for (const format of [EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu]) format.register();
 
-export function weighBundle(bytes: Uint8Array): Weights {
+export function weighBundle(bytes: Uint8Array, costumes?: Costumes): Weights {
   const glb = readGlb<GltfJson>(bytes);
   const [meshes, textures, clips] = [weighMeshes(glb.json), weighTextures(glb), weighClips(glb.json)];
   const counted = sum([...meshes, ...textures, ...clips].map((item) => item.bytes));
@@ -21,7 +22,7 @@ export function weighBundle(bytes: Uint8Array): Weights {
     textures: textures.toSorted((a, b) => b.bytes - a.bytes),
     clips: clips.toSorted((a, b) => b.bytes - a.bytes),
     otherBytes: bytes.length - counted - sum(meshes.map(({ morphBytes }) => morphBytes)),
-    figures: figuresOf(glb.json, meshes, textures),
+    figures: figuresOf(glb.json, costumes, meshes, textures),
   };
 }
 

@@ -19,6 +19,6 @@ export async function validate(
     ...undeclaredEvents(rules, plan, data),
     ...(await runChecks(character, rules)),
     ...(await checkBoxes(character, data, rules)),
-    ...(await checkBudgets(rules, character, () => weightsOf(character))),
+    ...(await checkBudgets(rules, character, () => weightsOf(character, data.costumes))),
   ];
 }
