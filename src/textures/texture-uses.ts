@@ -1,6 +1,7 @@
 /** Finds what the materials use each texture for. */
 
 import { Filter, type GltfJson } from "../format/gltf-json.js";
+import { textureSlotsIn } from "../format/texture-formats.js";
 import type { Role, Usage } from "./picture.js";
 
 export interface TextureUse extends Usage {
@@ -16,7 +17,7 @@ const COVERAGE_SLOTS = ["baseColorTexture", "diffuseTexture"];
 export function textureUses(json: Pick<GltfJson, "materials" | "textures" | "samplers">): TextureUse[] {
   const { materials = [], textures = [], samplers = [] } = json;
   return materials.flatMap((material) =>
-    [...slotsIn(material)].map(([slot, info]) => ({
+    [...textureSlotsIn(material)].map(([slot, info]) => ({
       info,
       role: roleOf(slot),
       isCutOut: COVERAGE_SLOTS.includes(slot) && (material.alphaMode ?? "OPAQUE") !== "OPAQUE",
@@ -34,13 +35,4 @@ export function sharedUsage(role: Role, uses: readonly Usage[]): Usage {
 function roleOf(slot: string): Role {
   if (COLOR_SLOT.test(slot)) return "color";
   return NORMAL_SLOT.test(slot) ? "normal" : "data";
-}
-
-/** glTF names every member that refers to a texture in this way, in extensions too. */
-function* slotsIn(json: object): Iterable<[slot: string, info: { index: number }]> {
-  for (const [name, value] of Object.entries(json)) {
-    if (typeof value !== "object" || value === null || name === "extras") continue;
-    if (name.endsWith("Texture") && "index" in value) yield [name, value];
-    else yield* slotsIn(value);
-  }
 }

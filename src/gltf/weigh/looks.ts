@@ -1,5 +1,5 @@
 import type { GltfJson, PrimitiveJson } from "../../format/gltf-json.js";
-import { imagesOf } from "../../format/texture-formats.js";
+import { imagesOf, textureSlotsIn } from "../../format/texture-formats.js";
 import { type Costumes, isWorn, mappingsOf, variantNamesOf } from "../../format/wardrobe.js";
 
 /** What a game can draw of a character at one time: one costume in one palette. */
@@ -16,7 +16,7 @@ export function looksOf(json: GltfJson, costumes: Costumes | undefined): Look[] 
   const { meshes = [], materials = [], textures = [] } = json;
   // A texture's last image is the one that a loader prefers.
   const imagesIn = materials.map((material) =>
-    texturesIn(material).flatMap((index) => imagesOf(textures[index]).slice(-1)),
+    [...textureSlotsIn(material)].flatMap(([, { index }]) => imagesOf(textures[index]).slice(-1)),
   );
   const palettes = [undefined, ...variantNamesOf(json)];
   return (costumes ? Object.keys(costumes) : [undefined]).flatMap((costume) => {
@@ -31,11 +31,4 @@ export function looksOf(json: GltfJson, costumes: Costumes | undefined): Look[] 
 
 function materialIn(primitive: PrimitiveJson, variant: number): number | undefined {
   return mappingsOf(primitive).find(({ variants }) => variants.includes(variant))?.material ?? primitive.material;
-}
-
-function texturesIn(holder: object): number[] {
-  return Object.entries(holder).flatMap(([key, value]) => {
-    if (typeof value !== "object" || value === null || key === "extras") return [];
-    return key.endsWith("Texture") && "index" in value ? value.index : texturesIn(value);
-  });
 }
