@@ -5,9 +5,11 @@ import type { CharacterData } from "../format/character-data.js";
 import { playedState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 import { attacksText, combatFacts, dataText } from "./combat-text.js";
+import { costsText } from "./costs-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
 import { retargetText } from "./retarget-text.js";
 import { tableText } from "./text.js";
+import { wardrobeText } from "./wardrobe-text.js";
 
 const SHORT_BAR = 48;
 const LONG_BAR = 140;
@@ -53,7 +55,9 @@ export function characterText(character: Inspected): string {
     ...(absent.length > 0 ? [`${colors.yellow("Missing:")} ${printable(absent.join(", "))}`] : []),
     ...attacksText(data),
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
+    ...wardrobeText(data),
     ...retargetText(character),
+    ...costsText(character.costs),
   ].join("\n\n");
 }
 

@@ -64,13 +64,14 @@ async function save(
   const { source, plan } = await readAndPlan(request, { findings: [] });
   const actions = chooseActions(plan.clips, clips);
   // A glTF file has no frame rate, so it is imported at the game's.
-  const project = { ...request.project, spec: { ...request.project.spec, fps: plan.fps } };
+  const spec = { ...settings.spec, fps: plan.fps };
+  const played = { ...source, rig: source.playedRig ?? source.rig };
 
   // Blender makes its paths relative to the file that it saves, so that file is put beside the wanted one.
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
   await mkdir(dirname(path), { recursive: true });
   try {
-    const misses = await saveActions({ character, project, settings }, tools, source, actions, draft);
+    const misses = await saveActions({ character, project, settings: { ...settings, spec } }, tools, played, actions, draft);
     await copyFile(draft, path, constants.COPYFILE_EXCL);
     const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
     findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));

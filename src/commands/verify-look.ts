@@ -7,12 +7,14 @@ import { type PropertyValues, propertiesIn, type RigProperty } from "../clip/pro
 import { type Diagnostic, error, note } from "../diagnostics/diagnostic.js";
 import { list, quoted } from "../diagnostics/wording.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
+import { isWorn } from "../format/wardrobe.js";
 import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
-import { type Attributes, BundleColors } from "../gltf/bundle-colors.js";
+import { type Attributes, BundleColors, imageFilesOf } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
 import { groupBy } from "../math/group-by.js";
 import type { Planned } from "../pipeline/bundle/open-bundle.js";
+import { convertedMaterials } from "../pipeline/bundle/texture-steps.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 
 const POINTS_PER_PRIMITIVE = 32;
@@ -54,32 +56,51 @@ export async function compareLooks(
     }));
     played.push({ clip, frames });
   }
-  return [
-    ...compareVisibility(player, properties, played, plan.fps),
-    ...(played.every(({ clip }) => clip.source.probeColors)
-      ? await compareColors(player, planned, played)
-      : compareMaterials(player, await source.model.materials.load())),
-  ];
+  return [...compareVisibility(player, source, played, plan.fps), ...(await compareSurfaces(player, planned, played))];
+}
+
+/**
+ * A converted image differs from Blender's on purpose, and the build measures its encoding. So it must be the very one
+ * that the source's image gives, and the colours are then worked out from the source's.
+ */
+async function compareSurfaces(
+  player: BundlePlayer,
+  planned: Planned,
+  played: readonly PlayedClip[],
+): Promise<Diagnostic[]> {
+  const { inputs, tools } = planned.parts;
+  const { textures } = inputs.options;
+  const converted = textures && (await (await convertedMaterials(inputs.look.materials, textures, tools)).load());
+  if (!played.every(({ clip }) => clip.source.probeColors))
+    return compareMaterials(player, converted ?? (await inputs.look.materials.load()));
+  // Clips change the materials themselves, which the colours will show.
+  const stale =
+    converted &&
+    compareMaterials(player, { ...converted, json: { ...converted.json, materials: player.json.materials } });
+  return stale?.length ? stale : compareColors(player, new BundleColors(player, converted?.originals), planned, played);
 }
 
 /** A source that cannot render has its materials passed on, so the bundle must have the very same. */
 function compareMaterials(player: BundlePlayer, { json, images }: Materials): Diagnostic[] {
   const describe = ({ materials, textures, samplers }: MaterialsJson, files: Uint8Array[]): string =>
     digestOf([materials, textures, samplers, files.map((file) => sha256(file))]);
-  const published = player.json.images?.map(({ bufferView = -1 }) => player.bytesOf(bufferView)) ?? [];
+  const published = imageFilesOf(player).map(({ bytes }) => bytes);
   if (describe(player.json, published) === describe(json, images)) return [];
   return [error("look-differs", "The bundle's materials or textures are not the source's.", READ_WARNINGS)];
 }
 
 function compareVisibility(
   player: BundlePlayer,
-  properties: readonly RigProperty[],
+  { rig: { properties }, costumes }: Planned["source"],
   played: readonly PlayedClip[],
   fps: number,
 ): Diagnostic[] {
   return properties.flatMap(({ kind, holder }, at) => {
     const read = visibilityOf(holder);
-    for (const { clip, frames } of kind === "visibility" ? played : []) {
+    // The source's own switch of costumes hides the mesh in every clip.
+    const isSwitchedOff = () =>
+      !isWorn(holder, costumes) && !played.some(({ frames }) => frames.some(({ values }) => values[at]?.[0]));
+    for (const { clip, frames } of kind === "visibility" && !isSwitchedOff() ? played : []) {
       for (const { pose, values } of frames) {
         const [theirs, ours] = [values[at]?.[0], read(player, clip.name, clip.times[pose] / fps)?.[0] ?? 0];
         if (theirs === undefined || theirs === ours) continue;
@@ -93,6 +114,7 @@ function compareVisibility(
 
 async function compareColors(
   player: BundlePlayer,
+  colors: BundleColors,
   { source, plan }: Planned,
   played: readonly PlayedClip[],
 ): Promise<Diagnostic[]> {
@@ -103,7 +125,6 @@ async function compareColors(
     model.surfaces.load(),
     model.materials.load(),
   ]);
-  const colors = new BundleColors(player);
   const skipped = materials
     .map(({ name = "" }) => name)
     .filter((name) => approximated.includes(name) || !colors.canReadImages);

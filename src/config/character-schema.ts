@@ -5,9 +5,11 @@ import { MASK_PRESETS } from "../passes/make-mask.js";
 import { ROOT_MODES } from "../passes/take-root-motion.js";
 import { SPEC_NAMES } from "../spec/presets.js";
 import { stateFields } from "../spec/schema.js";
+import { budgetsSchema } from "./budget-settings.js";
 import { hurtboxesSchema, stateBoxFields } from "./combat-schema.js";
 import { characterControllerSchema } from "./controller-schema.js";
 import { exportSchema } from "./export-settings.js";
+import { costumesSchema, palettesSchema } from "./wardrobe-schema.js";
 
 const name = z.string().min(1);
 const names = z.array(name);
@@ -46,6 +48,7 @@ export const sharedFields = {
       names,
     )
     .describe("Clips that a game loads later, by the name of their pack. * stands for any text."),
+  budgets: budgetsSchema.describe("The most that it may cost to draw."),
   unkeyed: z
     .record(name, z.union([z.number(), z.boolean()]))
     .describe("Values for channels that only some actions key."),
@@ -145,6 +148,8 @@ export const characterSchema = z
     ...sharedFields,
     model: name.describe("The file that holds the mesh, where several could."),
     sources: z.array(z.union([name, sourceSchema])).describe("More animation files, or options for some."),
+    costumes: costumesSchema.describe("Sets of meshes that a game can switch between."),
+    palettes: palettesSchema.describe("For each palette, the material or the colour that stands in for a material."),
     clips: z.record(name, clipSchema).describe("Settings of single clips."),
     masks: z.record(name, maskSchema).describe("Weights for layers: a preset, or bones, each with its subtree."),
     sockets: z

@@ -8,6 +8,7 @@ import type { CharacterValue, EventData } from "../format/character-data.js";
 import { groupBy } from "../math/group-by.js";
 import type { Spec } from "../spec/schema.js";
 import { makeStateTable, type SettingsIssue, type StateTable } from "../spec/state-table.js";
+import { type Budgets, mergeBudgets } from "./budget-settings.js";
 import {
   type CharacterFile,
   type ClipSettings,
@@ -27,6 +28,7 @@ import type { Project } from "./project.js";
 import { validate } from "./schema-issues.js";
 import { type BeforeRead, readSettingsFiles } from "./settings-files.js";
 import { unknownSpec } from "./spec-settings.js";
+import type { CostumeSettings, PaletteSettings } from "./wardrobe-schema.js";
 import { doubtfulNumbers, restoreArguments } from "./written-numbers.js";
 
 const MOST_MISTAKES_SHOWN = 100;
@@ -40,12 +42,14 @@ export interface CharacterSettings {
   /** If this is not set, the build acts as for `duration` and gives a warning. */
   readonly retime: CharacterFile["retime"];
   readonly toleranceMetres: number;
-  readonly budgetBytes?: number;
+  readonly budgets: Budgets;
   readonly unkeyed: Readonly<Record<string, number | boolean>>;
   /** The character's own come first, and replace the project's of the same names. */
   readonly packs: ReadonlyMap<string, { patterns: readonly string[]; isOwn: boolean }>;
   readonly model?: string;
   readonly sources: readonly SourceSettings[];
+  readonly costumes: Readonly<Record<string, CostumeSettings>>;
+  readonly palettes: PaletteSettings;
   readonly clips: Readonly<Record<string, ClipSettings>>;
   readonly values: Readonly<Record<string, CharacterValue>>;
   readonly checks: Levels;
@@ -99,7 +103,6 @@ export async function loadCharacterSettings(
   refuseMistakes(issues, placeOf);
 
   const shared = project.defaults;
-  const budgetMb = own.budgetMb ?? shared.budgetMb;
   const body = { ...withoutUndefined(shared.body), ...own.body };
   const boneValues = Object.entries(values).filter(([name]) => spec.values?.[name]?.type === "bone");
   return {
@@ -115,7 +118,7 @@ export async function loadCharacterSettings(
     layout: own.layout ?? shared.layout ?? "auto",
     retime: own.retime ?? shared.retime,
     toleranceMetres: (own.toleranceMm ?? shared.toleranceMm ?? 0.5) / 1000,
-    budgetBytes: budgetMb && budgetMb * 1e6,
+    budgets: mergeBudgets(shared, own),
     unkeyed: { ...shared.unkeyed, ...own.unkeyed },
     packs: new Map(
       Object.entries({ ...own.packs, ...shared.packs, ...own.packs }).map(([name, patterns]) => [
@@ -125,6 +128,8 @@ export async function loadCharacterSettings(
     ),
     model: own.model,
     sources: (own.sources ?? []).map((source) => (typeof source === "string" ? { file: source } : source)),
+    costumes: own.costumes ?? {},
+    palettes: own.palettes ?? {},
     clips: withStateEvents(own.clips ?? {}, { ...states, ...attacks }),
     controller,
     values,

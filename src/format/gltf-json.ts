@@ -23,7 +23,9 @@ export const Wrap = { clamp: 33071, mirror: 33648 } as const;
 export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 export interface GltfJson {
+  extensions?: object;
   extensionsUsed?: string[];
+  extensionsRequired?: string[];
   buffers: { byteLength: number }[];
   bufferViews: BufferViewJson[];
   accessors: AccessorJson[];
@@ -33,7 +35,7 @@ export interface GltfJson {
   skins?: { joints: number[]; inverseBindMatrices: number }[];
   scenes?: { nodes: number[] }[];
   materials?: MaterialJson[];
-  textures?: { source?: number; sampler?: number }[];
+  textures?: TextureJson[];
   images?: { bufferView?: number; name?: string; mimeType?: string }[];
   samplers?: { magFilter?: number; minFilter?: number; wrapS?: number; wrapT?: number }[];
   animations?: AnimationJson[];
@@ -43,6 +45,14 @@ export interface MaterialJson {
   name?: string;
   alphaMode?: string;
   extensions?: Record<string, object>;
+  /** On a copy of a material that a palette has given another base colour: the original, and the palette's name. */
+  extras?: { recolors?: number; palette?: string };
+}
+
+export interface TextureJson {
+  source?: number;
+  sampler?: number;
+  extensions?: Record<string, { source?: number }>;
 }
 
 export interface BufferViewJson {
@@ -94,14 +104,22 @@ export interface NodeJson {
     hides?: number;
     /** The X of this node's translation is the value of the curve with this name. */
     curve?: string;
+    /** The node's mesh is worn only in these costumes. */
+    costumes?: string[];
+    /** The skin that the mesh has while it is worn. Its `skin` shrinks it to a point. */
+    wornSkin?: number;
   };
 }
 
 export interface PrimitiveJson {
   attributes: Record<string, number>;
   indices?: number;
+  mode?: number;
   material?: number;
   targets?: Record<string, number>[];
+  extensions?: object;
+  /** `lods` has the accessor of each level of detail's indices, or null where a level draws nothing. */
+  extras?: { lods?: (number | null)[] };
 }
 
 export interface AnimationJson {

@@ -10,6 +10,7 @@ import {
   materialTarget,
 } from "../format/gltf-json.js";
 import { curvesOf, type TargetedCurve } from "../format/pack.js";
+import { KTX2 } from "../format/texture-formats.js";
 import { JOINT_PATHS } from "../math/curve.js";
 import { identityTrs, SCALE, TRS } from "../math/trs.js";
 import { RuntimeError } from "./errors.js";
@@ -44,6 +45,8 @@ export class Bundle {
   readonly #reader: AccessorReader;
   readonly #animations: Map<string, AnimationJson>;
   readonly #clips = new Map<string, PackedClip>();
+  /** @internal */
+  readonly needsKtx2: boolean;
 
   constructor(
     readonly bytes: Uint8Array,
@@ -59,6 +62,7 @@ export class Bundle {
         `${path} is in the compact profile. Give openLibrary { meshoptDecoder: MeshoptDecoder }, from three.js or meshoptimizer.`,
       );
     }
+    this.needsKtx2 = glb.json.extensionsRequired?.includes(KTX2.extension) ?? false;
     this.#reader = new AccessorReader(glb, decoder);
     this.#animations = new Map(animations.map((animation) => [animation.name, animation]));
 

@@ -13,6 +13,9 @@ import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
 import { tracksOf } from "./tracks.js";
+import { type CostumeNode, costumeNodesOf } from "./costumes.js";
+import { type Palettes, readPalettes } from "./palettes.js";
+import { NODE_INDEX } from "./parts.js";
 
 /** One revision of a character, as three.js has read it. */
 export interface Model {
@@ -21,12 +24,11 @@ export interface Model {
   nodes: Object3D[];
   /** Those of the bundle, and of the packs that have been asked for. */
   clips: AnimationClip[];
+  costumes: CostumeNode[];
+  palettes: Palettes;
 }
 
-/** The key in `userData` under which an object has its node's index. Cloning keeps it. */
-export const NODE_INDEX = "clipwrightNode";
-
-/** The same for a material's index. */
+/** The key in `userData` under which a material has its index in the file. */
 export const MATERIAL_INDEX = "clipwrightMaterial";
 
 export async function readModel(character: Character, configure?: (loader: GLTFLoader) => void): Promise<Model> {
@@ -34,6 +36,8 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
   const loader = new GLTFLoader();
   if (bundle.decoder) loader.setMeshoptDecoder(bundle.decoder as Parameters<GLTFLoader["setMeshoptDecoder"]>[0]);
   configure?.(loader);
+  if (bundle.needsKtx2 && !loader.ktx2Loader && "Worker" in globalThis)
+    loader.setKTX2Loader(await (await import("./ktx2-loader.js")).sharedKtx2Loader());
   const gltf = await loader.parseAsync(new Uint8Array(bundle.bytes).buffer, "");
   const nodes: Object3D[] = await gltf.parser.getDependencies("node");
   for (const [index, node] of nodes.entries()) {
@@ -45,11 +49,14 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
       if (material) material.userData[MATERIAL_INDEX] = gltf.parser.associations.get(material)?.materials;
     });
   }
+  const palettes = await readPalettes(gltf.parser, gltf.scene, (material, index) => {
+    material.userData[MATERIAL_INDEX] = index;
+  });
   const clips = gltf.animations
     .slice(0, clipsOf(gltf.parser.json).length)
     .filter(({ name }) => Object.hasOwn(character.data.clips, name));
   if (revision === character.revision) for (const clip of clips) markAdditive(clip, character, nodes);
-  return { revision, scene: gltf.scene, nodes, clips };
+  return { revision, scene: gltf.scene, nodes, clips, costumes: costumeNodesOf(gltf.parser.json), palettes };
 }
 
 /** The model's clips, with those of any pack that has been loaded since it was read. */
@@ -69,13 +76,12 @@ export function clipsWithPacks(model: Model, character: Character): AnimationCli
 }
 
 /** Frees the graphics card's resources that the model's copies share. */
-export function freeModel({ scene }: Model): void {
-  for (const { geometry, material } of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
-    geometry.dispose();
-    for (const each of [material].flat()) {
-      for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
-      each.dispose();
-    }
+export function freeModel({ scene, palettes }: Model): void {
+  const meshes = scene.getObjectsByProperty("isMesh", true) as Mesh[];
+  for (const { geometry } of meshes) geometry.dispose();
+  for (const each of [...meshes.flatMap(({ material }) => material), ...palettes.flatMap((own) => [...own.values()])]) {
+    for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();
+    each.dispose();
   }
 }
 

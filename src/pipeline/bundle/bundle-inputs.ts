@@ -10,6 +10,7 @@ import type { Rig } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { ExportSettings } from "../../config/export-settings.js";
 import type { Project } from "../../config/project.js";
+import type { Costumes } from "../../format/wardrobe.js";
 import type { Profile } from "../../gltf/packers.js";
 import { runCustomPasses } from "../../passes/custom-pass.js";
 import { type BendyBone, bendyBonesOf } from "../../skin/bendy-bones.js";
@@ -20,6 +21,7 @@ import type { CharacterSource, SampleChannels, SourceClip, SourceModel } from ".
 import type { Samples, Shaping } from "./clip-work.js";
 import type { BoundModel } from "./model-steps.js";
 import { bindModel } from "./model-steps.js";
+import { type TextureOptions, textureOptions } from "./texture-steps.js";
 
 export interface BundleInputs {
   model: Lazy<BoundModel>;
@@ -47,6 +49,8 @@ export interface BundleOptions {
   profile: Profile;
   toleranceMetres: number;
   export: ExportSettings;
+  costumes?: Costumes;
+  textures?: TextureOptions;
 }
 
 /** A clip without its markers and frame data, so that a change to them does not make the bundle again. */
@@ -116,7 +120,15 @@ export function bundleInputs(
     look: { surfaces, materials, findings },
     bendyBones: bendyBonesOf(Object.values(source.rig.deformers)),
     clips: clips.map(bundleClip),
-    options: { id, fps, profile: project.profile, toleranceMetres: settings.toleranceMetres, export: settings.export },
+    options: {
+      id,
+      fps,
+      profile: project.profile,
+      toleranceMetres: settings.toleranceMetres,
+      export: settings.export,
+      costumes: source.costumes,
+      textures: textureOptions(settings.export),
+    },
     draftFrom,
   };
 }

@@ -8,17 +8,26 @@ import type { Digested, Lazy } from "../../../cache/step-inputs.js";
 import type { SourceBox } from "../../../clip/box-shapes.js";
 import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigProperty } from "../../../clip/properties.js";
-import type { RigNode } from "../../../clip/rig.js";
+import type { Morph, RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import type { Costumes } from "../../../format/wardrobe.js";
 import type { Materials } from "../../../gltf/add-materials.js";
 import type { FitQuality } from "../../../retarget/fit.js";
 import type { Deform } from "./deformed.js";
 
 export interface CharacterSource {
   rig: SourceRig;
+  /** If costumes have added nodes to the rig: the rig without them, which is the one that given motion places. */
+  playedRig?: SourceRig;
   model: SourceModel;
   clips: SourceClip[];
   boxes: SourceBox[];
+  /** The model's meshes, as far as they are known before they are read. */
+  meshes: ListedMesh[];
+  /** Absent if the character has none. */
+  costumes?: Costumes;
+  /** The names of the palettes, apart from the default. */
+  palettes: string[];
   /** By each mesh's name: the reasons why a game's plain skinning may not match the source's, apart from the weights. */
   skinHazards: Record<string, string[]>;
   /** By the names of the meshes that get morph targets for their changes of shape, even if the skin is plain. */
@@ -39,6 +48,13 @@ export interface CharacterSource {
   blender?: Installation;
   /** A watch asks for this after a build. */
   rehearsal?(): Rehearsal | undefined;
+}
+
+export interface ListedMesh {
+  name: string;
+  /** The collections that it is in. In a format that has none, these are the nodes above it. */
+  collections: string[];
+  morphs: string[];
 }
 
 export interface BoneMap {
@@ -69,6 +85,8 @@ export interface SourceFileSummary {
   /** How many of the file's frames one frame of a clip lasts. */
   timeStretch: number;
   armature: string;
+  /** For a prop, whose armature is only a stand-in: the names of its objects in this file. */
+  objects?: string[];
   /** The version of Blender that saved the file, such as 403 for 4.3. It is absent if no Blender reads the file. */
   release?: number;
 }
@@ -91,7 +109,7 @@ export interface ModelMesh extends Pick<SourceMesh, "name" | "positions" | "weig
   /** The bone that each index in `groups` stands for. */
   groupNames: string[];
   /** `reach` is how far a weight of 1 moves a vertex, in the mesh's own units. */
-  morphs: { name: string; rest: number; reach: number }[];
+  morphs: Pick<Morph, "name" | "rest" | "reach" | "follows">[];
   /** Some shape key could not become a morph. */
   hasLostKeys: boolean;
 }
@@ -187,6 +205,8 @@ export interface ClipPlayback {
   slot?: string;
   tracks?: string[];
   timeline?: true;
+  /** For a prop, every action that plays. An owner is named as in `OBJECT:Door`. */
+  bindings?: { owner: string; action: string; slot?: string }[];
   /** The clip is the whole of one action, so its range changes with the action's range. */
   isWholeAction: boolean;
 }

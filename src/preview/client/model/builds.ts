@@ -6,6 +6,7 @@ import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { openLibrary } from "../../../runtime/library.js";
 import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
 import { chosen } from "./choices.js";
+import { ktx2Loader } from "./ktx2.js";
 import { characterIds, MANIFEST_URL, published, status } from "./server.js";
 
 export const characterId = computed(() => {
@@ -60,7 +61,7 @@ async function load(id: string): Promise<ThreeCharacter> {
     onStale: () => {},
     allPacks: true,
   });
-  return loadCharacter(library, id, { configureLoader: leaveOutClips });
+  return loadCharacter(library, id, { configureLoader: (loader) => leaveOutClips(loader.setKTX2Loader(ktx2Loader)) });
 }
 
 /**
