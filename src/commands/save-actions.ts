@@ -71,7 +71,13 @@ async function save(
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
   await mkdir(dirname(path), { recursive: true });
   try {
-    const misses = await saveActions({ character, project, settings: { ...settings, spec } }, tools, played, actions, draft);
+    const misses = await saveActions(
+      { character, project, settings: { ...settings, spec } },
+      tools,
+      played,
+      actions,
+      draft,
+    );
     await copyFile(draft, path, constants.COPYFILE_EXCL);
     const saved = actions.map(({ name }, index) => ({ name, ...misses[index] }));
     findings.push(...saved.filter(({ metres }) => metres > settings.toleranceMetres).map(missWarning));

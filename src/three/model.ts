@@ -12,10 +12,10 @@ import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
-import { tracksOf } from "./tracks.js";
 import { type CostumeNode, costumeNodesOf } from "./costumes.js";
 import { type Palettes, readPalettes } from "./palettes.js";
 import { NODE_INDEX } from "./parts.js";
+import { tracksOf } from "./tracks.js";
 
 /** One revision of a character, as three.js has read it. */
 export interface Model {

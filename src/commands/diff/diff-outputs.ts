@@ -4,8 +4,8 @@ import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
 import { type CharacterEntry, type FileEntry, gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
-import { openPublished } from "../../output/publish/open-published.js";
 import { DEFAULT_LOOK } from "../../format/wardrobe.js";
+import { openPublished } from "../../output/publish/open-published.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
 import { type BalanceChange, balanceChanges } from "./balance-changes.js";
 import { type ChangedTrack, changedTracks } from "./changed-tracks.js";
@@ -107,7 +107,17 @@ function sizeOf(entry: CharacterEntry | undefined): number {
 
 /** The data that a designer set. Boxes, added and removed clips and rounding errors are left out. */
 function frameData(
-  { formatVersion: _, id: __, boxes: ___, packs: ____, joints, clips, costumes = {}, palettes = [], ...rest }: CharacterData,
+  {
+    formatVersion: _,
+    id: __,
+    boxes: ___,
+    packs: ____,
+    joints,
+    clips,
+    costumes = {},
+    palettes = [],
+    ...rest
+  }: CharacterData,
   otherClips: readonly string[],
 ): object {
   const shared = Object.entries(clips).filter(([name]) => otherClips.includes(name));
