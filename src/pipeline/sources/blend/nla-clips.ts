@@ -3,7 +3,7 @@
 import type { NamedFrame, NlaStrip, NlaTrack, Owner } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list } from "../../../diagnostics/wording.js";
-import { DEFAULT_TRACK_NAME, type FoundClip, partPlayedBy } from "./found-clip.js";
+import { DEFAULT_TRACK_NAME, type FoundClip, onlyDeforms, partPlayedBy } from "./found-clip.js";
 import { isStandIn } from "./objects.js";
 import type { BlendSource } from "./open-sources.js";
 
@@ -79,8 +79,11 @@ export function isDrivenByFrame({ armature, inspection }: BlendSource): boolean 
   return isStandIn(armature) && inspection.owners.some(({ followsFrame }) => followsFrame);
 }
 
+/** A prop with no action of its own may still move on the timeline, by a lattice, a modifier or a simulation. */
 export function playsSomething({ source, parts }: FoundClip): boolean {
-  return parts.length > 0 || isDrivenByFrame(source);
+  if (parts.length > 0 || isDrivenByFrame(source)) return true;
+  const keyed = source.inspection.actions.flatMap((action) => action.parts.map((part) => ({ action, part })));
+  return isStandIn(source.armature) && keyed.every((each) => each.part.elsewhere !== null || onlyDeforms(source, each));
 }
 
 /** One clip for each pair of scene markers such as Walk_START and Walk_END. */
