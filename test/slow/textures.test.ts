@@ -5,7 +5,7 @@ import sharp from "sharp";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { readGlb } from "../../src/format/glb.js";
 import type { GltfJson } from "../../src/format/gltf-json.js";
-import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
+import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { CHROMIUM, launchChromium, onScreen, pixelsWhere, seenInChromium } from "../support/browser.js";
 import { readPublished, run, writeFiles } from "../support/cli.js";
 import { Figure, io } from "../support/gltf-figure.js";
@@ -75,6 +75,7 @@ beforeAll(async () => {
   await write(root, "webp", await painted(), "textures: webp, maxTextureSize: 100");
   // It has more pixels than the encoder takes at once.
   await write(root, "large", await figure(quarters(COLORS, 4096, 3080)), "textures: ktx2");
+  await write(root, "plain", await figure(quarters(COLORS, 96, 64)), "textures: ktx2");
   await write(root, "palette", await figure(quarters(COLORS, 2, 2)), "textures: ktx2");
   const { events } = await builder.run(root);
   expect(events.filter(({ event }) => event === "diagnostic")).toEqual([]);
@@ -89,17 +90,21 @@ test("the bundles are valid, and require their extension", async () => {
 });
 
 test("colour and normals each get their mode and colour space, in whole blocks with all their mipmaps", async () => {
-  const described = [...(await imagesOf(root, "ktx2")), ...(await imagesOf(root, "large"))].map((image) => {
-    const {
-      pixelWidth,
-      pixelHeight,
-      levels,
-      dataFormatDescriptor: [format],
-    } = read(image);
-    return [pixelWidth, pixelHeight, levels.length, format.colorModel, format.transferFunction];
-  });
+  const described = (await Promise.all(["plain", "ktx2", "large"].map((id) => imagesOf(root, id))))
+    .flat()
+    .map((image) => {
+      const {
+        pixelWidth,
+        pixelHeight,
+        levels,
+        dataFormatDescriptor: [format],
+      } = read(image);
+      return [pixelWidth, pixelHeight, levels.length, format.colorModel, format.transferFunction];
+    });
   expect(described).toEqual([
-    [100, 60, 7, ETC1S, SRGB],
+    [96, 64, 7, ETC1S, SRGB],
+    // Its colours meet within blocks, which ETC1S cannot hold.
+    [100, 60, 7, UASTC, SRGB],
     [72, 72, 7, UASTC, LINEAR],
     [4096, 3080, 13, UASTC, SRGB],
   ]);
@@ -136,7 +141,7 @@ const GAME = `
     const { map, normalMap } = (await loadCharacter(library, id)).createModel().getObjectByName("Body").material;
     seen[id] = {
       isCompressed: map.isCompressedTexture === true && map.format !== THREE.RGBAFormat,
-      colors: [draw(map, 16, THREE.SRGBColorSpace), draw(map, 2000, THREE.SRGBColorSpace)],
+      colors: [draw(map, 16, THREE.SRGBColorSpace), draw(map, 400, THREE.SRGBColorSpace)],
       normals: normalMap ? [draw(normalMap, 16, THREE.LinearSRGBColorSpace)] : [],
     };
   }
@@ -147,7 +152,7 @@ test.skipIf(!CHROMIUM)("three.js draws both formats in their own colours, near a
   const seen = await seenInChromium<Record<string, Drawn>>(root, GAME);
   const furthest = (drawings: number[][][], wanted: number[][]): number =>
     Math.max(0, ...drawings.flatMap((drawn) => drawn.flat().map((value, at) => Math.abs(value - wanted.flat()[at]))));
-  expect(Object.keys(seen)).toEqual(["ktx2", "large", "palette", "webp"]);
+  expect(Object.keys(seen)).toEqual(["ktx2", "large", "palette", "plain", "webp"]);
   for (const [id, { isCompressed, colors, normals }] of Object.entries(seen)) {
     expect(isCompressed, id).toBe(id !== "webp");
     expect(furthest(colors, COLORS), id).toBeLessThan(10);
@@ -213,18 +218,27 @@ test("an image that is damaged, or too large, is refused by its name", async () 
   ]);
 });
 
-test("a .blend file's FBX keeps PNG, and verify compares its colours and its images", async () => {
+const BAKED_POST = `
+  from nodes import Material, add_card
+  rig, body = new_character()
+  m = Material(add_card(rig))
+  m.feed("Base Color", m.node("Invert", 1, m.picture()))
+  slide(rig, "Slide")
+  save("characters/post.blend")`;
+
+test("a baked texture is converted, its FBX file keeps PNG, and verify compares its colours and its image", async () => {
   const project = join(root, "blend");
   const configure = (maxTextureSize: number) =>
     writeFiles(project, {
       "pipeline.config.ts": `export default ${JSON.stringify({ fbx: "unity", export: { textures: "ktx2", maxTextureSize } })};`,
     });
-  writeFiles(project, { "characters/post.blend": readFileSync(join(REPO, "characters/brawler/brawler.blend")) });
-  configure(64);
+  configure(4);
+  await inBlender(project, BAKED_POST);
   await builder.build(project);
   expect(readFileSync(join(project, "out/post/SK_post.fbx")).includes("PNG\r\n")).toBe(true);
+  expect((await imagesOf(project, "post")).map((image) => read(image).pixelWidth)).toEqual([4]);
   const verify = async () => (await run(project, ["verify"])).findings().map(({ code }) => code);
   expect(await verify()).toEqual([]);
-  configure(4);
+  configure(8);
   expect(await verify()).toEqual(["look-differs"]);
 });

@@ -8,9 +8,9 @@ import { detectFormats } from "../../../three/ktx2-loader.js";
 class PageKtx2Loader extends KTX2Loader {
   #started?: Promise<void>;
 
-  override load(...request: Parameters<KTX2Loader["load"]>): ReturnType<KTX2Loader["load"]> {
+  override parse(...request: Parameters<KTX2Loader["parse"]>): ReturnType<KTX2Loader["parse"]> {
     if (!this.workerConfig) detectFormats(this);
-    return super.load(...request);
+    return super.parse(...request);
   }
 
   override init(): Promise<void> {
