@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { BLENDER, removeFolder, temporaryFolder } from "../test/support/blender.js";
 import { boxes } from "./boxes.js";
 import { controller } from "./controller.js";
+import { download } from "./download.js";
 import { farm } from "./farm.js";
 import { hero } from "./hero.js";
 import { preview } from "./preview.js";
@@ -31,6 +32,7 @@ function withCharacters(part: (folder: string, blender: string, characters: stri
 const parts: Record<string, (folder: string, blender: string) => Promise<void>> = {
   speed,
   hero,
+  download,
   scale,
   accuracy,
   runtime,

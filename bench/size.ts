@@ -12,7 +12,7 @@ const SOURCES = {
   knight: "kaykit-knight/Knight.glb",
 };
 // What gltfpack needs to keep names, keys and precision as we do.
-const GLTFPACK = ["-cc", "-kn", "-af", "0", "-ar", "16", "-at", "24", "-as", "24"];
+export const GLTFPACK = ["-cc", "-kn", "-af", "0", "-ar", "16", "-at", "24", "-as", "24"];
 const BUILDS = [0.5, 0.1].flatMap((toleranceMm) =>
   ["standard", "compact"].map((profile) => ({ profile, toleranceMm })),
 );
