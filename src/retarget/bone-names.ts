@@ -1,4 +1,4 @@
-/** What a bone's name says of it, in the conventions of Mixamo, Unreal, Rigify, Unity, VRM, Daz, 3ds Max, CMU and SMPL. */
+/** What a bone's name says of it, in the conventions of Mixamo, Unreal, Rigify, Unity, VRM, Daz, 3ds Max, MMD, CMU and SMPL. */
 
 import { parseBoneName } from "../clip/body-parts.js";
 
@@ -16,8 +16,58 @@ export interface BoneName {
 const HELPER =
   /\b(ik|fk|pole|target|ctrl|control|mch|twist|roll|end|nub|tip|top|site|socket|weapon|prop|segment|scale|shear|corrective|helper|share|tweak|heel)\b|slot/;
 
-export function readBoneName(name: string): BoneName {
-  const { side, base } = parseBoneName(name);
+/** MMD's names. A word comes before any that it contains. */
+const JAPANESE = Object.entries({
+  左: "left",
+  右: "right",
+  下半身: "hips",
+  上半身: "spine",
+  手首: "wrist",
+  足首: "ankle",
+  足先EX: "toe",
+  つま先: "toe",
+  首: "neck",
+  頭: "head",
+  肩: "shoulder",
+  腕: "arm",
+  ひじ: "elbow",
+  足: "thigh",
+  ひざ: "knee",
+  捩: "twist",
+  先: "tip",
+  親指: "thumb",
+  人指: "index",
+  人差指: "index",
+  中指: "middle",
+  薬指: "ring",
+  小指: "little",
+  髪: "hair",
+  スカート: "skirt",
+});
+
+/** A prefix is the rig's own if the hips and this many bones in all have it. */
+const LEAST_PREFIXED = 12;
+
+/** Reads all of a rig's names, since only that shows a prefix such as `Character1_`. */
+export function readBoneNames(names: readonly string[]): BoneName[] {
+  const read = names.map(readBoneName);
+  const prefix = read
+    .map(({ word }) => /^(.+)(hips?|pelvis)$/.exec(word)?.[1])
+    .find((start) => start && read.filter(({ word }) => word.startsWith(start)).length >= LEAST_PREFIXED);
+  return read.map((own) =>
+    prefix && own.word.startsWith(prefix) ? { ...own, word: own.word.slice(prefix.length) } : own,
+  );
+}
+
+function inEnglish(name: string): string {
+  if (!/[\u3040-\u9fff]/.test(name)) return name;
+  // A last D marks the copy of a leg that holds the skin.
+  const plain = name.normalize("NFKC").replace(/D(?=$|[._])/, "");
+  return JAPANESE.reduce((text, [word, english]) => text.replace(word, ` ${english} `), plain);
+}
+
+function readBoneName(name: string): BoneName {
+  const { side, base } = parseBoneName(inEnglish(name));
   // "Lefthand" has no mark between its words.
   const glued = side ? undefined : SIDES.find((each) => base.startsWith(each));
   const word = base.slice(glued?.length ?? 0).replace(/\b(bend|stretch)\b|[\d ]/g, "");
@@ -33,12 +83,12 @@ export function plainName(name: string): string {
 export const LIMB_WORDS = {
   arms: [
     [/^(up(per)?arm|armupper|shldr|humerus|biceps?)$/, /^arm$/, /^shoulder$/],
-    [/^(forearm|low(er)?arm|armlower)$/, /^elbow$/],
+    [/^(forearm|low(er)?arm|armlower|radius)$/, /^elbow$/],
     [/^(wrist|hand)$/, /^(palm|paw|glove)$/],
   ],
   legs: [
     [/^(up(per)?leg|legupper|thigh|femur)$/, /^leg$/, /^hip$/],
-    [/^(shin|calf|low(er)?leg|leglower|crus)$/, /^knee$/, /^leg$/],
+    [/^(shin|calf|low(er)?leg|leglower|crus|tibia)$/, /^knee$/, /^leg$/],
     [/^ankle$/, /^foot$/],
   ],
 };
@@ -52,6 +102,8 @@ export const HEAD = /^head$/;
 export const SHOULDER = /shoulder|clavicle|collar/;
 export const HAND = /^hand$/;
 export const TOE = /^(toes?|toebase|ball)$/;
+/** These hang in pairs, and may be longer than the limbs. */
+export const DANGLING = /hair|skirt|cape|cloak|coat|ribbon|tail|braid/;
 
 /** From the thumb outward. A later pattern wins, since one public rig has a "RingPinky". */
 export const FINGER_WORDS = [/thumb/, /index|pointer/, /mid/, /ring/, /pinky|little/];

@@ -3,7 +3,7 @@
 import type { RigNode } from "../clip/rig.js";
 import { affine, transformPoint, type Vector3 } from "../math/affine.js";
 import { distance } from "../math/vector.js";
-import { type BoneName, readBoneName } from "./bone-names.js";
+import { type BoneName, readBoneNames } from "./bone-names.js";
 
 export interface Bone extends BoneName {
   name: string;
@@ -29,11 +29,12 @@ export function bonesOf(nodes: readonly RigNode[]): Bone[] {
   const byNode = new Map<number, Bone>();
   const above = (node: number): Bone | undefined =>
     node < 0 ? undefined : (byNode.get(node) ?? above(nodes[node].parent));
+  const names = readBoneNames(nodes.map(({ kind, name }) => (kind === "bone" ? name : "")));
   for (const [node, { kind, name, parent, rest, length }] of nodes.entries()) {
     if (kind !== "bone") continue;
     const [head, tail] = [0, length].map((along) => transformPoint(affine(rest), 0, 0, along, 0));
     const place = { index: byNode.size, node, head, tail, parent: above(parent) };
-    byNode.set(node, { name, ...readBoneName(name), ...place, children: [], isTip: false });
+    byNode.set(node, { name, ...names[node], ...place, children: [], isTip: false });
   }
   const bones = [...byNode.values()];
   joinLooseBones(bones);

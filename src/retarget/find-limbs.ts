@@ -1,7 +1,7 @@
 /** Finds a skeleton's arms and legs: by their names, and where those say too little, by its shape. */
 
 import { angleBetween, distance, mean, subtract } from "../math/vector.js";
-import { LIMB_WORDS, type LimbKind, SIDES } from "./bone-names.js";
+import { DANGLING, LIMB_WORDS, type LimbKind, SIDES } from "./bone-names.js";
 import {
   type Bone,
   isWithin,
@@ -88,7 +88,7 @@ function asLimb([upper, lower, end]: readonly (Bone | undefined)[]): Limb | unde
 /** The two longest pairs of lines that are alike. This goes by lengths, so it works in any pose. */
 function twinLimbs(bones: readonly Bone[]) {
   const forks = new Map<Bone | undefined, Bone[][]>();
-  for (const bone of bones.filter(({ isTip }) => !isTip)) {
+  for (const bone of bones.filter(({ isTip, word }) => !isTip && !DANGLING.test(word))) {
     const line = longestLine(bone);
     if (line.length >= 3) forks.set(bone.parent, [...(forks.get(bone.parent) ?? []), line]);
   }
