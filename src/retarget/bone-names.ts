@@ -100,6 +100,7 @@ export const SPINE = /spine|chest|abdomen|torso|waist|back$/;
 export const NECK = /^neck/;
 export const HEAD = /^head$/;
 export const SHOULDER = /shoulder|clavicle|collar/;
+export const TWIST = /twist|roll/;
 export const HAND = /^hand$/;
 export const TOE = /^(toes?|toebase|ball)$/;
 /** These hang in pairs, and may be longer than the limbs. */

@@ -2,7 +2,8 @@
 
 import { NO_TURN, type Rotation, rotate } from "../math/rotation.js";
 import { add, distance, subtract } from "../math/vector.js";
-import { type Bone, lineTo } from "./bones.js";
+import { TWIST } from "./bone-names.js";
+import { type Bone, isWithin, lineTo } from "./bones.js";
 import type { Humanoid } from "./humanoid.js";
 import type { Pose } from "./poses.js";
 
@@ -28,14 +29,34 @@ export function humanoidCarriers({ root, hips, spine, neck, arms, legs }: Humano
 
   const carriers = new Map(body);
   const overHips = lineTo(hips);
+  const joints = [
+    ...arms.flatMap(({ limb }) => limb),
+    ...legs.flatMap(({ limb, toe }) => (toe ? [...limb, toe] : limb)),
+  ];
   for (const bone of bones.filter((each) => !body.has(each))) {
     // An IK target or a prop's bone hangs from the root, and would be left behind there.
     const isLoose = !bone.parent || bone.parent === root || overHips.includes(bone);
     const isNear = ({ head }: Bone): boolean => distance(head, bone.head) < SAME_PLACE;
     const joint = overHips.includes(bone) ? undefined : [...body.keys(), ...(root ? [root] : [])].find(isNear);
-    carriers.set(bone, bone === root ? undefined : isLoose ? (joint ?? hips) : bone.parent);
+    const model = joints.find((each) => isNear(each) && standsIn(bone, each, hips));
+    carriers.set(bone, bone === root ? undefined : (model ?? (isLoose ? (joint ?? hips) : bone.parent)));
   }
   return carriers;
+}
+
+/**
+ * Whether a bone that lies on a joint was made to follow it by a constraint, which an export drops. Such are 3ds Max's
+ * twist bones, MMD's second legs and Unreal's IK bones.
+ */
+function standsIn(bone: Bone, joint: Bone, hips: Bone): boolean {
+  if (bone.isTip || isWithin(joint, bone) || isWithin(bone, joint)) return false;
+  // A twist bone that has nothing under it may as well be the last of the part above.
+  const startsTwist = TWIST.test(bone.word) && (bone.children.length > 0 || bone.parent?.side !== joint.side);
+  return startsTwist || (bone.word !== "" && bone.word === joint.word) || (bone.isHelper && !isWithin(bone, hips));
+}
+
+export function isCarriedBy(carriers: Carriers, bone: Bone | undefined, top: Bone): boolean {
+  return bone !== undefined && (bone === top || isCarriedBy(carriers, carriers.get(bone), top));
 }
 
 /** Each bone with its carrier, with carriers first. A bone that would carry itself is left to the first that is free. */

@@ -2,6 +2,7 @@
 
 import type { Body } from "../clip/body-parts.js";
 import type { RigNode } from "../clip/rig.js";
+import { TWIST } from "./bone-names.js";
 import { type Bone, bonesOf, isWithin } from "./bones.js";
 import type { Fit } from "./fit.js";
 import {
@@ -94,7 +95,7 @@ function corrected(links: Links, given: FitRequest["given"]): Links {
 function addNamesakes(links: Links, named: Pairs, source: Humanoid, target: Humanoid): void {
   const isExtra = (bone: Bone, { hips, spine, neck, arms, legs }: Humanoid): boolean =>
     isWithin(bone, hips) &&
-    !/twist|roll/i.test(bone.name) &&
+    !TWIST.test(bone.word) &&
     !arms.some(({ palm, fingers }) => palm === bone || fingers.flat().includes(bone)) &&
     ![...spine, ...neck, ...[...arms, ...legs].map(({ limb }) => limb[2])].some((end) => isWithin(end, bone));
   for (const [own, theirs] of named)

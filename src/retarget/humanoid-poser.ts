@@ -66,7 +66,7 @@ export class HumanoidPoser {
     this.#links = [...links].filter(([bone]) => bone !== body.root);
     const pairOf = (own: Limb, theirs: Limb, base: Bone, way: Vector3): LimbPair => {
       const twists = [0, 1].map((at) =>
-        twistBones(bones, own[at], own[at + 1]).filter(([bone]) => bone === own[at] || !links.has(bone)),
+        twistBones(new Map(this.#order), own[at], own[at + 1]).filter(([bone]) => bone === own[at] || !links.has(bone)),
       );
       return { own, theirs, base, way, twists };
     };

@@ -4,25 +4,26 @@ import type { Vector3 } from "../math/affine.js";
 import { about, after, type Rotation, twistOf, undone } from "../math/rotation.js";
 import { smoothStep } from "../math/smooth-step.js";
 import { distanceToSegment, dot, length, subtract } from "../math/vector.js";
+import { TWIST } from "./bone-names.js";
 import { type Bone, isWithin } from "./bones.js";
+import { type Carriers, isCarriedBy } from "./carriers.js";
 
 /** A bone, and how far along its part of the limb it starts, from 0 to 1. */
 export type TwistBone = [bone: Bone, share: number];
 
 /** How far a twist bone may lie from the line between the joints, as a share of that line. */
 const MOST_ASIDE = 0.15;
-const TWIST_NAME = /twist|roll/i;
 
 /** The bones that twist between two joints. If the second hangs from one of them, the first joint's own bone counts. */
-export function twistBones(bones: readonly Bone[], top: Bone, next: Bone): TwistBone[] {
+export function twistBones(carriers: Carriers, top: Bone, next: Bone): TwistBone[] {
   const line = subtract(next.head, top.head);
-  const found = bones.filter(
+  const found = [...carriers.keys()].filter(
     (bone) =>
       bone !== top &&
       !bone.isTip &&
-      isWithin(bone, top) &&
-      !isWithin(bone, next) &&
-      (isWithin(next, bone) || TWIST_NAME.test(bone.name)) &&
+      isCarriedBy(carriers, bone, top) &&
+      !isCarriedBy(carriers, bone, next) &&
+      (isWithin(next, bone) || TWIST.test(bone.word)) &&
       distanceToSegment(bone.head, top.head, line) < MOST_ASIDE * length(line),
   );
   return [...(found.some((bone) => isWithin(next, bone)) ? [top] : []), ...found].map((bone) => [
