@@ -70,6 +70,7 @@ export function mapSkeletons(request: FitRequest): Mapping {
   let target = recognise(onto.bones, hintsOfBody(request));
   const source = recognise(from.bones, hintsAcross(target, pairs));
   if ("missing" in target) target = recognise(onto.bones, hintsAcross(source, reversed));
+  if ("hips" in target && target.isFolded) target = { missing: ["upright trunk"] };
 
   const named = pairByName(from.bones, onto.bones);
   if ("hips" in source && "hips" in target) {

@@ -32,7 +32,8 @@ export function fitHumanoid(from: HumanoidRig, onto: HumanoidRig, links: Links):
     [0, 1].map((joint): Segment => [own.slice(joint), limbsOf(from.body)[at].slice(joint)]),
   );
   const stanceFrom = (take: Motion) => {
-    const wanted = [...limbsOf(from.body).flat(), ...from.body.legs.flatMap(solePoints)];
+    const { isFolded, legs } = from.body;
+    const wanted = isFolded ? from.bones : [...limbsOf(from.body).flat(), ...legs.flatMap(solePoints)];
     return stanceIn(posesOf(take, from.nodes, wanted), from.body, from.bones);
   };
 

@@ -40,6 +40,8 @@ export interface Humanoid {
   neck: Bone[];
   arms: Pair<Arm>;
   legs: Pair<Leg>;
+  /** At rest, a leg points at the head. Only a source can be so. */
+  isFolded: boolean;
   /** What could as well have been other bones. */
   doubts: (LimbKind | "sides")[];
 }
@@ -52,6 +54,7 @@ export interface Hints extends LimbHints {
 
 /** In a body on four legs, the trunk lies across them. */
 const MOST_STOOP = Math.PI / 3;
+const MOST_FOLD = Math.PI / 6;
 /** A toe shows which way a foot points if it is this share of the leg ahead of the ankle. */
 const LEAST_FOOT_SHARE = 0.03;
 const MOST_NECK_BONES = 3;
@@ -67,7 +70,8 @@ export function recognise(bones: readonly Bone[], hints: Hints): Humanoid | { mi
   const [pelvis, collar] = [legs, arms].map((pair) => mean(pair.map(([upper]) => upper.head)));
   const up = unit(subtract(collar, pelvis));
   const isUpright = legs.some(([thigh, , foot]) => angleBetween(subtract(thigh.head, foot.head), up) < MOST_STOOP);
-  if (!isUpright) return { missing: ["upright trunk"] };
+  const isFolded = legs.some(([thigh, , foot]) => angleBetween(subtract(foot.head, thigh.head), up) < MOST_FOLD);
+  if (!isUpright && !isFolded) return { missing: ["upright trunk"] };
 
   const doubts: Humanoid["doubts"] = [...doubtful];
   const forward = forwardOf(bones, legs, up);
@@ -92,6 +96,7 @@ export function recognise(bones: readonly Bone[], hints: Hints): Humanoid | { mi
     ...trunk,
     arms: [armOf(arms[0]), armOf(arms[1])],
     legs: [legOf(legs[0]), legOf(legs[1])],
+    isFolded,
     doubts,
   };
 }

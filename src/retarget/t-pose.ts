@@ -18,11 +18,12 @@ const TELLING_SLANT = Math.PI / 60;
 const DOWN = scale(UP, -1);
 
 /** For each bone, the turn in the world from its rest to the T pose. */
-export function turnsToT(body: Humanoid, bones: readonly Bone[], { upright, flat: flatPoses }: Stance): Rotation[] {
-  const turns = new Map<Bone, Rotation>();
+export function turnsToT(body: Humanoid, bones: readonly Bone[], stance: Stance): Rotation[] {
+  const { upright, flat: flatPoses, unfolds } = stance;
+  const turns = new Map(unfolds);
   const levelled = (pair: readonly { limb: Limb }[]): Rotation => {
     const slant = swing(rotate(upright, spanOf(pair.map(({ limb }) => limb))), LEFT);
-    return angleOf(slant) > TELLING_SLANT ? after(slant, upright) : upright;
+    return !unfolds && angleOf(slant) > TELLING_SLANT ? after(slant, upright) : upright;
   };
   const [pelvis, chest] = [levelled(body.legs), levelled(body.arms)];
   turns.set(body.hips, pelvis);
@@ -30,17 +31,21 @@ export function turnsToT(body: Humanoid, bones: readonly Bone[], { upright, flat
   for (const bone of body.neck) turns.set(bone, upright);
 
   for (const [side, arm] of body.arms.entries()) {
-    if (arm.shoulder) turns.set(arm.shoulder, chest);
+    if (arm.shoulder && !unfolds) turns.set(arm.shoulder, chest);
     const outward = scale(LEFT, side === 0 ? 1 : -1);
-    straightenHand(turns, arm, straighten(turns, arm.limb, chest, outward, FORWARD), outward);
+    straightenHand(
+      turns,
+      arm,
+      straighten(turns, arm.limb, unfolds?.get(arm.limb[0]) ?? chest, outward, FORWARD),
+      outward,
+    );
   }
   for (const [side, { limb, toe }] of body.legs.entries()) {
-    straighten(turns, limb, pelvis, DOWN, scale(FORWARD, -1));
+    straighten(turns, limb, unfolds?.get(limb[0]) ?? pelvis, DOWN, scale(FORWARD, -1));
     const { turns: own, heads } = flatPoses[side];
     const foot = limb[2];
-    const pointing = toe
-      ? subtract(heads[toe.index], heads[foot.index])
-      : rotate(own[foot.index], rotate(undone(upright), FORWARD));
+    const ahead = unfolds ? subtract(foot.tail, foot.head) : rotate(undone(upright), FORWARD);
+    const pointing = toe ? subtract(heads[toe.index], heads[foot.index]) : rotate(own[foot.index], ahead);
     for (const bone of toe ? [foot, toe] : [foot]) turns.set(bone, after(roll(UP, pointing, FORWARD), own[bone.index]));
   }
   return bones.map((bone) => turns.get(lineTo(bone).findLast((each) => turns.has(each)) ?? bone) ?? upright);
