@@ -5,7 +5,7 @@ import type { RigNode } from "../clip/rig.js";
 import { AFFINE, affine, inverse, multiply, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
 import { after, between, NO_TURN, type Rotation, undone } from "../math/rotation.js";
 import { compose, decompose, identityTrs, ROTATION, TRS } from "../math/trs.js";
-import { add, distance, flat, length, mean, subtract } from "../math/vector.js";
+import { add, distance, flat, mean, subtract } from "../math/vector.js";
 
 // These are shares of the body's size, which is how far its joints are from their middle at rest.
 /** Ends that are further apart than this are different poses, and blending them would spoil the motion. */
@@ -27,12 +27,14 @@ export function loopBlender(ends: Motion, nodes: readonly RigNode[]): ((motion: 
   if (gap > MOST_GAP * size || isOpen) return undefined;
 
   const travels = (node: number): boolean =>
-    node >= 0 && length(flat(subtract(headIn(2, node), headIn(0, node)))) > LEAST_TRAVEL * size;
+    node >= 0 && distance(headIn(2, node), headIn(0, node)) > LEAST_TRAVEL * size;
   const isTravelling = bones.filter(travels).length * 2 > bones.length;
   const gaps = nodes.map(({ parent }, node) => {
     const [first, last] = [0, 2].map((pose) => localOf(ends, pose, node, parent));
     if (isTravelling && travels(node) && !travels(parent)) {
-      const onward = add(flat(headIn(2, node)), [0, headIn(0, node)[1], 0]);
+      // A small rise is drift. A large one is a climb, or a walk in a file with Z up.
+      const [start, end] = [headIn(0, node), headIn(2, node)];
+      const onward = Math.abs(end[1] - start[1]) > LEAST_TRAVEL * size ? end : add(flat(end), [0, start[1], 0]);
       first.set(transformPoint(inverse(worldOf(ends, 0, parent)), 0, ...onward));
     }
     return {
