@@ -161,6 +161,15 @@ clips:
   });
 });
 
+test("a skeleton that is no humanoid is mapped by its names with a warning, until bones is given", async () => {
+  const odd = puppet(DWARF);
+  odd.parts.get("hand0")?.position.multiplyScalar(8);
+  const { build, settle } = await project(RETARGET, { "moves.glb": glbOf(odd, { Nod: nod(odd) }) });
+  expect((await build()).findings("hero", "retarget-doubt")).toHaveLength(1);
+  settle("sources: [{ file: ../../moves.glb, retarget: true, bones: {} }]");
+  expect((await build()).findings("hero", "retarget-doubt")).toEqual([]);
+});
+
 test("a skeleton that is not recognised gives a line that works once it is filled in", async () => {
   // With one arm much longer than the other, the two are not alike.
   const odd = puppet();

@@ -98,7 +98,14 @@ function unmapped({ source, target }: Mapping, { from, onto }: Skeletons, place:
 }
 
 function doubtOf({ source, target }: Mapping, { links }: Fit): { message: string; fix: string } | undefined {
-  if ("missing" in source || "missing" in target) return undefined;
+  if ("missing" in source && "missing" in target) return undefined;
+  if ("missing" in source || "missing" in target) {
+    const whose = "missing" in source ? "its skeleton" : "the character's skeleton";
+    return {
+      message: `No humanoid could be recognised in ${whose}, so only bones of the same names were mapped, and the feet are not planted.`,
+      fix: "Check the clips. Then give the hips, the head and the joints of the limbs under bones in character.yaml, or bones: {} to keep this map.",
+    };
+  }
   const doubts = new Set([...source.doubts, ...target.doubts]);
   const kinds = (["arms", "legs"] as const).filter((kind) => doubts.has(kind) || doubts.has("sides"));
   if (kinds.length === 0) return undefined;
