@@ -16,6 +16,9 @@ export interface BoneName {
 const HELPER =
   /\b(ik|fk|pole|target|ctrl|control|mch|twist|roll|end|nub|tip|top|site|socket|weapon|prop|segment|scale|shear|corrective|helper|share|tweak|heel)\b|slot/;
 
+/** CMU's first skeleton joins these to the letter of their side, as in "lfemur". */
+const AFTER_INITIAL = /^(clavicle|humerus|radius|wrist|hand|fingers|thumb|hipjoint|femur|tibia|foot|toes)$/;
+
 /** MMD's names. A word comes before any that it contains. */
 const JAPANESE = Object.entries({
   左: "left",
@@ -70,8 +73,9 @@ function readBoneName(name: string): BoneName {
   const { side, base } = parseBoneName(inEnglish(name));
   // "Lefthand" has no mark between its words.
   const glued = side ? undefined : SIDES.find((each) => base.startsWith(each));
-  const word = base.slice(glued?.length ?? 0).replace(/\b(bend|stretch)\b|[\d ]/g, "");
-  return { side: side ?? glued, word, isHelper: HELPER.test(base) };
+  const initial = side ? undefined : SIDES.find((each) => base[0] === each[0] && AFTER_INITIAL.test(base.slice(1)));
+  const word = base.slice(glued?.length ?? (initial ? 1 : 0)).replace(/\b(bend|stretch)\b|[\d ]/g, "");
+  return { side: side ?? glued ?? initial, word, isHelper: HELPER.test(base) };
 }
 
 /** Exporters add namespaces, and three.js drops some marks, so `mixamorig:Hips` and `Hips` are the same bone. */

@@ -92,14 +92,22 @@ function twinLimbs(bones: readonly Bone[]) {
     const line = longestLine(bone);
     if (line.length >= 3) forks.set(bone.parent, [...(forks.get(bone.parent) ?? []), line]);
   }
+  const lengths = new Map([...forks.values()].flat().map((line) => [line, lengthOf(line)]));
+  const gapOf = ([a, b]: Bone[][]): number => Math.abs((lengths.get(a) ?? 0) / (lengths.get(b) ?? 0) - 1);
+  const mismatchOf = (pair: Bone[][]): number => gapOf(pair) + Math.abs(pair[0].length - pair[1].length);
   const pairs = [...forks.values()]
     .flatMap((lines) => lines.flatMap((line, at) => lines.slice(at + 1).map((other) => [line, other])))
-    .filter(([a, b]) => Math.abs(lengthOf(a) / lengthOf(b) - 1) < TWIN_SHARE && Math.abs(a.length - b.length) < 2)
+    .filter(([a, b]) => gapOf([a, b]) < TWIN_SHARE && Math.abs(a.length - b.length) < 2)
     .sort((a, b) => mismatchOf(a) - mismatchOf(b));
   const apart: Bone[][][] = [];
-  for (const pair of pairs) if (!apart.flat().some(([top]) => pair.some(([own]) => own === top))) apart.push(pair);
+  const tops = new Set<Bone>();
+  for (const pair of pairs) {
+    if (pair.some(([top]) => tops.has(top))) continue;
+    apart.push(pair);
+    for (const [top] of pair) tops.add(top);
+  }
   const [first, second, third] = apart
-    .filter((pair) => !apart.flat().some(([top]) => top !== pair[0][0] && isWithin(pair[0][0], top)))
+    .filter((pair) => !lineTo(pair[0][0]).some((top) => top !== pair[0][0] && tops.has(top)))
     .sort((a, b) => lengthOf(b[0]) - lengthOf(a[0]));
   if (!second) return undefined;
 
@@ -107,10 +115,6 @@ function twinLimbs(bones: readonly Bone[]) {
   const isUpsideDown = heightOf(legs) - heightOf(arms) > lengthOf(second[0]) / 3;
   const hasRival = third !== undefined && lengthOf(third[0]) > RIVAL_SHARE * lengthOf(second[0]);
   return isUpsideDown ? { legs: arms, arms: legs, hasRival } : { legs, arms, hasRival };
-}
-
-function mismatchOf([a, b]: Bone[][]): number {
-  return Math.abs(lengthOf(a) / lengthOf(b) - 1) + Math.abs(a.length - b.length);
 }
 
 function depthOf([[top]]: Bone[][]): number {

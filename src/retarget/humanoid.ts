@@ -122,7 +122,7 @@ function toeOf(bones: readonly Bone[], leg: Limb): Bone | undefined {
 
 function shoulderOf(bones: readonly Bone[], upper: Bone, trunk: readonly Bone[]): Bone | undefined {
   const top = lineTo(upper).findLast((bone) => trunk.includes(bone));
-  if (top) return lineFrom(top, upper).findLast((bone) => bone !== upper && !bone.isHelper);
+  if (top) return lineFrom(top, upper).findLast(({ head, isHelper }) => !isHelper && distance(head, upper.head) > 1e-4);
   return bones.find((bone) => bone !== upper && bone.side === upper.side && SHOULDER.test(bone.word) && !bone.isHelper);
 }
 

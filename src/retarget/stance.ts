@@ -5,6 +5,7 @@ import { about, after, angleOf, NO_TURN, type Rotation, roll, rotate, swing, und
 import { add, dot, flat, length, mean, subtract, unit } from "../math/vector.js";
 import { type Bone, least, lengthOf } from "./bones.js";
 import { type Humanoid, type Leg, spanOf } from "./humanoid.js";
+import { nearestAxis } from "./nearest-axis.js";
 import type { Pose } from "./poses.js";
 import { unfolded } from "./unfold.js";
 
@@ -23,7 +24,6 @@ export interface Stance {
   unfolds?: Map<Bone, Rotation>;
 }
 
-const AXES: Vector3[] = [UP, FORWARD, LEFT, [0, -1, 0], [0, 0, -1], [-1, 0, 0]];
 /** A rest pose that is turned by less than this from an axis is taken to be along it. */
 const NEARLY_SQUARE = Math.PI / 18;
 
@@ -138,8 +138,4 @@ function squared(turn: Rotation): Rotation {
   const raised = swing(nearestAxis(rotate(undone(turn), UP)), UP);
   const quarters = [0, 1, 2, 3].map((count) => after(about(UP, (count * Math.PI) / 2), raised));
   return least(quarters, (quarter) => angleOf(after(turn, undone(quarter)))) ?? raised;
-}
-
-function nearestAxis(way: Vector3): Vector3 {
-  return least(AXES, (axis) => -dot(axis, way)) ?? UP;
 }

@@ -4,7 +4,7 @@
  */
 
 import type { Vector3 } from "../math/affine.js";
-import { after, angleOf, type Rotation, roll, rotate, swing, undone } from "../math/rotation.js";
+import { after, angleOf, NO_TURN, type Rotation, roll, rotate, swing, undone } from "../math/rotation.js";
 import { angleBetween, flat, mean, scale, subtract } from "../math/vector.js";
 import { type Bone, lineTo } from "./bones.js";
 import type { Limb } from "./find-limbs.js";
@@ -84,10 +84,14 @@ function straightenHand(turns: Map<Bone, Rotation>, { limb, palm, fingers }: Arm
     hand = after(roll(outward, rotate(hand, step(knuckles[knuckles.length - 1], knuckles[0])), FORWARD), hand);
   turns.set(limb[2], hand).set(palm, hand);
 
+  // A folded skeleton's fingers have a turn on their hand already.
+  const [thumb] = fingers[0];
+  if (thumb) turns.set(thumb, after(hand, turns.get(thumb) ?? NO_TURN));
   // Fingers are uncurled, and keep their spread. The thumb stays as it is, since rigs agree on no pose for it.
   for (const finger of fingers.slice(1)) {
-    let turn = hand;
-    let way: Vector3 | undefined;
+    const usual = turns.get(finger[0]);
+    let turn = after(hand, usual ?? NO_TURN);
+    let way = usual && outward;
     for (const [at, bone] of finger.entries()) {
       const next = finger[at + 1] ?? bone.children[0];
       if (next) {
