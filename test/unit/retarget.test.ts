@@ -2,10 +2,11 @@ import { Matrix4, Quaternion, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import type { Motion } from "../../src/clip/motion.js";
 import type { RigNode } from "../../src/clip/rig.js";
+import { loopBlender } from "../../src/passes/blend-loop-ends.js";
 import { copyingFit, mapSkeletons, skeletonsOf } from "../../src/retarget/choose-fit.js";
 import { type Build, FINGERS, motionFrom, type Puppet, puppet, STRIDE, turnAbout, walk } from "../support/puppets.js";
 import { addedSlide, limbErrors, percentile } from "../support/retargeting.js";
-import { carry, matrixIn, traceOf } from "../support/three-rigs.js";
+import { carry, matrixAt, matrixIn, traceOf } from "../support/three-rigs.js";
 
 const [X, Y, Z] = [new Vector3(1, 0, 0), new Vector3(0, 1, 0), new Vector3(0, 0, 1)];
 const WORDS: [string, string] = ["Left", "Right"];
@@ -50,6 +51,18 @@ const CONVENTIONS: Record<string, Build> = {
   SMPL: {
     sides: ["left", "right"],
     names: "pelvis,spine#,neck,head,*_collar,*_shoulder,*_elbow,*_wrist,*_%#,*_hip,*_knee,*_ankle,*_foot",
+  },
+  "MotionBuilder, under a prefix": {
+    sides: WORDS,
+    names: "Hips,Spine#,Neck,Head,*Shoulder,*Arm,*ForeArm,*Hand,*Hand%#,*UpLeg,*Leg,*Foot,*ToeBase".replace(
+      /[^,]+/g,
+      "Character1_$&",
+    ),
+  },
+  MMD: { sides: ["左", "右"], names: "下半身,上半身#,首,頭,*肩,*腕,*ひじ,*手首,*%#,*足,*ひざ,*足首,*つま先" },
+  "CMU's first skeleton": {
+    sides: ["l", "r"],
+    names: "root,back#,lowerneck,head,*clavicle,*humerus,*radius,*hand,*%#,*femur,*tibia,*foot,*toes",
   },
   German: {
     names: "Becken,Wirbel#,Hals,Kopf,Schulter.*,Oberarm.*,Unterarm.*,Hand.*,%#.*,Schenkel.*,Wade.*,Fuss.*,Zeh.*",
@@ -179,6 +192,159 @@ describe("a pose", () => {
     expect(await tailWith({})).toBeCloseTo(0.5);
     expect(await tailWith({ tail: null })).toBeCloseTo(0);
     expect(await tailWith({ tail: "mixamorig:Head" })).toBeCloseTo(0.2);
+  });
+});
+
+/** Adds a line of bones under a part. Each lies at a place, or on a part. */
+function withLine(figure: Puppet, under: string, line: Record<string, string | Vector3>): Puppet {
+  const nodes = [...figure.nodes];
+  const indexOf = (part: string) => nodes.findIndex(({ name }) => name === (figure.parts.get(part)?.name ?? part));
+  let parent = indexOf(under);
+  for (const [name, at] of Object.entries(line)) {
+    const rest = typeof at === "string" ? nodes[indexOf(at)].rest : [1, 0, 0, 0, 1, 0, 0, 0, 1, ...at.toArray()];
+    parent = nodes.push({ ...nodes[0], name, parent, rest, length: 0.01 }) - 1;
+  }
+  return { ...figure, nodes };
+}
+
+describe("other bones", () => {
+  const sourceOf = (from: Puppet, onto: Puppet, part: string) =>
+    [...(mapping(from, onto).fit?.links ?? [])].find(([{ name }]) => name === onto.parts.get(part)?.name)?.[1].from
+      .name;
+
+  test.each([
+    ["MotionBuilder, under a prefix", "Strand"],
+    ["MMD", "Strand"],
+    ["CMU's first skeleton", "Strand"],
+    ["no names", "Hair"],
+  ])("that hang from the head are not taken for limbs, in %s", (convention, name) => {
+    const strand = (x: number) =>
+      Object.fromEntries([0, 1, 2, 3].map((at) => [`${name}${x}${at}`, new Vector3(x, 1.6 - 0.4 * at, -0.1)]));
+    const own = withLine(withLine(puppet(CONVENTIONS[convention]), "head", strand(0.1)), "head", strand(-0.1));
+    expect(sourceOf(plain, own, "lower0")).toBe("mixamorig:LeftForeArm");
+  });
+
+  test.each<[string, string, string, Record<string, string | Vector3>, string]>([
+    ["3ds Max's twist bones", "Unreal", "upper0", { "L ForeTwist": "lower0", "L ForeTwist1": "hand0" }, "hand0"],
+    ["Unreal's IK bones", "Unreal", "root", { ik_foot_root: "root", ik_foot_l: "foot0" }, "foot0"],
+    ["MMD's second legs", "MMD", "hips", { 左足D: "thigh0", 左ひざD: "shin0", 左足首D: "foot0" }, "foot0"],
+  ])("stay on their limb, as %s", async (_, convention, under, line, joint) => {
+    const { place } = await retarget(plain, withLine(puppet(CONVENTIONS[convention]), under, line), walking);
+    expect(place(10, Object.keys(line).at(-1) ?? "").distanceTo(place(10, joint))).toBeLessThan(1e-6);
+  });
+
+  test("that correct a finger do not take its place", () => {
+    const own = withLine(puppet(CONVENTIONS.Unreal), "Thumb00", { thumb_01_bulge_l: "Thumb00" });
+    expect(sourceOf(plain, own, "Thumb00")).toBe("mixamorig:LeftHandThumb1");
+  });
+
+  test("are quick to sort through in their hundreds", () => {
+    let own = puppet();
+    for (let at = 0; at < 200; at++) {
+      const joints = [0, 1, 2].map((joint) => [`joint${at}_${joint}`, new Vector3(at / 1000, 1.7 + joint / 30, 0.1)]);
+      own = withLine(own, "head", Object.fromEntries(joints));
+    }
+    const start = process.cpuUsage();
+    expect(sourceOf(plain, own, "lower0")).toBe("mixamorig:LeftForeArm");
+    expect(process.cpuUsage(start).user).toBeLessThan(2e6);
+  });
+
+  test("include one finger that stands for three", () => {
+    const own = puppet(CONVENTIONS.Unreal);
+    const nodes = own.nodes.map((node) => ({ ...node, name: node.name.replace("Middle", "Finger") }));
+    const links = [...(mapping(plain, { nodes }).fit?.links ?? [])];
+    expect(links.find(([{ name }]) => name === "Finger_01_l")?.[1].from.name).toBe("mixamorig:LeftHandMiddle1");
+  });
+});
+
+describe("a BVH file", () => {
+  const numbersOf = ({ elements }: Matrix4) => elements.filter((_, at) => at % 4 < 3);
+  const changed = (motion: Motion, change: (world: Matrix4, node: number, pose: number) => Matrix4): Motion => {
+    const worlds = Array.from({ length: motion.worlds.length / 12 }, (_, at) =>
+      numbersOf(change(matrixAt(motion.worlds, at), at % motion.nodeCount, Math.floor(at / motion.nodeCount))),
+    );
+    return { ...motion, worlds: Float64Array.from(worlds.flat()) };
+  };
+  const restingAt = (x: number, y: number): Puppet => ({
+    ...plain,
+    nodes: plain.nodes.map((node) => ({
+      ...node,
+      rest: node.rest.with(9, node.rest[9] + x).with(10, node.rest[10] + y),
+    })),
+  });
+  let expected: ReturnType<typeof retarget> | undefined;
+  const expectWalk = async (from: Puppet, motion: Motion, parts: string[]) => {
+    expected ??= retarget(plain, plain, walking);
+    const [usual, odd] = [await expected, await retarget(from, plain, motion)];
+    for (const part of parts) {
+      expect(odd.place(40, part).distanceTo(usual.place(40, part)), part).toBeLessThan(0.01);
+      expect(odd.turn(40, part).angleTo(usual.turn(40, part)), part).toBeLessThan(0.02);
+    }
+  };
+  const PARTS = [
+    "hips",
+    "head",
+    "shoulder0",
+    "upper0",
+    "hand0",
+    "hand1",
+    "Index10",
+    "Thumb10",
+    "thigh1",
+    "foot0",
+    "toe1",
+  ];
+
+  test.each([
+    ["along one axis", 1],
+    ["along one axis, with the right side reversed", -1],
+  ])("may rest with every bone %s", async (_, rightWay) => {
+    // Each bone's own frame in the T pose, in which X points along it.
+    const frames = plain.nodes.map(({ name }) => {
+      const isRight = name.includes("Right");
+      const limb = /Leg|Foot|Toe/.test(name) ? turnAbout(Z, -Math.PI / 2) : turnAbout(Y, isRight ? Math.PI : 0);
+      if (!/Left|Right/.test(name)) return turnAbout(Z, Math.PI / 2).multiply(turnAbout(X, Math.PI / 2));
+      if (/Hand./.test(name)) limb.multiply(turnAbout(X, Math.PI / 2));
+      if (/Foot|Toe/.test(name)) limb.premultiply(turnAbout(X, -Math.atan2(0.13, 0.06)));
+      return limb.multiply(turnAbout(X, Math.PI / 2)).multiply(turnAbout(Y, isRight && rightWay < 0 ? Math.PI : 0));
+    });
+    const heads: Vector3[] = [];
+    const nodes = plain.nodes.map((node, at) => {
+      const offset = new Vector3().fromArray(node.rest, 9);
+      if (node.parent >= 0)
+        offset
+          .sub(new Vector3().fromArray(plain.nodes[node.parent].rest, 9))
+          .applyQuaternion(frames[node.parent].clone().invert())
+          .add(heads[node.parent]);
+      heads[at] = offset;
+      return { ...node, rest: numbersOf(new Matrix4().setPosition(offset)) };
+    });
+    const motion = changed(walking, (world, node) =>
+      world.multiply(new Matrix4().makeRotationFromQuaternion(frames[node])),
+    );
+    await expectWalk({ ...plain, nodes }, motion, PARTS);
+  });
+
+  test("may rest with Y up and move with Z up", async () => {
+    await expectWalk(
+      restingAt(0, -0.92),
+      changed(walking, (world) => world.premultiply(new Matrix4().makeRotationX(Math.PI / 2))),
+      PARTS,
+    );
+  });
+
+  test("may rest wherever its first frame was", async () => {
+    await expectWalk(restingAt(2, 0.2), walking, PARTS);
+  });
+
+  test("keeps its climb when a loop is closed", () => {
+    const still = motionFrom(plain, [{ turns: {} }, { turns: {} }, { turns: {} }]);
+    const climb = changed(still, (world, _, pose) =>
+      world.premultiply(new Matrix4().makeTranslation(0, 0.3 * pose, 0.3 * pose)),
+    );
+    const blended = { ...climb, worlds: climb.worlds.slice() };
+    loopBlender(climb, plain.nodes)?.(blended);
+    expect(matrixIn(blended.worlds, plain.nodes, 2, "mixamorig:Hips").elements[13]).toBeCloseTo(0.92 + 0.6);
   });
 });
 
