@@ -39,7 +39,8 @@ export function humanoidCarriers({ root, hips, spine, neck, arms, legs }: Humano
     const isNear = ({ head }: Bone): boolean => distance(head, bone.head) < SAME_PLACE;
     const joint = overHips.includes(bone) ? undefined : [...body.keys(), ...(root ? [root] : [])].find(isNear);
     const model = joints.find((each) => isNear(each) && standsIn(bone, each, hips));
-    carriers.set(bone, bone === root ? undefined : (model ?? (isLoose ? (joint ?? hips) : bone.parent)));
+    const isTop = root !== undefined && isWithin(root, bone);
+    carriers.set(bone, isTop ? undefined : (model ?? (isLoose ? (joint ?? hips) : bone.parent)));
   }
   return carriers;
 }

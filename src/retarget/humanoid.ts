@@ -89,7 +89,9 @@ export function recognise(bones: readonly Bone[], hints: Hints): Humanoid | { mi
     return { shoulder: shoulderOf(bones, limb[0], [chest, ...trunk.neck]), limb, palm, fingers: findFingers(palm) };
   };
   const legOf = (limb: Limb): Leg => ({ limb, toe: toeOf(bones, limb) });
-  const [top] = lineTo(trunk.hips);
+  // An exporter may wrap the rig's own root in another bone.
+  const overHips = lineTo(trunk.hips);
+  const top = overHips.findLast((bone) => bone.word === "root" && bone !== trunk.hips) ?? overHips[0];
   const isRoot = top !== trunk.hips && distance(top.head, pelvis) > lengthOf(legs[0]) / 2;
   return {
     root: isRoot || (top !== trunk.hips && /root/.test(top.word)) ? top : undefined,

@@ -142,6 +142,20 @@ describe("a walk", () => {
       expect(odd.place(40, part).distanceTo(usual.place(40, part)), part).toBeLessThan(0.002);
   });
 
+  test("moves the root that is under an exporter's wrapper, and leaves the wrapper", async () => {
+    const wrapped = ({ nodes }: Puppet): RigNode[] => [
+      { ...nodes[0], name: "Armature" },
+      ...nodes.map((node) => ({ ...node, parent: node.parent + 1 })),
+    ];
+    const source = puppet({ ...CONVENTIONS.Mixamo, root: true });
+    const onto = wrapped(puppet(CONVENTIONS.Unreal));
+    const motion = walk(source);
+    motion.worlds[60 * motion.nodeCount * 12 + 11] = 1.5;
+    const { worlds } = await carry(mapping(source, { nodes: onto }).fit, motion);
+    const ahead = ["Armature", "root"].map((name) => matrixIn(worlds, onto, 60, name).elements[14]);
+    expect(ahead).toEqual([expect.closeTo(0), expect.closeTo(1.5)]);
+  });
+
   test("goes the way that the character faces", async () => {
     const { place } = await retarget(plain, puppet({ turn: turnAbout(Y, Math.PI) }), walking);
     expect(place(60, "hips").z).toBeCloseTo(-2 * STRIDE, 2);
