@@ -22,7 +22,14 @@ const LABELS: Record<keyof Budgets, string> = {
 export function costsText(costs: Costs | undefined): string[] {
   if (!costs) return [];
   const { weights } = costs;
-  const tables = [meshRows(weights), textureRows(weights), clipRows(weights), partRows(costs), budgetRows(costs)];
+  const tables = [
+    meshRows(weights),
+    textureRows(weights),
+    clipRows(weights),
+    partRows(costs),
+    fileRows(costs),
+    budgetRows(costs),
+  ];
   return tables.filter((rows) => rows.length > 1).map((rows) => tableText(rows));
 }
 
@@ -67,6 +74,12 @@ function partRows({ weights: { meshes, textures, clips, otherBytes }, download }
     .filter(([, bytes]) => bytes > 0)
     .map(([name, bytes]) => [name, bytesText(bytes), `${Math.round((bytes / download.bytes) * 100)}%`]);
   return [["Part", "Size", "Share"], ...rows];
+}
+
+function fileRows({ download: { bytes, packs } }: Costs): string[][] {
+  if (packs.length === 0) return [];
+  const rows = packs.map((pack) => [`Pack "${pack.name}"`, bytesText(pack.bytes)]);
+  return [["Files", "Size"], ["Bundle and data file", bytesText(bytes - bytesIn(packs))], ...rows];
 }
 
 function budgetRows({ weights, download, budgets }: Costs): string[][] {

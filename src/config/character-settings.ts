@@ -63,8 +63,8 @@ export interface CharacterSettings {
   /** Each socket's bone. The spec's values of type `bone` count as sockets too. */
   readonly sockets: Readonly<Record<string, string>>;
   readonly limbs: NonNullable<CharacterFile["limbs"]>;
-  /** Every event in character.yaml, with the path to it. */
-  readonly writtenEvents: readonly (EventData & { path: PropertyKey[] })[];
+  /** Every event in the settings, with its entry in a list of events, and the path to that. */
+  readonly writtenEvents: readonly (EventData & { entry: object; path: PropertyKey[] })[];
   /** Warnings about things in character.yaml that may not be what the author meant. */
   readonly warnings: readonly Diagnostic[];
   /** The file and line of a setting. It is for mistakes that only show once the sources are read. */
@@ -221,10 +221,10 @@ function withStateEvents(
 function writtenEvents(own: CharacterFile): CharacterSettings["writtenEvents"] {
   return (["clips", "states", "attacks"] as const).flatMap((section) =>
     Object.entries<Pick<ClipSettings, "events">>(own[section] ?? {}).flatMap(([owner, { events = [] }]) =>
-      events.map(({ name, frame, argument }, index) => ({
-        name,
-        frame,
-        argument: argument?.toString(),
+      events.map((entry, index) => ({
+        ...entry,
+        argument: entry.argument?.toString(),
+        entry,
         path: [section, owner, "events", index],
       })),
     ),

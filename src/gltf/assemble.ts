@@ -45,7 +45,7 @@ export interface AssembledFiles {
 type ChannelId = Pick<Track, "target" | "path">;
 
 const NODE_TYPES = { translation: "VEC3", rotation: "VEC4", scale: "VEC3", weights: "SCALAR" };
-const AT_REST: Clip = { name: "clipwright:rest", encoded: { tracks: [], durationSeconds: 0 } };
+export const AT_REST: Clip = { name: "clipwright:rest", encoded: { tracks: [], durationSeconds: 0 } };
 const ROOT_PLACE: ChannelId = { target: 0, path: "translation" };
 const START = Float32Array.of(0);
 

@@ -70,7 +70,7 @@ test("the sizes of meshes and morphs are those of their arrays", async () => {
   // The morph moves one vertex, which takes a 16-bit index and three floats.
   expect(costs?.weights.meshes).toContainEqual(expect.objectContaining({ name: "Body", bytes, morphBytes: 14 }));
   expect(costs?.weights.textures).toMatchObject([{ size: [64, 32], bytes: CLOTH.length }]);
-  expect(costs?.download).toEqual({ bytes: bundle.bytes + data.bytes, dataBytes: data.bytes });
+  expect(costs?.download).toEqual({ bytes: bundle.bytes + data.bytes, dataBytes: data.bytes, packs: [] });
 });
 
 test("the costume and the palette that cost most are the ones that count", async () => {
@@ -104,6 +104,20 @@ test.each([
   expect(costs?.weights.textures).toMatchObject([{ mimeType: `image/${textures}`, size: [64, 32] }]);
   expect(costs?.weights.figures.textureMemory.total).toBeGreaterThanOrEqual(least);
   expect(costs?.weights.figures.textureMemory.total).toBeLessThanOrEqual(most);
+});
+
+test("a pack counts towards budgetMb, and its clips are weighed", async () => {
+  const packs = "packs: { extras: [Wave] }\n";
+  const cwd = await project("packs", {}, packs);
+  await build({ cwd });
+  const entry = readManifest(join(cwd, "out")).characters.hero;
+  const bytes = entry.bundle.bytes + entry.data.bytes + (entry.packs?.extras.bytes ?? Number.NaN);
+  writeFiles(cwd, { "characters/hero/character.yaml": `${packs}budgetMb: ${(bytes - 1) / 1e6}` });
+  expect((await build({ cwd })).diagnostics).toContainEqual(
+    expect.objectContaining({ code: "size-budget", measured: bytes }),
+  );
+  const [{ costs }] = (await inspectCharacters({ cwd }, "hero")).characters;
+  expect(costs?.weights.clips.map(({ name }) => name)).toEqual(["Wave"]);
 });
 
 test("inspect shows the figures of a compact character beside the budgets that it misses", async () => {

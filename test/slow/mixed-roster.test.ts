@@ -81,6 +81,10 @@ test("a shared file's sources are found from its own folder, and a later mistake
     (await build({ cwd, paths: ["characters/twin"] })).diagnostics.filter((finding) => finding.code === code);
   expect(await found("unknown-clip")).toMatchObject([{ file: "shared/body.yaml", line: 3 }]);
   expect(Object.keys(dataOf("twin").clips)).toEqual(["Wave"]);
+  writeFiles(cwd, {
+    "shared/body.yaml": "sources: [rigs/*.glb]\nclips:\n  Wave:\n    events: [{ name: a, frame: 99 }]",
+  });
+  expect(await found("event-outside-clip")).toMatchObject([{ file: "shared/body.yaml", line: 4 }]);
   writeFiles(cwd, { "shared/body.yaml": "sources: [rigs/*.glb]\n\nsockets: { grip: Gripp }" });
   expect(await found("unknown-name")).toMatchObject([{ file: "shared/body.yaml", line: 3 }]);
 });

@@ -1,4 +1,4 @@
-/** Works out a finished bundle's weights, from its JSON and the headers of its images. */
+/** Works out the weights of a finished bundle and its packs, from their JSON and the headers of their images. */
 
 import { ImageUtils } from "@gltf-transform/core";
 import { EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu } from "@gltf-transform/extensions";
@@ -7,21 +7,24 @@ import { type GltfJson, type PrimitiveJson, PrimitiveMode } from "../../format/g
 import type { Costumes } from "../../format/wardrobe.js";
 import { groupBy } from "../../math/group-by.js";
 import { sum } from "../../math/sum.js";
+import { type AssembledFiles, AT_REST } from "../assemble.js";
 import { bytesOfGroups } from "./accessor-bytes.js";
 import { figuresOf } from "./figures.js";
 import type { MeshWeight, TextureWeight, Weights } from "./weights.js";
 
 for (const format of [EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu]) format.register();
 
-export function weighBundle(bytes: Uint8Array, costumes?: Costumes): Weights {
+export function weighBundle({ glb: bytes, packs }: AssembledFiles, costumes?: Costumes): Weights {
   const glb = readGlb<GltfJson>(bytes);
-  const [meshes, textures, clips] = [weighMeshes(glb.json), weighTextures(glb), weighClips(glb.json)];
+  const [meshes, textures] = [weighMeshes(glb.json), weighTextures(glb)];
+  const clips = [glb, ...packs.map((pack) => readGlb<GltfJson>(pack))].flatMap(({ json }) => weighClips(json));
+  const total = sum([bytes, ...packs].map(({ length }) => length));
   const counted = sum([...meshes, ...textures, ...clips].map((item) => item.bytes));
   return {
     meshes: meshes.toSorted((a, b) => b.bytes + b.morphBytes - a.bytes - a.morphBytes),
     textures: textures.toSorted((a, b) => b.bytes - a.bytes),
     clips: clips.toSorted((a, b) => b.bytes - a.bytes),
-    otherBytes: bytes.length - counted - sum(meshes.map(({ morphBytes }) => morphBytes)),
+    otherBytes: total - counted - sum(meshes.map(({ morphBytes }) => morphBytes)),
     figures: figuresOf(glb.json, costumes, meshes, textures),
   };
 }
@@ -76,7 +79,7 @@ function readHeader(image: Uint8Array, mimeType: string): Pick<TextureWeight, "s
 
 /** Channels and accessors are JSON, which for a short clip outweighs the keys. So it counts as the clip's. */
 function weighClips(json: GltfJson): Weights["clips"] {
-  const clips = [...groupBy(json.animations ?? [], ({ name }) => name)];
+  const clips = [...groupBy(json.animations ?? [], ({ name }) => name)].filter(([name]) => name !== AT_REST.name);
   const keys = clips.map(([, animations]) =>
     animations.flatMap(({ samplers }) => samplers.flatMap(({ input, output }) => [input, output])),
   );

@@ -29,11 +29,14 @@ const ADDITIVE_CONVENTION = {
   weights: "base + delta",
 } as const;
 
+type EventPlaces = Pick<CharacterSettings, "writtenEvents" | "placeOf">;
+
 /** The project's and the character's settings that the data file may depend on. */
 export interface DataRules {
   id: string;
   project: BoxBakingRules["project"];
   settings: Pick<CharacterSettings, "spec" | "states" | "values"> &
+    EventPlaces &
     RigDataSettings &
     ControllerRules &
     BoxBakingRules["settings"];
@@ -48,7 +51,7 @@ export function bakeData(
   return gatherFindings(async (findings) => {
     const { source, plan } = planned;
     const { id, settings } = rules;
-    const { clips, ownClips } = bakeClips(plan, summary, findings);
+    const { clips, ownClips } = bakeClips(plan, summary, settings, findings);
     const { states, diagnostics } = bakeStates(settings.states, ownClips, plan.names);
     for (const diagnostic of diagnostics) findings.push(diagnostic);
     const hashes = summary.packs.map(({ name, sha256 }) => [name, { sha256 }]);
@@ -79,7 +82,7 @@ export function bakeData(
   });
 }
 
-function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
+function bakeClips(plan: Plan, summary: BundleSummary, places: EventPlaces, findings: Diagnostic[]) {
   const clips = new Map<string, ClipData>();
   const ownClips = new Map<string, OwnClip>();
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
@@ -95,7 +98,7 @@ function bakeClips(plan: Plan, summary: BundleSummary, findings: Diagnostic[]) {
         ? readMarkers(clip.markers, { name, frames, loopStart })
         : { data: inherited(clip, authoredOf(clip.from), frames), diagnostics: [] };
     findings.push(...diagnostics);
-    const marked = { ...data, events: eventsOf(clip, data.events, frames, findings) };
+    const marked = { ...data, events: eventsOf(clip, data.events, frames, places, findings) };
     authored.set(name, marked);
     return marked;
   };
@@ -142,6 +145,7 @@ function eventsOf(
   clip: PlannedClip,
   marked: readonly EventData[],
   frames: number,
+  { writtenEvents, placeOf }: EventPlaces,
   findings: Diagnostic[],
 ): EventData[] {
   const written = (clip.settings.events ?? []).map(({ name, frame, argument }) => ({
@@ -149,11 +153,11 @@ function eventsOf(
     frame,
     argument: argument?.toString(),
   }));
-  for (const { name, frame } of written.filter((event) => event.frame > frames)) {
+  for (const late of clip.settings.events?.filter((event) => event.frame > frames) ?? []) {
+    const { name, frame } = late;
     const message = `Event "${name}" is set for frame ${frame}, but the clip has ${frames}. It was left out.`;
-    findings.push(
-      warning("event-outside-clip", message, "Correct its frame in character.yaml.", { clip: clip.name, frame }),
-    );
+    const place = placeOf(writtenEvents.find(({ entry }) => entry === late)?.path ?? []);
+    findings.push(warning("event-outside-clip", message, "Correct its frame.", { clip: clip.name, frame, ...place }));
   }
   const keyOf = ({ name, frame, argument }: EventData): string => JSON.stringify([name, frame, argument]);
   const [writtenNames, writtenKeys] = [new Set(written.map(({ name }) => name)), new Set(written.map(keyOf))];

@@ -20,6 +20,7 @@ export interface BudgetRules {
 export interface Download {
   bytes: number;
   dataBytes: number;
+  packs: { name: string; bytes: number }[];
 }
 
 interface Wording {
@@ -68,7 +69,8 @@ const LEAST_NAMED_BYTES = 1000;
 
 export function downloadOf(summary: BundleSummary, data: CharacterData): Download {
   const dataBytes = Buffer.byteLength(dataText(data));
-  return { bytes: summary.bytes + dataBytes, dataBytes };
+  const packs = summary.packs.map(({ name, bytes }) => ({ name, bytes }));
+  return { bytes: summary.bytes + dataBytes + sum(packs.map(({ bytes }) => bytes)), dataBytes, packs };
 }
 
 /** The bundle is weighed only if the answer needs it. */
