@@ -178,7 +178,8 @@ test.each(["brawler", "shuriken", "sprout"])("%s is valid glTF, with no animatio
     bytes: glb.length,
   });
   const { animations } = JSON.parse(glb.toString("utf8", 20, 20 + glb.readUInt32LE(12)));
-  const names = animations.map(({ name }: { name: string }) => name);
+  const own = animations.filter(({ extras }: { extras?: { withoutPointers?: true } }) => !extras?.withoutPointers);
+  const names = own.map(({ name }: { name: string }) => name);
   expect(names).toEqual(Object.keys(data.clips));
   expect(names.filter((name: string) => /Respawn|Hop|Short_Backward/.test(name))).toEqual([]);
 });
