@@ -16,7 +16,7 @@ export const BUILD_CODES = `
   object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored
   shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured source-left-out stray-key
   texture-differs texture-kept texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
-  queue-error retarget-differs retarget-doubt
+  lod-unreached queue-error retarget-differs retarget-doubt
 `
   .trim()
   .split(/\s+/);

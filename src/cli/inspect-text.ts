@@ -7,6 +7,7 @@ import { colors } from "./colors.js";
 import { attacksText, combatFacts, dataText } from "./combat-text.js";
 import { costsText } from "./costs-text.js";
 import { frameBar, swatch } from "./frame-bar.js";
+import { lodsText } from "./lods-text.js";
 import { retargetText } from "./retarget-text.js";
 import { tableText } from "./text.js";
 import { wardrobeText } from "./wardrobe-text.js";
@@ -56,6 +57,7 @@ export function characterText(character: Inspected): string {
     ...attacksText(data),
     tableText([["Clip", "From", "Loop", "Frames"], ...clips], 3),
     ...wardrobeText(data),
+    ...lodsText(data),
     ...retargetText(character),
     ...costsText(character.costs),
   ].join("\n\n");

@@ -37,6 +37,8 @@ export interface SurfacePrimitive {
   json: Surface["json"] & { mode?: number; material?: number; palettes?: Record<string, number> };
   /** The corners to draw, in order. For triangles there are three each. */
   corners: Uint32Array;
+  /** The corners to draw at each lower level of detail. Their triangles are already turned over if the mesh is mirrored. */
+  lods?: Uint32Array[];
   /** Every attribute but the positions and the skin. */
   attributes: CornerAttribute[];
 }

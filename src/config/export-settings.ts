@@ -41,6 +41,14 @@ export const exportSchema = z
       .min(0)
       .max(255)
       .describe("The most morph targets that exact adds to one mesh. Default: 128."),
+    lods: z
+      .array(z.number().gt(0).lt(1))
+      .max(8)
+      .refine(
+        (shares) => shares.every((share, level) => level === 0 || share < shares[level - 1]),
+        "Each share must be less than the one before, as in [0.5, 0.25, 0.1]",
+      )
+      .describe("Adds a level of detail for each share of the triangles, as in [0.5, 0.25, 0.1]."),
     morphs: z.boolean().describe("Export shape keys as morph targets. Default: true."),
     simulate: z.boolean().describe("Bake cloth and soft bodies into each clip, as morph targets. Default: false."),
     curves: names.describe("Keyed or driven custom properties that the game can read. * stands for any text."),
@@ -84,6 +92,7 @@ export function mergeExport(shared: WrittenExport = {}, own: WrittenExport = {})
     weightsPerVertex: 4,
     skin: "plain",
     maxCorrectives: 128,
+    lods: [],
     morphs: true,
     simulate: false,
     scale: 1,

@@ -145,6 +145,7 @@ export const characterDataSchema = z.looseObject({
     .optional(),
   costumes: z.record(z.string(), z.array(z.string())).optional(),
   palettes: z.array(z.string()).optional(),
+  lods: z.array(z.looseObject({ triangles: index, errorMm: z.number().min(0) })).optional(),
   hitReactions: z
     .array(
       z.looseObject({

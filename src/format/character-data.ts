@@ -16,6 +16,8 @@ export interface CharacterData {
   costumes?: Costumes;
   /** The first is `default`, and the others are the bundle's material variants, in order. */
   palettes?: string[];
+  /** The levels of detail, if there are any. The first is the full model. */
+  lods?: LodData[];
   clips: Record<string, ClipData>;
   /** The hash of each pack's file, by the pack's name. With it, this file changes whenever a pack does. */
   packs?: Record<string, { sha256: string }>;
@@ -81,6 +83,13 @@ export interface SkinData {
   errorMm: number;
   /** A watch has published this while it fits the skin again. `errorMm` does not hold for the clips that have changed. */
   draft?: boolean;
+}
+
+export interface LodData {
+  /** Of all the meshes, shown or hidden. */
+  triangles: number;
+  /** The largest distance between the level's surface and the full one, at rest and in a few poses of each clip. */
+  errorMm: number;
 }
 
 export interface ClipData {

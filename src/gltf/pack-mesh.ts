@@ -7,7 +7,7 @@ import { packMorph, type SparseVectors } from "./pack-morph.js";
 import type { Encoder } from "./packers.js";
 import { Partition } from "./partition.js";
 import { type Column, type Placement, pickColumn, skinColumns, unitRange } from "./vertex-columns.js";
-import { orderForCompression } from "./vertex-order.js";
+import { orderForCompression, sortIntoStrips } from "./vertex-order.js";
 
 export interface MeshToPack {
   positions: Float32Array;
@@ -26,6 +26,10 @@ export interface PackedPrimitive extends Pick<SurfacePrimitive, "json"> {
   targets: [name: string, changes: SparseVectors][][];
   /** The source's vertex for each of the primitive's vertices. */
   vertices: Uint32Array;
+  /** One of the source's corners for each of them. */
+  corners: Uint32Array;
+  /** The indices of each lower level of detail. */
+  lods: Uint32Array[];
 }
 
 /** What the primitives of a mesh share. Its columns have a row for each of the source's vertices. */
@@ -66,12 +70,12 @@ function packPrimitive(mesh: MeshToPack, placed: PlacedVertices, primitive: Surf
     const items = inside.map((at) => places[normals.corners[at]]);
     alike.split(pickRows(normals.ofCorners, 3, inside), items);
   }
-  indices.set(pickRows(alike.firstAlike(), 1, indices));
+  const firstAlike = alike.firstAlike();
+  indices.set(pickRows(firstAlike, 1, indices));
 
-  const isTriangles = (primitive.json.mode ?? PrimitiveMode.triangles) === PrimitiveMode.triangles;
-  if (placement.mirrors && isTriangles) turnOver(indices);
+  if (placement.mirrors && isTriangles(primitive.json)) turnOver(indices);
   let rows = renumber(indices, corners.length).used;
-  if (encoder && isTriangles) {
+  if (encoder && isTriangles(primitive.json)) {
     const [[, positions]] = placed.columns;
     const points = pickColumn(positions, pickRows(cornerVertices, 1, pickRows(corners, 1, rows))).values;
     const normals = own.find(([name]) => name === "NORMAL")?.[1];
@@ -81,6 +85,14 @@ function packPrimitive(mesh: MeshToPack, placed: PlacedVertices, primitive: Surf
       orderForCompression(indices, encoder, points, normals && pickColumn(normals, rows).values),
     );
   }
+
+  const lods = (primitive.lods ?? []).map((level) => {
+    const vertexOf = new Uint32Array(corners.length);
+    for (const [vertex, row] of rows.entries()) vertexOf[row] = vertex;
+    const own = level.map((corner) => vertexOf[firstAlike[places[corner]]]);
+    if (encoder && own.length > 0) sortIntoStrips(own, encoder);
+    return own;
+  });
 
   const kept = pickRows(corners, 1, rows);
   const vertices = pickRows(cornerVertices, 1, kept);
@@ -95,7 +107,13 @@ function packPrimitive(mesh: MeshToPack, placed: PlacedVertices, primitive: Surf
     columns: [position, ...own.map(([name, column]): [string, Column] => [name, pickColumn(column, rows)]), ...skin],
     targets: placed.morphs.map(packMorph(shape, placed.alike.classes.length, cornerVertices.length)),
     vertices,
+    corners: kept,
+    lods,
   };
+}
+
+export function isTriangles({ mode = PrimitiveMode.triangles }: SurfacePrimitive["json"]): boolean {
+  return mode === PrimitiveMode.triangles;
 }
 
 function cornerColumns(

@@ -43,7 +43,7 @@ function firstWithSame(points: Float32Array): Uint32Array {
 }
 
 /** The encoder also renumbers the vertices, which is undone. */
-function sortIntoStrips(indices: Uint32Array, encoder: Encoder): void {
+export function sortIntoStrips(indices: Uint32Array, encoder: Encoder): void {
   const [newRows, count] = encoder.reorderMesh(indices, true, true);
   const oldRows = new Uint32Array(count);
   for (const [old, row] of newRows.entries()) if (row < count) oldRows[row] = old;

@@ -3,11 +3,12 @@ import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
 import { type Morph, morphGroups, type Rig } from "../clip/rig.js";
 import { ownJoint, type Skeleton } from "../clip/skeleton.js";
 import { writeGlb } from "../format/glb.js";
-import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson, PrimitiveMode } from "../format/gltf-json.js";
+import { type GltfJson, MESHOPT, type NodeJson, type PrimitiveJson } from "../format/gltf-json.js";
+import { concatenated } from "../math/concatenated.js";
 import { ROTATION, SCALE } from "../math/trs.js";
 import { HIDDEN_SCALE } from "./hiding-nodes.js";
-import { type PackedPrimitive, packMesh } from "./pack-mesh.js";
-import type { Encoder } from "./packers.js";
+import { isTriangles, type PackedPrimitive, packMesh } from "./pack-mesh.js";
+import { bytesOf, type Encoder } from "./packers.js";
 import { VertexBuffers } from "./vertex-buffers.js";
 import { Placement } from "./vertex-columns.js";
 
@@ -129,23 +130,29 @@ function inverseBinds(skeleton: Skeleton, skinJoints: readonly number[]): Float3
 
 function addPrimitive(buffers: VertexBuffers, primitive: PackedPrimitive): PrimitiveJson {
   const { json, indices, columns, targets, vertices } = primitive;
-  const areTriangles = (json.mode ?? PrimitiveMode.triangles) === PrimitiveMode.triangles;
   const addTarget = (target: PackedPrimitive["targets"][number]) =>
     Object.fromEntries(target.map(([name, changes]) => [name, buffers.morphAttribute(name, changes, vertices.length)]));
-  return {
+  const added = {
     attributes: Object.fromEntries(columns.map(([name, column]) => [name, buffers.attribute(name, column)])),
-    indices: buffers.indices(indices, vertices.length, areTriangles),
+    indices: buffers.indices(indices, vertices.length, isTriangles(json)),
     targets: targets.length > 0 ? targets.map(addTarget) : undefined,
     ...json,
   };
+  if (primitive.lods.length === 0) return added;
+  return { ...added, extras: { ...json.extras, lods: addLods(buffers, primitive, added.indices) } };
 }
 
-function concatenated(arrays: readonly Uint32Array[]): Uint32Array {
-  const all = new Uint32Array(arrays.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const array of arrays) {
-    all.set(array, at);
-    at += array.length;
+/** The accessor of each level's indices, from the full mesh down. It is null for a level that draws nothing. */
+function addLods(
+  buffers: VertexBuffers,
+  { indices, lods, vertices }: PackedPrimitive,
+  full: number,
+): (number | null)[] {
+  const accessors: (number | null)[] = [full];
+  for (const [before, level] of lods.entries()) {
+    const isRepeated = Buffer.compare(bytesOf(level), bytesOf(lods[before - 1] ?? indices)) === 0;
+    if (isRepeated) accessors.push(accessors[before]);
+    else accessors.push(level.length > 0 ? buffers.indices(level, vertices.length, true) : null);
   }
-  return all;
+  return accessors;
 }

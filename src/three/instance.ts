@@ -1,4 +1,4 @@
-import { Group, Matrix4, type Object3D, type SkinnedMesh } from "three";
+import { type Camera, Group, Matrix4, type Object3D, type SkinnedMesh } from "three";
 import { clone } from "three/examples/jsm/utils/SkeletonUtils.js";
 import { DEFAULT_LOOK } from "../format/wardrobe.js";
 import type { Character, Names } from "../runtime/character.js";
@@ -7,6 +7,7 @@ import type { Place } from "../runtime/place.js";
 import { Player, type PlayerOptions } from "../runtime/player.js";
 import { Bones } from "./bones.js";
 import { Costumes } from "./costumes.js";
+import { Lods } from "./lods.js";
 import { Materials } from "./materials.js";
 import type { Model } from "./model.js";
 import { NODE_INDEX, partsOf } from "./parts.js";
@@ -22,6 +23,7 @@ export class Instance<Own extends Names = Names> {
   readonly #character: Character<Own>;
   readonly #currentModel: () => Model;
   readonly #sockets = new Map<string, Group>();
+  readonly #lods = new Lods();
   #model?: Model;
   /** This instance's copy of the model's scene. */
   #scene?: Object3D;
@@ -86,6 +88,23 @@ export class Instance<Own extends Names = Names> {
     this.object.rotation.set(0, place.yaw, 0);
     this.#showsActors = true;
     this.show(pose);
+  }
+
+  /** The level of detail that is drawn. 0 is the full model. Set it to force a level, in place of calling `chooseLod`. */
+  get lod(): number {
+    return this.#lods.level;
+  }
+
+  set lod(level: number) {
+    this.#lods.level = level;
+  }
+
+  /**
+   * Sets `lod` to the coarsest level whose error covers at most `pixels` in a view that is `viewHeight` pixels high.
+   * Call it before each render.
+   */
+  chooseLod(camera: Camera, viewHeight: number, pixels = 1): void {
+    this.#lods.choose(this.object, camera, viewHeight, pixels);
   }
 
   /**
@@ -159,6 +178,7 @@ export class Instance<Own extends Names = Names> {
     this.#costumes.wear(
       Object.hasOwn(this.#character.data.costumes ?? {}, this.#costume) ? this.#costume : DEFAULT_LOOK,
     );
+    this.#lods.adopt(model.lods, scene, this.#nodes);
     this.#morphs = this.#character.layout.morphs.flatMap(({ node, offset }) =>
       partsOf(this.#nodes[node]).flatMap(({ morphTargetInfluences: influences }) =>
         influences ? [{ influences, offset }] : [],

@@ -13,6 +13,7 @@ import { clipsOf } from "../format/gltf-json.js";
 import { SCALE, TRS } from "../math/trs.js";
 import type { Character } from "../runtime/character.js";
 import { type CostumeNode, costumeNodesOf } from "./costumes.js";
+import { type ModelLods, readLods } from "./lods.js";
 import { type Palettes, readPalettes } from "./palettes.js";
 import { NODE_INDEX } from "./parts.js";
 import { tracksOf } from "./tracks.js";
@@ -26,13 +27,14 @@ export interface Model {
   clips: AnimationClip[];
   costumes: CostumeNode[];
   palettes: Palettes;
+  lods?: ModelLods;
 }
 
 /** The key in `userData` under which a material has its index in the file. */
 export const MATERIAL_INDEX = "clipwrightMaterial";
 
 export async function readModel(character: Character, configure?: (loader: GLTFLoader) => void): Promise<Model> {
-  const { revision, bundle } = character;
+  const { revision, bundle, data } = character;
   const loader = new GLTFLoader();
   if (bundle.decoder) loader.setMeshoptDecoder(bundle.decoder as Parameters<GLTFLoader["setMeshoptDecoder"]>[0]);
   configure?.(loader);
@@ -56,7 +58,8 @@ export async function readModel(character: Character, configure?: (loader: GLTFL
     .slice(0, clipsOf(gltf.parser.json).length)
     .filter(({ name }) => Object.hasOwn(character.data.clips, name));
   if (revision === character.revision) for (const clip of clips) markAdditive(clip, character, nodes);
-  return { revision, scene: gltf.scene, nodes, clips, costumes: costumeNodesOf(gltf.parser.json), palettes };
+  const lods = data.lods && (await readLods(gltf, nodes, data.lods));
+  return { revision, scene: gltf.scene, nodes, clips, costumes: costumeNodesOf(gltf.parser.json), palettes, lods };
 }
 
 /** The model's clips, with those of any pack that has been loaded since it was read. */

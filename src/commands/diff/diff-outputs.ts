@@ -113,6 +113,7 @@ function frameData(
     boxes: ___,
     packs: ____,
     joints,
+    lods,
     clips,
     costumes = {},
     palettes = [],
@@ -132,6 +133,7 @@ function frameData(
     // Every character has a default of each, even if its data does not say so.
     costumes: { [DEFAULT_LOOK]: [], ...costumes },
     palettes: Object.fromEntries(palettes.slice(1).map((name) => [name, true])),
+    lods: lods && { triangles: lods.map(({ triangles }) => triangles) },
     clips: Object.fromEntries(shared.map(([name, clip]) => [name, brief(clip)])),
   };
 }

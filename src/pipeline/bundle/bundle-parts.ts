@@ -139,7 +139,9 @@ export class BundleParts {
   /** The model without its materials, which is all that `verify` needs. */
   async packedMeshes({ model, rig, skeleton, variant }: BundleBase, profile: Profile): Promise<Lazy<WrittenModel>> {
     const { look, options } = this.inputs;
-    const shapes = { model: await model.byContent(), surfaces: await look.surfaces.byContent() };
+    const { surfaces } =
+      options.export.lods.length > 0 ? await (await import("./lod-steps.js")).lodsOf(this.inputs, this.tools) : look;
+    const shapes = { model: await model.byContent(), surfaces: await surfaces.byContent() };
     const packing = { id: options.id, toleranceMetres: options.toleranceMetres, export: options.export };
     return packMeshes(this.tools.cache, { ...shapes, rig, skeleton, profile, options: packing }, variant);
   }

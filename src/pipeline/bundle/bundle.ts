@@ -7,7 +7,7 @@ import { ownJoint } from "../../clip/skeleton.js";
 import { inOrder } from "../../concurrency/in-order.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
 import type { WithFindings } from "../../diagnostics/gather-findings.js";
-import type { ClipData, JointData, SkinData } from "../../format/character-data.js";
+import type { ClipData, JointData, LodData, SkinData } from "../../format/character-data.js";
 import { type AssembledFiles, packNames } from "../../gltf/assemble.js";
 import type { BundleBase } from "./bundle-base.js";
 import { bundleFindings } from "./bundle-findings.js";
@@ -24,6 +24,7 @@ export interface BundleSummary {
   packs: { name: string; sha256: string; bytes: number }[];
   joints: JointData[];
   skin?: SkinData;
+  lods?: LodData[];
   lastFit?: LastFit;
   /** For each rig node, its node in the .glb. For a stretched bone, this is the rigid node and not the scale joint. */
   nodeOf: number[];
@@ -69,6 +70,10 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
       findings: skinFindings,
     } = await withSkin(parts, await parts.plainBase());
     keep({ glb, packs });
+    const lods =
+      options.export.lods.length > 0
+        ? await (await import("./lod-errors.js")).measureLods(base, parts.inputs, parts.tools)
+        : undefined;
     const { rig, skeleton } = base;
     return {
       meta: {
@@ -77,10 +82,15 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         packs: packNames(clips).map((name, at) => ({ name, sha256: sha256(packs[at]), bytes: packs[at].length })),
         joints: jointData(base),
         skin,
+        lods: lods?.value,
         lastFit,
         nodeOf: rig.value.nodes.map((_, index) => ownJoint(skeleton.value, index)),
         clips: clips.map(clipData),
-        findings: [...skinFindings, ...bundleFindings(base, (await modelFindings).flat(), clips, options)],
+        findings: [
+          ...skinFindings,
+          ...bundleFindings(base, (await modelFindings).flat(), clips, options),
+          ...(lods?.findings ?? []),
+        ],
       },
     };
   },

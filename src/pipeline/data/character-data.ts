@@ -65,6 +65,7 @@ export function bakeData(
       skin: summary.skin,
       costumes: source.costumes,
       palettes: source.palettes.length > 0 ? [DEFAULT_LOOK, ...source.palettes] : undefined,
+      lods: summary.lods,
       ...bakeRigData(settings, source, summary),
       hitReactions: settings.spec.hitReactions,
       fidgets: settings.spec.fidgets,
