@@ -59,7 +59,11 @@ export async function readLods(
   }
   scene.updateMatrixWorld();
   const anchor = middleOf(nodes[0], nodes);
-  const { center, radius } = new Box3().setFromObject(scene, true).getBoundingSphere(new Sphere());
+  // three.js would skin every vertex to find the scene's bounds, and the loader has already set each geometry's.
+  const bounds = new Box3();
+  for (const { geometry, matrixWorld } of meshesIn(scene))
+    if (geometry.boundingBox) bounds.union(geometry.boundingBox.clone().applyMatrix4(matrixWorld));
+  const { center, radius } = bounds.getBoundingSphere(new Sphere());
   return {
     errors: levels.map(({ errorMm }) => errorMm / 1000),
     anchor: nodes.indexOf(anchor),
