@@ -25,6 +25,7 @@ const IMPORTANCE = {
   TEXCOORD_0: 1,
   COLOR_0: 1,
   weight: 1,
+  blend: 2,
   morph: 1,
 };
 /** Morphs share this many sets of three channels. */
@@ -118,11 +119,16 @@ function skinChannels(skinning: Skinning, vertices: Uint32Array, indices: Uint32
     { length: Math.max(0, ...channelOf.values()) + 1 },
     () => new Float32Array(vertices.length),
   );
+  // Weights often change evenly across a joint, so one long triangle would hold them. But the skin there bends in an
+  // arc, and how evenly the bones share a vertex rises and falls as that arc does.
+  const blend = new Float32Array(vertices.length).fill(IMPORTANCE.blend);
   for (const [row, vertex] of vertices.entries()) {
-    for (let slot = vertex * limit; slot < (vertex + 1) * limit; slot++)
+    for (let slot = vertex * limit; slot < (vertex + 1) * limit; slot++) {
       channels[channelOf.get(nodes[slot]) ?? 0][row] += weights[slot] * IMPORTANCE.weight;
+      blend[row] -= weights[slot] ** 2 * IMPORTANCE.blend;
+    }
   }
-  return channels;
+  return [...channels, blend];
 }
 
 /** The morphs of a set are added up, each with a factor of its own, so that opposites such as smile and frown do not cancel. */

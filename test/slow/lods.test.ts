@@ -27,10 +27,11 @@ async function built(name: string, settings = LODS, figure = tubeFigure(), optio
     "characters/hero/hero.glb": await figure.glb(),
   });
   const events: BuildEvent[] = [];
-  await build({ cwd, blender: NO_BLENDER.CLIPWRIGHT_BLENDER, ...options, onEvent: (event) => events.push(event) });
+  await build({ cwd, blender: NO_BLENDER.CLIPWRIGHT_BLENDER, ...options, explain: true, onEvent: (event) => events.push(event) });
   const findings = events.filter((event) => event.event === "diagnostic");
   const { data, glb } = readPublished(join(cwd, "out"), "hero");
-  return { cwd, findings, glb, data, lods: data.lods ?? [], player: await loadInThree(glb) };
+  const made = events.flatMap((event) => (event.event === "explain" ? `${event.kind}: ${event.subject}` : []));
+  return { cwd, made, findings, glb, data, lods: data.lods ?? [], player: await loadInThree(glb) };
 }
 
 type Built = Awaited<ReturnType<typeof built>>;
@@ -95,7 +96,7 @@ describe.each(["standard", "compact"] as const)("in the %s profile", (profile) =
   test("the stored errors are those that three.js shows in the clips", () => expectTrueErrors(result));
 
   test("the joint and the morph keep their rings", async () => {
-    // With neither, the tube's middle would be cut off by about 100 mm, and its ridge by 80 mm.
+    // A simplifier that sees only the tube at rest is off by 56 mm at the joint, and by 80 mm at the ridge.
     expect(await measured(result, 2)).toBeLessThan(25);
   });
 
@@ -123,20 +124,14 @@ test("an exact skin's correctives count in the error, and fitting them again sim
   const result = await built("exact", settings);
   expect(result.data.skin?.morphs).toBeGreaterThan(0);
   await expectTrueErrors(result);
-  const made = await stepsAfter(result.cwd, tubeFigure({ bendDegrees: 40 }));
+  const { made } = await built("exact", settings, tubeFigure({ bendDegrees: 40 }));
   expect(made).toContain("packed meshes: the exact skin");
   expect(made.filter((step) => /^(simplified|levels)/.test(step))).toEqual([]);
 });
 
-async function stepsAfter(cwd: string, figure: Figure): Promise<string[]> {
-  writeFiles(cwd, { "characters/hero/hero.glb": await figure.glb() });
-  const { of } = await run(cwd, ["build", "--explain"], NO_BLENDER);
-  return of("explain").map(({ kind, subject }) => `${kind}: ${subject}`);
-}
-
 test("a changed key measures only its clip, and ends as a clean build does", async () => {
   const { cwd, lods } = await built("keys", "lods: [0.15]");
-  const made = await stepsAfter(cwd, tubeFigure({ bendDegrees: 150 }));
+  const { made } = await built("keys", "lods: [0.15]", tubeFigure({ bendDegrees: 150 }));
   expect(made.filter((step) => /simplified|levels|packed/.test(step))).toEqual(["error of the levels: Bend"]);
   const clean = await built("clean", "lods: [0.15]", tubeFigure({ bendDegrees: 150 }));
   expect(clean.lods[1].errorMm).not.toBe(lods[1].errorMm);
@@ -155,11 +150,11 @@ test("two meshes keep the edge that they share, and only a mesh that has changed
     lower.listTargets()[0].getAttribute("POSITION")?.setElement(20, [0, 0, ridge]);
     return figure;
   };
-  const { cwd, player } = await built("two", "lods: [0.15]", split(0));
+  const { player } = await built("two", "lods: [0.15]", split(0));
   player.pose();
   const both = [...(await trianglesAt(player, "Body", 1)), ...(await trianglesAt(player, "Neck", 1))];
   expect(openEdges(both).filter(([{ y }]) => y > 1.01 && y < 1.99)).toEqual([]);
-  expect((await stepsAfter(cwd, split(0.01))).filter((step) => step.startsWith("simplified"))).toEqual([
+  expect((await built("two", "lods: [0.15]", split(0.01))).made.filter((step) => step.startsWith("simplified"))).toEqual([
     "simplified mesh: Body",
   ]);
 });
@@ -218,7 +213,7 @@ describe("an instance", () => {
   const withoutTextures = () => ({ name: "without-textures", loadTexture: () => Promise.resolve(null as never) });
   async function loaded(name: string) {
     const { cwd, lods } = await built(name);
-    const library = await openLibrary("manifest.json", { read: (path) => readFile(join(cwd, "out", path)) });
+    const library = await openLibrary((path) => readFile(join(cwd, "out", path)));
     const hero = await loadCharacter(library, "hero", {
       configureLoader: (loader) => loader.register(withoutTextures),
     });

@@ -4,7 +4,7 @@ import { type BufferAttribute, type Mesh, Quaternion, Triangle, Vector3 } from "
 import { Figure, turn } from "./gltf-figure.js";
 import type { ThreePlayer } from "./three-player.js";
 
-const [AROUND, ALONG] = [16, 24];
+const [AROUND, ALONG, RADIUS] = [16, 24, 0.1];
 export const TUBE_TRIANGLES = AROUND * ALONG * 2;
 /** The ring on which the first material ends and the second begins. */
 const BORDER_RING = 18;
@@ -14,7 +14,7 @@ export const BORDER_HEIGHT = 1 + BORDER_RING / ALONG;
  * The tube stands from 1 m to 2 m, and is straight at rest, so that only its weights and its morph give any reason to
  * keep a ring. "Bend" folds it at 1.4 m, and "Puff" raises a ridge at 1.125 m.
  */
-export function tubeFigure({ bendDegrees = 90, radius = 0.1 } = {}): Figure {
+export function tubeFigure({ bendDegrees = 90 } = {}): Figure {
   const figure = new Figure();
   figure.wave.dispose();
   figure.hat.dispose();
@@ -39,7 +39,7 @@ export function tubeFigure({ bendDegrees = 90, radius = 0.1 } = {}): Figure {
       .createPrimitive()
       .setAttribute(
         "POSITION",
-        column("VEC3", ({ ring, x, z }) => [x * radius, 1 + ring / ALONG, z * radius]),
+        column("VEC3", ({ ring, x, z }) => [x * RADIUS, 1 + ring / ALONG, z * RADIUS]),
       )
       .setAttribute(
         "NORMAL",
