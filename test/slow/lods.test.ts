@@ -27,7 +27,13 @@ async function built(name: string, settings = LODS, figure = tubeFigure(), optio
     "characters/hero/hero.glb": await figure.glb(),
   });
   const events: BuildEvent[] = [];
-  await build({ cwd, blender: NO_BLENDER.CLIPWRIGHT_BLENDER, ...options, explain: true, onEvent: (event) => events.push(event) });
+  await build({
+    cwd,
+    blender: NO_BLENDER.CLIPWRIGHT_BLENDER,
+    ...options,
+    explain: true,
+    onEvent: (event) => events.push(event),
+  });
   const findings = events.filter((event) => event.event === "diagnostic");
   const { data, glb } = readPublished(join(cwd, "out"), "hero");
   const made = events.flatMap((event) => (event.event === "explain" ? `${event.kind}: ${event.subject}` : []));
@@ -130,11 +136,11 @@ test("an exact skin's correctives count in the error, and fitting them again sim
 });
 
 test("a changed key measures only its clip, and ends as a clean build does", async () => {
-  const { cwd, lods } = await built("keys", "lods: [0.15]");
-  const { made } = await built("keys", "lods: [0.15]", tubeFigure({ bendDegrees: 150 }));
+  const { cwd, lods } = await built("keys", LODS);
+  const { made } = await built("keys", LODS, tubeFigure({ bendDegrees: 150 }));
   expect(made.filter((step) => /simplified|levels|packed/.test(step))).toEqual(["error of the levels: Bend"]);
-  const clean = await built("clean", "lods: [0.15]", tubeFigure({ bendDegrees: 150 }));
-  expect(clean.lods[1].errorMm).not.toBe(lods[1].errorMm);
+  const clean = await built("clean", LODS, tubeFigure({ bendDegrees: 150 }));
+  expect(clean.lods[2].errorMm).toBeGreaterThan(lods[2].errorMm);
   expect(snapshot(join(cwd, "out"))).toEqual(snapshot(join(clean.cwd, "out")));
 });
 
@@ -154,9 +160,9 @@ test("two meshes keep the edge that they share, and only a mesh that has changed
   player.pose();
   const both = [...(await trianglesAt(player, "Body", 1)), ...(await trianglesAt(player, "Neck", 1))];
   expect(openEdges(both).filter(([{ y }]) => y > 1.01 && y < 1.99)).toEqual([]);
-  expect((await built("two", "lods: [0.15]", split(0.01))).made.filter((step) => step.startsWith("simplified"))).toEqual([
-    "simplified mesh: Body",
-  ]);
+  expect(
+    (await built("two", "lods: [0.15]", split(0.01))).made.filter((step) => step.startsWith("simplified")),
+  ).toEqual(["simplified mesh: Body"]);
 });
 
 test("a flat-shaded mesh is simplified", async () => {
