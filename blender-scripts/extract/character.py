@@ -16,7 +16,7 @@ from .boxes import is_box, is_hidden_by_default
 from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
-from .drawn import add_swapped_users, draws, instanced_objects, shading_blocks, users_by_material
+from .drawn import add_swapped_users, draws, holder_of, instanced_objects, shading_blocks, users_by_material
 from .given_playback import GivenPlayback
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
@@ -117,6 +117,8 @@ class PreparedCharacter:
 
         for item in dict.fromkeys((*rigs, *self.objects, *warping)):
             self.scene.collection.objects.link(item)
+        if self.swapped_in:
+            self.scene.collection.objects.link(holder_of(self.swapped_in))
         self._show_everything()
         self._drop_widgets()
         with self.without_modifiers():

@@ -63,6 +63,14 @@ def add_swapped_users(users: dict[Any, list[Any]], swaps: list[tuple[str, str]])
     return [material for material, _ in added]
 
 
+def holder_of(materials: list[Any]) -> Any:
+    """Makes an object that has the materials and no faces. Blender animates only the materials that some object has."""
+    mesh = bpy.data.meshes.new("clipwright-materials")
+    for material in materials:
+        mesh.materials.append(material)
+    return bpy.data.objects.new(mesh.name, mesh)
+
+
 def shading_blocks(material: Any) -> list[Any]:
     """Returns the data-blocks that can hold a material's animation."""
     return [material, *_with_groups([material.node_tree])]

@@ -25,13 +25,14 @@ export const costumesSchema = z.record(name, costumeSchema).superRefine((costume
   }
 });
 
-/** YAML takes an unquoted colour for a comment, which leaves the value empty. */
-const replacementSchema = name
-  .nullable()
-  .refine(
-    (value): value is string => value !== null && (!value.startsWith("#") || COLOR.test(value)),
+/** YAML takes an unquoted colour for a comment, which leaves the value empty. That is reported as a bad colour. */
+const replacementSchema = z.preprocess(
+  (value) => value ?? "#",
+  name.refine(
+    (value) => !value.startsWith("#") || COLOR.test(value),
     'it must be the name of a material, or a colour in quotes, as in "#cc2222"',
-  );
+  ),
+);
 
 export const palettesSchema = z.record(name, z.record(name, replacementSchema)).superRefine((palettes, context) => {
   const message = "the default palette is the model's own materials, so this one needs another name";

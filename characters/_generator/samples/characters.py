@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from mathutils import Euler
 
-from . import brawler_body, knight_body, shuriken, sprout_body
+from . import brawler_body, knight_body, shuriken, sprout_body, sprout_costumes
 from .actions import make_action
 from .clips import air, attacks, defence, grabs, ground, hurt, items, knight, ledge, sprout, thrown
 from .pose import Clip
@@ -28,6 +28,7 @@ def make_sprout(path: Path) -> None:
     _start_file()
     rig = make_rig("Sprout", sprout_body.BUILD)
     sprout_body.make_body(rig)
+    sprout_costumes.make_costumes(rig)
     _animate(rig, sprout_body.BUILD, sprout.CLIPS)
     _save(path)
 

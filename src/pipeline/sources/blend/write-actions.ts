@@ -56,7 +56,7 @@ export async function writeActions(
   }
   const { meta } = await runJob(reader, file, {
     kind: "actions",
-    members: { ...model.members, origin: null },
+    members: { ...model.members, origin: null, swaps: [] },
     held: heldValues(reader.settings.unkeyed, { source: model, parts: [] }),
     actions: given,
     tolerance: reader.settings.toleranceMetres / rig.metresPerUnit,

@@ -3,7 +3,7 @@
 import { inOrder } from "../../../concurrency/in-order.js";
 import type { CostumeSettings } from "../../../config/wardrobe-schema.js";
 import { failure } from "../../../diagnostics/failure.js";
-import { suggest } from "../../../diagnostics/wording.js";
+import { compareText, suggest } from "../../../diagnostics/wording.js";
 import { type Costumes, DEFAULT_LOOK } from "../../../format/wardrobe.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import type { CharacterSource, ListedMesh } from "../common/source.js";
@@ -53,7 +53,7 @@ function withReplaced(reader: SourceReader, own: ReadonlyMap<string, string[]>, 
   const replaces = (name: string, mesh: string): boolean => matchesAny(mesh, costumes[name]?.replaces ?? []);
   const replaced = free.filter((mesh) => [...own.keys()].some((name) => replaces(name, mesh)));
   return Object.fromEntries(
-    [...own].map(([name, meshes]) => [name, [...replaced.filter((mesh) => !replaces(name, mesh)), ...meshes]]),
+    [...own].map(([name, meshes]) => [name, [...replaced.filter((mesh) => !replaces(name, mesh)), ...meshes].sort(compareText)]),
   );
 }
 

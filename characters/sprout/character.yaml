@@ -1,0 +1,6 @@
+costumes:
+  gardener: { collection: Gardener }
+  winter: { collection: Winter }
+
+palettes:
+  beet: { SproutBody: SproutBeet }
