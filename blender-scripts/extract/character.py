@@ -67,8 +67,8 @@ class PreparedCharacter:
         self.instanced = instanced_objects(self.drawn)
         self.uv_warps = UvWarps(self.drawn)
         self.material_users = users_by_material(self.drawn)
-        # The materials that palettes show in place of others.
-        self.swapped_in = add_swapped_users(self.material_users, members["swaps"])
+        # Pairs of a material, and another that a palette shows in its place.
+        self.swaps = add_swapped_users(self.material_users, members["swaps"])
         blocks = (block for material in self.material_users for block in shading_blocks(material))
         self.shading = list(dict.fromkeys(block for block in blocks if block.animation_data))
 
@@ -117,8 +117,8 @@ class PreparedCharacter:
 
         for item in dict.fromkeys((*rigs, *self.objects, *warping)):
             self.scene.collection.objects.link(item)
-        if self.swapped_in:
-            self.scene.collection.objects.link(holder_of(self.swapped_in))
+        if self.swaps:
+            self.scene.collection.objects.link(holder_of([new for _, new in self.swaps]))
         self._show_everything()
         self._drop_widgets()
         with self.without_modifiers():

@@ -54,13 +54,13 @@ def users_by_material(objects: list[Any]) -> dict[Any, list[Any]]:
     return users
 
 
-def add_swapped_users(users: dict[Any, list[Any]], swaps: list[tuple[str, str]]) -> list[Any]:
-    """Counts the users of each material as users of those that palettes swap in for it, and returns the latter."""
+def add_swapped_users(users: dict[Any, list[Any]], swaps: list[tuple[str, str]]) -> list[tuple[Any, Any]]:
+    """Counts the users of each material as users of those that palettes swap in for it. Returns the swaps in use."""
     by_id = {material.name_full: material for material in bpy.data.materials}
-    added = [(by_id[new], users[by_id[old]]) for old, new in swaps if by_id[old] in users]
-    for material, items in added:
-        users[material] = list(dict.fromkeys((*users.get(material, ()), *items)))
-    return [material for material, _ in added]
+    used = [(by_id[old], by_id[new]) for old, new in swaps if by_id[old] in users]
+    for new, items in [(new, users[old]) for old, new in used]:
+        users[new] = list(dict.fromkeys((*users.get(new, ()), *items)))
+    return used
 
 
 def holder_of(materials: list[Any]) -> Any:

@@ -52,7 +52,7 @@ class _ModelParts:
             for item in character.objects
             if item.type == "MESH" and (keys := shape_keys_of(item)) and keys.use_relative
         }
-        self._materials: dict[Any, None] = dict.fromkeys(character.swapped_in)
+        self._materials: dict[Any, None] = {new: None for _, new in character.swaps}
         self._images: set[Any] = set()
         self._shape_digest = cache(lambda block: hashlib.sha256(versions.read_shape_key(block).data).digest())
 

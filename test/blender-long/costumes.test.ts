@@ -29,12 +29,15 @@ const hero = scene(
   mapping.uv_map = body.data.uv_layers.new(name="Second").name
   gold.node_tree.links.new(mapping.outputs[0], picture.inputs[0])
   gold.node_tree.links.new(picture.outputs[0], gold.node_tree.nodes["Principled BSDF"].inputs["Base Color"])
+  tree = paint("Checked", (1, 1, 1, 1)).node_tree
+  tree.links.new(tree.nodes.new("ShaderNodeTexChecker").outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
   paint("Plain", (1, 1, 1, 1))
 
   cap, helmet, armour = add_boxes("Cap", [(0, 0, 0)]), add_boxes("Helmet", [(0, 0, 0)], 0.4), add_skin(rig, "Armour")
   parent_to_bone(cap, rig, "hand")
   parent_to_bone(helmet, rig, "hand")
   add_boxes("Feather", [(0, 0, 0)]).parent = cap
+  cap.data.materials.append(paint("Felt", (0, 0, 1, 1)))
   add_shape_key(helmet, "Dent", (0, 0, 0.5))
   outer, inner = bpy.data.collections.new("Knight"), bpy.data.collections.new("Plates")
   bpy.context.scene.collection.children.link(outer)
@@ -66,7 +69,7 @@ costumes:
 palettes:
   red: { Skin: "#ff0000" }
   gold: { Skin: Gold }
-  plain: { Skin: Plain }`,
+  plain: { Skin: Plain, Felt: Checked }`,
 );
 
 async function onFrame(frame: number) {
@@ -121,8 +124,16 @@ test("a palette's materials animate, or a warning says that they do not", async 
     ["Skin", "00ff00", 1],
   ]);
   expect(hero.findings("channel-lost")).toMatchObject([{ message: expect.stringContaining('"plain"'), line: 10 }]);
+});
 
+test("a material that only a palette shows gets its UV map, and is baked on the faces that it will have", async () => {
   const { json, meshesOf } = await hero.open("channel-lost");
+  const checked = json.materials.find(({ name }: { name: string }) => name === "Checked");
+  expect(checked.pbrMetallicRoughness.baseColorTexture).toBeDefined();
+  // The kit's own UV map has every face in one place.
+  const { uv } = meshesOf("Cap")[0].geometry.attributes;
+  expect(new Set(Array.from({ length: uv.count }, (_, at) => `${uv.getX(at)} ${uv.getY(at)}`)).size).toBe(24);
+
   const gold = json.materials.find(({ name }: { name: string }) => name === "Gold");
   const { texCoord = 0 } = gold.pbrMetallicRoughness.baseColorTexture;
   expect(meshesOf("Body")[0].geometry.attributes).toHaveProperty(texCoord === 0 ? "uv" : `uv${texCoord}`);

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import versions
 from ..character import REST_FRAME
-from ..geometry import words
+from ..geometry import face_slots, words
 from ..live_values import look_of
 from ..model import RestingModel
 from ..progress import with_progress
@@ -167,6 +167,10 @@ class _Baker:
     def _on_meshes(self, model: RestingModel, objects: list[str], pointers: list[str]) -> Canvas:
         material, blank = self._look.material, versions.new_node_material("Blank")
         surfaces = [self._bakery.surface_of(model.applied(name)) for name in objects]
+        # A material that a palette swaps in is baked on the faces of those that it stands in for, too.
+        replaced = [old for old, new in model.character.swaps if new == material]
+        for surface in surfaces if replaced else ():
+            _put_in_one_slot(surface.data, material, replaced)
         for slots in (surface.data.materials for surface in surfaces):
             for index in [index for index, each in enumerate(slots) if each != material]:
                 slots[index] = blank
@@ -185,6 +189,14 @@ class _Baker:
         largest = max((max(node.image.size) for node in _image_nodes_in(patterns)), default=1)
         size = faces.size(min(largest, LARGEST_TILE))
         return Canvas(surfaces, (size, size), uv_map)
+
+
+def _put_in_one_slot(mesh: Any, material: Any, replaced: list[Any]) -> None:
+    """Gives the material to the faces of the replaced ones. Unwrapping selects the faces of only one slot."""
+    is_own = np.array([each == material or each in replaced for each in mesh.materials])
+    first, slots = int(is_own.argmax()), face_slots(mesh)
+    mesh.materials[first] = material
+    mesh.polygons.foreach_set("material_index", np.where(is_own[slots], first, slots).astype(np.int32))
 
 
 def _uv_map_behind(source: Expression) -> str | None:

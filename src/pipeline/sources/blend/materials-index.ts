@@ -43,7 +43,6 @@ export async function indexMaterials(
     findings.push(...[...unreadable].map(unreadableImage));
     const more = [...entry.meta.neededImages, ...unreadable].filter((image) => !neededImages.includes(image));
     if (more.length === 0) {
-      parts.swaps.refuseBaked(entry.meta.looks);
       const baked = await bakeLooks(tools, parts, entry.meta.looks, layouts);
       const looks = baked.map(({ digest: _, ...look }) => look);
       const exported = exportedMaterials(entry);

@@ -3,7 +3,7 @@
  * show it, so the exporter also says which of their layers it reads.
  */
 
-import type { LookFacts, MaterialsRequest } from "../../../blender/jobs.js";
+import type { MaterialsRequest } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { uvSetsOf } from "../../../gltf/palettes.js";
@@ -54,33 +54,24 @@ export class PaletteSwaps {
     };
   }
 
-  /** A material is baked on the faces that have it, and these have none of it. */
-  refuseBaked(looks: readonly LookFacts[]): void {
-    for (const swap of this.all) {
-      const [from, to] = [swap.fromId, swap.toId].map((id) => looks.find(({ material }) => material === id));
-      if (from && to?.bake?.readsMeshes) throw this.#misfit(swap, "it would have to be baked onto the meshes");
-    }
-  }
-
   /** Gives each primitive the material of each palette, and the UV maps that those read. */
   apply({ json, meshes }: ExportedMaterials, layouts: readonly Layout[]) {
     const findings: Diagnostic[] = [];
+    const setsOf = (material = -1): string[] => uvSetsOf(json.materials?.[material]).map((set) => `TEXCOORD_${set}`);
     const swapped = (plan: PlannedPrimitive, swap: Swap, other: PlannedPrimitive): PlannedPrimitive => {
-      const { attributes, tile } = other;
       const { material = -1 } = other.json;
-      if (tile) throw this.#misfit(swap, "it has UDIM tiles");
-      const sets = uvSetsOf(json.materials?.[material]).map((set) => `TEXCOORD_${set}`);
-      if (sets.some((set) => layersOf(plan, set) !== "" && layersOf(plan, set) !== layersOf(other, set)))
-        throw this.#misfit(swap, `"${swap.from}" was baked, and its UV map has the place of the one that this reads`);
+      if (other.tile) throw this.#misfit(swap, "it has UDIM tiles");
+      const differing = setsOf(material).filter((set) => layersOf(plan, set) !== layersOf(other, set));
+      const taken = [plan.json.material, ...Object.values(plan.json.palettes ?? {})].flatMap((each) => setsOf(each));
+      if (differing.some((set) => taken.includes(set)))
+        throw this.#misfit(swap, "baking has given one of them a UV map that takes the place of the other's");
       if (layersOf(plan, "COLOR_0") !== layersOf(other, "COLOR_0")) findings.push(colorsDiffer(swap));
-      const lacking = attributes.filter(
-        ({ name }) => name.startsWith("TEXCOORD_") && !plan.attributes.some((own) => own.name === name),
+      const kept = plan.attributes.filter(({ name }) => !differing.includes(name));
+      const added = other.attributes.filter(
+        ({ name }) => name.startsWith("TEXCOORD_") && !kept.some((own) => own.name === name),
       );
-      return {
-        ...plan,
-        json: { ...plan.json, palettes: { ...plan.json.palettes, [swap.palette]: material } },
-        attributes: [...plan.attributes, ...lacking],
-      };
+      const palettes = { ...plan.json.palettes, [swap.palette]: material };
+      return { ...plan, json: { ...plan.json, palettes }, attributes: [...kept, ...added] };
     };
     const plans = meshes.map((mesh, at): PlannedMesh => {
       const idOf = ({ slots }: PlannedPrimitive) => layouts[at].materials[slots[0]];
@@ -96,7 +87,8 @@ export class PaletteSwaps {
 
   #misfit({ palette, from, to }: Swap, reason: string): Error {
     const message = `The palette "${palette}" cannot show "${to}" in place of "${from}", because ${reason}.`;
-    const fix = "Make both materials of colours and plain images, or make a costume of a copy of the mesh.";
+    const fix =
+      "Give the mesh a UV map in which no faces overlap and that fits one image, or make a costume of a copy of the mesh.";
     return failure("content", "bad-palette", message, fix, this.chooser.settings.placeOf(["palettes", palette, from]));
   }
 }

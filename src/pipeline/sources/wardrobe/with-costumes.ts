@@ -53,7 +53,10 @@ function withReplaced(reader: SourceReader, own: ReadonlyMap<string, string[]>, 
   const replaces = (name: string, mesh: string): boolean => matchesAny(mesh, costumes[name]?.replaces ?? []);
   const replaced = free.filter((mesh) => [...own.keys()].some((name) => replaces(name, mesh)));
   return Object.fromEntries(
-    [...own].map(([name, meshes]) => [name, [...replaced.filter((mesh) => !replaces(name, mesh)), ...meshes].sort(compareText)]),
+    [...own].map(([name, meshes]) => [
+      name,
+      [...replaced.filter((mesh) => !replaces(name, mesh)), ...meshes].sort(compareText),
+    ]),
   );
 }
 
