@@ -28,6 +28,7 @@ await build({
 
 const { characterJsonSchema } = await import("../dist/config/character-json-schema.js");
 const { characterDataSchema, manifestSchema } = await import("../dist/config/output-schemas.js");
+/** @param {import("zod").ZodType} schema */
 const jsonSchema = (schema) => z.toJSONSchema(schema, { io: "input", target: "draft-7" });
 const schemas = {
   character: characterJsonSchema(),
