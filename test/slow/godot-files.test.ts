@@ -1,8 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { PNG } from "pngjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readManifest, run, writeFiles } from "../support/cli.js";
+import { Figure } from "../support/gltf-figure.js";
 import { GODOT, runGodot } from "../support/godot.js";
 import { askGodot, complaintsIn, makeGodotProject } from "../support/godot-project.js";
 
@@ -21,6 +23,8 @@ const SCENE = `
   slide(rig, "Slide")
   save("characters/${ID}.blend")`;
 
+const FORMATS = ["ktx2", "webp"];
+
 const root = temporaryFolder();
 const game = join(root, "game");
 afterAll(() => removeFolder(root));
@@ -28,6 +32,13 @@ afterAll(() => removeFolder(root));
 describe.skipIf(!GODOT)("the Godot add-on, with hashed names and an id that is not plain", () => {
   beforeAll(async () => {
     writeFiles(root, { "pipeline.config.ts": "export default { hashedNames: true };", "game/out/.gdignore": "" });
+    const figure = new Figure();
+    figure.material.getBaseColorTexture()?.setImage(PNG.sync.write(new PNG({ width: 16, height: 16 })));
+    for (const id of FORMATS)
+      writeFiles(join(root, "characters", id), {
+        "model.glb": await figure.glb(),
+        "character.yaml": `export: { textures: ${id} }`,
+      });
     await Promise.all([inBlender(root, SCENE), makeGodotProject(game)]);
     await run(root, ["build", "--out", join(game, "out")]);
     expect(readManifest(join(game, "out")).characters[ID].bundle.path).toMatch(/%\.[\da-f]{16}\.glb$/);
@@ -36,6 +47,11 @@ describe.skipIf(!GODOT)("the Godot add-on, with hashed names and an id that is n
   test("gives textures a mipmap for each halving", async () => {
     const result = await askGodot(game, "textures.gd", { id: ID });
     expect(result).toEqual({ answer: { Body: [16, 4], Sword: [8, 3] }, complaints: [] });
+  });
+
+  test.each(FORMATS)("reads textures in %s, with their mipmaps", async (id) => {
+    const result = await askGodot(game, "textures.gd", { id });
+    expect(result).toEqual({ answer: { Body: [16, 4], Hat: [16, 4] }, complaints: [] });
   });
 
   test("loads the character from an exported pack", async () => {

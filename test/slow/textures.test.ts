@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { read } from "ktx-parse";
 import sharp from "sharp";
@@ -9,8 +9,6 @@ import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js"
 import { CHROMIUM, launchChromium, onScreen, pixelsWhere, seenInChromium } from "../support/browser.js";
 import { readPublished, run, writeFiles } from "../support/cli.js";
 import { Figure, io } from "../support/gltf-figure.js";
-import { GODOT } from "../support/godot.js";
-import { askGodot, makeGodotProject } from "../support/godot-project.js";
 import { startServing } from "../support/serving.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 import { WarmBuilder } from "../support/warm-builder.js";
@@ -181,17 +179,6 @@ test.skipIf(!CHROMIUM)("the preview draws a KTX2 texture, and asks no other serv
   }
 });
 
-test.skipIf(!GODOT)("Godot reads both formats, with mipmaps", async () => {
-  const game = join(root, "game");
-  await makeGodotProject(game);
-  cpSync(join(root, "out"), join(game, "out"), { recursive: true });
-  for (const id of ["ktx2", "webp"])
-    expect(await askGodot(game, "textures.gd", { id })).toEqual({
-      answer: { Body: [100, 6], Hat: [100, 6] },
-      complaints: [],
-    });
-});
-
 test("only a changed image is encoded again, and the result is a clean build's", async () => {
   const project = join(root, "edited");
   const encodedFor = async (made: Figure): Promise<unknown[]> => {
@@ -222,7 +209,7 @@ const BAKED_POST = `
   from nodes import Material, add_card
   rig, body = new_character()
   m = Material(add_card(rig))
-  m.feed("Base Color", m.node("Invert", 1, m.picture()))
+  m.feed("Base Color", m.node("Invert", 1, m.picture(colors=[(0.2, green, 0.8, 1) for green in (0.3, 0.35, 0.4, 0.45)])))
   slide(rig, "Slide")
   save("characters/post.blend")`;
 
