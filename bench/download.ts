@@ -45,6 +45,6 @@ export async function download(folder: string, blender: string): Promise<void> {
 }
 
 function cells(glb: Uint8Array): string[] {
-  const [{ bytes, memoryBytes }] = weighBundle(glb).textures;
+  const [{ bytes, memoryBytes }] = weighBundle({ glb: glb, packs: [] }).textures;
   return [glb.length, gzipSync(glb).length, bytes, memoryBytes].map((size) => `${(size / 1e6).toFixed(2)} MB`);
 }

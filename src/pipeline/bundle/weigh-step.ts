@@ -8,7 +8,7 @@ import type { BundleParts } from "./bundle-parts.js";
 type MadeBundle = Bundle & { parts: BundleParts };
 
 const weighStep = defineStep<{ hashes: string[]; costumes?: Costumes }, Weights, MadeBundle>({
-  kind: "weights",
+  kind: "sizes",
   labels: { hashes: "the bundle", costumes: "the bundle" },
   async make({ costumes }, bundle) {
     const { weighBundle } = await import("../../gltf/weigh/weigh-bundle.js");
