@@ -1,14 +1,17 @@
 /** A pack is a .glb with a skeleton and some clips, which a game loads after a character's bundle. */
 
-import type { Curve } from "../math/curve.js";
 import { AccessorReader, type Decoder } from "./accessor-reader.js";
 import type { JointData } from "./character-data.js";
 import { readGlb } from "./glb.js";
 import { type AnimationJson, type ChannelTarget, type GltfJson, isNodeTarget } from "./gltf-json.js";
 
 /** One channel of a clip, with its target in the character's bundle. */
-export interface TargetedCurve extends Curve {
+export interface TargetedCurve {
   target: ChannelTarget;
+  path: string;
+  stepped: boolean;
+  seconds: Float32Array;
+  values: Float32Array;
 }
 
 export function curvesOf({ channels, samplers }: Omit<AnimationJson, "name">, reader: AccessorReader): TargetedCurve[] {

@@ -3,9 +3,9 @@
 import type { Vector3 } from "../math/affine.js";
 import { after, between, NO_TURN, type Rotation, rotate, swing, undone } from "../math/rotation.js";
 import { smoothStep } from "../math/smooth-step.js";
-import { add, distance, flat, mean, scale, subtract } from "../math/vector.js";
+import { add, flat, mean, scale, subtract } from "../math/vector.js";
 import { type Bone, isWithin, lengthOf } from "./bones.js";
-import { completePose, headOn, humanoidCarriers, inCarryingOrder } from "./carriers.js";
+import { completePose, humanoidCarriers, inCarryingOrder } from "./carriers.js";
 import type { Limb } from "./find-limbs.js";
 import { lineIn } from "./fit.js";
 import { OFF_FLOOR, ON_FLOOR } from "./footwork.js";
@@ -38,9 +38,6 @@ interface LimbPair {
   way: Vector3;
   twists: TwistBone[][];
 }
-
-// In Blender, a bone whose tail is this near to its child's head may be connected to it.
-const CONNECTED_METRES = 1e-4;
 
 export class HumanoidPoser {
   /** The character's size beside the source's, by their legs. */
@@ -175,18 +172,12 @@ export class HumanoidPoser {
   }
 
   #placeRoot(pose: Pose, theirs: Pose, origins: Origins): void {
-    const [{ root, hips }, { upright }] = [this.target.body, this.target.stance];
+    const [{ root }, { upright }] = [this.target.body, this.target.stance];
     if (!root) return;
     const from = this.source.body.root;
     const turn = from && after(theirs.turns[from.index], undone(this.source.stance.world));
     pose.turns[root.index] = turn ? after(turn, upright) : upright;
-    const held = root.children.find(
-      (child) => isWithin(hips, child) && distance(child.head, root.tail) < CONNECTED_METRES,
-    );
-    if (held) {
-      const toHead = rotate(pose.turns[root.index], subtract(root.head, held.head));
-      pose.heads[root.index] = add(headOn(pose, hips, held), toHead);
-    } else if (from) {
+    if (from) {
       const moved = scale(subtract(theirs.heads[from.index], origins.root), this.scale);
       pose.heads[root.index] = add(rotate(upright, root.head), moved);
     }

@@ -70,8 +70,8 @@ describe("inspect", () => {
       "hero,Jab,Jab,own,tail,10,10,8,active,5,6,2,,4,2,4,,",
       "hero,Jab,Jab,own,tail,10,10,8,recovery,7,10,4,,4,2,4,,",
     ]);
-    expect(rows).toContain("hero,AirDodge,,missing,tail,38,,39,active,3,18,16,invulnerable");
-    expect(rows).toContain(`hero,"'=SUM(1,2)|<b>","'=SUM(1,2)|<b>",own,tail,3,3,4,active,1,3,3,`);
+    expect(rows).toContain("hero,AirDodge,,missing,tail,38,,39,active,3,18,16,invulnerable,2,16,20,,");
+    expect(rows).toContain(`hero,"'=SUM(1,2)|<b>","'=SUM(1,2)|<b>",own,tail,3,3,4,active,1,3,3,,0,3,0,,`);
   });
 });
 
