@@ -2,6 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Matrix4, Vector3 } from "three";
 import { expect } from "vitest";
+import type { NodeJson } from "../../src/format/gltf-json.js";
 import { REPO, removeFolder, temporaryFolder } from "./blender.js";
 import { readManifest, readPublished, writeFiles } from "./cli.js";
 import { runGodot } from "./godot.js";
@@ -72,8 +73,8 @@ export async function distanceFromBundle(
   const { glb, data } = readPublished(out, id);
   const three = await loadInThree(glb);
   const jointNames = data.joints.map(({ name }) => name);
-  const meshNames = (three.json.nodes as { name: string; mesh?: number }[]).flatMap(({ name, mesh }) =>
-    mesh === undefined ? [] : [name],
+  const meshNames = (three.json.nodes as NodeJson[]).flatMap(({ name = "", mesh, extras }) =>
+    mesh === undefined || extras?.costumes?.includes("default") === false ? [] : [name],
   );
   expect(model.meshes.map(({ name }) => name).sort()).toEqual(meshNames.map(godotName).sort());
   three.pose();

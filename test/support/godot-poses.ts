@@ -1,10 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Matrix4, type Mesh, type Object3D, type SkinnedMesh, Vector3 } from "three";
+import { readGlb } from "../../src/format/glb.js";
+import type { GltfJson } from "../../src/format/gltf-json.js";
 import { openLibrary } from "../../src/runtime/index.js";
 import { loadCharacter } from "../../src/three/index.js";
 import { NODE_INDEX } from "../../src/three/parts.js";
 import { withoutTextures } from "./against-mixer.js";
+import { readPublished } from "./cli.js";
 
 /** A state and the layers over it, `after` some frames. With `own`, Godot plays it with its stock nodes. */
 export interface Probe {
@@ -38,6 +41,7 @@ export async function distancesFromThree(out: string, id: string, probes: Probe[
   const { character } = model;
   const instance = model.createInstance();
   const { player, object } = instance;
+  const { json } = readGlb<GltfJson>(readPublished(out, id).glb);
   const nodes: Object3D[] = [];
   object.traverse((part) => {
     if (part.userData[NODE_INDEX] >= 0) nodes[part.userData[NODE_INDEX]] = part;
@@ -71,7 +75,9 @@ export async function distancesFromThree(out: string, id: string, probes: Probe[
       const mesh = ([node, ...node.children.filter((child) => !nodes.includes(child))] as Mesh[]).find(
         ({ isMesh }) => isMesh,
       );
-      const { bones = [], boneInverses = [] } = (mesh as SkinnedMesh | undefined)?.skeleton ?? {};
+      const { boneInverses = [] } = (mesh as SkinnedMesh | undefined)?.skeleton ?? {};
+      // The file's own skin, which in Godot keeps the meshes of other costumes shrunk to a point.
+      const bones = json.skins?.[json.nodes[at].skin ?? -1]?.joints.map((joint) => nodes[joint]) ?? [];
       const placements = bones.length > 0 ? [] : [pose.nodes[at], pose.sockets?.[at] ?? pose.nodes[at]];
       return [
         ...placements.map((placement) => gapBetween(placement, node.matrixWorld)),
