@@ -43,7 +43,13 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
         response.writeHead(404).end();
       }
     });
-    const config = { spec: "platform-fighter", profile: "compact", preview: { origins: [game.origin] } };
+    // All of the brawler's colours are in its texture, so the page must transcode it to show any.
+    const config = {
+      spec: "platform-fighter",
+      profile: "compact",
+      export: { textures: "ktx2" },
+      preview: { origins: [game.origin] },
+    };
     writeFiles(root, { "pipeline.config.ts": `export default ${JSON.stringify(config)};`, "index.html": "A game" });
     watch = await startServing(root, ["watch"]);
     browser = await launchChromium();

@@ -6,10 +6,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { readGlb } from "../../src/format/glb.js";
 import type { GltfJson } from "../../src/format/gltf-json.js";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere, seenInChromium } from "../support/browser.js";
+import { CHROMIUM, seenInChromium } from "../support/browser.js";
 import { readPublished, run, writeFiles } from "../support/cli.js";
 import { Figure, io } from "../support/gltf-figure.js";
-import { startServing } from "../support/serving.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 import { WarmBuilder } from "../support/warm-builder.js";
 
@@ -155,27 +154,6 @@ test.skipIf(!CHROMIUM)("three.js draws both formats in their own colours, near a
     expect(isCompressed, id).toBe(id !== "webp");
     expect(furthest(colors, COLORS), id).toBeLessThan(10);
     expect(furthest(normals, NORMALS), id).toBeLessThan(4);
-  }
-});
-
-test.skipIf(!CHROMIUM)("the preview draws a KTX2 texture, and asks no other server", async () => {
-  const project = join(root, "previewed");
-  const glowing = await figure(quarters(Array(4).fill([255, 0, 255]), 64, 64));
-  glowing.material.setEmissiveTexture(glowing.material.getBaseColorTexture()).setEmissiveFactor([1, 1, 1]);
-  glowing.material.setBaseColorFactor([0, 0, 0, 1]).setDoubleSided(true);
-  await write(project, "hero", glowing, "textures: ktx2");
-  await builder.build(project);
-  const [server, browser] = await Promise.all([startServing(project, ["preview"]), launchChromium()]);
-  try {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 600 } });
-    const origins = new Set<string>();
-    page.on("request", (request) => request.url().startsWith("http") && origins.add(new URL(request.url()).origin));
-    await page.goto(`${server.url}#character=hero&state=Wave&frame=31`);
-    await onScreen(page, { drawn: "hero Wave 31" });
-    expect((await pixelsWhere(page, "r > 200 && b > 200 && g < 120")).pixels).toBeGreaterThan(200);
-    expect([...origins]).toEqual([new URL(server.url).origin]);
-  } finally {
-    await Promise.all([browser.close(), server.stop()]);
   }
 });
 
