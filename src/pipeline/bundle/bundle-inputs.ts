@@ -21,7 +21,7 @@ import type { CharacterSource, SampleChannels, SourceClip, SourceModel } from ".
 import type { Samples, Shaping } from "./clip-work.js";
 import type { BoundModel } from "./model-steps.js";
 import { bindModel } from "./model-steps.js";
-import { type TextureOptions, textureOptions } from "./texture-steps.js";
+import { type TextureOptions, textureOptions } from "./texture-options.js";
 
 export interface BundleInputs {
   model: Lazy<BoundModel>;

@@ -4,21 +4,16 @@ import { sha256 } from "../../cache/digest.js";
 import { defineStep } from "../../cache/step.js";
 import { Digested, Lazy } from "../../cache/step-inputs.js";
 import { inOrder } from "../../concurrency/in-order.js";
-import type { ExportSettings } from "../../config/export-settings.js";
 import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
-import { KTX2, WEBP } from "../../format/texture-formats.js";
 import type { Materials } from "../../gltf/add-materials.js";
 import type { Conversion } from "../../textures/convert-image.js";
-import { type EncoderVersions, encodersFor, encoderVersions } from "../../textures/packages.js";
+import { type EncoderVersions, encodersFor } from "../../textures/packages.js";
 import type { ImageFile } from "../../textures/picture.js";
 import type { PlannedImage, TextureRules } from "../../textures/plan-textures.js";
 import { fitted, longestSide } from "../../textures/sizes.js";
 import type { StepTools } from "./clip-steps.js";
-
-export interface TextureOptions extends TextureRules {
-  encoders: EncoderVersions;
-}
+import type { TextureOptions } from "./texture-options.js";
 
 export interface ConvertedMaterials extends Materials {
   /** The source's file for each of the images. */
@@ -26,18 +21,11 @@ export interface ConvertedMaterials extends Materials {
   findings: Diagnostic[];
 }
 
-const FORMATS: Partial<Record<ExportSettings["textures"], TextureRules["format"]>> = { ktx2: KTX2, webp: WEBP };
 // These bound the encoder's memory.
 const MOST_READ_SIDE = 16384;
 const MOST_WRITTEN_SIDE = 8192;
 /** As a share of the range from black to white. */
 const TOLERANCE = 0.05;
-
-/** Undefined if the settings leave the images as the source gives them. */
-export function textureOptions({ textures, maxTextureSize: maxSize }: ExportSettings): TextureOptions | undefined {
-  const format = FORMATS[textures];
-  return format || maxSize ? { format, maxSize, encoders: encoderVersions() } : undefined;
-}
 
 /** The images are converted when the result is loaded. Only those that are not cached are encoded. */
 export async function convertedMaterials(
