@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Mesh, OrthographicCamera, PerspectiveCamera, type Triangle, Vector3 } from "three";
+import { type Mesh, type Object3D, OrthographicCamera, PerspectiveCamera, Triangle, Vector3 } from "three";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { diffOutputs } from "../../src/commands/diff/diff-outputs.js";
 import { type BuildEvent, build } from "../../src/index.js";
@@ -18,12 +18,12 @@ const root = temporaryFolder();
 afterAll(() => removeFolder(root));
 
 const SHARES = [0.5, 0.25];
-const LODS = `lods: [${SHARES}]`;
+const LODS = `export:\n  lods: [${SHARES}]`;
 
 async function built(name: string, settings = LODS, figure = tubeFigure(), options: Parameters<typeof build>[0] = {}) {
   const cwd = join(root, name);
   writeFiles(cwd, {
-    "characters/hero/character.yaml": `export: { ${settings} }`,
+    "characters/hero/character.yaml": settings,
     "characters/hero/hero.glb": await figure.glb(),
   });
   const events: BuildEvent[] = [];
@@ -126,7 +126,7 @@ describe.each(["standard", "compact"] as const)("in the %s profile", (profile) =
 });
 
 test("an exact skin's correctives count in the error, and fitting them again simplifies nothing", async () => {
-  const settings = `${LODS}, skin: exact, weightsPerVertex: 1`;
+  const settings = `${LODS}\n  skin: exact\n  weightsPerVertex: 1`;
   const result = await built("exact", settings);
   expect(result.data.skin?.morphs).toBeGreaterThan(0);
   await expectTrueErrors(result);
@@ -156,13 +156,31 @@ test("two meshes keep the edge that they share, and only a mesh that has changed
     lower.listTargets()[0].getAttribute("POSITION")?.setElement(20, [0, 0, ridge]);
     return figure;
   };
-  const { player } = await built("two", "lods: [0.15]", split(0));
+  const { player } = await built("two", "export: { lods: [0.15] }", split(0));
   player.pose();
   const both = [...(await trianglesAt(player, "Body", 1)), ...(await trianglesAt(player, "Neck", 1))];
   expect(openEdges(both).filter(([{ y }]) => y > 1.01 && y < 1.99)).toEqual([]);
   expect(
-    (await built("two", "lods: [0.15]", split(0.01))).made.filter((step) => step.startsWith("simplified")),
+    (await built("two", "export: { lods: [0.15] }", split(0.01))).made.filter((step) => step.startsWith("simplified")),
   ).toEqual(["simplified mesh: Body"]);
+});
+
+test("a mirrored costume has levels too, which face outward", async () => {
+  const figure = tubeFigure();
+  figure.node("Horn", figure.head).setScale([-1, 1, 1]).setMesh(figure.body.getMesh());
+  const { player, lods } = await built("costume", `${LODS}\ncostumes: { horned: { objects: [Horn] } }`, figure);
+  expect(lods[2].triangles).toBeLessThanOrEqual(2 * TUBE_TRIANGLES * 0.25);
+  for (const mesh of player.meshesOf("Horn")) {
+    const { position, normal } = mesh.geometry.attributes;
+    const level = await cornersAt(player, mesh, 2);
+    expect(level.length).toBeLessThan((await cornersAt(player, mesh, 0)).length / 2);
+    for (const corners of level) {
+      const facing = new Triangle(
+        ...corners.map((vertex) => new Vector3().fromBufferAttribute(position, vertex)),
+      ).getNormal(new Vector3());
+      expect(facing.dot(new Vector3().fromBufferAttribute(normal, corners[0]))).toBeGreaterThan(0);
+    }
+  }
 });
 
 test("a flat-shaded mesh is simplified", async () => {
@@ -190,7 +208,7 @@ test("a flat-shaded mesh is simplified", async () => {
 });
 
 test("a share that cannot be reached is reported, and shares out of order are refused", async () => {
-  const { findings, lods, cwd } = await built("low", "lods: [0.5, 0.001]");
+  const { findings, lods, cwd } = await built("low", "export: { lods: [0.5, 0.001] }");
   expect(findings).toMatchObject([
     { code: "lod-unreached", message: expect.stringMatching(`^Level 2 has ${lods[2].triangles} triangles.*"Body"`) },
   ]);
@@ -202,7 +220,7 @@ test("a share that cannot be reached is reported, and shares out of order are re
 });
 
 test("inspect lists the levels, verify passes, and diff sees them added", async () => {
-  const [without, { cwd, lods }] = [await built("without", ""), await built("with")];
+  const [without, { cwd, lods }] = [await built("without", "{}"), await built("with")];
   expect([without.data.lods, JSON.stringify(without.player.json).includes("lods")]).toEqual([undefined, false]);
   const { stdout } = await clipwright(cwd, ["inspect", "hero"], NO_BLENDER);
   expect(stdout).toMatch(new RegExp(`^2 +${lods[2].triangles} +25% +${lods[2].errorMm.toFixed(1)} mm$`, "m"));
@@ -214,6 +232,17 @@ test("inspect lists the levels, verify passes, and diff sees them added", async 
     },
   ]);
 });
+
+/** What a renderer would draw, between the calls that it makes on each mesh. */
+function trianglesDrawn(object: Object3D): number {
+  let indices = 0;
+  for (const mesh of object.getObjectsByProperty("isMesh", true) as Mesh[]) {
+    Reflect.apply(mesh.onBeforeRender, mesh, []);
+    indices += Math.min(mesh.geometry.drawRange.count, mesh.geometry.index?.count ?? 0);
+    Reflect.apply(mesh.onAfterRender, mesh, []);
+  }
+  return indices / 3;
+}
 
 describe("an instance", () => {
   const withoutTextures = () => ({ name: "without-textures", loadTexture: () => Promise.resolve(null as never) });
@@ -269,11 +298,12 @@ describe("an instance", () => {
     expect(mesh.geometry).toBe(other.geometry);
     instance.lod = 2;
     const levels = [];
-    for (const settings of ["lods: [0.5]", "", LODS]) {
-      await built("reload", settings);
+    for (const settings of ["export: { lods: [0.5] }", "{}", LODS]) {
+      const { lods } = await built("reload", settings);
       await library.refresh();
       instance.update(0);
       levels.push(instance.lod);
+      expect(trianglesDrawn(instance.object)).toBe(lods[instance.lod]?.triangles ?? TUBE_TRIANGLES);
     }
     expect(levels).toEqual([1, 0, 2]);
     expect(() => Object.assign(instance, { lod: 0.5 })).toThrow("whole number");
