@@ -23,9 +23,6 @@ const HYSTERESIS = 0.8;
 /** Where each level starts in the geometry's indices, and then where the last one ends. */
 const startsOf = new WeakMap<BufferGeometry, number[]>();
 
-const point = new Vector3();
-const eye = new Vector3();
-
 /** What the copies of a model need to choose a level. */
 export interface ModelLods {
   /** In metres, for each level. */
@@ -67,7 +64,7 @@ export async function readLods(
   return {
     errors: levels.map(({ errorMm }) => errorMm / 1000),
     anchor: nodes.indexOf(anchor),
-    radius: radius + center.distanceTo(anchor.getWorldPosition(point)),
+    radius: radius + center.distanceTo(anchor.getWorldPosition(new Vector3())),
   };
 }
 
@@ -115,12 +112,23 @@ export class Lods {
     checkFinite("The view's height", viewHeight);
     if (!this.#model || !this.#anchor) return;
     const { errors, radius } = this.#model;
-    this.#anchor.getWorldPosition(point);
-    const scale = object.matrixWorld.getMaxScaleOnAxis();
+    this.#anchor.updateWorldMatrix(true, false);
+    camera.updateWorldMatrix(true, false);
+    // This is written out, because a fraction that one of three.js's methods returns may be put on the heap.
+    const own = object.matrixWorld.elements;
+    const body = this.#anchor.matrixWorld.elements;
+    const eye = camera.matrixWorld.elements;
+    let squaredScale = 0;
+    let squaredDistance = 0;
+    for (let k = 0; k < 3; k++) {
+      squaredScale = Math.max(squaredScale, own[k * 4] ** 2 + own[k * 4 + 1] ** 2 + own[k * 4 + 2] ** 2);
+      squaredDistance += (body[12 + k] - eye[12 + k]) ** 2;
+    }
+    const scale = Math.sqrt(squaredScale);
     const projection = camera.projectionMatrix.elements;
     const isPerspective = projection[11] !== 0;
     // The distance stands in for the depth, so that turning the camera changes no level.
-    const distance = isPerspective ? point.distanceTo(camera.getWorldPosition(eye)) - radius * scale : 1;
+    const distance = isPerspective ? Math.sqrt(squaredDistance) - radius * scale : 1;
     const allowed = (pixels * 2 * distance) / (viewHeight * Math.abs(projection[5]) * scale);
 
     const last = this.#chosen.get(camera) ?? errors.length;
