@@ -12,6 +12,7 @@ import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
 import { type Attributes, BundleColors, imageFilesOf } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
+import { isMadeFrom } from "../gltf/edit-materials.js";
 import { groupBy } from "../math/group-by.js";
 import type { Planned } from "../pipeline/bundle/open-bundle.js";
 import { convertedMaterials } from "../pipeline/bundle/texture-steps.js";
@@ -128,9 +129,14 @@ async function compareColors(
   const skipped = materials
     .map(({ name = "" }) => name)
     .filter((name) => approximated.includes(name) || !colors.canReadImages);
+  // Such a material takes the model's animation, which the costume's own file cannot show.
+  const followsModel = ({ mesh, material }: Point): boolean =>
+    source.meshes.some(({ name, isJoined }) => isJoined && name === mesh) &&
+    rig.properties.some(({ kind, holder }) => kind === "material" && isMadeFrom(materials[material], holder));
   const points = surfaces
     .flatMap((surface, at) => pointsOn(surface, meshes[at].name))
-    .filter(({ material }) => materials[material] && !skipped.includes(materials[material].name ?? ""));
+    .filter(({ material }) => materials[material] && !skipped.includes(materials[material].name ?? ""))
+    .filter((point) => !followsModel(point));
 
   const worst = new Map<number, { difference: number; finding: Diagnostic }>();
   const seen = new Set<string>();

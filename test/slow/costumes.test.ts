@@ -172,6 +172,11 @@ test("a .blend costume in other units gets an exact skin, beside a model of eith
     `
     rig, body = new_character()
     add_action(rig, "Bend", {"arm:rotation_quaternion": {1: (1, 0, 0, 0), 5: (0.6, 0.8, 0, 0)}})
+    glow = bpy.data.materials.new("Glow")
+    glow.use_nodes = True
+    body.data.materials.append(glow)
+    colour = 'nodes["Principled BSDF"].inputs["Base Color"].default_value'
+    add_action(glow.node_tree, "Bend_Glow", {colour: {1: (1, 0, 0, 1), 5: (0, 1, 0, 1)}})
     save("blend/characters/hero/hero.blend")
     os.makedirs("blend/characters/mixed")
     bpy.ops.export_scene.gltf(filepath=os.path.abspath("blend/characters/mixed/mixed.glb"))
@@ -179,6 +184,7 @@ test("a .blend costume in other units gets an exact skin, beside a model of eith
     for bone in ("root", "arm"):
         coat.vertex_groups.new(name=bone).add(range(8), 0.5, "REPLACE")
     coat.parent = rig
+    coat.data.materials.append(glow)
     coat.modifiers.new("Armature", "ARMATURE").object = rig
     coat.modifiers[0].use_deform_preserve_volume = True
     parent_to_bone(add_boxes("Hook", [(0, 0, 0)]), rig, "hand")
@@ -190,13 +196,14 @@ test("a .blend costume in other units gets an exact skin, beside a model of eith
   writeFiles(root, { "characters/hero/character.yaml": yaml, "characters/mixed/character.yaml": yaml });
   const [built, verified] = [await run(root), await run(root, ["verify"])];
   expect(verified.findings()).toEqual([]);
-  for (const id of ["hero", "mixed"]) {
+  // Only the .blend model animates the material, so only there can the coat's follow it.
+  for (const [id, lost] of Object.entries({ hero: [], mixed: ["channel-lost"] })) {
     expect(
       built
         .findings(id)
         .map(({ code }) => code)
         .sort(),
-    ).toEqual(["object-left-out", "skin-fitted"]);
+    ).toEqual([...lost, "object-left-out", "skin-fitted"]);
     const { data } = await openBundle(join(root, "out"), id);
     expect(data.costumes).toEqual({ default: [], coat: ["Coat", "Hook"] });
     expect(data.skin?.morphs).toBeGreaterThan(0);

@@ -55,6 +55,8 @@ export interface ListedMesh {
   /** The collections that it is in. In a format that has none, these are the nodes above it. */
   collections: string[];
   morphs: string[];
+  /** It comes from a costume's own file. */
+  isJoined?: boolean;
 }
 
 export interface BoneMap {

@@ -23,7 +23,10 @@ export function joinCostume(reader: SourceReader, model: CharacterSource, costum
     model: joinedModel(reader, model, costume),
     clips: [...originals.keys()],
     // No clip gives weights for these meshes' morphs, so none is listed for a later costume to follow.
-    meshes: [...model.meshes, ...[...names.values()].map((name) => ({ name, collections: [], morphs: [] }))],
+    meshes: [
+      ...model.meshes,
+      ...[...names.values()].map((name) => ({ name, collections: [], morphs: [], isJoined: true })),
+    ],
     palettes: [...new Set([...model.palettes, ...source.palettes])],
     skinHazards: { ...model.skinHazards, ...renamed(source.skinHazards) },
     reshaping: { ...model.reshaping, ...renamed(source.reshaping) },
