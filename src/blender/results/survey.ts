@@ -73,7 +73,7 @@ export const surveySchema = z.strictObject({
   placeholders: z.array(z.string()),
   armatures: z.array(armatureSchema),
   objects: z.array(objectSchema),
-  materials: z.array(z.object({ id: z.string(), name: z.string() })),
+  materials: z.array(z.strictObject({ id: z.string(), name: z.string() })),
 });
 
 export type NamedFrame = z.infer<typeof namedFrameSchema>;
