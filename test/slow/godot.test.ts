@@ -8,6 +8,7 @@ import { readManifest, readPublished, run, writeFiles } from "../support/cli.js"
 import { GODOT, runGodot } from "../support/godot.js";
 import { distancesFromThree, type GodotPose, type Probe } from "../support/godot-poses.js";
 import { askGodot, complaintsIn, makeGodotProject } from "../support/godot-project.js";
+import { randomCases } from "../support/random-cases.js";
 import { type Case, publishData, runCase, SHARED } from "../support/runtime-cases.js";
 import { expectedTicks, playerSteps, TIMING_CASES, TIMING_DATA, ticksIn } from "../support/timing-cases.js";
 
@@ -180,6 +181,10 @@ describe.skipIf(!GODOT)("the Godot add-on", () => {
     test("in the shared cases", async () => {
       publishData(join(game, "dummy"), SHARED.data);
       await expectAlike("dummy", "dummy", SHARED.cases);
+    });
+
+    test("on 10,000 random inputs", async () => {
+      await expectAlike("out", "brawler", randomCases(readPublished(out, "brawler").data, 10_000, false));
     });
 
     test("in the table of timings", async () => {

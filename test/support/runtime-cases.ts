@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Character, Player } from "../../src/runtime/index.js";
+import { type Character, findHit, Player } from "../../src/runtime/index.js";
 import { REPO } from "./blender.js";
 import { sha256, writeFiles } from "./cli.js";
 
-/** StepCache that every runtime can take. What they answer, and the callbacks between, go in one list. */
+/** Steps that every runtime can take. What they answer, and the callbacks between, go in one list. */
 export interface Case {
   name: string;
   default?: string;
@@ -70,6 +70,27 @@ export function runCase(character: Character, { default: defaultState, do: steps
     reset: (seed) => player.reset(seed),
     land: () => player.land(),
     proceed: () => player.proceed(),
+    canCancel: (into, condition) => player.canCancel(into, condition ?? undefined),
+    snapshot: () => [...player.save()],
+    boxes: () =>
+      [player.hitboxes(), player.hurtboxes()].map((boxes) =>
+        boxes.map((box) => [
+          box.name,
+          box.group ?? null,
+          box.data ?? null,
+          box.radius,
+          ...box.from,
+          ...box.to,
+          ...box.lastFrom,
+          ...box.lastTo,
+        ]),
+      ),
+    findHit: (state, z, facing, lastZ) => {
+      const attacker = { x: 0, y: 0, z: 0, last: { x: 0, y: 0, z: lastZ } };
+      return (
+        findHit(player.hitboxes(), attacker, character.hurtboxesAt(state, 1), { x: 0, y: 0, z, facing })?.name ?? ""
+      );
+    },
   };
   for (const [verb, ...given] of steps) {
     const result = verbs[verb](...(given as never[]));
