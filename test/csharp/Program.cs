@@ -4,6 +4,12 @@ using System.Text.Json.Nodes;
 using Clipwright;
 using Clipwright.Runtime;
 
+if (args.Length == 0)
+{
+    Manual.Example();
+    return;
+}
+
 try
 {
     Character character = Library.Open(args[0]).Load(args[1]);

@@ -36,7 +36,8 @@ afterAll(() => removeFolder(root));
 
 describe("the C# file of the samples and a Rigify human", () => {
   test.skipIf(!HAS_MONO)("runs the example in the docs", async () => {
-    const example = /```csharp\n([\s\S]*?)```/.exec(readFileSync(join(REPO, "docs/csharp.md"), "utf8"))?.[1] ?? "";
+    const example =
+      /```csharp\n(using System;[\s\S]*?)```/.exec(readFileSync(join(REPO, "docs/csharp.md"), "utf8"))?.[1] ?? "";
     writeFiles(root, { "Game.cs": example });
     expect(await runCSharp(root, ["Game.cs", CSHARP])).toEqual(printedBy(example));
   });

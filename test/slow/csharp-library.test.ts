@@ -51,7 +51,10 @@ describe.skipIf(!DOTNET)("the C# library, built for .NET Standard 2.1 beside the
   beforeAll(async () => {
     for (const folder of ["integrations/csharp", "test/csharp", "characters/brawler"])
       cpSync(join(REPO, folder), join(root, folder), { recursive: true });
+    const [, using, example] =
+      /```csharp\n(using Clipwright.*)([^`]*)/.exec(readFileSync(join(REPO, "docs/csharp.md"), "utf8")) ?? [];
     writeFiles(root, {
+      "test/csharp/Manual.cs": `${using} static class Manual { public static void Example() {${example}} }`,
       "pipeline.config.ts": 'export default { spec: "platform-fighter", csharp: "test/csharp/Characters.cs" };',
       // It needs no package, so it asks no server.
       "nuget.config": "<configuration><packageSources><clear /></packageSources></configuration>",
@@ -61,6 +64,11 @@ describe.skipIf(!DOTNET)("the C# library, built for .NET Standard 2.1 beside the
     await execa(DOTNET, ["build", "test/csharp", ...flags], { cwd: root, env });
     publishData(join(root, "shared"), SHARED.data);
     publishData(join(root, "timings"), TIMING_DATA);
+  });
+
+  test("runs the manual's example", async () => {
+    const { stdout } = await execa(DOTNET, ["program/Cases.dll"], { cwd: root, env });
+    expect(stdout.split(/\r?\n/).slice(-2)).toEqual(["active", expect.stringMatching(/^\d+$/)]);
   });
 
   test("gives the answers of the table of timing cases", async () => {
