@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { ClipwrightError } from "../../src/diagnostics/failure.js";
+import { ClipwrightError } from "../../src/diagnostics/failure.js";
 import type { Chooser } from "../../src/pipeline/sources/blend/blend-reader.js";
 import { findClips } from "../../src/pipeline/sources/blend/find-clips.js";
 import type { BlendSource } from "../../src/pipeline/sources/blend/open-sources.js";
@@ -12,13 +12,14 @@ function findingsFor(release: number, version: string) {
     owners: [{ id: "OBJECT:Rig", tracks: [] }],
     objects: [],
   };
-  const model = { file, home: file, inspection } as unknown as BlendSource;
+  const model = { file, home: file, inspection, armature: { id: "Rig" } } as unknown as BlendSource;
   const chooser = { findings: [], settings: { clips: {}, names: { include: [] } } } as unknown as Chooser;
   try {
     findClips(chooser, { model, all: [model] });
     return chooser.findings;
   } catch (thrown) {
-    return (thrown as ClipwrightError).diagnostics;
+    if (!(thrown instanceof ClipwrightError)) throw thrown;
+    return thrown.diagnostics;
   }
 }
 

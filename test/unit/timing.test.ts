@@ -133,7 +133,7 @@ describe.each(TIMING_CASES)("$name", (row) => {
   });
 
   test("in inspect", () => {
-    const inspected = { data: TIMING_DATA, origins: new Map() };
+    const inspected = { data: TIMING_DATA, origins: new Map(), boneMaps: [] };
     const alone = stripVTControlCharacters(stateText(inspected, name));
     expect(alone.split("\n")).toContain(`  ${row.bar}`);
     expect(stripVTControlCharacters(characterText(inspected))).toMatch(new RegExp(`^${name} .* ${row.bar}$`, "m"));
