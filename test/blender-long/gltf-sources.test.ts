@@ -300,7 +300,6 @@ describe("the model", () => {
     expect(result.findings("one-weight", "skin-differs")).not.toEqual([]);
     expect(result.findings("rebound", "skin-differs")[0].message).toContain("bound in another pose");
     expect(result.findings("partial", "extension-left-out").map(({ message }) => message)).toEqual([
-      expect.stringContaining("KHR_materials_variants"),
       expect.stringContaining("/materials/0/alphaCutoff"),
     ]);
   });

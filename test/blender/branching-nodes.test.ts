@@ -6,7 +6,10 @@ const { scene } = sceneProject();
 
 const MATERIAL = `
 slide(rig, "Walk")
-add_texture(body, here + "skin.png")
+image = add_texture(body, here + "skin.png")
+# A texture of one colour would rightly be baked to a plain factor.
+image.pixels[:4] = (1, 0.5, 0, 1)
+image.save()
 tree = body.data.materials[0].node_tree
 shader, texture = tree.nodes["Principled BSDF"], tree.nodes["Image Texture"]
 
