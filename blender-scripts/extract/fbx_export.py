@@ -17,9 +17,10 @@ import bpy
 from io_scene_fbx import encode_bin, export_fbx_bin, fbx_utils
 from mathutils import Matrix
 
-from .fbx_elements import remove_armature_node, replace_normals
+from .fbx_elements import child, children, id_of, remove_armature_node, replace_normals
 from .fbx_numbers import unpack_numbers
 from .fbx_objects import NODE, add_objects
+from .fbx_properties import add_properties, stop_inheriting_visibility
 from .protocol.fbx import Scene
 
 FORWARD_FOR_UP = {"Y": "-Z", "Z": "Y"}
@@ -130,6 +131,20 @@ def _amended_on_write(source: Scene, armature: Any) -> Any:
             if mesh and mesh["normals"]:
                 uuid = fbx_utils.get_fbx_uuid_from_key(fbx_utils.get_blenderID_key(item.data))
                 replace_normals(root, uuid, unpack_numbers(mesh["normals"]))
+        models = _models(root, armature)
+        add_properties(root, source["properties"], models)
+        hidden = {each["node"] for each in source["properties"] if not each["isCustom"]}
+        for index, node in enumerate(source["nodes"]):
+            if node["parent"] in hidden:
+                stop_inheriting_visibility(models[index])
         write(path, root, version)
 
     return patch.object(encode_bin, "write", write_amended)
+
+
+def _models(root: Any, armature: Any) -> dict[int, Any]:
+    """The element of each node, by the node's index."""
+    elements = {id_of(model): model for model in children(child(root, b"Objects"), b"Model")}
+    objects = [fbx_utils.ObjectWrapper(item) for item in bpy.context.scene.objects if NODE in item]
+    wrappers = [*objects, *fbx_utils.ObjectWrapper(armature).bones]
+    return {wrapper.bdata[NODE]: elements[wrapper.fbx_uuid] for wrapper in wrappers}

@@ -14,6 +14,8 @@ SOCKETS = {
     "alpha": "alpha_texture",
     "normal": "normalmap_texture",
     "emission": "emission_color_texture",
+    "metallic": "metallic_texture",
+    "roughness": "roughness_texture",
 }
 
 

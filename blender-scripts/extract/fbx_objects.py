@@ -52,8 +52,9 @@ def _add_bones(armature: Any, nodes: list[Node]) -> dict[int, str]:
         if node["isJoint"]:
             bone = bones[index] = armature.data.edit_bones.new(node["name"])
             bone.tail = (0, 1, 0)
-            bone.parent = bones.get(node["parent"])
             bone[NODE] = index
+    for index, bone in bones.items():
+        bone.parent = bones.get(nodes[index]["parent"])
     names = {index: bone.name for index, bone in bones.items()}
     bpy.ops.object.mode_set(mode="OBJECT")
     return names

@@ -17,8 +17,9 @@ export interface FbxScene {
   fps: number;
   up: "Y" | "Z";
   unitsPerMetre: number;
-  /** Parents come before their children. */
+  /** A parent that is not a joint comes before its children. */
   nodes: FbxNode[];
+  properties: FbxProperty[];
   materials: FbxMaterial[];
   /** `name` is a file's name. */
   images: { name: string; bytes: Packed }[];
@@ -38,6 +39,17 @@ export interface FbxNode {
   /** The world matrix at rest, as four columns of three. */
   bind: number[];
   mesh: FbxMesh | null;
+}
+
+/** A number on a node. The only one that is not custom is `Visibility`. */
+export interface FbxProperty {
+  node: number;
+  name: string;
+  isCustom: boolean;
+  stepped: boolean;
+  rest: number;
+  /** One for each frame. */
+  values: Packed;
 }
 
 export interface FbxMesh {
@@ -64,7 +76,7 @@ export interface FbxMaterial {
   emission: number[];
   metallic: number;
   roughness: number;
-  textures: Partial<Record<"color" | "alpha" | "normal" | "emission", FbxTexture>>;
+  textures: Partial<Record<"color" | "alpha" | "normal" | "emission" | "metallic" | "roughness", FbxTexture>>;
 }
 
 /** The offset, rotation and scale mean what they do in Blender's Mapping node. */

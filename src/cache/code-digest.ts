@@ -7,7 +7,14 @@ import { sha256 } from "./digest.js";
 
 const CODE_DIR = fileURLToPath(new URL("..", import.meta.url));
 const CODE_FILE = /(?<!\.d)\.(js|ts|py)$/;
-const PACKAGES_THAT_WRITE = ["@gltf-transform/core", "@gltf-transform/extensions", "fflate", "meshoptimizer/encoder"];
+const PACKAGES_THAT_WRITE = [
+  "@gltf-transform/core",
+  "@gltf-transform/extensions",
+  "fflate",
+  "jpeg-js",
+  "pngjs",
+  "meshoptimizer/encoder",
+];
 
 let known: string | undefined;
 

@@ -2,8 +2,7 @@ import { InputChanged } from "../blender/blenders.js";
 import { sha256 } from "../cache/digest.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
 import type { CharacterData } from "../format/character-data.js";
-import { lodsLeftOut } from "../output/fbx/lods-left-out.js";
-import { wardrobeLeftOut } from "../output/fbx/wardrobe-left-out.js";
+import { leftOutOfFbx } from "../output/fbx/left-out.js";
 import { surprisingChanges } from "../output/publish/changes.js";
 import type { FbxRelease, Publisher } from "../output/publish/publisher.js";
 import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
@@ -34,7 +33,7 @@ export async function buildCharacter(
   const before = dataChanged ? await publisher.read(entry?.data) : undefined;
   if (before)
     partial.findings.push(...surprisingChanges(JSON.parse(before.toString()) as CharacterData, data, request));
-  if (project.fbx) partial.findings.push(...wardrobeLeftOut(data), ...lodsLeftOut(data));
+  if (project.fbx) partial.findings.push(...(await leftOutOfFbx(compiled, project.fbx, tools.cache)));
   if (fails(judged(partial.findings, request), project.strict)) throw new ClipwrightError("content", []);
 
   const arePublished = (files: FbxRelease): Promise<boolean> => publisher.hasFbx(id, files);

@@ -5,6 +5,7 @@ export interface FbxSettings {
   engine: FbxEngine;
   meshName: string;
   clipName: string;
+  rootMotion: boolean;
 }
 
 const engine = z.enum(FBX_ENGINES);
@@ -24,6 +25,10 @@ export const fbxSchema = z.union([
       .regex(/^(?=.*\{clip\})(?:[\w@-]|\{character\}|\{clip\})+$/, `It needs {clip}, and may hold {character}, ${RULE}`)
       .describe("Each clip's file. Default: AN_{character}_{clip}.")
       .optional(),
+    rootMotion: z
+      .boolean()
+      .describe("Adds a root joint that carries the clips' extracted root motion. Default: false.")
+      .optional(),
   }),
 ]);
 
@@ -33,5 +38,6 @@ export function resolveFbx(configured: z.infer<typeof fbxSchema>): FbxSettings {
     engine: own.engine,
     meshName: own.meshName ?? "SK_{character}",
     clipName: own.clipName ?? "AN_{character}_{clip}",
+    rootMotion: own.rootMotion ?? false,
   };
 }

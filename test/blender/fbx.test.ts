@@ -17,6 +17,9 @@ beforeAll(async () => {
   cpSync(root, elsewhere, { recursive: true });
   const builds = await Promise.all([run(root, ["build", "--jobs", "1"]), run(elsewhere, ["build", "--jobs", "2"])]);
   expect(builds.flatMap((build) => build.findings().filter(({ severity }) => severity !== "note"))).toEqual([]);
+  expect(builds[0].findings().filter(({ code }) => code === "fbx-left-out")).toMatchObject([
+    { message: expect.stringContaining("play Walk in place") },
+  ]);
 });
 afterAll(() => [root, elsewhere].forEach(removeFolder));
 

@@ -62,13 +62,15 @@ export async function importInGodot(out: string, id: string) {
 
 /**
  * Plays each clip's file on the mesh's file, joined by names as in an engine, and measures that against three.js
- * playing the bundle. `plays` gives the bundle's clip for a file that is not to match its namesake.
+ * playing the bundle. `plays` gives the bundle's clip for a file that is not to match its namesake. The meshes
+ * that clips hide are not measured, since the bundle shrinks them.
  */
 export async function distanceFromBundle(
   out: string,
   id: string,
   { mesh: model, clips }: Awaited<ReturnType<typeof importInGodot>>,
   plays: Record<string, string> = {},
+  hidden: string[] = [],
 ) {
   const { glb, data } = readPublished(out, id);
   const three = await loadInThree(glb);
@@ -78,7 +80,7 @@ export async function distanceFromBundle(
   );
   expect(model.meshes.map(({ name }) => name).sort()).toEqual(meshNames.map(godotName).sort());
   three.pose();
-  const pairs = meshNames.map((name) => pairVertices(three, name, model));
+  const pairs = meshNames.filter((name) => !hidden.includes(name)).map((name) => pairVertices(three, name, model));
   const nodes = jointNames.map((name) => three.node(name)?.matrixWorld ?? new Matrix4());
   const worst = { jointsMm: 0, skinMm: Math.max(0, ...pairs.map(({ restMm }) => restMm)), frames: 0 };
 

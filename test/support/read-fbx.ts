@@ -17,6 +17,7 @@ const NUMBERS: Record<string, [bytes: number, read: (from: Buffer, at: number) =
   D: [8, (from, at) => from.readDoubleLE(at)],
 };
 const HEADER_BYTES = 27;
+const CONSTANT_KEYS = 2;
 
 function parse(file: Buffer): FbxElement[] {
   let at = HEADER_BYTES;
@@ -55,8 +56,26 @@ export function readFbx(path: string) {
   const nameOf = (element?: FbxElement) => element && String(element.values[1]).split("\0")[0];
   const links = all("Connections", "C").map(({ values }) => values);
   const models = all("Objects", "Model");
+  const linkedTo = (target: FbxElement | undefined, property?: string) =>
+    all("Objects")[0].children.find(({ values }) =>
+      links.some(([, from, to, name]) => from === values[0] && to === target?.values[0] && name === property),
+    );
   return {
     all,
+    /** The keys of one channel of a node's property. */
+    curve(node: string, property: string, channel = property.startsWith("Lcl") ? "d|X" : `d|${property}`) {
+      const holder = linkedTo(
+        models.find((model) => nameOf(model) === node),
+        property,
+      );
+      const [curve, [layer]] = [linkedTo(holder, channel), all("Objects", "AnimationLayer")];
+      if (!curve || !links.some(([, from, to]) => from === holder?.values[0] && to === layer.values[0]))
+        return undefined;
+      const [times, values, flags] = ["KeyTime", "KeyValueFloat", "KeyAttrFlags"].map(
+        (name) => curve.children.find(({ id }) => id === name)?.values[0] as number[],
+      );
+      return { times, values, stepped: flags.every((flag) => flag === CONSTANT_KEYS) };
+    },
     settings: propertiesOf(all("GlobalSettings")[0]),
     names: (id: string) => all("Objects", id).map(nameOf),
     nodes: models.map((model) => {
@@ -66,6 +85,7 @@ export function readFbx(path: string) {
         kind: model.values[2],
         parent: nameOf(models.find(({ values }) => parents.includes(values[0]))),
         scale: propertiesOf(model)["Lcl Scaling"] ?? [1, 1, 1],
+        properties: propertiesOf(model),
       };
     }),
   };

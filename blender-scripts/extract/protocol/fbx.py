@@ -17,7 +17,7 @@ class Material(TypedDict):
     emission: list[float]
     metallic: float
     roughness: float
-    textures: dict[Literal["color", "alpha", "normal", "emission"], Texture]
+    textures: dict[Literal["color", "alpha", "normal", "emission", "metallic", "roughness"], Texture]
 
 
 class Image(TypedDict):
@@ -56,12 +56,22 @@ class Node(TypedDict):
     mesh: Mesh | None
 
 
+class Property(TypedDict):
+    node: int
+    name: str
+    isCustom: bool
+    stepped: bool
+    rest: float
+    values: str
+
+
 class Scene(TypedDict):
     name: str
     fps: float
     up: Literal["Y", "Z"]
     unitsPerMetre: float
     nodes: list[Node]
+    properties: list[Property]
     materials: list[Material]
     images: list[Image]
     frameCount: int

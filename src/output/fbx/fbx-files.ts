@@ -11,7 +11,7 @@ import type { FbxEngine } from "../../format/manifest.js";
 import { isWorn } from "../../format/wardrobe.js";
 import type { Profile } from "../../gltf/packers.js";
 import { packerFor } from "../../gltf/packers.js";
-import type { AnalysedClip } from "../../pipeline/bundle/bundle-base.js";
+import { type AnalysedClip, restingRig } from "../../pipeline/bundle/bundle-base.js";
 import type { BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
 import type { BundleParts } from "../../pipeline/bundle/bundle-parts.js";
 import type { PackedModel } from "../../pipeline/bundle/model-steps.js";
@@ -19,8 +19,10 @@ import type { Planned } from "../../pipeline/bundle/open-bundle.js";
 import type { SourceTools } from "../../pipeline/sources/common/source-request.js";
 import type { FbxRelease, Made, NamedFile } from "../publish/publisher.js";
 import { ENGINE_SPACES } from "./engine-space.js";
+import { carriedProperties } from "./fbx-properties.js";
 import { clipScene, type FbxCharacter, modelScene } from "./fbx-scene.js";
 import { fbxNames } from "./file-names.js";
+import type { Travel } from "./motion-root.js";
 
 // Enough files to keep every Blender busy, and few enough that their scenes fit in memory.
 const FILES_AT_ONCE = 64;
@@ -36,7 +38,7 @@ interface FileInputs {
   blender: Digested<Installation>;
 }
 
-const FILE_LABELS = { character: "the skeleton, the engine or the rate", blender: "Blender" };
+const FILE_LABELS = { character: "the skeleton, a value at rest, the settings or the rate", blender: "Blender" };
 
 const meshStep = defineStep<FileInputs & { id: string; model: PackedModel }, null, FbxTools>({
   kind: "FBX mesh",
@@ -51,15 +53,15 @@ const meshStep = defineStep<FileInputs & { id: string; model: PackedModel }, nul
 });
 
 const clipStep = defineStep<
-  FileInputs & { clip: string; tracks: Digested<EncodedClip>; profile: Profile },
+  FileInputs & { clip: string; tracks: Digested<EncodedClip>; travel: Travel[]; profile: Profile },
   null,
   FbxTools
 >({
   kind: "FBX clip",
   bulky: true,
-  labels: { ...FILE_LABELS, clip: "its keys", tracks: "its keys", profile: "its keys" },
-  async make({ character, blender, clip, tracks, profile }, { blenders, signal, file }, key) {
-    const scene = clipScene(character.value, clip, tracks.value, await packerFor(profile));
+  labels: { ...FILE_LABELS, clip: "its keys", tracks: "its keys", travel: "its keys", profile: "its keys" },
+  async make({ character, blender, clip, tracks, travel, profile }, { blenders, signal, file }, key) {
+    const scene = clipScene(character.value, clip, tracks.value, travel, await packerFor(profile));
     return placed({ file, clip }, blenders.writeFbx(blender.value, scene, { key, signal }));
   },
 });
@@ -67,13 +69,14 @@ const clipStep = defineStep<
 interface ListInputs {
   bundle: BundleInputs;
   engine: FbxEngine;
+  rootMotion: boolean;
   blender: Digested<Installation>;
 }
 
 /** The cache keeps only each file's hash and size. The files themselves are passed to `keep`. */
 const listStep = defineStep<ListInputs, Made[], FbxTools & { parts: BundleParts; keep(files: Made[]): void }>({
   kind: "list of FBX files",
-  labels: { bundle: "the bundle", engine: "the engine", blender: "Blender" },
+  labels: { bundle: "the bundle", engine: "the engine", rootMotion: "a setting", blender: "Blender" },
   async make(inputs, tools) {
     const files = await makeFiles(inputs, tools);
     tools.keep(files);
@@ -88,7 +91,7 @@ export async function fbxFiles(
   tools: Omit<FbxTools, "file">,
   arePublished: (release: FbxRelease) => Promise<boolean>,
 ): Promise<FbxRelease> {
-  const { engine } = settings;
+  const { engine, rootMotion } = settings;
   const clips = parts.inputs.clips.map(({ name }) => name);
   const names = fbxNames(settings, parts.inputs.options.id, clips);
   const release = ([mesh, ...others]: Made[]): FbxRelease => ({
@@ -102,7 +105,7 @@ export async function fbxFiles(
     made = files;
   };
   const blender = source.blender ?? (await tools.blenders.choose(ANY_RELEASE, []));
-  const inputs = { bundle: parts.inputs, engine, blender: new Digested(blender, blender.identity) };
+  const inputs = { bundle: parts.inputs, engine, rootMotion, blender: new Digested(blender, blender.identity) };
   const allTools = { ...tools, file: source.files[0].name, parts, keep };
   const { meta: listed } = await tools.cache.run(listStep(undefined, inputs, allTools));
   if (!made && (await arePublished(release(listed)))) return release(listed);
@@ -111,7 +114,7 @@ export async function fbxFiles(
 
 /** Makes the mesh's file, and then a file for each clip. */
 async function makeFiles(
-  { bundle, engine, blender }: ListInputs,
+  { bundle, engine, rootMotion, blender }: ListInputs,
   tools: FbxTools & { parts: BundleParts },
 ): Promise<Made[]> {
   const { id, fps, profile, textures } = bundle.options;
@@ -120,13 +123,19 @@ async function makeFiles(
   const model = await tools.parts.packedModel(base, "standard", {
     textures: textures && { ...textures, format: undefined },
   });
-  const { nodes, morphs } = base.rig.value;
+  const { nodes, morphs, properties } = restingRig(base).value;
+  const meshes = base.binding.meshes
+    .map(({ name }, index) => ({ name, node: model.value.meshes[index].node }))
+    .filter(({ name }) => isWorn(name, bundle.options.costumes));
   const character = new Digested<FbxCharacter>({
     rig: { nodes: nodes.map(({ kind }) => ({ kind })), morphs: morphs.map(({ reach: _, ...morph }) => morph) },
     skeleton: base.skeleton.value,
-    meshes: base.binding.meshes
-      .map(({ name }, index) => ({ name, node: model.value.meshes[index].node }))
-      .filter(({ name }) => isWorn(name, bundle.options.costumes)),
+    meshes,
+    properties: carriedProperties(
+      properties,
+      meshes.map(({ name }) => name),
+    ),
+    hasMotionRoot: rootMotion,
     fps,
     space: ENGINE_SPACES[engine],
   });
@@ -136,7 +145,14 @@ async function makeFiles(
     clip
       ? clipStep(
           clip.name,
-          { character, blender, clip: clip.name, tracks: await tools.parts.wholeTracks(base, clip), profile },
+          {
+            character,
+            blender,
+            clip: clip.name,
+            tracks: await tools.parts.wholeTracks(base, clip),
+            travel: (rootMotion && clip.analysis.baked.rootMotion?.keys) || [],
+            profile,
+          },
           tools,
         )
       : meshStep(undefined, { character, blender, id, model }, tools);

@@ -4,7 +4,7 @@ import { type FbxMesh, type FbxNode, type FbxScene, packed } from "../../blender
 import type { RigNode } from "../../clip/rig.js";
 import { morphGroups, type Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
-import type { EncodedClip, Packer } from "../../clip/track.js";
+import type { EncodedClip, Packer, Track } from "../../clip/track.js";
 import { TRACK_KINDS } from "../../clip/track-kinds.js";
 import { affine, POSITION, product, type Vector3 } from "../../math/affine.js";
 import { sampleCurve } from "../../math/curve.js";
@@ -12,6 +12,8 @@ import { eulerAngles } from "../../math/euler.js";
 import { compose, SCALE, TRS } from "../../math/trs.js";
 import { freeName } from "../../passes/make-skeleton.js";
 import type { EngineSpace } from "./engine-space.js";
+import { type CarriedProperty, nodeProperties, type PlayedProperty, playProperty } from "./fbx-properties.js";
+import { motionRoot, motionRootTransform, NO_TRAVEL, type Travel } from "./motion-root.js";
 
 /** What all of a character's FBX files have in common. */
 export interface FbxCharacter {
@@ -20,6 +22,8 @@ export interface FbxCharacter {
   skeleton: Skeleton;
   /** `node` is the mesh's node in the bundle: a joint's index, or an index past the joints if the mesh is skinned. */
   meshes: { name: string; node: number }[];
+  properties: CarriedProperty[];
+  hasMotionRoot: boolean;
   fps: number;
   space: EngineSpace;
 }
@@ -31,6 +35,7 @@ export type Model = Pick<FbxScene, "materials" | "images"> & { meshes: (FbxMesh 
 interface Pose {
   locals: Float64Array;
   weights: Float64Array;
+  travel: Travel;
 }
 
 const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
@@ -38,11 +43,27 @@ const UNMOVED = [0, 0, 0, 0, 0, 0, 1, 1, 1];
 const SCALE_NOISE = 5e-5;
 
 export function modelScene(character: FbxCharacter, name: string, model: Model): FbxScene {
-  return sceneOf(character, name, model, []);
+  const properties = character.properties.map((property) => ({ ...property, values: [] }));
+  return sceneOf(character, name, model, [], properties);
 }
 
-export function clipScene(character: FbxCharacter, name: string, clip: EncodedClip, packer: Packer): FbxScene {
-  return sceneOf(character, name, standIns(character), play(character, clip, packer));
+/** `travel` has the keys of the clip's root motion, if the file is to carry any. */
+export function clipScene(
+  character: FbxCharacter,
+  name: string,
+  { tracks, durationSeconds }: EncodedClip,
+  travel: readonly Travel[],
+  packer: Packer,
+): FbxScene {
+  // An FBX take needs a length, so a clip with one pose gets that pose twice.
+  const last = Math.max(1, Math.round(durationSeconds * character.fps));
+  const times = Array.from({ length: last + 1 }, (_, frame) => Math.fround(frame / character.fps));
+  const poses = play(character, tracks, packer, times).map((pose, frame) => ({
+    ...pose,
+    travel: travel[frame] ?? NO_TRAVEL,
+  }));
+  const properties = character.properties.map((property) => playProperty(property, tracks, packer, times));
+  return sceneOf(character, name, standIns(character), poses, properties);
 }
 
 function sceneOf(
@@ -50,6 +71,7 @@ function sceneOf(
   name: string,
   { meshes, materials, images }: Model,
   frames: Pose[],
+  properties: PlayedProperty[],
 ): FbxScene {
   const { rig, skeleton, fps, space } = character;
   const nodes = jointNodes(character);
@@ -62,11 +84,14 @@ function sceneOf(
     owners[Math.min(node, nodes.length - 1)] = name;
   }
   const morphs = owners.flatMap((owner) => [...rig.morphs.keys()].filter((at) => rig.morphs[at].object === owner));
+  const addedRoot = character.hasMotionRoot ? nodes.push(motionRoot(skeleton.joints)) - 1 : -1;
+  nodes[0].parent = addedRoot;
 
   const rest = restPose(character);
   const angles = skeleton.joints.map((): Vector3 => [0, 0, 0]);
-  const transformsOf = ({ locals }: Pose): number[] =>
+  const transformsOf = ({ locals, travel }: Pose): number[] =>
     nodes.flatMap((_, node) => {
+      if (node === addedRoot) return motionRootTransform(travel, space);
       if (node >= skeleton.joints.length) return UNMOVED;
       const trs = withoutNoise(locals.subarray(node * TRS, (node + 1) * TRS));
       const scale = [...trs.subarray(SCALE)];
@@ -82,6 +107,7 @@ function sceneOf(
     up: space.up,
     unitsPerMetre: space.unitsPerMetre,
     nodes: withDistinctNames(nodes),
+    properties: nodeProperties(properties, Math.max(0, addedRoot), (mesh) => owners.indexOf(mesh)),
     materials,
     images,
     frameCount: frames.length,
@@ -127,13 +153,12 @@ function restPose({ rig, skeleton }: FbxCharacter): Pose {
   return {
     locals: Float64Array.from(skeleton.joints.flatMap(({ rest }) => rest)),
     weights: Float64Array.from(rig.morphs, ({ rest }) => rest),
+    travel: NO_TRAVEL,
   };
 }
 
-/** Samples a pose for every frame. An FBX take needs a length, so a clip with one pose gets that pose twice. */
-function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip, packer: Packer): Pose[] {
-  const last = Math.max(1, Math.round(durationSeconds * character.fps));
-  const poses = Array.from({ length: last + 1 }, () => restPose(character));
+function play(character: FbxCharacter, tracks: readonly Track[], packer: Packer, times: readonly number[]): Pose[] {
+  const poses = times.map(() => restPose(character));
   const groups = morphGroups(character.rig.morphs);
   for (const { target, path, stepped, seconds, storage, bytes } of tracks) {
     const curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
@@ -141,23 +166,24 @@ function play(character: FbxCharacter, { tracks, durationSeconds }: EncodedClip,
     if (!place) continue;
     let key = 0;
     for (const [frame, pose] of poses.entries())
-      key = sampleCurve(pose[place.table], place.at, curve, Math.fround(frame / character.fps), key);
+      key = sampleCurve(pose[place.table], place.at, curve, times[frame], key);
   }
   return poses;
 }
 
 /**
- * Puts a triangle in place of each mesh, since FBX keeps morph curves on meshes.
- * A skinned mesh with no morphs is kept only if it is the first skinned mesh. That mesh supplies the bind pose, and a
+ * Puts a triangle in place of each mesh, since FBX keeps the curves of morphs and of visibility on meshes.
+ * A skinned mesh with neither is kept only if it is the first skinned mesh. That mesh supplies the bind pose, and a
  * second top node, without which Unity would give the joints different paths.
  */
-function standIns({ rig, skeleton, meshes, space }: FbxCharacter): Model {
+function standIns({ rig, skeleton, meshes, properties, space }: FbxCharacter): Model {
   const corners = Float32Array.of(0, 0, 0, 0.01, 0, 0, 0, 0.01, 0).map((metres) => metres * space.unitsPerMetre);
   const moved = packed(corners.map((value) => value * 2));
   const firstSkinned = Math.min(...meshes.map(({ node }) => node).filter((node) => node >= skeleton.joints.length));
   const standIn = ({ name, node }: FbxCharacter["meshes"][number]): FbxMesh | null => {
     const morphs = rig.morphs.filter(({ object }) => object === name);
-    if (node > firstSkinned && morphs.length === 0) return null;
+    const canHide = properties.some(({ kind, holder }) => kind === "visibility" && holder === name);
+    if (node > firstSkinned && morphs.length === 0 && !canHide) return null;
     return {
       positions: packed(corners),
       triangles: packed(Int32Array.of(0, 1, 2)),
