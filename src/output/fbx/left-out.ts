@@ -12,7 +12,6 @@ import { imagesOf, isPngOrJpeg, textureSlotsIn } from "../../format/texture-form
 import type { Materials, MaterialsJson } from "../../gltf/add-materials.js";
 import type { Compiled } from "../../pipeline/compile.js";
 
-const CODE = "fbx-left-out";
 const PACKED_SLOT = "metallicRoughnessTexture";
 const CARRIED_SLOTS = ["baseColorTexture", "normalTexture", "emissiveTexture", PACKED_SLOT];
 // Blender's exporter adds these to ordinary materials, and they change the look little.
@@ -50,16 +49,14 @@ function travelLeftOut({ clips }: CharacterData): Diagnostic[] {
   const names = Object.keys(clips).filter((name) => clips[name].rootMotion?.keys.flat().some(Boolean));
   if (names.length === 0) return [];
   const message = `The FBX files play ${list(names)} in place. The root motion is only in the data file.`;
-  return [note(CODE, message, "For the engine's own root motion, set fbx.rootMotion. That adds a root joint.")];
+  return [leftOut(message, "For the engine's own root motion, set fbx.rootMotion. That adds a root joint.")];
 }
 
 function materialKeysLeftOut({ properties }: Rig): Diagnostic[] {
   const names = new Set(properties.filter(({ kind }) => kind === "material").map(({ holder }) => holder));
   if (names.size === 0) return [];
   const message = `The FBX files leave out the animation of these materials: ${list(quoted(names))}.`;
-  return [
-    note(CODE, message, "Key a custom property, list it in export.curves, and let it drive the engine's material."),
-  ];
+  return [leftOut(message, "Key a custom property, list it in export.curves, and let it drive the engine's material.")];
 }
 
 /** A step of its own, so that a save of a key loads no image. */
@@ -82,8 +79,12 @@ function inputsLeftOut({ materials = [], textures = [], images = [] }: Materials
     const isUnsplit = slots.some(([slot, { index }]) => slot === PACKED_SLOT && !canSplit(index));
     const lacks = (what: string): string => `In the FBX files, the material "${material.name ?? ""}" lacks ${what}.`;
     return [
-      ...(lost.length > 0 ? [note(CODE, lacks(list(lost)), "Set that up in the engine, or load the .glb.")] : []),
-      ...(isUnsplit ? [note(CODE, lacks("its metallic and roughness texture"), "Save the image as PNG or JPEG.")] : []),
+      ...(lost.length > 0 ? [leftOut(lacks(list(lost)), "Set that up in the engine, or load the .glb.")] : []),
+      ...(isUnsplit ? [leftOut(lacks("its metallic and roughness texture"), "Save the image as PNG or JPEG.")] : []),
     ];
   });
+}
+
+function leftOut(message: string, fix: string): Diagnostic {
+  return note("fbx-left-out", message, fix);
 }
