@@ -59,10 +59,12 @@ withServingFlags(withProjectFlags(program.command("preview")))
   .action(async (flags: PreviewFlags) => (await import("./preview.js")).preview(flags));
 
 withBlenderFlag(program.command("addon"))
-  .description("install Clipwright's panel in Blender, or remove it")
+  .description("install Clipwright's panel in Blender or its add-on in a Godot project, or remove it")
+  .addOption(new Option("--godot <folder>", "the Godot project, in place of Blender").conflicts("blender"))
   .addArgument(new Argument("[action]", "what to do").choices(["install", "remove"]).default("install"))
-  .action(async (action: "install" | "remove", flags: Flags) => {
-    process.exitCode = await (await import("./addon.js")).addon(action, flags);
+  .action(async (action: "install" | "remove", { godot, ...flags }: Flags & { godot?: string }) => {
+    if (godot !== undefined) await (await import("./godot-addon.js")).godotAddon(action, godot);
+    else process.exitCode = await (await import("./addon.js")).addon(action, flags);
   });
 
 withBuildFlags(program.command("check"))

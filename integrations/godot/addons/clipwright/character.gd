@@ -7,8 +7,10 @@ extends RefCounted
 signal swapped
 
 const Bundle = preload("loading/bundle.gd")
-const Channel = preload("loading/channel.gd")
+const ClipReader = preload("loading/clip_reader.gd")
+const Glb = preload("loading/glb.gd")
 const Names = preload("loading/names.gd")
+const Source = preload("loading/source.gd")
 const State = preload("playing/state.gd")
 
 const _DIRECTIONS: Dictionary = {"up": true, "down": true, "side": true}
@@ -25,6 +27,10 @@ var stale: bool:
 var _revision: int = 0
 var _entry: Dictionary
 var _bundle: Bundle
+## Null for an imported character, which has all of its packs.
+var _source: Source
+## The packs that have been asked for since the last rebuild, and whether each was loaded.
+var _packs: Dictionary[String, bool] = {}
 var _states: Dictionary[String, State] = {}
 
 
@@ -47,6 +53,20 @@ func is_actionable(state: String, frame: int, otherwise: bool = false) -> bool:
 	return _check_state(state) and _states[state].is_actionable_on(frame, 0, otherwise)
 
 
+## Whether the state can be cancelled into another on that frame. [param condition] is what holds, such as "hit".
+func can_cancel(state: String, frame: int, into: String, condition: String = "") -> bool:
+	return _check_state(state) and _check_state(into) and _states[state].cancels_on(frame, into, condition)
+
+
+## The boxes on that state frame, in the character's space. A state that has an aerial clip gives those on the ground.
+func hitboxes_at(state: String, frame: int) -> Array[ClipwrightBox]:
+	return _boxes_at("hitboxes", state, frame)
+
+
+func hurtboxes_at(state: String, frame: int) -> Array[ClipwrightBox]:
+	return _boxes_at("hurtboxes", state, frame)
+
+
 ## The state that the spec gives for a hit. [param direction] is side, up or down.
 func reaction_to(hitstun: int, direction: String = "side", grounded: bool = false) -> String:
 	if not Names.check("A hit", "direction", direction, _DIRECTIONS):
@@ -67,27 +87,46 @@ func create_scene() -> Node3D:
 	if not _check_bundle():
 		return null
 	var scene: Node3D = _bundle.scene.instantiate()
-	var animation_player: AnimationPlayer = AnimationPlayer.new()
-	animation_player.name = "AnimationPlayer"
-	animation_player.add_animation_library("", _bundle.animations)
-	scene.add_child(animation_player)
+	scene.add_child(_bundle.create_animation_player())
 	return scene
 
 
 ## A mask's weight for the path of each track, to set an AnimationNode's filters by.
 func mask_weights(mask: String) -> Dictionary[NodePath, float]:
-	var weights: Dictionary[NodePath, float] = {}
 	if _check_bundle() and Names.check(id, "mask", mask, data.get("masks", {})):
-		var by_node: Dictionary[int, float] = {}
-		for joint: int in data.joints.size():
-			by_node[int(data.joints[joint].node)] = data.masks[mask][joint]
-		for channel: Channel in _bundle.channels:
-			# An object takes its bone's weight, and a skinned mesh's morphs take 1.
-			var node: int = channel.node
-			while node >= 0 and not by_node.has(node):
-				node = _bundle.parents.get(node, -1)
-			weights[channel.path] = by_node.get(node, 1.0)
-	return weights
+		return _bundle.mask_weights(mask)
+	return {}
+
+
+## Loads a pack's clips now, so that the game does not pause when it first plays one. False if that fails.
+func load_pack(pack: String) -> bool:
+	if not _check_bundle() or not Names.check(id, "pack", pack, data.get("packs", {})):
+		return false
+	if _source and not _packs.get(pack, false):
+		var bytes: PackedByteArray = _source.read_checked(_entry.packs[pack])
+		_packs[pack] = not bytes.is_empty()
+		if bytes:
+			ClipReader.new(_bundle).add_pack(Glb.new(bytes))
+		else:
+			push_error("Clipwright: " + _source.error)
+	return _packs.get(pack, true)
+
+
+## The name of a clip's animation, or that of the rest pose if it has none. A pack that fails is not tried again.
+func _animation_of(clip: String) -> StringName:
+	if not _bundle.animation_names.has(clip):
+		var pack: String = data.clips.get(clip, {}).get("pack", "")
+		if pack and not _packs.has(pack):
+			load_pack(pack)
+	return _bundle.animation_names.get(clip, Bundle.REST)
+
+
+func _boxes_at(role: String, state: String, frame: int) -> Array[ClipwrightBox]:
+	if frame < 1:
+		push_error("Clipwright: a frame counts from 1, not %d." % frame)
+	elif _check_state(state):
+		return _states[state].boxes(false).at(role, frame)
+	return []
 
 
 ## Whether there is such a state or clip. If not, that is reported as an error.
@@ -98,6 +137,7 @@ func _check_state(state: String) -> bool:
 func _swap(new_data: Dictionary, new_bundle: Bundle) -> void:
 	data = new_data
 	_bundle = new_bundle
+	_packs.clear()
 	_revision += 1
 	# A state that a rebuild has lost stays as a missing one, so that whoever is playing it can go on.
 	for name: String in _states:
@@ -108,6 +148,9 @@ func _swap(new_data: Dictionary, new_bundle: Bundle) -> void:
 		if not data.states.has(name):
 			var play: String = "loop" if data.clips[name].has("loopStart") else "free"
 			_states[name] = State.new({"clip": name, "play": play}, data.clips, true)
+	for name: String in data.get("boxes", {}):
+		var entry: Variant = data.boxes[name]
+		_states[name].box_data = data.boxes[entry] if entry is String else entry
 	swapped.emit()
 
 

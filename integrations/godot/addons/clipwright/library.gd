@@ -3,13 +3,11 @@ class_name ClipwrightLibrary
 extends RefCounted
 ## The characters of one manifest. Each is loaded once, and shared.
 
-const Bundle = preload("loading/bundle.gd")
-const Names = preload("loading/names.gd")
+const BundleReader = preload("loading/bundle_reader.gd")
+const Glb = preload("loading/glb.gd")
 const Source = preload("loading/source.gd")
 
 const DEFAULT_MANIFEST: String = "res://out/manifest.json"
-## A build replaces a character's files one by one, and its manifest last.
-const _RETRY_PAUSES_MS: Array[int] = [25, 100, 400]
 const _POLL_MS: int = 200
 
 static var _opened: Dictionary[String, WeakRef] = {}
@@ -88,31 +86,20 @@ func _load(id: String, with_bundle: bool) -> ClipwrightCharacter:
 
 
 ## Brings a character up to the manifest, or leaves it as it was.
-func _update(character: ClipwrightCharacter, with_bundle: bool, tries: int = 0) -> bool:
-	if not _source.characters.has(character.id):
-		return _fail(Names.unknown(_source.manifest_path, "character", character.id, _source.characters.keys()))
-	var entry: Dictionary = _source.characters[character.id]
-	if with_bundle and entry.has("packs"):
-		return _fail("%s has packs, which this add-on cannot load. Build it without them." % character.id)
-	var needs_glb: bool = with_bundle and (not character._bundle or entry.bundle != character._entry.bundle)
-	if needs_glb or entry.data != character._entry.get("data", {}):
-		var text: PackedByteArray = _source.read_checked(entry.data)
-		var glb: PackedByteArray = _source.read_checked(entry.bundle) if with_bundle else PackedByteArray()
-		if text.is_empty() or (with_bundle and glb.is_empty()):
-			if tries == _RETRY_PAUSES_MS.size():
-				return _fail(_source.error)
-			OS.delay_msec(_RETRY_PAUSES_MS[tries])
-			return _read_manifest() and _update(character, with_bundle, tries + 1)
-		var data: Dictionary = _source.parse_versioned(text, _source.path_of(entry.data))
-		if data.is_empty():
-			return _fail(_source.error)
-		var bundle: Bundle = Bundle.new(glb, data) if with_bundle else null
-		if bundle and bundle.error:
-			return _fail("%s %s" % [_source.path_of(entry.bundle), bundle.error])
+func _update(character: ClipwrightCharacter, with_bundle: bool) -> bool:
+	var entry: Dictionary = _source.characters.get(character.id, {})
+	var has_data: bool = entry and entry.data == character._entry.get("data", {})
+	if has_data and (not with_bundle or (character._bundle and entry.bundle == character._entry.bundle)):
 		_take_entry(character, entry)
-		character._swap(data, bundle)
-	else:
-		_take_entry(character, entry)
+		return true
+	var files: Dictionary = _source.read_character(character.id, with_bundle)
+	if files.is_empty():
+		return _fail(_source.error)
+	var reader: BundleReader = BundleReader.new(Glb.new(files.glb), files.data) if with_bundle else null
+	if reader and reader.error:
+		return _fail("%s %s" % [_source.path_of(files.entry.bundle), reader.error])
+	_take_entry(character, files.entry)
+	character._swap(files.data, reader.take_bundle() if reader else null)
 	return true
 
 
@@ -120,6 +107,7 @@ func _take_entry(character: ClipwrightCharacter, entry: Dictionary) -> void:
 	if entry.get("stale", false) and not character.stale:
 		push_warning("Clipwright: the last build of %s failed, so this is an earlier one." % character.id)
 	character._entry = entry
+	character._source = _source
 
 
 func _read_manifest() -> bool:

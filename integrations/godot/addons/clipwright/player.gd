@@ -89,6 +89,21 @@ func has_flag(flag: String) -> bool:
 	return _state != null and _state.has_flag(_open_window, flag)
 
 
+## Whether a cancel into that state is open now. [param condition] is what holds, such as "hit".
+func can_cancel(into: String, condition: String = "") -> bool:
+	var is_running: bool = _state != null and _now.hitpause == 0 and not _now.finished
+	return character._check_state(into) and is_running and _state.cancels_on(_now.frame, into, condition)
+
+
+## The hitboxes of this frame, in the character's space.
+func hitboxes() -> Array[ClipwrightBox]:
+	return _boxes("hitboxes")
+
+
+func hurtboxes() -> Array[ClipwrightBox]:
+	return _boxes("hurtboxes")
+
+
 ## Plays a state, or any clip by its name. [param length] is the frames that the game gives it, such as a hitstun.
 func play(name: String, length: int = 0, from_frame: int = 1) -> void:
 	if length < 0 or from_frame < 1:
@@ -219,6 +234,12 @@ func _shown_clip() -> String:
 ## The time in that clip, in frames from 0.
 func _shown_time() -> float:
 	return _wrapped_time() if _clip else _now.held_time
+
+
+func _boxes(role: String) -> Array[ClipwrightBox]:
+	if not _state or (_now.finished and role == "hitboxes"):
+		return []
+	return _state.boxes(_now.airborne).at(role, _state.usual_frame(_now.frame, _clip, _now.given))
 
 
 func _landing_lag_state() -> String:

@@ -23,10 +23,18 @@ func _add_files(source: Source) -> bool:
 	if not source.read_manifest():
 		return false
 	add_file(source.manifest_path, source.manifest_bytes, false)
-	for entry: Dictionary in source.characters.values():
-		for file: Dictionary in [entry.data, entry.bundle]:
-			var bytes: PackedByteArray = source.read_checked(file)
-			if bytes.is_empty():
-				return false
-			add_file(source.path_of(file), bytes, false)
+	for file: Dictionary in _files_of(source):
+		var bytes: PackedByteArray = source.read_checked(file)
+		if bytes.is_empty():
+			return false
+		add_file(source.path_of(file), bytes, false)
 	return true
+
+
+## Several characters may list one pack.
+func _files_of(source: Source) -> Array[Dictionary]:
+	var by_path: Dictionary[String, Dictionary] = {}
+	for entry: Dictionary in source.characters.values():
+		for file: Dictionary in [entry.data, entry.bundle] + entry.get("packs", {}).values():
+			by_path[file.path] = file
+	return by_path.values()

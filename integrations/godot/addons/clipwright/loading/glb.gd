@@ -8,9 +8,11 @@ const FILE_HEADER: int = 12
 const CHUNK_HEADER: int = 8
 const SHORT: int = 5122
 const SHORT_UNIT: float = 32767.0
-const WIDTHS: Dictionary[String, int] = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+const WIDTHS: Dictionary[String, int] = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
 var json: Dictionary
+## Set if the images have been moved to files beside this path. A published file has them inside it.
+var path: String
 
 ## With its header.
 var _binary_chunk: PackedByteArray
@@ -21,6 +23,20 @@ func _init(bytes: PackedByteArray) -> void:
 	var json_end: int = FILE_HEADER + CHUNK_HEADER + bytes.decode_u32(FILE_HEADER)
 	json = JSON.parse_string(bytes.slice(FILE_HEADER + CHUNK_HEADER, json_end).get_string_from_utf8())
 	_binary_chunk = bytes.slice(json_end)
+
+
+func is_compact() -> bool:
+	return "EXT_meshopt_compression" in json.get("extensionsUsed", [])
+
+
+## A bundle's animations, without those that only repeat a clip for older readers.
+func clips() -> Array:
+	return json.get("animations", []).filter(func(clip: Dictionary) -> bool: return not clip.has("extras"))
+
+
+func read_view(index: int) -> PackedByteArray:
+	var start: int = CHUNK_HEADER + json.bufferViews[index].get("byteOffset", 0)
+	return _binary_chunk.slice(start, start + json.bufferViews[index].byteLength)
 
 
 ## An accessor of keys. Clipwright packs these tightly, as floats or as normalised shorts.

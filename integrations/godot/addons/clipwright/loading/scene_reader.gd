@@ -12,6 +12,10 @@ const INDEX: String = "clipwright_node"
 var root: Node3D
 ## By glTF node: its path from the root. A bone's is its skeleton's, with the bone as a subname.
 var paths: Dictionary[int, NodePath] = {}
+## By their index in the file.
+var materials: Array[Material]
+## The nodes that the file shrinks at rest to hide a mesh.
+var shrunk: PackedInt32Array
 
 var _json: Dictionary
 
@@ -20,11 +24,12 @@ func _init(glb: Glb) -> void:
 	_json = glb.json
 	for index: int in _json.nodes.size():
 		_json.nodes[index].get_or_add("extras", {})[INDEX] = index
+		_unhide(index)
 	for mesh: Dictionary in _json.get("meshes", []):
 		# A colon would split a track's path.
 		var names: Array = mesh.get("extras", {}).get("targetNames", [])
 		names.assign(names.map(func(name: String) -> String: return name.replace(":", "_")))
-	root = _generate(glb.model_bytes())
+	root = _generate(glb.model_bytes(), glb.path)
 	if root:
 		for node: Node in root.find_children("*", "Node3D", true, false):
 			_find_nodes_in(node)
@@ -50,16 +55,30 @@ func masking_node(index: int, morph: int) -> int:
 	return nodes[morph] if nodes else index
 
 
-func _generate(bytes: PackedByteArray) -> Node3D:
+## Undoes how the file hides a mesh from plain loaders, by shrinking it. The model's Look node hides it instead.
+func _unhide(index: int) -> void:
+	var node: Dictionary = _json.nodes[index]
+	if node.extras.has("hides") and node.has("scale"):
+		shrunk.append(index)
+	if node.extras.has("hides") or node.extras.has("costumes"):
+		for field: String in ["translation", "scale", "extensions"]:
+			node.erase(field)
+	if node.extras.has("wornSkin"):
+		node.skin = node.extras.wornSkin
+
+
+func _generate(bytes: PackedByteArray, path: String) -> Node3D:
 	var document: GLTFDocument = GLTFDocument.new()
 	var state: GLTFState = GLTFState.new()
 	# Left to itself, the editor writes textures into the project, and makes meshes that only its importer can use.
-	state.handle_binary_image_mode = GLTFState.HANDLE_BINARY_IMAGE_MODE_EMBED_AS_UNCOMPRESSED
+	if not path:
+		state.handle_binary_image_mode = GLTFState.HANDLE_BINARY_IMAGE_MODE_EMBED_AS_UNCOMPRESSED
 	var converter: GLTFDocumentExtension = GLTFDocumentExtensionConvertImporterMesh.new()
 	var image_reader: ImageReader = ImageReader.new()
 	GLTFDocument.register_gltf_document_extension(converter)
 	GLTFDocument.register_gltf_document_extension(image_reader, true)
-	var scene: Node3D = document.generate_scene(state) if document.append_from_buffer(bytes, "", state) == OK else null
+	var scene: Node3D = document.generate_scene(state) if document.append_from_buffer(bytes, path, state) == OK else null
+	materials = state.get_materials()
 	GLTFDocument.unregister_gltf_document_extension(image_reader)
 	GLTFDocument.unregister_gltf_document_extension(converter)
 	return scene

@@ -2,7 +2,11 @@
 extends RefCounted
 ## The files beside one manifest. A read that fails gives nothing, and leaves its reason in `error`.
 
+const Names = preload("names.gd")
+
 const FORMAT_VERSION: int = 2
+## A build replaces a character's files one by one, and its manifest last.
+const RETRY_PAUSES_MS: Array[int] = [25, 100, 400]
 
 var manifest_path: String
 var manifest_bytes: PackedByteArray
@@ -26,6 +30,23 @@ func read_manifest() -> bool:
 		return false
 	characters = manifest.characters
 	return true
+
+
+## A character's `entry`, its `data`, and the bytes of its `glb` if they are wanted, all from one build.
+func read_character(id: String, with_glb: bool, tries: int = 0) -> Dictionary:
+	if not characters.has(id):
+		error = Names.unknown(manifest_path, "character", id, characters.keys())
+		return {}
+	var entry: Dictionary = characters[id]
+	var text: PackedByteArray = read_checked(entry.data)
+	var glb: PackedByteArray = read_checked(entry.bundle) if with_glb else PackedByteArray()
+	if text and (glb or not with_glb):
+		var data: Dictionary = parse_versioned(text, path_of(entry.data))
+		return {"entry": entry, "data": data, "glb": glb} if data else {}
+	if tries == RETRY_PAUSES_MS.size():
+		return {}
+	OS.delay_msec(RETRY_PAUSES_MS[tries])
+	return read_character(id, with_glb, tries + 1) if read_manifest() else {}
 
 
 func has_changed() -> bool:

@@ -42,10 +42,10 @@ func travel(from: float, to: float, start: int) -> Transform3D:
 
 
 func _span(from: float, to: float) -> Transform3D:
-	return _placement_at(from).inverse() * _placement_at(to)
+	return placement_at(from).inverse() * placement_at(to)
 
 
-func _placement_at(time: float) -> Transform3D:
+func placement_at(time: float) -> Transform3D:
 	time = minf(time, travel_keys.size() - 1)
 	var key: Vector4 = _key(floori(time)).lerp(_key(ceili(time)), fmod(time, 1.0))
 	return Transform3D(Basis(Vector3.UP, key.w), Vector3(key.x, key.y, key.z))

@@ -34,6 +34,8 @@ func _init(character: ClipwrightCharacter) -> void:
 	_bundle = character._bundle
 	_below.resize(_bundle.channels.size())
 	callback_mode_process = ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
+	callback_mode_method = ANIMATION_CALLBACK_MODE_METHOD_IMMEDIATE
+	root_motion_track = _bundle.root_motion_path
 	add_animation_library("", _bundle.animations)
 
 
@@ -51,7 +53,7 @@ func set_layers(layers: Dictionary[ClipwrightLayer, PackedStringArray]) -> void:
 		_overlays.append(_overlay_of(layer, clip, mask))
 		var number: int = _overlays.size()
 		var sum: String = "add%d" % number
-		_add_clip(graph, number, _bundle.animation_names[clip])
+		_add_clip(graph, number, _character._animation_of(clip))
 		graph.add_node(sum, AnimationNodeAdd2.new())
 		graph.connect_node(sum, 0, top)
 		graph.connect_node(sum, 1, "seek%d" % number)
@@ -65,7 +67,7 @@ func set_layers(layers: Dictionary[ClipwrightLayer, PackedStringArray]) -> void:
 ## `time` is in frames from 0, and the layers move on by `seconds`. With no such clip, it shows the rest pose.
 func show_pose(clip: String, time: float, seconds: float) -> void:
 	var fps: float = _character.data.fps
-	_base.animation = _bundle.animation_names.get(clip, Bundle.REST)
+	_base.animation = _character._animation_of(clip)
 	set(&"parameters/seek0/seek_request", time / fps)
 	for index: int in _overlays.size():
 		var layer: ClipwrightLayer = _overlays[index].layer
@@ -73,11 +75,15 @@ func show_pose(clip: String, time: float, seconds: float) -> void:
 		layer.frame = 1 + played.wrap_time(maxf(0.0, layer.frame - 1 + seconds * fps * layer.speed), played.loop_start)
 		set("parameters/seek%d/seek_request" % (index + 1), (layer.frame - 1) / fps)
 	_turn = -2
+	# Each seek would call the nearest event. The player announces them, on their own frames.
+	var events: Node = get_parent().get_node(_bundle.events_path)
+	events.set_block_signals(true)
 	advance(0.0)
+	events.set_block_signals(false)
 
 
 func _post_process_key_value(_animation: Animation, track: int, key: Variant, _object: int, _part: int) -> Variant:
-	if _overlays.is_empty():
+	if _overlays.is_empty() or track >= _below.size():
 		return key
 	if track == 0:
 		_turn += 1

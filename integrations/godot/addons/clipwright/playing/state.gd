@@ -3,6 +3,7 @@ extends RefCounted
 ## How a state's frames map to its clip's. `given` is the length that the game gave the state, or 0.
 
 const Clip = preload("clip.gd")
+const StateBoxes = preload("state_boxes.gd")
 
 ## In frames. Sums and ratios that should be whole are a little off: sixty times 1/60, or 21 / 0.7.
 const TIME_SLACK: float = 1e-6
@@ -13,7 +14,11 @@ var windows: Array
 var first_conditional: int
 var ground: Clip
 var air: Clip
+## Its entry in the data file's `boxes`.
+var box_data: Dictionary
 
+## By whether they are for the air. They are decoded when they are first asked for.
+var _boxes: Dictionary[bool, StateBoxes] = {}
 var _play: String
 ## The data has no such state, and it stands for a clip.
 var _is_clip: bool
@@ -48,6 +53,28 @@ func is_actionable_on(frame: int, given: int, otherwise: bool) -> bool:
 	if data.has("actionable"):
 		return frame >= data.actionable
 	return frame > given if given > 0 else otherwise
+
+
+## `condition` is what holds, such as "hit", or is empty.
+func cancels_on(frame: int, into: String, condition: String) -> bool:
+	for cancel: Dictionary in data.get("cancels", []):
+		if frame >= cancel.first and frame <= cancel.last and cancel.get("when", condition) == condition:
+			if into in cancel.into:
+				return true
+	return false
+
+
+func boxes(airborne: bool) -> StateBoxes:
+	if not _boxes.has(airborne):
+		_boxes[airborne] = StateBoxes.new(box_data.get("air", box_data) if airborne else box_data)
+	return _boxes[airborne]
+
+
+## The frame that shows most nearly the same pose if the game gives the state no length.
+func usual_frame(frame: int, clip: Clip, given: int) -> int:
+	if _play != "stretch" or given == 0 or not clip:
+		return frame
+	return mini(int(last_frame(clip, 0, 1)), 1 + roundi(clip_time(frame - 1, clip, given) / clip_time(1, clip, 0)))
 
 
 ## The usual `{ state, frame }` to follow this one. Empty if there is none.
