@@ -20,7 +20,12 @@ const ENABLED = /(?<=^\[editor_plugins\]\s+enabled=PackedStringArray\()(?:"(?:[^
 export async function godotAddon(action: "install" | "remove", project: string): Promise<void> {
   const settings = join(project, "project.godot");
   if (!existsSync(settings))
-    throw failure("usage", "no-godot-project", `${project} has no project.godot.`, "Give the folder that has that file.");
+    throw failure(
+      "usage",
+      "no-godot-project",
+      `${project} has no project.godot.`,
+      "Give the folder that has that file.",
+    );
   const installs = action === "install";
   try {
     const kept = await replaceFiles(join(project, ADDON), installs ? await glob("**", { cwd: SHIPPED }) : []);

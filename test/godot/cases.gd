@@ -54,6 +54,15 @@ func run_step(verb: String, given: Array) -> Variant:
 		"travel":
 			var travel: Transform3D = player.take_root_motion()
 			return [travel.origin.x, travel.origin.y, travel.origin.z, travel.basis.z.x, travel.basis.z.z]
+		"canCancel":
+			return player.can_cancel(given[0], given[1] if given[1] else "")
+		"boxes":
+			return [player.hitboxes().map(describe), player.hurtboxes().map(describe)]
+		"findHit":
+			var victim: Transform3D = Transform3D(Basis(Vector3.UP, PI if given[2] < 0 else 0.0), Vector3(0, 0, given[1]))
+			var hurtboxes: Array[ClipwrightBox] = character.hurtboxes_at(given[0], 1)
+			var hitbox: ClipwrightBox = ClipwrightBox.find_hit(player.hitboxes(), Transform3D.IDENTITY, hurtboxes, victim, [], Vector3(0, 0, -given[3]))
+			return hitbox.name if hitbox else ""
 		"when":
 			reactions[given[0]] = given[1]
 		"airborne":
@@ -71,3 +80,12 @@ func decided(by_default: bool, if_allowed: bool) -> Variant:
 	if by_default == if_allowed:
 		return by_default
 	return null
+
+
+func describe(box: ClipwrightBox) -> Array:
+	var all: Array = [box.name, null, box.data, box.radius]
+	if box.group:
+		all[1] = box.group
+	for point: Vector3 in [box.from, box.to, box.last_from, box.last_to]:
+		all.append_array([point.x, point.y, point.z])
+	return all

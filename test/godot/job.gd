@@ -19,6 +19,26 @@ func add_model(id: String, manifest: String = "res://out/manifest.json") -> Clip
 	return model
 
 
+func add_scene(id: String) -> ClipwrightScene:
+	var scene: ClipwrightScene = load("res://out/%s/%s.glb" % [id, id]).instantiate()
+	scene.callback = ClipwrightActor.Callback.MANUAL
+	root.add_child(scene)
+	return scene
+
+
+func move_by_root_motion(scene: Node3D, mixer: AnimationMixer) -> void:
+	scene.quaternion *= mixer.get_root_motion_rotation()
+	scene.position += scene.quaternion * mixer.get_root_motion_position()
+
+
+## By glTF node.
+func sockets_of(actor: ClipwrightActor) -> Dictionary:
+	var sockets: Dictionary = {}
+	for socket: String in actor.character.data.get("sockets", {}):
+		sockets[int(actor.character.data.sockets[socket].node)] = numbers(actor.socket(socket).global_transform)
+	return sockets
+
+
 func numbers(placement: Transform3D) -> Array:
 	var all: Array = []
 	for column: Vector3 in [placement.basis.x, placement.basis.y, placement.basis.z, placement.origin]:
@@ -26,9 +46,9 @@ func numbers(placement: Transform3D) -> Array:
 	return all
 
 
-## By glTF node: its place in the world, its morph weights, and the matrices that skin it.
+## By glTF node: its place in the world, its morph weights, the matrices that skin it, and its looks if it is shown.
 func pose_of(scene: Node3D) -> Dictionary:
-	var pose: Dictionary = {"nodes": {}, "morphs": {}, "skins": {}}
+	var pose: Dictionary = {"nodes": {}, "morphs": {}, "skins": {}, "looks": {}}
 	for node: Node3D in scene.find_children("*", "Node3D", true, false):
 		if node is Skeleton3D:
 			for bone: int in node.get_bone_count():
@@ -41,7 +61,17 @@ func pose_of(scene: Node3D) -> Dictionary:
 				pose.morphs[index] = range(node.get_blend_shape_count()).map(node.get_blend_shape_value)
 				if node.skin:
 					pose.skins[index] = skin_matrices(node)
+				if node.is_visible_in_tree():
+					pose.looks[index] = look_of(node.get_active_material(0))
 	return pose
+
+
+func look_of(material: BaseMaterial3D) -> Array:
+	if not material:
+		return []
+	var color: Color = material.albedo_color.srgb_to_linear()
+	var glow: Color = material.emission.srgb_to_linear() * material.emission_energy_multiplier * float(material.emission_enabled)
+	return [color.r, color.g, color.b, color.a, glow.r, glow.g, glow.b, material.roughness]
 
 
 func skin_matrices(mesh: MeshInstance3D) -> Array:

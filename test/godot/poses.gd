@@ -14,6 +14,8 @@ func answer(job: Dictionary) -> Array:
 
 
 func played(model: ClipwrightModel, probe: Dictionary) -> Dictionary:
+	model.worn_costume = probe.get("costume", "default")
+	model.worn_palette = probe.get("palette", "default")
 	model.player.reset()
 	model.player.play(probe.state, probe.get("length", 0))
 	var layers: Array[ClipwrightLayer] = []
@@ -23,9 +25,7 @@ func played(model: ClipwrightModel, probe: Dictionary) -> Dictionary:
 	for _each: int in 3:
 		model.update(probe.after / 3 / model.character.data.fps)
 		model.transform *= model.player.take_root_motion()
-	var sockets: Dictionary = {}
-	for socket: String in model.character.data.get("sockets", {}):
-		sockets[int(model.character.data.sockets[socket].node)] = numbers(model.socket(socket).global_transform)
+	var sockets: Dictionary = sockets_of(model)
 	await process_frame
 	for layer: ClipwrightLayer in layers:
 		model.remove_layer(layer)

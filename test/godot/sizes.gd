@@ -1,5 +1,5 @@
 extends "job.gd"
-## Gives the scale of one mesh in the world, for each state and frame.
+## Gives the scale of one mesh in the world, or 0 if it is hidden, for each state and frame.
 
 
 func answer(job: Dictionary) -> Array:
@@ -10,5 +10,5 @@ func answer(job: Dictionary) -> Array:
 		model.player.play(probe[0])
 		model.update((probe[1] - 1) / model.character.data.fps)
 		await process_frame
-		scales.append(mesh.global_basis.x.length())
+		scales.append(mesh.global_basis.x.length() if mesh.is_visible_in_tree() else 0.0)
 	return scales

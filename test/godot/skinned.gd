@@ -37,7 +37,7 @@ func remove_value_tracks(clip: Animation) -> void:
 			clip.remove_track(track)
 
 
-func vertices_of(instance: MeshInstance3D) -> Array:
+static func vertices_of(instance: MeshInstance3D) -> Array:
 	var skeleton: Skeleton3D = instance.get_node(instance.skeleton)
 	var matrices: Array[Transform3D] = []
 	for bind: int in instance.skin.get_bind_count():
@@ -55,7 +55,7 @@ func vertices_of(instance: MeshInstance3D) -> Array:
 	return numbers
 
 
-func morphed(instance: MeshInstance3D, surface: int, base: PackedVector3Array) -> PackedVector3Array:
+static func morphed(instance: MeshInstance3D, surface: int, base: PackedVector3Array) -> PackedVector3Array:
 	var points: PackedVector3Array = base.duplicate()
 	var shapes: Array[Array] = instance.mesh.surface_get_blend_shape_arrays(surface)
 	for shape: int in shapes.size():

@@ -109,33 +109,38 @@ function commandTypes({ name, arguments: inputs, flags }: CommandDefinition): st
 function godotTypes(): string[] {
   const member =
     /^(?:@\S+ |@\w+\(.*\) )*((?:static )?(?:func|signal) [a-z]\w*(?:\((?:[^()]|\([^()]*\))*\))?.*|var [a-z].*)/gm;
-  return filesIn("integrations/godot", ".gd")
-    .map(read)
-    .flatMap((script) => {
-      const name = /^class_name (\w+)/m.exec(script)?.[1];
-      if (!name) return [];
-      return [...script.matchAll(member)].map(
-        ([, text]) =>
-          `${name} ${text
-            .replace(/(?<=[(,])\s*\w+: /g, "")
-            .replace(/,?\s*\)/g, ")")
-            .replace(/,\s*/g, ", ")
-            .replace(/:$/, "")}`,
-      );
-    });
+  return godotScripts().flatMap((script) => {
+    const name = /^class_name (\w+)/m.exec(script)?.[1];
+    if (!name) return [];
+    return [...script.matchAll(member)].map(
+      ([, text]) =>
+        `${name} ${text
+          .replace(/(?<=[(,])\s*\w+: /g, "")
+          .replace(/,?\s*\)/g, ")")
+          .replace(/,\s*/g, ", ")
+          .replace(/:$/, "")}`,
+    );
+  });
 }
 
 /** Of the add-on's named classes. A member that starts with an underscore is the add-on's own. */
 function godotMembers(): string[] {
-  return filesIn("integrations/godot", ".gd")
-    .map(read)
-    .flatMap((script) => {
-      const name = /^class_name (\w+)/m.exec(script)?.[1];
-      const declared = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
-      const choices = [...script.matchAll(/^enum ([A-Z]\w*) \{([^}]*)/gm)].flatMap(([, kind, values]) =>
-        (values.match(/[A-Z]\w*/g) ?? []).map((value) => `${kind}.${value}`),
-      );
-      const members = [...[...declared].map(([, member]) => member), ...choices];
-      return name ? [name, ...members.map((member) => `${name}.${member}`)] : [];
-    });
+  return godotScripts().flatMap((script) => {
+    const name = /^class_name (\w+)/m.exec(script)?.[1];
+    const declared = script.matchAll(/^(?:@\S+ |@\w+\(.*\) |static )*(?:func|signal|var) ([a-z]\w*)/gm);
+    const choices = [...script.matchAll(/^enum ([A-Z]\w*) \{([^}]*)/gm)].flatMap(([, kind, values]) =>
+      (values.match(/[A-Z]\w*/g) ?? []).map((value) => `${kind}.${value}`),
+    );
+    const members = [...[...declared].map(([, member]) => member), ...choices];
+    return name ? [name, ...members.map((member) => `${name}.${member}`)] : [];
+  });
+}
+
+/** Each of the add-on's scripts, followed by the script of the add-on's class that it extends. */
+function godotScripts(): string[] {
+  const scripts = filesIn("integrations/godot", ".gd").map(read);
+  const baseOf = (script: string) => /^extends (\w+)/m.exec(script)?.[1];
+  return scripts.map(
+    (script) => script + (scripts.find((other) => other.includes(`class_name ${baseOf(script)}\n`)) ?? ""),
+  );
 }

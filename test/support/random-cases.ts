@@ -4,8 +4,8 @@ import type { Case } from "./runtime-cases.js";
 
 const INPUTS_IN_CASE = 100;
 
-/** Seeded inputs to a player. After each, the player is asked what it shows, and with `withCombat` all that it holds. */
-export function randomCases(data: CharacterData, inputs: number, withCombat: boolean): Case[] {
+/** Seeded inputs to a player. After each, it is asked what it shows, and perhaps for a snapshot in the runtime's form. */
+export function randomCases(data: CharacterData, inputs: number, withSnapshots: boolean): Case[] {
   const random = seeded(24);
   const below = (count: number): number => Math.floor(random() * count);
   const pick = <Item>(items: readonly Item[]): Item => items[below(items.length)];
@@ -44,14 +44,10 @@ export function randomCases(data: CharacterData, inputs: number, withCombat: boo
   ];
   const questions = (): Case["do"] => [
     ...["where", "window", "actionable", "status"].map((verb): Case["do"][number] => [verb]),
-    ...((withCombat
-      ? [
-          ["snapshot"],
-          ["boxes"],
-          ["canCancel", pick(cancelled), pick([null, "hit"])],
-          ["findHit", names[0], random() * 1.6, pick([1, -1]), -random()],
-        ]
-      : []) as Case["do"]),
+    ["boxes"],
+    ["canCancel", pick(cancelled), pick([null, "hit"])],
+    ["findHit", names[0], random() * 1.6, pick([1, -1]), -random()],
+    ...(withSnapshots ? ([["snapshot"]] as Case["do"]) : []),
   ];
   return Array.from({ length: inputs / INPUTS_IN_CASE }, (_, index) => ({
     name: `random ${index}`,

@@ -14,6 +14,8 @@ const POLL_SECONDS: float = 0.25
 
 ## By the manifest's path.
 var _sources: Dictionary[String, Source] = {}
+## The bundles that have changed since they were imported.
+var _outdated: Dictionary[String, bool] = {}
 var _is_importing: bool = false
 var _files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 
@@ -67,68 +69,57 @@ func _before_import(paths: PackedStringArray) -> void:
 		_watch(manifest)
 
 
-func _after_import(_paths: PackedStringArray) -> void:
+func _after_import(paths: PackedStringArray) -> void:
 	_is_importing = false
+	for path: String in paths:
+		_outdated.erase(path)
 
 
-## The first poll follows, and imports whatever the editor has not seen a reason to.
 func _watch(manifest: String) -> void:
 	_sources[manifest] = Source.new(manifest)
-	var source: Source = Source.new(manifest)
-	if source.read_manifest():
-		_claim(source)
+	if _sources[manifest].read_manifest():
+		_claim(_sources[manifest])
 
 
+## Godot itself looks for changes only when its window gains the focus.
 func _poll() -> void:
 	if _is_importing or _files.is_scanning():
 		return
 	for source: Source in _sources.values():
 		if source.has_changed() and source.read_manifest():
 			_claim(source)
-			var outdated: PackedStringArray = _outdated(source)
-			for path: String in outdated:
-				_files.update_file(path)
-			if outdated:
-				_files.reimport_files(outdated)
+	var paths: PackedStringArray = _outdated.keys().filter(FileAccess.file_exists)
+	_outdated.clear()
+	for path: String in paths:
+		_files.update_file(path)
+	if paths:
+		_files.reimport_files(paths)
 
 
 func _claim(source: Source) -> void:
 	for entry: Dictionary in source.characters.values():
-		var build: String = JSON.stringify([entry.bundle.sha256, entry.data.sha256]).sha256_text()
-		_set_importer(source.path_of(entry.bundle), IMPORTER, build)
+		var bundle: String = source.path_of(entry.bundle)
+		if _set_importer(bundle, IMPORTER, (entry.bundle.sha256 + entry.data.sha256).sha256_text()):
+			_outdated[bundle] = true
 		for pack: Dictionary in entry.get("packs", {}).values():
-			_set_importer(source.path_of(pack), "skip", "")
+			_set_importer(source.path_of(pack), "skip", null)
 
 
-## An import writes where it went, or that it failed. `_set_importer` takes that out.
-func _outdated(source: Source) -> PackedStringArray:
-	var paths: PackedStringArray = []
-	for entry: Dictionary in source.characters.values():
-		var settings: ConfigFile = _settings_of(source.path_of(entry.bundle))
-		var is_done: bool = settings.has_section_key("remap", "path") or settings.has_section_key("remap", "valid")
-		if settings.get_value("remap", "importer", "") == IMPORTER and not is_done:
-			paths.append(source.path_of(entry.bundle))
-	return paths
-
-
-func _set_importer(path: String, importer: String, build: String) -> void:
-	var old: ConfigFile = _settings_of(path)
-	var chosen: String = old.get_value("remap", "importer", importer)
-	var is_current: bool = old.has_section("remap") and chosen == importer and old.get_value("params", BUILD, "") == build
-	# Godot's own importer may have got there first. If the user has set it up, or has chosen another, that stands.
-	var is_untouched: bool = chosen == "scene" and old.get_value("params", "_subresources", {}).is_empty()
-	if is_current or not FileAccess.file_exists(path) or not (chosen == importer or is_untouched):
-		return
-	var settings: ConfigFile = ConfigFile.new()
-	settings.set_value("remap", "importer", importer)
-	if build:
-		# Scenes refer to the file by this id.
-		settings.set_value("remap", "uid", old.get_value("remap", "uid") if old.has_section_key("remap", "uid") else null)
-		settings.set_value("params", BUILD, build)
-	settings.save(path + ".import")
-
-
-func _settings_of(path: String) -> ConfigFile:
+## Returns whether the settings have changed.
+func _set_importer(path: String, importer: String, build: Variant) -> bool:
 	var settings: ConfigFile = ConfigFile.new()
 	settings.load(path + ".import")
-	return settings
+	var chosen: String = settings.get_value("remap", "importer", "")
+	if not FileAccess.file_exists(path) or (chosen == importer and (not build or settings.get_value("params", BUILD, "") == build)):
+		return false
+	# Godot's own importer may have got there first. If the user has set that up, or has chosen another, it stands.
+	if chosen not in ["", importer, "scene"] or not settings.get_value("params", "_subresources", {}).is_empty():
+		return false
+	if settings.has_section("params"):
+		settings.erase_section("params")
+	settings.set_value("remap", "importer", importer)
+	if build:
+		# An editor that is starting may not notice other settings, but it does notice an import by an older version.
+		settings.set_value("remap", "importer_version", 0)
+		settings.set_value("params", BUILD, build)
+	return settings.save(path + ".import") == OK

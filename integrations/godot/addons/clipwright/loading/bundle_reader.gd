@@ -71,6 +71,11 @@ func _add_sockets() -> void:
 		if holder is Skeleton3D:
 			(follower as BoneAttachment3D).bone_name = path.get_concatenated_subnames()
 		bundle.socket_paths[socket] = _add_node(holder, follower, socket)
+	# An attachment would work these out by itself, and the editor would then save them as the user's own changes.
+	for attachment: BoneAttachment3D in root.find_children("*", "BoneAttachment3D"):
+		var skeleton: Skeleton3D = attachment.get_parent()
+		attachment.bone_idx = skeleton.find_bone(attachment.bone_name)
+		attachment.transform = skeleton.get_bone_global_rest(attachment.bone_idx)
 
 
 ## Every clip of a bundle has the same channels.

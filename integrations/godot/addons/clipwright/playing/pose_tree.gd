@@ -35,6 +35,7 @@ func _init(character: ClipwrightCharacter) -> void:
 	_below.resize(_bundle.channels.size())
 	callback_mode_process = ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
 	callback_mode_method = ANIMATION_CALLBACK_MODE_METHOD_IMMEDIATE
+	reset_on_save = false
 	root_motion_track = _bundle.root_motion_path
 	add_animation_library("", _bundle.animations)
 
