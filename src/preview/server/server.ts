@@ -12,7 +12,12 @@ export interface Served {
   outDir(): string | undefined;
   origins(): readonly string[];
   status(): PreviewStatus | Promise<PreviewStatus>;
+  /** What the page may ask a watch, by its path. */
+  questions?: ReadonlyMap<string, Question>;
 }
+
+/** Answers with bytes, or with what becomes JSON. If it throws, the page is given the message. */
+export type Question = (query: URLSearchParams) => Promise<Uint8Array | object>;
 
 export interface PreviewServer {
   url: string;
@@ -64,6 +69,11 @@ export async function servePreview(
       return;
     }
     if (path === STATUS_PATH) return send(response, path, JSON.stringify(await served.status()));
+    const question = served.questions?.get(path);
+    if (question) {
+      const reply = await question(new URL(request.url ?? "", `http://${asked}`).searchParams);
+      return send(response, path, reply instanceof Uint8Array ? reply : JSON.stringify(reply));
+    }
     const out = served.outDir();
     const file =
       out && path.startsWith(OUT_PATH) ? await publishedFile(out, path.slice(OUT_PATH.length)) : page.get(path);

@@ -1,5 +1,7 @@
+import type { Watcher } from "../../commands/watch/watch.js";
 import type { Project } from "../../config/project.js";
 import type { BuildEvent } from "../../session/events.js";
+import { questionsFor } from "./questions.js";
 import { type PreviewServer, servePreview } from "./server.js";
 import { StatusTracker } from "./status-tracker.js";
 
@@ -8,8 +10,8 @@ export class WatchedPreview {
   readonly #tracker = new StatusTracker();
   #server?: PreviewServer;
 
-  /** `project` gives the last config that loaded. */
-  constructor(private readonly project: () => Project | undefined) {}
+  /** The watch is made after its preview, which it sends its events to. */
+  constructor(private readonly watcher: () => Watcher) {}
 
   hear(event: BuildEvent): void {
     const change = this.#tracker.take(event);
@@ -18,12 +20,13 @@ export class WatchedPreview {
 
   /** Returns the page's address. */
   async start({ host, port }: Project["preview"]): Promise<string> {
-    const configured = this.project()?.preview;
+    const configured = this.watcher().project()?.preview;
     this.#server = await servePreview(
       {
-        outDir: () => this.project()?.outDir,
-        origins: () => this.project()?.preview.origins ?? [],
+        outDir: () => this.watcher().project()?.outDir,
+        origins: () => this.watcher().project()?.preview.origins ?? [],
         status: () => this.#tracker.status,
+        questions: questionsFor(this.watcher),
       },
       { host: host ?? configured?.host, port: port ?? configured?.port },
     );

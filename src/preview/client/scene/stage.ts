@@ -1,5 +1,5 @@
 import { computed, effect, untracked } from "@preact/signals";
-import { Group, MathUtils, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
+import { type Box3, Group, MathUtils, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/examples/jsm/renderers/CSS2DRenderer.js";
 import type { Place } from "../../../runtime/place.js";
 import { build, bundleHash, previousBuild } from "../model/builds.js";
@@ -25,6 +25,7 @@ import { bonePoints } from "./joints.js";
 import { fadeBeyond, light } from "./lighting.js";
 import { Overlays, rootPath } from "./overlays.js";
 import { Scenery } from "./scenery.js";
+import type { StageAccess, StagePart } from "./stage-part.js";
 
 // These are shares of the character's height.
 const SOCKET_SIZE = 0.07;
@@ -64,7 +65,9 @@ export class Stage {
   /** How far the cameras have been lowered for a character that hangs below the origin. */
   #lowered = 0;
 
-  constructor(element: HTMLElement) {
+  readonly #rooms: (() => Box3 | undefined)[];
+
+  constructor(element: HTMLElement, parts: readonly StagePart[]) {
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#labels.domElement.className = "labels";
     element.append(this.#renderer.domElement, this.#labels.domElement);
@@ -73,12 +76,22 @@ export class Stage {
     this.#resize(element);
     new ResizeObserver(() => this.#resize(element)).observe(element);
 
+    const access: StageAccess = {
+      turntable: this.#turntable,
+      characters: this.#characters,
+      canvas: this.#renderer.domElement,
+      camera: () => this.#cameras.current,
+      drawSoon: () => this.#drawSoon(),
+    };
+    this.#rooms = parts.flatMap((part) => part(access) ?? []);
+
     effect(() => fitLights(height.value));
     effect(() => this.#arrangeScenery());
     effect(() => {
       if (shownId.value !== undefined) untracked(() => this.#frameState());
     });
     effect(() => {
+      for (const room of this.#rooms) room();
       if (framing.value !== undefined && !this.#cameras.isPlacedByHand) untracked(() => this.#frameState());
     });
     effect(() => this.#lowerTo(drop.value));
@@ -153,13 +166,14 @@ export class Stage {
 
   /** Uses the same view for every state, so that states can be compared, unless the character would leave that view. */
   #frameState(): void {
-    if (travels.value || hangs.value) this.#fitMotion();
+    if (travels.value || hangs.value || this.#rooms.some((room) => room())) this.#fitMotion();
     else this.#cameras.fit(restBox.value);
     this.#lowered = drop.value;
   }
 
   #fitMotion(): void {
-    this.#cameras.fit(motionBox.value.clone().applyMatrix4(new Matrix4().makeRotationY(facingAngle.value)));
+    const box = this.#rooms.reduce((all, room) => all.union(room() ?? all), motionBox.value.clone());
+    this.#cameras.fit(box.applyMatrix4(new Matrix4().makeRotationY(facingAngle.value)));
   }
 
   #lowerTo(metres: number): void {
