@@ -5,10 +5,11 @@ import type { RigNode } from "../clip/rig.js";
 import { list, millimetres } from "../diagnostics/wording.js";
 import type { StateData } from "../format/character-data.js";
 import type { Box } from "../format/state-boxes.js";
+import { ACTIVE, windowsNamed } from "../format/state-windows.js";
 import type { Vector3 } from "../math/affine.js";
 import { groupBy } from "../math/group-by.js";
 import type { SkinPoint } from "../skin/skin-points.js";
-import { ACTIVE, framesText, windowsNamed } from "../spec/frame-ranges.js";
+import { framesText } from "../spec/frame-ranges.js";
 import type { Finding } from "./check.js";
 
 export const NO_HITBOX = "no-hitbox";

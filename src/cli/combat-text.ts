@@ -1,7 +1,7 @@
 /** The lines of `inspect` about attacks, boxes and cancels. */
 
-import { attackFigures, boxRuns, dataFields, fieldText } from "../commands/attack-figures.js";
 import { list } from "../diagnostics/wording.js";
+import { attackFigures, boxRuns, dataFields, fieldText } from "../format/attack-figures.js";
 import type { CharacterData, StateData } from "../format/character-data.js";
 import type { GameData } from "../format/combat-data.js";
 import { playableStates } from "../format/timing.js";

@@ -1,7 +1,7 @@
-import { attackFigures, boxRuns, dataFields, fieldText } from "../commands/attack-figures.js";
 import { plainText } from "../diagnostics/display.js";
+import { attackFigures, boxRuns, dataFields, fieldCell, SEVERAL } from "../format/attack-figures.js";
 import type { CharacterData } from "../format/character-data.js";
-import type { GameData } from "../format/combat-data.js";
+import { clipSourceOf } from "../format/coverage.js";
 import { groupBy } from "../math/group-by.js";
 
 type Cell = string | number | undefined;
@@ -26,8 +26,6 @@ const HEADING = [
   "reach",
   "hitboxes",
 ];
-// A spreadsheet would take 9 / 5 for a date.
-const SEVERAL = " | ";
 // Excel reads a file as UTF-8 only if it starts with this.
 const BYTE_ORDER_MARK = "\uFEFF";
 
@@ -35,7 +33,7 @@ const BYTE_ORDER_MARK = "\uFEFF";
 export function frameDataCsv(characters: readonly CharacterData[]): string {
   const rows = characters.flatMap((data) =>
     Object.entries(data.states).flatMap(([name, state]) => {
-      const source = state.missing ? "missing" : state.fallback ? "fallback" : state.clip === null ? "" : "own";
+      const source = clipSourceOf(state);
       const clipFrames = data.clips[state.clip ?? ""]?.frames;
       const common = [data.id, name, state.clip ?? "", source, state.play, state.frames, clipFrames, state.actionable];
       const { startup, active, recovery, reach } = attackFigures(data, name) ?? {};
@@ -67,15 +65,10 @@ export function frameDataCsv(characters: readonly CharacterData[]): string {
     [...HEADING, ...columns.map(([, heading]) => heading)],
     ...rows.map(({ cells, fields }) => [
       ...cells,
-      ...columns.map(([field]) => cellOf(fields.get(field)?.map(([, value]) => value))),
+      ...columns.map(([field]) => fieldCell(fields.get(field)?.map(([, value]) => value))),
     ]),
   ];
   return BYTE_ORDER_MARK + table.map((row) => `${row.map(cellText).join(",")}\r\n`).join("");
-}
-
-function cellOf(values: readonly GameData[] = []): Cell {
-  const texts = new Set(values.map(fieldText));
-  return texts.size === 1 && typeof values[0] === "number" ? values[0] : [...texts].join(SEVERAL);
 }
 
 // Matches text that a spreadsheet would run as a formula, or turn into a number, a date or a truth value.

@@ -2,6 +2,7 @@ import type { ClipOrigin, Inspected } from "../commands/inspect.js";
 import { printable } from "../diagnostics/display.js";
 import { count, list } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
+import { coverageOf } from "../format/coverage.js";
 import { playedState, Timing } from "../format/timing.js";
 import { colors } from "./colors.js";
 import { attacksText, combatFacts, dataText } from "./combat-text.js";
@@ -122,12 +123,7 @@ function eventsText(timing: Timing): string {
   return texts.join(", ");
 }
 
-function coverage({ states }: CharacterData) {
-  const shown = Object.values(states).filter(({ play }) => play !== "none");
-  const [fallbacks, missing] = [
-    shown.filter(({ fallback }) => fallback).length,
-    shown.filter((state) => state.missing).length,
-  ];
-  const percent = shown.length > 0 ? `${Math.floor(((shown.length - missing) / shown.length) * 100)}%` : "";
-  return { states: shown.length, own: shown.length - fallbacks - missing, fallbacks, missing, percent };
+function coverage(data: CharacterData) {
+  const { percent, ...counts } = coverageOf(data);
+  return { ...counts, percent: percent === undefined ? "" : `${percent}%` };
 }

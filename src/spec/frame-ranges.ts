@@ -1,15 +1,8 @@
 import { type Diagnostic, error, type FindingLocation, warning } from "../diagnostics/diagnostic.js";
 import { suggest } from "../diagnostics/wording.js";
-import type { StateData } from "../format/character-data.js";
+import { type FrameRange, windowsNamed } from "../format/state-windows.js";
 import type { Timing } from "../format/timing.js";
 import type { During } from "./schema.js";
-
-export const ACTIVE = "active";
-
-export interface FrameRange {
-  first: number;
-  last: number;
-}
 
 /** Gathers what is wrong with a character's settings, each with its line. */
 export interface Mistakes {
@@ -19,10 +12,6 @@ export interface Mistakes {
 
 export function framesText({ first, last }: FrameRange): string {
   return first === last ? `frame ${first}` : `frames ${first} to ${last}`;
-}
-
-export function windowsNamed({ windows = [] }: StateData, name: string): FrameRange[] {
-  return windows.filter((window) => window.name === name).map(({ first, last }) => ({ first, last }));
 }
 
 /** The state frames that a setting names, as far as the state has them. `path` leads to the setting. */

@@ -1,13 +1,13 @@
 /** Says what a change does to a fight, because an animator's small change to a clip can be a change of balance. */
 
 import { count, list } from "../../diagnostics/wording.js";
+import { attackFigures, boxRuns, dataFields, fieldText, travellingBoxes } from "../../format/attack-figures.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { boxesOfState } from "../../format/combat-data.js";
 import type { Box, BoxRole } from "../../format/state-boxes.js";
 import { playableStates } from "../../format/timing.js";
 import { distance } from "../../math/vector.js";
 import { framesText } from "../../spec/frame-ranges.js";
-import { attackFigures, boxRuns, dataFields, fieldText, travellingBoxes } from "../attack-figures.js";
 
 export interface BalanceChange {
   state: string;

@@ -9,9 +9,10 @@ import { error, type FindingLocation } from "../../../diagnostics/diagnostic.js"
 import { suggest } from "../../../diagnostics/wording.js";
 import type { GameData } from "../../../format/combat-data.js";
 import type { BoxRole } from "../../../format/state-boxes.js";
+import { ACTIVE, type FrameRange, windowsNamed } from "../../../format/state-windows.js";
 import type { Timing } from "../../../format/timing.js";
 import type { Vector3 } from "../../../math/affine.js";
-import { ACTIVE, type FrameRange, type Mistakes, rangesOf, windowsNamed } from "../../../spec/frame-ranges.js";
+import { type Mistakes, rangesOf } from "../../../spec/frame-ranges.js";
 import { isAttack } from "../../../spec/state-table.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import type { CharacterSource, SourceClip } from "../../sources/common/source.js";

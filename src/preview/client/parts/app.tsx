@@ -3,12 +3,14 @@ import { controllerData, isLive } from "../model/live.js";
 import { Details } from "./details.js";
 import { Findings } from "./findings.js";
 import { FrameStrip } from "./frame-strip.js";
+import { GameBar } from "./game-bar.js";
 import { Hits } from "./hit-dial.js";
 import { KEY_HELP } from "./keys.js";
 import { Layers } from "./layers.js";
 import { Modes } from "./modes.js";
 import { Parameters } from "./parameters.js";
 import { Roster } from "./roster.js";
+import { RosterTable } from "./roster-table.js";
 import { States } from "./states.js";
 import { TransportBar } from "./transport-bar.js";
 import { Viewport } from "./viewport.js";
@@ -19,6 +21,7 @@ export function App(): JSX.Element {
     <>
       <nav>
         <Roster />
+        <RosterTable />
         <Modes />
         {controller ? <Parameters data={controller} /> : <States />}
       </nav>
@@ -26,6 +29,7 @@ export function App(): JSX.Element {
         <Viewport />
         <TransportBar />
         {controller ? <Layers data={controller} /> : <FrameStrip />}
+        <GameBar />
       </main>
       <aside>
         {controller ? <Hits data={controller} /> : <Details />}

@@ -3,6 +3,8 @@ import { useEffect, useRef } from "preact/hooks";
 import { view } from "../model/choices.js";
 import { hasBoxes } from "../model/combat.js";
 import { isLive } from "../model/live.js";
+import { looksPart } from "../scene/looks-part.js";
+import { opponentPart } from "../scene/opponent-part.js";
 import { Stage } from "../scene/stage.js";
 import { Failure, hasNoWebGl, Notice } from "./notices.js";
 import { Toggle } from "./toggle.js";
@@ -11,7 +13,7 @@ export function Viewport(): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     try {
-      if (element.current) new Stage(element.current, []);
+      if (element.current) new Stage(element.current, [looksPart, opponentPart]);
     } catch (thrown) {
       console.error(thrown);
       hasNoWebGl.value = true;

@@ -13,14 +13,20 @@ type Ends = [from: Vector3, to: Vector3];
 const paint = (color: number, opacity: number) =>
   new MeshBasicMaterial({ color, opacity, transparent: true, depthTest: false, fog: false, toneMapped: false });
 const [HURT, SWEEP, HIT] = [paint(0x22c3ff, 0.28), paint(0xff2038, 0.25), paint(0xff2038, 0.55)];
+const TOUCHED = paint(0xffe14d, 0.5);
 /** From the back to the front. All are behind the overlays' lines. */
-const ORDER = [HURT, SWEEP, HIT];
+const ORDER = [HURT, TOUCHED, SWEEP, HIT];
 
 const UP = new Vector3(0, 1, 0);
 const BALL = new SphereGeometry(1, 20, 10).getAttribute("position");
 
 export function hurtboxMeshes({ hurtboxes, place }: Moment): Mesh[] {
   return hurtboxes.map(({ from, to, radius }) => capsule(placed(from, to, place), radius, HURT));
+}
+
+/** A hurtbox that a hitbox has just touched. */
+export function touchedMesh({ from, to, radius }: Box, place: Place): Mesh {
+  return capsule(placed(from, to, place), radius, TOUCHED);
 }
 
 /** A sweep includes the character's own travel, as it does in `overlaps`. */

@@ -1,15 +1,18 @@
+import { effect } from "@preact/signals";
 import { type Material, type Mesh, MeshLambertMaterial, type Object3D } from "three";
 import type { Character } from "../../../runtime/character.js";
 import type { Place } from "../../../runtime/place.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
+import { lookOf } from "../model/looks.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 
-/** One copy of a character on the stage. With a tint, it is see-through and in a single colour. */
+/** One copy of a character on the stage, in the chosen look. With a tint, it is see-through and in a single colour. */
 export class CharacterCopy {
   readonly character: Character;
   readonly object: Object3D;
   readonly #instance: Instance;
   readonly #poseAt: (moment: Moment) => Float32Array;
+  readonly #stopDressing: () => void;
 
   constructor(build: ThreeCharacter, tint?: Material) {
     this.character = build.character;
@@ -20,6 +23,13 @@ export class CharacterCopy {
       if (tint) mesh.material = tint;
       else mesh.castShadow = true;
     }
+    this.#stopDressing = effect(() => {
+      const { costume, palette, level } = lookOf(this.character.data);
+      this.#instance.setCostume(costume);
+      this.#instance.lod = level;
+      // A palette's materials would replace the tint.
+      if (!tint) this.#instance.setPalette(palette);
+    });
   }
 
   /** Shows a recorded frame. With no frame, the copy is hidden. */
@@ -35,6 +45,7 @@ export class CharacterCopy {
   }
 
   dispose(): void {
+    this.#stopDressing();
     this.object.removeFromParent();
     this.#instance.dispose();
   }

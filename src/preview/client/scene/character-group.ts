@@ -15,6 +15,11 @@ const NEIGHBOURS = [
 const FREE_AFTER_MS = 2000;
 const GHOST = tintOf(0xff5fd2, 0.4);
 
+/** An old build is freed later, so that the new build's first picture still finds its shaders compiled. */
+export function retire(build: ThreeCharacter): void {
+  setTimeout(() => build.dispose(), FREE_AFTER_MS);
+}
+
 /** The character, its neighbouring frames, and the ghost of the previous save. */
 export class CharacterGroup extends Group {
   #builds: (ThreeCharacter | undefined)[] = [];
@@ -31,8 +36,7 @@ export class CharacterGroup extends Group {
     this.#ghost = previous && new CharacterCopy(previous, GHOST);
     this.#neighbours = build ? NEIGHBOURS.map(({ tint }) => new CharacterCopy(build, tint)) : [];
     for (const copy of [this.#main, this.#ghost, ...this.#neighbours]) if (copy) this.add(copy.object);
-    // Old builds are freed later, so that the new build's first picture still finds their shaders compiled.
-    for (const old of retired) if (old) setTimeout(() => old.dispose(), FREE_AFTER_MS);
+    for (const old of retired) if (old) retire(old);
   }
 
   /** Returns the character's pose. */

@@ -1,11 +1,13 @@
-/** A state's frame data as designers quote it, for `inspect` and `diff`. It is worked out from the data file alone. */
+/** A state's frame data as designers quote it, for `inspect`, `diff` and the preview. It needs only the data file. */
 
-import type { CharacterData } from "../format/character-data.js";
-import { type BoxData, boxesOfState, type GameData } from "../format/combat-data.js";
-import { type Box, StateBoxes } from "../format/state-boxes.js";
-import { playedState, Timing } from "../format/timing.js";
-import { transformPoint, turnAndMove } from "../math/affine.js";
-import { ACTIVE, type FrameRange, windowsNamed } from "../spec/frame-ranges.js";
+import type { CharacterData } from "./character-data.js";
+import { type BoxData, boxesOfState, type GameData } from "./combat-data.js";
+import { type Box, StateBoxes } from "./state-boxes.js";
+import { ACTIVE, type FrameRange, windowsNamed } from "./state-windows.js";
+import { playedState, Timing } from "./timing.js";
+
+/** Parts the values in one cell. A spreadsheet would take 9 / 5 for a date. */
+export const SEVERAL = " | ";
 
 export interface AttackFigures {
   /** The frames before the first that hits, from that to the last that hits, and after that. */
@@ -57,12 +59,13 @@ export function travellingBoxes(data: CharacterData, name: string, role: "hitbox
     timing.toClipTime(clock, 0, 0);
     const at = Math.min(clock[0] || 0, keys.length - 1);
     const [x, y, z, yaw] = keys[Math.floor(at)].map((value, k) => value + (keys[Math.ceil(at)][k] - value) * (at % 1));
-    const travel = turnAndMove(yaw, x, y, z);
-    return boxes.at(role, time + 1).map((box) => ({
-      ...box,
-      from: transformPoint(travel, 0, ...box.from),
-      to: transformPoint(travel, 0, ...box.to),
-    }));
+    const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+    const moved = ([across, up, ahead]: Box["from"]): Box["from"] => [
+      cos * across + sin * ahead + x,
+      up + y,
+      cos * ahead - sin * across + z,
+    ];
+    return boxes.at(role, time + 1).map((box) => ({ ...box, from: moved(box.from), to: moved(box.to) }));
   });
 }
 
@@ -71,6 +74,12 @@ export function dataFields(data: GameData | undefined, name = ""): [name: string
   if (data === undefined) return [];
   if (typeof data !== "object" || data === null || Array.isArray(data)) return [[name, data]];
   return Object.entries(data).flatMap(([key, value]) => dataFields(value, name ? `${name}.${key}` : key));
+}
+
+/** The different values that a field has in an attack's boxes, as one cell of a table. One number stays a number. */
+export function fieldCell(values: readonly GameData[] = []): string | number {
+  const texts = new Set(values.map(fieldText));
+  return texts.size === 1 && typeof values[0] === "number" ? values[0] : [...texts].join(SEVERAL);
 }
 
 export function fieldText(value: GameData): string {
