@@ -23,6 +23,7 @@ export interface Finding {
   frame?: number;
   blenderFrame?: number;
   bone?: string;
+  joint?: string;
   file?: string;
   line?: number;
 }

@@ -22,22 +22,21 @@ export async function onScreen(page: Page, wanted: { drawn?: string; bundle?: st
 /** The box around the pixels of the preview's view that pass a test of `r`, `g` and `b`, in shares of the view. */
 export async function pixelsWhere(page: Page, passes: string) {
   await page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))");
-  const { x, y, width, height } = (await page.locator("canvas").boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
-  const toolbar = 90;
-  const png = await page.screenshot({ clip: { x, y: y + toolbar, width, height: height - toolbar } });
-  return page.evaluate<{ pixels: number; left: number; right: number; top: number }>(`(async () => {
+  const png = await page.screenshot({ clip: (await page.locator("canvas").boundingBox()) ?? undefined });
+  return page.evaluate<{ pixels: number; left: number; right: number; top: number; bottom: number }>(`(async () => {
     const image = await createImageBitmap(await (await fetch("data:image/png;base64,${png.toString("base64")}")).blob());
     const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
     context.drawImage(image, 0, 0);
     const { data, width, height } = context.getImageData(0, 0, image.width, image.height);
-    const seen = { pixels: 0, left: 1, right: 0, top: 1 };
+    const seen = { pixels: 0, left: 1, right: 0, top: 1, bottom: 0 };
     for (let at = 0; at < width * height; at++) {
       const [r, g, b] = data.subarray(at * 4);
       if (!(${passes})) continue;
       seen.pixels++;
       seen.left = Math.min(seen.left, (at % width) / width);
       seen.right = Math.max(seen.right, (at % width) / width);
-      seen.top = Math.min(seen.top, at / width / height);
+      seen.top = Math.min(seen.top, Math.floor(at / width) / height);
+      seen.bottom = Math.floor(at / width) / height;
     }
     return seen;
   })()`);

@@ -3,10 +3,10 @@ import { followAddress } from "./model/address.js";
 import { followServer } from "./model/server.js";
 import { runClock } from "./model/transport.js";
 import { App } from "./parts/app.js";
-import { onKey } from "./parts/keys.js";
+import { followKeys } from "./parts/keys.js";
 
 followAddress();
 void followServer();
 runClock();
-document.addEventListener("keydown", onKey);
+followKeys();
 render(<App />, document.body);

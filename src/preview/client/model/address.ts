@@ -1,7 +1,7 @@
 /** The page's address holds the character, and either the state and frame or the mode, so that a view can be shared. */
 
 import { batch, effect } from "@preact/signals";
-import { characterId } from "./builds.js";
+import { absentCharacter, build, characterId } from "./builds.js";
 import { chosen } from "./choices.js";
 import { isLive } from "./live.js";
 import { givenLength, nextState, position, stateName } from "./showing.js";
@@ -13,18 +13,44 @@ export function followAddress(): void {
   readAddress(location.href);
   // The address is taken from the event, because a waiting write may have replaced `location.href` by now.
   window.addEventListener("hashchange", ({ newURL }) => readAddress(newURL));
+  for (const type of ["pointerdown", "keydown"]) window.addEventListener(type, acceptStandIn, { capture: true });
   effect(() => {
-    const [character, state] = [characterId.value, stateName.value];
-    if (character !== undefined && isLive.value)
-      return writeAddress(new URLSearchParams({ character, mode: "controller" }), `Controller · ${character}`);
-    if (character === undefined || state === undefined) return;
-    const fields = new URLSearchParams({ character, state });
-    if (!chosen.isPlaying.value) fields.set("frame", String(position.value + 1));
-    if (givenLength.value) fields.set("length", String(givenLength.value.value));
-    if (nextState.value) fields.set("next", nextState.value.state);
-    if (chosen.airborne.value) fields.set("air", "1");
-    return writeAddress(fields, `${state} · ${character}`);
+    const character = characterId.value;
+    if (character === undefined || absentCharacter.value !== undefined) return;
+    const title = [isLive.value ? "Controller" : stateName.value, character].filter(Boolean).join(" · ");
+    return writeAddress(new URLSearchParams({ character, ...(build.value ? shownFields() : wantedFields()) }), title);
   });
+}
+
+/** Once the viewer uses the character that stands in for an absent one, it is the one that they have chosen. */
+function acceptStandIn(): void {
+  if (absentCharacter.value === undefined) return;
+  batch(() => {
+    chosen.state.value = stateName.value;
+    chosen.character.value = characterId.value;
+  });
+}
+
+function shownFields(): Record<string, string> {
+  if (isLive.value) return { mode: "controller" };
+  return stateFields(stateName.value, position.value + 1, givenLength.value?.value, nextState.value?.state);
+}
+
+/** A character that is still loading, or has never built, keeps what was asked for. */
+function wantedFields(): Record<string, string> {
+  if (chosen.runsController.value) return { mode: "controller" };
+  return stateFields(chosen.state.value, chosen.frame.value, chosen.length.value, chosen.next.value);
+}
+
+function stateFields(state: string | undefined, frame: number, length?: number, next?: string): Record<string, string> {
+  if (state === undefined) return {};
+  return {
+    state,
+    ...(!chosen.isPlaying.value && { frame: String(frame) }),
+    ...(length !== undefined && { length: String(length) }),
+    ...(next !== undefined && { next }),
+    ...(chosen.airborne.value && { air: "1" }),
+  };
 }
 
 /** Returns a function that cancels the write. */
@@ -48,6 +74,6 @@ function readAddress(address: string): void {
     chosen.next.value = fields.get("next") ?? undefined;
     chosen.joins.value = fields.has("next");
     chosen.airborne.value = fields.has("air");
-    chosen.bone.value = undefined;
+    chosen.finding.value = undefined;
   });
 }

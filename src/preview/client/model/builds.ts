@@ -7,7 +7,7 @@ import { openLibrary } from "../../../runtime/library.js";
 import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
 import { chosen } from "./choices.js";
 import { ktx2Loader } from "./ktx2.js";
-import { characterIds, MANIFEST_URL, published, status } from "./server.js";
+import { characterIds, MANIFEST_URL, published, status, timeToRetry } from "./server.js";
 
 export const characterId = computed(() => {
   const wanted = chosen.character.value;
@@ -18,6 +18,11 @@ export const characterId = computed(() => {
 effect(() => {
   chosen.character.value ??= characterId.value;
 });
+
+/** The character that was asked for, if there is none of that name. Another is shown until it appears. */
+export const absentCharacter = computed(() =>
+  characterId.value === undefined || characterId.value === chosen.character.value ? undefined : chosen.character.value,
+);
 
 export const characterStatus = computed(() => ownValue(status.value?.characters, characterId.value));
 export const findings = computed(() => characterStatus.value?.findings ?? []);
@@ -34,17 +39,26 @@ const revision = computed(() => {
 
 effect(() => {
   const [wanted, id] = [revision.value, characterId.value];
-  const isWanted = (): boolean => wanted === revision.peek();
   if (build.peek()?.character.id !== id) build.value = previousBuild.value = undefined;
   loadError.value = undefined;
   if (wanted === undefined || id === undefined) return;
-  load(id).then(
-    (loaded) => isWanted() && adopt(loaded),
-    ({ message }: Error) => {
-      if (isWanted()) loadError.value = message;
-    },
-  );
+  const wish = new AbortController();
+  void keepLoading(id, wish.signal);
+  return () => wish.abort();
 });
+
+/** A load may fail for a reason that passes, such as a stopped watch or a phone's lost signal. */
+async function keepLoading(id: string, wish: AbortSignal): Promise<void> {
+  for (let failures = 0; !wish.aborted; failures++) {
+    try {
+      const loaded = await load(id);
+      return wish.aborted ? loaded.dispose() : adopt(loaded);
+    } catch (thrown) {
+      if (!wish.aborted) loadError.value = (thrown as Error).message;
+      await timeToRetry(failures);
+    }
+  }
+}
 
 export function ownValue<Value>(record: Record<string, Value> | undefined, key: string | undefined): Value | undefined {
   return record && key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
@@ -80,5 +94,6 @@ function adopt(loaded: ThreeCharacter): void {
   batch(() => {
     if (before && bundleHash(before) !== bundleHash(loaded)) previousBuild.value = before;
     build.value = loaded;
+    loadError.value = undefined;
   });
 }

@@ -1,6 +1,7 @@
 /** What the viewer has chosen. A save changes none of it. */
 
 import { signal } from "@preact/signals";
+import type { Finding } from "../../../format/preview-status.js";
 
 export const chosen = {
   /** The character and the state may have names that do not exist, or do not exist yet. */
@@ -14,7 +15,8 @@ export const chosen = {
   joins: signal(false),
   next: signal<string | undefined>(),
   airborne: signal(false),
-  bone: signal<string | undefined>(),
+  /** The finding whose bone has a ring. */
+  finding: signal<Finding | undefined>(),
   isPlaying: signal(true),
   speed: signal(1),
   /** The Controller mode, for the characters that have one. */

@@ -18,7 +18,7 @@ export function rangeOf(data: ControllerData, parameter: number): Range {
   const addLimit = (value: number, side: 1 | -1): void => {
     values.push(value, value + side * (type === "int" ? 1 : Math.abs(value) / 2 || 1));
   };
-  for (const { by, points } of treesOf(data))
+  for (const { by, points } of allTrees(data))
     if (by.includes(parameter)) values.push(...points.map((point) => point[by.indexOf(parameter)]));
   if (data.damageTiers?.parameter === parameter) for (const least of data.damageTiers.thresholds) addLimit(least, 1);
   for (const { weight, wholeBody, states, any } of data.layers) {
@@ -39,7 +39,7 @@ export function rangeOf(data: ControllerData, parameter: number): Range {
 
 /** For each pair of parameters that controls a blend, the first blend that uses the pair. */
 export function planesOf(data: ControllerData): TreeData[] {
-  const planes = treesOf(data).filter(({ by }) => by.length === 2);
+  const planes = allTrees(data).filter(({ by }) => by.length === 2);
   return planes.filter((plane) => plane === planes.find(({ by }) => by.every((index) => plane.by.includes(index))));
 }
 
@@ -48,8 +48,11 @@ export function clipsOf(motion: MotionData): string[] {
   return motion.clip === null ? [] : [motion.clip];
 }
 
-function treesOf({ layers }: ControllerData): TreeData[] {
-  const within = (motion: MotionData): TreeData[] =>
-    "motions" in motion ? [motion, ...motion.motions.flatMap(within)] : [];
-  return layers.flatMap(({ states }) => states.flatMap(({ motion }) => within(motion)));
+/** The motion's blend, and the blends inside that. */
+export function treesOf(motion: MotionData): TreeData[] {
+  return "motions" in motion ? [motion, ...motion.motions.flatMap(treesOf)] : [];
+}
+
+function allTrees({ layers }: ControllerData): TreeData[] {
+  return layers.flatMap(({ states }) => states.flatMap(({ motion }) => treesOf(motion)));
 }

@@ -1,10 +1,10 @@
 /** The list of a character's states. */
 
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { StateData } from "../../../format/character-data.js";
 import type { Finding } from "../../../format/preview-status.js";
-import { findings } from "./builds.js";
-import { character } from "./showing.js";
+import { characterId, findings } from "./builds.js";
+import { character, stateName } from "./showing.js";
 import { stateShowing } from "./transport.js";
 
 /** Where a row's clip comes from. `clip` means a clip that no state is named after. */
@@ -18,7 +18,7 @@ export interface Row {
 }
 
 export const search = signal("");
-export const filter = signal<Source | "findings" | undefined>();
+export const filter = signal<Source | "flagged" | undefined>();
 
 export const rows = computed((): Row[] => {
   const { states = {}, clips = {} } = character.value?.data ?? {};
@@ -38,14 +38,32 @@ export const rows = computed((): Row[] => {
   ].sort(byName);
 });
 
+/** A filter never hides the row of the state that is shown. */
 export const shownRows = computed(() => {
-  const words = search.value.toLowerCase().split(/\s+/);
   const passes = (row: Row): boolean =>
-    filter.value === "findings" ? row.findings.length > 0 : row.source === (filter.value ?? row.source);
-  return rows.value.filter(
-    (row) => passes(row) && words.every((word) => `${row.name} ${row.detail}`.toLowerCase().includes(word)),
-  );
+    filter.value === "flagged" ? row.findings.length > 0 : row.source === (filter.value ?? row.source);
+  return rows.value.filter((row) => (passes(row) || row.name === stateName.value) && isFound(row, search.value));
 });
+
+// A search ends when the viewer goes to a state that it hides, as by clicking a finding.
+effect(() => {
+  const name = stateName.value;
+  const current = rows.peek().find((row) => row.name === name);
+  if (current && !isFound(current, search.peek())) search.value = "";
+});
+
+// A character with no spec has no filter buttons, so a filter from another character would hide its clips for good.
+characterId.subscribe(() => {
+  filter.value = undefined;
+});
+
+function isFound({ name, detail }: Row, words: string): boolean {
+  const text = `${name} ${detail}`.toLowerCase();
+  return words
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
 
 export function worstSeverity(among: readonly Finding[]): Finding["severity"] | undefined {
   return (["error", "warning", "note"] as const).find((level) => among.some(({ severity }) => severity === level));

@@ -15,6 +15,18 @@ export const characterIds = computed(() =>
   [...new Set([...Object.keys(published.value), ...Object.keys(status.value?.characters ?? {})])].sort(),
 );
 
+const [FIRST_RETRY_MS, SLOWEST_RETRY_MS] = [1000, 30_000];
+const news = new EventTarget();
+
+/** Waits for longer after each failure, but only until the server is heard from again. */
+export function timeToRetry(failures: number): Promise<void> {
+  const signal = AbortSignal.timeout(Math.min(FIRST_RETRY_MS * 2 ** failures, SLOWEST_RETRY_MS));
+  return new Promise((retry) => {
+    signal.addEventListener("abort", () => retry());
+    news.addEventListener("heard", () => retry(), { once: true, signal });
+  });
+}
+
 export async function followServer(): Promise<void> {
   await refresh();
   if (!status.value?.live) return;
@@ -27,6 +39,9 @@ export async function followServer(): Promise<void> {
     feed.onmessage = refresh;
     feed.onerror = () => {
       isConnected.value = false;
+      // After some errors, such as a proxy's answer for a stopped watch, a browser never connects again by itself.
+      feed?.close();
+      setTimeout(connect, FIRST_RETRY_MS);
     };
   };
   document.addEventListener("visibilitychange", connect);
@@ -35,16 +50,23 @@ export async function followServer(): Promise<void> {
 
 let latest = 0;
 
+/** Goes on until it has the status and the manifest, or until a later refresh takes over. */
 async function refresh(): Promise<void> {
   const mine = ++latest;
-  const [now, manifest] = await Promise.all([read<PreviewStatus>(STATUS_PATH), read<Manifest>(MANIFEST_URL)]);
-  if (mine !== latest) return;
-  batch(() => {
-    isConnected.value = now !== undefined;
-    if (!now) return;
-    status.value = now;
-    published.value = manifest?.characters ?? {};
-  });
+  for (let failures = 0; mine === latest; failures++) {
+    const [now, manifest] = await Promise.all([read<PreviewStatus>(STATUS_PATH), read<Manifest>(MANIFEST_URL)]);
+    if (mine !== latest) return;
+    // Until a character has been built, there is no manifest to read.
+    const isWhole = now && (manifest || !Object.values(now.characters).some(({ outcome }) => outcome === "built"));
+    batch(() => {
+      isConnected.value = now !== undefined;
+      if (!now) return;
+      status.value = now;
+      if (isWhole) published.value = manifest?.characters ?? {};
+    });
+    if (isWhole) return void news.dispatchEvent(new Event("heard"));
+    await timeToRetry(failures);
+  }
 }
 
 async function read<Json>(path: string): Promise<Json | undefined> {

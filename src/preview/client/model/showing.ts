@@ -3,7 +3,7 @@
 import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { unstretchedLength } from "../../../format/timing.js";
-import { build, ownValue, previousBuild } from "./builds.js";
+import { build, findings, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
 import { isLive } from "./live.js";
 import { canPlay, type Moment, type PlayRequest, record, stateData } from "./sequence.js";
@@ -91,11 +91,22 @@ export const previousMoments = computed(() => {
 export const position = computed(() => Math.max(0, Math.min(chosen.frame.value, moments.value.length) - 1));
 export const moment = computed((): Moment | undefined => moments.value[position.value]);
 
+// A ring goes when its finding does, and when the controller takes over from the finding's clip.
+effect(() => {
+  const ringed = chosen.finding.value;
+  const isRinged = ({ code, clip, bone }: Finding): boolean =>
+    code === ringed?.code && clip === ringed.clip && bone === ringed.bone;
+  if (!findings.value.some(isRinged) || (isLive.value && ringed?.clip !== undefined)) chosen.finding.value = undefined;
+});
+
 /**
  * Finds the moment that shows a finding's clip frame, or -1 if the clip is not played. A stretched state skips or
  * repeats clip frames.
  */
 export function positionOf(sequence: readonly Moment[], { clip, frame = 1 }: Finding): number {
-  const found = sequence.findIndex((other) => other.clip === clip && other.clipFrame >= frame - 0.5);
+  const { frames = frame, loopStart } = ownValue(character.value?.data.clips, clip) ?? {};
+  // The last pose of a closed loop is not a frame of its own. The game shows it where the loop starts again.
+  const shown = loopStart !== undefined && frame === frames + 1 ? loopStart : frame;
+  const found = sequence.findIndex((other) => other.clip === clip && other.clipFrame >= shown - 0.5);
   return found >= 0 ? found : sequence.findLastIndex((other) => other.clip === clip);
 }

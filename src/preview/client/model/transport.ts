@@ -75,7 +75,7 @@ export function showState(name: string | undefined): void {
     chosen.runsController.value = false;
     chosen.state.value = name;
     chosen.frame.value = 1;
-    chosen.length.value = chosen.next.value = chosen.bone.value = undefined;
+    chosen.length.value = chosen.next.value = chosen.finding.value = undefined;
   });
 }
 
@@ -84,7 +84,7 @@ export function showCharacter(id: string): void {
     // The opening state is forgotten. Any other state is kept, so that two characters can be compared in it.
     if (chosen.state.value === openingState.value) chosen.state.value = undefined;
     chosen.character.value = id;
-    chosen.bone.value = undefined;
+    chosen.finding.value = undefined;
   });
 }
 
@@ -107,7 +107,7 @@ export function showFinding(finding: Finding): void {
       chosen.airborne.value = false;
       goTo(positionOf(moments.value, finding));
     }
-    chosen.bone.value = finding.bone;
+    chosen.finding.value = finding;
   });
 }
 

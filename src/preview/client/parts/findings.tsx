@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../../format/preview-status.js";
+import { groupBy } from "../../../math/group-by.js";
 import { characterStatus, findings } from "../model/builds.js";
 import { stateName } from "../model/showing.js";
 import { showFinding, stateShowing } from "../model/transport.js";
@@ -12,22 +13,54 @@ export function Findings(): JSX.Element {
     <section class="findings">
       <h2>Findings</h2>
       {findings.value.length === 0 && <p class="quiet">{areUnknown ? UNKNOWN : "None."}</p>}
-      {findings.value.map((finding) => (
-        <FindingCard key={finding} finding={finding} />
-      ))}
+      <FindingCards findings={findings.value} />
     </section>
   );
 }
 
-export function FindingCard({ finding }: { finding: Finding }): JSX.Element {
+/** Findings of one kind are folded under the first of them. */
+export function FindingCards({ findings }: { findings: readonly Finding[] }): JSX.Element {
+  const kinds = groupBy(findings, ({ severity, code, fix }) => JSON.stringify([severity, code, fix]));
+  return (
+    <>
+      {[...kinds].map(([kind, alike]) => (
+        <Alike key={kind} findings={alike} />
+      ))}
+    </>
+  );
+}
+
+function Alike({ findings: [first, ...others] }: { findings: readonly Finding[] }): JSX.Element {
+  const cards = others.map((finding, at) => <FindingCard key={at} finding={finding} />);
+  // To fold one finding saves little, unless it has nothing new to say.
+  const isFolded = others.length > 1 || others[0]?.message === first.message;
+  return (
+    <>
+      <FindingCard finding={first} />
+      {isFolded ? (
+        <details class="alike" open={others.some(isCurrent)}>
+          <summary>{others.length} more like this</summary>
+          {cards}
+        </details>
+      ) : (
+        cards
+      )}
+    </>
+  );
+}
+
+function isCurrent(finding: Finding): boolean {
+  return stateName.value !== undefined && stateShowing(finding) === stateName.value;
+}
+
+function FindingCard({ finding }: { finding: Finding }): JSX.Element {
   const { severity, code, message, fix, bone } = finding;
-  const shownBy = stateShowing(finding);
   return (
     <button
       type="button"
       class={`finding ${severity}`}
-      disabled={shownBy === undefined && bone === undefined}
-      aria-current={shownBy !== undefined && shownBy === stateName.value}
+      disabled={stateShowing(finding) === undefined && bone === undefined}
+      aria-current={isCurrent(finding)}
       onClick={() => showFinding(finding)}
     >
       <span class="heading">

@@ -36,7 +36,7 @@ const KEYS: Record<string, () => void> = {
   "/": () => document.getElementById(SEARCH_ID)?.focus(),
   home: () => view.fittings.value++,
   escape: () => {
-    chosen.bone.value = undefined;
+    chosen.finding.value = undefined;
   },
   c: () => toggle(view.isSideOn),
   f: () => toggle(view.facesLeft),
@@ -63,12 +63,37 @@ export const KEY_HELP = [
   ["PgUp PgDn", "Previous or next state"],
   ["/", "Search"],
   ["Home", "Fit the view to the motion"],
+  ["Esc", "Take the ring off a bone, or leave the search"],
+  ["Ctrl Z", "Undo an edit"],
+  ["Ctrl Shift Z", "Redo"],
+  ["C F", "Game camera, face left"],
+  ["S K", "Skeleton, sockets"],
+  ["B U", "Hitboxes, hurtboxes"],
+  ["P O G", "Path, onion, last save"],
+  ["J", "Play into the next state"],
   ["M", "States or controller"],
   ["H", "Hit the controller again"],
+  ["I", "Hold the controller in place"],
+  ["R", "Reset the controller"],
 ];
 
-export function onKey(event: KeyboardEvent): void {
-  if (isForField(event) || event.ctrlKey || event.metaKey || event.altKey) return;
+const PRESSABLE = "button, summary, select";
+/** The control that has the focus only because it was clicked. */
+let clicked: Element | null = null;
+
+export function followKeys(): void {
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("pointerdown", ({ target }) => {
+    clicked = target instanceof Element ? target.closest(PRESSABLE) : null;
+  });
+  document.addEventListener("focusout", ({ target }) => {
+    if (target === clicked) clicked = null;
+  });
+}
+
+function onKey(event: KeyboardEvent): void {
+  if (event.defaultPrevented || isForField(event) || isPress(event) || event.ctrlKey || event.metaKey || event.altKey)
+    return;
   const key = event.key.toLowerCase();
   const action = (event.shiftKey && KEYS[`shift ${key}`]) || KEYS[key];
   if (!action) return;
@@ -76,8 +101,14 @@ export function onKey(event: KeyboardEvent): void {
   action();
 }
 
+/** Space presses a control that was reached with the keyboard. After a click on one, it still plays and pauses. */
+function isPress({ target, key }: KeyboardEvent): boolean {
+  return key === " " && target instanceof Element && target.matches(PRESSABLE) && target !== clicked;
+}
+
 /** A menu keeps the focus if it is closed without a change, so it gets only the keys that it needs. */
 function isForField({ target, key }: KeyboardEvent): boolean {
+  if (target instanceof HTMLTextAreaElement) return true;
   if (target instanceof HTMLSelectElement) return key === "ArrowUp" || key === "ArrowDown";
   return target instanceof HTMLInputElement && (target.type !== "range" || key.startsWith("Arrow"));
 }

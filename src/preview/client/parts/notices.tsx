@@ -1,11 +1,20 @@
 import { signal } from "@preact/signals";
 import type { JSX } from "preact";
-import { build, characterId, characterStatus, findings, loadError, previousBuild } from "../model/builds.js";
+import {
+  absentCharacter,
+  build,
+  characterId,
+  characterStatus,
+  findings,
+  loadError,
+  previousBuild,
+} from "../model/builds.js";
 import { chosen, view } from "../model/choices.js";
 import { isLive } from "../model/live.js";
+import { takeOverText } from "../model/parameter-uses.js";
 import { isConnected, status } from "../model/server.js";
 import { state, stateName } from "../model/showing.js";
-import { FindingCard } from "./findings.js";
+import { FindingCards } from "./findings.js";
 
 export const hasNoWebGl = signal(false);
 
@@ -22,9 +31,7 @@ export function Failure(): JSX.Element | null {
         {hasFailed ? `${characterId.value} did not build.` : "The project has a problem."}
         {build.value && <span class="reassurance"> This is the last good build.</span>}
       </h2>
-      {[...problems, ...(hasFailed ? failures : [])].map((finding) => (
-        <FindingCard key={finding} finding={finding} />
-      ))}
+      <FindingCards findings={[...problems, ...(hasFailed ? failures : [])]} />
     </div>
   );
 }
@@ -47,10 +54,9 @@ function noticeText(): string | undefined {
   if (loadError.value !== undefined) return loadError.value;
   if (status.value && characterId.value === undefined)
     return "No characters yet. Save a .blend file in the characters folder.";
+  if (absentCharacter.value !== undefined) return `There is no character ${absentCharacter.value}.`;
   if (!build.value) return characterStatus.value?.outcome === "failed" ? undefined : "Loading…";
-  if (![undefined, characterId.value].includes(chosen.character.value))
-    return `There is no character ${chosen.character.value}.`;
-  if (isLive.value) return undefined;
+  if (isLive.value) return takeOverText();
   if (wanted !== undefined && wanted !== stateName.value) return `${characterId.value} has no ${wanted}.`;
   if (stateName.value === undefined) return `${characterId.value} has no clips. This is its rest pose.`;
   if (state.value?.missing) return `${stateName.value} has no clip yet. The game holds the last pose.`;

@@ -3,10 +3,13 @@ import type { JSX } from "preact";
 import { damageTier } from "../../../controller/damage-tier.js";
 import type { ControllerData } from "../../../format/controller-data.js";
 import { liveFrame, withSession } from "../model/live.js";
+import { paceFollowsPad, paceOf, setParameters } from "../model/pace.js";
+import { usesOf } from "../model/parameter-uses.js";
 import { planesOf, rangeOf } from "../model/ranges.js";
 import { BlendPad } from "./blend-pad.js";
 import { releaseFocus } from "./keys.js";
 import { Slider } from "./slider.js";
+import { Toggle } from "./toggle.js";
 
 const MOST_BUTTONS = 6;
 
@@ -32,7 +35,7 @@ export function Parameters({ data }: { data: ControllerData }): JSX.Element {
   return (
     <div class="parameters">
       {planesOf(data).map((tree) => (
-        <BlendPad key={tree.by.join()} data={data} tree={tree} ranges={tree.by.map((index) => rangeOf(data, index))} />
+        <BlendPad key={tree.by.join()} data={data} tree={tree} />
       ))}
       {ofTypes("float", "int").map((index) => (
         <Quantity key={index} data={data} index={index} />
@@ -49,7 +52,7 @@ function Quantity({ data, index }: Props): JSX.Element {
   // This keeps the field from being drawn again on every frame, which would undo what is being typed.
   const wanted = useComputed(() => liveFrame.value?.parameters[index]?.wanted ?? 0).value;
   const { min, max } = rangeOf(data, index);
-  const set = (value: number): void => withSession((session) => session.set(index, value));
+  const set = (value: number): void => setParameters(data, [[index, value]]);
   const tier = data.damageTiers?.parameter === index && damageTier(data.damageTiers.thresholds, wanted);
   return (
     <div class="quantity">
@@ -84,6 +87,12 @@ function Quantity({ data, index }: Props): JSX.Element {
       ) : (
         <Slider label={name} min={min} max={max} step={type === "int" ? 1 : 0.01} value={wanted} onSet={set} />
       )}
+      <p class="uses">
+        {paceOf(data)?.index === index && (
+          <Toggle flag={paceFollowsPad} label="Follow the pad" hint={`A game has to set ${name} itself`} />
+        )}
+        {usesOf(data, index).join(" · ")}
+      </p>
     </div>
   );
 }

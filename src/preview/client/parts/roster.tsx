@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../../format/preview-status.js";
 import { characterId, ownValue } from "../model/builds.js";
-import { filter, worstSeverity } from "../model/rows.js";
+import { worstSeverity } from "../model/rows.js";
 import { characterIds, isConnected, status } from "../model/server.js";
 import { showCharacter } from "../model/transport.js";
 import { useCurrentInView } from "./current-in-view.js";
@@ -18,7 +18,7 @@ export function Roster(): JSX.Element {
         {characterIds.value.map((id) => {
           const { outcome = "built", findings = [] } = ownValue(status.value?.characters, id) ?? {};
           return (
-            <button type="button" key={id} aria-current={id === characterId.value} onClick={() => choose(id)}>
+            <button type="button" key={id} aria-current={id === characterId.value} onClick={() => showCharacter(id)}>
               <span class="name">{id}</span>
               <span class={`detail ${outcome}`}>{outcome === "built" ? "" : outcome}</span>
               <Badge findings={findings} />
@@ -28,12 +28,6 @@ export function Roster(): JSX.Element {
       </div>
     </>
   );
-}
-
-/** The filter is cleared, because a character with no spec has no filter buttons and its clips could stay hidden. */
-function choose(id: string): void {
-  filter.value = undefined;
-  showCharacter(id);
 }
 
 export function Badge({ findings }: { findings: readonly Finding[] }): JSX.Element | null {

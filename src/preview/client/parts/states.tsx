@@ -7,10 +7,16 @@ import { SEARCH_ID, stepThroughStates } from "./keys.js";
 import { Badge } from "./roster.js";
 
 const SOURCES = ["own", "fallback", "missing"] as const;
+const FILTER_HINTS = {
+  own: "The states that have a clip of their own",
+  fallback: "The states that borrow a clip",
+  missing: "The states that have no clip",
+  flagged: "The states and clips that a finding is about",
+};
 
 export function States(): JSX.Element {
   const current = stateName.value;
-  const list = useCurrentInView(current);
+  const list = useCurrentInView(current, shownRows.value.length);
 
   return (
     <>
@@ -62,10 +68,11 @@ function Coverage(): JSX.Element | null {
         ))}
       </div>
       <div class="filters">
-        {[...SOURCES, "findings" as const].map((kind, index) => (
+        {[...SOURCES, "flagged" as const].map((kind, index) => (
           <button
             type="button"
             key={kind}
+            title={FILTER_HINTS[kind]}
             aria-pressed={filter.value === kind}
             onClick={() => {
               filter.value = filter.value === kind ? undefined : kind;

@@ -1,10 +1,10 @@
-/** These are the colours that the frame meters of fighting games use. */
+/** These are the colours that the frame meters of fighting games use, dark enough for white text to be read on. */
 const USUAL = new Map([
-  ["startup", "#2fae7c"],
-  ["active", "#e5484d"],
-  ["recovery", "#3f7fdc"],
+  ["startup", "#17805a"],
+  ["active", "#cf3238"],
+  ["recovery", "#2f6dcc"],
 ]);
-const OTHERS = ["#9a6be0", "#d1862b", "#27a2b8", "#c75c9e", "#86992e", "#7582a8"];
+const OTHERS = ["#8250d0", "#9f5f0e", "#14798c", "#b0437f", "#66761a", "#5f6c93"];
 
 /** A window's name has the same colour in every state. */
 export function windowColour(name: string): string {

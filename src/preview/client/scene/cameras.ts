@@ -1,8 +1,8 @@
-import { type Box3, type Camera, MathUtils, MOUSE, OrthographicCamera, PerspectiveCamera, Vector3 } from "three";
+import { type Camera, MathUtils, MOUSE, OrthographicCamera, PerspectiveCamera, Vector3 } from "three";
 import { OrbitControls } from "three/examples/jsm/controls/OrbitControls.js";
+import { type Shot, shotOf } from "./shot.js";
 
 const FIELD_OF_VIEW = 30;
-const MARGIN = 1.45;
 // The view is from the character's right, so that the character faces the right of the screen.
 const SIDE_ON = new Vector3(-1, 0, 0);
 const THREE_QUARTERS = new Vector3(-1, 0.28, 0.75).normalize();
@@ -13,6 +13,7 @@ export class Cameras {
   readonly #side = new OrthographicCamera();
   readonly #controls: OrbitControls[];
   #aspect = 1;
+  #fitted?: Parameters<Cameras["fit"]>;
   /** True if the viewer has moved a camera since the last fit. */
   isPlacedByHand = false;
 
@@ -50,26 +51,34 @@ export class Cameras {
 
   resize(aspect: number): void {
     this.#aspect = this.#orbit.aspect = aspect;
-    this.#side.right = this.#side.top * aspect;
-    this.#side.left = -this.#side.right;
-    for (const camera of [this.#orbit, this.#side]) camera.updateProjectionMatrix();
+    if (this.#fitted && !this.isPlacedByHand) this.fit(...this.#fitted);
+    else this.#project();
   }
 
-  fit(box: Box3): void {
-    if (box.isEmpty()) return;
+  /** Shows all of `points`. Each camera takes its view of `usual` if that shows them too. */
+  fit(points: readonly Vector3[], usual?: readonly Vector3[]): void {
+    if (points.length === 0) return;
+    this.#fitted = [points, usual];
     this.isPlacedByHand = false;
-    const [centre, size] = [box.getCenter(new Vector3()), box.getSize(new Vector3())];
-    const half = (MARGIN * Math.max(size.y, Math.max(size.x, size.z) / this.#aspect)) / 2;
-    // The near side of a deep body looks larger than its middle.
-    const distance = half / Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) + Math.min(size.x, size.z) / 2;
-    Object.assign(this.#side, { top: half, bottom: -half, zoom: 1 });
-    for (const [index, camera] of [this.#orbit, this.#side].entries()) {
-      camera.position.copy(centre).addScaledVector(index === 0 ? THREE_QUARTERS : SIDE_ON, distance);
-      this.#controls[index].target.copy(centre);
-      this.#controls[index].update();
-    }
+    const lens = { aspect: this.#aspect, slope: Math.tan(MathUtils.degToRad(FIELD_OF_VIEW / 2)) };
+    const orbit = shotOf({ ...lens, from: THREE_QUARTERS, isFlat: false }, points, usual);
+    const side = shotOf({ ...lens, from: SIDE_ON, isFlat: true }, points, usual);
+    Object.assign(this.#side, { top: side.halfHeight, bottom: -side.halfHeight, zoom: 1 });
+    this.#place(this.#controls[0], orbit);
+    this.#place(this.#controls[1], side);
+    this.#project();
+  }
+
+  #place(controls: OrbitControls, { eye, target }: Shot): void {
+    controls.object.position.copy(eye);
+    controls.target.copy(target);
+    controls.update();
+  }
+
+  #project(): void {
+    this.#side.right = this.#side.top * this.#aspect;
+    this.#side.left = -this.#side.right;
     this.#keepDepthRange();
-    this.resize(this.#aspect);
   }
 
   /** Moves both cameras by the same amount, and keeps their angles. */

@@ -11,6 +11,7 @@ import {
   Vector3,
 } from "three";
 import { CSS2DObject } from "three/examples/jsm/renderers/CSS2DRenderer.js";
+import type { Finding } from "../../../format/preview-status.js";
 import type { Character } from "../../../runtime/character.js";
 import type { Place } from "../../../runtime/place.js";
 import { createPoser, type Moment } from "../model/sequence.js";
@@ -78,10 +79,12 @@ export class Overlays extends Group {
     this.add(new Mesh(dart.translate(0, 0.65 * height, 0.42 * height).rotateY(radians), BLOW));
   }
 
-  /** Nothing is drawn for a bone that is not in the game's skeleton. */
-  markBone(character: Character, pose: Float32Array, place: Place, name: string): void {
-    const joint = character.data.joints.find((other) => other.name === name);
-    if (joint) this.#label(name, "marked-bone", pointOf(character, pose, joint.node, place));
+  /** A bone that is not in the game's skeleton is marked at the joint that is nearest to it. */
+  markBone(character: Character, pose: Float32Array, place: Place, { bone, joint }: Finding): void {
+    const node = character.data.joints.find(({ name }) => name === (joint ?? bone))?.node;
+    if (bone === undefined || node === undefined) return;
+    const text = joint === undefined ? bone : `${bone}, near ${joint}`;
+    this.#label(text, "marked-bone", pointOf(character, pose, node, place));
   }
 
   #draw({ line, dot }: Pen, segments: Vector3[], dots: Vector3[]): void {

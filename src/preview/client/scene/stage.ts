@@ -1,5 +1,5 @@
 import { computed, effect, untracked } from "@preact/signals";
-import { type Box3, Group, MathUtils, Matrix4, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
+import { type Box3, Group, MathUtils, NeutralToneMapping, Scene, Vector3, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/examples/jsm/renderers/CSS2DRenderer.js";
 import type { Place } from "../../../runtime/place.js";
 import { build, bundleHash, previousBuild } from "../model/builds.js";
@@ -20,9 +20,10 @@ import {
 import { hitboxMeshes, hurtboxMeshes } from "./box-meshes.js";
 import { Cameras } from "./cameras.js";
 import { CharacterGroup } from "./character-group.js";
-import { hasMesh, height, motionBox, restBox, travels } from "./extent.js";
+import { hasMesh, height, motionOutline, restOutline } from "./extent.js";
 import { bonePoints } from "./joints.js";
 import { fadeBeyond, light } from "./lighting.js";
+import { cornersOf } from "./outline.js";
 import { Overlays, rootPath } from "./overlays.js";
 import { Scenery } from "./scenery.js";
 import type { StageAccess, StagePart } from "./stage-part.js";
@@ -30,6 +31,7 @@ import type { StageAccess, StagePart } from "./stage-part.js";
 // These are shares of the character's height.
 const SOCKET_SIZE = 0.07;
 const HANGING_DROP = 0.7;
+const UP = new Vector3(0, 1, 0);
 const ORIGIN: Place = { x: 0, y: 0, z: 0, yaw: 0 };
 
 const path = computed(() => (character.value ? rootPath(character.value, moments.value) : []));
@@ -42,7 +44,7 @@ const drop = computed(() => (hangs.value ? height.peek() * HANGING_DROP : 0));
  * it.
  */
 const framing = computed(() =>
-  isLive.value ? "controller" : stateName.value && [stateName.value, nextState.value?.state, facingAngle.value].join(),
+  [isLive.value, stateName.value, nextState.value?.state, chosen.airborne.value, facingAngle.value].join(),
 );
 
 interface Shown {
@@ -92,11 +94,12 @@ export class Stage {
     });
     effect(() => {
       for (const room of this.#rooms) room();
-      if (framing.value !== undefined && !this.#cameras.isPlacedByHand) untracked(() => this.#frameState());
+      void framing.value;
+      if (!this.#cameras.isPlacedByHand) untracked(() => this.#frameState());
     });
     effect(() => this.#lowerTo(drop.value));
     effect(() => {
-      if (view.fittings.value > 0) untracked(() => this.#fitMotion());
+      if (view.fittings.value > 0) untracked(() => this.#cameras.fit(this.#inUse()));
     });
     effect(() => {
       this.#pose();
@@ -134,7 +137,7 @@ export class Stage {
     if (view.skeleton.value || !hasMesh.value) this.#overlays.drawSkeleton(own, pose, place);
     if (view.sockets.value) this.#overlays.drawSockets(own, pose, place, SOCKET_SIZE * height.value);
     if (view.path.value) this.#overlays.drawPath(path.value);
-    if (chosen.bone.value !== undefined) this.#overlays.markBone(own, pose, place, chosen.bone.value);
+    if (chosen.finding.value) this.#overlays.markBone(own, pose, place, chosen.finding.value);
   }
 
   #showMoment(): Shown | undefined {
@@ -166,14 +169,18 @@ export class Stage {
 
   /** Uses the same view for every state, so that states can be compared, unless the character would leave that view. */
   #frameState(): void {
-    if (travels.value || hangs.value || this.#rooms.some((room) => room())) this.#fitMotion();
-    else this.#cameras.fit(restBox.value);
+    this.#cameras.fit(this.#inUse(), this.#turned(restOutline.value));
     this.#lowered = drop.value;
   }
 
-  #fitMotion(): void {
-    const box = this.#rooms.reduce((all, room) => all.union(room() ?? all), motionBox.value.clone());
-    this.#cameras.fit(box.applyMatrix4(new Matrix4().makeRotationY(facingAngle.value)));
+  /** Points on the stage, around everything that has to be seen. */
+  #inUse(): Vector3[] {
+    const rooms = this.#rooms.flatMap((room) => room() ?? []);
+    return this.#turned([...motionOutline(), ...rooms.flatMap(cornersOf)]);
+  }
+
+  #turned(points: readonly Vector3[]): Vector3[] {
+    return points.map((point) => point.clone().applyAxisAngle(UP, facingAngle.value));
   }
 
   #lowerTo(metres: number): void {
