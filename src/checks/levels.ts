@@ -10,7 +10,7 @@ export type Levels = Readonly<Record<string, Level>>;
  */
 export const BUILD_CODES = `
   action-left-out armature-chosen asymmetric-rig cancel-into-nothing channel-lost clip-disappeared dependency-cycle driver-failed
-  empty-timeline engine-name event-outside-clip extension-left-out fbx-left-out frame-rate ignored-keys joints-changed link-missing link-moved
+  empty-timeline engine-name event-outside-clip extension-left-out fbx-left-out frame-rate hidden-clip ignored-keys joints-changed link-missing link-moved
   loose-action marker-clash marker-name marker-outside-clip material-differs missing-states model-chosen morph-lost
   near-miss newer-file no-clips no-mesh no-tangents not-repeatable not-simulated not-verified number-or-text numbered-copy
   object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored

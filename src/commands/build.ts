@@ -37,7 +37,7 @@ export async function markUnbuilt(
   mistakes: Diagnostic[],
 ): Promise<boolean> {
   const stale = await publisher.markStale(id);
-  await keepFindings(store, (await publisher.entries()).get(id), mistakes);
+  await keepFindings(store, id, (await publisher.entries()).get(id), mistakes);
   return stale;
 }
 
@@ -82,7 +82,7 @@ export async function buildAndReport(
   const stale = "fault" in attempt && (await publisher.markStale(character.id).catch(() => false));
   if ("result" in attempt || stale) await session.generatedCode.tryUpdate();
   if ("result" in attempt && partial.source) await report.afterBuilt?.(session, partial.source, character, attempt);
-  await keepFindings(session.store, (await publisher.entries()).get(character.id), attempt.diagnostics);
+  await keepFindings(session.store, character.id, (await publisher.entries()).get(character.id), attempt.diagnostics);
   const ms = Math.round(performance.now() - start);
   if (report.outline)
     emit({

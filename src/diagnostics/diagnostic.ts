@@ -16,6 +16,8 @@ export interface Diagnostic {
   frame?: number;
   blenderFrame?: number;
   bone?: string;
+  /** If `bone` is not in the game's skeleton: the joint that is nearest to it. */
+  joint?: string;
   /** Relative to the project. */
   file?: string;
   line?: number;

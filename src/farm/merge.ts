@@ -79,7 +79,7 @@ async function publishShards(project: Project, shards: readonly Shard[], tally: 
     ),
   ];
   for (const { id, ended, findings, fault } of outcomes) {
-    await keepFindings(store, after.get(id), findings);
+    await keepFindings(store, id, after.get(id), findings);
     emitFindings(emit, findings);
     const differs = (file: "bundle" | "data"): boolean =>
       before.get(id)?.[file].sha256 !== after.get(id)?.[file].sha256;

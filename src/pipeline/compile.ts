@@ -75,8 +75,9 @@ export async function readAndPlan(
   );
 
   const source = await noting(partial, readSources({ character, project, settings }, tools));
+  partial.source = source;
   const plan = await noting(partial, planCharacter(source, rules));
-  Object.assign(partial, { source, plan });
+  partial.plan = plan;
   return openBundle(source, plan, { ...rules, draftFrom }, tools);
 }
 

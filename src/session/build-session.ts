@@ -15,6 +15,7 @@ import { ClipwrightError, type Fault } from "../diagnostics/failure.js";
 import { GeneratedCode } from "../output/generated-code/generated-code.js";
 import { Publisher } from "../output/publish/publisher.js";
 import type { CompileRequest, PartialBuild } from "../pipeline/compile.js";
+import { placeInGame } from "../pipeline/place-findings.js";
 import { type CharacterLocation, findGaps, settingsPaths } from "../pipeline/sources/discovery/discover.js";
 import { unreachable } from "../pipeline/sources/discovery/gaps.js";
 import { type DigestMemo, InputFiles } from "../pipeline/sources/discovery/input-files.js";
@@ -116,7 +117,8 @@ export class BuildSession {
         tools: { cache, blenders, inputFiles, signal, onWorked, ...reports },
       };
       const ended = (more: readonly Diagnostic[] = []) => {
-        const diagnostics = ofCharacter(character, judged([...partial.findings, ...more], request));
+        const placed = [...partial.findings, ...more].map((finding) => placeInGame(finding, partial));
+        const diagnostics = ofCharacter(character, judged(placed, request));
         return { diagnostics, partial, inputFiles, cache, blenderMs };
       };
       try {

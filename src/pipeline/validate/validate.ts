@@ -6,6 +6,7 @@ import { type BoxCheckRules, checkBoxes } from "./box-checks.js";
 import { type BudgetRules, checkBudgets } from "./budgets.js";
 import type { EventRules } from "./declared-events.js";
 import { undeclaredEvents } from "./declared-events.js";
+import { hiddenClips } from "./hidden-clips.js";
 import type { CheckedCharacter, CheckRules } from "./run-checks.js";
 import { runChecks } from "./run-checks.js";
 
@@ -17,6 +18,7 @@ export async function validate(
   const { plan, data } = character;
   return [
     ...undeclaredEvents(rules, plan, data),
+    ...hiddenClips(plan, data),
     ...(await runChecks(character, rules)),
     ...(await checkBoxes(character, data, rules)),
     ...(await checkBudgets(rules, character, () => weightsOf(character, data.costumes))),

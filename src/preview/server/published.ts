@@ -4,11 +4,12 @@ import { existsSync, readFileSync, unwatchFile, watchFile } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Store } from "../../cache/store.js";
 import type { Project } from "../../config/project.js";
-import { failure } from "../../diagnostics/failure.js";
+import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { type CharacterStatus, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../format/preview-status.js";
 import { Publisher } from "../../output/publish/publisher.js";
-import { lastFindings } from "../../session/last-findings.js";
+import { findCharacters } from "../../pipeline/sources/discovery/discover.js";
+import { lastFindings, unpublishedFindings } from "../../session/last-findings.js";
 import { type PreviewServer, servePreview } from "./server.js";
 import { SCRIPT_NAME } from "./site.js";
 
@@ -58,15 +59,29 @@ export async function publishedEntries(outDir: string): Promise<Map<string, Char
   );
 }
 
+/** Includes the characters that failed and have nothing published. */
 export function publishedStatus(
-  { cacheDir }: Project,
+  project: Project,
   entries: ReadonlyMap<string, CharacterEntry>,
   live: boolean,
 ): PreviewStatus {
-  const store = new Store(cacheDir);
-  const characters = [...entries].map(([id, entry]): [string, CharacterStatus] => [
-    id,
-    { outcome: entry.stale ? "failed" : "built", findings: lastFindings(store, entry) },
-  ]);
+  const store = new Store(project.cacheDir);
+  const characters = new Map<string, CharacterStatus>();
+  for (const [id, entry] of entries)
+    characters.set(id, { outcome: entry.stale ? "failed" : "built", findings: lastFindings(store, entry) });
+  for (const id of unpublishedIds(project, entries)) {
+    const findings = unpublishedFindings(store, id);
+    if (findings) characters.set(id, { outcome: "failed", findings });
+  }
   return { live, problems: [], characters: Object.fromEntries(characters) };
+}
+
+export function unpublishedIds(project: Project, entries: ReadonlyMap<string, CharacterEntry>): string[] {
+  try {
+    return findCharacters(project, []).characters.flatMap(({ id }) => (entries.has(id) ? [] : id));
+  } catch (thrown) {
+    // A preview needs only `out`, so the characters folder may be absent.
+    if (thrown instanceof ClipwrightError) return [];
+    throw thrown;
+  }
 }

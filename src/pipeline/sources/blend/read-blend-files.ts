@@ -1,3 +1,4 @@
+import { nearestJoint } from "../common/nearest-joint.js";
 import { planRig } from "../common/plan-rig.js";
 import type { CharacterSource, ClipPlayback, ListedMesh, SourceClip, SourceFileSummary } from "../common/source.js";
 import { stemOf } from "../discovery/formats.js";
@@ -25,7 +26,8 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
   const sources = await openSources(reader);
   const { model } = sources;
   const values = chooseValues(reader, sources);
-  const planned = planRig(reader, rigFactsOf(sources));
+  const facts = rigFactsOf(sources);
+  const planned = planRig(reader, facts);
   const rig = { ...planned, properties: propertiesOf(values, planned.nodes, model) };
   reader.findings.push(...simulationFindings(reader, model), ...strayBoxFindings(reader, sources));
   const found = findClips(reader, sources);
@@ -53,6 +55,7 @@ export async function readBlendFiles(reader: BlendReader): Promise<CharacterSour
     files: sources.all.map(summaryOf),
     aliases: [stemOf(model.file.path), model.armature.name],
     boneNames: model.armature.bones,
+    jointNear: (bone) => nearestJoint(bone, facts.bones, rig.nodes),
     play: (motion) => playOnModel({ reader, model, rig, player: modelPlayer }, motion),
     blender: model.file.blender,
     rehearsal: () => rehearsalOf(found, players, model),

@@ -38,6 +38,8 @@ export interface CharacterSource {
   aliases: string[];
   /** All of the rig's bones, including those that the game skeleton leaves out. */
   boneNames: string[];
+  /** For a bone that the game skeleton leaves out: the joint that is nearest to it. */
+  jointNear?(bone: string): string | undefined;
   /** Reports anything unusual about the clips that are built. Clips that settings leave out get no findings. */
   review(built: readonly NamedClip[]): Diagnostic[];
   /** For each library that is retargeted. */
