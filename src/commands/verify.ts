@@ -1,21 +1,16 @@
 import { inOrder } from "../concurrency/in-order.js";
 import type { Diagnostic } from "../diagnostics/diagnostic.js";
 import { error, note, warning } from "../diagnostics/diagnostic.js";
-import { failure } from "../diagnostics/failure.js";
 import { list, quoted } from "../diagnostics/wording.js";
-import { MESHOPT } from "../format/gltf-json.js";
-import { openPublished } from "../output/publish/open-published.js";
 import type { Publisher } from "../output/publish/publisher.js";
 import { distanceText, USE_EXACT } from "../pipeline/bundle/skin-findings.js";
 import type { CompileRequest } from "../pipeline/compile.js";
-import { readAndPlan } from "../pipeline/compile.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { type ClipDistance, emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
 import { fails } from "../session/verdict.js";
-import { compareSkin } from "./verify-skin.js";
+import { compareSkin, openComparison } from "./verify-skin.js";
 
-const BUILD_FIRST = 'Run "clipwright build" first.';
 const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
 
 /** Compares published bundles with Blender's own deformed meshes and colours. A clip past the tolerance is an error. */
@@ -36,27 +31,9 @@ async function verifyCharacter(
   publisher: Publisher,
   findings: Diagnostic[],
 ): Promise<ClipDistance[]> {
-  const entry = (await publisher.entries()).get(request.character.id);
-  if (!entry) throw failure("content", "out-of-date", "It has not been published.", BUILD_FIRST);
-  const { player, data } = await openPublished(publisher, entry, (file) => {
-    const message = `${file === entry.bundle ? "Its bundle" : file.path} is not the one that the manifest lists.`;
-    return failure("content", "out-of-date", message, BUILD_FIRST);
-  });
-  // The bundle is taken with the skin that it was built with, which a flag may have chosen.
-  const skin = request.project.skin ?? (data.skin ? "exact" : "plain");
-  const settings = { ...request.settings, export: { ...request.settings.export, skin } };
-  // Findings about the sources are dropped here, because `build` reports them.
-  const planned = await readAndPlan({ ...request, settings }, { findings: [] });
-  const { parts } = planned;
-  const { options, clips: all } = parts.inputs;
-  const profile = player.json.extensionsUsed?.includes(MESHOPT) ? "compact" : "standard";
-  const base = await parts.base();
-  const written = await (await parts.packedMeshes(base, profile)).load();
-  const absent = all.filter(({ name }) => !player.hasClip(name)).map(({ name }) => name);
-  if (absent.length > 0)
-    throw failure("content", "out-of-date", `The published bundle lacks ${list(absent)}.`, BUILD_FIRST);
-
-  const comparison = { player, model: await base.model.load(), binding: base.binding, written, fps: options.fps };
+  const comparison = await openComparison(request, publisher);
+  const { player, planned } = comparison;
+  const { options, clips: all } = planned.parts.inputs;
   const altered = all.filter(({ isAltered }) => isAltered).map(({ name }) => name);
   if (altered.length > 0) {
     const message = `Not compared, because settings change their poses from Blender's: ${list(altered)}.`;
@@ -88,12 +65,11 @@ async function verifyCharacter(
     )),
   );
 
-  return results.flatMap(({ distances }) => {
-    const [worst] = distances.toSorted((a, b) => b.metres - a.metres);
+  return results.flatMap(({ distances: [worst] }) => {
     if (!worst) return [];
     const { metres, causes, mesh, ...place } = worst;
     const within = metres <= options.toleranceMetres;
-    const fix = causes.length > 0 && skin === "plain" ? USE_EXACT : READ_WARNINGS;
+    const fix = causes.length > 0 && options.export.skin === "plain" ? USE_EXACT : READ_WARNINGS;
     if (!within) findings.push(error("skin-differs", distanceText(worst), fix, place));
     return [
       {

@@ -31,25 +31,14 @@ const DECIMALS = 1e6;
 export function takeRootMotion(
   motion: Motion,
   rig: Rig,
-  { node, modes, fps, leadIn }: RootMotionOptions,
+  options: RootMotionOptions,
 ): { motion: Motion; rootMotion?: RootMotionData } {
-  const travel = travelOf(motion, node);
-  const pivot = transformPoint(motion.worlds, worldOffset(motion, 0, node), 0, 0, 0);
-  const only = (key: Key, ...wanted: RootMode[]): Key =>
-    key.map((value, axis) => (wanted.includes(modes[axis]) ? value : 0)) as Key;
-  // The measured turn is about the node, but a key's turn is about the origin.
-  const aboutOrigin = ([x, y, z, yaw]: Key): Key => {
-    const turned = transformPoint(turnAndMove(yaw), 0, ...pivot);
-    return [x + pivot[0] - turned[0], y, z + pivot[2] - turned[2], yaw];
-  };
-
+  const { node, modes, fps, leadIn } = options;
   // A still root that the hips walk away from is kept under the hips. Otherwise it would slide backward, and jump at a
   // loop's seam.
   const staying = ancestorsOf(rig.nodes, node).filter((above) => isStill(motion, rig, above));
   const inPlace = { ...motion, worlds: motion.worlds.slice() };
-  for (const [pose, key] of travel.entries()) {
-    const [x, y, z, yaw] = aboutOrigin(only(key, "strip", "extract"));
-    const back = inverse(turnAndMove(yaw, x, y, z));
+  for (const [pose, back] of inPlaceMoves(motion, options).entries()) {
     for (let index = 0; index < motion.nodeCount; index++) {
       const at = worldOffset(motion, pose, index);
       if (!staying.includes(index)) multiply(inPlace.worlds, at, back, 0, motion.worlds, at);
@@ -57,14 +46,33 @@ export function takeRootMotion(
   }
   if (!modes.includes("extract")) return { motion: inPlace };
 
-  const extracted = onWholeFrames(motion.times, travel).map((key) => only(key, "extract"));
+  const extracted = onWholeFrames(motion.times, travelOf(motion, node)).map((key) => only(key, modes, "extract"));
   // A loop of one pose has no closing pose of its own.
   if (leadIn !== undefined && extracted.length === 1) extracted.push(extracted[0]);
   const [start, end] = [leadIn ?? 0, extracted.length - 1];
   const [from, to] = [extracted[start], extracted[end]].map(([x, y, z]) => flat([x, y, z]));
   const speed = end > start ? (length(subtract(to, from)) * fps) / (end - start) : 0;
-  const keys = extracted.map((key) => aboutOrigin(key).map(rounded) as Key);
+  const keys = extracted.map((key) => aboutOrigin(key, motion, node).map(rounded) as Key);
   return { motion: inPlace, rootMotion: { keys, speed: rounded(speed) } };
+}
+
+/** For each pose, the matrix that takes the travel out of it. */
+export function inPlaceMoves(motion: Motion, { node, modes }: RootMotionOptions): Float64Array[] {
+  return travelOf(motion, node).map((key) => {
+    const [x, y, z, yaw] = aboutOrigin(only(key, modes, "strip", "extract"), motion, node);
+    return inverse(turnAndMove(yaw, x, y, z));
+  });
+}
+
+function only(key: Key, modes: readonly RootMode[], ...wanted: RootMode[]): Key {
+  return key.map((value, axis) => (wanted.includes(modes[axis]) ? value : 0)) as Key;
+}
+
+/** The measured turn is about the node, but a key's turn is about the origin. */
+function aboutOrigin([x, y, z, yaw]: Key, motion: Motion, node: number): Key {
+  const pivot = transformPoint(motion.worlds, worldOffset(motion, 0, node), 0, 0, 0);
+  const turned = transformPoint(turnAndMove(yaw), 0, ...pivot);
+  return [x + pivot[0] - turned[0], y, z + pivot[2] - turned[2], yaw];
 }
 
 /** For each pose, how far the node has moved and turned. The yaw keeps growing past a half turn, and does not wrap. */

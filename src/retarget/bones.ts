@@ -2,7 +2,7 @@
 
 import type { RigNode } from "../clip/rig.js";
 import { affine, transformPoint, type Vector3 } from "../math/affine.js";
-import { distance } from "../math/vector.js";
+import { angleBetween, distance, subtract } from "../math/vector.js";
 import { type BoneName, readBoneNames } from "./bone-names.js";
 
 export interface Bone extends BoneName {
@@ -84,6 +84,15 @@ export function meetingOf(...bones: Bone[]): Bone | undefined {
 
 export function jointsUnder(bone: Bone): Bone[] {
   return bone.children.filter(({ isHelper }) => !isHelper);
+}
+
+/** Whether the tails show where the bones point. */
+export function pointsAlongY(bones: readonly Bone[]): boolean {
+  const links = bones.filter(({ children }) => children.length === 1);
+  const astray = links.filter(
+    ({ head, tail, children }) => angleBetween(subtract(tail, head), subtract(children[0].head, head)) > Math.PI / 4,
+  );
+  return astray.length * 2 <= links.length;
 }
 
 export function lengthOf(line: readonly Bone[]): number {

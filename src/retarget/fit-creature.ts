@@ -2,8 +2,8 @@
 
 import type { RigNode } from "../clip/rig.js";
 import { after, NO_TURN, type Rotation, swing } from "../math/rotation.js";
-import { add, angleBetween, distance, scale, subtract } from "../math/vector.js";
-import { type Bone, isWithin, jointsUnder, lineTo } from "./bones.js";
+import { add, distance, scale, subtract } from "../math/vector.js";
+import { type Bone, isWithin, jointsUnder, lineTo, pointsAlongY } from "./bones.js";
 import { completePose, headOn, inCarryingOrder } from "./carriers.js";
 import { angleErrors, type Fit, type Segment } from "./fit.js";
 import type { Links } from "./links.js";
@@ -75,17 +75,13 @@ export function fitCreature(from: Rigged, onto: Rigged, links: Links): Fit {
     prepare: async () => (motion) => {
       const theirs = posesOf(motion, from.nodes, [...new Set(pairs.values())]);
       const poses = theirs.map(poseOf);
-      return { worlds: worldsOf(poses, onto.nodes, onto.bones), quality: angleErrors(segments, poses, theirs) };
+      return {
+        worlds: worldsOf(poses, onto.nodes, onto.bones),
+        quality: angleErrors(segments, poses, theirs),
+        matched: (point) => scale(point, size),
+      };
     },
   };
-}
-
-function pointsAlongY(bones: readonly Bone[]): boolean {
-  const links = bones.filter(({ children }) => children.length === 1);
-  const astray = links.filter(
-    ({ head, tail, children }) => angleBetween(subtract(tail, head), subtract(children[0].head, head)) > Math.PI / 4,
-  );
-  return astray.length * 2 <= links.length;
 }
 
 /** A creature's travel goes by how high it stands. One that lies flat, as a snake does, goes by its length. */

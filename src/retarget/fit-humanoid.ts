@@ -73,6 +73,7 @@ export function fitHumanoid(from: HumanoidRig, onto: HumanoidRig, links: Links):
           onto.bones,
         ),
         quality,
+        matched: (point) => rotate(back, poser.matched(rotate(source.stance.world, point), origins)),
       };
     };
   }

@@ -29,6 +29,8 @@ export interface Fitted {
   worlds: Float64Array;
   /** Absent if the poses were copied. */
   quality?: FitQuality;
+  /** Takes a point of the source to the character's size, facing and place. Absent if it is there already. */
+  matched?(point: Vector3): Vector3;
 }
 
 export interface FitQuality {

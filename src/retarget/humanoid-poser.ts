@@ -99,10 +99,9 @@ export class HumanoidPoser {
     pose.turns[body.hips.index] ??= stance.upright;
     for (const side of [0, 1]) this.#calmFoot(pose, theirs, side);
 
-    const moved = subtract(pelvisIn(theirs, this.source.body), add(origins.hips, [0, ankleHeight(this.source), 0]));
-    const home = add(flat(pelvisIn(stance.flat[0], body)), [0, ankleHeight(this.target), 0]);
+    const pelvis = this.matched(pelvisIn(theirs, this.source.body), origins);
     const toHips = subtract(body.hips.head, mean(body.legs.map(({ limb }) => limb[0].head)));
-    pose.heads[body.hips.index] = add(add(home, scale(moved, this.scale)), rotate(pose.turns[body.hips.index], toHips));
+    pose.heads[body.hips.index] = add(pelvis, rotate(pose.turns[body.hips.index], toHips));
     for (const { limb, toe } of body.legs) {
       const line = [body.hips, ...limb, ...(toe ? [toe] : [])];
       completePose(
@@ -111,6 +110,14 @@ export class HumanoidPoser {
       );
     }
     return pose;
+  }
+
+  /** Where a point of the source is, when the source is as large as the character and starts where it does. */
+  matched(point: Vector3, origins: Origins): Vector3 {
+    const { body, stance } = this.target;
+    const moved = subtract(point, add(origins.hips, [0, ankleHeight(this.source), 0]));
+    const home = add(flat(pelvisIn(stance.flat[0], body)), [0, ankleHeight(this.target), 0]);
+    return add(home, scale(moved, this.scale));
   }
 
   /** Plants the feet of an aimed pose, and places every other bone. `shifts` are along the floor, for each foot. */

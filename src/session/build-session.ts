@@ -145,6 +145,15 @@ export class BuildSession {
     }
   }
 
+  /** For work that is no build. It reports no progress, and leaves the record of the character's builds as it is. */
+  requestAside(character: CharacterLocation, settings: CharacterSettings, signal: AbortSignal): CompileRequest {
+    const { project, blenders } = this;
+    const cache = new StepCache(this.store, character.id, this.sharedCache);
+    const silent = { onWorked: () => {}, ...trackProgress(() => {}) };
+    const tools = { cache, blenders, inputFiles: new InputFiles(this.#memo), signal, ...silent };
+    return { project, character, settings, tools };
+  }
+
   /** Stops the work of each attempt that has read a file that has since changed. Those attempts then start again. */
   cancelOutdated(): void {
     for (const [controller, inputFiles] of this.#running) {

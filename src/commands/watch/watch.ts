@@ -11,6 +11,7 @@ import type { ExitStatus, Listener } from "../../session/events.js";
 import { assertNotAllGone, withPublished } from "../../session/roster.js";
 import { prepareOutput } from "../build.js";
 import { ChangeTrigger } from "./change-trigger.js";
+import { type IdleWatch, Inquiries, type Inquiry } from "./inquiries.js";
 import { Rehearsals } from "./rehearsals.js";
 import { WatchedCharacter } from "./watched-character.js";
 import { WatchedOutput } from "./watched-output.js";
@@ -25,6 +26,8 @@ export interface Watcher {
   close(): Promise<void>;
   /** @internal The last config that loaded. */
   project(): Project | undefined;
+  /** @internal Works something out from a character's sources, between builds. */
+  ask<Answer>(character: string, inquiry: Inquiry<Answer>): Promise<Answer>;
 }
 
 // Version control and sync tools remove a file before they put its new version in place.
@@ -34,11 +37,17 @@ const WARM_WORKERS = 2;
 /** Builds, then rebuilds whatever a save changes. A bad save or a broken config does not end the watch. */
 export async function watch(options: WatchOptions = {}): Promise<Watcher> {
   const session = new WatchSession(options, options.onEvent ?? (() => {}));
-  return { ended: session.ended, close: () => session.close(0), project: () => session.project };
+  return {
+    ended: session.ended,
+    close: () => session.close(0),
+    project: () => session.project,
+    ask: (character, inquiry) => session.inquiries.ask(character, inquiry),
+  };
 }
 
 class WatchSession {
   readonly ended: Promise<ExitStatus>;
+  readonly inquiries = new Inquiries(() => this.#whenIdle());
   readonly #project: WatchedProject;
   readonly #trigger: ChangeTrigger;
   readonly #characters = new Map<string, WatchedCharacter>();
@@ -79,6 +88,7 @@ class WatchSession {
 
   close(status: ExitStatus): Promise<void> {
     this.#closing ??= (async () => {
+      this.inquiries.stop();
       await Promise.all([this.#trigger.close(), this.#project.session?.close()]);
       await Promise.all([this.#looking, this.#idle()]);
       // A reload that was still running may have opened another session.
@@ -168,6 +178,7 @@ class WatchSession {
 
   #build(watched: WatchedCharacter, output: WatchedOutput): void {
     if (this.#announced) this.#rehearsals.stop();
+    this.inquiries.stop();
     watched.building = watched
       .build(output.session, this.options.explain)
       .then(() => output.noteBuilt(watched))
@@ -240,6 +251,15 @@ class WatchSession {
 
   #idle(): Promise<unknown> {
     return Promise.all(this.#building());
+  }
+
+  async #whenIdle(): Promise<IdleWatch> {
+    do await Promise.all([this.#looking, this.#idle()]);
+    while (this.#building().length > 0);
+    const { session } = this.#project;
+    if (this.#closing) throw new Error("The watch has stopped.");
+    if (!session) throw new Error("The config has not loaded. Correct its errors first.");
+    return { session, characters: this.#characters };
   }
 
   #isIgnored(path: string): boolean {

@@ -18,6 +18,7 @@ import { encoderFor } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
+import { inPlaceMoves } from "../../passes/take-root-motion.js";
 import { type SkinPoint, skinPoints } from "../../skin/skin-points.js";
 import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
 import type { BundleClip, BundleInputs, BundleOptions, MotionInputs } from "./bundle-inputs.js";
@@ -90,6 +91,12 @@ export class BundleParts {
       const shaped = await shapedMotion(inputs.motion, rig);
       return withoutRootMotion(shaped.motion, rig, inputs.motion.recipe.value.baking).motion;
     });
+  }
+
+  /** For each pose, the matrix that takes the root motion out of it. It is undefined if the clip keeps its own. */
+  async inPlaceMovesOf(clip: BundleClip): Promise<Float64Array[] | undefined> {
+    const { rootMotion } = clip.motion.recipe.value.baking;
+    return rootMotion && inPlaceMoves((await this.motionOf(clip).load()).motion, rootMotion);
   }
 
   async boundRig(): Promise<Rig> {

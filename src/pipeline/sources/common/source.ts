@@ -10,8 +10,10 @@ import type { GroupBone, SourceMesh, Surface } from "../../../clip/mesh.js";
 import type { RigProperty } from "../../../clip/properties.js";
 import type { Morph, RigNode } from "../../../clip/rig.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
+import type { SourceJoint } from "../../../format/preview-comparisons.js";
 import type { Costumes } from "../../../format/wardrobe.js";
 import type { Materials } from "../../../gltf/add-materials.js";
+import type { Vector3 } from "../../../math/affine.js";
 import type { FitQuality } from "../../../retarget/fit.js";
 import type { Deform } from "./deformed.js";
 
@@ -141,6 +143,8 @@ export interface SourceClip extends ClipPlaying {
   keyedBoxes: string[];
   /** On a clip that comes from a library: its motion, as it was fitted to the character's rig. */
   given?: GivenMotion;
+  /** On a clip that comes from a library: its motion before that. */
+  original?: OriginalMotion;
   /** For a clip that is cut from a take: the same clip, mended to end on the pose that it has on this frame. */
   looped?(loopStart: number): SourceClip;
 }
@@ -173,6 +177,13 @@ export interface GivenMotion {
   morphs: SampleChannels["morphs"];
   /** A pose depends on its own frame alone, and not on which others are asked for. The digest covers all the poses. */
   poses: Digested<(frames: readonly number[], name: string) => Promise<GivenPoses>>;
+}
+
+export interface OriginalMotion {
+  /** The clip's name in the library. */
+  take: string;
+  /** For each frame, where each joint of the library's skeleton is, at the character's size and place. */
+  skeletonOn(frames: readonly number[], name: string): Promise<{ joints: SourceJoint[]; places: Vector3[][] }>;
 }
 
 export interface GivenPoses {

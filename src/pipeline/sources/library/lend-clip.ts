@@ -3,16 +3,23 @@
 import { digestOf } from "../../../cache/digest.js";
 import type { StepCache } from "../../../cache/step-cache.js";
 import { Digested } from "../../../cache/step-inputs.js";
+import type { Motion } from "../../../clip/motion.js";
+import { transformPoint, turnAndMove } from "../../../math/affine.js";
 import { loopBlender } from "../../../passes/blend-loop-ends.js";
 import { toGameSpace } from "../../../passes/to-game-space.js";
 import { turnWorlds } from "../../../passes/turn-worlds.js";
-import type { Fit } from "../../../retarget/fit.js";
+import { bonesOf } from "../../../retarget/bones.js";
+import type { Fit, Fitted } from "../../../retarget/fit.js";
+import { posesOf } from "../../../retarget/poses.js";
+import { stickFigure } from "../../../retarget/stick-figure.js";
 import { layoutOf } from "../common/sample-layout.js";
 import type {
   CharacterSource,
   GivenMotion,
   GivenPoses,
+  OriginalMotion,
   SampleChannels,
+  SampleReport,
   SourceClip,
   SourceRig,
 } from "../common/source.js";
@@ -38,6 +45,9 @@ export interface Cut {
   loopStart?: number;
 }
 
+/** Samples the library on some frames, and fits that `motion` to the character. */
+type Fitting = (frames: readonly number[], name: string) => Promise<Fitted & { motion: Motion; report: SampleReport }>;
+
 /** A whole clip is looked over at its own rate, up to this many frames a second. */
 const MOST_FPS = 60;
 const MOST_POSES_OF_TAKE = 4000;
@@ -47,13 +57,16 @@ export function lendClip(lending: Lending, take: SourceClip, cut: Cut = {}): Sou
   const range = cut.range ?? take.range;
   // The inputs of a step with no frames stand for the take's motion.
   const digest = digestOf([lending.digest, take.sample(take.name, []).inputs, take.range, take.file.fps, cut]);
-  const poses = new Digested(posesOf(lending, take, cut), digest);
+  const fitting = fittingOf(lending, take, cut);
+  const poses = new Digested(givenPoses(model.rig, fitting, cut), digest);
   const given: GivenMotion = { fps: take.file.fps / take.file.timeStretch, objects, morphs, poses };
   return {
     ...take,
     ...model.play(given),
     range,
     given,
+    original:
+      lending.rig === model.rig ? undefined : { take: take.name, skeletonOn: ownSkeleton(lending, fitting, cut) },
     strayKey: undefined,
     playback: { isWholeAction: false },
     changesMaterials: false,
@@ -62,7 +75,30 @@ export function lendClip(lending: Lending, take: SourceClip, cut: Cut = {}): Sou
   };
 }
 
-function posesOf({ cache, model, rig, fit, morphs }: Lending, take: SourceClip, cut: Cut) {
+function givenPoses({ nodes }: SourceRig, fitting: Fitting, { turnDegrees }: Cut) {
+  return async (frames: readonly number[], name: string): Promise<GivenPoses> => {
+    const { worlds, quality, motion, report } = await fitting(frames, name);
+    if (turnDegrees) turnWorlds(worlds, nodes, (turnDegrees * Math.PI) / 180);
+    return { worlds, weights: motion.weights, report: { ...report, clippedMaterials: [], fit: quality } };
+  };
+}
+
+function ownSkeleton({ rig, fit }: Lending, fitting: Fitting, { turnDegrees = 0 }: Cut): OriginalMotion["skeletonOn"] {
+  return async (frames, name) => {
+    const { motion, matched = (point) => point } = await fitting(frames, name);
+    const sticks = stickFigure(bonesOf(rig.nodes), fit.links);
+    const bones = sticks.map(({ bone }) => bone);
+    const turn = turnAndMove((turnDegrees * Math.PI) / 180);
+    return {
+      joints: sticks.map(({ bone, parent }) => ({ parent, side: bone.side })),
+      places: posesOf(motion, rig.nodes, bones).map(({ heads }) =>
+        bones.map(({ index }) => transformPoint(turn, 0, ...matched(heads[index]))),
+      ),
+    };
+  };
+}
+
+function fittingOf({ cache, rig, fit, morphs }: Lending, take: SourceClip, cut: Cut): Fitting {
   const [first, last] = cut.range ?? take.range;
   const fps = take.file.fps / take.file.timeStretch;
   const sampled = { ...rig, morphs: morphs.map(([object, name]) => ({ object, name, rest: 0, reach: 0 })) };
@@ -81,7 +117,7 @@ function posesOf({ cache, model, rig, fit, morphs }: Lending, take: SourceClip, 
     return Array.from({ length: steps + 1 }, (_, step) => from + ((to - from) * step) / (steps || 1));
   };
 
-  return async (frames: readonly number[], name: string): Promise<GivenPoses> => {
+  return async (frames, name) => {
     const { loopStart } = cut;
     const ends =
       loopStart !== undefined &&
@@ -102,8 +138,6 @@ function posesOf({ cache, model, rig, fit, morphs }: Lending, take: SourceClip, 
       }),
       motionOf(`${name} in its own file`, frames),
     ]);
-    const { worlds, quality } = carry(motion);
-    if (cut.turnDegrees) turnWorlds(worlds, model.rig.nodes, (cut.turnDegrees * Math.PI) / 180);
-    return { worlds, weights: motion.weights, report: { ...report, clippedMaterials: [], fit: quality } };
+    return { ...carry(motion), motion, report };
   };
 }

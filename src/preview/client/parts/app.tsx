@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { controllerData, isLive } from "../model/live.js";
+import { Comparisons } from "./comparisons.js";
 import { Details } from "./details.js";
 import { Findings } from "./findings.js";
 import { FrameStrip } from "./frame-strip.js";
@@ -27,6 +28,7 @@ export function App(): JSX.Element {
       </nav>
       <main>
         <Viewport />
+        <Comparisons />
         <TransportBar />
         {controller ? <Layers data={controller} /> : <FrameStrip />}
         <GameBar />

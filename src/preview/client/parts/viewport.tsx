@@ -3,8 +3,10 @@ import { useEffect, useRef } from "preact/hooks";
 import { view } from "../model/choices.js";
 import { hasBoxes } from "../model/combat.js";
 import { isLive } from "../model/live.js";
+import { heatMap } from "../scene/heat-map.js";
 import { looksPart } from "../scene/looks-part.js";
 import { opponentPart } from "../scene/opponent-part.js";
+import { sourceFigure } from "../scene/source-figure.js";
 import { Stage } from "../scene/stage.js";
 import { Failure, hasNoWebGl, Notice } from "./notices.js";
 import { Toggle } from "./toggle.js";
@@ -13,7 +15,7 @@ export function Viewport(): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     try {
-      if (element.current) new Stage(element.current, [looksPart, opponentPart]);
+      if (element.current) new Stage(element.current, [looksPart, opponentPart, heatMap, sourceFigure]);
     } catch (thrown) {
       console.error(thrown);
       hasNoWebGl.value = true;
