@@ -16,7 +16,7 @@ export async function watch(paths: string[], flags: WatchFlags): Promise<ExitSta
   const { reporter, preview: wantsPreview, host, port, open, endWithInput, ...options } = flags;
   const screen = reporter === "json" ? undefined : await openScreen();
   const report = screen ? watchReporter(screen) : jsonReporter;
-  const preview: WatchedPreview = new WatchedPreview(() => watcher);
+  const preview: WatchedPreview = new WatchedPreview(() => watcher, paths);
 
   // The preview waits for the watch to start, because the config says where to serve and a failed watch has nothing to
   // show.

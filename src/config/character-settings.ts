@@ -76,7 +76,13 @@ export async function loadCharacterSettings(
   yamlPath: string | undefined,
   beforeRead?: BeforeRead,
 ): Promise<CharacterSettings> {
-  const yaml = new MergedSettings(yamlPath ? await readSettingsFiles(project, yamlPath, beforeRead) : []);
+  return settingsFrom(
+    project,
+    new MergedSettings(yamlPath ? await readSettingsFiles(project, yamlPath, beforeRead) : []),
+  );
+}
+
+export function settingsFrom(project: Project, yaml: MergedSettings): CharacterSettings {
   const { placeOf } = yaml;
   const { value: own = {}, issues: schemaIssues } = validate(characterSchema, yaml.data);
   // The other settings cannot be judged without the spec.

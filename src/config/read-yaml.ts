@@ -7,6 +7,9 @@ import { YamlTree } from "./yaml-tree.js";
 
 export interface YamlFile {
   data: unknown;
+  document: Document;
+  /** The text that the document's ranges are in. */
+  text: string;
   /** The line of the key at `path`. If the file lacks that key, it is the line of the nearest parent key. */
   lineOf(path: readonly PropertyKey[]): number;
   /** The number at `path` as it is written, such as 007. It is undefined if the value is not a number. */
@@ -44,8 +47,16 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
     const message = `The file has ${count(size, "byte")}, and the limit is ${limits.yamlBytes.toLocaleString("en-US")}.`;
     throw failure("usage", "limit", message, "Shorten it, or raise limits.yamlBytes.", { file });
   }
+  return parseYaml(decodeAsSaved(await readFile(path).catch(unreadable), file), file, limits);
+}
+
+export function parseYaml(saved: string, file: string, limits: Limits): YamlFile {
   const lineCounter = new LineCounter();
-  const text = decode(await readFile(path).catch(unreadable), file);
+  // Text that is pasted from a web page has no-break spaces.
+  const text = saved
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00a0", " ");
   // The parser's test for repeated keys compares each key with every other, so `indexTree` finds them instead.
   const options = { lineCounter, merge: true, prettyErrors: false, stringKeys: true, uniqueKeys: false };
   const document = parseDocument(text, options);
@@ -82,6 +93,8 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
   }
   return {
     data: data ?? {},
+    document,
+    text,
     lineOf: (steps) => lineAt(tree.find(steps).offset),
     numberTextAt(steps) {
       const { value: node } = tree.find(steps);
@@ -158,12 +171,15 @@ function indexTree(document: Document, refuse: Refuse): YamlTree {
   return tree;
 }
 
-/** Windows editors save UTF-8 with a byte order mark, or UTF-16. Text pasted from a web page has no-break spaces. */
-function decode(bytes: Buffer, file: string): string {
+/** Windows editors save UTF-8 with a byte order mark, or UTF-16. */
+export function encodingOf(bytes: Buffer): string {
   const mark = bytes.toString("hex", 0, 2);
-  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
+  return mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
+}
+
+export function decodeAsSaved(bytes: Buffer, file: string): string {
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
+    return new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
     throw failure("usage", "bad-yaml", "The file is not Unicode text.", "Save it again with the encoding UTF-8.", {
       file,

@@ -2,6 +2,8 @@
 export interface PreviewStatus {
   /** False in an exported site, which has no change feed. */
   live: boolean;
+  /** The server's own page may edit frame data. */
+  editable?: true;
   /** Findings that belong to no character, such as a broken config. */
   problems: Finding[];
   characters: Record<string, CharacterStatus>;

@@ -22,6 +22,14 @@ export function isAllowedOrigin(origin: string | undefined, host: string, allowe
   return origin === undefined || origin === `http://${host}` || allowed.includes(origin);
 }
 
-function isLoopback(host: string): boolean {
+/**
+ * Only the server's own page may write, and only if no other machine can reach the server. A browser names the page in
+ * every POST, and no other page can change that header.
+ */
+export function mayWrite(origin: string | undefined, host: string, boundTo: string): boolean {
+  return isLoopback(boundTo) && origin === `http://${host}`;
+}
+
+export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
 }

@@ -1,8 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { extname } from "node:path";
+import { json } from "node:stream/consumers";
 import { type Change, FEED_PATH, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../format/preview-status.js";
-import { isAllowedOrigin, isOwnHost } from "./access.js";
+import { type EditReply, TUNING_PATH } from "../../format/tuning.js";
+import { isAllowedOrigin, isLoopback, isOwnHost, mayWrite } from "./access.js";
 import { listen } from "./listen.js";
 import { PAGE_NAME, pageFiles, publishedFile } from "./site.js";
 
@@ -14,6 +16,8 @@ export interface Served {
   status(): PreviewStatus | Promise<PreviewStatus>;
   /** What the page may ask a watch, by its path. */
   questions?: ReadonlyMap<string, Question>;
+  /** Absent if no watch would build an edit. */
+  edit?(request: unknown): Promise<EditReply>;
 }
 
 /** Answers with bytes, or with what becomes JSON. If it throws, the page is given the message. */
@@ -29,6 +33,7 @@ const DEFAULT_HOST = "127.0.0.1";
 const DEFAULT_PORT = 5270;
 // Node's fetch gives up on a stream that is silent for five minutes, and proxies sooner.
 const KEEP_ALIVE_MS = 30_000;
+const LARGEST_EDIT_BYTES = 65_536;
 
 const CONTENT_TYPES: Record<string, string> = {
   ".html": "text/html; charset=utf-8",
@@ -60,15 +65,24 @@ export async function servePreview(
     if (!isAllowedOrigin(origin, asked, served.origins()))
       return refuse(response, 403, "That origin is not in preview.origins in the config.");
     if (origin) response.setHeader("access-control-allow-origin", origin);
+    const path = pathOf(request) || PAGE_NAME;
+    if (request.method === "POST" && path === TUNING_PATH && served.edit) {
+      if (!mayWrite(origin, asked, host)) return refuse(response, 403, "Only the page of a local watch can edit.");
+      if (!(Number(request.headers["content-length"]) <= LARGEST_EDIT_BYTES))
+        return refuse(response, 413, "An edit must say its length, which is 64 kB at most.");
+      return send(response, path, JSON.stringify(await served.edit(await json(request).catch(() => undefined))));
+    }
     if (request.method !== "GET" && request.method !== "HEAD") return refuse(response, 405, "Files can only be read.");
 
-    const path = pathOf(request) || PAGE_NAME;
     if (path === FEED_PATH && request.method === "GET") {
       listeners.add(response.on("close", () => listeners.delete(response)));
       response.writeHead(200, { "content-type": "text/event-stream" }).write(messageOf({ event: "connected" }));
       return;
     }
-    if (path === STATUS_PATH) return send(response, path, JSON.stringify(await served.status()));
+    if (path === STATUS_PATH) {
+      const editable = (served.edit && isLoopback(host)) || undefined;
+      return send(response, path, JSON.stringify({ ...(await served.status()), editable }));
+    }
     const question = served.questions?.get(path);
     if (question) {
       const reply = await question(new URL(request.url ?? "", `http://${asked}`).searchParams);

@@ -12,6 +12,8 @@ export interface Bar {
   detail: string;
   start: number;
   count: number;
+  /** For a cancel, its place among its state's. */
+  index?: number;
 }
 
 export const hasBoxes = computed(() => character.value?.data.boxes !== undefined);
@@ -24,8 +26,13 @@ export const cancelLanes = computed(() => {
   const own = character.value;
   const openOn = ({ state, frame }: Moment) =>
     ((own && stateData(own, state).cancels) ?? [])
+      .map((cancel, index) => ({ ...cancel, index }))
       .filter(({ first, last }) => frame >= first && frame <= last)
-      .map(({ into, when }) => ({ label: `→ ${into.join(", ")}${when ? ` (${when})` : ""}`, detail: "" }));
+      .map(({ into, when, index }) => ({
+        index,
+        label: `→ ${into.join(", ")}${when ? ` (${when})` : ""}`,
+        detail: "",
+      }));
   return lanesOf(barsOf(moments.value, openOn));
 });
 
@@ -43,13 +50,14 @@ export function boxText({ data, group }: Box): string {
 }
 
 /** A bar goes on for as long as each frame has the same text. */
-function barsOf(all: readonly Moment[], textsOn: (moment: Moment) => Pick<Bar, "label" | "detail">[]): Bar[] {
+function barsOf(all: readonly Moment[], textsOn: (moment: Moment) => Pick<Bar, "label" | "detail" | "index">[]): Bar[] {
   const bars: Bar[] = [];
   let open: Bar[] = [];
   for (const [start, now] of all.entries()) {
     if (now.state !== all[start - 1]?.state) open = [];
-    open = textsOn(now).map(({ label, detail }) => {
-      const bar = open.find((other) => other.label === label && other.detail === detail) ?? {
+    open = textsOn(now).map(({ label, detail, index }) => {
+      const bar = open.find((other) => other.label === label && other.detail === detail && other.index === index) ?? {
+        index,
         label,
         detail,
         start,

@@ -99,10 +99,14 @@ export function createPoser(character: Character): (moment: Moment) => Float32Ar
   const player = new Player(character);
   const [pose, differences] = [character.createPose(), character.createPose()];
   const rest = character.createPose();
-  return ({ snapshot, clip }) => {
-    player.restore(snapshot);
+  return ({ snapshot, clip, clipFrame }) => {
     const reference = clip === undefined ? undefined : character.data.clips[clip].additive?.reference;
-    player.samplePose(reference ? differences : pose);
+    // The moment may be of a draft, whose timing this character does not have yet.
+    if (clip !== undefined) character.sampleClip(clip, clipFrame, reference ? differences : pose);
+    else {
+      player.restore(snapshot);
+      player.samplePose(pose);
+    }
     if (!reference) return pose;
     if (reference === "rest" || character.data.clips[reference.clip].additive) pose.set(rest);
     else character.sampleClip(reference.clip, reference.frame, pose);

@@ -3,12 +3,14 @@
 import { computed, effect } from "@preact/signals";
 import type { Finding } from "../../../format/preview-status.js";
 import { unstretchedLength } from "../../../format/timing.js";
-import { build, findings, ownValue, previousBuild } from "./builds.js";
+import { findings, ownValue, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
+import { draftedCharacter } from "./drafts.js";
 import { isLive } from "./live.js";
 import { canPlay, type Moment, type PlayRequest, record, stateData } from "./sequence.js";
 
-export const character = computed(() => build.value?.character);
+/** The chosen character, with the edits that have not been built yet. */
+export const character = draftedCharacter;
 
 /** The state that is shown first: the character's idle, or else the first state or clip that has motion to show. */
 export const openingState = computed(() => {

@@ -2,6 +2,8 @@ import type { JSX } from "preact";
 import { controllerData, isLive } from "../model/live.js";
 import { Comparisons } from "./comparisons.js";
 import { Details } from "./details.js";
+import { EditBar } from "./edit-bar.js";
+import { EditFields } from "./edit-fields.js";
 import { Findings } from "./findings.js";
 import { FrameStrip } from "./frame-strip.js";
 import { GameBar } from "./game-bar.js";
@@ -30,11 +32,13 @@ export function App(): JSX.Element {
         <Viewport />
         <Comparisons />
         <TransportBar />
+        {!controller && <EditBar />}
         {controller ? <Layers data={controller} /> : <FrameStrip />}
         <GameBar />
       </main>
       <aside>
         {controller ? <Hits data={controller} /> : <Details />}
+        <EditFields />
         <Findings />
         <details>
           <summary>Keys</summary>

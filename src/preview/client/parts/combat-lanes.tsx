@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { type Bar, cancelLanes, hitboxLanes } from "../model/combat.js";
+import { cancelGrips, type Grip, hitboxGrips } from "../model/grips.js";
 import { moments } from "../model/showing.js";
+import { Grips } from "./grips.js";
 import { span } from "./runs.js";
 
 /** The frame strip's lanes for hitboxes and cancels. A state that has neither has no such lanes. */
@@ -25,8 +27,15 @@ function Lane({ kind, bars }: { kind: string; bars: readonly Bar[] }): JSX.Eleme
           {bar.label}
         </span>
       ))}
+      <Grips grips={bars.flatMap(gripsOf)} />
     </div>
   );
+}
+
+/** The bars of a state that is played after the shown one have none. */
+function gripsOf({ label, start, index }: Bar): Grip[] {
+  if (moments.value[start].frame !== start + 1) return [];
+  return index === undefined ? hitboxGrips(label, start + 1) : cancelGrips(index);
 }
 
 function titleOf({ label, detail, start, count }: Bar): string {

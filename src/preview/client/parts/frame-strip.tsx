@@ -1,11 +1,13 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { findings } from "../model/builds.js";
+import { actionableGrips, eventGrips, windowGrips } from "../model/grips.js";
 import { type Moment, stateData } from "../model/sequence.js";
 import { character, moment, moments, position, positionOf, state } from "../model/showing.js";
 import { goTo, showFinding } from "../model/transport.js";
 import { CombatLanes } from "./combat-lanes.js";
 import { onDrag } from "./drag.js";
+import { Grips } from "./grips.js";
 import { runsOf, span } from "./runs.js";
 import { windowColour } from "./window-colour.js";
 
@@ -64,6 +66,7 @@ export function FrameStrip(): JSX.Element {
                 </span>
               ),
           )}
+          <Grips grips={windowGrips.value} />
         </div>
         <CombatLanes />
         <div class="lane actionable">
@@ -74,6 +77,7 @@ export function FrameStrip(): JSX.Element {
             ({ start, count, first }) =>
               first.actionable && <span key={start} style={span(start, count)}>{`actionable ${first.frame}`}</span>,
           )}
+          <Grips grips={actionableGrips.value} />
         </div>
         <div class="lane events">
           {all.map((now, at) => {
@@ -86,6 +90,7 @@ export function FrameStrip(): JSX.Element {
               )
             );
           })}
+          <Grips grips={eventGrips.value} />
         </div>
         {plays.slice(1).map(({ start, count, first }) => (
           <span key={start} class="join" style={span(start, count)}>

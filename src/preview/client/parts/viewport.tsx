@@ -4,10 +4,12 @@ import { view } from "../model/choices.js";
 import { hasBoxes } from "../model/combat.js";
 import { isLive } from "../model/live.js";
 import { heatMap } from "../scene/heat-map.js";
+import { hitboxHandles } from "../scene/hitbox-handles.js";
 import { looksPart } from "../scene/looks-part.js";
 import { opponentPart } from "../scene/opponent-part.js";
 import { sourceFigure } from "../scene/source-figure.js";
 import { Stage } from "../scene/stage.js";
+import { dragEdit } from "./edit-drag.js";
 import { Failure, hasNoWebGl, Notice } from "./notices.js";
 import { Toggle } from "./toggle.js";
 
@@ -15,7 +17,8 @@ export function Viewport(): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   useEffect(() => {
     try {
-      if (element.current) new Stage(element.current, [looksPart, opponentPart, heatMap, sourceFigure]);
+      if (element.current)
+        new Stage(element.current, [looksPart, opponentPart, heatMap, sourceFigure, hitboxHandles(dragEdit)]);
     } catch (thrown) {
       console.error(thrown);
       hasNoWebGl.value = true;
