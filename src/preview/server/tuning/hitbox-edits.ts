@@ -4,8 +4,8 @@ import { dataIssues } from "../../../config/data-shapes.js";
 import { isMap } from "../../../config/merging.js";
 import type { Path } from "../../../config/yaml-edits.js";
 import { type BoxData, boxesOfState, type GameData } from "../../../format/combat-data.js";
+import { ACTIVE, type FrameRange } from "../../../format/state-windows.js";
 import type { Anchor, HitboxEdit, Point } from "../../../format/tuning.js";
-import { ACTIVE, type FrameRange } from "../../../spec/frame-ranges.js";
 import type { Editing } from "./editing.js";
 import { outdated, Refusal } from "./refusal.js";
 
