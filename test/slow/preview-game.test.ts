@@ -51,6 +51,7 @@ states:
 attacks:
   Jab:
     windows: [{ startup: 10 }, { active: 1 }]
+    hitboxes: { butt: { bone: hips, radius: 0.2 } }
   Lunge:
     windows: [{ dodge: 8, flags: [invulnerable] }, { recovery: 3 }]
 `;
@@ -100,7 +101,8 @@ const look = (passes: string) => pixelsWhere(page, passes);
 const button = (name: string) => page.getByRole("button", { name, exact: true });
 const choose = (menu: string, label: string) => page.getByRole("combobox", { name: menu }).selectOption({ label });
 const type = (field: string, text: string) => page.getByRole("spinbutton", { name: field }).fill(text);
-const report = () => expect.poll(async () => (await page.locator(".exchange").innerText()).replace(/\s+/g, " "), SLOWLY);
+const report = () =>
+  expect.poll(async () => (await page.locator(".exchange").innerText()).replace(/\s+/g, " "), SLOWLY);
 const table = () =>
   page
     .locator("dialog tr")
@@ -150,11 +152,14 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
     expect(rows.map((row) => row.slice(0, 10).join())).toEqual([
       "boxer,Jab,own,11,12,3,3,5,0.7,3",
       "boxer,Lunge,own,11,12,3,3,5,0.75,2 | 12",
-      "dummy,Jab,own,11,12,10,1,0,,",
+      "dummy,Jab,own,11,12,10,1,0,1.2,",
     ]);
     const { stdout } = await clipwright(root, ["inspect", "--csv"]);
     // The file has an apostrophe before text that a spreadsheet would take for a number.
-    const csv = stdout.replaceAll("'", "").split("\r\n").map((line) => line.trim().split(","));
+    const csv = stdout
+      .replaceAll("'", "")
+      .split("\r\n")
+      .map((line) => line.trim().split(","));
     for (const row of rows) {
       const active = csv.find((cells) => cells[0] === row[0] && cells[1] === row[1] && cells[8] === "active") ?? [];
       const columns = heading.map((name) => csv[0].indexOf(name.toLowerCase().replace(" (m)", "")));
@@ -183,9 +188,12 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
     expect(await page.getByRole("dialog").count()).toBe(0);
   });
 
-  test("a hit names its frame and boxes, and a click shows them", async () => {
+  test("an opponent loads in the end, a hit names its frame and boxes, and a click shows them", async () => {
     await open("boxer", "Jab", 1);
+    await page.route("**/*.glb", (route) => route.abort());
     await choose("Opponent", "dummy");
+    await report().toContain("Could not load dummy.");
+    await page.unroute("**/*.glb");
     // The two spheres touch when their centres are 0.505 m apart.
     await type("Distance", "0.85");
     await report().toContain(`Frame 5: ${MARKUP} hits belly → Flinch Furthest hit: 1.00 m`);
@@ -212,7 +220,9 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
   });
 
   test("the advantage starts from the hitbox's hitstun, and follows the designer's", async () => {
-    await report().toContain("+3 on hit. The attacker acts first. The attacker can act on frame 12, and the opponent on frame 15.");
+    await report().toContain(
+      "+3 on hit. The attacker acts first. The attacker can act on frame 12, and the opponent on frame 15.",
+    );
     await type("Hitstun", "4");
     await report().toContain("−2 on hit. The opponent acts first.");
     await type("Hitstun", "10");
@@ -234,7 +244,9 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
     await choose("Its state", "Idle");
     await open("boxer", "Lunge", 1);
     await type("Distance", "0.7");
-    await report().toMatch(/^Frame 4: first hits belly → Reel Frame 6: second hits belly → Reel Furthest hit: 1.05 m \+9 /);
+    await report().toMatch(
+      /^Frame 4: first hits belly → Reel Frame 6: second hits belly → Reel Furthest hit: 1.05 m \+9 /,
+    );
     await open("boxer", "Jab", 1);
     await choose("Opponent", "boxer");
     await report().toMatch(/Frame 5:.*Furthest hit: 0.80 m/);

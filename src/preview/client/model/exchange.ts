@@ -7,7 +7,7 @@ import { RuntimeError } from "../../../runtime/errors.js";
 import { findHit, overlaps, type Stance } from "../../../runtime/overlap.js";
 import { moveBy, type Place } from "../../../runtime/place.js";
 import { Player } from "../../../runtime/player.js";
-import { atRest, type Moment } from "./sequence.js";
+import { atRest, type Moment, stateData } from "./sequence.js";
 
 /** The hitstun for a hitbox whose data has none, until the viewer sets one. */
 const USUAL_HITSTUN = 15;
@@ -146,7 +146,7 @@ function react(player: Player, hit: Hit): string | undefined {
 
 /** The first actionable frame from this moment on, or else the frame after the state's last. */
 function firstFreeFrame(character: Character, { snapshot, state, frame }: Moment): number | undefined {
-  const { play, actionable } = character.state(character.numberOf(state)).data;
+  const { play } = stateData(character, state);
   let hasLeft = false;
   const player = new Player(character, {
     onStateEnter: () => {
@@ -154,9 +154,11 @@ function firstFreeFrame(character: Character, { snapshot, state, frame }: Moment
     },
   });
   player.restore(snapshot);
-  if (play === "loop" && actionable === undefined && player.actionable === undefined) return undefined;
   let free = frame;
-  for (; !player.actionable && !player.finished && !hasLeft; free++) player.step();
+  for (; !player.actionable && !player.finished && !hasLeft; free++) {
+    if (player.actionable === undefined && (play === "loop" || play === "none")) return undefined;
+    player.step();
+  }
   return free;
 }
 

@@ -3,10 +3,37 @@ import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { openLibrary } from "../../../runtime/library.js";
 import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
 import { ktx2Loader } from "./ktx2.js";
-import { MANIFEST_URL } from "./server.js";
+import { MANIFEST_URL, timeToRetry } from "./server.js";
+
+/**
+ * Loads a character's published build. A load may fail for a reason that passes, such as a stopped watch, so it is
+ * tried again. Returns a function that gives up.
+ */
+export function loadBuild(
+  id: string,
+  onLoad: (build: ThreeCharacter) => void,
+  onError: (message: string) => void,
+): () => void {
+  let isWanted = true;
+  const keepTrying = async (): Promise<void> => {
+    for (let failures = 0; isWanted; failures++) {
+      try {
+        const loaded = await load(id);
+        return isWanted ? onLoad(loaded) : loaded.dispose();
+      } catch (thrown) {
+        if (isWanted) onError((thrown as Error).message);
+        await timeToRetry(failures);
+      }
+    }
+  };
+  void keepTrying();
+  return () => {
+    isWanted = false;
+  };
+}
 
 /** Each build gets its own library, so that an earlier build stays unchanged while it is still shown. */
-export async function loadBuild(id: string): Promise<ThreeCharacter> {
+async function load(id: string): Promise<ThreeCharacter> {
   const library = await openLibrary(MANIFEST_URL, {
     meshoptDecoder: MeshoptDecoder,
     onStale: () => {},

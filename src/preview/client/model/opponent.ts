@@ -7,7 +7,7 @@ import { build, characterId, ownValue } from "./builds.js";
 import { type Blow, furthestHit, type Opponent, playExchange, recoveryAfter } from "./exchange.js";
 import { isLive } from "./live.js";
 import { loadBuild } from "./load-build.js";
-import { isConnected, published } from "./server.js";
+import { published } from "./server.js";
 import { character, moments } from "./showing.js";
 
 /** A save changes none of this. */
@@ -36,29 +36,22 @@ const revision = computed(() => {
   const entry = isMirrorMatch.value ? undefined : ownValue(published.value, opponentId.value);
   return entry && [opponentId.value, entry.bundle.sha256, entry.data.sha256].join(" ");
 });
-let loadedRevision: string | undefined;
 
-// A load that has failed is tried again when the server is back.
 effect(() => {
   const [wanted, id] = [revision.value, opponentId.value];
-  if (wanted === undefined || otherBuild.peek()?.character.id !== id) otherBuild.value = loadedRevision = undefined;
-  if (wanted === loadedRevision) opponentError.value = undefined;
-  if (wanted === loadedRevision || wanted === undefined || id === undefined) return;
-  if (isConnected.value) opponentError.value = undefined;
-  let isWanted = true;
-  loadBuild(id).then(
+  if (wanted === undefined || otherBuild.peek()?.character.id !== id) otherBuild.value = undefined;
+  opponentError.value = undefined;
+  if (wanted === undefined || id === undefined) return;
+  return loadBuild(
+    id,
     (loaded) => {
-      if (!isWanted) return loaded.dispose();
-      loadedRevision = wanted;
       otherBuild.value = loaded;
+      opponentError.value = undefined;
     },
-    ({ message }: Error) => {
-      if (isWanted) opponentError.value = message;
+    (message) => {
+      opponentError.value = message;
     },
   );
-  return () => {
-    isWanted = false;
-  };
 });
 
 export const opponentBuild = computed(() => {

@@ -2,9 +2,10 @@
 
 import { signal } from "@preact/signals";
 import { attackFigures, boxRuns, dataFields, fieldCell } from "../../../format/attack-figures.js";
-import type { CharacterData } from "../../../format/character-data.js";
+import type { CharacterData, StateData } from "../../../format/character-data.js";
 import { clipSourceOf, coverageOf } from "../../../format/coverage.js";
 import type { FileEntry, Manifest } from "../../../format/manifest.js";
+import { playableStates } from "../../../format/timing.js";
 import { groupBy } from "../../../math/group-by.js";
 import { parseVersioned, Source } from "../../../runtime/source.js";
 import { MANIFEST_URL } from "./server.js";
@@ -13,6 +14,7 @@ import type { Cell, TableRow } from "./table.js";
 export interface RosterRow extends TableRow {
   character: string;
   state?: string;
+  /** It has a hitbox, as the attacks that `inspect` lists do. */
   isAttack?: boolean;
 }
 
@@ -26,6 +28,8 @@ interface Figures {
 
 /** A browser allows six connections to a server, and the page's feed and the view need some of them. */
 const FILES_AT_ONCE = 4;
+/** Laying the table out again takes longer than reading a file, so new rows are gathered for this long. */
+const GATHER_MS = 300;
 
 /** By character. Only the rows are kept, since a data file with boxes is large. */
 export const rosterFigures = signal<ReadonlyMap<string, Figures>>(new Map());
@@ -36,25 +40,38 @@ export function readRoster(characters: Manifest["characters"]): () => void {
   const known = new Map([...rosterFigures.peek()].filter(([id]) => Object.hasOwn(characters, id)));
   const due = Object.entries(characters).filter(([id, { data }]) => known.get(id)?.sha256 !== data.sha256);
   let isWanted = true;
+  let left = due.length;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const publish = (): void => {
+    clearTimeout(timer);
+    timer = undefined;
+    rosterFigures.value = new Map(known);
+  };
   const readInTurn = async (): Promise<void> => {
     for (let next = due.shift(); next; next = due.shift()) {
       const [id, { data }] = next;
       const figures = await readFigures(source, data);
       if (!isWanted) return;
-      rosterFigures.value = new Map(known.set(id, figures));
+      known.set(id, figures);
+      if (--left === 0) publish();
+      else timer ??= setTimeout(publish, GATHER_MS);
     }
   };
-  rosterFigures.value = new Map(known);
+  publish();
   for (let reader = 0; reader < FILES_AT_ONCE; reader++) void readInTurn();
   return () => {
     isWanted = false;
+    publish();
   };
 }
 
 async function readFigures(source: Source, file: FileEntry): Promise<Figures> {
   try {
     const data = parseVersioned<CharacterData>(await source.checked(file), file.path);
-    const states = Object.keys(data.states).map((name) => stateRow(data, name));
+    // A clip that no state is named after is listed only if it hits.
+    const states = playableStates(data)
+      .filter(([name]) => Object.hasOwn(data.states, name) || boxRuns(data, name, "hitboxes").length > 0)
+      .map(([name, state]) => stateRow(data, name, state));
     return { sha256: file.sha256, coverage: [coverageRow(data)], states };
   } catch (thrown) {
     return { error: (thrown as Error).message, coverage: [], states: [] };
@@ -75,8 +92,7 @@ function coverageRow(data: CharacterData): RosterRow {
   return { character: data.id, cells: new Map(Object.entries(cells)) };
 }
 
-function stateRow(data: CharacterData, name: string): RosterRow {
-  const state = data.states[name];
+function stateRow(data: CharacterData, name: string, state: StateData): RosterRow {
   const figures = attackFigures(data, name);
   const cells = {
     Character: data.id,
@@ -97,6 +113,6 @@ function stateRow(data: CharacterData, name: string): RosterRow {
     field,
     fieldCell(all.map(([, value]) => value)),
   ]);
-  const isAttack = figures !== undefined;
+  const isAttack = figures?.reach !== undefined;
   return { character: data.id, state: name, isAttack, cells: new Map([...Object.entries(cells), ...fieldCells]) };
 }

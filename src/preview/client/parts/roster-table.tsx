@@ -2,7 +2,6 @@ import { batch, computed, signal, useSignalEffect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { type RosterRow, readRoster, rosterFigures } from "../model/roster-figures.js";
-import { filter, search as stateSearch } from "../model/rows.js";
 import { characterIds, published } from "../model/server.js";
 import { columnsOf, matching } from "../model/table.js";
 import { showCharacter, showState } from "../model/transport.js";
@@ -15,7 +14,7 @@ const tab = signal<(typeof TABS)[number]>("Attacks");
 const search = signal("");
 
 const rows = computed(() => {
-  const all = Object.keys(published.value).flatMap((id) => rosterFigures.value.get(id) ?? []);
+  const all = [...rosterFigures.value.keys()].sort().flatMap((id) => rosterFigures.value.get(id) ?? []);
   if (tab.value === "Coverage") return all.flatMap(({ coverage }) => coverage);
   return all.flatMap(({ states }) => states).filter(({ isAttack }) => isAttack || tab.value === "All states");
 });
@@ -110,6 +109,7 @@ function Table({ onLeave }: { onLeave(): void }): JSX.Element | null {
   if (rosterFigures.value.size === 0) return null;
   const found = matching(rows.value, search.value);
   const isCoverage = tab.value === "Coverage";
+  const lack = tab.value === "Attacks" && rows.value.length === 0 ? "No state has a hitbox." : "Nothing matches.";
   return (
     <>
       <SortableTable
@@ -122,16 +122,13 @@ function Table({ onLeave }: { onLeave(): void }): JSX.Element | null {
           onLeave();
         }}
       />
-      {found.length === 0 && <p class="quiet">Nothing matches.</p>}
+      {found.length === 0 && <p class="quiet">{lack}</p>}
     </>
   );
 }
 
-/** The list of states is cleared of its filters, which could hide the state. */
 function open({ character, state }: RosterRow): void {
   batch(() => {
-    filter.value = undefined;
-    stateSearch.value = "";
     showCharacter(character);
     if (state !== undefined) showState(state);
   });
