@@ -8,8 +8,8 @@ import { differences, type Path, spliceFor, valueAt, withValue } from "./yaml-ed
 export class SettingsDraft {
   /** What the file says now. */
   yaml: YamlFile;
-  /** The settings that changed along with others, because they are aliases of them. */
-  readonly sideEffects: Path[] = [];
+  /** The settings that were aliases of changed ones, and are now written out as they were. */
+  readonly unshared: Path[] = [];
   readonly #encoding: string;
   #text: string;
 
@@ -29,19 +29,22 @@ export class SettingsDraft {
     return this.#encoding === "utf-16be" ? bytes.swap16() : bytes;
   }
 
-  /** An undefined value removes the key. */
+  /** Changes this setting and no other. An undefined value removes the key. */
   set(path: Path, value: unknown): void {
     const wanted = withValue(this.yaml.data, path, value);
     for (const [at, part] of differences(valueAt(this.yaml.data, path), value, path)) this.#splice(at, part);
-    if (!isDeepStrictEqual(valueAt(this.yaml.data, path), value)) {
-      const message = `${path.join(".")} is written in a way that cannot be changed from here.`;
-      throw failure("usage", "bad-yaml", message, "Change it in a text editor.", { file: this.name });
+    for (const [at, part] of differences(this.yaml.data, wanted)) {
+      this.unshared.push(at);
+      this.#splice(at, part);
     }
-    for (const [at] of differences(wanted, this.yaml.data)) this.sideEffects.push(at);
+    if (isDeepStrictEqual(this.yaml.data, wanted)) return;
+    const message = `${path.join(".")} is written in a way that cannot be changed from here.`;
+    throw failure("usage", "bad-yaml", message, "Change it in a text editor.", { file: this.name });
   }
 
   #splice(path: Path, value: unknown): void {
     const { document, text: plain, data } = this.yaml;
+    if (isDeepStrictEqual(valueAt(data, path), value)) return;
     const { start, end, text } = spliceFor(plain, document, data, path, value);
     const added = this.#text.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
     this.#text = this.#text.slice(0, this.#savedOffset(start)) + added + this.#text.slice(this.#savedOffset(end));

@@ -67,6 +67,8 @@ export function spliceFor(text: string, document: Document, data: unknown, path:
     const wanted = valueAt(changed, path.slice(0, depth + 1));
     const pair = isMap(holder) ? holder.items.find(({ key }) => isScalar(key) && key.value === step) : undefined;
     node = isMap(holder) ? pair?.value : holder.items[Number(step)];
+    // A key that `<<` brings in cannot be taken out.
+    if (!pair && !node && wanted === undefined) return { start: 0, end: 0, text: "" };
     if (!pair && !node) return insertion(text, holder, step, wanted, depth);
     if (pair && wanted === undefined) return removal(text, holder as YAMLMap, pair);
     if (pair && isBlank(node)) return filling(text, holder, pair, wanted, depth);

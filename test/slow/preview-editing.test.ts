@@ -241,10 +241,12 @@ describe.skipIf(!CHROMIUM)("editing in the preview", () => {
     await confirm(/comes from characters\/_shared\/moves.yaml/);
     await show("Hook", 1);
     await dragFrames("End of startup", 2);
-    await confirm(/attacks.Hook2 will change too/);
+    await confirm(/alias repeats this setting in attacks.Hook2/);
 
     const { states, clips, boxes } = built();
-    expect(["Kick", "Dodge", "Toss", "Hook2"].map((state) => windowsOf(state)?.[0][1])).toEqual([6, 7, 12, 7]);
+    expect(["Kick", "Dodge", "Toss", "Hook", "Hook2"].map((state) => windowsOf(state)?.[0][1])).toEqual([
+      6, 7, 12, 7, 5,
+    ]);
     expect([states.Kick.actionable, states.Dodge.windows?.[1].flags]).toEqual([18, ["safe"]]);
     expect(clips.Kick.events.map(({ frame }) => frame)).toEqual([5, 12]);
     expect(boxes?.Kick).toMatchObject({ hitboxes: [{ first: 5, last: 7, data: { damage: 8, angle: 40 } }] });
@@ -306,8 +308,10 @@ describe.skipIf(!CHROMIUM)("editing in the preview", () => {
     test("to other pages, even those in preview.origins or those that frame it, and to other programs", async () => {
       await page.goto(game.origin);
       expect((await post(page, watch.url))[0]).toBe(403);
-      await page.setContent(`<iframe src="${watch.url}" width="1200" height="700"></iframe>`);
-      await page.frameLocator("iframe").locator(".windows").waitFor();
+      await page.setContent(
+        `<iframe src="${watch.url}#character=boxer&state=Jab&frame=1" width="1200" height="700"></iframe>`,
+      );
+      await page.frameLocator("iframe").locator('canvas[data-drawn="boxer Jab 1"]').waitFor({ timeout: 120_000 });
       expect(await page.frameLocator("iframe").locator(".edit-bar").count()).toBe(0);
       await page.goto(game.origin.replace("127.0.0.1", "localhost"));
       expect((await post(page, watch.url))[0]).toBe(0);

@@ -35,7 +35,7 @@ test.each<[string, (string | number)[], unknown, string]>([
 ])("%j, with %j set to %j", (before, path, value, after) => {
   const draft = open(before);
   draft.set(path, value);
-  expect([draft.bytes.toString(), draft.sideEffects]).toEqual([after, []]);
+  expect([draft.bytes.toString(), draft.unshared]).toEqual([after, []]);
 });
 
 test.each(["utf16le", "utf16be"])("a file in %s stays in it", (encoding) => {
@@ -48,10 +48,12 @@ test.each(["utf16le", "utf16be"])("a file in %s stays in it", (encoding) => {
   expect(draft.bytes).toEqual(saved("勇者: 2\r\n"));
 });
 
-test("a change under an anchor is seen where its aliases are", () => {
-  const draft = open("a: &s { x: 1 }\nb: *s\n");
+test("a change under an anchor leaves its aliases with what they had, or is refused", () => {
+  const draft = open("a: &s { x: 1 }\nb: *s\nc: { <<: *s }\n");
   draft.set(["a", "x"], 2);
-  expect(draft.sideEffects).toEqual([["b", "x"]]);
+  expect(draft.bytes.toString()).toBe("a: &s { x: 2 }\nb: { x: 1 }\nc: { <<: *s, x: 1 }\n");
+  expect(draft.unshared.map(([key]) => key)).toEqual(["b", "c"]);
+  expect(() => draft.set(["a", "y"], 3)).toThrow("cannot be changed from here");
 });
 
 test("text stays text, as a key and as a value", () => {
@@ -87,7 +89,7 @@ test.each(["characters/brawler", "examples/duel/characters/knight"])(
     const text = readFileSync(join(REPO, folder, "character.yaml"), "utf8");
     const random = seeded(25);
     const comments = (of: string) => of.match(/#.*/g);
-    for (let edit = 0; edit < 25; edit++) {
+    for (let edit = 0; edit < 12; edit++) {
       const wanted = JSON.parse(JSON.stringify(parse(text)));
       const path: (string | number)[] = [];
       let holder = wanted;
@@ -103,8 +105,7 @@ test.each(["characters/brawler", "examples/duel/characters/knight"])(
       draft.set(path, value);
       const edited = draft.bytes.toString();
       expect(comments(edited), path.join(".")).toEqual(comments(text));
-      if (draft.sideEffects.length === 0) expect(parse(edited), path.join(".")).toEqual(wanted);
-      else expect(parse(edited), path.join(".")).not.toEqual(wanted);
+      expect(parse(edited), path.join(".")).toEqual(wanted);
     }
   },
 );

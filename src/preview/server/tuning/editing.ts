@@ -41,8 +41,8 @@ export class Editing {
 
   /** What the designer must know before the edit is made. */
   get consequences(): string[] {
-    const others = new Set(this.#draft.sideEffects.map((path) => path.slice(0, 2).join(".")));
-    const shared = `${list([...others], 6)} will change too, because an alias repeats this setting there.`;
+    const others = new Set(this.#draft.unshared.map((path) => path.slice(0, 2).join(".")));
+    const shared = `An alias repeats this setting in ${list([...others], 6)}. It will be written out there, so that nothing else changes.`;
     return [...this.#overridden, ...(others.size > 0 ? [shared] : [])];
   }
 
