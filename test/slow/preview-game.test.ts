@@ -211,6 +211,7 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
   test("the reaction shows after the frame of the hit", async () => {
     const topOn = async (frame: number): Promise<number> => {
       await open("boxer", "Jab", frame);
+      await report().toContain("Frame 6:");
       return (await look(GREEN)).top;
     };
     await open("dummy", "Idle", 1);

@@ -62,9 +62,9 @@ export function playExchange(moments: readonly Moment[], opponent: Opponent, met
   const exchange: Exchange = { moments: [], contacts: [] };
   const spent: string[] = [];
   for (const [position, attacker] of moments.entries()) {
-    const { state = "", frame, clip } = player;
+    const { state = "", frame, clip, clipFrame } = player;
     const [snapshot, hurtboxes] = [player.save(), player.hurtboxes()];
-    const now: Moment = { ...rest, state, frame, clip, snapshot, hurtboxes, place: { ...place } };
+    const now: Moment = { ...rest, state, frame, clip, clipFrame, snapshot, hurtboxes, place: { ...place } };
     exchange.moments.push(now);
     const { facing } = player;
     const touch = blow && position < attack.length && touchOf(attacker, now, opponent.character, spent);
