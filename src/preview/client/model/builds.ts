@@ -11,7 +11,10 @@ import { characterIds, MANIFEST_URL, published, status, timeToRetry } from "./se
 
 export const characterId = computed(() => {
   const wanted = chosen.character.value;
-  return wanted !== undefined && characterIds.value.includes(wanted) ? wanted : characterIds.value.at(0);
+  const firstPublished = characterIds.value.find((id) => Object.hasOwn(published.value, id));
+  return wanted !== undefined && characterIds.value.includes(wanted)
+    ? wanted
+    : (firstPublished ?? characterIds.value.at(0));
 });
 
 // The shown character is stored as a choice. Otherwise a new character that sorts first would take over the view.

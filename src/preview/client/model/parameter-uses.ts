@@ -7,14 +7,14 @@ import { clipsOf, planesOf, treesOf } from "./ranges.js";
 export function usesOf(data: ControllerData, parameter: number): string[] {
   const drives = (amount: Amount | undefined): boolean => typeof amount === "object" && amount.parameter === parameter;
   const uses = data.layers.flatMap(({ name, weight, wholeBody, states, any }) => [
-    drives(weight) && `weight of ${name}`,
+    drives(weight) && `the weight of ${name}`,
     drives(wholeBody) && `whether ${name} takes the whole body`,
     [...any, ...states.flatMap(({ transitions }) => transitions)].some(({ when }) =>
       when.some((condition) => condition.parameter === parameter),
-    ) && `transitions of ${name}`,
+    ) && `transitions in ${name}`,
     ...states.flatMap((state) => [
       treesOf(state.motion).some(({ by }) => by.includes(parameter)) && state.name,
-      state.speedBy === parameter && `rate of ${state.name}`,
+      state.speedBy === parameter && `the rate of ${state.name}`,
       ...state.postures.map((posture) => drives(posture.weight) && posture.clip),
     ]),
   ]);

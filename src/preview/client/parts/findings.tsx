@@ -61,7 +61,11 @@ function FindingCard({ finding }: { finding: Finding }): JSX.Element {
       class={`finding ${severity}`}
       disabled={stateShowing(finding) === undefined && bone === undefined}
       aria-current={isCurrent(finding)}
-      onClick={() => showFinding(finding)}
+      onClick={() => {
+        showFinding(finding);
+        // On a phone, the findings are far below the view.
+        document.querySelector("main")?.scrollIntoView({ block: "nearest" });
+      }}
     >
       <span class="heading">
         <b>{placeText(finding) || severity}</b>

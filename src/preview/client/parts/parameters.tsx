@@ -53,6 +53,7 @@ function Quantity({ data, index }: Props): JSX.Element {
   const wanted = useComputed(() => liveFrame.value?.parameters[index]?.wanted ?? 0).value;
   const { min, max } = rangeOf(data, index);
   const set = (value: number): void => setParameters(data, [[index, value]]);
+  const uses = usesOf(data, index);
   const tier = data.damageTiers?.parameter === index && damageTier(data.damageTiers.thresholds, wanted);
   return (
     <div class="quantity">
@@ -91,7 +92,7 @@ function Quantity({ data, index }: Props): JSX.Element {
         {paceOf(data)?.index === index && (
           <Toggle flag={paceFollowsPad} label="Follow the pad" hint={`A game has to set ${name} itself`} />
         )}
-        {usesOf(data, index).join(" · ")}
+        {uses.length > 0 && `Drives: ${uses.join(", ")}.`}
       </p>
     </div>
   );
