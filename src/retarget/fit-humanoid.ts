@@ -74,6 +74,7 @@ export function fitHumanoid(from: HumanoidRig, onto: HumanoidRig, links: Links):
         ),
         quality,
         matched: (point) => rotate(back, poser.matched(rotate(source.stance.world, point), origins)),
+        stature: shoulderHeight(target) / shoulderHeight(source) / poser.scale,
       };
     };
   }

@@ -29,8 +29,10 @@ export interface Fitted {
   worlds: Float64Array;
   /** Absent if the poses were copied. */
   quality?: FitQuality;
-  /** Takes a point of the source to the character's size, facing and place. Absent if it is there already. */
+  /** Takes a point of the source to the character's stride, facing and place. Absent if it is there already. */
   matched?(point: Vector3): Vector3;
+  /** How much taller the character is than the matched source, whose legs are as long as its own. */
+  stature?: number;
 }
 
 export interface FitQuality {

@@ -112,7 +112,7 @@ export class HumanoidPoser {
     return pose;
   }
 
-  /** Where a point of the source is, when the source is as large as the character and starts where it does. */
+  /** Where a point of the source is, when the source has the character's length of leg and starts where it does. */
   matched(point: Vector3, origins: Origins): Vector3 {
     const { body, stance } = this.target;
     const moved = subtract(point, add(origins.hips, [0, ankleHeight(this.source), 0]));

@@ -5,6 +5,7 @@ import type { StepCache } from "../../../cache/step-cache.js";
 import { Digested } from "../../../cache/step-inputs.js";
 import type { Motion } from "../../../clip/motion.js";
 import { transformPoint, turnAndMove } from "../../../math/affine.js";
+import { add, flat, scale, subtract } from "../../../math/vector.js";
 import { loopBlender } from "../../../passes/blend-loop-ends.js";
 import { toGameSpace } from "../../../passes/to-game-space.js";
 import { turnWorlds } from "../../../passes/turn-worlds.js";
@@ -85,15 +86,18 @@ function givenPoses({ nodes }: SourceRig, fitting: Fitting, { turnDegrees }: Cut
 
 function ownSkeleton({ rig, fit }: Lending, fitting: Fitting, { turnDegrees = 0 }: Cut): OriginalMotion["skeletonOn"] {
   return async (frames, name) => {
-    const { motion, matched = (point) => point } = await fitting(frames, name);
+    const { motion, matched = (point) => point, stature = 1 } = await fitting(frames, name);
     const sticks = stickFigure(bonesOf(rig.nodes), fit.links);
     const bones = sticks.map(({ bone }) => bone);
     const turn = turnAndMove((turnDegrees * Math.PI) / 180);
     return {
       joints: sticks.map(({ bone, parent }) => ({ parent, side: bone.side })),
-      places: posesOf(motion, rig.nodes, bones).map(({ heads }) =>
-        bones.map(({ index }) => transformPoint(turn, 0, ...matched(heads[index]))),
-      ),
+      places: posesOf(motion, rig.nodes, bones).map(({ heads }) => {
+        const points = bones.map(({ index }) => transformPoint(turn, 0, ...matched(heads[index])));
+        // It grows from the floor under its hips, so that it travels no further than the character does.
+        const foot = flat(points.at(0) ?? [0, 0, 0]);
+        return points.map((point) => add(foot, scale(subtract(point, foot), stature)));
+      }),
     };
   };
 }

@@ -87,6 +87,12 @@ export class Answers<Json extends object> {
   }
 }
 
+/** What to say while an answer is awaited. The watch answers only between builds. */
+export function waitingText(work: string): string {
+  const isBuilding = Object.values(status.value?.characters ?? {}).some(({ outcome }) => outcome === "building");
+  return isBuilding ? "Waiting for a build to end…" : `${work}…`;
+}
+
 export function isRefusal(answer: object): answer is NoComparison {
   return "reason" in answer;
 }

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { waitingText } from "../model/answers.js";
 import { showsHeat } from "../model/heat.js";
 import { isLive } from "../model/live.js";
 import { status } from "../model/server.js";
@@ -23,7 +24,7 @@ export function Comparisons(): JSX.Element | null {
 }
 
 function SourceName(): JSX.Element {
-  const own = source.value ?? "Reading the source…";
+  const own = source.value ?? waitingText("Reading the source");
   if (typeof own === "string") return <p class="source-name">{own}</p>;
   const [before, after, share] = framesAround(own, moment.value?.clipFrame ?? 1);
   const frame = own.sourceFrames[before] * (1 - share) + own.sourceFrames[after] * share;

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { Level } from "../../../format/preview-comparisons.js";
+import { waitingText } from "../model/answers.js";
 import { clipHeat, frameHeat, whyNoHeat } from "../model/heat.js";
 import { HEAT_STOPS } from "../model/heat-colours.js";
 import { moment, moments } from "../model/showing.js";
@@ -10,7 +11,7 @@ const GRADIENT = `linear-gradient(to right, ${HEAT_STOPS.map(({ level, colour })
 
 export function HeatLegend(): JSX.Element {
   const heat = clipHeat.value;
-  if (!heat) return <p class="heat-note">{whyNoHeat.value ?? "Measuring the skin against Blender's…"}</p>;
+  if (!heat) return <p class="heat-note">{whyNoHeat.value ?? waitingText("Measuring the skin against Blender's")}</p>;
   const { toleranceMetres, worst, measured, frameCount } = heat;
   return (
     <div class="heat">
@@ -43,7 +44,7 @@ export function HeatLegend(): JSX.Element {
 }
 
 function FrameFigure(): JSX.Element {
-  if (!frameHeat.value) return <p class="heat-frame">Measuring this frame…</p>;
+  if (!frameHeat.value) return <p class="heat-frame">{waitingText("Measuring this frame")}</p>;
   const { frame, meshes } = frameHeat.value;
   const remeshed = meshes.filter(({ metres }) => metres === null).map(({ name }) => name);
   const found = meshes.flatMap(({ metres }) => metres ?? []);
