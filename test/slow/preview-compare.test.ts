@@ -40,7 +40,12 @@ const ORANGE = "r - g > 25 && g - b > 35";
 /** The head slides by `metres` in a second. The top vertex has a weight of 0.8 on it, and the other two have none. */
 function hero(metres: number): Promise<Uint8Array> {
   const figure = new Figure();
-  figure.hat.dispose();
+  // With this many vertices, the clip is measured in two runs of frames.
+  const spare = figure.document
+    .createPrimitive()
+    .setAttribute("POSITION", figure.accessor("VEC3", new Array(70_000 * 3).fill(0)))
+    .setIndices(figure.accessor("SCALAR", Uint8Array.of(0, 1, 2)));
+  figure.hips.addChild(figure.hat.setMesh(figure.document.createMesh().addPrimitive(spare)));
   figure.material.setBaseColorTexture(null).setBaseColorFactor([0, 0, 0, 1]);
   figure.key(figure.head, "translation", [0, 1], [0, 0.3, 0, metres, 0.3, 0]);
   return figure.glb();
@@ -90,8 +95,8 @@ describe.skipIf(!CHROMIUM)("comparing a clip with its source in the preview, in 
   test("the heat map colours the vertices that are off, and follows the frame and each save", async () => {
     await open("hero", "Wave", 1);
     await press("Skin error");
-    await expectText(".heat-worst", "40 mm in Body");
-    expect(await page.locator(".heat-scale > .tolerance").textContent()).toBe("1 mmtolerance");
+    await expectText(".heat-worst", "Worst in the clip: 40 mm in Body");
+    expect(await page.locator(".heat-scale > .tolerance").textContent()).toBe("0.5 mmtolerance");
     expect((await pixelsWhere(page, HOT)).pixels).toBe(0);
     expect((await pixelsWhere(page, COOL)).pixels).toBeGreaterThan(200);
 
@@ -106,10 +111,11 @@ describe.skipIf(!CHROMIUM)("comparing a clip with its source in the preview, in 
   });
 
   test("its figures are those of verify, with or without root motion, and a mirrored clip says why it has none", async () => {
-    const [{ clips }] = (await run(root, ["verify", "hero"], NO_BLENDER)).of("verified");
+    const [{ clips }] = (await run(root, ["verify", "characters/hero"], NO_BLENDER)).of("verified");
     const [{ distanceMm, frame, mesh, bone }] = clips;
     for (const clip of ["Wave", "InPlace"]) {
-      const { worst } = (await ask<SkinErrors>(`skin-errors?character=hero&clip=${clip}&frame=1`)).json;
+      const { worst, firstFrame } = (await ask<SkinErrors>(`skin-errors?character=hero&clip=${clip}&frame=61`)).json;
+      expect(firstFrame).toBeGreaterThan(1);
       expect(worst).toMatchObject({ frame, mesh, bone });
       expect((worst?.metres ?? 0) * 1000).toBeCloseTo(distanceMm, clip === "Wave" ? 2 : -0.5);
     }

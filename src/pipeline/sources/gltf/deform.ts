@@ -1,3 +1,4 @@
+import type { Sliced } from "../../../concurrency/slices.js";
 import { bytesOf } from "../../../gltf/packers.js";
 import { product } from "../../../math/affine.js";
 import type { Deformed, DeformRequest } from "../common/deformed.js";
@@ -10,18 +11,19 @@ import { readMesh } from "./read-mesh.js";
 import { blendedMatrices, morphedPositions, transformPoints } from "./skinning.js";
 
 /** The meshes as a viewer that uses every weight shows them. There is one pose for each frame of the request. */
-export function deform(
+export function* deform(
   file: DecodedFile,
   character: GltfCharacter,
   request: DeformRequest,
   poses: Iterable<Pose>,
-): Deformed {
+): Sliced<Deformed> {
   const { nodes, skins } = character.file.outline;
   const meshes = request.meshNames.map((wanted) => {
     const [{ node, skin, mesh = -1 }] = character.objects.filter(({ name }) => name === wanted);
     return { node, skin, mesh: readMesh(file, mesh) };
   });
   const arrays: Float32Array[] = [];
+  let done = 0;
   for (const { worlds, weights } of poses) {
     for (const { node, skin, mesh } of meshes) {
       const morphed = morphedPositions(mesh, character.withMorphs ? weights[node] : nodes[node].weights);
@@ -32,6 +34,7 @@ export function deform(
           : transformPoints(morphed, blendedMatrices(mesh, skinMatrices(skins[skin], worlds))),
       );
     }
+    yield [++done, request.frames.length];
   }
   const meta = {
     vertexCounts: request.frames.map(() => meshes.map(({ mesh }) => mesh.weightCounts.length)),

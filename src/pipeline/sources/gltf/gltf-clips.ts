@@ -2,6 +2,7 @@
 
 import { digestOf } from "../../../cache/digest.js";
 import { Digested } from "../../../cache/step-inputs.js";
+import { runSliced } from "../../../concurrency/slices.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { bytesOf } from "../../../gltf/packers.js";
@@ -39,6 +40,7 @@ export class GltfClips {
   constructor(
     private readonly character: GltfCharacter,
     model: SourceModel,
+    private readonly signal: AbortSignal,
   ) {
     const { file, armature, objects, helpers } = character;
     const { outline, path, name } = file;
@@ -54,11 +56,11 @@ export class GltfClips {
   }
 
   play(motion: GivenMotion): ClipPlaying {
-    const { character } = this;
+    const { character, signal } = this;
     const { channels, sample } = playGiven(character.rig, motion);
     const deformGiven: Deform = async (request, name) => {
       const poses = await givenPoses(character, motion, channels.value, request.frames, name);
-      return character.file.read((file) => deform(file, character, request, poses));
+      return character.file.read((file) => runSliced(deform(file, character, request, poses), { signal }));
     };
     const digest = digestOf([this.#meshesDigest, motion.poses, channels]);
     return { channels, sample, meshNames: this.#meshNames, deform: new Digested(deformGiven, digest) };
@@ -104,12 +106,14 @@ export class GltfClips {
   }
 
   #playing(take: Take): ClipPlaying {
-    const { character } = this;
+    const { character, signal } = this;
     const { file } = character;
     const channels = this.#channels;
     const deformTake: Deform = (request) =>
       file.read((decoded) =>
-        deform(decoded, character, request, takePoses(decoded, file.outline, take, request.frames)),
+        runSliced(deform(decoded, character, request, takePoses(decoded, file.outline, take, request.frames)), {
+          signal,
+        }),
       );
     return {
       channels,

@@ -18,7 +18,7 @@ export async function readGltfFile(reader: SourceReader): Promise<CharacterSourc
   const character = findCharacter(reader, file, files.listed.get(path)?.armature ?? settings.export.armature);
   const { rig, armature } = character;
   const model = gltfModel(reader, character);
-  const player = new GltfClips(character, model);
+  const player = new GltfClips(character, model, reader.signal);
   return {
     rig,
     model,

@@ -22,12 +22,13 @@ import type { StagePart } from "./stage-part.js";
 
 const LEVELS = 256;
 
+// Without `centroid`, a pixel on the edge of a triangle can get a level that none of its corners has.
 const VERTEX_SHADER = `
 #include <common>
 #include <morphtarget_pars_vertex>
 #include <skinning_pars_vertex>
 attribute float heatLevel;
-varying float level;
+centroid varying float level;
 varying vec3 place;
 void main() {
   #include <skinbase_vertex>
@@ -42,11 +43,11 @@ void main() {
 // The stage's lights would shift the colours from the legend's. A little shade is enough to show the shape.
 const FRAGMENT_SHADER = `
 uniform sampler2D ramp;
-varying float level;
+centroid varying float level;
 varying vec3 place;
 void main() {
   float facing = abs(normalize(cross(dFdx(place), dFdy(place))).z);
-  gl_FragColor = vec4(texelFetch(ramp, ivec2(level + 0.5, 0), 0).rgb * mix(0.6, 1.0, facing), 1.0);
+  gl_FragColor = vec4(texelFetch(ramp, ivec2(max(level, 0.0) + 0.5, 0), 0).rgb * mix(0.6, 1.0, facing), 1.0);
 }`;
 
 const isShown = computed(() => showsHeat.value && whyNoHeat.value === undefined && moment.value?.clip !== undefined);
