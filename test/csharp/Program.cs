@@ -1,4 +1,4 @@
-// Runs the cases of test/support/runtime-cases.ts. Its arguments are an output folder, a character, and a file of cases.
+// Runs the cases of test/support/runtime-cases.ts. It takes an output folder, a character, and a file of cases.
 using System.Text.Json;
 using System.Text.Json.Nodes;
 using Clipwright;
@@ -55,7 +55,9 @@ static List<object?> Run(Character character, JsonNode one)
             case "isActionable": heard.Add(character.State(Text(1)).IsActionable(Whole(2))); break;
             case "reactionTo": heard.Add(character.ReactionTo(Whole(1), Way(2), (bool?)Given(3) ?? false).Name); break;
             case "actionable": heard.Add(player.Actionable); break;
-            case "where": heard.Add(new object?[] { player.State?.Name, player.Frame, player.Clip ?? "", player.ClipFrame }); break;
+            case "where":
+                heard.Add(new object?[] { player.State?.Name, player.Frame, player.Clip ?? "", player.ClipFrame });
+                break;
             case "window": heard.Add(player.Window?.Name ?? ""); break;
             case "status": heard.Add(new { finished = player.Finished, facing = player.Facing }); break;
             case "travel":
@@ -90,7 +92,8 @@ static List<object?> Run(Character character, JsonNode one)
                 player.Hitboxes(hitboxes);
                 character.State(Text(1)).HurtboxesAt(1, hurtboxes);
                 var victim = new Stance(0, 0, (double)step[2]!, Whole(3));
-                heard.Add(Overlap.FindHit(hitboxes, default, hurtboxes, victim, null, new Stance(0, 0, (double)step[4]!))?.Name ?? "");
+                var cameFrom = new Stance(0, 0, (double)step[4]!);
+                heard.Add(Overlap.FindHit(hitboxes, default, hurtboxes, victim, null, cameFrom)?.Name ?? "");
                 break;
             case "generated": heard.Add(Characters.Find(character.Id).State(Text(1)).WindowAt(Whole(2)).Name); break;
             default: throw new NotSupportedException(Text(0));
@@ -102,7 +105,8 @@ static List<object?> Run(Character character, JsonNode one)
 static object?[] Described(Box box) =>
 [
     box.Name, box.Group, Plain(box.Data), box.Radius,
-    .. new[] { box.From, box.To, box.LastFrom, box.LastTo }.SelectMany(point => new object[] { point.X, point.Y, point.Z }),
+    .. new[] { box.From, box.To, box.LastFrom, box.LastTo }
+        .SelectMany(point => new object[] { point.X, point.Y, point.Z }),
 ];
 
 static object? Plain(Json json) =>
@@ -136,7 +140,8 @@ static object Allocated(Character character)
             player.TakeRootMotion();
             player.Hitboxes(hitboxes);
             player.Hurtboxes(hurtboxes);
-            if (player.CanCancel("Idle", "hit") || player.HasFlag("invulnerable") || player.Actionable == true) events++;
+            if (player.CanCancel("Idle", "hit") || player.HasFlag("invulnerable") || player.Actionable == true)
+                events++;
             if (Overlap.FindHit(hitboxes, default, hurtboxes, new Stance(0, 0, 0.8, -1), spent) != null) hits++;
         }
         return GC.GetAllocatedBytesForCurrentThread() - before;

@@ -17,7 +17,9 @@ namespace Clipwright.Runtime
             new Point(X + (other.X - X) * share, Y + (other.Y - Y) * share, Z + (other.Z - Z) * share);
     }
 
-    /// <summary>A capsule in the character's space. It is a sphere if <see cref="From"/> and <see cref="To"/> are equal.</summary>
+    /// <summary>
+    /// A capsule in the character's space. It is a sphere if <see cref="From"/> and <see cref="To"/> are equal.
+    /// </summary>
     public struct Box
     {
         public string Name;

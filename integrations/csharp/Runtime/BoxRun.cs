@@ -6,7 +6,9 @@ namespace Clipwright.Runtime
     /// <summary>One box over one run of frames. docs/format.md describes how its track is stored.</summary>
     sealed class BoxRun
     {
-        /// <summary>The x, y and z of its start, those of its end less its start, and the growth of its radius.</summary>
+        /// <summary>
+        /// The x, y and z of its start, those of its end less its start, and the growth of its radius.
+        /// </summary>
         const int Channels = 7;
         const string Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
         const int Base = 32;
@@ -56,7 +58,9 @@ namespace Clipwright.Runtime
                 List<int> misses = NumbersIn(channels[channel]);
                 for (int frame = 0, at = channel; frame < frames; frame++, at += Channels)
                 {
-                    int predicted = frame == 0 ? 0 : frame == 1 ? steps[channel] : 2 * steps[at - Channels] - steps[at - 2 * Channels];
+                    int predicted = frame == 0 ? 0
+                        : frame == 1 ? steps[channel]
+                        : 2 * steps[at - Channels] - steps[at - 2 * Channels];
                     steps[at] = predicted + (frame < misses.Count ? misses[frame] : 0);
                 }
             }

@@ -29,7 +29,8 @@ namespace Clipwright.Runtime
             Stale = stale;
             Fps = data["fps"].Number ?? 0;
             SnapshotOwner = Snapshots.IdOf("player", id);
-            Dictionary<string, Clip> clips = data["clips"].Fields.ToDictionary(field => field.Key, field => new Clip(field.Key, field.Value));
+            Dictionary<string, Clip> clips = data["clips"].Fields
+                .ToDictionary(field => field.Key, field => new Clip(field.Key, field.Value));
             // A name in place of a state's boxes stands for those of that other state.
             Json BoxesOf(string name) => data["boxes"][data["boxes"][name].Text ?? name];
             State[] all = data["states"].Fields.Select(field => field.Key).Union(clips.Keys)
@@ -55,9 +56,11 @@ namespace Clipwright.Runtime
 
         /// <summary>A state, or a clip to be played as a state of its own.</summary>
         public State State(string name) =>
-            states.TryGetValue(name, out State? state) ? state : throw Names.Unknown(Id, "state or clip", name, states.Keys);
+            states.TryGetValue(name, out State? state) ? state
+            : throw Names.Unknown(Id, "state or clip", name, states.Keys);
 
-        /// <summary>The state that the spec gives for a hit. `grounded` says that the hit leaves the character on the ground.</summary>
+        /// <summary>The state that the spec gives for a hit.</summary>
+        /// <param name="grounded">The hit leaves the character on the ground.</param>
         public State ReactionTo(int hitstun, HitDirection direction = HitDirection.Side, bool grounded = false)
         {
             string way = direction == HitDirection.Up ? "up" : direction == HitDirection.Down ? "down" : "side";

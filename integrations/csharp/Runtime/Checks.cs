@@ -6,6 +6,7 @@ namespace Clipwright.Runtime
     static class Checks
     {
         public static int Frames(int frames, int least = 0) =>
-            frames >= least ? frames : throw new ArgumentOutOfRangeException(null, $"Frames count from {least}, and this is {frames}.");
+            frames >= least ? frames
+            : throw new ArgumentOutOfRangeException(null, $"Frames count from {least}, and this is {frames}.");
     }
 }

@@ -9,7 +9,9 @@ using System.Xml.Linq;
 
 namespace Clipwright.Runtime
 {
-    /// <summary>A value from a data file, such as the game's own data. Asking for what is absent gives <see cref="None"/>.</summary>
+    /// <summary>
+    /// A value from a data file, such as the game's own data. Asking for what is absent gives <see cref="None"/>.
+    /// </summary>
     public sealed class Json
     {
         public static readonly Json None = new Json(null);
@@ -42,7 +44,8 @@ namespace Clipwright.Runtime
         /// <summary>This is the one JSON reader that .NET Standard has, so the library needs no package.</summary>
         internal static Json Parse(byte[] utf8)
         {
-            using XmlDictionaryReader reader = JsonReaderWriterFactory.CreateJsonReader(utf8, XmlDictionaryReaderQuotas.Max);
+            using XmlDictionaryReader reader =
+                JsonReaderWriterFactory.CreateJsonReader(utf8, XmlDictionaryReaderQuotas.Max);
             return From(XElement.Load(reader));
         }
 
@@ -56,7 +59,9 @@ namespace Clipwright.Runtime
             _ => element.Value,
         });
 
-        /// <summary>The reader turns a first field called "__type", and a name that XML forbids, into attributes.</summary>
+        /// <summary>
+        /// The reader turns a first field called "__type", and a name that XML forbids, into attributes.
+        /// </summary>
         static Dictionary<string, Json> FieldsOf(XElement element)
         {
             var fields = new Dictionary<string, Json>();

@@ -43,7 +43,8 @@ namespace Clipwright.Runtime
                 if (HashOf(bytes) != entry["data"]["sha256"].Text)
                 {
                     throw new InvalidDataException(
-                        $"{path} is not the file that the manifest lists. It is damaged or being published: open the library again.");
+                        $"{path} is not the file that the manifest lists. "
+                        + "It is damaged or being published: open the library again.");
                 }
                 return loaded[id] = new Character(id, ParseVersioned(bytes, path), entry["stale"].IsTrue);
             }
@@ -66,9 +67,11 @@ namespace Clipwright.Runtime
             {
                 throw new InvalidDataException($"{path} is not JSON.", cause);
             }
-            int version = json["formatVersion"].Whole ?? throw new InvalidDataException($"{path} was not written by Clipwright.");
+            int version = json["formatVersion"].Whole
+                ?? throw new InvalidDataException($"{path} was not written by Clipwright.");
             if (version <= LatestFormat) return json;
-            throw new InvalidDataException($"{path} is in format {version}, and this library reads up to {LatestFormat}. Update it.");
+            throw new InvalidDataException(
+                $"{path} is in format {version}, and this library reads up to {LatestFormat}. Update it.");
         }
     }
 }

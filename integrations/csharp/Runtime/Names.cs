@@ -18,6 +18,8 @@ namespace Clipwright.Runtime
         }
 
         static int SharedStart(string a, string b) =>
-            a.Zip(b, (first, second) => char.ToLowerInvariant(first) == char.ToLowerInvariant(second)).TakeWhile(same => same).Count();
+            a.Zip(b, (first, second) => char.ToLowerInvariant(first) == char.ToLowerInvariant(second))
+                .TakeWhile(same => same)
+                .Count();
     }
 }

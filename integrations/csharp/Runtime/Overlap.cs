@@ -15,7 +15,7 @@ namespace Clipwright.Runtime
         public Stance(double x, double y, double z, int facing = 1, double yaw = 0)
         {
             if (!double.IsFinite(x + y + z + yaw))
-                throw new ArgumentException($"A stance must have finite numbers, not x {x}, y {y}, z {z} and yaw {yaw}.");
+                throw new ArgumentException($"A stance must be finite, not x {x}, y {y}, z {z} and yaw {yaw}.");
             place = new Point(x, y, z);
             int side = facing < 0 ? -1 : 1;
             (sin, cos) = (Math.Sin(yaw) * side, Math.Cos(yaw) * side);
@@ -25,29 +25,39 @@ namespace Clipwright.Runtime
         {
             // A stance that was never constructed stands at the origin, unturned.
             double along = sin == 0 && cos == 0 ? 1 : cos;
-            return new Point(place.X + (point.X * along + point.Z * sin), place.Y + point.Y, place.Z + (point.Z * along - point.X * sin));
+            double x = point.X * along + point.Z * sin, z = point.Z * along - point.X * sin;
+            return new Point(place.X + x, place.Y + point.Y, place.Z + z);
         }
     }
 
-    /// <summary>Tests boxes against each other in the world. With no yaw, every machine gives the same answers.</summary>
+    /// <summary>
+    /// Tests boxes against each other in the world. With no yaw, every machine gives the same answers.
+    /// </summary>
     public static class Overlap
     {
-        /// <summary>A sweep goes on by at least this far at a time, so it can miss only a graze of less than half as much.</summary>
+        /// <summary>
+        /// A sweep goes on by at least this far at a time, so it can miss only a graze of less than half as much.
+        /// </summary>
         const double LeastStepMetres = 0.001;
 
-        /// <summary>Whether a hitbox, swept from where it was on the frame before, touches another box as that box is now.</summary>
+        /// <summary>
+        /// Whether a hitbox, swept from where it was on the frame before, touches another box as that box is now.
+        /// </summary>
         /// <param name="attackerBefore">Where the attacker stood on the frame before, if it has moved.</param>
-        public static bool Touches(in Box hitbox, in Stance attacker, in Box other, in Stance victim, Stance? attackerBefore = null)
+        public static bool Touches(
+            in Box hitbox, in Stance attacker, in Box other, in Stance victim, Stance? attackerBefore = null)
         {
             Stance before = attackerBefore ?? attacker;
             Point from = attacker.ToWorld(hitbox.From), to = attacker.ToWorld(hitbox.To);
             Point lastFrom = before.ToWorld(hitbox.LastFrom), lastTo = before.ToWorld(hitbox.LastTo);
             Point start = victim.ToWorld(other.From), end = victim.ToWorld(other.To);
             double travel = Math.Max(Length(lastFrom.Minus(from)), Length(lastTo.Minus(to)));
-            // No point of the box moves faster than its ends, so it is safe to go back along the sweep by the gap that is left.
+            // No point of the box moves faster than its ends, so it is safe to go back along the sweep by the gap that
+            // is left.
             for (double share = 0; ;)
             {
-                double clear = Gap(from.Toward(lastFrom, share), to.Toward(lastTo, share), start, end) - hitbox.Radius - other.Radius;
+                double gap = Gap(from.Toward(lastFrom, share), to.Toward(lastTo, share), start, end);
+                double clear = gap - hitbox.Radius - other.Radius;
                 if (clear <= 0) return true;
                 if (!(clear <= travel * (1 - share))) return false;
                 share = Math.Min(1, share + Math.Max(clear, LeastStepMetres) / travel);
@@ -55,7 +65,9 @@ namespace Clipwright.Runtime
         }
 
         /// <summary>The first hitbox that touches a hurtbox.</summary>
-        /// <param name="spent">The groups that have hit this victim since the state began, and such hitboxes that have no group.</param>
+        /// <param name="spent">
+        /// The groups that have hit this victim since the state began, and such hitboxes that have no group.
+        /// </param>
         public static Box? FindHit(
             List<Box> hitboxes, in Stance attacker, List<Box> hurtboxes, in Stance victim,
             ICollection<string>? spent = null, Stance? attackerBefore = null)

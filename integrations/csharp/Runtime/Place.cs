@@ -3,7 +3,9 @@ using System;
 
 namespace Clipwright.Runtime
 {
-    /// <summary>Where a character stands, or how far it goes: metres on glTF's axes, and a turn about Y in radians.</summary>
+    /// <summary>
+    /// Where a character stands, or how far it goes: metres on glTF's axes, and a turn about Y in radians.
+    /// </summary>
     public struct Place
     {
         public double X, Y, Z, Yaw;

@@ -24,7 +24,9 @@ namespace Clipwright.Runtime
         public double TravelledTo;
         public Place Travel;
 
-        /// <summary>Draws a whole number below the count. It uses only integers, so every machine draws the same.</summary>
+        /// <summary>
+        /// Draws a whole number below the count. It uses only integers, so every machine draws the same.
+        /// </summary>
         public int Draw(int count)
         {
             unchecked

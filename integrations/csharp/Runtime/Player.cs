@@ -5,8 +5,8 @@ using System.Collections.Generic;
 namespace Clipwright.Runtime
 {
     /// <summary>
-    /// Plays one character's states. Time passes in whole frames, so any step size raises the same events. A handler may call
-    /// <see cref="Play"/>, and every window that is entered is left exactly once.
+    /// Plays one character's states. Time passes in whole frames, so any step size raises the same events. A handler
+    /// may call <see cref="Play"/>, and every window that is entered is left exactly once.
     /// </summary>
     public sealed class Player
     {
@@ -15,7 +15,9 @@ namespace Clipwright.Runtime
         readonly State? defaultState;
         readonly uint firstSeed;
         Playback now;
-        /// <summary>Goes up whenever the state changes. If a handler changes it, the work that was under way stops.</summary>
+        /// <summary>
+        /// Goes up whenever the state changes. If a handler changes it, the work that was under way stops.
+        /// </summary>
         int generation;
 
         /// <param name="defaultState">Plays at the start, and after any state that has no next one.</param>
@@ -75,8 +77,9 @@ namespace Clipwright.Runtime
         Timing? Shown => now.State?.Shown(now.Airborne);
 
         /// <summary>It counts on past the end of the clip.</summary>
-        double ClipTime =>
-            Shown?.ToClipTime(now.Frame - 1 + (now.Hitpause > 0 || now.Finished ? 0 : Math.Max(0, now.Fraction)), now.Given) ?? 0;
+        double ClipTime => Shown?.ToClipTime(now.Frame - 1 + ShownFraction, now.Given) ?? 0;
+
+        double ShownFraction => now.Hitpause > 0 || now.Finished ? 0 : Math.Max(0, now.Fraction);
 
         public bool HasFlag(string flag) => now.State?.HasFlag(Window, flag) == true;
 
@@ -87,7 +90,9 @@ namespace Clipwright.Runtime
             return now.Hitpause == 0 && !now.Finished && now.State?.CanCancel(now.Frame, wanted, condition) == true;
         }
 
-        /// <summary>Replaces the list's content with this frame's hitboxes. A list that has room allocates nothing.</summary>
+        /// <summary>
+        /// Replaces the list's content with this frame's hitboxes. A list that has room allocates nothing.
+        /// </summary>
         public void Hitboxes(List<Box> found) => FindBoxes(hitboxes: true, found);
 
         public void Hurtboxes(List<Box> found) => FindBoxes(hitboxes: false, found);
@@ -100,16 +105,21 @@ namespace Clipwright.Runtime
         /// <summary>Plays this state when the current one ends, in place of the usual next state.</summary>
         public void Queue(string state) => now.Queued = Character.State(state);
 
-        /// <summary>Goes on to the windows that are entered only when the game says, as when a grab has caught someone.</summary>
+        /// <summary>
+        /// Goes on to the windows that are entered only when the game says, as when a grab has caught someone.
+        /// </summary>
         public void Proceed()
         {
             State state = now.State ?? throw new InvalidOperationException("No state is playing.");
-            if (state.FirstConditional < 0) throw new InvalidOperationException($"{state.Name} has no conditional windows.");
+            if (state.FirstConditional < 0)
+                throw new InvalidOperationException($"{state.Name} has no conditional windows.");
             int first = state.Windows[state.FirstConditional].First;
             if (now.Frame < first) Enter(state, first, 0, interrupts: true, isNewState: false);
         }
 
-        /// <summary>Clears <see cref="Airborne"/>, and plays the state's landing. Returns false if that is left to the game.</summary>
+        /// <summary>
+        /// Clears <see cref="Airborne"/>, and plays the state's landing. Returns false if that is left to the game.
+        /// </summary>
         public bool Land()
         {
             now.Airborne = false;
@@ -124,7 +134,8 @@ namespace Clipwright.Runtime
         }
 
         /// <summary>Plays the spec's reaction for the hitstun, frozen on its first frame for the hitpause.</summary>
-        public void Hit(int hitstun, HitDirection direction = HitDirection.Side, bool grounded = false, int hitpause = 0)
+        public void Hit(
+            int hitstun, HitDirection direction = HitDirection.Side, bool grounded = false, int hitpause = 0)
         {
             Checks.Frames(hitpause);
             Enter(Character.ReactionTo(Checks.Frames(hitstun), direction, grounded), 1, hitstun, interrupts: true);
@@ -140,7 +151,9 @@ namespace Clipwright.Runtime
             Travel();
         }
 
-        /// <summary>Steps by the whole frames in that time. The rest is used for the pose, and kept for the next call.</summary>
+        /// <summary>
+        /// Steps by the whole frames in that time. The rest is used for the pose, and kept for the next call.
+        /// </summary>
         public void Advance(double seconds)
         {
             if (!(seconds >= 0 && double.IsFinite(seconds)))
@@ -153,7 +166,9 @@ namespace Clipwright.Runtime
             Travel();
         }
 
-        /// <summary>How far extracted root motion has gone since the last call, in the character's space at that call.</summary>
+        /// <summary>
+        /// How far extracted root motion has gone since the last call, in the character's space at that call.
+        /// </summary>
         public Place TakeRootMotion()
         {
             Place travel = now.Travel;
@@ -164,7 +179,9 @@ namespace Clipwright.Runtime
         /// <summary>Writes <see cref="SnapshotLength"/> numbers.</summary>
         public void Save(Span<double> snapshot) => Snapshots.Save(now, Character, snapshot);
 
-        /// <summary>Restores a snapshot from any player of this character, in any build that has its states. It raises no event.</summary>
+        /// <summary>
+        /// Restores a snapshot from any player of this character, in any build that has its states. It raises no event.
+        /// </summary>
         public void Restore(ReadOnlySpan<double> snapshot)
         {
             now = Snapshots.Restore(Character, snapshot);
@@ -179,10 +196,12 @@ namespace Clipwright.Runtime
             if (defaultState != null) Enter(defaultState, 1, 0, interrupts: true);
         }
 
+        Timing TimingOf(State state) => Shown ?? state.Timing;
+
         void FindBoxes(bool hitboxes, List<Box> found)
         {
             if (now.State is not State state || (now.Finished && hitboxes)) found.Clear();
-            else state.Boxes(now.Airborne).At(hitboxes, (Shown ?? state.Timing).UsualFrame(now.Frame, now.Given), found);
+            else state.Boxes(now.Airborne).At(hitboxes, TimingOf(state).UsualFrame(now.Frame, now.Given), found);
         }
 
         /// <summary>Adds root motion up to the present, or up to the end of the frame if the state is ending.</summary>
@@ -202,7 +221,7 @@ namespace Clipwright.Runtime
             }
             else if (now.State is State state && !now.Finished)
             {
-                if (now.Frame >= (Shown ?? state.Timing).LastFrame(now.Given, now.Frame))
+                if (now.Frame >= TimingOf(state).LastFrame(now.Given, now.Frame))
                 {
                     End(state);
                 }
@@ -227,11 +246,14 @@ namespace Clipwright.Runtime
             CloseWindow(interrupted: false);
         }
 
-        /// <summary>Starts a fidget if one is due. It starts only at the end of a lap, so that it joins the loop.</summary>
+        /// <summary>
+        /// Starts a fidget if one is due. It starts only at the end of a lap, so that it joins the loop.
+        /// </summary>
         bool Fidget(State state)
         {
             State[] choices = Character.Fidgets;
-            bool isDue = choices.Length > 0 && now.Frame >= Character.FidgetsAfter && state.Name == Character.FidgetsDuring;
+            bool isDue = choices.Length > 0 && now.Frame >= Character.FidgetsAfter
+                && state.Name == Character.FidgetsDuring;
             if (!isDue || Shown?.EndsLap(now.Frame) != true) return false;
             Travel(toFrameEnd: true);
             Enter(choices[now.Draw(choices.Length)], 1, 0, interrupts: false);
@@ -244,7 +266,8 @@ namespace Clipwright.Runtime
             CloseWindow(interrupts);
             if (own != generation) return;
             Travel();
-            if (Shown is Timing shown) (now.Held, now.HeldAirborne, now.HeldTime) = (now.State, now.Airborne, shown.Wrap(ClipTime));
+            if (Shown is Timing shown)
+                (now.Held, now.HeldAirborne, now.HeldTime) = (now.State, now.Airborne, shown.Wrap(ClipTime));
 
             (now.State, now.Frame, now.Given, now.Finished, now.Hitpause) = (state, frame, given, false, 0);
             now.TravelledTo = ClipTime;
@@ -276,7 +299,8 @@ namespace Clipwright.Runtime
                 now.Window = index;
                 if (index >= 0) WindowEntered?.Invoke(state.Windows[index]);
             }
-            if (EventReached == null || own != generation || Shown is not Timing timing || timing.Clip.Events.Length == 0) return;
+            if (EventReached == null || own != generation) return;
+            if (Shown is not Timing timing || timing.Clip.Events.Length == 0) return;
 
             int until = timing.FirstEventTime(now.Frame + 1, now.Given);
             for (int time = timing.FirstEventTime(now.Frame, now.Given); time < until; time++)

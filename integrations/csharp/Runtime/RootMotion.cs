@@ -17,7 +17,9 @@ namespace Clipwright.Runtime
                 .ToArray();
         }
 
-        /// <summary>Adds the travel between two clip times. A loop may go round any number of times between them.</summary>
+        /// <summary>
+        /// Adds the travel between two clip times. A loop may go round any number of times between them.
+        /// </summary>
         public void AddTravel(ref Place total, Timing timing, double from, double to)
         {
             int frames = timing.Clip.Frames, loopStart = timing.LoopStart;
@@ -28,11 +30,14 @@ namespace Clipwright.Runtime
             }
             int period = frames - loopStart;
             double skipped = from >= frames ? Math.Floor((from - loopStart) / period) * period : 0;
-            for (from -= skipped, to -= skipped; to > frames; from = loopStart, to -= period) AddSpan(ref total, from, frames);
+            for (from -= skipped, to -= skipped; to > frames; from = loopStart, to -= period)
+                AddSpan(ref total, from, frames);
             AddSpan(ref total, from, to);
         }
 
-        /// <summary>The step is turned into the character's space at its start, and then by the yaw that is added so far.</summary>
+        /// <summary>
+        /// The step is turned into the character's space at its start, and then by the yaw that is added so far.
+        /// </summary>
         void AddSpan(ref Place total, double from, double to)
         {
             Place start = KeyAt(from), end = KeyAt(to);

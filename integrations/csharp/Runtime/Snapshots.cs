@@ -5,7 +5,9 @@ using System.Text;
 
 namespace Clipwright.Runtime
 {
-    /// <summary>Saves a player as the same numbers that the JavaScript runtime does, so that either can restore the other's.</summary>
+    /// <summary>
+    /// Saves a player as the same numbers that the JavaScript runtime does, so that either can restore the other's.
+    /// </summary>
     static class Snapshots
     {
         public const int Length = 21;
@@ -19,8 +21,9 @@ namespace Clipwright.Runtime
             if (snapshot.Length < Length) throw new ArgumentException($"A snapshot needs room for {Length} numbers.");
             Span<double> numbers = stackalloc double[]
             {
-                character.SnapshotOwner, 0, from.State?.Id ?? NoState, from.Frame, from.Fraction, from.Given, from.Finished ? 1 : 0,
-                from.Window, from.Queued?.Id ?? NoState, from.Hitpause, from.Airborne ? 1 : 0, from.Facing, from.Random,
+                character.SnapshotOwner, 0,
+                from.State?.Id ?? NoState, from.Frame, from.Fraction, from.Given, from.Finished ? 1 : 0, from.Window,
+                from.Queued?.Id ?? NoState, from.Hitpause, from.Airborne ? 1 : 0, from.Facing, from.Random,
                 from.Held?.Id ?? NoState, from.HeldAirborne ? 1 : 0, from.HeldTime, from.TravelledTo,
                 from.Travel.X, from.Travel.Y, from.Travel.Z, from.Travel.Yaw,
             };
@@ -30,13 +33,22 @@ namespace Clipwright.Runtime
 
         public static Playback Restore(Character character, ReadOnlySpan<double> snapshot)
         {
+            string name = character.Id;
             if (snapshot.Length < Length || snapshot[0] != character.SnapshotOwner)
-                throw new ArgumentException($"That is not a snapshot of a player of {character.Id}. Restore it into what saved it.");
+            {
+                throw new ArgumentException(
+                    $"That is not a snapshot of a player of {name}. Restore it into what saved it.");
+            }
             if (snapshot[1] != Checksum(snapshot.Slice(0, Length)))
-                throw new ArgumentException($"That snapshot of {character.Id} is changed. Keep every number as Save gave it, in 64 bits.");
+            {
+                throw new ArgumentException(
+                    $"That snapshot of {name} is changed. Keep every number as Save gave it, in 64 bits.");
+            }
 
-            State? StateOf(double id) => id == NoState ? null : character.StateWithId(id) ?? throw new ArgumentException(
-                $"That snapshot plays or queues a state that this build of {character.Id} does not have. Load the build that saved it.");
+            State? StateOf(double id) => id == NoState ? null : character.StateWithId(id)
+                ?? throw new ArgumentException(
+                    $"That snapshot plays or queues a state that this build of {name} does not have. "
+                    + "Load the build that saved it.");
             ReadOnlySpan<double> at = snapshot.Slice(Header);
             State? state = StateOf(at[0]);
             return new Playback
@@ -44,13 +56,17 @@ namespace Clipwright.Runtime
                 State = state, Frame = (int)at[1], Fraction = at[2], Given = (int)at[3], Finished = at[4] == 1,
                 // A rebuild may have moved the state's windows.
                 Window = at[5] < 0 || state == null ? -1 : state.WindowIndexAt((int)at[1]),
-                Queued = StateOf(at[6]), Hitpause = (int)at[7], Airborne = at[8] == 1, Facing = (int)at[9], Random = (uint)at[10],
-                Held = character.StateWithId(at[11]), HeldAirborne = at[12] == 1, HeldTime = at[13], TravelledTo = at[14],
+                Queued = StateOf(at[6]), Hitpause = (int)at[7], Airborne = at[8] == 1,
+                Facing = (int)at[9], Random = (uint)at[10],
+                Held = character.StateWithId(at[11]), HeldAirborne = at[12] == 1, HeldTime = at[13],
+                TravelledTo = at[14],
                 Travel = new Place { X = at[15], Y = at[16], Z = at[17], Yaw = at[18] },
             };
         }
 
-        /// <summary>A whole number of 53 bits that stands for some names. It is a hash of their text as a JSON list.</summary>
+        /// <summary>
+        /// A whole number of 53 bits that stands for some names. It is a hash of their text as a JSON list.
+        /// </summary>
         public static double IdOf(params string[] names)
         {
             uint high = 1, low = 2;

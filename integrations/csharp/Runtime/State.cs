@@ -55,7 +55,8 @@ namespace Clipwright.Runtime
             windows = json["windows"].Items.Select(window => new Window(window)).ToArray();
             FirstConditional = Array.FindIndex(windows, window => window.HasFlag("conditional"));
             cancels = json["cancels"].Items
-                .Select(cancel => (cancel["first"].Whole ?? 1, cancel["last"].Whole ?? 1, cancel["into"].Texts, cancel["when"].Text))
+                .Select(cancel =>
+                    (cancel["first"].Whole ?? 1, cancel["last"].Whole ?? 1, cancel["into"].Texts, cancel["when"].Text))
                 .ToArray();
 
             Timing? TimingOf(string? clip) => clip == null ? null : new Timing(this, clips[clip]);
@@ -79,27 +80,35 @@ namespace Clipwright.Runtime
         /// <summary>Whether the state, or its window on that frame, has the flag.</summary>
         public bool HasFlag(int frame, string flag) => HasFlag(WindowAt(frame), flag);
 
-        /// <summary>Null if the frame data leaves that to the game. The game may give the state a length, such as a hitstun.</summary>
+        /// <summary>
+        /// Null if the frame data leaves that to the game. The game may give the state a length, such as a hitstun.
+        /// </summary>
         public bool? IsActionable(int frame, int length = 0) =>
             Actionable != null ? frame >= Actionable : length > 0 ? frame > length : (bool?)null;
 
-        /// <summary>Whether a cancel is open on that frame. One that has a condition is open only if that is passed.</summary>
+        /// <summary>
+        /// Whether a cancel is open on that frame. One that has a condition is open only if that is passed.
+        /// </summary>
         public bool CanCancel(int frame, State into, string? condition = null)
         {
             foreach (var cancel in cancels)
             {
-                bool isOpen = frame >= cancel.First && frame <= cancel.Last && (cancel.When ?? condition) == condition;
+                bool isOpen = frame >= cancel.First && frame <= cancel.Last
+                    && (cancel.When ?? condition) == condition;
                 if (isOpen && Array.IndexOf(cancel.Into, into.Name) >= 0) return true;
             }
             return false;
         }
 
         /// <summary>Replaces the list's content. A list that has room allocates nothing.</summary>
-        public void HitboxesAt(int frame, List<Box> found) => Boxes(false).At(hitboxes: true, Checks.Frames(frame, 1), found);
+        public void HitboxesAt(int frame, List<Box> found) =>
+            Boxes(false).At(hitboxes: true, Checks.Frames(frame, 1), found);
 
-        public void HurtboxesAt(int frame, List<Box> found) => Boxes(false).At(hitboxes: false, Checks.Frames(frame, 1), found);
+        public void HurtboxesAt(int frame, List<Box> found) =>
+            Boxes(false).At(hitboxes: false, Checks.Frames(frame, 1), found);
 
-        internal bool HasFlag(Window? window, string flag) => window?.HasFlag(flag) == true || Array.IndexOf(flags, flag) >= 0;
+        internal bool HasFlag(Window? window, string flag) =>
+            window?.HasFlag(flag) == true || Array.IndexOf(flags, flag) >= 0;
 
         internal StateBoxes Boxes(bool airborne) => (airborne ? airBoxes : boxes).Value;
 

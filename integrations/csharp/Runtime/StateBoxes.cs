@@ -20,7 +20,9 @@ namespace Clipwright.Runtime
             hurtRuns = RunsOf("hurtboxes");
         }
 
-        /// <summary>Past the end of a state that plays once, the hurtboxes stay as they were, and there are no hitboxes.</summary>
+        /// <summary>
+        /// Past the end of a state that plays once, the hurtboxes stay as they were, and there are no hitboxes.
+        /// </summary>
         public void At(bool hitboxes, int stateFrame, List<Box> found)
         {
             found.Clear();
@@ -41,7 +43,9 @@ namespace Clipwright.Runtime
         }
 
         int Baked(int frame) =>
-            frame <= frames ? frame : loopStart == 0 ? frames : loopStart + (frame - loopStart) % (frames - loopStart + 1);
+            frame <= frames ? frame
+            : loopStart == 0 ? frames
+            : loopStart + (frame - loopStart) % (frames - loopStart + 1);
 
         static BoxRun? RunNamed(BoxRun[] runs, string name, int frame)
         {

@@ -5,8 +5,8 @@ using System.Collections.Generic;
 namespace Clipwright.Runtime
 {
     /// <summary>
-    /// How one state plays one clip. It repeats the arithmetic of src/format/timing.ts in the same order, so that both give
-    /// the same bits. A time counts frames from 0, and `given` is the length that the game gave the state, or 0.
+    /// How one state plays one clip. It repeats the arithmetic of src/format/timing.ts in the same order, so that both
+    /// give the same bits. A time counts frames from 0, and `given` is the length that the game gave the state, or 0.
     /// </summary>
     sealed class Timing
     {
@@ -43,10 +43,13 @@ namespace Clipwright.Runtime
             if (state.Mode != PlayMode.Free && state.Mode != PlayMode.Tail && state.Frames is int frames) return frames;
             // The part of the clip that follows the windows plays at its own speed.
             int shift = last == null ? 0 : last.Last - last.ClipLast;
-            return Math.Max(Math.Max(1, Clip.Frames + shift), Math.Max(state.Frames ?? 0, (state.Actionable ?? 1) - 1));
+            int least = Math.Max(state.Frames ?? 0, (state.Actionable ?? 1) - 1);
+            return Math.Max(Math.Max(1, Clip.Frames + shift), least);
         }
 
-        /// <summary>Whether a lap of the clip ends with this frame, so that a fidget that starts next joins the loop.</summary>
+        /// <summary>
+        /// Whether a lap of the clip ends with this frame, so that a fidget that starts next joins the loop.
+        /// </summary>
         public bool EndsLap(int frame)
         {
             int start = (Clip.LoopStart ?? 1) - 1;
@@ -79,12 +82,16 @@ namespace Clipwright.Runtime
         /// <summary>A loop goes round, and any other clip holds its last pose.</summary>
         public double Wrap(double clipTime) => LoopStart < 0 ? Math.Min(clipTime, Clip.Frames - 1) : GoRound(clipTime);
 
-        /// <summary>The first whole clip time whose events fall on this state frame. They run up to the next frame's.</summary>
+        /// <summary>
+        /// The first whole clip time whose events fall on this state frame. They run up to the next frame's.
+        /// </summary>
         public int FirstEventTime(int frame, int given) => (int)Math.Ceiling(ToClipTime(frame - 1, given) - Slack);
 
         public double GoRound(double clipTime) =>
-            LoopStart >= 0 && clipTime >= Clip.Frames ? LoopStart + (clipTime - LoopStart) % (Clip.Frames - LoopStart) : clipTime;
+            LoopStart < 0 || clipTime < Clip.Frames ? clipTime
+            : LoopStart + (clipTime - LoopStart) % (Clip.Frames - LoopStart);
 
-        double StretchedLength(int given) => given > 0 ? given * state.StretchTimes / state.ClipShare : state.Frames ?? Clip.Frames;
+        double StretchedLength(int given) =>
+            given > 0 ? given * state.StretchTimes / state.ClipShare : state.Frames ?? Clip.Frames;
     }
 }
