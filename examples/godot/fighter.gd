@@ -17,6 +17,7 @@ var _spent: PackedStringArray = []
 
 
 func _ready() -> void:
+	set_physics_process(not Engine.is_editor_hint())
 	player.state_entered.connect(_spent.clear.unbind(1))
 
 

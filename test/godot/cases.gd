@@ -20,7 +20,9 @@ func run_case(case: Dictionary) -> Array:
 	player.state_entered.connect(func(state: String) -> void: hear("state " + state))
 	player.clip_missing.connect(func(state: String) -> void: hear("missing " + state))
 	player.window_entered.connect(func(window: Dictionary) -> void: hear("enter " + window.name))
-	player.window_exited.connect(func(window: Dictionary, cut: bool) -> void: hear(("cut " if cut else "exit ") + window.name))
+	player.window_exited.connect(
+		func(window: Dictionary, cut: bool) -> void: hear(("cut " if cut else "exit ") + window.name)
+	)
 	player.event_reached.connect(func(event: String, argument: String) -> void: hear("event %s %s" % [event, argument]))
 	for step: Array in case.do:
 		var result: Variant = run_step(step[0], step.slice(1))
@@ -42,7 +44,8 @@ func run_step(verb: String, given: Array) -> Variant:
 		"hasFlag", "reactionTo":
 			return character.callv(verb.to_snake_case(), given)
 		"isActionable":
-			return decided(character.is_actionable(given[0], given[1]), character.is_actionable(given[0], given[1], true))
+			var if_refused: bool = character.is_actionable(given[0], given[1])
+			return decided(if_refused, character.is_actionable(given[0], given[1], true))
 		"actionable":
 			return decided(player.is_actionable(), player.is_actionable(true))
 		"where":
@@ -59,9 +62,12 @@ func run_step(verb: String, given: Array) -> Variant:
 		"boxes":
 			return [player.hitboxes().map(describe), player.hurtboxes().map(describe)]
 		"findHit":
-			var victim: Transform3D = Transform3D(Basis(Vector3.UP, PI if given[2] < 0 else 0.0), Vector3(0, 0, given[1]))
+			var turn: Basis = Basis(Vector3.UP, PI if given[2] < 0 else 0.0)
+			var victim: Transform3D = Transform3D(turn, Vector3(0, 0, given[1]))
 			var hurtboxes: Array[ClipwrightBox] = character.hurtboxes_at(given[0], 1)
-			var hitbox: ClipwrightBox = ClipwrightBox.find_hit(player.hitboxes(), Transform3D.IDENTITY, hurtboxes, victim, [], Vector3(0, 0, -given[3]))
+			var hitbox: ClipwrightBox = ClipwrightBox.find_hit(
+				player.hitboxes(), Transform3D.IDENTITY, hurtboxes, victim, [], Vector3(0, 0, -given[3])
+			)
 			return hitbox.name if hitbox else ""
 		"when":
 			reactions[given[0]] = given[1]

@@ -1,5 +1,5 @@
 extends "job.gd"
-## Steps an imported controller, with the parameters that each frame sets, and gives its states, its travel and its poses.
+## Steps an imported controller, with the parameters that each frame sets, and gives its states, travel and poses.
 
 
 func answer(job: Dictionary) -> Array:
@@ -16,6 +16,6 @@ func answer(job: Dictionary) -> Array:
 		tree.update(1.0 / 60)
 		move_by_root_motion(scene, tree)
 		var states: Array = job.layers.map(tree.state_of)
-		var bones: Array = job.bones.map(func(bone: String) -> Array: return numbers(skeleton.get_bone_pose(skeleton.find_bone(bone))))
+		var bones: Array = job.bones.map(skeleton.find_bone).map(skeleton.get_bone_pose).map(numbers)
 		frames.append({"states": states, "place": numbers(scene.transform).slice(9), "bones": bones})
 	return frames

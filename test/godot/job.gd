@@ -70,7 +70,8 @@ func look_of(material: BaseMaterial3D) -> Array:
 	if not material:
 		return []
 	var color: Color = material.albedo_color.srgb_to_linear()
-	var glow: Color = material.emission.srgb_to_linear() * material.emission_energy_multiplier * float(material.emission_enabled)
+	var energy: float = material.emission_energy_multiplier * float(material.emission_enabled)
+	var glow: Color = material.emission.srgb_to_linear() * energy
 	return [color.r, color.g, color.b, color.a, glow.r, glow.g, glow.b, material.roughness]
 
 
@@ -80,5 +81,6 @@ func skin_matrices(mesh: MeshInstance3D) -> Array:
 	for bind: int in mesh.skin.get_bind_count():
 		var named: String = mesh.skin.get_bind_name(bind)
 		var bone: int = skeleton.find_bone(named) if named else mesh.skin.get_bind_bone(bind)
-		matrices.append(numbers(mesh.global_transform * skeleton.get_bone_global_pose(bone) * mesh.skin.get_bind_pose(bind)))
+		var placement: Transform3D = mesh.global_transform * skeleton.get_bone_global_pose(bone)
+		matrices.append(numbers(placement * mesh.skin.get_bind_pose(bind)))
 	return matrices

@@ -12,20 +12,23 @@ func answer(_job: Dictionary) -> Dictionary:
 	for marker: String in flash.get_marker_names():
 		markers[marker] = roundi(flash.get_marker_time(marker) * 60) + 1
 	var heard: Array = []
-	lamp.get_node("Events").reached.connect(func(event: String, argument: String) -> void: heard.append([event, argument]))
+	var events: ClipwrightEvents = lamp.get_node("Events")
+	events.reached.connect(func(event: String, argument: String) -> void: heard.append([event, argument]))
 	clips.play("Flash")
 	for _each: int in 15:
 		await process_frame
 	lamp.player.play("Flash")
 	for _each: int in 5:
 		lamp.update(1.0 / 60)
+	var loops: Callable = func(clip: String) -> bool: return clips.get_animation(clip).loop_mode
+	var glow: Callable = func(mesh: MeshInstance3D) -> float: return mesh.get_active_material(0).emission.r
 	return {
 		"clips": clips.get_animation_list(),
-		"loops": Array(clips.get_animation_list()).filter(func(clip: String) -> bool: return clips.get_animation(clip).loop_mode),
+		"loops": Array(clips.get_animation_list()).filter(loops),
 		"markers": markers,
 		"heard": heard,
 		"socket": [lamp.socket("grip").get_class(), lamp.socket("grip").name],
-		"texture": card.get_active_material(0).albedo_texture.load_path.get_slice(".", 3),
-		"glow": [card, other.find_child("Card")].map(func(mesh: MeshInstance3D) -> float: return mesh.get_active_material(0).emission.r),
+		"texture": card.get_active_material(0).albedo_texture.load_path.get_basename().get_extension(),
+		"glow": [card, other.find_child("Card")].map(glow),
 		"sharesCharacter": lamp.character == other.character,
 	}

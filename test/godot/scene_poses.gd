@@ -24,8 +24,8 @@ func answer(job: Dictionary) -> Array:
 			scene.transform = scene.player.take_root_motion()
 		await process_frame
 		await process_frame
-		var more: Dictionary = {"sockets": sockets_of(scene), "vertices": vertices_in(scene) if probe.get("skin") else {}}
-		poses.append(pose_of(scene).merged(more))
+		var vertices: Dictionary = vertices_in(scene) if probe.get("skin") else {}
+		poses.append(pose_of(scene).merged({"sockets": sockets_of(scene), "vertices": vertices}))
 		scene.queue_free()
 	return poses
 

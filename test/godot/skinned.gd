@@ -16,7 +16,9 @@ func _initialize() -> void:
 	var clips: AnimationPlayer = scene.get_node("AnimationPlayer")
 	for clip: String in clips.get_animation_list():
 		remove_value_tracks(clips.get_animation(clip))
-	var meshes: Array = job.meshes.map(func(name: String) -> Node: return scene.find_children(name, "MeshInstance3D")[0])
+	var meshes: Array = job.meshes.map(
+		func(name: String) -> Node: return scene.find_children(name, "MeshInstance3D")[0]
+	)
 	# Godot does not apply a mesh's default morph weights, which the rest pose needs.
 	for mesh: Dictionary in state.json.meshes:
 		for morph: int in mesh.get("weights", []).size() if mesh.name in job.meshes else 0:

@@ -125,6 +125,13 @@ describe.skipIf(!GODOT)("a controller as an AnimationTree", () => {
     ]);
   });
 
+  test("plays in a copy too, unless it is manual or the player has a state", async () => {
+    expect(await askGodot(game, "mixers.gd", {})).toEqual({
+      answer: { controller: true, copy: true, manual: false, underPlayer: false, afterPlayer: true },
+      complaints: [],
+    });
+  });
+
   test.each<Inputs>([{ left: 1 }, { left: 0.4 }, { forward: 3, lean: 0.3 }])(
     "keeps a blend's clips in step, and travels as far, at %j",
     async (inputs) => {

@@ -30,9 +30,9 @@ const LAMP = `
   add_action(rig, "Taunt", {"arm:rotation_quaternion": {1: (1, 0, 0, 0), 11: (0.6, 0, 0, 0.8)}})
   add_action(rig, "Curve", {"root:location": {1: (0, 0, 0), 11: (0.5, 0, 2)}, "root:rotation_quaternion": {1: (1, 0, 0, 0), 11: (0.8, 0, 0.6, 0)}})
   save("characters/lamp/lamp.blend")`;
-const lampSettings = (startup: number): string => `
+const lampSettings = (startup: number, maxTextureSize = 8): string => `
 spec: none
-export: { skin: exact }
+export: { skin: exact, maxTextureSize: ${maxTextureSize} }
 sockets: { grip: hand }
 packs: { later: [Taunt] }
 palettes: { green: { Skin: "#00ff00" } }
@@ -158,7 +158,7 @@ func _initialize() -> void:
     expect([stdout, complaintsIn(stderr)]).toEqual(["8 true", []]);
   });
 
-  test("an open editor imports a rebuild, and keeps the user's changes and no others", async () => {
+  test("an open editor imports a rebuild after a damaged one, and keeps the user's changes and no others", async () => {
     writeFiles(game, {
       "next/.gdignore": "",
       "mine.tscn": `[gd_scene format=3]
@@ -175,14 +175,20 @@ worn_palette = "green"
 [editable path="Lamp"]`,
     });
     cpSync(out, join(game, "next"), { recursive: true, filter: (path) => !/\.(import|png)$/.test(path) });
-    writeFiles(root, { "characters/lamp/character.yaml": lampSettings(6) });
-    await build("characters/lamp", "--spec", "platform-fighter", "--out", join(game, "next"));
+    writeFiles(root, { "characters/lamp/character.yaml": lampSettings(6, 4) });
+    cpSync(join(root, "characters/lamp/lamp.blend"), join(root, "newcomer.blend"));
+    await build("characters/lamp", "newcomer.blend", "--spec", "platform-fighter", "--out", join(game, "next"));
     const { stdout, stderr } = await runGodot(game, ["--editor", "res://level.tscn", "--", "--report"]);
     expect(JSON.parse(/REPORT (.*)/.exec(stdout)?.[1] ?? "null"), stderr).toEqual({
-      imported: ["res://out/lamp/lamp.glb"],
+      newcomer: true,
       active: "startup",
+      texture: 4,
       kept: [true, "green", "00ff00ff"],
     });
+    expect(complaintsIn(stderr).filter((line) => !/leak|still in use/i.test(line))).toEqual([
+      expect.stringContaining("is not the file that the manifest lists"),
+      expect.stringContaining("stays as it was last imported"),
+    ]);
     const saved = readFileSync(join(game, "level.tscn"), "utf8");
     expect(saved).toContain("uid://");
     expect(saved).not.toMatch(/surface_material_override|bones\/|visible|bone_idx|transform/);
@@ -204,6 +210,6 @@ worn_palette = "green"
       "scene",
       "clipwright.character",
     ]);
-    expect(existsSync(join(out, "lamp/lamp_picture.png"))).toBe(true);
+    expect(existsSync(join(out, "lamp/lamp.picture.png"))).toBe(true);
   });
 });

@@ -108,7 +108,7 @@ func _check_choice(kind: String, wanted: String) -> bool:
 
 func _check(kind: String, wanted: String) -> bool:
 	if not character:
-		push_error("Clipwright: %s has no character. Set its character_id, and wait until it is ready." % name)
+		push_error("Clipwright: %s has no character. Wait until it is ready. A model needs a character_id." % name)
 		return false
 	return Names.check(character.id, kind, wanted, character.data.get(kind + "s", {}))
 

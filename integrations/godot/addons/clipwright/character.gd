@@ -82,9 +82,12 @@ func reaction_to(hitstun: int, direction: String = "side", grounded: bool = fals
 	return ""
 
 
-## A copy that nothing drives, with every clip in its child AnimationPlayer, for an AnimationTree of your own.
+## A copy that nothing drives, with the loaded clips in its child AnimationPlayer, for an AnimationTree of your own.
 func create_scene() -> Node3D:
 	if not _check_bundle():
+		return null
+	if not _bundle.scene:
+		push_error("Clipwright: %s is imported, so it has no create_scene. Instantiate its .glb instead." % id)
 		return null
 	var scene: Node3D = _bundle.scene.instantiate()
 	scene.add_child(_bundle.create_animation_player())

@@ -1,7 +1,7 @@
 class_name ClipwrightController
 extends AnimationTree
-## A character's controller, as an AnimationTree. It passes the game's parameters on to the tree's nodes, and answers the
-## expressions of its transitions.
+## A character's controller, as an AnimationTree. It passes the game's parameters on to the tree's nodes, and answers
+## the expressions of its transitions.
 
 const _Layer = preload("controlling/layer.gd")
 const _Names = preload("loading/names.gd")
@@ -52,16 +52,25 @@ func update(seconds: float) -> void:
 		layer.after_step()
 
 
-## The tree must not step by itself, since its nodes have to be set for each step first.
+## The tree must not step by itself, since its nodes have to be set for each step first. Godot turns its own steps on
+## again whenever `active` or the process mode is set, and has then taken this frame's already.
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_READY and not Engine.is_editor_hint():
-		set_process(callback_mode_process == ANIMATION_CALLBACK_MODE_PROCESS_IDLE)
-		set_physics_process(callback_mode_process == ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS)
-		callback_mode_process = ANIMATION_CALLBACK_MODE_PROCESS_MANUAL
-	elif what == NOTIFICATION_PROCESS and active:
-		update(get_process_delta_time())
-	elif what == NOTIFICATION_PHYSICS_PROCESS and active:
-		update(get_physics_process_delta_time())
+	match what:
+		NOTIFICATION_ENTER_TREE, NOTIFICATION_READY:
+			set_process(true)
+			set_physics_process(true)
+			set_process_internal(false)
+			set_physics_process_internal(false)
+		NOTIFICATION_PROCESS:
+			if is_processing_internal():
+				set_process_internal(false)
+			elif active and callback_mode_process == ANIMATION_CALLBACK_MODE_PROCESS_IDLE:
+				update(get_process_delta_time())
+		NOTIFICATION_PHYSICS_PROCESS:
+			if is_physics_processing_internal():
+				set_physics_process_internal(false)
+			elif active and callback_mode_process == ANIMATION_CALLBACK_MODE_PROCESS_PHYSICS:
+				update(get_physics_process_delta_time())
 
 
 func _prepare() -> void:

@@ -1,7 +1,7 @@
 @tool
 class_name ClipwrightLayer
 extends RefCounted
-## A clip that plays over a model's state. See [method ClipwrightModel.add_layer].
+## A clip that plays over a model's state. See [method ClipwrightActor.add_layer].
 
 ## From 0 to 1. It multiplies the mask's weights.
 var weight: float = 1.0:

@@ -3,7 +3,9 @@ extends RefCounted
 
 
 ## Returns the motion's length in seconds. A `choice` goes by `choices`, and any other blend by `values`.
-static func place(tree: AnimationTree, motion: Dictionary, values: PackedFloat64Array, choices: PackedFloat64Array) -> float:
+static func place(
+	tree: AnimationTree, motion: Dictionary, values: PackedFloat64Array, choices: PackedFloat64Array
+) -> float:
 	if not motion.has("motions"):
 		return motion.seconds
 	var lengths: PackedFloat64Array = []
@@ -31,14 +33,17 @@ static func _mix_on_plane(motion: Dictionary, point: Vector2, lengths: PackedFlo
 	for first: int in range(0, motion.triangles.size(), 3):
 		var corners: PackedInt32Array = motion.triangles.slice(first, first + 3)
 		var a: Vector2 = motion.points[corners[0]]
-		var shares: Vector2 = Transform2D(motion.points[corners[1]] - a, motion.points[corners[2]] - a, a).affine_inverse() * point
+		var triangle: Transform2D = Transform2D(motion.points[corners[1]] - a, motion.points[corners[2]] - a, a)
+		var shares: Vector2 = triangle.affine_inverse() * point
 		if shares.x >= 0 and shares.y >= 0 and shares.x + shares.y <= 1:
-			return Vector3(lengths[corners[0]], lengths[corners[1]], lengths[corners[2]]).dot(Vector3(1 - shares.x - shares.y, shares.x, shares.y))
+			var at_corners: Vector3 = Vector3(lengths[corners[0]], lengths[corners[1]], lengths[corners[2]])
+			return at_corners.dot(Vector3(1 - shares.x - shares.y, shares.x, shares.y))
 		for edge: int in 3:
 			var start: Vector2 = motion.points[corners[edge]]
 			var end: Vector2 = motion.points[corners[(edge + 1) % 3]]
 			var nearest: Vector2 = Geometry2D.get_closest_point_to_segment(point, start, end)
 			if point.distance_to(nearest) < least:
 				least = point.distance_to(nearest)
-				length = lerpf(lengths[corners[edge]], lengths[corners[(edge + 1) % 3]], start.distance_to(nearest) / start.distance_to(end))
+				var along: float = start.distance_to(nearest) / start.distance_to(end)
+				length = lerpf(lengths[corners[edge]], lengths[corners[(edge + 1) % 3]], along)
 	return length

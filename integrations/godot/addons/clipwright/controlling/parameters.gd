@@ -54,4 +54,6 @@ func advance(seconds: float, keeps_triggers: bool) -> void:
 
 ## A weight that is fixed, or that goes from 0 to 1 as a parameter goes from `from` to `to`.
 func amount(weight: Variant) -> float:
-	return clampf(inverse_lerp(weight.from, weight.to, values[weight.parameter]), 0, 1) if weight is Dictionary else weight
+	if weight is not Dictionary:
+		return weight
+	return clampf(inverse_lerp(weight.from, weight.to, values[weight.parameter]), 0, 1)

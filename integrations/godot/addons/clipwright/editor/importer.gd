@@ -6,6 +6,7 @@ const BundleReader = preload("../loading/bundle_reader.gd")
 const ClipReader = preload("../loading/clip_reader.gd")
 const Glb = preload("../loading/glb.gd")
 const Imports = preload("imports.gd")
+const OpenScenes = preload("open_scenes.gd")
 const Source = preload("../loading/source.gd")
 const Textures = preload("textures.gd")
 const TreeBuilder = preload("tree_builder.gd")
@@ -33,7 +34,7 @@ func _get_save_extension() -> String:
 
 ## Raise this whenever the imported scene changes, so that projects import again after an update.
 func _get_format_version() -> int:
-	return 1
+	return 2
 
 
 ## Godot's own importer stays the default for every other .glb.
@@ -57,7 +58,18 @@ func _get_option_visibility(_path: String, _option: StringName, _options: Dictio
 	return false
 
 
-func _import(path: String, save_path: String, _options: Dictionary, _variants: Array[String], _made: Array[String]) -> Error:
+func _import(path: String, stem: String, _options: Dictionary, _variants: Array[String], _made: Array[String]) -> Error:
+	var saved: String = "%s.%s" % [stem, _get_save_extension()]
+	var status: Error = _convert(path, saved)
+	# After a failed import, the editor would turn a copy in an open scene into nodes of the user's own.
+	if status != OK and ResourceLoader.has_cached(path) and FileAccess.file_exists(saved):
+		push_warning("Clipwright: %s is open, so it stays as it was last imported." % path)
+		Imports.retry_later.call_deferred(path)
+		return OK
+	return status
+
+
+func _convert(path: String, saved: String) -> Error:
 	var source: Source = Imports.source_of(path)
 	var id: String = Imports.id_of(source, path) if source else ""
 	if not id:
@@ -73,7 +85,7 @@ func _import(path: String, save_path: String, _options: Dictionary, _variants: A
 		return _fail("%s %s" % [path, reader.error])
 	var status: Error = _add_packs(reader, source, files.entry)
 	if status == OK:
-		status = ResourceSaver.save(_finish_scene(reader), "%s.%s" % [save_path, _get_save_extension()])
+		status = _write(_finish_scene(reader), saved, files.entry.hash())
 	reader.root.free()
 	return status
 
@@ -94,12 +106,14 @@ func _finish_scene(reader: BundleReader) -> PackedScene:
 	root.name = data.id
 	root.set_script(ClipwrightScene)
 	root.set_meta(ClipwrightScene._BUNDLE, reader.bundle)
+	OpenScenes.note_rest(root, reader.bundle)
 	var mixers: Array[AnimationMixer] = [reader.bundle.create_animation_player()]
 	if data.has("controller"):
 		var builder: TreeBuilder = TreeBuilder.new(reader.bundle)
 		mixers.append(builder.tree)
 		losses += builder.losses
 	for mixer: AnimationMixer in mixers:
+		mixer.reset_on_save = false
 		root.add_child(mixer, true)
 		mixer.owner = root
 	if losses:
@@ -108,6 +122,14 @@ func _finish_scene(reader: BundleReader) -> PackedScene:
 	var scene: PackedScene = PackedScene.new()
 	scene.pack(root)
 	return scene
+
+
+## Godot derives the ids of a scene's resources from the file's name. The editor would load a new resource into the old
+## one that has its id, where a value that is back at its default would stay as it was. So each build has its own name.
+func _write(scene: PackedScene, saved: String, build: int) -> Error:
+	var draft: String = "%s.%d.%s" % [saved, build, _get_save_extension()]
+	var status: Error = ResourceSaver.save(scene, draft)
+	return DirAccess.rename_absolute(draft, saved) if status == OK else status
 
 
 func _fail(reason: String) -> Error:

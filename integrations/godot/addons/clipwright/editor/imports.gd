@@ -5,6 +5,7 @@ extends Node
 ## Godot chooses an importer by a file's suffix, and watches only that file. So this writes the choice into the file's
 ## import settings, together with a hash that covers the character's other files too.
 
+const OpenScenes = preload("open_scenes.gd")
 const Source = preload("../loading/source.gd")
 
 const IMPORTER: String = "clipwright.character"
@@ -16,7 +17,7 @@ const POLL_SECONDS: float = 0.25
 var _sources: Dictionary[String, Source] = {}
 ## The bundles that have changed since they were imported.
 var _outdated: Dictionary[String, bool] = {}
-var _is_importing: bool = false
+var _open_scenes: OpenScenes
 var _files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 
 
@@ -35,6 +36,18 @@ static func id_of(source: Source, path: String) -> String:
 		if source.path_of(source.characters[id].bundle) == path:
 			return id
 	return ""
+
+
+## Has a file imported again when the manifest next changes, or when the editor next starts.
+static func retry_later(path: String) -> void:
+	var settings: ConfigFile = ConfigFile.new()
+	if settings.load(path + ".import") == OK:
+		settings.set_value("params", BUILD, "")
+		settings.save(path + ".import")
+
+
+func _init(open_scenes: OpenScenes) -> void:
+	_open_scenes = open_scenes
 
 
 func _enter_tree() -> void:
@@ -59,7 +72,6 @@ func _find_manifests(folder: String) -> void:
 
 
 func _before_import(paths: PackedStringArray) -> void:
-	_is_importing = true
 	var manifests: Dictionary[String, bool] = {}
 	for path: String in paths:
 		var source: Source = source_of(path) if path.get_extension() == "glb" else null
@@ -70,7 +82,6 @@ func _before_import(paths: PackedStringArray) -> void:
 
 
 func _after_import(paths: PackedStringArray) -> void:
-	_is_importing = false
 	for path: String in paths:
 		_outdated.erase(path)
 
@@ -83,17 +94,25 @@ func _watch(manifest: String) -> void:
 
 ## Godot itself looks for changes only when its window gains the focus.
 func _poll() -> void:
-	if _is_importing or _files.is_scanning():
+	if _open_scenes.is_importing() or _files.is_scanning():
 		return
 	for source: Source in _sources.values():
 		if source.has_changed() and source.read_manifest():
 			_claim(source)
-	var paths: PackedStringArray = _outdated.keys().filter(FileAccess.file_exists)
+	var paths: Array = _outdated.keys().filter(FileAccess.file_exists)
+	var known: Array = paths.filter(_is_in_known_folder)
 	_outdated.clear()
-	for path: String in paths:
+	for path: String in known:
 		_files.update_file(path)
-	if paths:
-		_files.reimport_files(paths)
+	if known:
+		_files.reimport_files(known)
+	# Only a scan finds a new character's folder.
+	if known != paths:
+		_files.scan()
+
+
+func _is_in_known_folder(path: String) -> bool:
+	return _files.get_filesystem_path(path.get_base_dir()) != null
 
 
 func _claim(source: Source) -> void:
@@ -102,15 +121,16 @@ func _claim(source: Source) -> void:
 		if _set_importer(bundle, IMPORTER, (entry.bundle.sha256 + entry.data.sha256).sha256_text()):
 			_outdated[bundle] = true
 		for pack: Dictionary in entry.get("packs", {}).values():
-			_set_importer(source.path_of(pack), "skip", null)
+			_set_importer(source.path_of(pack), "skip")
 
 
 ## Returns whether the settings have changed.
-func _set_importer(path: String, importer: String, build: Variant) -> bool:
+func _set_importer(path: String, importer: String, build: String = "") -> bool:
 	var settings: ConfigFile = ConfigFile.new()
 	settings.load(path + ".import")
 	var chosen: String = settings.get_value("remap", "importer", "")
-	if not FileAccess.file_exists(path) or (chosen == importer and (not build or settings.get_value("params", BUILD, "") == build)):
+	var is_set: bool = chosen == importer and settings.get_value("params", BUILD, "") == build
+	if is_set or not FileAccess.file_exists(path):
 		return false
 	# Godot's own importer may have got there first. If the user has set that up, or has chosen another, it stands.
 	if chosen not in ["", importer, "scene"] or not settings.get_value("params", "_subresources", {}).is_empty():

@@ -72,7 +72,9 @@ func _add_posture(graph: AnimationNodeBlendTree, below: String, clip: String, nu
 	return sum
 
 
-func _motion_node(state: Dictionary, motion: Dictionary, path: String, plan: Dictionary, in_step: bool) -> AnimationRootNode:
+func _motion_node(
+	state: Dictionary, motion: Dictionary, path: String, plan: Dictionary, in_step: bool
+) -> AnimationRootNode:
 	if motion.has("clip"):
 		return _clip_node(state, motion, plan, in_step)
 	plan.merge({"path": path + "/blend_position", "blend": motion.blend, "by": motion.by, "motions": []})
@@ -80,7 +82,8 @@ func _motion_node(state: Dictionary, motion: Dictionary, path: String, plan: Dic
 	space.sync = true
 	for index: int in motion.motions.size():
 		plan.motions.append({})
-		var child: AnimationRootNode = _motion_node(state, motion.motions[index], "%s/%d" % [path, index], plan.motions[-1], true)
+		var child_path: String = "%s/%d" % [path, index]
+		var child: AnimationRootNode = _motion_node(state, motion.motions[index], child_path, plan.motions[-1], true)
 		space.add_blend_point(child, plan.points[index])
 	for corner: int in range(0, plan.get("triangles", []).size(), 3):
 		space.add_triangle(plan.triangles[corner], plan.triangles[corner + 1], plan.triangles[corner + 2])
@@ -121,7 +124,8 @@ func _clip_node(state: Dictionary, motion: Dictionary, plan: Dictionary, in_step
 		return node
 	var clip: Dictionary = _bundle.data.clips[motion.clip]
 	var owner: Dictionary = Owners.of(_bundle.data, motion.clip, state.get("name", ""))
-	var timing: State = State.new(owner.merged({"clip": motion.clip, "play": owner.get("play", "free")}, true), _bundle.data.clips)
+	var frame_data: Dictionary = owner.merged({"clip": motion.clip}, true).merged({"play": "free"})
+	var timing: State = State.new(frame_data, _bundle.data.clips)
 	plan.loops = clip.has("loopStart") or owner.get("play") == "loop"
 	plan.frames = clip.frames if owner.get("play") in ["loop", "none"] else timing.last_frame(timing.ground, 0, 1 << 30)
 	plan.windows = timing.windows
@@ -134,7 +138,8 @@ func _clip_node(state: Dictionary, motion: Dictionary, plan: Dictionary, in_step
 	if in_step or motion.speed != 1.0 or plan.loops != (animation.loop_mode == Animation.LOOP_LINEAR):
 		node.use_custom_timeline = true
 		node.stretch_time_scale = true
-		node.timeline_length = (1.0 if in_step else plan.seconds) * (1.0 if plan.loops else animation.length * _fps / plan.frames)
+		var share: float = 1.0 if plan.loops else animation.length * _fps / plan.frames
+		node.timeline_length = (1.0 if in_step else plan.seconds) * share
 		node.loop_mode = Animation.LOOP_LINEAR if plan.loops else Animation.LOOP_NONE
 	if state.has("syncsFeet") and plan.loops:
 		for footfall: Dictionary in clip.get("sync", []):

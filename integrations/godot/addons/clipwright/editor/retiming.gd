@@ -1,6 +1,6 @@
 @tool
 extends RefCounted
-## An AnimationTree plays a clip at one speed. So a clip that its frame data retimes gets a copy, with a key on each frame.
+## An AnimationTree plays a clip at one speed. So a clip that its frame data retimes gets a copy, keyed on each frame.
 
 const Bundle = preload("../loading/bundle.gd")
 const State = preload("../playing/state.gd")
@@ -17,7 +17,7 @@ func _init(bundle: Bundle) -> void:
 ## The name of the animation that plays the state's clip as its first `frames` frames do.
 func animation_for(timing: State, frames: int, state: String) -> StringName:
 	var clip: String = timing.ground.name
-	var times: Array = range(frames + 1).map(func(frame: int) -> float: return timing.clip_time(frame, timing.ground, 0))
+	var times: Array = range(frames + 1).map(timing.clip_time.bind(timing.ground, 0))
 	if range(frames + 1).all(func(frame: int) -> bool: return is_equal_approx(times[frame], frame)):
 		return _bundle.animation_names[clip]
 	if not _copies.has([clip, times]):
@@ -40,7 +40,8 @@ func _copy(original: Animation, times: Array) -> Animation:
 		copy.track_set_interpolation_loop_wrap(track, false)
 		if original.track_get_type(track) != Animation.TYPE_METHOD:
 			for frame: int in keys:
-				copy.track_insert_key(track, frame * step, _sample(original, track, minf(times[frame] * step, original.length)))
+				var seconds: float = minf(times[frame] * step, original.length)
+				copy.track_insert_key(track, frame * step, _sample(original, track, seconds))
 			continue
 		for key: int in original.track_get_key_count(track):
 			var time: float = roundf(original.track_get_key_time(track, key) / step)

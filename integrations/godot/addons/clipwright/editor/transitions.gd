@@ -22,7 +22,9 @@ func restarts(state: int) -> bool:
 
 
 ## `names` has each state's node, and its twin if it restarts. Notes in the plan which triggers each transition uses.
-func connect_states(machine: AnimationNodeStateMachine, names: Array[PackedStringArray], plan: Dictionary, is_upper: bool) -> void:
+func connect_states(
+	machine: AnimationNodeStateMachine, names: Array[PackedStringArray], plan: Dictionary, is_upper: bool
+) -> void:
 	var start: AnimationNodeStateMachineTransition = AnimationNodeStateMachineTransition.new()
 	start.advance_mode = AnimationNodeStateMachineTransition.ADVANCE_MODE_AUTO
 	machine.add_transition("Start", plan.start, start)
@@ -73,10 +75,12 @@ func _combo_exits(combo: Dictionary, state: int, plan: Dictionary) -> Array[Dict
 	var cancels: Variant = combo.cancels[link] if combo.has("cancels") else null
 	for cancel: Dictionary in cancels if cancels != null else []:
 		var held: Array = [{"parameter": cancel.parameter, "is": "==", "value": 1.0}] if cancel.has("parameter") else []
-		var open: PackedStringArray = [_has_played((cancel.first - 1) / frames), "not " + _has_played(cancel.last / frames)]
-		exits.append(_exit(combo, combo.chain[link + 1], press + held, open))
+		var has_opened: String = _has_played((cancel.first - 1) / frames)
+		var has_closed: String = _has_played(cancel.last / frames)
+		exits.append(_exit(combo, combo.chain[link + 1], press + held, [has_opened, "not " + has_closed]))
 	if cancels == null:
-		var windows: Array = plan.get("windows", []).filter(func(one: Dictionary) -> bool: return one.name == combo.window)
+		var is_named: Callable = func(window: Dictionary) -> bool: return window.name == combo.window
+		var windows: Array = plan.get("windows", []).filter(is_named)
 		var share: float = (windows[0].first - 1) / frames if windows else 1.0
 		exits.append(_exit(combo, combo.chain[link + 1], press, [_has_played(share)]))
 	return exits
@@ -90,7 +94,8 @@ func _exit(fade: Dictionary, to: int, conditions: Array, timing: PackedStringArr
 		parts.append("get_parameter(%s) %s %s" % [JSON.stringify(parameter.name), condition["is"], condition.value])
 		if parameter.type == "trigger":
 			triggers.append(parameter.name)
-	return {"to": to, "condition": " and ".join(parts + timing) if parts or timing else "true", "triggers": triggers, "fade": fade}
+	parts += timing
+	return {"to": to, "condition": " and ".join(parts) if parts else "true", "triggers": triggers, "fade": fade}
 
 
 func _exit_time(transition: Dictionary) -> PackedStringArray:

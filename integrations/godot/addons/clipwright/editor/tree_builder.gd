@@ -65,7 +65,8 @@ func _add_machine(layer: Dictionary, number: int, motions: MotionBuilder) -> Dic
 			plan.states[own] = {"name": state.name, "triggers": {}}
 			var node: AnimationRootNode = motions.state_node(state, "%s/%s" % [plan.path, own], plan.states[own])
 			var place: int = plan.states.size() - 1
-			machine.add_node(own, node, SPACING * Vector2(1 + place % STATES_IN_A_ROW, floori(float(place) / STATES_IN_A_ROW)))
+			var cell: Vector2 = Vector2(1 + place % STATES_IN_A_ROW, floori(float(place) / STATES_IN_A_ROW))
+			machine.add_node(own, node, SPACING * cell)
 			names[index].append(own)
 	machine.set_node_position("Start", Vector2.ZERO)
 	machine.set_node_position("End", Vector2(0, SPACING.y))
@@ -94,7 +95,8 @@ func _lay_over(below: String, layer: Dictionary, plan: Dictionary, number: int) 
 	_graph.connect_node(name, 1, machine)
 	plan.amount_path = "parameters/%s/%s_amount" % [name, "add" if layer.has("additive") else "blend"]
 	plan.shows_below = not layer.has("additive")
-	_first_weights[plan.amount_path] = 0.0 if plan.states[plan.start].is_empty or layer.weight is Dictionary else layer.weight
+	var starts_off: bool = plan.states[plan.start].is_empty or layer.weight is Dictionary
+	_first_weights[plan.amount_path] = 0.0 if starts_off else layer.weight
 	return name
 
 

@@ -21,6 +21,8 @@ const REST: StringName = &"RESET"
 @export_storage var events_path: NodePath
 ## Empty if no clip has extracted root motion.
 @export_storage var root_motion_path: NodePath
+## Only an imported bundle has these: the value at rest of each property that a pose changes.
+@export_storage var rest_values: Dictionary[NodePath, Variant] = {}
 
 ## The model, with no AnimationPlayer. An imported bundle has none, since it is stored in its scene.
 var scene: PackedScene

@@ -108,7 +108,8 @@ func _describe_mesh(index: int) -> Dictionary:
 		for mapping: Dictionary in primitive.get("extensions", {}).get(VARIANTS, {}).get("mappings", []):
 			# Godot turns this on only for a material that a mesh has by default.
 			var stand_in: BaseMaterial3D = node.materials[mapping.material]
-			stand_in.vertex_color_use_as_albedo = stand_in.vertex_color_use_as_albedo or "COLOR_0" in primitive.attributes
+			if "COLOR_0" in primitive.attributes:
+				stand_in.vertex_color_use_as_albedo = true
 			for variant: int in mapping.variants:
 				by_palette[palettes[variant].name] = int(mapping.material)
 		for material: int in by_palette.values():

@@ -77,7 +77,8 @@ func _generate(bytes: PackedByteArray, path: String) -> Node3D:
 	var image_reader: ImageReader = ImageReader.new()
 	GLTFDocument.register_gltf_document_extension(converter)
 	GLTFDocument.register_gltf_document_extension(image_reader, true)
-	var scene: Node3D = document.generate_scene(state) if document.append_from_buffer(bytes, path, state) == OK else null
+	var is_read: bool = document.append_from_buffer(bytes, path, state) == OK
+	var scene: Node3D = document.generate_scene(state) if is_read else null
 	materials = state.get_materials()
 	GLTFDocument.unregister_gltf_document_extension(image_reader)
 	GLTFDocument.unregister_gltf_document_extension(converter)
@@ -91,8 +92,11 @@ func _find_nodes_in(node: Node3D) -> void:
 		for bone: int in skeleton.get_bone_count():
 			var joint: int = skeleton.get_bone_meta(bone, "extras")[INDEX]
 			paths[joint] = NodePath("%s:%s" % [root.get_path_to(skeleton), skeleton.get_bone_name(bone)])
-			skeleton.set_bone_pose_rotation(bone, rest(joint, "rotation"))
-			skeleton.set_bone_pose_scale(bone, rest(joint, "scale"))
+			# The editor does this after an import, and would save a pose that then differs as the user's own.
+			skeleton.reset_bone_pose(bone)
+			if not skeleton.get_bone_pose_scale(bone).is_equal_approx(rest(joint, "scale")):
+				skeleton.set_bone_pose_rotation(bone, rest(joint, "rotation"))
+				skeleton.set_bone_pose_scale(bone, rest(joint, "scale"))
 		return
 	var index: int = node.get_meta("extras", {}).get(INDEX, -1)
 	if index < 0 or node is BoneAttachment3D:

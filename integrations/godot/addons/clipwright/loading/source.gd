@@ -22,7 +22,7 @@ func read_manifest() -> bool:
 	manifest_bytes = _read(manifest_path)
 	if manifest_bytes.is_empty():
 		return false
-	var manifest: Dictionary = parse_versioned(manifest_bytes, manifest_path)
+	var manifest: Dictionary = _parse_versioned(manifest_bytes, manifest_path)
 	if manifest.is_empty():
 		return false
 	if manifest.get("characters") is not Dictionary:
@@ -41,7 +41,7 @@ func read_character(id: String, with_glb: bool, tries: int = 0) -> Dictionary:
 	var text: PackedByteArray = read_checked(entry.data)
 	var glb: PackedByteArray = read_checked(entry.bundle) if with_glb else PackedByteArray()
 	if text and (glb or not with_glb):
-		var data: Dictionary = parse_versioned(text, path_of(entry.data))
+		var data: Dictionary = _parse_versioned(text, path_of(entry.data))
 		return {"entry": entry, "data": data, "glb": glb} if data else {}
 	if tries == RETRY_PAUSES_MS.size():
 		return {}
@@ -71,14 +71,15 @@ func read_checked(file: Dictionary) -> PackedByteArray:
 	return PackedByteArray()
 
 
-func parse_versioned(bytes: PackedByteArray, path: String) -> Dictionary:
+func _parse_versioned(bytes: PackedByteArray, path: String) -> Dictionary:
 	var json: JSON = JSON.new()
 	var is_object: bool = json.parse(bytes.get_string_from_utf8()) == OK and json.data is Dictionary
 	var version: Variant = json.data.get("formatVersion") if is_object else null
 	if version is not float:
 		error = "%s was not written by Clipwright." % path
 	elif version < 1 or version > FORMAT_VERSION:
-		error = "%s is in format %d, and this add-on reads up to %d. Update the add-on." % [path, version, FORMAT_VERSION]
+		var message: String = "%s is in format %d, and this add-on reads up to %d. Update the add-on."
+		error = message % [path, version, FORMAT_VERSION]
 	else:
 		return json.data
 	return {}

@@ -56,7 +56,9 @@ static func read(json: Dictionary, pointer: String) -> Variant:
 		return DEFAULTS[name_of(pointer)] if value == null else value
 	if value.size() == 2:
 		return Vector2(value[0], value[1])
-	return Vector3(value[0], value[1], value[2]) if value.size() == 3 else Vector4(value[0], value[1], value[2], value[3])
+	if value.size() == 3:
+		return Vector3(value[0], value[1], value[2])
+	return Vector4(value[0], value[1], value[2], value[3])
 
 
 static func write(material: BaseMaterial3D, pointer: String, value: Variant) -> void:
@@ -82,7 +84,8 @@ static func correct(material: BaseMaterial3D, json: Dictionary) -> void:
 		material.emission_operator = BaseMaterial3D.EMISSION_OP_MULTIPLY
 		pointers.append("emissiveFactor")
 	if _placed_texture(json):
-		pointers.append_array([_placed_texture(json) + PLACEMENT + "offset", _placed_texture(json) + PLACEMENT + "scale"])
+		for part: String in ["offset", "scale"]:
+			pointers.append(_placed_texture(json) + PLACEMENT + part)
 	for pointer: String in pointers:
 		write(material, pointer, read(json, pointer))
 

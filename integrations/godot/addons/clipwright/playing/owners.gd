@@ -10,7 +10,8 @@ static func of(data: Dictionary, clip: String, preferred: String = "") -> Dictio
 	if named.get("clip") != clip:
 		return usual
 	var names: Array = named.get("windows", []).map(func(window: Dictionary) -> String: return window.name)
-	return named if usual.get("windows", []).all(func(window: Dictionary) -> bool: return window.name in names) else usual
+	var is_named: Callable = func(window: Dictionary) -> bool: return window.name in names
+	return named if usual.get("windows", []).all(is_named) else usual
 
 
 static func _usual(data: Dictionary, clip: String) -> Dictionary:
