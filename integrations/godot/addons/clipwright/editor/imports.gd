@@ -72,6 +72,9 @@ func _find_manifests(folder: String) -> void:
 
 
 func _before_import(paths: PackedStringArray) -> void:
+	# A build that has come since the import began is left for the next poll.
+	if _open_scenes.is_announcing:
+		return
 	var manifests: Dictionary[String, bool] = {}
 	for path: String in paths:
 		var source: Source = source_of(path) if path.get_extension() == "glb" else null

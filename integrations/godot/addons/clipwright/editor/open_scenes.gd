@@ -8,9 +8,11 @@ extends Node
 
 const Bundle = preload("../loading/bundle.gd")
 
+## Set while an import that is under way is announced again.
+var is_announcing: bool = false
+
 ## The files of each import that is under way, from the outermost.
 var _imports: Array[PackedStringArray] = []
-var _is_announcing: bool = false
 var _files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 
 
@@ -60,7 +62,7 @@ func _rest_character(root: Node, bundle: Bundle) -> void:
 
 
 func _before_import(paths: PackedStringArray) -> void:
-	if not _is_announcing:
+	if not is_announcing:
 		_imports.append(paths)
 		if _imports.size() == 1:
 			_announce_again()
@@ -77,9 +79,9 @@ func _after_import(_paths: PackedStringArray) -> void:
 func _announce_again() -> void:
 	if Array(_imports[0]).any(_is_open_bundle):
 		rest()
-		_is_announcing = true
+		is_announcing = true
 		_files.resources_reimporting.emit(_imports[0])
-		_is_announcing = false
+		is_announcing = false
 
 
 func _is_open_bundle(path: String) -> bool:

@@ -75,7 +75,7 @@ func _add_sockets() -> void:
 	for attachment: BoneAttachment3D in root.find_children("*", "BoneAttachment3D"):
 		var skeleton: Skeleton3D = attachment.get_parent()
 		attachment.bone_idx = skeleton.find_bone(attachment.bone_name)
-		attachment.transform = skeleton.get_bone_global_rest(attachment.bone_idx)
+		attachment.transform = skeleton.get_bone_global_pose(attachment.bone_idx)
 
 
 ## Every clip of a bundle has the same channels.
