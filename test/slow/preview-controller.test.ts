@@ -55,6 +55,7 @@ async function step(frames: number, to: number): Promise<void> {
 }
 
 async function clickIn(selector: string, across: number, down: number): Promise<void> {
+  await page.locator(selector).scrollIntoViewIfNeeded();
   const { x, y, width, height } = (await page.locator(selector).boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
   await page.mouse.click(x + across * width, y + down * height);
 }

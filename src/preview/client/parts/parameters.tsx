@@ -53,7 +53,8 @@ function Quantity({ data, index }: Props): JSX.Element {
   const wanted = useComputed(() => liveFrame.value?.parameters[index]?.wanted ?? 0).value;
   const { min, max } = rangeOf(data, index);
   const set = (value: number): void => setParameters(data, [[index, value]]);
-  const uses = usesOf(data, index);
+  // A pad shows what its own parameters do.
+  const uses = planesOf(data).some(({ by }) => by.includes(index)) ? [] : usesOf(data, index);
   const tier = data.damageTiers?.parameter === index && damageTier(data.damageTiers.thresholds, wanted);
   return (
     <div class="quantity">
