@@ -35,6 +35,7 @@ interface OutlinedEnd {
 
 const ROLES = ["hitboxes", "hurtboxes"] as const;
 
+/** @internal */
 export class BoxOutliner {
   /** Most hurtboxes are the same in every clip, so each is listed once. */
   readonly boxes: OutlinedBox[] = [];

@@ -32,8 +32,9 @@ describe.skipIf(!characters || !blender)("other people's motion, with no map", (
   afterAll(() => removeFolder(root));
 
   describe.each(Object.entries(PUBLIC_CHARACTERS))("on %s", (id, joints) => {
-    test("is valid glTF, and raises no doubt", async () => {
-      expect(built.findings(id).filter(({ code }) => /retarget|bone-map|frame-rate/.test(code))).toEqual([]);
+    test("is valid glTF, and raises no doubt but of a swimmer's feet, which drift as slowly as planted ones", async () => {
+      const doubts = built.findings(id).filter(({ code }) => /retarget|bone-map|frame-rate/.test(code));
+      expect(doubts.map(({ clip }) => clip)).toEqual(id === "kaykit-knight" ? ["Swim_Idle_Loop"] : []);
       expect(await gltfErrors(readPublished(join(root, "out"), id).glb)).toEqual([]);
     });
 
