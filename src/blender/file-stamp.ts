@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 
 // On a file system with coarse times, a file this fresh could be written again and keep the same time stamp.
-const FRESH_MS = 3000;
+export const FRESH_MS = 3000;
 
 /** A stamp tells two saves of a file apart without reading the file. It is empty if the path is not a file. */
 export function stampOf(path: string): { stamp: string; fresh: boolean } {

@@ -4,8 +4,6 @@ import { type FrameRange, windowsNamed } from "../format/state-windows.js";
 import type { Timing } from "../format/timing.js";
 import type { During } from "./schema.js";
 
-export { ACTIVE, type FrameRange } from "../format/state-windows.js";
-
 /** Gathers what is wrong with a character's settings, each with its line. */
 export interface Mistakes {
   findings: Diagnostic[];

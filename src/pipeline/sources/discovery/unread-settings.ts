@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { FRESH_MS } from "../../../blender/file-stamp.js";
 import { displayPath } from "../../../config/paths.js";
 import type { Project } from "../../../config/project.js";
 import { identityOf, settingsChain } from "../../../config/settings-files.js";
@@ -13,8 +14,6 @@ import type { InputFiles } from "./input-files.js";
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
 const YAML_SUFFIX = /([., ]+(ya?ml|yam|yaml[ls]|yalm|ymal|ayml|yal))+(\.(txt|rtf))?\s*$/i;
 const OTHER_SUFFIX = /\.(txt|rtf|json|toml)$/i;
-// A folder this fresh could change again without its time stamp moving.
-const FRESH_MS = 3000;
 
 /** The last folder that was listed. Thousands of lone .blend files may share one. */
 let lastListing: { stamp: string; names: string[] } | undefined;

@@ -1,13 +1,10 @@
 /** The chosen character's current build, and its build from before the last save that changed its bundle. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { MeshoptDecoder } from "three/examples/jsm/libs/meshopt_decoder.module.js";
-import type { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
-import { openLibrary } from "../../../runtime/library.js";
-import { loadCharacter, type ThreeCharacter } from "../../../three/index.js";
+import type { ThreeCharacter } from "../../../three/index.js";
 import { chosen } from "./choices.js";
-import { ktx2Loader } from "./ktx2.js";
-import { characterIds, MANIFEST_URL, published, status, timeToRetry } from "./server.js";
+import { loadBuild } from "./load-build.js";
+import { characterIds, published, status } from "./server.js";
 
 export const characterId = computed(() => {
   const wanted = chosen.character.value;
@@ -45,23 +42,10 @@ effect(() => {
   if (build.peek()?.character.id !== id) build.value = previousBuild.value = undefined;
   loadError.value = undefined;
   if (wanted === undefined || id === undefined) return;
-  const wish = new AbortController();
-  void keepLoading(id, wish.signal);
-  return () => wish.abort();
+  return loadBuild(id, adopt, (message) => {
+    loadError.value = message;
+  });
 });
-
-/** A load may fail for a reason that passes, such as a stopped watch or a phone's lost signal. */
-async function keepLoading(id: string, wish: AbortSignal): Promise<void> {
-  for (let failures = 0; !wish.aborted; failures++) {
-    try {
-      const loaded = await load(id);
-      return wish.aborted ? loaded.dispose() : adopt(loaded);
-    } catch (thrown) {
-      if (!wish.aborted) loadError.value = (thrown as Error).message;
-      await timeToRetry(failures);
-    }
-  }
-}
 
 export function ownValue<Value>(record: Record<string, Value> | undefined, key: string | undefined): Value | undefined {
   return record && key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
@@ -69,27 +53,6 @@ export function ownValue<Value>(record: Record<string, Value> | undefined, key: 
 
 export function bundleHash({ character }: ThreeCharacter): string {
   return character.contents.entry.bundle.sha256;
-}
-
-/** Each build gets its own library, so that the previous build stays unchanged for the ghost. */
-async function load(id: string): Promise<ThreeCharacter> {
-  const library = await openLibrary(MANIFEST_URL, {
-    meshoptDecoder: MeshoptDecoder,
-    onStale: () => {},
-    allPacks: true,
-  });
-  return loadCharacter(library, id, { configureLoader: (loader) => leaveOutClips(loader.setKTX2Loader(ktx2Loader)) });
-}
-
-/**
- * three.js skips the clips. The runtime plays them, and three.js would take longer to read them than the build took to
- * make them.
- */
-function leaveOutClips(loader: GLTFLoader): void {
-  loader.register((parser) => {
-    parser.json.animations = [];
-    return { name: "clipwright_no_clips" };
-  });
 }
 
 function adopt(loaded: ThreeCharacter): void {

@@ -8,7 +8,7 @@ import { type Blow, furthestHit, type Opponent, playExchange, recoveryAfter } fr
 import { isLive } from "./live.js";
 import { loadBuild } from "./load-build.js";
 import { published } from "./server.js";
-import { character, moments } from "./showing.js";
+import { character, idleAmong, moments } from "./showing.js";
 
 /** A save changes none of this. */
 export const sparring = {
@@ -74,9 +74,8 @@ export const opponentStates = computed(() => {
 export const opponent = computed((): Opponent | undefined => {
   const [own, names] = [opponentCharacter.value, opponentStates.value];
   if (!own) return undefined;
-  const firstOf = (...wanted: (string | undefined)[]) => wanted.find((name) => name && names.includes(name));
-  const idle = firstOf(own.data.fidgets?.during, ...names.filter((name) => /idle/i.test(name)), names[0]);
-  return { character: own, state: firstOf(sparring.state.value, idle), idle };
+  const idle = idleAmong(names, own.data);
+  return { character: own, state: names.find((name) => name === sparring.state.value) ?? idle, idle };
 });
 
 export const exchange = computed(() => {

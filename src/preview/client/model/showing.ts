@@ -1,6 +1,7 @@
 /** Works out what the preview shows, from the viewer's choices and the current build. */
 
 import { computed, effect } from "@preact/signals";
+import type { CharacterData } from "../../../format/character-data.js";
 import type { Finding } from "../../../format/preview-status.js";
 import { unstretchedLength } from "../../../format/timing.js";
 import { findings, ownValue, previousBuild } from "./builds.js";
@@ -16,11 +17,15 @@ export const character = draftedCharacter;
 export const openingState = computed(() => {
   const own = character.value;
   if (!own) return undefined;
-  const { states, clips, fidgets } = own.data;
-  const names = [...Object.keys(states), ...Object.keys(clips)];
-  const candidates = [fidgets?.during, ...names.filter((name) => /idle/i.test(name)), ...names];
-  return candidates.find((name) => canPlay(own, name) && stateData(own, name).clip !== null);
+  const names = [...Object.keys(own.data.states), ...Object.keys(own.data.clips)];
+  const moving = names.filter((name) => canPlay(own, name) && stateData(own, name).clip !== null);
+  return idleAmong(moving, own.data);
 });
+
+/** The state that the character fidgets in, or one that is named as an idle, or else the first. */
+export function idleAmong(names: string[], { fidgets }: CharacterData): string | undefined {
+  return names.find((name) => name === fidgets?.during) ?? names.find((name) => /idle/i.test(name)) ?? names.at(0);
+}
 
 /** The name of the state that is shown. There is none while the controller runs. */
 export const stateName = computed(() => {

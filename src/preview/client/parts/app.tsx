@@ -30,9 +30,11 @@ export function App(): JSX.Element {
       </nav>
       <main>
         <Viewport />
-        <Comparisons />
         <TransportBar />
-        {!controller && <EditBar />}
+        <div class="watch-tools">
+          {!controller && <EditBar />}
+          <Comparisons />
+        </div>
         {controller ? <Layers data={controller} /> : <FrameStrip />}
         <GameBar />
       </main>
