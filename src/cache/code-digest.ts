@@ -12,8 +12,11 @@ const PACKAGES_THAT_WRITE = [
   "@gltf-transform/extensions",
   "fflate",
   "jpeg-js",
-  "pngjs",
+  "ktx-parse",
   "meshoptimizer/encoder",
+  "meshoptimizer/simplifier",
+  "ml-matrix",
+  "pngjs",
 ];
 
 let known: string | undefined;

@@ -62,8 +62,8 @@ export class Store {
     } catch {
       return "absent";
     }
-    const digest = sha256(bytes.subarray(CONTENT_START));
-    if (sealedDigest(bytes, key) !== digest) return "damaged";
+    const digest = verifiedDigest(bytes, key);
+    if (!digest) return "damaged";
     this.#touch(key);
     return parse(bytes, digest);
   }
@@ -101,8 +101,8 @@ export class Store {
 
   /** Keeps an entry from another cache, unless it is damaged. */
   async adopt<Meta>(key: string, bytes: Buffer): Promise<Entry<Meta> | undefined> {
-    const digest = sha256(bytes.subarray(CONTENT_START));
-    if (sealedDigest(bytes, key) !== digest) return undefined;
+    const digest = verifiedDigest(bytes, key);
+    if (!digest) return undefined;
     await this.#write(key, bytes);
     return parse(bytes, digest);
   }
@@ -198,6 +198,11 @@ export function entryName(key: string): string {
 export function sealedDigest(bytes: Buffer, key: string): string | undefined {
   const digest = bytes.toString("hex", 0, DIGEST_BYTES);
   return bytes.toString("hex", DIGEST_BYTES, CONTENT_START) === sha256(digest, key) ? digest : undefined;
+}
+
+function verifiedDigest(bytes: Buffer, key: string): string | undefined {
+  const digest = sha256(bytes.subarray(CONTENT_START));
+  return sealedDigest(bytes, key) === digest ? digest : undefined;
 }
 
 function parse<Meta>(bytes: Buffer, digest: string): Entry<Meta> {

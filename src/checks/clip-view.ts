@@ -1,6 +1,6 @@
-import { followsStep, framePoses, type Motion, worldOffset } from "../clip/motion.js";
+import { followsStep, framePoses, type Motion, worldMatrix, worldOffset } from "../clip/motion.js";
 import { affine, inverse, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
-import { add, length, scale } from "../math/vector.js";
+import { add, unit } from "../math/vector.js";
 import type { Anatomy } from "./anatomy.js";
 import type { CheckedClip } from "./check.js";
 
@@ -44,7 +44,7 @@ export class ClipView implements CheckedClip {
   }
 
   matrix(part: string, frame: number): Float64Array {
-    return affine(this.motion.worlds.subarray(worldOffset(this.motion, this.poseOf(frame), this.anatomy.node(part))));
+    return worldMatrix(this.motion, this.poseOf(frame), this.anatomy.node(part));
   }
 
   position(part: string, frame: number): Vector3 {
@@ -71,8 +71,7 @@ export class ClipView implements CheckedClip {
       );
       return transformPoint(turn.fill(0, POSITION), 0, 0, 0, 1);
     });
-    const sum = fronts.reduce(add);
-    return scale(sum, 1 / (length(sum) || 1));
+    return unit(fronts.reduce(add));
   }
 
   /** Degrees from facing forward, positive toward the character's left. */

@@ -9,14 +9,15 @@ export type Levels = Readonly<Record<string, Level>>;
  * after one.
  */
 export const BUILD_CODES = `
-  action-left-out armature-chosen asymmetric-rig cancel-into-nothing channel-lost clip-disappeared dependency-cycle driver-failed
-  empty-timeline engine-name event-outside-clip extension-left-out fbx-left-out frame-rate hidden-clip ignored-keys joints-changed link-missing link-moved
-  loose-action marker-clash marker-name marker-outside-clip material-differs missing-states model-chosen morph-lost
-  near-miss newer-file no-clips no-mesh no-tangents not-repeatable not-simulated not-verified number-or-text numbered-copy
-  object-left-out other-skeleton output-contested outside-state over-tolerance rig-differs scene-marker settings-ignored
-  shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured source-left-out stray-key
-  texture-differs texture-kept texture-unreadable unkeyed-channel unknown-clip unknown-name unpaired-marker unpaired-throw unreachable-state
-  lod-unreached queue-error retarget-differs retarget-doubt
+  action-left-out armature-chosen asymmetric-rig cancel-into-nothing channel-lost clip-disappeared dependency-cycle
+  driver-failed empty-timeline engine-name event-outside-clip extension-left-out fbx-left-out frame-rate hidden-clip
+  ignored-keys joints-changed link-missing link-moved lod-unreached loose-action marker-clash marker-name
+  marker-outside-clip material-differs missing-states model-chosen morph-lost near-miss newer-file no-clips no-mesh
+  no-tangents not-repeatable not-simulated not-verified number-or-text numbered-copy object-left-out other-skeleton
+  output-contested outside-state over-tolerance queue-error retarget-differs retarget-doubt rig-differs scene-marker
+  settings-ignored shards-unchecked shared-cache short-loop short-strip skin-differs skin-fitted skin-unmeasured
+  source-left-out stray-key texture-differs texture-kept texture-unreadable unkeyed-channel unknown-clip unknown-name
+  unpaired-marker unpaired-throw unreachable-state
 `
   .trim()
   .split(/\s+/);

@@ -2,18 +2,9 @@
 
 import type { GameData } from "../format/combat-data.js";
 import type { BoxRole } from "../format/state-boxes.js";
-import {
-  AFFINE,
-  affine,
-  axisLength,
-  determinant,
-  inverse,
-  product,
-  transformPoint,
-  type Vector3,
-} from "../math/affine.js";
+import { affine, axisLength, determinant, inverse, product, transformPoint, type Vector3 } from "../math/affine.js";
 import { distanceToSegment, subtract } from "../math/vector.js";
-import { type Motion, worldOffset } from "./motion.js";
+import { type Motion, worldMatrix, worldOffset } from "./motion.js";
 import { propertiesIn } from "./properties.js";
 import type { Rig } from "./rig.js";
 
@@ -66,10 +57,7 @@ export function capsuleIn(motion: Motion, rig: Rig, shape: BoxShape, pose: numbe
     );
     return { from, to, radius: shape.radius };
   }
-  const worldOf = (node: number): Float64Array => {
-    const at = worldOffset(motion, pose, node);
-    return node < 0 ? affine() : motion.worlds.slice(at, at + AFFINE);
-  };
+  const worldOf = (node: number): Float64Array => worldMatrix(motion, pose, node);
   const { node, bake } = shape.source;
   const [world, parent] = [product(worldOf(node), affine(bake)), worldOf(rig.nodes[node].parent)];
   // A bone that stretches moves the ball and scales it evenly, so that a sphere stays a sphere.

@@ -1,4 +1,4 @@
-import { AFFINE } from "../math/affine.js";
+import { AFFINE, affine } from "../math/affine.js";
 
 /** A clip as sampled: the world matrix of every rig node, every morph's weight and every property's value, in each pose. */
 export interface Motion {
@@ -27,6 +27,11 @@ export function emptyMotion(times: number[], nodeCount: number, morphCount: numb
 
 export function worldOffset(motion: Motion, pose: number, node: number): number {
   return (pose * motion.nodeCount + node) * AFFINE;
+}
+
+/** A copy of the node's matrix in the pose. The root's parent, -1, stays at the origin. */
+export function worldMatrix(motion: Motion, pose: number, node: number): Float64Array {
+  return node < 0 ? affine() : affine(motion.worlds.subarray(worldOffset(motion, pose, node)));
 }
 
 /** Whether the pose is the first one after a step. */

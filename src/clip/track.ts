@@ -1,8 +1,8 @@
+import type { Curve } from "../math/curve.js";
 import type { WorstError } from "./error-measure.js";
 import type { Rig } from "./rig.js";
 import type { Skeleton } from "./skeleton.js";
-import type { TrackPath } from "./track-kinds.js";
-import { TRACK_KINDS } from "./track-kinds.js";
+import { TRACK_KINDS, type TrackPath } from "./track-kinds.js";
 
 /** How each key's value is stored. The last two are meshopt's filters. */
 export type Storage = "float" | "snorm16" | "quaternion" | "exponential";
@@ -43,4 +43,8 @@ export interface Packer {
   compressionRatio: number;
   /** Whether each bit of precision that a track does without makes the file smaller. */
   paysPerBit: boolean;
+}
+
+export function curveOf({ path, stepped, seconds, storage, bytes }: Track, packer: Packer): Curve {
+  return { path, stepped, seconds, values: packer.unpack(storage, bytes) };
 }

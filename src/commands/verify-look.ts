@@ -9,7 +9,6 @@ import { list, quoted } from "../diagnostics/wording.js";
 import { PrimitiveMode } from "../format/gltf-json.js";
 import { isWorn } from "../format/wardrobe.js";
 import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
-import { type Attributes, BundleColors, imageFilesOf } from "../gltf/bundle-colors.js";
 import type { BundlePlayer } from "../gltf/bundle-player.js";
 import { visibilityOf } from "../gltf/bundle-properties.js";
 import { isMadeFrom } from "../gltf/edit-materials.js";
@@ -17,6 +16,7 @@ import { groupBy } from "../math/group-by.js";
 import type { Planned } from "../pipeline/bundle/open-bundle.js";
 import { convertedMaterials } from "../pipeline/bundle/texture-steps.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
+import { type Attributes, BundleColors, imageFilesOf } from "../textures/bundle-colors.js";
 
 const POINTS_PER_PRIMITIVE = 32;
 const MOST_FRAMES_PER_CLIP = 4;

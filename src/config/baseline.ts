@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod";
 import type { KnownFinding } from "../checks/levels.js";
-import { failure } from "../diagnostics/failure.js";
+import { failure, messageOf } from "../diagnostics/failure.js";
 import { compareText } from "../diagnostics/wording.js";
 import { existsEvenIfBroken } from "./paths.js";
 import { validate } from "./schema-issues.js";
@@ -34,7 +34,7 @@ export function readBaseline(path: string, file: string): Baseline {
   try {
     json = JSON.parse(new TextDecoder().decode(readFileSync(path)));
   } catch (thrown) {
-    throw refuse(`${thrown instanceof Error ? thrown.message : thrown}.`);
+    throw refuse(`${messageOf(thrown)}.`);
   }
   const { value, issues } = validate(baselineSchema, json);
   if (!value) throw refuse(issues[0].message);

@@ -3,7 +3,7 @@ import type { Levels } from "../checks/levels.js";
 import type { Body } from "../clip/body-parts.js";
 import { type Diagnostic, error, type FindingLocation, warning } from "../diagnostics/diagnostic.js";
 import { ClipwrightError, failure } from "../diagnostics/failure.js";
-import { count, suggester } from "../diagnostics/wording.js";
+import { count, numberText, suggester } from "../diagnostics/wording.js";
 import type { CharacterValue, EventData } from "../format/character-data.js";
 import { groupBy } from "../math/group-by.js";
 import type { Spec } from "../spec/schema.js";
@@ -20,8 +20,7 @@ import { unknownCodes } from "./check-settings.js";
 import { type CombatSettings, combatSettings, stateDataIssues } from "./combat-settings.js";
 import type { ControllerSettings } from "./controller-schema.js";
 import { resolveController } from "./controller-settings.js";
-import type { ExportSettings } from "./export-settings.js";
-import { mergeExport } from "./export-settings.js";
+import { type ExportSettings, mergeExport } from "./export-settings.js";
 import { MergedSettings } from "./merged-settings.js";
 import { joined, withoutUndefined } from "./merging.js";
 import type { Project } from "./project.js";
@@ -169,7 +168,7 @@ export function settingsFrom(project: Project, yaml: MergedSettings): CharacterS
 function refuseTooManyClips({ clips = {} }: CharacterFile, limit: number, place: FindingLocation): void {
   const made = Object.values(clips).filter(({ from, action, tracks, range }) => from ?? action ?? tracks ?? range);
   if (made.length <= limit) return;
-  const message = `The settings make ${count(made.length, "clip")}, and the limit is ${limit.toLocaleString("en-US")}.`;
+  const message = `The settings make ${count(made.length, "clip")}, and the limit is ${numberText(limit)}.`;
   throw failure("content", "limit", message, "Remove some, or raise limits.clips.", place);
 }
 

@@ -19,7 +19,9 @@ export type DataShapes = Partial<Record<DataHolder, DataShape>>;
 
 const shapeSchema: z.ZodType<DataShape, DataShape> = z.lazy(() =>
   z.record(
-    z.string().regex(/^(?!__proto__\??$)[^?]+\??$/),
+    z
+      .string()
+      .regex(/^(?!__proto__\??$)[^?]+\??$/, "A field's name may have a ? only at its end, and may not be __proto__"),
     z.union([
       z.enum(Object.keys(PLAIN_TYPES).flatMap((type) => [type, `${type}[]`]) as PlainType[]),
       z.array(z.string()).min(1),

@@ -3,9 +3,9 @@
  * to the spelling on the disk.
  */
 
-import { lstatSync, readdirSync, realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isInside } from "./paths.js";
+import { existsEvenIfBroken, isInside } from "./paths.js";
 
 /** The names in each folder, so that many paths in one folder cost one listing. */
 export type Listings = Map<string, string[]>;
@@ -21,7 +21,7 @@ export function diskSpelling(path: string, listings: Listings = new Map()): stri
   if (isCanonical(path)) return path;
   const [folder, name] = [diskSpelling(dirname(path), listings), basename(path)];
   const typed = join(folder, name);
-  if (!isThere(typed) || !isThere(join(folder, inOtherCase(name)))) return typed;
+  if (!existsEvenIfBroken(typed) || !existsEvenIfBroken(join(folder, inOtherCase(name)))) return typed;
   const names = listings.get(folder) ?? namesIn(folder);
   listings.set(folder, names);
   return names.includes(name) ? typed : join(folder, names.find((other) => folded(other) === folded(name)) ?? name);
@@ -29,7 +29,7 @@ export function diskSpelling(path: string, listings: Listings = new Map()): stri
 
 /** Finds an absolute path whatever its case, on any disk. Parts that do not exist stay as typed. */
 export function inAnyCase(path: string): string {
-  if (dirname(path) === path || isThere(path)) return diskSpelling(path);
+  if (dirname(path) === path || existsEvenIfBroken(path)) return diskSpelling(path);
   const [folder, name] = [inAnyCase(dirname(path)), basename(path)];
   const matches = namesIn(folder).filter((other) => folded(other) === folded(name));
   return join(folder, matches.length === 1 ? matches[0] : name);
@@ -66,19 +66,11 @@ function isCanonical(path: string): boolean {
 function ignoresCase(path: string): boolean {
   const [folder, name] = [dirname(path), basename(path)];
   if (folder === path) return false;
-  if (inOtherCase(name) === name || !isThere(path)) return ignoresCase(folder);
+  if (inOtherCase(name) === name || !existsEvenIfBroken(path)) return ignoresCase(folder);
   return diskSpelling(join(folder, inOtherCase(name))) === path;
 }
 
 /** Swaps the case of A to Z only, because all disks agree on those letters. */
 function inOtherCase(name: string): string {
   return name.replace(/[a-z]/gi, (letter) => (letter < "a" ? letter.toLowerCase() : letter.toUpperCase()));
-}
-
-function isThere(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch {
-    return false;
-  }
 }

@@ -15,7 +15,7 @@ export function followLinks(root: string, path: string): string {
 /** Unlike `existsSync`, this is true for a broken link. A file that cannot be reached must not be treated as absent. */
 export function existsEvenIfBroken(path: string): boolean {
   try {
-    return Boolean(lstatSync(path));
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
   } catch {
     return false;
   }

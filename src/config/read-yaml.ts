@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { type Document, isScalar, LineCounter, parseDocument, Scalar, visit } from "yaml";
 import { failure, systemCode } from "../diagnostics/failure.js";
-import { count } from "../diagnostics/wording.js";
+import { count, numberText } from "../diagnostics/wording.js";
 import type { Limits } from "./project-schema.js";
 import { YamlTree } from "./yaml-tree.js";
 
@@ -44,7 +44,7 @@ export async function readYaml(path: string, file: string, limits: Limits): Prom
   };
   const { size } = await stat(path).catch(unreadable);
   if (size > limits.yamlBytes) {
-    const message = `The file has ${count(size, "byte")}, and the limit is ${limits.yamlBytes.toLocaleString("en-US")}.`;
+    const message = `The file has ${count(size, "byte")}, and the limit is ${numberText(limits.yamlBytes)}.`;
     throw failure("usage", "limit", message, "Shorten it, or raise limits.yamlBytes.", { file });
   }
   return parseYaml(decodeAsSaved(await readFile(path).catch(unreadable), file), file, limits);

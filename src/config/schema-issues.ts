@@ -66,9 +66,10 @@ function explain(issue: Issue, within: PropertyKey[], root: z.ZodType, at: Prope
       if (issue.origin !== "number") return problem(issue.minimum === 1 ? "is empty" : `needs ${issue.minimum} items`);
       return problem(`${found}, but must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`);
     case "too_big":
-      return problem(
-        issue.origin === "array" ? `takes ${issue.maximum} items` : `${found}, but must be at most ${issue.maximum}`,
-      );
+      if (issue.origin === "array") return problem(`takes ${issue.maximum} items`);
+      return problem(`${found}, but must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}`);
+    case "invalid_key":
+      return problem(`cannot be a name: ${issue.issues[0].message}`, "Rename it.");
     default:
       return problem(`is not right: ${issue.message}`, "Correct or remove it.");
   }
@@ -113,6 +114,7 @@ function show(value: unknown): string {
 
 function keysAt(schema: z.core.$ZodType, path: readonly PropertyKey[]): string[] {
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) return keysAt(schema.unwrap(), path);
+  if (schema instanceof z.ZodLazy) return keysAt(schema.unwrap(), path);
   if (schema instanceof z.ZodUnion) return schema.options.flatMap((option) => keysAt(option, path));
   if (path.length === 0)
     return schema instanceof z.ZodObject ? Object.keys(schema.shape).filter((key) => key !== "$schema") : [];

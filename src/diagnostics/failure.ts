@@ -32,6 +32,11 @@ export function throwIfErrors(fault: Fault, diagnostics: readonly Diagnostic[]):
   if (errors.length > 0) throw new ClipwrightError(fault, errors);
 }
 
+/** Code may throw a value that is no error. */
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
 export function systemCode(thrown: unknown): string | undefined {
   return thrown instanceof Error && "code" in thrown && typeof thrown.code === "string" ? thrown.code : undefined;
 }

@@ -2,7 +2,7 @@
 
 import type { CharacterData } from "./character-data.js";
 import { type BoxData, boxesOfState, type GameData } from "./combat-data.js";
-import { type Box, StateBoxes } from "./state-boxes.js";
+import { type Box, type BoxRole, StateBoxes } from "./state-boxes.js";
 import { ACTIVE, type FrameRange, windowsNamed } from "./state-windows.js";
 import { playedState, Timing } from "./timing.js";
 
@@ -18,7 +18,7 @@ export interface AttackFigures {
   reach?: number;
 }
 
-export function boxRuns(data: CharacterData, name: string, role: "hitboxes" | "hurtboxes"): (BoxData & FrameRange)[] {
+export function boxRuns(data: CharacterData, name: string, role: BoxRole): (BoxData & FrameRange)[] {
   const boxes = boxesOfState(data.boxes, name);
   return boxes?.[role]?.map((run) => ({ first: 1, last: boxes.frames, ...run })) ?? [];
 }
@@ -44,16 +44,14 @@ export function attackFigures(data: CharacterData, name: string): AttackFigures 
 }
 
 /** The boxes on each frame, moved on by the root motion since the state began. */
-export function travellingBoxes(data: CharacterData, name: string, role: "hitboxes" | "hurtboxes"): Box[][] {
+export function travellingBoxes(data: CharacterData, name: string, role: BoxRole): Box[][] {
   const stored = boxesOfState(data.boxes, name);
   if (!stored?.[role]) return [];
   const state = playedState(data, name);
   const timing = new Timing(state, data.clips[state.clip ?? ""]);
-  const [boxes, keys, clock] = [
-    new StateBoxes(stored),
-    timing.clip.rootMotion?.keys ?? [[0, 0, 0, 0]],
-    new Float64Array(1),
-  ];
+  const boxes = new StateBoxes(stored);
+  const keys = timing.clip.rootMotion?.keys ?? [[0, 0, 0, 0]];
+  const clock = new Float64Array(1);
   return Array.from({ length: boxes.frames }, (_, time) => {
     clock[0] = time;
     timing.toClipTime(clock, 0, 0);

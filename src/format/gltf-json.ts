@@ -21,6 +21,7 @@ export const Filter = { nearest: 9728, linear: 9729, nearestMipmaps: 9984, linea
 export const Wrap = { clamp: 33071, mirror: 33648 } as const;
 
 export const WIDTH_OF_TYPE: Record<string, number> = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
+export const TYPE_OF_WIDTH = ["", "SCALAR", "VEC2", "VEC3", "VEC4"];
 
 export interface GltfJson {
   extensions?: object;
@@ -141,6 +142,10 @@ export interface NodeTarget {
 
 /** What an animation's channel moves. Anything but a node is named by an extension. */
 export type ChannelTarget = NodeTarget | { path: "pointer"; extensions: { [ANIMATION_POINTER]: { pointer: string } } };
+
+export function isTriangles({ mode = PrimitiveMode.triangles }: Pick<PrimitiveJson, "mode">): boolean {
+  return mode === PrimitiveMode.triangles;
+}
 
 /** glTF asks a loader to pass over any other channel, unless it knows the extension. */
 export function isNodeTarget(target: ChannelTarget): target is NodeTarget {

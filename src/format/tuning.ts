@@ -59,7 +59,11 @@ export interface EditRequest {
 
 /** A reply comes once the character has been built again, or at once if nothing was written. */
 export type EditReply =
-  | { tuning: Tuning /** The hash of the data file, if the build passed. */; built?: string }
+  | {
+      tuning: Tuning;
+      /** The hash of the data file, if the build passed. */
+      built?: string;
+    }
   | { asks: string[] }
   | { refuses: string };
 

@@ -4,8 +4,15 @@ import type { TrackPath } from "../clip/track-kinds.js";
 import { AccessorReader, type Decoder } from "../format/accessor-reader.js";
 import type { JointData } from "../format/character-data.js";
 import { readGlb } from "../format/glb.js";
-import type { AnimationJson, ChannelTarget, GltfJson, NodeJson, PrimitiveJson } from "../format/gltf-json.js";
-import { clipsOf, isNodeTarget } from "../format/gltf-json.js";
+import {
+  type AnimationJson,
+  type ChannelTarget,
+  clipsOf,
+  type GltfJson,
+  isNodeTarget,
+  type NodeJson,
+  type PrimitiveJson,
+} from "../format/gltf-json.js";
 import { Pack } from "../format/pack.js";
 import { AFFINE, affine, length3, multiply, transformPoint } from "../math/affine.js";
 import { type Curve, JOINT_PATHS, sampleCurve } from "../math/curve.js";
@@ -65,12 +72,12 @@ export class BundlePlayer {
   }
 
   hasClip(name: string): boolean {
-    return this.json.animations?.some((animation) => animation.name === name) ?? false;
+    return this.#animation(name) !== undefined;
   }
 
   /** Lists each channel's target and keys, so that two clips can be compared without playing them. */
   *keysOf(clip: string): Iterable<string | Float32Array> {
-    const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
+    const { channels = [], samplers = [] } = this.#animation(clip) ?? {};
     for (const { sampler, target } of channels) {
       const { input, output, interpolation } = samplers[sampler];
       yield* [`${JSON.stringify(target)} ${interpolation}`, this.#read(input), this.#read(output)];
@@ -86,14 +93,15 @@ export class BundlePlayer {
       const toJoint = inverseBindMatrices === undefined ? affine() : this.#affines(inverseBindMatrices);
       for (const { attributes } of this.json.meshes?.[mesh]?.primitives ?? []) {
         const positions = this.#read(attributes.POSITION);
-        const [indices, weights] =
-          skin === undefined ? [] : [attributes.JOINTS_0, attributes.WEIGHTS_0].map((index) => this.#read(index));
-        for (let slot = 0; slot < (positions.length / 3) * 4; slot += weights ? 1 : 4) {
-          if (weights?.[slot] === 0) continue;
-          const [at, joint] = [(slot >> 2) * 3, indices?.[slot] ?? 0];
+        const influences = this.#influences(attributes);
+        const include = (vertex: number, joint: number): void => {
+          const at = vertex * 3;
           const point = transformPoint(toJoint, joint * AFFINE, positions[at], positions[at + 1], positions[at + 2]);
           reaches[joints[joint]] = Math.max(reaches[joints[joint]], length3(...point));
-        }
+        };
+        if (influences.length === 0) for (let vertex = 0; vertex * 3 < positions.length; vertex++) include(vertex, 0);
+        for (const [indices, weights] of influences)
+          for (let slot = 0; slot < weights.length; slot++) if (weights[slot] > 0) include(slot >> 2, indices[slot]);
       }
     }
     return reaches;
@@ -111,7 +119,7 @@ export class BundlePlayer {
 
   /** The value that the clip gives a target. It is undefined if the clip has no channel for that target. */
   sample(clip: string, seconds: number, isTarget: (target: ChannelTarget) => boolean): number[] | undefined {
-    const { channels = [], samplers = [] } = this.json.animations?.find(({ name }) => name === clip) ?? {};
+    const { channels = [], samplers = [] } = this.#animation(clip) ?? {};
     const channel = channels.find(({ target }) => isTarget(target));
     if (!channel) return undefined;
     const curve = this.#curveOf(samplers[channel.sampler], channel.target.path);
@@ -128,7 +136,7 @@ export class BundlePlayer {
 
   /** An `additive` clip is laid over the rest pose. Every mesh is shown, and the nodes of curves stay at the origin. */
   pose(clip: string, seconds: number, additive = false): BundlePose {
-    const { nodes, meshes, animations } = this.json;
+    const { nodes, meshes } = this.json;
     const locals = Float64Array.from(
       nodes.flatMap((node) => {
         const { translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] } = isPosed(node) ? node : {};
@@ -138,7 +146,7 @@ export class BundlePlayer {
     const morphWeights = new Map(
       nodes.map(({ mesh }, node) => [node, Float64Array.from(meshes?.[mesh ?? -1]?.weights ?? [])]),
     );
-    const { channels = [], samplers = [] } = animations?.find(({ name }) => name === clip) ?? {};
+    const { channels = [], samplers = [] } = this.#animation(clip) ?? {};
     for (const { sampler, target } of channels) {
       if (!isNodeTarget(target) || (target.path !== "weights" && !isPosed(nodes[target.node]))) continue;
       const { node, path } = target;
@@ -174,6 +182,10 @@ export class BundlePlayer {
     return all;
   }
 
+  #animation(clip: string): AnimationJson | undefined {
+    return this.json.animations?.find(({ name }) => name === clip);
+  }
+
   #curveOf({ input, output, interpolation }: AnimationJson["samplers"][number], path: string): Curve {
     return { path, stepped: interpolation === "STEP", seconds: this.#read(input), values: this.#read(output) };
   }
@@ -190,11 +202,7 @@ export class BundlePlayer {
   }
 
   #deform({ attributes }: PrimitiveJson, positions: Float64Array, m: Float64Array): Float64Array {
-    const sets = [0, 1].filter((set) => `JOINTS_${set}` in attributes);
-    const influences = sets.map((set) => [
-      this.#read(attributes[`JOINTS_${set}`]),
-      this.#read(attributes[`WEIGHTS_${set}`]),
-    ]);
+    const influences = this.#influences(attributes);
     const out = new Float64Array(positions.length);
     const add = (at: number, i: number, weight: number): void => {
       for (let k = 0; k < 3; k++) {
@@ -207,13 +215,20 @@ export class BundlePlayer {
       }
     };
     for (let vertex = 0; vertex * 3 < positions.length; vertex++) {
-      if (sets.length === 0) add(vertex * 3, 0, 1);
+      if (influences.length === 0) add(vertex * 3, 0, 1);
       for (const [joints, weights] of influences) {
         for (let slot = vertex * 4; slot < vertex * 4 + 4; slot++)
           if (weights[slot] > 0) add(vertex * 3, joints[slot] * AFFINE, weights[slot]);
       }
     }
     return out;
+  }
+
+  /** The joints and the weights of each set of four. A mesh that is not skinned has none. */
+  #influences(attributes: PrimitiveJson["attributes"]): [joints: Float32Array, weights: Float32Array][] {
+    return [0, 1]
+      .filter((set) => `JOINTS_${set}` in attributes)
+      .map((set) => [this.#read(attributes[`JOINTS_${set}`]), this.#read(attributes[`WEIGHTS_${set}`])]);
   }
 
   #skinMatrices(skin: number, { worlds }: BundlePose): Float64Array {

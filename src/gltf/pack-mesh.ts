@@ -1,7 +1,7 @@
 /** Turns a mesh's corners into glTF's vertices. Corners that are the same in every attribute and morph become one. */
 
 import type { CornerAttribute, MorphTarget, Skinning, Surface, SurfacePrimitive } from "../clip/mesh.js";
-import { PrimitiveMode } from "../format/gltf-json.js";
+import { isTriangles } from "../format/gltf-json.js";
 import { pickRows } from "../math/pick-rows.js";
 import { packMorph, type SparseVectors } from "./pack-morph.js";
 import type { Encoder } from "./packers.js";
@@ -110,10 +110,6 @@ function packPrimitive(mesh: MeshToPack, placed: PlacedVertices, primitive: Surf
     corners: kept,
     lods,
   };
-}
-
-export function isTriangles({ mode = PrimitiveMode.triangles }: SurfacePrimitive["json"]): boolean {
-  return mode === PrimitiveMode.triangles;
 }
 
 function cornerColumns(

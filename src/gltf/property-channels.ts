@@ -10,6 +10,7 @@ import {
   type GltfJson,
   type MaterialJson,
   NODE_VISIBILITY,
+  TYPE_OF_WIDTH,
 } from "../format/gltf-json.js";
 import { BASE_COLOR, canHold } from "../format/material-values.js";
 import { isStowed } from "./costume-nodes.js";
@@ -48,7 +49,6 @@ interface Curves {
   of(clip: Clip): Curve;
 }
 
-const TYPES = ["", "SCALAR", "VEC2", "VEC3", "VEC4"];
 const START = Float32Array.of(0);
 
 /** Changes `json`. Every clip gets the same channels, except that an additive clip has none for visibility's pointer. */
@@ -161,7 +161,7 @@ function floatKeys({ stepped, seconds, values }: Curve, stream: string, widen?: 
     stepped,
     seconds,
     stream,
-    type: TYPES[floats.length / seconds.length],
+    type: TYPE_OF_WIDTH[floats.length / seconds.length],
     storage: "float",
     bytes: bytesOf(floats),
   };

@@ -1,4 +1,4 @@
-import { type AccessorJson, ComponentType, type GltfJson } from "../format/gltf-json.js";
+import { type AccessorJson, ComponentType, type GltfJson, TYPE_OF_WIDTH } from "../format/gltf-json.js";
 import { BinaryChunk } from "./binary-chunk.js";
 import { type StoredAttribute, smallestStorage } from "./compact-storage.js";
 import type { SparseVectors } from "./pack-morph.js";
@@ -23,7 +23,6 @@ interface Stream {
   byteLength: number;
 }
 
-const TYPE_OF_WIDTH = ["", "SCALAR", "VEC2", "VEC3", "VEC4"];
 const TARGETS = { vertices: 34962, triangles: 34963, indices: 34963, matrices: undefined };
 const MODES = { vertices: "ATTRIBUTES", triangles: "TRIANGLES", indices: "INDICES", matrices: "ATTRIBUTES" };
 // The largest index of each width is kept for restarting a strip.

@@ -1,5 +1,6 @@
 /** The order of a compact mesh's triangles and vertices. meshopt stores how each vertex differs from the one before. */
 
+import { groupBy } from "../math/group-by.js";
 import type { Encoder } from "./packers.js";
 import { Partition } from "./partition.js";
 
@@ -25,7 +26,7 @@ export function orderForCompression(
   const firstTwin = firstWithSame(points.map((value, at) => (at % 3 === 0 ? Math.abs(value) : value)));
   const byNormal = (a: number, b: number): number =>
     normals ? normals[a * 3 + 1] - normals[b * 3 + 1] || Math.abs(normals[a * 3]) - Math.abs(normals[b * 3]) : 0;
-  const rows = groupsOf(new Set(indices), (vertex) => firstTwin[vertex]).flatMap((twins) =>
+  const rows = [...groupBy(new Set(indices), (vertex) => firstTwin[vertex]).values()].flatMap((twins) =>
     twins.sort((a, b) => byNormal(a, b) || points[a * 3] - points[b * 3]),
   );
 
@@ -63,18 +64,6 @@ function sortPartsBySize(indices: Uint32Array, firstAtPosition: Uint32Array): vo
     return at;
   };
   for (let at = 0; at < indices.length; at++) links[partOf(indices[at])] = partOf(indices[at - (at % 3)]);
-  const parts = groupsOf(indices, partOf).sort((a, b) => a.length - b.length);
+  const parts = [...groupBy(indices, partOf).values()].sort((a, b) => a.length - b.length);
   indices.set(parts.flat());
-}
-
-/** The groups come in the order of their first members. */
-function groupsOf(vertices: Iterable<number>, keyOf: (vertex: number) => number): number[][] {
-  const groups = new Map<number, number[]>();
-  for (const vertex of vertices) {
-    const key = keyOf(vertex);
-    const group = groups.get(key);
-    if (group) group.push(vertex);
-    else groups.set(key, [vertex]);
-  }
-  return [...groups.values()];
 }

@@ -1,12 +1,13 @@
 /** Gives the simplifier a mesh with the vertices that the bundle has, and with what it has to keep of each. */
 
 import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
+import { isTriangles } from "../format/gltf-json.js";
 import { hardSeams } from "../lod/hard-seams.js";
 import type { WeldedMesh } from "../lod/simplify-mesh.js";
 import { weightChannels } from "../lod/weight-channels.js";
 import { concatenated } from "../math/concatenated.js";
 import { pickRows } from "../math/pick-rows.js";
-import { isTriangles, type PackedPrimitive, packMesh } from "./pack-mesh.js";
+import { type PackedPrimitive, packMesh } from "./pack-mesh.js";
 import { Partition } from "./partition.js";
 import { Placement, rowBytes } from "./vertex-columns.js";
 

@@ -10,6 +10,10 @@ export function identityTrs(): Float64Array {
   return Float64Array.of(0, 0, 0, 0, 0, 0, 1, 1, 1, 1);
 }
 
+export function rotationOf(trs: Float64Array): [x: number, y: number, z: number, w: number] {
+  return [trs[ROTATION], trs[ROTATION + 1], trs[ROTATION + 2], trs[ROTATION + 3]];
+}
+
 /** The rotation that turns by `b` and then by `a`. */
 export function quaternionProduct([ax, ay, az, aw]: Iterable<number>, [bx, by, bz, bw]: Iterable<number>): number[] {
   return [

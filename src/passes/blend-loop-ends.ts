@@ -1,10 +1,10 @@
 /** Closes a loop that is cut from a longer take, by spreading the gap between its ends over the whole loop. */
 
-import { type Motion, worldOffset } from "../clip/motion.js";
+import { type Motion, worldMatrix, worldOffset } from "../clip/motion.js";
 import type { RigNode } from "../clip/rig.js";
-import { AFFINE, affine, inverse, multiply, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
-import { after, between, NO_TURN, type Rotation, undone } from "../math/rotation.js";
-import { compose, decompose, identityTrs, ROTATION, TRS } from "../math/trs.js";
+import { affine, inverse, multiply, POSITION, product, transformPoint, type Vector3 } from "../math/affine.js";
+import { after, between, NO_TURN, undone } from "../math/rotation.js";
+import { compose, decompose, identityTrs, ROTATION, rotationOf, TRS } from "../math/trs.js";
 import { add, distance, flat, mean, subtract } from "../math/vector.js";
 
 // These are shares of the body's size, which is how far its joints are from their middle at rest.
@@ -35,7 +35,7 @@ export function loopBlender(ends: Motion, nodes: readonly RigNode[]): ((motion: 
       // A small rise is drift. A large one is a climb, or a walk in a file with Z up.
       const [start, end] = [headIn(0, node), headIn(2, node)];
       const onward = Math.abs(end[1] - start[1]) > LEAST_TRAVEL * size ? end : add(flat(end), [0, start[1], 0]);
-      first.set(transformPoint(inverse(worldOf(ends, 0, parent)), 0, ...onward));
+      first.set(transformPoint(inverse(worldMatrix(ends, 0, parent)), 0, ...onward));
     }
     return {
       linear: first.map((value, k) => value - last[k]),
@@ -59,7 +59,7 @@ export function loopBlender(ends: Motion, nodes: readonly RigNode[]): ((motion: 
         multiply(
           motion.worlds,
           worldOffset(motion, pose, node),
-          worldOf(motion, pose, nodes[node].parent),
+          worldMatrix(motion, pose, nodes[node].parent),
           0,
           local,
           0,
@@ -77,17 +77,8 @@ function spreadOf(points: readonly Vector3[]): number {
   return points.reduce((sum, point) => sum + distance(point, middle), 0) / points.length;
 }
 
-function worldOf(motion: Motion, pose: number, node: number): Float64Array {
-  const at = worldOffset(motion, pose, node);
-  return node < 0 ? affine() : motion.worlds.slice(at, at + AFFINE);
-}
-
 function localOf(motion: Motion, pose: number, node: number, parent: number): Float64Array {
   const trs = identityTrs();
-  decompose(trs, 0, product(inverse(worldOf(motion, pose, parent)), worldOf(motion, pose, node)), 0);
+  decompose(trs, 0, product(inverse(worldMatrix(motion, pose, parent)), worldMatrix(motion, pose, node)), 0);
   return trs;
-}
-
-function rotationOf(trs: Float64Array): Rotation {
-  return [trs[ROTATION], trs[ROTATION + 1], trs[ROTATION + 2], trs[ROTATION + 3]];
 }

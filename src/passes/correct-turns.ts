@@ -3,7 +3,7 @@
  * swing all that hangs from it, so the ancestors need fewer bits.
  */
 
-import type { Packer, Track } from "../clip/track.js";
+import { curveOf, type Packer, type Track } from "../clip/track.js";
 import { sampleCurve } from "../math/curve.js";
 import { quaternionProduct, SCALE, TRS } from "../math/trs.js";
 import type { MeasuredClip } from "./measure-tracks.js";
@@ -78,7 +78,7 @@ export function turnCorrector(
   const measure = (joint: number, above: Errors): Errors => {
     const index = channels.findIndex(({ target, path }) => target === joint && path === "rotation");
     const [{ values, rest }, track] = [channels[index], tracks[index]];
-    const curve = track && { ...track, values: packer.unpack(track.storage, track.bytes) };
+    const curve = track && curveOf(track, packer);
     const played = Float64Array.from(rest);
     const errors = new Float32Array(above.length);
     for (let pose = 0, key = 0; pose < motion.times.length; pose++) {

@@ -1,6 +1,6 @@
 import { type Motion, worldOffset } from "../clip/motion.js";
 import type { Rig } from "../clip/rig.js";
-import { failure } from "../diagnostics/failure.js";
+import { failure, messageOf } from "../diagnostics/failure.js";
 import { suggest } from "../diagnostics/wording.js";
 import { AFFINE } from "../math/affine.js";
 
@@ -51,7 +51,7 @@ export function runCustomPasses(
 }
 
 export function customCodeFailure(what: string, thrown: unknown, clip: string): Error {
-  const cause = thrown instanceof Error ? thrown.message : String(thrown);
+  const cause = messageOf(thrown);
   return failure("content", "custom-code", `The project's ${what} failed: ${cause}`, "Correct it in the config.", {
     clip,
   });

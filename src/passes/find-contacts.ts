@@ -3,6 +3,7 @@ import { type Motion, worldOffset } from "../clip/motion.js";
 import type { Rig } from "../clip/rig.js";
 import type { ClipData } from "../format/character-data.js";
 import { affine, transformPoint, type Vector3 } from "../math/affine.js";
+import { median } from "../math/median.js";
 import { distance, flat, mean, scale, subtract } from "../math/vector.js";
 
 export interface ContactOptions {
@@ -102,10 +103,6 @@ function staysLow({ low }: FootEnd, at: number): boolean {
 
 function move({ path }: FootEnd, at: number): Vector3 {
   return flat(subtract(path[at], path[at - 1]));
-}
-
-function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
 }
 
 /** Fills gaps of up to `most` frames, across a loop's seam too. */

@@ -1,8 +1,7 @@
 import type { Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import { type EncodedClip, noDifference, type Packer, restValues, type Track } from "../clip/track.js";
-import type { TrackPath } from "../clip/track-kinds.js";
-import { TRACK_KINDS } from "../clip/track-kinds.js";
+import { curveOf, type EncodedClip, noDifference, type Packer, restValues, type Track } from "../clip/track.js";
+import { TRACK_KINDS, type TrackPath } from "../clip/track-kinds.js";
 import { failure } from "../diagnostics/failure.js";
 import { sampleCurve } from "../math/curve.js";
 import { quaternionProduct } from "../math/trs.js";
@@ -38,8 +37,7 @@ export function makeAdditive(clip: EncodedClip, options: AdditiveOptions): Encod
     const rest = restValues({ target, path }, rig, skeleton);
     const base = Float64Array.from(rest);
     const other = others.get(id);
-    if (other && reference)
-      sampleCurve(base, 0, { ...other, values: packer.unpack(other.storage, other.bytes) }, reference.seconds);
+    if (other && reference) sampleCurve(base, 0, curveOf(other, packer), reference.seconds);
 
     const track = own.get(id);
     const keys = track ? packer.unpack(track.storage, track.bytes) : Float32Array.from(rest);

@@ -3,10 +3,10 @@ import { type LocalPoses, placeJoint } from "../clip/local-poses.js";
 import { type Motion, worldOffset } from "../clip/motion.js";
 import { morphGroups, type Rig } from "../clip/rig.js";
 import type { Skeleton } from "../clip/skeleton.js";
-import type { Packer, Track } from "../clip/track.js";
+import { curveOf, type Packer, type Track } from "../clip/track.js";
 import { TRACK_KINDS } from "../clip/track-kinds.js";
 import { AFFINE } from "../math/affine.js";
-import { type Curve, sampleCurve } from "../math/curve.js";
+import { sampleCurve } from "../math/curve.js";
 import { TRS } from "../math/trs.js";
 
 export interface MeasuredClip {
@@ -32,11 +32,10 @@ export function measureTracks(tracks: readonly Track[], subject: MeasuredClip, p
   const locals = Float64Array.from(joints.flatMap((joint) => joint.rest));
   const weights = Float64Array.from(rig.morphs, (morph) => morph.rest);
   const groups = morphGroups(rig.morphs);
-  const players = tracks.flatMap(({ target, path, stepped, seconds, storage, bytes }) => {
-    const place = TRACK_KINDS[path].placeInPose?.(target, groups);
+  const players = tracks.flatMap((track) => {
+    const place = TRACK_KINDS[track.path].placeInPose?.(track.target, groups);
     if (!place) return [];
-    const curve: Curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
-    return [{ curve, out: { locals, weights }[place.table], at: place.at, key: 0 }];
+    return [{ curve: curveOf(track, packer), out: { locals, weights }[place.table], at: place.at, key: 0 }];
   });
   const worlds = new Float64Array(joints.length * AFFINE);
   const drift = new Float64Array(rig.nodes.length);

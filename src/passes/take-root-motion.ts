@@ -1,9 +1,9 @@
 import { nodeError } from "../clip/error-measure.js";
 import { onWholeFrames } from "../clip/frame-values.js";
-import { type Motion, worldOffset } from "../clip/motion.js";
+import { type Motion, worldMatrix, worldOffset } from "../clip/motion.js";
 import { ancestorsOf, type Rig } from "../clip/rig.js";
 import type { RootMotionData } from "../format/character-data.js";
-import { affine, inverse, multiply, product, transformPoint, turnAndMove } from "../math/affine.js";
+import { inverse, multiply, product, transformPoint, turnAndMove } from "../math/affine.js";
 import { flat, length, subtract } from "../math/vector.js";
 
 export const ROOT_MODES = ["keep", "strip", "extract"] as const;
@@ -77,7 +77,7 @@ function aboutOrigin([x, y, z, yaw]: Key, motion: Motion, node: number): Key {
 
 /** For each pose, how far the node has moved and turned. The yaw keeps growing past a half turn, and does not wrap. */
 function travelOf(motion: Motion, node: number): Key[] {
-  const worldAt = (pose: number): Float64Array => affine(motion.worlds.subarray(worldOffset(motion, pose, node)));
+  const worldAt = (pose: number): Float64Array => worldMatrix(motion, pose, node);
   const start = worldAt(0);
   const undoStart = inverse(start);
   let yaw = 0;

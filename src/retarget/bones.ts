@@ -21,6 +21,12 @@ export interface Bone extends BoneName {
   isTip: boolean;
 }
 
+/** A rig's nodes, and the bones that `bonesOf` makes of them. */
+export interface Rigged {
+  nodes: readonly RigNode[];
+  bones: readonly Bone[];
+}
+
 /** A loose bone is joined to a tail that is within this share of that tail's bone. */
 const JOIN_SHARE = 0.2;
 

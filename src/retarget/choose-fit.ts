@@ -8,6 +8,7 @@ import type { Fit } from "./fit.js";
 import {
   builtAlike,
   coversMost,
+  fewerBones,
   fitCopy,
   linksOf,
   type Pairs,
@@ -47,9 +48,8 @@ export function skeletonsOf(from: readonly RigNode[], onto: readonly RigNode[]):
   return { from: { nodes: from, bones: bonesOf(from) }, onto: { nodes: onto, bones: bonesOf(onto) } };
 }
 
-export function sharesNames({ from, onto }: Skeletons): boolean {
-  const counts = [from, onto].map(({ bones }) => bones.filter(({ isTip }) => !isTip).length);
-  return pairByName(from.bones, onto.bones).size > NAMED_SHARE * Math.min(...counts);
+export function sharesNames(skeletons: Skeletons): boolean {
+  return pairByName(skeletons.from.bones, skeletons.onto.bones).size > NAMED_SHARE * fewerBones(skeletons);
 }
 
 /** The fit for a source that has the character's own skeleton, if it has. `mayBePosed` allows another rest pose. */

@@ -5,7 +5,7 @@ import { type RigNode, restMatrices } from "../clip/rig.js";
 import { AFFINE, affine, inverse, multiply, positionDistance, product } from "../math/affine.js";
 import { groupBy } from "../math/group-by.js";
 import { plainName } from "./bone-names.js";
-import type { Bone } from "./bones.js";
+import type { Bone, Rigged } from "./bones.js";
 import { SAME_PLACE } from "./carriers.js";
 import type { Fit } from "./fit.js";
 import type { Links } from "./links.js";
@@ -35,8 +35,8 @@ export function linksOf(pairs: Pairs): Links {
 }
 
 export interface Skeletons {
-  from: { nodes: readonly RigNode[]; bones: readonly Bone[] };
-  onto: Skeletons["from"];
+  from: Rigged;
+  onto: Rigged;
 }
 
 /** Bones that were only renamed still have the same rest matrices, in the same order. */
@@ -53,9 +53,13 @@ export function pairByRest({ from, onto }: Skeletons): Pairs {
   return pairs;
 }
 
-export function coversMost({ from, onto }: Skeletons, pairs: Pairs): boolean {
-  const counts = [from, onto].map(({ bones }) => bones.filter(({ isTip }) => !isTip).length);
-  return pairs.size > 0 && pairs.size >= MOST_BONES * Math.min(...counts);
+/** The number of bones in the smaller skeleton. */
+export function fewerBones({ from, onto }: Skeletons): number {
+  return Math.min(...[from, onto].map(({ bones }) => bones.filter(({ isTip }) => !isTip).length));
+}
+
+export function coversMost(skeletons: Skeletons, pairs: Pairs): boolean {
+  return pairs.size > 0 && pairs.size >= MOST_BONES * fewerBones(skeletons);
 }
 
 /** Whether each pair's heads are in one place at rest. */

@@ -1,18 +1,12 @@
 /** Carries a clip between any two skeletons, bone by bone, by a map that is given. Both must face the same way. */
 
-import type { RigNode } from "../clip/rig.js";
 import { after, NO_TURN, type Rotation, swing } from "../math/rotation.js";
 import { add, distance, scale, subtract } from "../math/vector.js";
-import { type Bone, isWithin, jointsUnder, lineTo, pointsAlongY } from "./bones.js";
+import { type Bone, isWithin, jointsUnder, lineTo, pointsAlongY, type Rigged } from "./bones.js";
 import { completePose, headOn, inCarryingOrder } from "./carriers.js";
 import { angleErrors, type Fit, type Segment } from "./fit.js";
 import type { Links } from "./links.js";
 import { type Pose, posesOf, worldsOf } from "./poses.js";
-
-interface Rigged {
-  nodes: readonly RigNode[];
-  bones: readonly Bone[];
-}
 
 export function fitCreature(from: Rigged, onto: Rigged, links: Links): Fit {
   const pairs = new Map([...links].map(([bone, link]) => [bone, link.from]));

@@ -1,11 +1,10 @@
 /** Carries a clip from one humanoid to another. */
 
 import { type Motion, poseAtOrBefore } from "../clip/motion.js";
-import type { RigNode } from "../clip/rig.js";
 import type { Vector3 } from "../math/affine.js";
 import { rotate, undone } from "../math/rotation.js";
 import { add, distance, flat, mean, scale, subtract } from "../math/vector.js";
-import type { Bone } from "./bones.js";
+import type { Bone, Rigged } from "./bones.js";
 import { angleErrors, type ClipToFit, type Fit, type Fitted, type Segment } from "./fit.js";
 import { addedSlide, type Footwork, footShifts } from "./footwork.js";
 import type { Humanoid } from "./humanoid.js";
@@ -14,9 +13,7 @@ import type { Links } from "./links.js";
 import { type Pose, posesOf, turned, worldsOf } from "./poses.js";
 import { legLength, restStance, solePoints, stanceIn, standsAtRest } from "./stance.js";
 
-export interface HumanoidRig {
-  nodes: readonly RigNode[];
-  bones: readonly Bone[];
+export interface HumanoidRig extends Rigged {
   body: Humanoid;
 }
 

@@ -4,6 +4,7 @@
  */
 
 import type { Vector3 } from "../math/affine.js";
+import { median } from "../math/median.js";
 import { add, distance, flat, length, scale, subtract } from "../math/vector.js";
 
 /** A heel or a toe on each frame, in the character's size. */
@@ -102,9 +103,7 @@ function groundStep({ soles, travel, legLength }: Footwork): Vector3 {
     .flatMap(({ source, lifts }) =>
       source.slice(1).flatMap((_, from) => (isDown(lifts, from, legLength) ? [stepOf(source, from)] : [])),
     );
-  const median = (axis: number): number =>
-    steps.map((step) => step[axis]).sort((a, b) => a - b)[steps.length >> 1] ?? 0;
-  const ground: Vector3 = [median(0), 0, median(2)];
+  const ground: Vector3 = [median(steps.map(([x]) => x)), 0, median(steps.map(([, , z]) => z))];
   // In a walk the feet take turns. If they move together, the whole body is sliding.
   const [left, right] = soles.map(([heel]) => heel.source);
   const apart = left.slice(1).filter((_, from) => distance(stepOf(left, from), stepOf(right, from)) > length(ground));

@@ -4,7 +4,7 @@ import { type Motion, worldOffset } from "../clip/motion.js";
 import type { RigNode } from "../clip/rig.js";
 import { AFFINE, affine, multiply, POSITION, transformPoint, type Vector3 } from "../math/affine.js";
 import { after, type Rotation, rotate, undone } from "../math/rotation.js";
-import { compose, decompose, identityTrs, ROTATION } from "../math/trs.js";
+import { compose, decompose, identityTrs, ROTATION, rotationOf } from "../math/trs.js";
 import { subtract } from "../math/vector.js";
 import type { Bone } from "./bones.js";
 
@@ -18,17 +18,17 @@ export interface Pose {
 export function posesOf(motion: Motion, nodes: readonly RigNode[], wanted: readonly Bone[]): Pose[] {
   const poses = motion.times.map((): Pose => ({ turns: [], heads: [] }));
   const trs = identityTrs();
-  const rotationOf = (matrices: Float64Array, at: number): Rotation => {
+  const rotationIn = (matrices: Float64Array, at: number): Rotation => {
     decompose(trs, 0, matrices, at);
-    return [trs[ROTATION], trs[ROTATION + 1], trs[ROTATION + 2], trs[ROTATION + 3]];
+    return rotationOf(trs);
   };
   for (const { index, node, isTip } of wanted.toSorted((a, b) => a.index - b.index)) {
     trs.set(identityTrs());
-    const fromRest = undone(rotationOf(affine(nodes[node].rest), 0));
+    const fromRest = undone(rotationIn(affine(nodes[node].rest), 0));
     const along = isTip ? nodes[node].length : 0;
     for (const [at, pose] of poses.entries()) {
       const offset = worldOffset(motion, at, node);
-      pose.turns[index] = after(rotationOf(motion.worlds, offset), fromRest);
+      pose.turns[index] = after(rotationIn(motion.worlds, offset), fromRest);
       pose.heads[index] = transformPoint(motion.worlds, offset, 0, along, 0);
     }
   }

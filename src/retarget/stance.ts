@@ -6,7 +6,7 @@ import { add, dot, flat, length, mean, subtract, unit } from "../math/vector.js"
 import { type Bone, least, lengthOf } from "./bones.js";
 import { type Humanoid, type Leg, spanOf } from "./humanoid.js";
 import { nearestAxis } from "./nearest-axis.js";
-import type { Pose } from "./poses.js";
+import { type Pose, turned } from "./poses.js";
 import { unfolded } from "./unfold.js";
 
 export const LEFT: Vector3 = [1, 0, 0];
@@ -84,11 +84,7 @@ export function stanceIn(take: readonly Pose[], body: Humanoid, bones: readonly 
       .filter((pose) => heightIn(pose, thigh) - heightIn(pose, foot) > STANDING_HEIGHT * legLength(body))
       .sort((a, b) => heightIn(a, foot) - heightIn(b, foot));
     const pose = standing.at(Math.floor(standing.length * LOW_SHARE));
-    if (pose)
-      return {
-        turns: pose.turns.map((turn) => after(world, turn)),
-        heads: pose.heads.map((head) => rotate(world, head)),
-      };
+    if (pose) return turned(pose, world);
     const leg = unfolds?.get(thigh);
     const turn = leg ? after(about(LEFT, -FOOT_ANGLE), leg) : rest.upright;
     const [turns, heads] = [bones.map(() => turn), bones.map(({ head }) => rotate(turn, head))];

@@ -1,7 +1,7 @@
 /** Normals for correctives. A *fan* is the corners of one vertex that have the same normal. */
 
 import type { Corrective } from "../clip/mesh.js";
-import { PrimitiveMode } from "../format/gltf-json.js";
+import { isTriangles } from "../format/gltf-json.js";
 import { AFFINE, affine, dotAxes, length3 } from "../math/affine.js";
 import type { MeshPose, SkinMesh } from "./posed-mesh.js";
 
@@ -41,7 +41,7 @@ export class FanNormals {
     const [triangles, rows]: number[][] = [[], []];
     for (const { json, corners, attributes } of primitives) {
       const attribute = attributes.find(({ name }) => name === "NORMAL");
-      if (!attribute || (json.mode ?? PrimitiveMode.triangles) !== PrimitiveMode.triangles) continue;
+      if (!attribute || !isTriangles(json)) continue;
       const normals = attribute.read(corners);
       const fanAt = (at: number): number => {
         const row = rowOf[cornerVertices[corners[at]]];

@@ -1,9 +1,9 @@
 /** Spreads points over a character's surface, for measuring boxes against it. */
 
 import type { Skinning, SourceMesh, Surface } from "../clip/mesh.js";
-import { type Motion, worldOffset } from "../clip/motion.js";
+import { type Motion, worldMatrix } from "../clip/motion.js";
 import { hasBones, type RigNode } from "../clip/rig.js";
-import { PrimitiveMode } from "../format/gltf-json.js";
+import { isTriangles } from "../format/gltf-json.js";
 import { affine, inverse, product, transformPoint, type Vector3 } from "../math/affine.js";
 import { add, cross, length, scale, subtract } from "../math/vector.js";
 
@@ -42,9 +42,7 @@ export function skinPoints(
           mesh.positions[vertex * 3 + 2],
         );
       const { primitives, cornerVertices } = surfaces[index];
-      for (const { corners } of primitives.filter(
-        ({ json: { mode = PrimitiveMode.triangles } }) => mode === PrimitiveMode.triangles,
-      )) {
+      for (const { corners } of primitives.filter(({ json }) => isTriangles(json))) {
         for (let first = 0; first < corners.length; first += 3) {
           const vertices = [0, 1, 2].map((k) => cornerVertices[corners[first + k]]);
           const [a, b, c] = vertices.map(at);
@@ -93,9 +91,7 @@ function blendedWeights(
 
 /** For each node, the matrix that takes a point from the world at rest to where the node carries it in the pose. */
 export function skinningMatrices(nodes: readonly RigNode[], motion: Motion, pose: number): Float64Array[] {
-  return nodes.map(({ rest }, node) =>
-    product(affine(motion.worlds.subarray(worldOffset(motion, pose, node))), inverse(affine(rest))),
-  );
+  return nodes.map(({ rest }, node) => product(worldMatrix(motion, pose, node), inverse(affine(rest))));
 }
 
 export function posedPoint({ position, weights }: SkinPoint, matrices: readonly Float64Array[]): Vector3 {

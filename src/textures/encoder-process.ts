@@ -1,5 +1,6 @@
 /** The child process that converts one image. */
 
+import { messageOf } from "../diagnostics/failure.js";
 import type { Conversion, ConvertedImage } from "./convert-image.js";
 import type { ImageFile } from "./picture.js";
 
@@ -16,7 +17,7 @@ export type EncoderReply = EncoderResult | { kind: "progress"; done: number; tot
 const send = (reply: EncoderReply): void => void process.send?.(reply);
 
 function sendFault(kind: "failed" | "broken", thrown: unknown): void {
-  send({ kind, reason: (thrown instanceof Error ? thrown.message : String(thrown)).trim().split("\n")[0] });
+  send({ kind, reason: messageOf(thrown).trim().split("\n")[0] });
 }
 
 process.on("message", ({ file, conversion }: EncoderTask) => {

@@ -1,10 +1,9 @@
 /** Decides what becomes of each of the materials' images, and rewrites the JSON to match. It reads no pixel. */
 
-import { ImageUtils } from "@gltf-transform/core";
-import { EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu } from "@gltf-transform/extensions";
 import type { TextureJson } from "../format/gltf-json.js";
 import { imagesOf, KTX2, WEBP } from "../format/texture-formats.js";
 import type { Materials, MaterialsJson } from "../gltf/add-materials.js";
+import { imageSize } from "../gltf/image-header.js";
 import { groupBy } from "../math/group-by.js";
 import type { ImageFile, Role, Size, Usage } from "./picture.js";
 import { longestSide } from "./sizes.js";
@@ -32,8 +31,6 @@ export interface TexturePlan {
 }
 
 const READABLE = ["image/png", "image/jpeg", WEBP.mimeType, KTX2.mimeType];
-
-for (const extension of [EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu]) extension.register();
 
 export function planTextures(materials: Materials, rules: TextureRules): TexturePlan {
   const json = structuredClone(materials.json);
@@ -80,12 +77,8 @@ function isReadable({ original }: Original): boolean {
 }
 
 function sizeOf({ bytes, mimeType }: ImageFile): Size | undefined {
-  try {
-    const size = ImageUtils.getSize(bytes, mimeType);
-    return size ? { width: size[0], height: size[1] } : undefined;
-  } catch {
-    return undefined;
-  }
+  const size = imageSize(bytes, mimeType);
+  return size && { width: size[0], height: size[1] };
 }
 
 /** A fallback would be downloaded too, and never shown. An image that has the format already is the one to keep. */

@@ -3,6 +3,7 @@
  * which is wrong where alpha is data, and leave black under what is clear, which a GPU then blends into the edges.
  */
 
+import { fromSrgb, toSrgb } from "../math/srgb.js";
 import { ALPHA, CHANNELS, FULL, type Picture, type Role, type Size, type Usage } from "./picture.js";
 
 // A clear pixel keeps a little weight, so that an area that is all clear keeps its colour.
@@ -10,13 +11,13 @@ const LEAST_WEIGHT = 1e-6;
 
 /** Turns a stored value from 0 to 1 into one that can be averaged. */
 const DECODE: Record<Role, (value: number) => number> = {
-  color: (value) => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4),
+  color: fromSrgb,
   normal: (value) => value * 2 - 1,
   data: (value) => value,
 };
 
 const ENCODE: Record<Role, (value: number) => number> = {
-  color: (value) => (value <= 0.0031308 ? value * 12.92 : 1.055 * value ** (1 / 2.4) - 0.055),
+  color: toSrgb,
   normal: (value) => (value + 1) / 2,
   data: (value) => value,
 };

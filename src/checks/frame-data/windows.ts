@@ -1,5 +1,6 @@
 import { count, list } from "../../diagnostics/wording.js";
 import type { WindowData } from "../../format/character-data.js";
+import { ACTIVE } from "../../format/state-windows.js";
 import { specWindows } from "../../spec/timing.js";
 import type { FrameDataCheck } from "./subject.js";
 
@@ -27,7 +28,7 @@ export const earlyIasa: FrameDataCheck = {
   code: "window-overlap",
   severity: "warning",
   *run({ data: { iasa, windows } }) {
-    const hit = windows?.findLast(({ name }) => name === "active");
+    const hit = windows?.findLast(({ name }) => name === ACTIVE);
     if (iasa === undefined || !hit || iasa > hit.last) return;
     const message = `Its IASA is on frame ${iasa}, so it can be interrupted before its active frames end on ${hit.last}.`;
     yield {

@@ -1,4 +1,5 @@
 import type { Vector3 } from "../../math/affine.js";
+import { median } from "../../math/median.js";
 import { add, flat, length, subtract } from "../../math/vector.js";
 import { CannotRun } from "../check.js";
 import type { ClipView } from "../clip-view.js";
@@ -32,9 +33,7 @@ export const footSlide: MotionCheck = {
       bone: anatomy.body[foot],
       steps: plantedSteps(clip, anatomy.node(foot)),
     }));
-    const speeds = feet
-      .flatMap(({ steps }) => steps.flatMap(({ moves }) => moves.map(([, , z]) => z)))
-      .sort((a, b) => a - b);
+    const speeds = feet.flatMap(({ steps }) => steps.flatMap(({ moves }) => moves.map(([, , z]) => z)));
     if (speeds.length === 0)
       throw new CannotRun(
         "no foot stays down for two frames in a row",
@@ -43,7 +42,7 @@ export const footSlide: MotionCheck = {
     const travel = length(
       flat(subtract(clip.position("hips", clip.frames + 1), clip.position("hips", clip.loop?.start ?? 1))),
     );
-    const ground: Vector3 = [0, 0, travel > LEAST_TRAVEL * anatomy.height ? 0 : speeds[speeds.length >> 1]];
+    const ground: Vector3 = [0, 0, travel > LEAST_TRAVEL * anatomy.height ? 0 : median(speeds)];
 
     const slides = feet.flatMap(({ bone, steps }) => {
       let slid: Vector3 = [0, 0, 0];

@@ -1,3 +1,4 @@
+import { ACTIVE } from "../../format/state-windows.js";
 import { clipFramesOf } from "../../format/timing.js";
 import type { Vector3 } from "../../math/affine.js";
 import { distance } from "../../math/vector.js";
@@ -45,7 +46,7 @@ export const pop: MotionCheck = {
 
 function* pops({ clip, anatomy, rules, state }: Subject, least: number): Iterable<Pop> {
   // An attack is meant to snap into its hit, and out of it.
-  const hits = (state?.windows ?? []).filter(({ name }) => name === "active").map(clipFramesOf);
+  const hits = (state?.windows ?? []).filter(({ name }) => name === ACTIVE).map(clipFramesOf);
   const strikes = hits.flatMap(({ first, last }) => [first, last + 1]);
   const mayJump = (frame: number): boolean =>
     (rules.snaps && frame <= SNAP_FRAMES) || strikes.includes(frame) || clip.stepsInto(frame);

@@ -1,18 +1,15 @@
 /** Works out the weights of a finished bundle and its packs, from their JSON and the headers of their images. */
 
-import { ImageUtils } from "@gltf-transform/core";
-import { EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu } from "@gltf-transform/extensions";
 import { type Glb, readGlb } from "../../format/glb.js";
 import { type GltfJson, type PrimitiveJson, PrimitiveMode } from "../../format/gltf-json.js";
 import type { Costumes } from "../../format/wardrobe.js";
 import { groupBy } from "../../math/group-by.js";
 import { sum } from "../../math/sum.js";
 import { type AssembledFiles, AT_REST } from "../assemble.js";
+import { imageMemoryBytes, imageSize } from "../image-header.js";
 import { bytesOfGroups } from "./accessor-bytes.js";
 import { figuresOf } from "./figures.js";
 import type { MeshWeight, TextureWeight, Weights } from "./weights.js";
-
-for (const format of [EXTTextureAVIF, EXTTextureWebP, KHRTextureBasisu]) format.register();
 
 export function weighBundle({ glb: bytes, packs }: AssembledFiles, costumes?: Costumes): Weights {
   const glb = readGlb<GltfJson>(bytes);
@@ -62,19 +59,15 @@ function trianglesOf(
 function weighTextures({ json: { images = [], bufferViews }, binary }: Glb<GltfJson>): TextureWeight[] {
   return images.map(({ name, mimeType = "", bufferView = 0 }, index) => {
     const { byteOffset = 0, byteLength } = bufferViews[bufferView];
-    const header = readHeader(binary.subarray(byteOffset, byteOffset + byteLength), mimeType);
-    return { name: name || `image ${index + 1}`, mimeType, bytes: byteLength, ...header };
+    const image = binary.subarray(byteOffset, byteOffset + byteLength);
+    return {
+      name: name || `image ${index + 1}`,
+      mimeType,
+      bytes: byteLength,
+      size: imageSize(image, mimeType),
+      memoryBytes: imageMemoryBytes(image, mimeType),
+    };
   });
-}
-
-function readHeader(image: Uint8Array, mimeType: string): Pick<TextureWeight, "size" | "memoryBytes"> {
-  try {
-    const size = ImageUtils.getSize(image, mimeType) ?? undefined;
-    return { size, memoryBytes: Math.ceil(ImageUtils.getVRAMByteLength(image, mimeType) ?? 0) };
-  } catch {
-    // A source's image is passed on unread, so it may be damaged. A game could not load it into memory either.
-    return { memoryBytes: 0 };
-  }
 }
 
 /** Channels and accessors are JSON, which for a short clip outweighs the keys. So it counts as the clip's. */

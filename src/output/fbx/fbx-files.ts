@@ -1,7 +1,6 @@
 import type { Installation } from "../../blender/installations.js";
 import { sha256 } from "../../cache/digest.js";
-import type { Step } from "../../cache/step.js";
-import { defineStep } from "../../cache/step.js";
+import { defineStep, type Step } from "../../cache/step.js";
 import { Digested } from "../../cache/step-inputs.js";
 import type { EncodedClip } from "../../clip/track.js";
 import { mapInOrder } from "../../concurrency/in-order.js";
@@ -9,8 +8,7 @@ import type { FbxSettings } from "../../config/fbx-schema.js";
 import { placed } from "../../diagnostics/failure.js";
 import type { FbxEngine } from "../../format/manifest.js";
 import { isWorn } from "../../format/wardrobe.js";
-import type { Profile } from "../../gltf/packers.js";
-import { packerFor } from "../../gltf/packers.js";
+import { type Profile, packerFor } from "../../gltf/packers.js";
 import { type AnalysedClip, restingRig } from "../../pipeline/bundle/bundle-base.js";
 import type { BundleInputs } from "../../pipeline/bundle/bundle-inputs.js";
 import type { BundleParts } from "../../pipeline/bundle/bundle-parts.js";

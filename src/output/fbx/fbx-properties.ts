@@ -2,7 +2,7 @@
 
 import { type FbxProperty, packed } from "../../blender/fbx-job.js";
 import type { RigProperty } from "../../clip/properties.js";
-import type { Packer, Track } from "../../clip/track.js";
+import { curveOf, type Packer, type Track } from "../../clip/track.js";
 import { sampleCurve } from "../../math/curve.js";
 import { freeName } from "../../passes/make-skeleton.js";
 
@@ -39,7 +39,7 @@ export function playProperty(
   const values = new Float64Array(times.length).fill(property.rest);
   const track = tracks.find(({ path, target }) => path === "property" && target === property.target);
   if (track) {
-    const curve = { ...track, values: packer.unpack(track.storage, track.bytes) };
+    const curve = curveOf(track, packer);
     let key = 0;
     for (const [frame, time] of times.entries()) key = sampleCurve(values, frame, curve, time, key);
   }

@@ -1,10 +1,9 @@
 /** Puts a character's skeleton, and a model or a clip, into the data that Blender writes as one FBX file. */
 
 import { type FbxMesh, type FbxNode, type FbxScene, packed } from "../../blender/fbx-job.js";
-import type { RigNode } from "../../clip/rig.js";
-import { morphGroups, type Rig } from "../../clip/rig.js";
+import { morphGroups, type Rig, type RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
-import type { EncodedClip, Packer, Track } from "../../clip/track.js";
+import { curveOf, type EncodedClip, type Packer, type Track } from "../../clip/track.js";
 import { TRACK_KINDS } from "../../clip/track-kinds.js";
 import { affine, POSITION, product, type Vector3 } from "../../math/affine.js";
 import { sampleCurve } from "../../math/curve.js";
@@ -160,10 +159,10 @@ function restPose({ rig, skeleton }: FbxCharacter): Pose {
 function play(character: FbxCharacter, tracks: readonly Track[], packer: Packer, times: readonly number[]): Pose[] {
   const poses = times.map(() => restPose(character));
   const groups = morphGroups(character.rig.morphs);
-  for (const { target, path, stepped, seconds, storage, bytes } of tracks) {
-    const curve = { path, stepped, seconds, values: packer.unpack(storage, bytes) };
-    const place = TRACK_KINDS[path].placeInPose?.(target, groups);
+  for (const track of tracks) {
+    const place = TRACK_KINDS[track.path].placeInPose?.(track.target, groups);
     if (!place) continue;
+    const curve = curveOf(track, packer);
     let key = 0;
     for (const [frame, pose] of poses.entries())
       key = sampleCurve(pose[place.table], place.at, curve, times[frame], key);

@@ -1,12 +1,12 @@
 import { type Accessor, Logger, type Node, NodeIO, type Primitive } from "@gltf-transform/core";
 import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
 import { type FbxMesh, packed } from "../../blender/fbx-job.js";
+import { PrimitiveMode } from "../../format/gltf-json.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import { affine, product, transformPoint, uniformScale } from "../../math/affine.js";
 import type { FbxCharacter, Model } from "./fbx-scene.js";
 import { readMaterials } from "./read-materials.js";
 
-const TRIANGLES = 4;
 const WHITE = [1, 1, 1, 1];
 
 /** The meshes and materials of a model in the standard profile. */
@@ -52,7 +52,7 @@ class Surface {
     };
     let firstRow = 0;
     for (const [slot, primitive] of primitives.entries()) {
-      const indices = (primitive.getMode() === TRIANGLES && primitive.getIndices()?.getArray()) || [];
+      const indices = (primitive.getMode() === PrimitiveMode.triangles && primitive.getIndices()?.getArray()) || [];
       for (let at = 0; at < indices.length; at += 3) {
         const rows = [0, 1, 2].map((corner) => firstRow + indices[at + corner]);
         // Blender cannot hold a face that has a vertex twice.

@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import pLimit from "p-limit";
 import { replaceFile } from "../../cache/rename.js";
 import { failure, systemCode, writeFailure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
@@ -21,7 +22,7 @@ export interface Language {
 export class GeneratedFile {
   /** Each character's part, by the hash of its data, so that a save reads only the file that changed. */
   #known = new Map<string, string>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   constructor(
     readonly path: string,
@@ -31,16 +32,15 @@ export class GeneratedFile {
 
   /** Writes the file only if its text changes, since each write triggers the game's compiler. */
   update(): Promise<void> {
-    const update = this.#queue.then(async () => this.#write(await this.#text()));
-    this.#queue = update.catch(() => {});
-    return update;
+    return this.#inTurn(async () => this.#write(await this.#text()));
   }
 
   /** Returns the file's text if that text is wrong, and otherwise undefined. */
-  async wrongText(): Promise<string | undefined> {
-    await this.#queue;
-    const found = await this.#read();
-    return found === (await this.#text()) ? undefined : found;
+  wrongText(): Promise<string | undefined> {
+    return this.#inTurn(async () => {
+      const found = await this.#read();
+      return found === (await this.#text()) ? undefined : found;
+    });
   }
 
   async #read(): Promise<string> {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import pLimit from "p-limit";
 import { sha256 } from "../../cache/digest.js";
 import { isInside } from "../../config/paths.js";
 import { type ClipwrightError, failure } from "../../diagnostics/failure.js";
@@ -11,8 +12,7 @@ import {
   MANIFEST_NAME,
   PACKS_FOLDER,
 } from "../../format/manifest.js";
-import type { Change } from "./journal.js";
-import { BlockedFile } from "./journal.js";
+import { BlockedFile, type Change } from "./journal.js";
 import { OutputFolder } from "./output-folder.js";
 import type { Entries } from "./read-manifest.js";
 import { assertReplaceable, removablePaths } from "./replaceable.js";
@@ -61,7 +61,7 @@ const BYTE_ORDER_MARK = "\ufeff";
 /** Changes an output folder and its manifest. */
 export class Publisher extends OutputFolder {
   /** One change at a time from this process. The lock keeps other processes out. */
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   /** What this process last published for each character, even if the manifest has changed since. */
   readonly published: Entries = new Map();
   /** The file that stopped each character's last attempt to publish, if one did. */
@@ -125,11 +125,11 @@ export class Publisher extends OutputFolder {
       ...(packs.length > 0 && { packs: Object.fromEntries(packs.map((pack) => [pack.name, packEntry(pack)])) }),
       ...(fbx && { fbx: fbx.entry }),
     };
-    const existsEvenIfBroken = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
+    const isListedIn = (entries: Entries): boolean => JSON.stringify(entries.get(id)) === JSON.stringify(entry);
     // An older manifest may have been put back, which does not list the files that this process wrote.
     const forgotten = replacedFiles(this.published.get(id), entry);
     const isUnchanged = !glb && !release?.mesh.content && forgotten.length === 0;
-    if (isUnchanged && existsEvenIfBroken(await this.entries()) && (await this.read(entry.data))) return entry;
+    if (isUnchanged && isListedIn(await this.entries()) && (await this.read(entry.data))) return entry;
 
     let published = true;
     await this.#change(async () => {
@@ -156,7 +156,7 @@ export class Publisher extends OutputFolder {
       for (const file of lacking) await assertReplaceable(this, file, before);
       const after = new Map(entries).set(id, entry);
       const remove = await removablePaths(this, unshared([...replacedFiles(before, entry), ...forgotten], after));
-      if (files.length === 0 && existsEvenIfBroken(entries)) return { write: [], remove };
+      if (files.length === 0 && isListedIn(entries)) return { write: [], remove };
       return { write: [...files, this.manifestFile(after)], remove };
     });
     return published ? entry : undefined;
@@ -280,9 +280,7 @@ export class Publisher extends OutputFolder {
   #change(decide: () => Promise<Change>): Promise<void> {
     // Each character's files are in a folder of its name, apart from its packs, which come along with its data file.
     const afterUndo = (paths: string[]) => this.#markingStale(paths.map((path) => path.split("/")[0]));
-    const change = this.#queue.then(() => transact(this.out, decide, afterUndo));
-    this.#queue = change.catch(() => {});
-    return change;
+    return this.#inTurn(() => transact(this.out, decide, afterUndo));
   }
 }
 

@@ -7,7 +7,8 @@ import type { Entry } from "../../cache/store.js";
 import { wordReader } from "../../cache/word-reader.js";
 import { Doubt, type Surface } from "../../clip/mesh.js";
 import { runSliced } from "../../concurrency/slices.js";
-import { isTriangles } from "../../gltf/pack-mesh.js";
+import { isTriangles } from "../../format/gltf-json.js";
+
 import { bytesOf } from "../../gltf/packers.js";
 import { type Welded, weldForLods } from "../../gltf/weld-for-lods.js";
 import { shareOut } from "../../lod/share-out.js";

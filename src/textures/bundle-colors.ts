@@ -1,27 +1,17 @@
 /** Works out the colour that a bundle's material gives a point, before any light falls on it. */
 
-import jpeg from "jpeg-js";
-import { PNG } from "pngjs";
 import { Filter, Wrap } from "../format/gltf-json.js";
 import { memberAt } from "../format/material-values.js";
-import { imagesOf } from "../format/texture-formats.js";
+import { imagesOf, isPngOrJpeg } from "../format/texture-formats.js";
+import type { BundlePlayer } from "../gltf/bundle-player.js";
+import { materialValueAt } from "../gltf/bundle-properties.js";
 import { fromSrgb } from "../math/srgb.js";
-import type { BundlePlayer } from "./bundle-player.js";
-import { materialValueAt } from "./bundle-properties.js";
+import { decodePngOrJpeg } from "./common-formats.js";
+import type { ImageFile, Picture } from "./picture.js";
 
 /** Gives one of a point's attributes, by its name in glTF. */
 export type Attributes = (name: string) => number[] | undefined;
 
-interface Picture {
-  width: number;
-  height: number;
-  data: Uint8Array;
-}
-
-const DECODERS: Record<string, (file: Buffer) => Picture> = {
-  "image/png": (file) => PNG.sync.read(file),
-  "image/jpeg": (file) => jpeg.decode(file),
-};
 const WHITE = [1, 1, 1, 1];
 
 export class BundleColors {
@@ -34,7 +24,7 @@ export class BundleColors {
   ) {}
 
   get canReadImages(): boolean {
-    return this.files.every(({ mimeType }) => mimeType in DECODERS);
+    return this.files.every(({ mimeType }) => isPngOrJpeg(mimeType));
   }
 
   /** The base colour plus the emission, times the alpha. */
@@ -87,14 +77,13 @@ export class BundleColors {
   }
 
   #picture(image: number): Picture {
-    const { mimeType, bytes } = this.files[image];
-    const picture = this.#pictures.get(image) ?? DECODERS[mimeType](Buffer.from(bytes));
+    const picture = this.#pictures.get(image) ?? decodePngOrJpeg(this.files[image]);
     this.#pictures.set(image, picture);
     return picture;
   }
 }
 
-export function imageFilesOf(player: BundlePlayer): { mimeType: string; bytes: Uint8Array }[] {
+export function imageFilesOf(player: BundlePlayer): ImageFile[] {
   const { images = [] } = player.json;
   return images.map(({ mimeType = "", bufferView = 0 }) => ({ mimeType, bytes: player.bytesOf(bufferView) }));
 }
