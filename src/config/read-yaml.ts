@@ -20,7 +20,7 @@ export interface YamlFile {
 
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
-  BAD_SCALAR_START: "Put quotes around the text, or delete the line if it is a ``` that was pasted in.",
+  BAD_SCALAR_START: "Put quotes around the text.",
   BAD_ALIAS: "Put quotes around text that starts with *.",
   BAD_DQ_ESCAPE: "Write paths with forward slashes, or in 'single quotes'.",
   MULTIPLE_DOCS: "Remove the --- line.",
@@ -68,6 +68,8 @@ export function parseYaml(saved: string, file: string, limits: Limits): YamlFile
   // Only the first syntax error is reported, because it causes the others.
   const syntax = document.errors[0] ?? document.warnings[0];
   if (syntax) {
+    const fence = text.search(/^```/m);
+    if (fence >= 0) refuse(fence, "This line is a code fence, which is not YAML.", "Delete the lines with ```.");
     const [offset] = syntax.pos;
     const fix = TYPOGRAPHIC_QUOTE.test(text.split("\n")[lineAt(offset) - 1] ?? "")
       ? STRAIGHTEN

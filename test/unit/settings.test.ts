@@ -70,6 +70,7 @@ describe("character.yaml", () => {
     ["export:\n  lods: [1]", /:2 .*is 1, but must be less than 1/],
     ["packs:\n  late game: [Win]", /:2 packs.late game cannot be a name.*starts with a letter/],
     ["controller: { layers: { a: { states: { b: { motions: [{ at: 0, clipp: c }] } } } } }", /:1 .*"clip"\?/],
+    ["```yaml\nlayout: auto\n```", /:1 .*code fence/],
     ["- a", /:1 The file is a list/],
     [Buffer.from("# Größe", "latin1"), /: .*encoding UTF-8/],
     ["a: &a [*a]", /: .*aliases/],
