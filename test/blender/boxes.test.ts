@@ -251,7 +251,7 @@ attacks: { Jab: {}, Heavy: { clip: Jab, hitboxes: { fist: { during: [4, 5], data
   slide(rig, "Walk", path="root:location")`,
     `${QUIET}
 clips: { Other: { from: Jab, mirror: true } }
-attacks: { Other: {}, Written: { clip: Other, windows: [{ startup: 3 }, { active: 3 }, { recovery: 15 }], hitboxes: { own: { bone: arm.R, offset: [0, 1, 0], radius: 0.1 } } } }`,
+attacks: { Other: {}, Tuned: { clip: Other, hitboxes: { fist.R: { during: [4, 6], radius: 0.5 }, "*": { off: true, during: 6 } } }, Written: { clip: Other, windows: [{ startup: 3 }, { active: 3 }, { recovery: 15 }], hitboxes: { own: { bone: arm.R, offset: [0, 1, 0], radius: 0.1 } } } }`,
   );
 
   test("an empty that nothing keys hits in every attack, and changes hands in a mirrored one", async () => {
@@ -270,6 +270,14 @@ attacks: { Other: {}, Written: { clip: Other, windows: [{ startup: 3 }, { active
       [4, 5, 6].map((frame) => hero.hitboxesAt("Written", frame)[1].from),
     );
   });
+
+  test("a mirrored state's settings change the empty and turn it off, on the side where it shows", async () => {
+    const hero = await sided.load();
+    expect([4, 6].map((frame) => hero.hitboxesAt("Tuned", frame))).toMatchObject([
+      [{ name: "fist.R", radius: 0.5, from: hero.hitboxesAt("Other", 4)[0].from }],
+      [],
+    ]);
+  });
 });
 
 describe("checks", () => {
@@ -285,15 +293,17 @@ attacks:
     ${WINDOWS}
     hitboxes: { foot: { bone: root, offset: [0, 0.5, 0], radius: 0.2, during: [5, 30] } }
     cancels: [{ during: recovery, into: [Jbb, Far] }]
-  Far: { ${WINDOWS}, hitboxes: { fist: { bone: hand, offset: [0, 0.5, 2], radius: 0.1 } } }`,
+  Far: { ${WINDOWS}, hitboxes: { fist: { bone: hand, offset: [0, 0.5, 2], radius: 0.1 } } }
+clips: { Other: { from: Far, mirror: true } }`,
   );
 
   test("each names its cause", async () => {
     const codes =
       "cancel-into-nothing hitbox-off-skin hitbox-outside-window no-hitbox object-left-out outside-state skin-uncovered";
-    const hero = await doubtful.load(...codes.split(" "));
+    const hero = await doubtful.load(...codes.split(" "), "no-hitbox");
     const found = (code: string) => doubtful.findings(code)[0];
-    expect(found("no-hitbox")).toMatchObject({ clip: "Jab", frame: 4 });
+    const unarmed = (name: string) => doubtful.findings("no-hitbox").find(({ clip }) => clip === name);
+    expect([unarmed("Jab"), unarmed("Other")]).toMatchObject([{ frame: 4 }, { line: 8 }]);
     expect(found("hitbox-outside-window")).toMatchObject({ clip: "Kick", frame: 6 });
     expect(found("hitbox-off-skin")).toMatchObject({ clip: "Far", measured: expect.closeTo(1800, -1) });
     expect(found("skin-uncovered")).toMatchObject({ bone: "hand", measured: 33, line: 1 });

@@ -17,7 +17,7 @@ import type { Capsule } from "../../clip/box-shapes.js";
 import { type Motion, poseAtOrBefore } from "../../clip/motion.js";
 import type { RigNode } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import type { CharacterData } from "../../format/character-data.js";
 import { boxesOfState } from "../../format/combat-data.js";
 import { type Box, StateBoxes } from "../../format/state-boxes.js";
@@ -91,13 +91,12 @@ export async function checkBoxes(
     const stored = boxesOfState(data.boxes, name);
     const boxes = stored?.hitboxes && new StateBoxes({ ...stored, hurtboxes: [] });
     const frames = Array.from({ length: boxes?.frames ?? 0 }, (_, time) => boxes?.at("hitboxes", time + 1) ?? []);
-    const times = clipTimesOf(new Timing(state, data.clips[clip.name]), frames.length);
+    const timing = new Timing(state, data.clips[clip.name]);
+    const times = clipTimesOf(timing, frames.length);
     const report = (code: string, findings: Iterable<Finding>): void => {
       for (const finding of findings) {
         // A finding's frame is the clip's, so that an editor can go to it.
-        const [time] = clipTimesOf(new Timing(state, data.clips[clip.name]), finding.frame ?? 1)
-          .slice(-1)
-          .map(Math.floor);
+        const time = Math.floor(clipTimesOf(timing, finding.frame ?? 1).at(-1) ?? 0);
         const place = {
           clip: clip.name,
           frame: time + 1,
@@ -117,6 +116,9 @@ export async function checkBoxes(
     );
   }
 
+  const isNew = ({ clip }: Diagnostic) => !diagnostics.some((other) => other.code === NO_HITBOX && other.clip === clip);
+  diagnostics.push(...unmirroredHitboxes(data, settings).filter(isNew));
+
   const hurtboxes = restingHurtboxes(source, await parts.boundRig(), settings);
   if (hurtboxes.length === 0) return diagnostics;
   const { meta: uncovered } = await cache.run(uncoveredStep(undefined, { ...skinFor(UNCOVERED), hurtboxes }));
@@ -125,4 +127,19 @@ export async function checkBoxes(
     ...diagnostics,
     ...uncovered.map((finding): Diagnostic => ({ severity: "warning", code: UNCOVERED.code, ...finding, ...place })),
   ];
+}
+
+/** The hitboxes in settings belong to a state and name their bones, so a mirror image of its clip does not get them. */
+function unmirroredHitboxes({ clips, states }: CharacterData, { combat, placeOf }: BoxCheckRules["settings"]) {
+  const writtenFor = (clip: string) =>
+    [...combat.states].flatMap(([name, { hitboxes }]) =>
+      states[name].clip === clip && !states[name].fallback ? hitboxes : [],
+    );
+  return Object.entries(clips).flatMap(([clip, { mirrorOf, additive }]): Diagnostic[] => {
+    const box = mirrorOf === undefined || additive ? undefined : writtenFor(mirrorOf).find(({ off }) => !off);
+    if (!box || writtenFor(clip).length > 0) return [];
+    const message = `${clip} is a mirror image of ${mirrorOf}, and does not get the hitboxes that settings give ${mirrorOf}.`;
+    const fix = `Give attacks.${clip} its own windows and hitboxes. If it needs none, turn ${NO_HITBOX} off for the clip.`;
+    return [warning(NO_HITBOX, message, fix, { clip, ...placeOf(box.path) })];
+  });
 }

@@ -11,13 +11,13 @@ import { allWrittenBoxes } from "../../../config/combat-settings.js";
 import type { Project } from "../../../config/project.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
-import { count } from "../../../diagnostics/wording.js";
+import { count, numberText } from "../../../diagnostics/wording.js";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { BoxesData, StateBoxesData } from "../../../format/combat-data.js";
 import { playableStates, Timing } from "../../../format/timing.js";
 import type { Planned } from "../../bundle/open-bundle.js";
 import type { CharacterSource } from "../../sources/common/source.js";
-import { BoxRules, type RuleSettings } from "./box-rules.js";
+import { BoxRules, type RuleSettings, withSidesSwapped } from "./box-rules.js";
 import { motionAtTimes, shownTimes } from "./state-poses.js";
 import { type Tracing, traceBoxes } from "./trace-boxes.js";
 
@@ -48,7 +48,9 @@ export async function bakeBoxes(
 ): Promise<BoxesData | undefined> {
   if (source.boxes.length === 0 && allWrittenBoxes(settings.combat).length === 0) return undefined;
   const mistakes: Diagnostic[] = [];
-  const rules = new BoxRules(source, settings, project.dataShapes, { findings: mistakes, placeOf: settings.placeOf });
+  const [rules, mirroredRules] = [source, withSidesSwapped(source)].map(
+    (each) => new BoxRules(each, settings, project.dataShapes, { findings: mistakes, placeOf: settings.placeOf }),
+  );
   const rig = new Digested(await parts.boundRig());
   const indices = new Map(plan.clips.map(({ name }, index) => [name, index]));
   // A step of the tolerance's size puts a point at most 0.87 of it away.
@@ -62,11 +64,12 @@ export async function bakeBoxes(
       const index = indices.get(clip ?? "") ?? -1;
       const planned = index < 0 ? undefined : plan.clips[index];
       const timing = new Timing(state, data.clips[clip ?? ""]);
-      const own = rules.of(name, timing, state.fallback ? undefined : planned?.source);
+      const isMirrored = (planned?.mirrorings ?? 0) % 2 === 1;
+      const own = (isMirrored ? mirroredRules : rules).of(name, timing, state.fallback ? undefined : planned?.source);
       const { times, loopStart } = shownTimes(timing, [...own.hitboxes, ...own.hurtboxes], (frames) =>
         refuseTooLong(name, frames, project.limits.framesPerClip),
       );
-      const tracing = { ...own, times, loopStart, isMirrored: (planned?.mirrorings ?? 0) % 2 === 1, stepsPerMetre };
+      const tracing = { ...own, times, loopStart, isMirrored, stepsPerMetre };
       const motion = planned && motionAtTimes(parts, planned, parts.inputs.clips[index], times);
       return (await parts.tools.cache.run(boxesStep(subject, { motion, rig, tracing }))).meta;
     };
@@ -108,6 +111,6 @@ function restMotion({ nodes, properties }: Rig): Motion {
 
 function refuseTooLong(state: string, frames: number, limit: number): void {
   if (frames <= limit) return;
-  const message = `${state} has boxes on ${count(frames, "frame")}, and the limit is ${limit.toLocaleString("en-US")}.`;
+  const message = `${state} has boxes on ${count(frames, "frame")}, and the limit is ${numberText(limit)}.`;
   throw failure("content", "limit", message, "Shorten the state, or raise limits.framesPerClip.");
 }

@@ -1,7 +1,8 @@
 /** Turns the settings and the source's own boxes into rules, which say what boxes a state has on which frames. */
 
 import type { Anchor, BoxShape, SourceBox } from "../../../clip/box-shapes.js";
-import { nodeNamed } from "../../../clip/rig.js";
+import { nodeNamed, type RigNode } from "../../../clip/rig.js";
+import { swapSides } from "../../../clip/sides.js";
 import type { CharacterSettings } from "../../../config/character-settings.js";
 import type { WrittenBox } from "../../../config/combat-settings.js";
 import { type DataShapes, dataIssues } from "../../../config/data-shapes.js";
@@ -170,6 +171,17 @@ export class BoxRules {
   #refuse(code: string, message: string, fix: string, path: PropertyKey[]): undefined {
     this.mistakes.findings.push(error(code, message, fix, this.mistakes.placeOf(path)));
   }
+}
+
+/** A mirrored punch is thrown with the other fist, so the source's hitbox goes with it. A sword stays in its hand. */
+export function swapsSides({ role, node }: SourceBox, nodes: readonly RigNode[]): boolean {
+  return role === "hitboxes" && nodes[nodes[node].parent]?.kind !== "object";
+}
+
+/** The source with its boxes named as a mirrored clip shows them. The settings of such a state use those names. */
+export function withSidesSwapped(source: CharacterSource): CharacterSource {
+  const swapped = (box: SourceBox) => (swapsSides(box, source.rig.nodes) ? { ...box, name: swapSides(box.name) } : box);
+  return { ...source, boxes: source.boxes.map(swapped) };
 }
 
 /** Two sets of fields are joined. Any other JSON replaces what is under it. */

@@ -3,14 +3,14 @@
 import { type Capsule, capsuleIn, valuesIn } from "../../../clip/box-shapes.js";
 import { type Motion, poseAtOrBefore } from "../../../clip/motion.js";
 import type { Rig } from "../../../clip/rig.js";
-import { swapSides } from "../../../clip/sides.js";
+
 import { encodeTrack } from "../../../format/box-tracks.js";
 import type { BoxData, StateBoxesData } from "../../../format/combat-data.js";
 import type { BoxRole } from "../../../format/state-boxes.js";
 import { POSITION, type Vector3 } from "../../../math/affine.js";
 import { add, scale, subtract } from "../../../math/vector.js";
 import { mirrorMotion } from "../../../passes/mirror-motion.js";
-import { type BoxRule, mergedData } from "./box-rules.js";
+import { type BoxRule, mergedData, swapsSides } from "./box-rules.js";
 
 export interface Tracing extends Record<BoxRole, BoxRule[]> {
   /** The clip time that each state frame shows. */
@@ -30,12 +30,13 @@ export function traceBoxes(motion: Motion, rig: Rig, tracing: Tracing): StateBox
   const [hitboxes, hurtboxes] = (["hitboxes", "hurtboxes"] as const).map((role) => {
     const frames = times.map(() => new Map<string, Traced>());
     for (const rule of tracing[role]) {
-      const isReflected = tracing.isMirrored && swapsSides(rule, rig);
+      const shape = rule.box?.shape;
+      const isReflected = tracing.isMirrored && shape && "source" in shape && swapsSides(shape.source, rig.nodes);
       const boxes = isReflected
         ? reflected(traced(mirrorMotion(motion, rig), rig, rule, times), rig)
         : traced(motion, rig, rule, times);
       for (const [at, box] of boxes.entries()) {
-        if (box) frames[at].set(box.name, box);
+        if (box) frames[at].set(rule.name, box);
         else if (box === null) frames[at].delete(rule.name);
       }
     }
@@ -73,15 +74,9 @@ function capsuleAt({ times }: Motion, pose: number, time: number, inPose: (pose:
   return { from, to, radius: before.radius + (after.radius - before.radius) * share };
 }
 
-/** A mirrored punch is thrown with the other fist, so the source's hitbox goes with it. A sword stays in its hand. */
-function swapsSides({ box, followsSource }: BoxRule, { nodes }: Rig): boolean {
-  const source = followsSource && box && "source" in box.shape ? box.shape.source : undefined;
-  return source?.role === "hitboxes" && nodes[nodes[source.node].parent]?.kind !== "object";
-}
-
 function reflected(boxes: (Traced | null | undefined)[], { nodes }: Rig): (Traced | null | undefined)[] {
   const across = ([x, y, z]: Vector3): Vector3 => [2 * nodes[0].rest[POSITION] - x, y, z];
-  return boxes.map((box) => box && { ...box, name: swapSides(box.name), from: across(box.from), to: across(box.to) });
+  return boxes.map((box) => box && { ...box, from: across(box.from), to: across(box.to) });
 }
 
 /** A run lasts while its box stays on, with the same group and data. */
