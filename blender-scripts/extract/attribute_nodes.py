@@ -7,7 +7,7 @@ import bpy
 
 from .curves import read_parts
 from .dependencies import drivers_of
-from .drawn import shading_blocks
+from .drawn import shading_nodes
 
 
 def property_name(node: Any) -> str:
@@ -63,5 +63,5 @@ def _path_of(name: str) -> str:
 
 
 def _nodes_of(material: Any) -> Iterator[Any]:
-    nodes = (node for tree in shading_blocks(material)[1:] for node in tree.nodes)
+    nodes = shading_nodes(material)
     return (node for node in nodes if node.type == "ATTRIBUTE" and node.attribute_type != "GEOMETRY")

@@ -16,7 +16,8 @@ from .boxes import is_box, is_hidden_by_default
 from .curves import Channel
 from .dependencies import animated_deformers, drivers_of, with_dependencies
 from .document import OpenFile
-from .drawn import add_swapped_users, draws, holder_of, instanced_objects, shading_blocks, users_by_material
+from .drawn import add_swapped_users, draws, instanced_objects, new_material_holder, shading_blocks, users_by_material
+from .geometry import shape_keys_of
 from .given_playback import GivenPlayback
 from .owners import owner_id, owner_name
 from .properties import VISIBILITY, Property
@@ -61,6 +62,7 @@ class PreparedCharacter:
         self.origin_bone = members["origin"]["bone"] if members["origin"] else None
         self.armatures = Armatures(self.rig, members["joined"], by_id)
         self.objects = [by_id[name] for name in members["objects"]]
+        self.objects_by_id = {item.name_full: item for item in self.objects}
         self.drawn = [item for item in self.objects if draws(item)]
         self.boxes = [item for item in self.objects if is_box(item)]
         self.hidable = [*self.drawn, *self.boxes]
@@ -72,7 +74,7 @@ class PreparedCharacter:
         blocks = (block for material in self.material_users for block in shading_blocks(material))
         self.shading = list(dict.fromkeys(block for block in blocks if block.animation_data))
 
-        shape_keys = [keys for item in self.objects if (keys := getattr(item.data, "shape_keys", None))]
+        shape_keys = [keys for item in self.objects if (keys := shape_keys_of(item))]
         self_moving = [
             item
             for item in self.objects
@@ -118,7 +120,7 @@ class PreparedCharacter:
         for item in dict.fromkeys((*rigs, *self.objects, *warping)):
             self.scene.collection.objects.link(item)
         if self.swaps:
-            self.scene.collection.objects.link(holder_of([new for _, new in self.swaps]))
+            self.scene.collection.objects.link(new_material_holder([new for _, new in self.swaps]))
         self._show_everything()
         self._drop_widgets()
         with self.without_modifiers():

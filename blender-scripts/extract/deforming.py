@@ -39,8 +39,7 @@ def _read_frames(
     character: PreparedCharacter, player: TakePlayer, job: SkinJob, offsets: Offsets | None
 ) -> tuple[SkinResult, bytes]:
     depsgraph = player.depsgraph
-    by_id = {item.name_full: item for item in character.objects}
-    meshes = [by_id[name].evaluated_get(depsgraph) for name in job["meshes"]]
+    meshes = [character.objects_by_id[name].evaluated_get(depsgraph) for name in job["meshes"]]
     places = filter(None, map(character.armatures.bone_named, job["bendyBones"]))
     bones = [armature.evaluated_get(depsgraph).pose.bones[name] for armature, name in places]
     segment_counts = [bone.bone.bbone_segments if bone.bone.bbone_segments > 1 else 0 for bone in bones]

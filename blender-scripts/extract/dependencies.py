@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from .drawn import shading_blocks, shown_objects, users_by_material
+from .drawn import coordinate_objects, shown_objects, users_by_material
 
 # These modifiers neither move nor add a vertex.
 SHADING_MODIFIERS = ("TRIANGULATE", "WEIGHTED_NORMAL", "NORMAL_EDIT", "UV_WARP", "UV_PROJECT")
@@ -40,8 +40,7 @@ def animated_deformers(objects: list[Any]) -> list[Any]:
     roots = [*(item.data for item in meshes), *(block for modifier in modifiers for block in linked_blocks(modifier))]
     roots += [each for item in objects for each in shown_objects(item)[1:]]
     roots += [each for item in meshes for modifier in item.modifiers for each in projectors_of(modifier)]
-    trees = (tree for material in users_by_material(objects) for tree in shading_blocks(material)[1:])
-    roots += [node.object for tree in trees for node in tree.nodes if node.type == "TEX_COORD" and node.object]
+    roots += [each for material in users_by_material(objects) for each in coordinate_objects(material)]
     return [
         block for block in with_dependencies(roots, with_geometry=True)[0] if getattr(block, "animation_data", None)
     ]
@@ -75,6 +74,12 @@ def constraints_of(item: Any) -> Iterator[Any]:
     if item.pose:
         for bone in item.pose.bones:
             yield from bone.constraints
+
+
+def constraint_actions(blocks: Iterable[Any]) -> set[Any]:
+    """Returns the actions that Action constraints use. They are a part of the rig, and not clips."""
+    objects = (block for block in blocks if isinstance(block, bpy.types.Object))
+    return {each.action for item in objects for each in constraints_of(item) if each.type == "ACTION"}
 
 
 def _direct_dependencies(block: Any, with_geometry: bool) -> Iterator[Any]:

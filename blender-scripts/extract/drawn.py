@@ -63,7 +63,7 @@ def add_swapped_users(users: dict[Any, list[Any]], swaps: list[tuple[str, str]])
     return used
 
 
-def holder_of(materials: list[Any]) -> Any:
+def new_material_holder(materials: list[Any]) -> Any:
     """Makes an object that has the materials and no faces. Blender animates only the materials that some object has."""
     mesh = bpy.data.meshes.new("clipwright-materials")
     for material in materials:
@@ -74,6 +74,16 @@ def holder_of(materials: list[Any]) -> Any:
 def shading_blocks(material: Any) -> list[Any]:
     """Returns the data-blocks that can hold a material's animation."""
     return [material, *_with_groups([material.node_tree])]
+
+
+def shading_nodes(material: Any) -> list[Any]:
+    """Returns the material's nodes, with those inside its groups."""
+    return [node for tree in _with_groups([material.node_tree]) for node in tree.nodes]
+
+
+def coordinate_objects(material: Any) -> list[Any]:
+    """Returns the objects that the material's Texture Coordinate nodes name."""
+    return [node.object for node in shading_nodes(material) if node.type == "TEX_COORD" and node.object]
 
 
 def _with_groups(trees: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from .protocol.sampling import InvalidDriver
 from .visibility import path_as_saved
 
 
-def invalid_drivers(character: PreparedCharacter) -> list[InvalidDriver]:
+def invalid_drivers(character: PreparedCharacter, depsgraph: Any = None) -> list[InvalidDriver]:
     """A driver that is muted, or whose property does not exist, is never run and so is not listed."""
     return [
         {
@@ -22,9 +22,17 @@ def invalid_drivers(character: PreparedCharacter) -> list[InvalidDriver]:
             "onlyShows": block in character.shading or character.is_hiding(block, curve.data_path),
         }
         for block in character.owners
-        for curve in drivers_of(block)
-        if not curve.driver.is_valid and not curve.mute and find_property(block, (curve.data_path, curve.array_index))
+        for curve in _failed_curves(block, depsgraph)
+        if not curve.mute and find_property(block, (curve.data_path, curve.array_index))
     ]
+
+
+def _failed_curves(block: Any, depsgraph: Any) -> list[Any]:
+    """A dependency graph that never writes back marks a failure, such as a division by zero, only on its own copy."""
+    curves = drivers_of(block)
+    copies = drivers_of(block.evaluated_get(depsgraph)) if curves and depsgraph else []
+    failed = {(each.data_path, each.array_index) for each in (*curves, *copies) if not each.driver.is_valid}
+    return [curve for curve in curves if (curve.data_path, curve.array_index) in failed] if failed else []
 
 
 def reads_frame(curve: Any) -> bool:

@@ -4,7 +4,6 @@ Blender's exporter has no options for most of what we need, so parts of it are r
 """
 
 import math
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -18,10 +17,11 @@ from io_scene_fbx import encode_bin, export_fbx_bin, fbx_utils
 from mathutils import Matrix
 
 from .fbx_elements import child, children, id_of, remove_armature_node, replace_normals
-from .fbx_numbers import unpack_numbers
 from .fbx_objects import NODE, add_objects
 from .fbx_properties import add_properties, stop_inheriting_visibility
+from .packed_numbers import unpack_numbers
 from .protocol.fbx import Scene
+from .temporary_files import take_bytes, temporary_path
 
 FORWARD_FOR_UP = {"Y": "-Z", "Z": "Y"}
 FIRST_ID = 1_000_000
@@ -37,7 +37,7 @@ def export_fbx(source: Scene) -> bytes:
     scene.frame_start, scene.frame_end = 0, max(0, source["frameCount"] - 1)
     armature, shape_keys = add_objects(source)
 
-    path = os.path.join(bpy.app.tempdir, "export.fbx")
+    path = temporary_path("export.fbx")
     with _reproducible(), _posed(source, shape_keys), _amended_on_write(source, armature):
         # The rest pose follows the last frame. The exporter comes back here to write each node's own transform.
         scene.frame_set(source["frameCount"])
@@ -63,10 +63,7 @@ def export_fbx(source: Scene) -> bytes:
             bake_anim_use_all_actions=False,
             bake_anim_simplify_factor=0,
         )
-    with open(path, "rb") as file:
-        content = file.read()
-    os.remove(path)
-    return content
+    return take_bytes(path)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from .fbx_materials import add_materials
-from .fbx_numbers import unpack_numbers
+from .packed_numbers import unpack_numbers
 from .protocol.fbx import Mesh, Node, Scene
 
 # This custom property holds the index of a bone's or an object's node.

@@ -5,7 +5,7 @@ from typing import Any
 from io_scene_fbx import fbx_utils
 
 from .fbx_elements import add_to_counts, child, children, connect
-from .fbx_numbers import unpack_numbers
+from .packed_numbers import unpack_numbers
 from .protocol.fbx import Property
 
 CONSTANT, LINEAR = 1 << 1, 1 << 2

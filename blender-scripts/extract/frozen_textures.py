@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from .animated import AnimatedChannel
 from .character import PreparedCharacter
 from .dependencies import projectors_of
-from .drawn import shading_blocks
+from .drawn import coordinate_objects
 from .live_values import LiveValues, look_of
 from .riding import Part, carrier_of
 from .shading.expressions import Expression, ImageRead, MeshValue, UvMap
@@ -30,8 +30,7 @@ def frozen_textures(character: PreparedCharacter, values: LiveValues) -> Iterato
             yield from (FrozenTexture(material, each, warp.modifier.name) for each in warp_channels(character, warp))
     for material, users in character.material_users.items():
         projecting = [each for item in users if item.type == "MESH" for each in item.modifiers if projectors_of(each)]
-        nodes = (node for tree in shading_blocks(material)[1:] for node in tree.nodes)
-        if projecting or any(node.type == "TEX_COORD" and node.object for node in nodes):
+        if projecting or coordinate_objects(material):
             yield from _placed_by_objects(character, look_of(character, material), users, projecting)
 
 

@@ -33,7 +33,7 @@ class GivenPlayback:
         for armature in self._armatures:
             _free_bones(armature.item, armature.bones)
         for block in self._morphs:
-            free_morph(block)
+            _free_morph(block)
         self._added_blocks: list[Any] = []
         self._added_constraints: list[tuple[Any, Any]] = []
         self._tracks: dict[Any, Tracks] = defaultdict(dict)
@@ -99,7 +99,7 @@ def _in_two_steps(matrix: Any) -> tuple[Any, Any]:
     return matrix @ turn.transposed(), turn
 
 
-def free_morph(block: Any) -> None:
+def _free_morph(block: Any) -> None:
     block.slider_min, block.slider_max = -10, 10
     for curve in drivers_of(block.id_data):
         curve.mute |= curve.data_path == block.path_from_id("value")

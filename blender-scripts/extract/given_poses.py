@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mathutils import Matrix
 
 from .armatures import Armatures
-from .fbx_numbers import unpack_numbers
+from .packed_numbers import unpack_numbers
 from .protocol.jobs import GivenPoses
 
 IDENTITY = Matrix.Identity(4).freeze()
@@ -35,7 +35,7 @@ def _matrix(rows: list[list[float]]) -> Any:
     return Matrix((*rows, (0, 0, 0, 1)))
 
 
-def parents_first(armature: Any) -> list[Any]:
+def _parents_first(armature: Any) -> list[Any]:
     return sorted(armature.pose.bones, key=lambda bone: len(bone.parent_recursive))
 
 
@@ -59,7 +59,7 @@ class PlacedArmature:
         self._names = {bone: armatures.name_of(item, bone.name) or "" for bone in item.pose.bones}
         led = [bone for bone, name in self._names.items() if name in self._leaders]
         wanted = {*led, *(above for bone in led for above in bone.parent_recursive)}
-        self.bones = [bone for bone in parents_first(item) if bone in wanted]
+        self.bones = [bone for bone in _parents_first(item) if bone in wanted]
 
     def world_on(self, frame: GivenFrame) -> Any:
         return (self._move_of(self._own_name, frame) or frame.armature_move) @ self.rest

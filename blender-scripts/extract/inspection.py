@@ -17,9 +17,9 @@ from .boxes import box_facts
 from .character import PreparedCharacter, channel_label
 from .character_fingerprints import motion_fingerprint, placement_fingerprint
 from .curves import Channel
-from .dependencies import constraints_of, drivers_of, linked_blocks, skinning_armatures, with_dependencies
+from .dependencies import constraint_actions, drivers_of, linked_blocks, skinning_armatures, with_dependencies
 from .drivers import invalid_drivers, reads_frame
-from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, vertex_weights
+from .geometry import VertexWeights, WeightReader, flat_matrix, morph_targets, shape_keys_of, vertex_weights
 from .live_values import LiveValues
 from .lost_channels import lost_channels
 from .model_fingerprints import model_fingerprints
@@ -46,13 +46,7 @@ ChannelSetKey = tuple[tuple[Any, ...], tuple[Channel, ...]]
 
 
 def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
-    in_constraints = {
-        constraint.action
-        for owner in character.owners
-        if isinstance(owner, bpy.types.Object)
-        for constraint in constraints_of(owner)
-        if constraint.type == "ACTION"
-    }
+    in_constraints = constraint_actions(character.owners)
     parts: dict[Any, list[PartFacts]] = {action: [] for action in character.actions.values()}
     # Most actions key the same channels, so each set of channels is described once and the parts refer to it by index.
     set_indices: dict[ChannelSetKey, int] = {}
@@ -81,7 +75,7 @@ def inspect(character: PreparedCharacter, with_model: bool) -> InspectionFacts:
 
 def _describe_object(character: PreparedCharacter, item: Any, weights: WeightReader, with_model: bool) -> ObjectFacts:
     skinned = item.type in ("MESH", "CURVES") and bool(character.armatures.skinning(item))
-    keys = getattr(item.data, "shape_keys", None)
+    keys = shape_keys_of(item)
     return {
         "id": item.name_full,
         "name": item.name,

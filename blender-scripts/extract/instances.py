@@ -32,7 +32,7 @@ class Piece(NamedTuple):
     matrix: NDArray[Any] | None = None
 
 
-def may_have_pieces(item: Any) -> bool:
+def _may_have_pieces(item: Any) -> bool:
     modifiers = (each for each in item.modifiers if each.show_viewport)
     adds = any(hair.is_hair(each) or (each.type == "NODES" and has_hidden_state(each)) for each in modifiers)
     return adds or item.instance_type != "NONE" or item.type == "CURVES"
@@ -40,7 +40,7 @@ def may_have_pieces(item: Any) -> bool:
 
 def shows_own_mesh(item: Any) -> bool:
     """Blender lists a curve's own surface among its instances."""
-    if not may_have_pieces(item):
+    if not _may_have_pieces(item):
         return item.type not in ("EMPTY", "CURVES")
     hides_itself = (item.instance_type != "NONE" or item.particle_systems) and not item.show_instancer_for_render
     return item.type == "MESH" and not hides_itself
@@ -48,7 +48,7 @@ def shows_own_mesh(item: Any) -> bool:
 
 def pieces_of(evaluated: Any, depsgraph: Any, with_meshes: bool = False) -> list[Piece] | None:
     """Returns None if there are too many."""
-    if not may_have_pieces(evaluated):
+    if not _may_have_pieces(evaluated):
         return []
     systems = list(hair.combed_systems(evaluated))
     count = sum(len(particles) * steps * hair.SIDES for particles, steps in map(hair.strand_shape, systems))

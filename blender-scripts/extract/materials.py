@@ -1,6 +1,5 @@
 """The `materials` job has Blender's glTF exporter describe the materials. It reads no mesh and encodes no texture."""
 
-import os
 from typing import Any
 
 import bpy
@@ -15,6 +14,7 @@ from .protocol.jobs import ExporterOptions, MaterialsJob
 from .protocol.model import LookFacts, MaterialsResult
 from .shading.simplifying import describe, simplify
 from .swatches import ExportedFile, Swatch
+from .temporary_files import take_bytes, temporary_path
 from .textures import DeferredTextures
 from .vertex_colors import keep_shown_colors
 
@@ -96,13 +96,10 @@ def _drop_empty_node_groups() -> None:
 
 def _run_exporter(passed: ExporterOptions) -> bytes:
     patch_exporter()
-    path = os.path.join(bpy.app.tempdir, "materials.glb")
+    path = temporary_path("materials.glb")
     options: dict[str, Any] = versions.exporter_defaults() | passed | FIXED_OPTIONS
     try:
         bpy.ops.export_scene.gltf(**options, filepath=path)
     except TypeError as error:
         raise RefusalError({"kind": "wrong-exporter-value", "error": str(error)}) from error
-    with open(path, "rb") as file:
-        glb = file.read()
-    os.remove(path)
-    return glb
+    return take_bytes(path)

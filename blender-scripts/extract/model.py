@@ -99,7 +99,6 @@ class RestingModel:
     def __init__(self, character: PreparedCharacter, options: ModelOptions) -> None:
         self.character = character
         self.options = options
-        self.objects = {item.name_full: item for item in character.objects}
         self._applied: AppliedMesh | None = None
         versions.make_booleans_repeatable()
         stop_dynamics(character.objects)
@@ -116,7 +115,7 @@ class RestingModel:
 
     def applied(self, name: str) -> AppliedMesh:
         """The last mesh is kept, because the jobs for its shape keys come next."""
-        item = self.objects[name]
+        item = self.character.objects_by_id[name]
         if self._applied is None or self._applied.item != item:
             self._applied = AppliedMesh(item)
         return self._applied

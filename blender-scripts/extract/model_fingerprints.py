@@ -12,7 +12,7 @@ from . import versions
 from .attribute_nodes import properties_read
 from .character import PreparedCharacter
 from .dependencies import skinning_armatures, with_dependencies
-from .drawn import shading_blocks
+from .drawn import coordinate_objects, shading_blocks, shading_nodes
 from .fingerprint import FingerprintBuilder
 from .geometry import WeightReader, flat_matrix, shape_keys_of, vertex_weights
 from .hidden_state import add_on_extends_exporter, add_on_handles_frames
@@ -157,8 +157,7 @@ def bake_digest(character: PreparedCharacter, material: Any) -> tuple[str, list[
 def _add_look_inputs(fingerprint: FingerprintBuilder, character: PreparedCharacter, material: Any) -> None:
     """Adds what a material's look depends on besides the material: what is animated, and the objects that it reads."""
     blocks, users = shading_blocks(material), character.material_users.get(material, [])
-    nodes = [node for tree in blocks[1:] for node in tree.nodes]
-    read = users if any(node.type in ("ATTRIBUTE", "OBJECT_INFO") for node in nodes) else []
+    read = users if any(node.type in ("ATTRIBUTE", "OBJECT_INFO") for node in shading_nodes(material)) else []
     for item in read:
         fingerprint.add_values((item.color[:], item.type == "MESH" and item.data.attributes.keys()))
         fingerprint.add_custom_properties(item)
@@ -166,8 +165,7 @@ def _add_look_inputs(fingerprint: FingerprintBuilder, character: PreparedCharact
         fingerprint.add_values(owner_id(holder))
         fingerprint.add_number(holder, name)
         read = [*read, holder]
-    placing = [node.object for node in nodes if node.type == "TEX_COORD" and node.object]
-    fingerprint.add_values([flat_matrix(item.matrix_world) for item in placing])
+    fingerprint.add_values([flat_matrix(item.matrix_world) for item in coordinate_objects(material)])
     if any(block.animation_data for block in (*blocks, *read)):
         channels = (each for each in character.animated.properties if each.owner in (*blocks, *read))
         fingerprint.add_values(sorted((owner_id(owner), path) for owner, path in channels))

@@ -114,10 +114,15 @@ def sample(character: PreparedCharacter, job: SampleJob, live: LiveValues | None
     frames = job["frames"]
     player = TakePlayer(character, job)
     depsgraph = player.depsgraph
-    by_id = {item.name_full: item for item in character.objects}
     wanted = np.array(player.bone_indices(job["bones"]), np.intp)
-    placed = [item.evaluated_get(depsgraph) for item in (character.rig, *(by_id[name] for name in job["objects"]))]
-    morphs = [by_id[name].data.shape_keys.evaluated_get(depsgraph).key_blocks[key] for name, key in job["morphs"]]
+    placed = [
+        item.evaluated_get(depsgraph)
+        for item in (character.rig, *(character.objects_by_id[name] for name in job["objects"]))
+    ]
+    morphs = [
+        character.objects_by_id[name].data.shape_keys.evaluated_get(depsgraph).key_blocks[key]
+        for name, key in job["morphs"]
+    ]
 
     poses = np.empty((FRAMES_IN_BATCH, len(wanted), 4, 4), np.float32)
     worlds = np.empty((FRAMES_IN_BATCH, len(placed), 4, 4), np.float32)
@@ -140,7 +145,7 @@ def sample(character: PreparedCharacter, job: SampleJob, live: LiveValues | None
     unsettled = [name for name, moves in zip(job["bones"], player.unsettled[wanted], strict=True) if moves]
     result: SampleResult = {
         "unsettled": unsettled,
-        "failedDrivers": invalid_drivers(character),
+        "failedDrivers": invalid_drivers(character, depsgraph),
         "clippedMaterials": sorted(clipped),
     }
     return result, b"".join([*batches, weights.tobytes()])

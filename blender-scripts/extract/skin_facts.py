@@ -52,7 +52,7 @@ def _modifier_facts(character: PreparedCharacter, item: Any, animated: set[str])
             if after_armature:
                 yield {"kind": "second-armature"}
             after_armature = True
-        elif (modifier.show_viewport or is_animated) and is_applied(modifier, True) and not only_shades(modifier):
+        elif (modifier.show_viewport or is_animated) and not (is_simulation(modifier) or only_shades(modifier)):
             yield {
                 "kind": "modifier-after-armature" if after_armature else "modifier-before-armature",
                 "modifier": modifier.name,

@@ -8,6 +8,7 @@ from . import versions
 from .dependencies import actions_in_use, driver_targets, skinning_armatures
 from .document import OpenFile
 from .drawn import GEOMETRY_TYPES, shown_objects
+from .geometry import shape_keys_of
 from .protocol.survey import ConstraintTarget, Library, Survey, SurveyedArmature, SurveyedObject
 from .visibility import can_be_rendered
 
@@ -111,7 +112,7 @@ def _has_faces(item: Any) -> bool:
 
 
 def _is_animated(item: Any) -> bool:
-    blocks = (item, getattr(item.data, "shape_keys", None))
+    blocks = (item, shape_keys_of(item))
     return bool(item.constraints) or any(block and block.animation_data for block in blocks)
 
 
@@ -142,7 +143,7 @@ def _deformers(item: Any) -> list[str]:
 
 def _shaping_armatures(item: Any) -> set[str]:
     """Returns the armatures that drive the object's shape keys, or that share an action with them."""
-    keys = getattr(item.data, "shape_keys", None)
+    keys = shape_keys_of(item)
     if not keys or not keys.animation_data:
         return set()
     drivers = {target.id for target in driver_targets(keys)}

@@ -13,6 +13,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from .drawn import shading_nodes
 from .layers import UV, add_layer
 from .protocol.model import AttributeSource, MeshLayout, MeshPlan, PrimitivePlan, Tile
 
@@ -152,16 +153,7 @@ class Swatch:
 
 
 def _tiles_of(material: Any) -> list[tuple[int, int]]:
-    numbers = {tile.number for image in _images_in(material and material.node_tree, set()) for tile in image.tiles}
+    images = [node.image for node in shading_nodes(material) if node.type == "TEX_IMAGE"] if material else []
+    numbers = {tile.number for image in images if image and image.source == "TILED" for tile in image.tiles}
     places = (divmod(number - FIRST_TILE, TILES_PER_ROW) for number in sorted(numbers | {FIRST_TILE}))
     return [(u, v) for v, u in places]
-
-
-def _images_in(tree: Any, seen: set[Any]) -> Iterator[Any]:
-    if tree and tree not in seen:
-        seen.add(tree)
-        for node in tree.nodes:
-            if node.type == "GROUP":
-                yield from _images_in(node.node_tree, seen)
-            elif node.type == "TEX_IMAGE" and node.image and node.image.source == "TILED":
-                yield node.image

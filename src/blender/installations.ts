@@ -113,11 +113,11 @@ export class Installations {
 
   async #identify(executable: string): Promise<Installation> {
     const remembered = await this.store?.read(executable);
-    const current = remembered && remembered.stamp === stampOf(executable, remembered.greeting);
+    const current = remembered && remembered.stamp === programStamp(executable, remembered.greeting);
     const greeting = current ? remembered.greeting : await this.#greet(executable);
     const fault = this.#fault(executable, greeting);
     if (fault) throw fault;
-    if (!current) await this.store?.write(executable, { stamp: stampOf(executable, greeting), greeting });
+    if (!current) await this.store?.write(executable, { stamp: programStamp(executable, greeting), greeting });
     return { executable, version: greeting.version, identity: identityOf(greeting) };
   }
 
@@ -193,7 +193,7 @@ function identityOf({ version, build }: Greeting): string {
   return words.filter((word) => word !== "Unknown").join(" ");
 }
 
-function stampOf(executable: string, { binary }: Greeting): string {
+function programStamp(executable: string, { binary }: Greeting): string {
   const stats = [executable, binary].map((path) =>
     isAppAlias(path) ? lstatSync(path) : statSync(path, { throwIfNoEntry: false }),
   );

@@ -40,6 +40,7 @@ export type {
   BakeResult,
   LookFacts,
   MaterialsResult,
+  MeshLayout,
   MeshResult,
   PrimitivePlan,
   ShapeKeyResult,

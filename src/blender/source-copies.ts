@@ -78,8 +78,8 @@ export class SourceCopies {
     const copies = new Map<string, SourceCopy>();
     const add = (path: string, stored = path): SourceCopy => {
       const copy = this.#copyPathOf(path);
-      const known = copies.get(folded(copy)) ?? { path, copy, stored, patches: [] };
-      copies.set(folded(copy), known);
+      const known = copies.get(comparable(copy)) ?? { path, copy, stored, patches: [] };
+      copies.set(comparable(copy), known);
       return known;
     };
     const main = add(document.path);
@@ -142,7 +142,7 @@ export class SourceCopies {
 
   /** A copy keeps its name and its neighbours, because Blender finds tiles and the frames of a sequence by them. */
   #copyPathOf(path: string): string {
-    const folder = folded(dirname(path));
+    const folder = comparable(dirname(path));
     const name = this.#folderNames.get(folder) ?? String(this.#folderNames.size);
     this.#folderNames.set(folder, name);
     return join(this.folder, name, win32.basename(path));
@@ -173,6 +173,6 @@ function spelledFrom(mainPath: string, stored: string, target: string): string {
 }
 
 /** On Windows, Blender treats paths that differ only in case as the same library. */
-function folded(path: string): string {
+function comparable(path: string): string {
   return process.platform === "win32" ? path.toLowerCase() : path;
 }

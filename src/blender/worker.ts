@@ -191,16 +191,8 @@ export class Worker {
       .toString()
       .split(/\r?\n/)
       .filter((line) => !ROUTINE_LINE.test(line));
-    this.#waiting?.reject(
-      new WorkerLost(
-        reason,
-        how,
-        lines
-          .slice(-2)
-          .map((line) => line.trim().slice(0, 200))
-          .join(" / "),
-      ),
-    );
+    const last = lines.slice(-2).map((line) => line.trim().slice(0, 200));
+    this.#waiting?.reject(new WorkerLost(reason, how, last.join(" / ")));
   }
 }
 

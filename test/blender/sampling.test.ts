@@ -246,6 +246,11 @@ describe("what moves along with the rig", () => {
   test("a Python driver that Blender itself holds harmless runs with scripts off", async () => {
     expect((await harmless.open()).at("Wave", 11)).toEqual(near(1, 2, 1));
   });
+  const dividing = scene("dividing", driven("1 / (frame - 3)"));
+  test("a driver that divides by zero on one frame is named", async () => {
+    await dividing.open("driver-failed");
+    expect(dividing.findings("driver-failed")[0].message).toContain('pose.bones["hand"].location');
+  });
   test("a driver that needs Python is an error that names it", () => {
     expect(scripted.refusal()).toMatchObject({
       code: "driver-blocked",

@@ -2,10 +2,9 @@
 
 import { Digested } from "../../src/cache/step-inputs.js";
 import { toGameSpace } from "../../src/passes/to-game-space.js";
-import { floatsOf } from "../../src/pipeline/bundle/clip-work.js";
 import { readAndPlan } from "../../src/pipeline/compile.js";
 import { framesOf } from "../../src/pipeline/sources/common/deformed.js";
-import { layoutOf } from "../../src/pipeline/sources/common/sample-layout.js";
+import { floatsOf, layoutOf } from "../../src/pipeline/sources/common/sample-layout.js";
 import type { CharacterSource, ClipPlaying, GivenMotion } from "../../src/pipeline/sources/common/source.js";
 import type { SourceTools } from "../../src/pipeline/sources/common/source-request.js";
 import { forEachCharacter, type RunOptions } from "../../src/session/each-character.js";

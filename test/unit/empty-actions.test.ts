@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { ClipwrightError } from "../../src/diagnostics/failure.js";
-import type { Chooser } from "../../src/pipeline/sources/blend/blend-reader.js";
 import { findClips } from "../../src/pipeline/sources/blend/find-clips.js";
 import type { BlendSource } from "../../src/pipeline/sources/blend/open-sources.js";
+import type { Chooser } from "../../src/pipeline/sources/common/source-request.js";
 
 /** No Blender that runs today can save such a file, so this stands in for what one reports of it. */
 function findingsFor(release: number, version: string) {

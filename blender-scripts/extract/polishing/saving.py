@@ -7,7 +7,7 @@ import bpy
 from .. import playback, versions
 from ..character import PreparedCharacter
 from ..curves import Channel
-from ..dependencies import constraints_of
+from ..dependencies import constraint_actions
 from ..document import open_document
 from ..given_playback import mute_transform_drivers
 from ..keying import Tracks, add_curves
@@ -69,7 +69,7 @@ def _remove_clips(owners: dict[str, Any]) -> None:
         for track in list(block.animation_data.nla_tracks):
             block.animation_data.nla_tracks.remove(track)
         block.animation_data.use_nla = True
-    kept = {each.action for item in bpy.data.objects for each in constraints_of(item) if each.type == "ACTION"}
+    kept = constraint_actions(bpy.data.objects)
     bpy.data.batch_remove([action for action in bpy.data.actions if action not in kept])
     bpy.context.scene.timeline_markers.clear()
 

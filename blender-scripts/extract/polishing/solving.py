@@ -69,9 +69,8 @@ class Solver:
                 tracks |= transform_tracks(bone, [pose[bone] for pose in poses])
             solved.tracks[owner_id(poser.item)] = tracks
 
-        by_id = {item.name_full: item for item in self._character.objects}
         for index, (name, key) in enumerate(action["poses"]["morphs"]):
-            block = by_id[name].data.shape_keys.key_blocks[key]
+            block = self._character.objects_by_id[name].data.shape_keys.key_blocks[key]
             tracks = solved.tracks.setdefault(owner_id(block.id_data), {})
             tracks[block.path_from_id("value"), 0] = [frame.weights[index] for frame in frames]
         for tracks in solved.tracks.values():

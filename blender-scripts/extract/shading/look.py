@@ -87,7 +87,6 @@ class Look:
         shown = frozenset().union(*(each.channels for each in (*reader.inputs, *others)))
         self.carried = frozenset().union(*(value.channels for value in self.values.values()))
         self.lost = (shown - self.carried) | self._channels_in_textures()
-        self.is_animated = bool(self.carried) or any(self._warps_of(each.placed_as) for each in self.textures.values())
 
     def values_with(self, gains: dict[str, Vector]) -> dict[str, LookValue]:
         """By their pointers within a glTF material. `gains` multiplies the factors of some inputs."""

@@ -1,11 +1,12 @@
 """Finishes a baked picture, and saves it as an image file."""
 
-import os
 from typing import Any
 
 import bpy
 import numpy as np
 from numpy.typing import NDArray
+
+from ..temporary_files import take_bytes, temporary_path
 
 # Each island's edge is continued by this many pixels, so that filtering does not bring in what lies beyond it.
 MARGIN_PIXELS = 8
@@ -33,11 +34,8 @@ def encoded(pixels: NDArray[Any], file_format: str) -> bytes:
     height, width, _ = pixels.shape
     image = bpy.data.images.new("Encoded", width, height, alpha=bool(pixels[..., 3].min() < 1))
     image.pixels.foreach_set(pixels.astype(np.float32).ravel())
-    path = os.path.join(bpy.app.tempdir, "baked")
+    path = temporary_path("baked")
     image.filepath_raw, image.file_format = path, file_format
     image.save()
     bpy.data.images.remove(image)
-    with open(path, "rb") as file:
-        content = file.read()
-    os.remove(path)
-    return content
+    return take_bytes(path)

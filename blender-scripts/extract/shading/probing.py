@@ -40,7 +40,7 @@ def probe_colors(model: RestingModel, job: ColorsJob) -> tuple[ColorsResult, byt
     for frame in with_progress(job["frames"]):
         character.scene.frame_set(int(frame // 1), subframe=frame % 1)
         bakery.go_to(frame)
-        surfaces = [bakery.surface_of(AppliedMesh(model.objects[each["object"]])) for each in job["probes"]]
+        surfaces = [bakery.surface_of(AppliedMesh(character.objects_by_id[each["object"]])) for each in job["probes"]]
         for surface, own, end in zip(surfaces, triangles, ends, strict=True):
             _lay_out(surface.data, own, np.arange(end - len(own), end), size)
         pixels = bakery.render(surfaces, glowing.materials_of(surfaces), size).reshape(-1, 4)[:count]

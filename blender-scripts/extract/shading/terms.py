@@ -53,10 +53,10 @@ def term_of(value: Expression, *, is_color: bool, takes_layer: bool = False, may
         return Term(factor, layer)
     if not may_exceed_1 and not factor.channels and Evaluation()(factor).max() > 1:
         return Term(ONE, layer, product(factor, *rest))
-    return Term(factor, layer, product(*rest), plain_image(rest[0], is_color) if len(rest) == 1 else None)
+    return Term(factor, layer, product(*rest), _plain_image(rest[0], is_color) if len(rest) == 1 else None)
 
 
-def plain_image(value: Expression, is_color: bool) -> PlainImage | None:
+def _plain_image(value: Expression, is_color: bool) -> PlainImage | None:
     channel = None
     if not is_color and isinstance(value, Formula) and value.operation == "DOT_PRODUCT":
         weights = value.inputs[1]

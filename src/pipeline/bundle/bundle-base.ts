@@ -8,8 +8,7 @@ import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { BundleClip, SkinInputs } from "./bundle-inputs.js";
 import type { Analysis } from "./clip-work.js";
-import type { BoundModel, ModelBinding } from "./model-steps.js";
-import { bindingStep } from "./model-steps.js";
+import { type BoundModel, bindingStep, type ModelBinding } from "./model-steps.js";
 
 export interface BundleBase {
   model: Lazy<BoundModel>;

@@ -109,7 +109,7 @@ function* rigFindings({ clips }: BundleBase): Iterable<Diagnostic> {
   for (const label of new Set(failed.map(({ ownerName, path }) => `${ownerName}: ${path}`))) {
     yield warning(
       "driver-failed",
-      `The driver on ${label} fails, so Blender leaves its value as it was.`,
+      `The driver on ${label} fails on some frames or on all, so its value cannot be relied on.`,
       "Mend it in the Drivers editor, or delete it.",
     );
   }

@@ -3,8 +3,7 @@
  */
 
 import { digestOf } from "../../cache/digest.js";
-import type { Lazy } from "../../cache/step-inputs.js";
-import { Digested } from "../../cache/step-inputs.js";
+import { Digested, type Lazy } from "../../cache/step-inputs.js";
 import type { Motion } from "../../clip/motion.js";
 import type { Rig } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
@@ -19,8 +18,7 @@ import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import type { CharacterSource, SampleChannels, SourceClip, SourceModel } from "../sources/common/source.js";
 import type { Samples, Shaping } from "./clip-work.js";
-import type { BoundModel } from "./model-steps.js";
-import { bindModel } from "./model-steps.js";
+import { type BoundModel, bindModel } from "./model-steps.js";
 import { type TextureOptions, textureOptions } from "./texture-options.js";
 
 export interface BundleInputs {

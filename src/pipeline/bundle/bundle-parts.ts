@@ -13,8 +13,7 @@ import { failure } from "../../diagnostics/failure.js";
 import { count } from "../../diagnostics/wording.js";
 import { isWorn } from "../../format/wardrobe.js";
 import { type AssembledFiles, assemble } from "../../gltf/assemble.js";
-import type { Profile } from "../../gltf/packers.js";
-import { encoderFor } from "../../gltf/packers.js";
+import { encoderFor, type Profile } from "../../gltf/packers.js";
 import type { WrittenModel } from "../../gltf/write-model.js";
 import type { Stretch } from "../../passes/find-stretch.js";
 import { makeSkeleton } from "../../passes/make-skeleton.js";
@@ -23,20 +22,24 @@ import { type SkinPoint, skinPoints } from "../../skin/skin-points.js";
 import { type AnalysedClip, type BundleBase, bindingOf, restingRig } from "./bundle-base.js";
 import type { BundleClip, BundleInputs, BundleOptions, MotionInputs } from "./bundle-inputs.js";
 import type { Workers } from "./clip-runner.js";
-import type { ClipTools, DelegateTask } from "./clip-steps.js";
-import { additiveStep, analysisStep, reductionStep, shapedMotion } from "./clip-steps.js";
+import {
+  additiveStep,
+  analysisStep,
+  type ClipTools,
+  type DelegateTask,
+  reductionStep,
+  shapedMotion,
+} from "./clip-steps.js";
 import { type Analysis, type Shaped, withoutRootMotion } from "./clip-work.js";
 import { EarlyReductions } from "./early-reductions.js";
 import type { ExactSkin } from "./exact-skin.js";
-import type { PackedModel } from "./model-steps.js";
-import { packMeshes, packModel } from "./model-steps.js";
+import { type PackedModel, packMeshes, packModel } from "./model-steps.js";
 import { assembleRemotely } from "./remote-assembly.js";
 import { sharedRig } from "./shared-rig.js";
-import type { StoredClip } from "./stored-clip.js";
-import { restoreClip } from "./stored-clip.js";
+import { restoreClip, type StoredClip } from "./stored-clip.js";
 import { convertedMaterials } from "./texture-steps.js";
 
-export interface ReducedClip extends AnalysedClip {
+interface ReducedClip extends AnalysedClip {
   tracks: Digested<EncodedClip>;
 }
 
@@ -219,7 +222,8 @@ export class BundleParts {
   }
 
   #reduction(clip: BundleClip, base: Pick<BundleBase, "rig" | "skeleton" | "toleranceMetres" | "variant">) {
-    const [{ rig, skeleton, toleranceMetres, variant }, { profile, fps }] = [base, this.inputs.options];
+    const { rig, skeleton, toleranceMetres, variant } = base;
+    const { profile, fps } = this.inputs.options;
     const inputs = { ...clip.motion, rig: clip.pack ? sharedRig(rig) : rig, toleranceMetres, skeleton, profile, fps };
     return reductionStep(variant ? `${clip.name} with ${variant}` : clip.name, inputs, this.#toolsFor(clip));
   }
@@ -266,7 +270,7 @@ export class BundleParts {
   }
 }
 
-export async function assembleGlb(
+async function assembleGlb(
   { glb, morphNodes }: WrittenModel,
   { rig, skeleton }: Pick<BundleBase, "rig" | "skeleton">,
   clips: readonly Pick<ReducedClip, "name" | "tracks" | "reference" | "pack">[],

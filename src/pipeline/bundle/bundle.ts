@@ -60,15 +60,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
     ]);
     modelFindings.catch(() => {});
     const withSkin = options.export.skin === "exact" ? withExactSkin : withPlainSkin;
-    const {
-      base,
-      glb,
-      packs,
-      clips,
-      skin,
-      lastFit,
-      findings: skinFindings,
-    } = await withSkin(parts, await parts.plainBase());
+    const { base, glb, packs, clips, skin, lastFit, findings } = await withSkin(parts, await parts.plainBase());
     keep({ glb, packs });
     const lods =
       options.export.lods.length > 0
@@ -87,7 +79,7 @@ const summaryStep = defineStep<BundleInputs, BundleSummary, { parts: BundleParts
         nodeOf: rig.value.nodes.map((_, index) => ownJoint(skeleton.value, index)),
         clips: clips.map(clipData),
         findings: [
-          ...skinFindings,
+          ...findings,
           ...bundleFindings(base, (await modelFindings).flat(), clips, options),
           ...(lods?.findings ?? []),
         ],

@@ -7,8 +7,15 @@ import { segmentName } from "../../clip/skeleton.js";
 import { mapInOrder } from "../../concurrency/in-order.js";
 import { twinAxes } from "../../passes/mirror-motion.js";
 import { skinMesh } from "../../passes/skin-mesh.js";
-import type { BendyBone, EndExtent } from "../../skin/bendy-bones.js";
-import { endExtents, evenEnds, spanErrors, withSegmentNodes, withSegmentWeights } from "../../skin/bendy-bones.js";
+import {
+  type BendyBone,
+  type EndExtent,
+  endExtents,
+  evenEnds,
+  spanErrors,
+  withSegmentNodes,
+  withSegmentWeights,
+} from "../../skin/bendy-bones.js";
 import { bindingOf } from "./bundle-base.js";
 import type { StepTools } from "./clip-steps.js";
 import type { BoundModel } from "./model-steps.js";

@@ -8,16 +8,13 @@ import type { Rig } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
 import type { EncodedClip } from "../../clip/track.js";
 import type { LongStep } from "../../concurrency/progress.js";
-import type { Profile } from "../../gltf/packers.js";
-import { packerFor } from "../../gltf/packers.js";
+import { type Profile, packerFor } from "../../gltf/packers.js";
 import { makeAdditive } from "../../passes/make-additive.js";
 import { layoutOf } from "../sources/common/sample-layout.js";
 import type { MotionInputs } from "./bundle-inputs.js";
 import type { ClipRunner } from "./clip-runner.js";
-import type { Analysis, ClipTask, Shaped, Shaping } from "./clip-work.js";
-import { doClipTask, shape } from "./clip-work.js";
-import type { StoredClip } from "./stored-clip.js";
-import { storeClip } from "./stored-clip.js";
+import { type Analysis, type ClipTask, doClipTask, type Shaped, type Shaping, shape } from "./clip-work.js";
+import { type StoredClip, storeClip } from "./stored-clip.js";
 
 /** Hands a task to a farm's worker. It gives undefined if this process has to do the task itself. */
 export type DelegateTask = (

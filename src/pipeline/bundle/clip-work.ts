@@ -19,6 +19,7 @@ import { takeRootMotion } from "../../passes/take-root-motion.js";
 import { type SampleLayout, toGameSpace } from "../../passes/to-game-space.js";
 import { addSkinMotion, type SkinMotion } from "../../skin/skin-motion.js";
 import type { Baking } from "../plan/clip-baking.js";
+import { floatsOf } from "../sources/common/sample-layout.js";
 import type { SampleReport } from "../sources/common/source.js";
 import { type StoredClip, storeClip } from "./stored-clip.js";
 
@@ -63,10 +64,6 @@ export interface Shaped {
   /** For each pose that was added to close a loop, the pose that it is a copy of. */
   repeats?: number[];
   skin?: SkinMotion;
-}
-
-export function floatsOf({ payload }: Samples): Float32Array {
-  return new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
 }
 
 /** The clip's poses as the game is to show them, with any root motion still in them. `edit` runs a project's passes. */

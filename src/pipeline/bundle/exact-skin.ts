@@ -90,24 +90,18 @@ export async function exactSkin(
     metres > allowed && !remeshed.some((other) => other.mesh === mesh);
   const off = doubtful.filter(({ name }) => distances.some((each) => each.mesh === name && isOff(each)));
 
+  const offNames = off.map(({ name }) => name);
   const fitting = {
     ...skinned,
-    meshes: skinMeshes(
-      model,
-      surfaces,
-      off.map(({ name }) => name),
-    ),
+    meshes: skinMeshes(model, surfaces, offNames),
     options: { toleranceMetres: allowed, maxCorrectives: settings.maxCorrectives },
     clips,
     vertexCount: off.reduce((sum, { vertexCount }) => sum + vertexCount, 0),
     draftFrom: inputs.draftFrom,
   };
-  const {
-    base,
-    lastFit,
-    isDraft,
-    distances: fitted,
-  } = off.length > 0 ? await fittedBase(jointed, fitting, tools) : { base: jointed, isDraft: false, distances: [] };
+  const asJointed: FittedBase = { base: jointed, isDraft: false, distances: [] };
+  const { distances: fitted, ...fit } = off.length > 0 ? await fittedBase(jointed, fitting, tools) : asJointed;
+  const { base } = fit;
 
   const left = [...distances.filter(({ metres }) => metres <= allowed), ...fitted];
   const errorMetres = Math.max(0, ...left.map(({ metres }) => metres));
@@ -120,11 +114,10 @@ export async function exactSkin(
   };
   const unmeasured = [...remeshed.map(remeshedFinding), ...unmeasuredFindings(names, plain.clips, "exact")];
   return {
+    ...fit,
     base: { ...base, toleranceMetres: toleranceMetres * keysShare, variant: "the exact skin" },
     errorMetres,
     isAllMeasured: unmeasured.length === 0,
-    lastFit,
-    isDraft,
     findings: [...left.filter(({ metres }) => metres > toleranceMetres).map(unfitted), ...unmeasured],
   };
 }

@@ -6,6 +6,7 @@ import { wordReader } from "../../cache/word-reader.js";
 import type { Skinning } from "../../clip/mesh.js";
 import { runSliced } from "../../concurrency/slices.js";
 import { bytesOf } from "../../gltf/packers.js";
+import { sum } from "../../math/sum.js";
 import type { FitOptions, MeshFit } from "../../skin/fit-skin.js";
 import type { WeightedCorrective } from "../../skin/patch.js";
 import { type MorphCounts, morphArrays } from "../sources/common/morph-arrays.js";
@@ -47,7 +48,7 @@ export const fitStep = defineStep<FitInputs, StoredFit, StepTools>({
   labels: { ...SUBJECT_LABELS, clips: "a clip", options: "a setting" },
   async make({ clips, options: settings, ...subject }, { longStep, signal }) {
     const rowCounts = clips.map((clip) => clip.times.length * (clip.rows.mirrored === undefined ? 1 : 2));
-    const options = { ...settings, rows: rowCounts.reduce((sum, count) => sum + count) };
+    const options = { ...settings, rows: sum(rowCounts) };
     // Its linear algebra is slow to load, and a plain skin needs none.
     const { fitSkins } = await import("../../skin/fit-skin.js");
     const [meshes, { nodes }] = [await subject.meshes.load(), subject.rig.value];

@@ -2,12 +2,10 @@
 
 import { defineStep } from "../../cache/step.js";
 import type { StepCache } from "../../cache/step-cache.js";
-import type { Lazy } from "../../cache/step-inputs.js";
-import { Digested } from "../../cache/step-inputs.js";
+import { Digested, type Lazy } from "../../cache/step-inputs.js";
 import type { Content, Entry } from "../../cache/store.js";
 import { wordReader } from "../../cache/word-reader.js";
-import type { Corrective, Skinning, SourceMesh, Surface } from "../../clip/mesh.js";
-import { Doubt } from "../../clip/mesh.js";
+import { type Corrective, Doubt, type Skinning, type SourceMesh, type Surface } from "../../clip/mesh.js";
 import type { RigProperty } from "../../clip/properties.js";
 import type { Rig, RigNode } from "../../clip/rig.js";
 import type { Skeleton } from "../../clip/skeleton.js";
@@ -15,8 +13,7 @@ import type { ExportSettings } from "../../config/export-settings.js";
 import type { Costumes } from "../../format/wardrobe.js";
 import { addMaterials, type Materials } from "../../gltf/add-materials.js";
 import { withCostumeNodes } from "../../gltf/costume-nodes.js";
-import type { Profile } from "../../gltf/packers.js";
-import { bytesOf, encoderFor } from "../../gltf/packers.js";
+import { bytesOf, encoderFor, type Profile } from "../../gltf/packers.js";
 import { type WrittenModel, writeModel } from "../../gltf/write-model.js";
 import { affine, longestAxis } from "../../math/affine.js";
 import { measureReach } from "../../passes/measure-reach.js";

@@ -1,10 +1,8 @@
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import type { CharacterSource } from "../sources/common/source.js";
-import type { BundleRules } from "./bundle-inputs.js";
-import { bundleInputs } from "./bundle-inputs.js";
-import type { BundleTools } from "./bundle-parts.js";
-import { BundleParts } from "./bundle-parts.js";
+import { type BundleRules, bundleInputs } from "./bundle-inputs.js";
+import { BundleParts, type BundleTools } from "./bundle-parts.js";
 import { type ClipRunner, cachedInput, type Workers } from "./clip-runner.js";
 import type { DelegateTask } from "./clip-steps.js";
 

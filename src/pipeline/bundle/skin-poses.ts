@@ -16,9 +16,9 @@ import { type RigPose, rigidSkinning, type SkinMesh } from "../../skin/posed-mes
 import { addSkinMotion, mirrorBends } from "../../skin/skin-motion.js";
 import { sourceVertices } from "../../skin/source-vertices.js";
 import { type Deformed, type DeformRequest, framesOf, inRuns } from "../sources/common/deformed.js";
-import { layoutOf } from "../sources/common/sample-layout.js";
+import { floatsOf, layoutOf } from "../sources/common/sample-layout.js";
 import type { BundleClip, MotionInputs } from "./bundle-inputs.js";
-import { floatsOf, type Shaping } from "./clip-work.js";
+import type { Shaping } from "./clip-work.js";
 import type { BoundMesh, BoundModel, MeshBinding } from "./model-steps.js";
 
 /** A clip as the source plays it. It has no name and no settings, so a change to those deforms nothing again. */

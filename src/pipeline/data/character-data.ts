@@ -1,9 +1,7 @@
 import { swapSides } from "../../clip/sides.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { warning } from "../../diagnostics/diagnostic.js";
-import type { WithFindings } from "../../diagnostics/gather-findings.js";
-import { gatherFindings } from "../../diagnostics/gather-findings.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
+import { gatherFindings, type WithFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterData, ClipData, EventData } from "../../format/character-data.js";
 import { formatFor } from "../../format/manifest.js";
 import { DEFAULT_LOOK } from "../../format/wardrobe.js";
@@ -16,10 +14,8 @@ import type { Planned } from "../bundle/open-bundle.js";
 import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import { type BoxBakingRules, bakeBoxes } from "./boxes/bake-boxes.js";
-import type { ControllerRules } from "./controller/bake-controller.js";
-import { bakeController } from "./controller/bake-controller.js";
-import type { RigDataSettings } from "./rig-data.js";
-import { bakeRigData } from "./rig-data.js";
+import { bakeController, type ControllerRules } from "./controller/bake-controller.js";
+import { bakeRigData, type RigDataSettings } from "./rig-data.js";
 
 const FOOTSTEP = "footstep";
 const ADDITIVE_CONVENTION = {

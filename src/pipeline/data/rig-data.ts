@@ -1,5 +1,4 @@
-import type { Body } from "../../clip/body-parts.js";
-import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
+import { type Body, type BodyPart, recogniseBody } from "../../clip/body-parts.js";
 import { ancestorsOf, nodeNamed, type RigNode } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import { failure } from "../../diagnostics/failure.js";

@@ -1,9 +1,7 @@
-import type { Body } from "../../clip/body-parts.js";
-import { type BodyPart, recogniseBody } from "../../clip/body-parts.js";
+import { type Body, type BodyPart, recogniseBody } from "../../clip/body-parts.js";
 import { ancestorsOf, hasBones, type RigNode } from "../../clip/rig.js";
 import type { ClipSettings } from "../../config/character-schema.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { warning } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { millimetres } from "../../diagnostics/wording.js";
 import type { ContactOptions } from "../../passes/find-contacts.js";

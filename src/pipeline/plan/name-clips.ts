@@ -67,7 +67,7 @@ export function nameClips(
     claims.set(name, [...(claims.get(name) ?? []), clip]);
     if (!match && renamed === clip.name) unmatched.push({ name, source: clip });
     if (match?.isCopy) {
-      const fix = `If it is the right one, take the number off its name.`;
+      const fix = "If it is the right one, take the number off its name.";
       copies.push(
         warning("numbered-copy", `The clip comes from ${clip.origin}, which is named like a copy.`, fix, {
           clip: name,

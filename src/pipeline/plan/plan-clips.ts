@@ -1,14 +1,12 @@
 import type { ClipSettings } from "../../config/character-schema.js";
-import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { warning } from "../../diagnostics/diagnostic.js";
+import { type Diagnostic, warning } from "../../diagnostics/diagnostic.js";
 import { failure } from "../../diagnostics/failure.js";
 import { count, suggester } from "../../diagnostics/wording.js";
 import { groupBy } from "../../math/group-by.js";
 import type { LoopOptions } from "../../passes/close-loop.js";
 import { wantedClip } from "../../spec/bake-states.js";
 import { AIR_SUFFIX, type ClipNames, LOOP_SUFFIX } from "../../spec/names.js";
-import type { StateTable } from "../../spec/state-table.js";
-import { type State, setting } from "../../spec/state-table.js";
+import { type State, type StateTable, setting } from "../../spec/state-table.js";
 import type { NamedClip } from "../sources/common/source.js";
 import { isBlend } from "../sources/discovery/formats.js";
 import { clipFrames, gameFrame, type Pacing, pacedRange, poseCount } from "./clip-frames.js";

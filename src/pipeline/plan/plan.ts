@@ -1,5 +1,4 @@
-import type { WithFindings } from "../../diagnostics/gather-findings.js";
-import { gatherFindings } from "../../diagnostics/gather-findings.js";
+import { gatherFindings, type WithFindings } from "../../diagnostics/gather-findings.js";
 import type { ClipNames } from "../../spec/names.js";
 import type { CharacterSource } from "../sources/common/source.js";
 import { asymmetryFindings } from "./clip-baking.js";

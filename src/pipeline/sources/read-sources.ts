@@ -1,5 +1,4 @@
-import type { WithFindings } from "../../diagnostics/gather-findings.js";
-import { gatherFindings } from "../../diagnostics/gather-findings.js";
+import { gatherFindings, type WithFindings } from "../../diagnostics/gather-findings.js";
 import type { CharacterSource } from "./common/source.js";
 import type { SourceRequest, SourceTools } from "./common/source-request.js";
 import { findSourceFiles } from "./discovery/source-files.js";

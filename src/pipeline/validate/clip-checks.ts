@@ -1,6 +1,5 @@
 import type { Digested } from "../../cache/step-inputs.js";
-import type { CustomCheck } from "../../checks/check.js";
-import { CannotRun, type Finding } from "../../checks/check.js";
+import { CannotRun, type CustomCheck, type Finding } from "../../checks/check.js";
 import type { ClipView } from "../../checks/clip-view.js";
 import { MOTION_CHECKS, UNIVERSAL_CHECKS } from "../../checks/registry/all-checks.js";
 import type { Subject } from "../../checks/subject.js";
@@ -83,8 +82,7 @@ export function checkClip(
         outcome.findings.push({ code, message, fix, frame, bone, measured, allowed, unit });
       }
     } catch (thrown) {
-      if (!(thrown instanceof CannotRun)) throw thrown;
-      outcome.skips.push({ check: code, reason: thrown.message, fix: thrown.fix, severity: thrown.severity });
+      outcome.skips.push(asSkip(code, thrown));
     }
   };
 
@@ -121,4 +119,10 @@ export function checkClip(
     }
   }
   return outcome;
+}
+
+/** Throws again unless the check has said that it cannot run. */
+export function asSkip(check: string, thrown: unknown): Skip {
+  if (!(thrown instanceof CannotRun)) throw thrown;
+  return { check, reason: thrown.message, fix: thrown.fix, severity: thrown.severity };
 }

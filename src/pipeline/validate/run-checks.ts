@@ -1,5 +1,5 @@
 import { Digested } from "../../cache/step-inputs.js";
-import { CannotRun, type Finding } from "../../checks/check.js";
+import type { Finding } from "../../checks/check.js";
 import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
@@ -15,7 +15,7 @@ import type { Plan } from "../plan/plan.js";
 import type { PlannedClip } from "../plan/planned-clip.js";
 import type { SourceRig } from "../sources/common/source.js";
 import { anatomyOf } from "./check-work.js";
-import { type Skip, usesByClip } from "./clip-checks.js";
+import { asSkip, type Skip, usesByClip } from "./clip-checks.js";
 import { checkMotion } from "./motion-checks.js";
 import { checkDelegate } from "./remote-checks.js";
 
@@ -51,8 +51,7 @@ export async function runChecks(
     try {
       diagnostics.push(...checkFacing(anatomy, settings.spec.thresholds?.[FACING.code] ?? FACING.threshold));
     } catch (thrown) {
-      if (!(thrown instanceof CannotRun)) throw thrown;
-      skips.push({ check: FACING.code, reason: thrown.message, fix: thrown.fix, severity: thrown.severity });
+      skips.push(asSkip(FACING.code, thrown));
     }
   }
 

@@ -4,11 +4,9 @@ import type { Planned } from "../bundle/open-bundle.js";
 import { weightsOf } from "../bundle/weigh-step.js";
 import { type BoxCheckRules, checkBoxes } from "./box-checks.js";
 import { type BudgetRules, checkBudgets } from "./budgets.js";
-import type { EventRules } from "./declared-events.js";
-import { undeclaredEvents } from "./declared-events.js";
+import { type EventRules, undeclaredEvents } from "./declared-events.js";
 import { hiddenClips } from "./hidden-clips.js";
-import type { CheckedCharacter, CheckRules } from "./run-checks.js";
-import { runChecks } from "./run-checks.js";
+import { type CheckedCharacter, type CheckRules, runChecks } from "./run-checks.js";
 
 /** The last step of the pipeline: checks a finished character against the game's rules. It returns only findings. */
 export async function validate(

@@ -6,8 +6,7 @@ import type { CharacterData } from "../../../format/character-data.js";
 import type { ControllerData, DamageTiersData, ParameterData } from "../../../format/controller-data.js";
 import type { ClipNames } from "../../../spec/names.js";
 import { bakeBody } from "./bake-body.js";
-import type { BodySettings } from "./bake-body-rig.js";
-import { BodyRig } from "./bake-body-rig.js";
+import { BodyRig, type BodySettings } from "./bake-body-rig.js";
 import { bakeLayer } from "./bake-layer.js";
 import { Scope } from "./scope.js";
 

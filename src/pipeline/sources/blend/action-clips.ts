@@ -2,9 +2,8 @@ import type { Binding } from "../../../blender/jobs.js";
 import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
-import { DEFAULT_ACTION_NAME } from "./default-names.js";
+import { DEFAULT_ACTION_NAME, DEFAULT_TRACK_NAME } from "./default-names.js";
 import {
-  DEFAULT_TRACK_NAME,
   type FoundClip,
   hasNameOf,
   isActive,

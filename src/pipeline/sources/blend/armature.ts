@@ -7,7 +7,7 @@ import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { nameKey } from "../../../spec/name-key.js";
 import { narrowed } from "../common/narrowed.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import { belongsTo, skinOneMesh } from "./joined-armatures.js";
 import { attachedTo, isStandIn } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";

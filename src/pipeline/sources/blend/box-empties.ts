@@ -7,7 +7,7 @@ import { list, quoted } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
 import { boxNamed } from "../common/box-names.js";
 import type { SourceRig } from "../common/source.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import type { FoundClip } from "./found-clip.js";
 import { attachedTo, isBoxEmpty } from "./objects.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";

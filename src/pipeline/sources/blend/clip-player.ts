@@ -4,12 +4,12 @@ import type { Step } from "../../../cache/step.js";
 import { Digested } from "../../../cache/step-inputs.js";
 import type { Deform, Deformed, DeformRequest } from "../common/deformed.js";
 import type { ColorProbes, SampleChannels, SampleReport, SourceModel, SourceRig } from "../common/source.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import type { FoundClip } from "./found-clip.js";
 import { isSimulated } from "./hazards.js";
-import { heldValues } from "./key-findings.js";
+import { heldValues } from "./held-values.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
-import { shapingFilesOf } from "./model-parts.js";
+import { shapingFilesOf, WHOLE_FILE } from "./model-parts.js";
 import type { BlendSource } from "./open-sources.js";
 import { valueKey } from "./plan-properties.js";
 import { runBulkyJob, runJob } from "./run-job.js";
@@ -28,7 +28,7 @@ export class ClipPlayer {
   readonly meshesDigest: string;
 
   constructor(
-    private readonly reader: BlendReader,
+    private readonly reader: SourceReader,
     private readonly source: BlendSource,
     private readonly model: BlendSource,
     { rig, values }: { rig: SourceRig; values: LiveValue[] },
@@ -59,7 +59,7 @@ export class ClipPlayer {
     this.rigInputs = {
       "the rig": [fingerprints.map(({ digest }) => digest), members.origin],
       "a file that the rig follows": file.keyInputs[LINKED_FILES],
-      "the file (it has a part that cannot be compared)": isSure ? null : file.keyInputs,
+      [WHOLE_FILE]: isSure ? null : file.keyInputs,
       Blender: file.keyInputs.Blender,
     };
     // Only the model file's meshes have a fingerprint. For any other file with meshes, the whole file is digested.

@@ -1,6 +1,6 @@
 /** Completes the exporter's materials, which have only their images, with their factors and their baked textures. */
 
-import type { BakeResult, LookFacts, MaterialsRequest } from "../../../blender/jobs.js";
+import type { BakeResult, LookFacts, MeshLayout } from "../../../blender/jobs.js";
 import { Filter, type MaterialJson, Wrap } from "../../../format/gltf-json.js";
 import { setMember } from "../../../format/material-values.js";
 import type { MaterialsJson } from "../../../gltf/add-materials.js";
@@ -9,7 +9,6 @@ import { groupBy } from "../../../math/group-by.js";
 import { type ExportedMaterials, uvMapsOf } from "./exported-materials.js";
 import type { PlannedPrimitive } from "./surfaces.js";
 
-type Layout = MaterialsRequest["meshes"][number];
 type BakedTexture = BakeResult["textures"][number];
 
 export interface FinishedLook {
@@ -20,7 +19,7 @@ export interface FinishedLook {
 }
 
 interface Use {
-  layout: Layout;
+  layout: MeshLayout;
   primitive: PlannedPrimitive;
 }
 
@@ -35,7 +34,7 @@ export function atlasesOf(object: string, looks: readonly FinishedLook[]): Finis
 /** Changes `exported`. The baked images follow its own, look after look. Returns the glTF materials of each look. */
 export function finishMaterials(
   { json, meshes }: ExportedMaterials,
-  layouts: readonly Layout[],
+  layouts: readonly MeshLayout[],
   looks: readonly FinishedLook[],
 ): MaterialJson[][] {
   const all = layouts.flatMap((layout, at) => meshes[at].primitives.map((primitive) => ({ layout, primitive })));
@@ -50,7 +49,7 @@ export function finishMaterials(
       const material = json.materials?.[index];
       if (!material) return [];
       for (const { pointer, uvMap, index: texture } of textures) {
-        const atlasOf = ({ object, layers }: Layout): number =>
+        const atlasOf = ({ object, layers }: MeshLayout): number =>
           layers.length + atlasesOf(object, looks).indexOf(finished);
         const texCoord = uvSetFor(material, uses, (layout) =>
           uvMap === null ? atlasOf(layout) : uvLayer(layout, uvMap),
@@ -91,7 +90,7 @@ function addTexture(
   return json.textures.length - 1;
 }
 
-function uvLayer({ layers, renderedUv }: Layout, name: string): number | null {
+function uvLayer({ layers, renderedUv }: MeshLayout, name: string): number | null {
   const indexOf = (wanted: string | null): number =>
     layers.findIndex((layer) => layer.type === "UV" && layer.name === wanted);
   return [indexOf(name), indexOf(renderedUv)].find((index) => index >= 0) ?? null;
@@ -101,7 +100,11 @@ function uvLayer({ layers, renderedUv }: Layout, name: string): number | null {
  * Returns the set of texture coordinates that holds the layer, in all the material's primitives. A new set is put as
  * early as it can be, since some engines read textures by the first set alone.
  */
-function uvSetFor(material: MaterialJson, uses: readonly Use[], layerIn: (layout: Layout) => number | null): number {
+function uvSetFor(
+  material: MaterialJson,
+  uses: readonly Use[],
+  layerIn: (layout: MeshLayout) => number | null,
+): number {
   const sets = uses.map(({ primitive }) => primitive.attributes.filter(({ name }) => name.startsWith("TEXCOORD_")));
   const known = sets[0].findIndex((_, set) =>
     uses.every(({ layout }, at) => sets[at][set]?.layers[0] === layerIn(layout)),

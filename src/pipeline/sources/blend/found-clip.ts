@@ -72,6 +72,3 @@ export function partPlayedBy(
   const part = action?.parts.find(({ slot, owners }) => slot === user?.slot && owners.length > 0);
   return action && part ? [{ action, part }] : [];
 }
-
-/** Names that Blender gave, which say nothing about the motion. */
-export const DEFAULT_TRACK_NAME = /^(NlaTrack|\[Action Stash\])(\.\d+)?$/;

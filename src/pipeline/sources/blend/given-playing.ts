@@ -10,15 +10,15 @@ import { AFFINE } from "../../../math/affine.js";
 import type { Deform } from "../common/deformed.js";
 import { givenSamples, playGiven } from "../common/given-samples.js";
 import type { ClipPlaying, GivenMotion, SampleChannels, SampleReport, SourceRig } from "../common/source.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import type { ClipPlayer } from "./clip-player.js";
 import { forBlender, frameRatio } from "./given-poses.js";
-import { heldValues } from "./key-findings.js";
+import { heldValues } from "./held-values.js";
 import type { BlendSource } from "./open-sources.js";
 import { runJob } from "./run-job.js";
 
 export interface Model {
-  reader: BlendReader;
+  reader: SourceReader;
   model: BlendSource;
   rig: SourceRig;
   /** The player of the model's file. */

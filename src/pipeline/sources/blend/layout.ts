@@ -1,6 +1,6 @@
 import { note, warning } from "../../../diagnostics/diagnostic.js";
+import type { Chooser } from "../common/source-request.js";
 import { type LeftOut, leftOutNotes } from "./action-clips.js";
-import type { Chooser } from "./blend-reader.js";
 import type { FoundClip } from "./found-clip.js";
 import { isOutgrown, isPlain, markedClips, namedTracks, trackClip } from "./nla-clips.js";
 import type { BlendSource } from "./open-sources.js";

@@ -2,7 +2,7 @@ import type { SurveyedArmature, SurveyedObject } from "../../../blender/jobs.js"
 import { note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import { attachedTo, cagedBy, isDrawn, isStandIn, NOT_MESHES, UNDRAWN } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 
@@ -26,28 +26,24 @@ export function reportLeftOut(
       .map(({ name }) => name);
   const place = { file: file.name };
 
-  const attached = attachedTo(survey, armature);
-  const hidden = leftOut(attached);
-  if (hidden.length > 0) {
-    const message = `${list(quoted(hidden))} ${hidden.length > 1 ? "are" : "is"} disabled in renders, and left out.`;
+  const noteLeftOut = (names: readonly string[], why: string): void => {
+    if (names.length === 0) return;
+    const message = `${list(quoted(names))} ${names.length > 1 ? "are" : "is"} ${why}, and left out.`;
     chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
-  }
+  };
+
+  const attached = attachedTo(survey, armature);
+  noteLeftOut(leftOut(attached), "disabled in renders");
   const staging = (isStandIn(armature) ? survey.objects : [])
     .filter((object) => object.inViewLayer && (isDrawn(object) || UNDRAWN.includes(object.type)))
     .filter((object) => !attached.includes(object) && !chosen.includes(object) && !matchesAny(object.name, exclude))
     .map(({ name }) => name);
-  if (staging.length > 0) {
-    const message = `${list(quoted(staging))} ${staging.length > 1 ? "are" : "is"} not taken for part of the prop, and left out.`;
-    chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
-  }
+  noteLeftOut(staging, "not taken for part of the prop");
   // A .blend file often holds scenery, but what was exported with a character was probably meant for it.
   const owned = survey.armatures.flatMap((each) => attachedTo(survey, each));
   const loose =
     survey.takes && !isStandIn(armature) ? leftOut(survey.objects.filter((object) => !owned.includes(object))) : [];
-  if (loose.length > 0) {
-    const message = `${list(quoted(loose))} ${loose.length > 1 ? "are" : "is"} not attached to the skeleton, and left out.`;
-    chooser.findings.push(note("object-left-out", message, EXPORT_ANYWAY, place));
-  }
+  noteLeftOut(loose, "not attached to the skeleton");
   for (const inner of survey.armatures.filter(
     ({ parent, name }) => parent === armature.id && !matchesAny(name, exclude),
   )) {

@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import type { Library, Survey } from "../../../blender/jobs.js";
 import { placesOf } from "../../../blender/stored-paths.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import { type Located, locate } from "./links.js";
 
 /** A relative link is cached relative to its file, so that the cache survives a checkout at another path. */
@@ -14,7 +14,7 @@ export function portableLibraries(survey: Survey, blendPath: string): Survey {
 
 /** If a symbolic link leads to the .blend file, its artist may have opened it from either end of that link. */
 export function locateLibraries(
-  reader: BlendReader,
+  reader: SourceReader,
   libraries: readonly Library[],
   path: string,
   realPath: string,

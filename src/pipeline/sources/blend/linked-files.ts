@@ -7,7 +7,7 @@ import { placesOf } from "../../../blender/stored-paths.js";
 import { digestOf } from "../../../cache/digest.js";
 import { followLinks } from "../../../config/paths.js";
 import { compareText } from "../../../diagnostics/wording.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import { keyOfLink, type Link, type Located, locate, sourceFiles } from "./links.js";
 import type { OpenedFile } from "./opened-file.js";
 
@@ -19,7 +19,7 @@ const BAKE_FILES = ["{meta,blobs}/*", "*/{meta,blobs}/*"];
 
 /** The result's `located` lists only the links that `file` did not have before. */
 export async function withLinkedFiles(
-  reader: BlendReader,
+  reader: SourceReader,
   file: OpenedFile,
   wanted: readonly LinkedFile[],
 ): Promise<{ file: OpenedFile; located: Located[] }> {
@@ -54,7 +54,7 @@ export async function withLinkedFiles(
 
 /** Finds the file that a link names, and the other files that Blender reads with it. A bake names only a folder. */
 async function locateGroup(
-  reader: BlendReader,
+  reader: SourceReader,
   file: OpenedFile,
   { name, stored, library, form }: LinkedFile,
 ): Promise<{ stated?: Located; others: Located[] }> {
@@ -68,14 +68,14 @@ async function locateGroup(
 }
 
 /** The folders that a relative path may start from: Blender's choice, and then the other end of any symbolic link. */
-function foldersOf({ project }: BlendReader, file: OpenedFile, library: string | null): string[] {
+function foldersOf({ project }: SourceReader, file: OpenedFile, library: string | null): string[] {
   const holder = file.libraries.find(({ link }) => link.name === library)?.found?.path;
   const paths = holder ? [holder, followLinks(project.root, holder)] : [file.document.path, file.path];
   return paths.map((path) => dirname(path));
 }
 
 async function filesIn(
-  { inputFiles }: BlendReader,
+  { inputFiles }: SourceReader,
   link: Link,
   folder: string | undefined,
   patterns: string[],

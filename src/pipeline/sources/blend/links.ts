@@ -3,14 +3,14 @@
 import { readdirSync } from "node:fs";
 import { dirname, join, win32 } from "node:path";
 import type { MissingFile, SourceFile } from "../../../blender/job-runner.js";
+import { folded } from "../../../config/disk-spelling.js";
 import { isInside } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { compareText, list } from "../../../diagnostics/wording.js";
-import { nameOf } from "../common/source-request.js";
+import { nameOf, type SourceReader } from "../common/source-request.js";
 import { formatOf, stemOf } from "../discovery/formats.js";
 import type { InputFile } from "../discovery/input-files.js";
-import type { BlendReader } from "./blend-reader.js";
 
 export interface Link {
   kind: "library" | "file";
@@ -56,7 +56,7 @@ export function sourceFiles(links: readonly Located[]): (SourceFile | MissingFil
   });
 }
 
-export async function locate(reader: BlendReader, link: Link, blendPath: string): Promise<Located> {
+export async function locate(reader: SourceReader, link: Link, blendPath: string): Promise<Located> {
   const kind = link.kind === "library" ? "blend" : "other";
   for (const path of link.places) {
     const file = await reader.inputFiles.read(path, kind);
@@ -104,7 +104,7 @@ function besideFbx(path: string, { stored }: Link): string[] {
 }
 
 export function reportLink(
-  reader: BlendReader,
+  reader: SourceReader,
   { link, found, moved }: Located,
   file: string,
   lost: readonly string[] = [],
@@ -128,20 +128,18 @@ function nounOf(link: Link): string {
 
 /** A path's segments, last first. They are in lower case, since a path made on Windows may differ in case. */
 function segments(path: string): string[] {
-  return path
-    .normalize("NFC")
-    .toLowerCase()
+  return folded(path)
     .split(/[\\/]+/)
     .reverse();
 }
 
 /** The folders to search, nearest first, so that a character's own skin.png wins over another character's. */
-function searchRoots({ character, project }: BlendReader): string[] {
+function searchRoots({ character, project }: SourceReader): string[] {
   const outer = [project.charactersDir, project.root].filter((folder) => isInside(folder, character.folder));
   return [...new Set([character.folder, ...outer])];
 }
 
-function filesNamed(root: string, name: string, { project }: BlendReader): string[] {
+function filesNamed(root: string, name: string, { project }: SourceReader): string[] {
   const found: string[] = [];
   const folders = [{ path: root, depth: 0 }];
   for (const { path, depth } of folders) {

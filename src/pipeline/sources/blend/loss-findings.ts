@@ -4,7 +4,7 @@ import type { LostChannel } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 import { groupBy } from "../../../math/group-by.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import type { FoundClip } from "./found-clip.js";
 import { BAKED_SIMULATIONS } from "./hazards.js";
 import type { BlendSource } from "./open-sources.js";

@@ -1,6 +1,6 @@
 /** Makes the materials, and encodes or bakes each texture that is not cached, and says how they were made. */
 
-import type { LookFacts, MaterialsRequest, MaterialsResult } from "../../../blender/jobs.js";
+import type { LookFacts, MaterialsResult, MeshLayout } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import { inOrder } from "../../../concurrency/in-order.js";
 import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
@@ -30,7 +30,7 @@ export interface MaterialsIndex {
 export async function indexMaterials(
   tools: SourceTools,
   parts: ModelParts,
-  layouts: MaterialsRequest["meshes"],
+  layouts: MeshLayout[],
 ): Promise<MaterialsIndex> {
   const neededImages: string[] = [];
   const findings: Diagnostic[] = [];
@@ -72,12 +72,7 @@ function encodeTextures(tools: SourceTools, parts: ModelParts, { recipes }: Mate
   return inParts(tools, "encoding textures", steps.length, (run) => inOrder(steps.map(run)));
 }
 
-function bakeLooks(
-  tools: SourceTools,
-  parts: ModelParts,
-  looks: readonly LookFacts[],
-  layouts: MaterialsRequest["meshes"],
-) {
+function bakeLooks(tools: SourceTools, parts: ModelParts, looks: readonly LookFacts[], layouts: MeshLayout[]) {
   const bake = async (run: RunPart, look: LookFacts): Promise<FinishedLook & { digest?: string }> => {
     const showing = layouts.filter(({ materials, usedSlots }) =>
       usedSlots.some((slot) => materials[slot] === look.material),

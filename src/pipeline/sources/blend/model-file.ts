@@ -4,8 +4,8 @@ import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
 import { namedAsModel } from "../common/model-names.js";
 import { narrowed } from "../common/narrowed.js";
+import type { Chooser } from "../common/source-request.js";
 import { armaturesIn } from "./armature.js";
-import type { Chooser } from "./blend-reader.js";
 import { attachedTo } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 

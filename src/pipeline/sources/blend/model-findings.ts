@@ -1,8 +1,7 @@
 /** What was lost or is doubtful in reading the model. */
 
 import type { LookFacts, MeshResult } from "../../../blender/jobs.js";
-import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
-import { note, warning } from "../../../diagnostics/diagnostic.js";
+import { type Diagnostic, note, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
 
 type Approximation = LookFacts["approximations"][number];

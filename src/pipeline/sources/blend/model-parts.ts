@@ -10,9 +10,9 @@ import type {
   ImageFingerprint,
   LinkedFile,
   LookFacts,
-  MaterialsRequest,
   MaterialsResult,
   MeshFingerprint,
+  MeshLayout,
   MeshResult,
   ModelFingerprints,
   ModelOptions,
@@ -22,7 +22,7 @@ import type {
 } from "../../../blender/jobs.js";
 import { digestOf } from "../../../cache/digest.js";
 import type { Step } from "../../../cache/step.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import { LINKED_FILES, withLinkedFiles } from "./linked-files.js";
 import { reportLink } from "./links.js";
 import type { BlendSource } from "./open-sources.js";
@@ -52,7 +52,8 @@ interface LocatedParts {
   textured: OpenedFile;
 }
 
-const WHOLE_FILE = "the file (it has a part that cannot be compared)";
+/** What `--explain` calls the input of a step whose fingerprints are unsure. */
+export const WHOLE_FILE = "the file (it has a part that cannot be compared)";
 
 export function shapingFilesOf(model: ModelFingerprints | null): LinkedFile[] {
   return model?.meshes.flatMap(({ mesh }) => mesh.shapingFiles) ?? [];
@@ -67,7 +68,7 @@ export class ModelParts {
   readonly #options: ModelOptions;
 
   /** Finds the files that the model links, and reports those that have moved or are missing. */
-  static async locate(reader: BlendReader, source: BlendSource, model: ModelFingerprints): Promise<ModelParts> {
+  static async locate(reader: SourceReader, source: BlendSource, model: ModelFingerprints): Promise<ModelParts> {
     const { file, inspection } = source;
     const exporter = exporterOptions(reader);
     const withTextures = exporter.export_materials !== "NONE" && exporter.export_image_format !== "NONE";
@@ -98,7 +99,7 @@ export class ModelParts {
   }
 
   private constructor(
-    private readonly reader: BlendReader,
+    private readonly reader: SourceReader,
     private readonly source: BlendSource,
     private readonly exporter: ExporterOptions,
     private readonly located: LocatedParts,
@@ -157,7 +158,7 @@ export class ModelParts {
   }
 
   /** The export sees the content of an image only if it has to, or if the image is one of `neededImages`. */
-  materials(meshes: MaterialsRequest["meshes"], neededImages: readonly string[]): Step<MaterialsResult> {
+  materials(meshes: MeshLayout[], neededImages: readonly string[]): Step<MaterialsResult> {
     const { exporter } = this;
     const { materials, images, textured } = this.located;
     // An add-on's hook may change a texture, and which images are unused is known only once the others are encoded.
@@ -251,7 +252,7 @@ export class ModelParts {
   }
 }
 
-function exporterOptions({ settings }: BlendReader): ExporterOptions {
+function exporterOptions({ settings }: SourceReader): ExporterOptions {
   const { materials, textures, tangents, exporter } = settings.export;
   return {
     export_materials: materials ? "EXPORT" : "NONE",

@@ -3,7 +3,8 @@
 import type { NamedFrame, NlaStrip, NlaTrack, Owner } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list } from "../../../diagnostics/wording.js";
-import { DEFAULT_TRACK_NAME, type FoundClip, onlyDeforms, partPlayedBy } from "./found-clip.js";
+import { DEFAULT_TRACK_NAME } from "./default-names.js";
+import { type FoundClip, onlyDeforms, partPlayedBy } from "./found-clip.js";
 import { isStandIn } from "./objects.js";
 import type { BlendSource } from "./open-sources.js";
 

@@ -6,10 +6,9 @@ import type { Step } from "../../../cache/step.js";
 import { followLinks } from "../../../config/paths.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { ClipwrightError, failure, placed } from "../../../diagnostics/failure.js";
-import { nameOf } from "../common/source-request.js";
+import { nameOf, type SourceReader } from "../common/source-request.js";
 import { formatOf } from "../discovery/formats.js";
 import type { InputFile } from "../discovery/input-files.js";
-import type { BlendReader } from "./blend-reader.js";
 import { locateLibraries, portableLibraries } from "./libraries.js";
 import { isRedirected, keyOfLink, sourceFiles } from "./links.js";
 import type { OpenedFile } from "./opened-file.js";
@@ -21,7 +20,7 @@ const MOST_LIBRARY_DEPTH = 20;
  * Only Blender can list a file's libraries, but the libraries must be hashed before Blender reads them. So the file is
  * surveyed again with each new list of libraries, until a survey returns the same list that it was opened with.
  */
-export async function openFile(reader: BlendReader, path: string): Promise<OpenedFile> {
+export async function openFile(reader: SourceReader, path: string): Promise<OpenedFile> {
   const name = nameOf(reader, path);
   const importing = importingOf(reader, path);
   const format = importing?.format ?? "blend";
@@ -61,7 +60,7 @@ export async function openFile(reader: BlendReader, path: string): Promise<Opene
   );
 }
 
-function importingOf({ project: { limits }, settings: { spec } }: BlendReader, path: string): Importing | null {
+function importingOf({ project: { limits }, settings: { spec } }: SourceReader, path: string): Importing | null {
   const format = formatOf(path);
   if (format === undefined || format === "blend") return null;
   return { format, mostBones: limits.bones, mostFrames: limits.framesPerClip, fps: spec.fps ?? null };
@@ -71,7 +70,7 @@ type Unsurveyed = Omit<OpenedFile, "survey">;
 
 /** If a file crashes one Blender, the next suitable Blender is tried. The crash is cached, as it is slow to repeat. */
 async function surveyOnAnyBlender(
-  reader: BlendReader,
+  reader: SourceReader,
   place: Pick<OpenedFile, "path" | "name" | "release" | "libraries">,
   content: { realPath: string; own: InputFile; importing: Importing | null },
   crashed: readonly string[] = [],

@@ -5,9 +5,9 @@ import { error, warning } from "../../../diagnostics/diagnostic.js";
 import { failure, throwIfErrors } from "../../../diagnostics/failure.js";
 import { count, list, quoted, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
+import type { SourceReader } from "../common/source-request.js";
 import { allPaths, type SourceOptions } from "../discovery/source-files.js";
 import { armatureNamed, armaturesIn, chooseAnimatedArmature, chooseModelArmature } from "./armature.js";
-import type { BlendReader } from "./blend-reader.js";
 import { interpretInspection } from "./interpret-inspection.js";
 import { belongsTo, joinArmatures } from "./joined-armatures.js";
 import { reportLeftOut } from "./left-out.js";
@@ -42,7 +42,7 @@ export interface BlendSources {
 }
 
 /** Opens a character's files, finds which holds the model, and inspects the character in each. */
-export async function openSources(reader: BlendReader): Promise<BlendSources> {
+export async function openSources(reader: SourceReader): Promise<BlendSources> {
   const { settings } = reader;
   const { own, model: named, listed } = reader.files;
   const files = withStandIns(reader, await inOrder(allPaths(reader.files).map((path) => openFile(reader, path))));
@@ -82,7 +82,7 @@ export async function openSources(reader: BlendReader): Promise<BlendSources> {
 type Draft = Omit<BlendSource, "members" | "inspection"> & Pick<CharacterMembers, "joined">;
 
 function draftOf(
-  { settings }: BlendReader,
+  { settings }: SourceReader,
   opened: OpenedFile,
   rig: SurveyedArmature,
   isJoined: Parameters<typeof joinArmatures>[2],
@@ -98,7 +98,7 @@ function ownBonesOf({ armature, joined }: Draft): SurveyedArmature {
 
 /** Returns undefined for a file that has no animation for this character. */
 function animationSource(
-  reader: BlendReader,
+  reader: SourceReader,
   file: OpenedFile,
   model: Draft,
   options: SourceOptions,
@@ -138,7 +138,7 @@ function animationSource(
 }
 
 async function inspect(
-  reader: BlendReader,
+  reader: SourceReader,
   draft: Draft,
   options: SourceOptions,
   withModel: boolean,

@@ -3,17 +3,15 @@
  * show it, so the exporter also says which of their layers it reads.
  */
 
-import type { MaterialsRequest } from "../../../blender/jobs.js";
+import type { MeshLayout } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { uvSetsOf } from "../../../gltf/palettes.js";
+import type { Chooser } from "../common/source-request.js";
 import { absentMaterial, type Replacement, swapsOf } from "../common/wardrobe-rules.js";
-import type { Chooser } from "./blend-reader.js";
 import type { ExportedMaterials, PlannedMesh } from "./exported-materials.js";
 import type { OpenedFile } from "./opened-file.js";
 import type { PlannedPrimitive } from "./surfaces.js";
-
-type Layout = MaterialsRequest["meshes"][number];
 
 interface Swap extends Replacement {
   fromId: string;
@@ -39,7 +37,7 @@ export class PaletteSwaps {
   }
 
   /** The layout, with a slot for each material that the mesh shows only in a palette. */
-  withSlots(layout: Layout): Layout {
+  withSlots(layout: MeshLayout): MeshLayout {
     const shown = shownBy(layout);
     const wanted = this.all.filter(({ fromId }) => shown.includes(fromId));
     for (const swap of wanted.filter(({ toId }) => toId === undefined)) {
@@ -55,7 +53,7 @@ export class PaletteSwaps {
   }
 
   /** Gives each primitive the material of each palette, and the UV maps that those read. */
-  apply({ json, meshes }: ExportedMaterials, layouts: readonly Layout[]) {
+  apply({ json, meshes }: ExportedMaterials, layouts: readonly MeshLayout[]) {
     const findings: Diagnostic[] = [];
     const setsOf = (material = -1): string[] => uvSetsOf(json.materials?.[material]).map((set) => `TEXCOORD_${set}`);
     const swapped = (plan: PlannedPrimitive, swap: Swap, other: PlannedPrimitive): PlannedPrimitive => {
@@ -93,7 +91,7 @@ export class PaletteSwaps {
   }
 }
 
-function shownBy({ materials, usedSlots }: Layout): (string | null)[] {
+function shownBy({ materials, usedSlots }: MeshLayout): (string | null)[] {
   return usedSlots.map((slot) => materials[slot]);
 }
 

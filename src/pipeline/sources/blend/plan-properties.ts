@@ -6,7 +6,7 @@ import { nodeNamed, type RigNode } from "../../../clip/rig.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { compareText, suggest } from "../../../diagnostics/wording.js";
 import { matchesAny } from "../../../spec/wildcards.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import type { BlendSource, BlendSources } from "./open-sources.js";
 
 type Named = Pick<LiveValue, "holder" | "name">;

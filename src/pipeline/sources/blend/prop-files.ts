@@ -2,15 +2,15 @@
 
 import { failure } from "../../../diagnostics/failure.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
+import type { SourceReader } from "../common/source-request.js";
 import { armaturesIn } from "./armature.js";
-import type { BlendReader } from "./blend-reader.js";
 import { missingRig } from "./model-file.js";
 import { isBoxEmpty } from "./objects.js";
 import type { OpenedFile } from "./opened-file.js";
 import { withStandIn } from "./stand-in.js";
 
 /** If none of the files has an armature, each that shows something gets a stand-in. The others can only lend actions. */
-export function withStandIns({ settings, files: { listed } }: BlendReader, files: OpenedFile[]): OpenedFile[] {
+export function withStandIns({ settings, files: { listed } }: SourceReader, files: OpenedFile[]): OpenedFile[] {
   if (files.some(({ survey }) => armaturesIn(survey).length > 0)) return files;
   for (const file of files) refuseLostRig(file);
   return files.map((file) => {

@@ -1,28 +1,27 @@
 import { nearestJoint } from "../common/nearest-joint.js";
 import { planRig } from "../common/plan-rig.js";
 import type { CharacterSource, ClipPlayback, ListedMesh, SourceClip, SourceFileSummary } from "../common/source.js";
+import type { Chooser, SourceReader } from "../common/source-request.js";
 import { stemOf } from "../discovery/formats.js";
-import type { BlendReader, Chooser } from "./blend-reader.js";
 import { boxesKeyedIn, boxesOf, strayBoxFindings } from "./box-empties.js";
 import { ClipPlayer } from "./clip-player.js";
 import { findClips } from "./find-clips.js";
-import type { FoundClip } from "./found-clip.js";
-import { changesMaterials, describeOrigin } from "./found-clip.js";
+import { changesMaterials, describeOrigin, type FoundClip } from "./found-clip.js";
 import { playOnModel } from "./given-playing.js";
 import { hazardsByObject, reshapingByObject } from "./hazards.js";
-import { describeStrayKey, reportKeys } from "./key-findings.js";
+import { reportKeys } from "./key-findings.js";
 import { lostChannelFindings, simulationFindings } from "./loss-findings.js";
 import { isStandIn } from "./objects.js";
-import type { BlendSource } from "./open-sources.js";
-import { openSources } from "./open-sources.js";
+import { type BlendSource, openSources } from "./open-sources.js";
 import { chooseValues, propertiesOf } from "./plan-properties.js";
 import { readModel } from "./read-model.js";
 import { rehearsalOf } from "./rehearsal.js";
 import { reportRestPoses } from "./rest-poses.js";
 import { rigFactsOf } from "./rig-facts.js";
+import { describeStrayKey } from "./stray-keys.js";
 
 /** Reads a character from its .blend files. */
-export async function readBlendFiles(reader: BlendReader): Promise<CharacterSource> {
+export async function readBlendFiles(reader: SourceReader): Promise<CharacterSource> {
   const sources = await openSources(reader);
   const { model } = sources;
   const values = chooseValues(reader, sources);

@@ -6,7 +6,7 @@ import type { Surface } from "../../../clip/mesh.js";
 import { inOrder } from "../../../concurrency/in-order.js";
 import type { Materials } from "../../../gltf/add-materials.js";
 import type { ModelMesh, SourceModel } from "../common/source.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import { exportedMaterials } from "./exported-materials.js";
 import { atlasesOf, type FinishedLook, finishMaterials } from "./finish-materials.js";
 import { indexMaterials, type MaterialsIndex } from "./materials-index.js";
@@ -22,7 +22,7 @@ interface ModelIndex {
 }
 
 /** Finds the model's textures now. Blender reads the model's parts later, and only those that are not cached. */
-export async function readModel(reader: BlendReader, source: BlendSource): Promise<SourceModel> {
+export async function readModel(reader: SourceReader, source: BlendSource): Promise<SourceModel> {
   const { cache } = reader;
   if (!source.inspection.model) throw new Error("The model's file was inspected without its model.");
   const parts = await ModelParts.locate(reader, source, source.inspection.model);

@@ -3,7 +3,7 @@ import { warning } from "../../../diagnostics/diagnostic.js";
 import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
 import { affine, longestAxis } from "../../../math/affine.js";
 import type { SourceRig } from "../common/source.js";
-import type { Chooser } from "./blend-reader.js";
+import type { Chooser } from "../common/source-request.js";
 import type { BlendSource } from "./open-sources.js";
 
 /** Clips are sampled in world space, so an animation file's copy of the rig has to match the model's rig. */

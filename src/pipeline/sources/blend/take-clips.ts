@@ -3,9 +3,9 @@
 import type { ImportedTake } from "../../../blender/jobs.js";
 import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { list, quoted } from "../../../diagnostics/wording.js";
+import type { Chooser } from "../common/source-request.js";
 import { takeNames } from "../common/take-names.js";
 import { toClip } from "./action-clips.js";
-import type { Chooser } from "./blend-reader.js";
 import type { FoundClip, OwnedPart } from "./found-clip.js";
 import type { BlendSource } from "./open-sources.js";
 

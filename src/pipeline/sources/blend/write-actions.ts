@@ -2,9 +2,9 @@
 
 import type { NamedFrame } from "../../../blender/jobs.js";
 import type { GivenMotion, SourceRig } from "../common/source.js";
-import type { BlendReader } from "./blend-reader.js";
+import type { SourceReader } from "../common/source-request.js";
 import { forBlender, frameRatio } from "./given-poses.js";
-import { heldValues } from "./key-findings.js";
+import { heldValues } from "./held-values.js";
 import { withLinkedFiles } from "./linked-files.js";
 import { shapingFilesOf } from "./model-parts.js";
 import { openSources } from "./open-sources.js";
@@ -29,7 +29,7 @@ export interface ActionMiss {
 const FIRST_FRAME = 1;
 
 export async function writeActions(
-  reader: BlendReader,
+  reader: SourceReader,
   rig: SourceRig,
   actions: readonly ActionToSave[],
   path: string,

@@ -15,3 +15,7 @@ export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): 
     ),
   };
 }
+
+export function floatsOf({ payload }: { payload: Uint8Array }): Float32Array {
+  return new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
+}

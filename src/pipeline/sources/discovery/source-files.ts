@@ -3,8 +3,7 @@
 import type { SourceSettings } from "../../../config/character-schema.js";
 import type { CharacterSettings } from "../../../config/character-settings.js";
 import { displayPath } from "../../../config/paths.js";
-import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
-import { note } from "../../../diagnostics/diagnostic.js";
+import { type Diagnostic, note } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list } from "../../../diagnostics/wording.js";
 import { type CharacterLocation, listSources } from "./discover.js";

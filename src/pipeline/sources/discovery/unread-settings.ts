@@ -1,14 +1,13 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { FRESH_MS } from "../../../blender/file-stamp.js";
+import { folded } from "../../../config/disk-spelling.js";
 import { displayPath } from "../../../config/paths.js";
 import type { Project } from "../../../config/project.js";
 import { identityOf, settingsChain } from "../../../config/settings-files.js";
-import type { Diagnostic } from "../../../diagnostics/diagnostic.js";
-import { warning } from "../../../diagnostics/diagnostic.js";
+import { type Diagnostic, warning } from "../../../diagnostics/diagnostic.js";
 import { nearest } from "../../../diagnostics/wording.js";
-import type { CharacterLocation } from "./discover.js";
-import { listSources, settingsInFolders, settingsPaths } from "./discover.js";
+import { type CharacterLocation, listSources, settingsInFolders, settingsPaths } from "./discover.js";
 import type { InputFiles } from "./input-files.js";
 
 // Windows hides the .txt that Notepad adds, and TextEdit adds .rtf.
@@ -61,11 +60,7 @@ export async function unreadSettings(
 /** If the character has settings that are read, a copy or a file of another kind is most likely there on purpose. */
 export function looksLikeSettings(name: string, id: string, hasSettings: boolean): boolean {
   const isYaml = YAML_SUFFIX.test(name);
-  const stem = name
-    .replace(isYaml ? YAML_SUFFIX : OTHER_SUFFIX, "")
-    .normalize("NFC")
-    .trim()
-    .toLowerCase();
+  const stem = folded(name.replace(isYaml ? YAML_SUFFIX : OTHER_SUFFIX, "")).trim();
   const isNearName = nearest(stem, ["character"]) !== undefined;
   if (!isYaml) return !hasSettings && (stem === "character" || stem === "characters");
   return isNearName || stem === id.toLowerCase() || (!hasSettings && /character|^(char|settings)$/.test(stem));

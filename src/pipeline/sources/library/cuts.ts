@@ -35,7 +35,7 @@ export function splitCuts(reader: SourceReader, modelFiles: SourceFiles, librari
   const [inBlender, cuts]: Cuts[] = [{}, {}];
   for (const [name, clip] of Object.entries(reader.settings.clips)) {
     const library = libraries.find(({ path }) => namesFile(reader, clip, path));
-    if (library && name in declaredIn(reader, library.path)) continue;
+    if (library && Object.hasOwn(declaredIn(reader, library.path), name)) continue;
     const hasTake = ({ source }: Takes): boolean => source.clips.some((take) => take.name === (clip.action ?? name));
     const isElsewhere = library || !isBlendModel || (!clip.file && !clip.tracks && libraries.some(hasTake));
     (isElsewhere && (clip.action || clip.range || clip.tracks) ? cuts : inBlender)[name] = clip;

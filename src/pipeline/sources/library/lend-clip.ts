@@ -13,7 +13,7 @@ import { bonesOf } from "../../../retarget/bones.js";
 import type { Fit, Fitted } from "../../../retarget/fit.js";
 import { posesOf } from "../../../retarget/poses.js";
 import { stickFigure } from "../../../retarget/stick-figure.js";
-import { layoutOf } from "../common/sample-layout.js";
+import { floatsOf, layoutOf } from "../common/sample-layout.js";
 import type {
   CharacterSource,
   GivenMotion,
@@ -108,12 +108,11 @@ function fittingOf({ cache, rig, fit, morphs }: Lending, take: SourceClip, cut: 
   const sampled = { ...rig, morphs: morphs.map(([object, name]) => ({ object, name, rest: 0, reach: 0 })) };
   const layout = layoutOf(sampled, take.channels.value);
   const sample = async (name: string, frames: readonly number[]) => {
-    const { meta, payload } = await cache.run(take.sample(name, frames));
-    const floats = new Float32Array(payload.buffer, payload.byteOffset, payload.length / 4);
+    const samples = await cache.run(take.sample(name, frames));
     const times = frames.map((frame) => frame / fps);
     return {
-      report: meta,
-      motion: toGameSpace(floats, { rig: sampled, layout, times, metresPerUnit: rig.metresPerUnit }),
+      report: samples.meta,
+      motion: toGameSpace(floatsOf(samples), { rig: sampled, layout, times, metresPerUnit: rig.metresPerUnit }),
     };
   };
   const evenFrames = (from: number, to: number, most: number): number[] => {

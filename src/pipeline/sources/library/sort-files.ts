@@ -47,16 +47,8 @@ function chooseModel(reader: SourceReader, files: readonly Library[]): string {
       "or",
     );
     const fix = "Set model in character.yaml to one of them.";
-    if (
-      new Set(
-        choices.map((file) =>
-          objectsOf(file)
-            .map(([id]) => id)
-            .join(),
-        ),
-      ).size > 1
-    )
-      throw failure("content", "ambiguous-model", `The model could be in ${names}.`, fix);
+    const inventories = new Set(choices.map(({ source }) => Object.keys(source.rig.placements).join()));
+    if (inventories.size > 1) throw failure("content", "ambiguous-model", `The model could be in ${names}.`, fix);
     reader.findings.push(note("model-chosen", `The model could be in ${names}. The first was used.`, fix));
   }
   return choices[0].path;

@@ -6,7 +6,7 @@ import { bytesOf } from "../../../gltf/packers.js";
 import { AFFINE, affine, inverse, multiply, product } from "../../../math/affine.js";
 import { toGameSpace } from "../../../passes/to-game-space.js";
 import { type Deform, type Deformed, framesOf } from "../common/deformed.js";
-import { layoutOf } from "../common/sample-layout.js";
+import { floatsOf, layoutOf } from "../common/sample-layout.js";
 import type { ClipPlaying, ColorProbes, GivenMotion, SourceClip, SourceRig } from "../common/source.js";
 import type { SourceReader } from "../common/source-request.js";
 import type { FittedCostume } from "./fit-costume.js";
@@ -45,8 +45,8 @@ function motionFor({ cache }: SourceReader, rig: SourceRig, costume: FittedCostu
     morphs: morphs.map(([, name]) => ({ object: morphLeaders[name], name, rest: 0, reach: 0 })),
   };
   const poses = async (frames: readonly number[], name: string) => {
-    const { meta, payload } = await cache.run(clip.sample(`${name} for a costume`, frames));
-    const motion = toGameSpace(new Float32Array(new Uint8Array(payload).buffer), {
+    const samples = await cache.run(clip.sample(`${name} for a costume`, frames));
+    const motion = toGameSpace(floatsOf(samples), {
       rig: sampled,
       layout: layoutOf(sampled, clip.channels.value),
       times: [...frames],
@@ -60,7 +60,7 @@ function motionFor({ cache }: SourceReader, rig: SourceRig, costume: FittedCostu
         multiply(worlds, to * AFFINE, motion.worlds, from * AFFINE, offset, 0);
       }
     }
-    return { worlds, weights: motion.weights, report: meta };
+    return { worlds, weights: motion.weights, report: samples.meta };
   };
   // The inputs of a step with no frames stand for the clip's motion.
   const digest = digestOf([clip.sample(clip.name, []).inputs, clip.channels, sampled, nodes, leaders]);

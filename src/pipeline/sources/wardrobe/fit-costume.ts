@@ -1,6 +1,6 @@
 /** Finds a place on the model's rig for each mesh of a costume's file, and refuses a skeleton that does not match. */
 
-import { ancestorsOf, type RigNode } from "../../../clip/rig.js";
+import { ancestorsOf, hasBones, type RigNode } from "../../../clip/rig.js";
 import { warning } from "../../../diagnostics/diagnostic.js";
 import { failure } from "../../../diagnostics/failure.js";
 import { list, millimetres, quoted } from "../../../diagnostics/wording.js";
@@ -73,8 +73,7 @@ function refuseOtherSkeleton(reader: SourceReader, model: CharacterSource, file:
   const [worst] = file.source.rig.nodes
     .flatMap((node, at) => (node.kind === "bone" && twins[at] >= 0 ? { bone: node.name, metres: apart(node, at) } : []))
     .sort((a, b) => b.metres - a.metres);
-  const hasBones = model.rig.nodes.some(({ kind }) => kind === "bone");
-  if (!worst && hasBones) throw mismatch(file, "it has none of the model's bones", SAME_RIG);
+  if (!worst && hasBones(model.rig.nodes)) throw mismatch(file, "it has none of the model's bones", SAME_RIG);
   if (worst?.metres > Math.max(LEAST_TOLERANCE_METRES, reader.settings.toleranceMetres))
     throw mismatch(file, `at rest, its ${worst.bone} is ${millimetres(worst.metres)} from the model's`, SAME_RIG);
 }

@@ -1,4 +1,4 @@
-"""Reads the arrays of an `fbx` job, which arrive as little-endian numbers in base64."""
+"""Reads the arrays of a job, which arrive as little-endian numbers in base64."""
 
 from base64 import b64decode
 from typing import Any
