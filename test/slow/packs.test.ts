@@ -196,3 +196,14 @@ test.skipIf(!CHROMIUM)("a page fetches a pack only when it asks, and then plays 
   );
   expect(seen).toEqual([0, 1, 60]);
 });
+
+test("a report compares a clip that is in a pack", async () => {
+  const { root, clipwright } = await project("{ late: [Bow] }");
+  await clipwright("build");
+  writeFiles(root, { "characters/hero/hero.glb": await figure({ degrees: 20 }) });
+  await clipwright("build", "--report", "report");
+  expect(JSON.parse(readFileSync(join(root, "report/report.json"), "utf8"))).toMatchObject({
+    notCompared: [],
+    changes: [{ clipsMoved: [{ clip: "Bow" }] }],
+  });
+});

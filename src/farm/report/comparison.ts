@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { charactersOf, diffCharacter, openOutput } from "../../commands/diff/diff-outputs.js";
 import { isInside } from "../../config/paths.js";
 import { ClipwrightError, systemCode } from "../../diagnostics/failure.js";
-import { MANIFEST_NAME } from "../../format/manifest.js";
+import { gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
 import { Publisher } from "../../output/publish/publisher.js";
 import type { Report } from "./report.js";
 
@@ -18,11 +18,10 @@ export async function setAside(out: string, folder: string, only?: readonly stri
   const publisher = new Publisher(out, false);
   await publisher.recover();
   const entries = await publisher.entries();
-  const files = (only ?? [...entries.keys()])
-    .flatMap((id) => entries.get(id) ?? [])
-    .flatMap(({ bundle, data }) => [bundle, data]);
+  const files = (only ?? [...entries.keys()]).flatMap((id) => entries.get(id) ?? []).flatMap(gameFilesOf);
   await discard(folder);
-  for (const path of [MANIFEST_NAME, ...files.map((file) => file.path)]) {
+  // Several characters may list one pack.
+  for (const path of new Set([MANIFEST_NAME, ...files.map((file) => file.path)])) {
     const [from, to] = [resolve(out, path), resolve(folder, path)];
     if (!isInside(folder, to)) continue;
     await mkdir(dirname(to), { recursive: true });

@@ -145,6 +145,8 @@ function settingsDigest(project: Project): string {
     scripts,
     addons,
     defaults,
+    project.controllers,
+    project.dataShapes,
     tables,
     project.codeDigest,
   ]);
