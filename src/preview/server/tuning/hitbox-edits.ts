@@ -26,16 +26,13 @@ export function editHitbox(editing: Editing, edit: HitboxEdit): void {
   const runs = hitboxes.filter((run) => run.name === name).map((run) => ({ first: 1, last: frames, ...run }));
   const run = runs.find((each) => covers(each, frame));
   if (!run) throw outdated();
-  const written = editing.settings.combat.states
-    .get(state)
-    ?.hitboxes.findLast(
-      (box) =>
-        box.name === name &&
-        !box.off &&
-        editing.rangesOf(state, box.during ?? ACTIVE).some((range) => covers(range, frame)),
+  const written = entryOn(editing, edit, frame);
+  if (during && written && runs.some((other) => other !== run && entryOn(editing, edit, other.first) === written))
+    throw new Refusal(
+      `One setting turns ${name} on more than once in ${state}. Move its windows instead, or make it a list with an entry for each hit.`,
     );
-  const isEmpty = written?.bone === undefined;
-  if (offset && isEmpty)
+  const isOnEmpty = written?.bone === undefined;
+  if (offset && isOnEmpty)
     throw new Refusal(`The place of ${name} comes from the empty HIT_${name}. Move that in Blender.`);
   const path = (written?.path as Path | undefined) ?? takeOverEmpty(editing, edit, runs);
 
@@ -46,7 +43,7 @@ export function editHitbox(editing: Editing, edit: HitboxEdit): void {
     if (Array.isArray(written?.to)) editing.set([...path, "to"], moved(written.to));
   }
   if (radius !== undefined) {
-    if (isEmpty && written?.radius === undefined)
+    if (isOnEmpty && written?.radius === undefined)
       editing.overrides(`The size of ${name} comes from the empty HIT_${name} in Blender.`);
     editing.set([...path, "radius"], radius);
   }
@@ -54,18 +51,34 @@ export function editHitbox(editing: Editing, edit: HitboxEdit): void {
   if (data !== undefined) {
     const [issue] = dataIssues(editing.project.dataShapes.hitbox, data, ["data"]);
     if (issue) throw new Refusal(`${issue.message} ${issue.fix}`);
-    editing.set([...path, "data"], isEmpty ? overEmpty(editing, name, run, written?.data, data) : data);
+    editing.set([...path, "data"], isOnEmpty ? overEmpty(editing, name, run, written?.data, data) : data);
   }
 }
 
+/** The entry in settings that holds on that frame. */
+function entryOn(editing: Editing, { state, name }: HitboxEdit, frame: number): WrittenBox | undefined {
+  const { hitboxes = [] } = editing.settings.combat.states.get(state) ?? {};
+  return hitboxes.findLast(
+    (box) =>
+      box.name === name &&
+      !box.off &&
+      editing.rangesOf(state, box.during ?? ACTIVE).some((range) => covers(range, frame)),
+  );
+}
+
 /** A hitbox in settings has the frames that it names, and not the empty's. So each run gets an entry with its frames. */
-function takeOverEmpty(editing: Editing, { state, name, frame }: HitboxEdit, runs: readonly FrameRange[]): Path {
+function takeOverEmpty(
+  editing: Editing,
+  { state, name, frame, during }: HitboxEdit,
+  runs: readonly FrameRange[],
+): Path {
   editing.overrides(
     `The frames of ${name} come from the empty HIT_${name} in Blender. Settings will give them in ${state}.`,
   );
   const path = [...editing.pathOf(state, "hitboxes"), name];
   const ranges = runs.map(({ first, last }) => ({ first, last }));
-  const isActive = isDeepStrictEqual(ranges, editing.rangesOf(state, ACTIVE));
+  const movesOneOfSeveral = during !== undefined && runs.length > 1;
+  const isActive = !movesOneOfSeveral && isDeepStrictEqual(ranges, editing.rangesOf(state, ACTIVE));
   const entries = isActive ? [{}] : ranges.map(({ first, last }) => ({ during: [first, last] }));
   const before = [editing.written(path) ?? []].flat();
   const all = [...entries, ...before];

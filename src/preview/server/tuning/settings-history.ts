@@ -8,6 +8,7 @@ import { Refusal } from "./refusal.js";
 type Bytes = Buffer | undefined;
 
 const MOST_UNDOS = 100;
+const OWNER_MAY_WRITE = 0o200;
 
 export async function readIfThere(path: string): Promise<Bytes> {
   return readFile(path).catch((thrown) => (systemCode(thrown) === "ENOENT" ? undefined : Promise.reject(thrown)));
@@ -49,10 +50,14 @@ export class SettingsHistory {
   }
 
   async #replace(present: Bytes, bytes: Bytes): Promise<void> {
-    if ((await lstat(this.path).catch(() => undefined))?.isSymbolicLink())
+    const stats = await lstat(this.path).catch(() => undefined);
+    if (stats?.isSymbolicLink())
       throw new Refusal(
         `${this.name} is a link to another file, which the preview does not change. Use extends instead.`,
       );
+    // Perforce and Git LFS lock a file in this way, and a rename would replace it all the same.
+    if (stats && (stats.mode & OWNER_MAY_WRITE) === 0)
+      throw new Refusal(`${this.name} is read-only. Check it out, or allow writing to it.`);
     if (!isDeepStrictEqual(await readIfThere(this.path), present)) throw changedOnDisk(this.name);
     await (bytes ? replaceFile(this.path, bytes) : rm(this.path));
   }

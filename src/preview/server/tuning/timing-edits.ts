@@ -2,6 +2,7 @@
 
 import type { Path } from "../../../config/yaml-edits.js";
 import type { WindowData } from "../../../format/character-data.js";
+import type { FrameRange } from "../../../format/state-windows.js";
 import { clipFramesOf } from "../../../format/timing.js";
 import type { Edit, WindowEdit } from "../../../format/tuning.js";
 import { movedWindows, retimedFrame } from "../../../format/window-edits.js";
@@ -19,7 +20,7 @@ export function editWindow(editing: Editing, edit: WindowEdit): void {
   const moved = movedWindows(windows, edit);
   const specs = windowSpecs(editing, name, windows);
   // The spec's conditional windows follow by themselves, unless the edit changes them.
-  const count = Math.max(specs.own, index + (edit.retimes ? 1 : 2)) > specs.own ? windows.length : specs.own;
+  const count = index + (edit.retimes ? 1 : 2) > specs.own ? windows.length : specs.own;
   editing.set(
     editing.pathOf(name, "windows"),
     moved.slice(0, count).map((window, at) => withLengths(specs.all[at], window)),
@@ -64,10 +65,10 @@ function followRetiming(editing: Editing, name: string, retimed: (frame: number)
   if (actionable !== undefined && (isFixed || isMarked) && retimed(actionable - 1) + 1 !== actionable)
     editActionable(editing, { kind: "actionable", state: name, frame: retimed(actionable - 1) + 1 });
 
+  const startOf = (first: number, last: number): number => Math.min(retimed(first - 1) + 1, retimed(last));
   const follow = (path: Path, during: During | undefined): void => {
-    if (typeof during === "number") editing.set(path, retimed(during - 1) + 1);
-    if (Array.isArray(during))
-      editing.set(path, [Math.min(retimed(during[0] - 1) + 1, retimed(during[1])), retimed(during[1])]);
+    if (typeof during === "number") editing.set(path, startOf(during, during));
+    if (Array.isArray(during)) editing.set(path, [startOf(during[0], during[1]), retimed(during[1])]);
   };
   for (const [at, { during }] of (own.cancels ?? []).entries())
     follow([...editing.pathOf(name, "cancels"), at, "during"], during);
@@ -128,6 +129,6 @@ function markersOf(editing: Editing, state: string): string {
   return `markers on the action for ${editing.stateData(state).clip}. Delete those afterwards, or the build warns of the clash`;
 }
 
-function lengthOf({ first, last }: { first: number; last: number }): number {
+function lengthOf({ first, last }: FrameRange): number {
   return last - first + 1;
 }

@@ -9,7 +9,6 @@ import { ClipwrightError } from "../../../diagnostics/failure.js";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { Edit, EditReply, EditRequest, Tuning } from "../../../format/tuning.js";
 import { OutputFolder } from "../../../output/publish/output-folder.js";
-import { Publisher } from "../../../output/publish/publisher.js";
 import { findCharacters, settingsPaths } from "../../../pipeline/sources/discovery/discover.js";
 import type { BuildEvent } from "../../../session/events.js";
 import { editRequestSchema } from "./edit-schema.js";
@@ -88,7 +87,7 @@ export class Tuner {
       if (isChanged) await history.write(bytes, edited);
     } else await history.step(bytes, edit.kind === "undo" ? -1 : 1);
     if (isChanged) await this.#nextOutcome(id);
-    const entry = (await new Publisher(project.outDir, false).entries()).get(id);
+    const entry = (await new OutputFolder(project.outDir).entries()).get(id);
     return { tuning: await this.describe(id), built: entry?.stale ? undefined : entry?.data.sha256 };
   }
 
@@ -110,15 +109,17 @@ export class Tuner {
     const revision = sha256(
       ...[bytes, ...(await Promise.all(shared.map(readIfThere)))].map((each) => sha256(each ?? "")),
     );
-    if (!this.#histories.has(path)) this.#histories.set(path, new SettingsHistory(path, name));
-    return { project, id, name, bytes, revision, history: this.#histories.get(path) as SettingsHistory };
+    const history = this.#histories.get(path) ?? new SettingsHistory(path, name);
+    this.#histories.set(path, history);
+    return { project, id, name, bytes, revision, history };
   }
 }
 
 async function begin({ project, id, name, bytes, history: { path } }: Opened): Promise<Editing> {
-  const entry = (await new Publisher(project.outDir, false).entries()).get(id);
+  const output = new OutputFolder(project.outDir);
+  const entry = (await output.entries()).get(id);
   if (!entry || entry.stale) throw new Refusal(`${id} did not build. Mend that first, or undo the last edit.`);
-  const text = await new OutputFolder(project.outDir).read(entry.data);
+  const text = await output.read(entry.data);
   if (!text) throw outdated();
   const shared = bytes ? (await readSettingsFiles(project, path)).slice(0, -1) : [];
   return new Editing(project, { shared, own: { path, name, bytes } }, JSON.parse(text.toString()) as CharacterData);
