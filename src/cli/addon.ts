@@ -8,6 +8,7 @@ import type { ExitStatus } from "../session/events.js";
 import { projectBlenders } from "../session/project-blenders.js";
 import { colors } from "./colors.js";
 import type { Flags } from "./options.js";
+import { printOutcome } from "./text.js";
 
 type Action = "install" | "remove";
 /** What `set_up.py` answers. */
@@ -23,9 +24,7 @@ export async function addon(action: Action, flags: Flags): Promise<ExitStatus> {
   for (const { executable, version } of await usableBlenders(await loadProject(flags))) {
     const outcome = await setUp(executable, action);
     outcomes.push(outcome);
-    const [label, text] =
-      "done" in outcome ? [colors.green("ok     "), outcome.done] : [colors.red("problem"), outcome.problem];
-    console.log(`${label}  ${printable(`Blender ${version}: ${text}`)}`);
+    printOutcome("done" in outcome, `Blender ${version}: ${"done" in outcome ? outcome.done : outcome.problem}`);
   }
   if (action === "install" && outcomes.some((outcome) => "done" in outcome))
     console.log("Restart Blender, press N in the 3D Viewport, and open the Clipwright tab.");

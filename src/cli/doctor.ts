@@ -1,39 +1,37 @@
 import { displayPath } from "../config/paths.js";
 import { findConfig, loadProject, type Project, type ProjectOptions } from "../config/project.js";
-import { printable } from "../diagnostics/display.js";
-import { ClipwrightError } from "../diagnostics/failure.js";
+import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
 import { count } from "../diagnostics/wording.js";
 import { findCharacters } from "../pipeline/sources/discovery/discover.js";
 import { goesWithoutBlender, isBlenderMissing } from "../session/goes-without-blender.js";
 import { projectBlenders } from "../session/project-blenders.js";
-import { colors } from "./colors.js";
-
-function line(good: boolean, text: string): void {
-  console.log(`${good ? colors.green("ok     ") : colors.red("problem")}  ${printable(text)}`);
-}
+import { printOutcome } from "./text.js";
 
 /** Says which Blender is used and what is missing. Returns the exit status. */
 export async function doctor(options: ProjectOptions): Promise<number> {
-  line(true, `Node ${process.versions.node} on ${process.platform}`);
+  printOutcome(true, `Node ${process.versions.node} on ${process.platform}`);
   const project = await loadProject(options);
   const config = findConfig(options);
-  line(true, `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.defaultSpec.name}"`);
-  line(true, charactersText(project));
+  printOutcome(
+    true,
+    `${config ? displayPath(project.cwd, config) : "No config"}, with the spec "${project.defaultSpec.name}"`,
+  );
+  printOutcome(true, charactersText(project));
 
   // No cache is passed, so each Blender is really started.
   const blenders = projectBlenders({ ...project, jobs: 1 });
   const isOptional = await goesWithoutBlender(project);
-  if (isOptional) line(true, "Every source is glTF, so no Blender is needed");
+  if (isOptional) printOutcome(true, "Every source is glTF, so no Blender is needed");
   let usable = 0;
   try {
     for (const executable of blenders.installations.executables()) {
       await blenders.installations.describe(executable).then(
         ({ version }) =>
-          line(
+          printOutcome(
             true,
             `Blender ${version} at ${executable} ${usable++ === 0 ? "is used" : "is used for files too new for those above"}`,
           ),
-        (thrown) => line(false, thrown.message),
+        (thrown) => printOutcome(false, thrown.message),
       );
     }
   } catch (thrown) {
@@ -41,7 +39,7 @@ export async function doctor(options: ProjectOptions): Promise<number> {
   } finally {
     await blenders.close();
   }
-  return usable > 0 || isOptional ? 0 : 3;
+  return usable > 0 || isOptional ? 0 : EXIT_STATUS.machine;
 }
 
 function charactersText(project: Project): string {

@@ -32,12 +32,17 @@ export function withWorkerFlags(command: Command): Command {
 export function withSourceFlags(command: Command): Command {
   return withWorkerFlags(command)
     .option("--shared-cache-read-only", "take from the shared cache, and add nothing to it")
-    .addOption(specFlag())
-    .addOption(new Option("--skin <name>", "Blender's largest weights, or a fit to its mesh").choices(SKINS));
+    .addOption(specFlag());
+}
+
+export function withBundleFlags(command: Command): Command {
+  return withSourceFlags(command).addOption(
+    new Option("--skin <name>", "Blender's largest weights, or a fit to its mesh").choices(SKINS),
+  );
 }
 
 export function withCharacterFlags(command: Command, reporters?: readonly string[]): Command {
-  return withSourceFlags(command)
+  return withBundleFlags(command)
     .argument("[paths...]", "characters, each a source file or a folder (default: all of the project's)")
     .addOption(outFlag())
     .option("--strict", "fail a character on warnings too")
@@ -48,6 +53,12 @@ export function withBuildFlags(command: Command, reporters?: readonly string[]):
   return withCharacterFlags(command, reporters)
     .addOption(new Option("--profile <name>", "core glTF, or smaller with meshopt").choices(PROFILES))
     .option("--explain", "say why each thing was rebuilt");
+}
+
+export function withReportFlags(command: Command): Command {
+  return command
+    .option("--report <dir>", "write report.json and report.md there")
+    .option("--previous <dir>", "the output that the report compares with (default: what out held before)");
 }
 
 export function specFlag(): Option {

@@ -5,8 +5,9 @@ import { count, list } from "../diagnostics/wording.js";
 import { type ExportedSite, exportSite } from "../preview/server/export-site.js";
 import { servePublished } from "../preview/server/published.js";
 import { colors } from "./colors.js";
+import { onStop } from "./on-stop.js";
 import type { Flags } from "./options.js";
-import { addressText, onStop, openBrowser, type ServingFlags } from "./serving.js";
+import { addressText, openBrowser, type ServingFlags } from "./serving.js";
 import { diagnosticsText } from "./text.js";
 
 export interface PreviewFlags extends Flags, ServingFlags {

@@ -11,14 +11,15 @@ import {
   specFlag,
   withBlenderFlag,
   withBuildFlags,
+  withBundleFlags,
   withCharacterFlags,
   withProjectFlags,
+  withReportFlags,
   withServingFlags,
   withSourceFlags,
   withWorkerFlags,
 } from "./options.js";
 import type { PreviewFlags } from "./preview.js";
-import { withReportFlags } from "./report-flags.js";
 import { diagnosticText } from "./text.js";
 import type { WatchFlags } from "./watch.js";
 
@@ -75,7 +76,7 @@ withBuildFlags(program.command("check"))
     process.exitCode = (await check({ ...flags, paths, onEvent: await openReporter(reporter, flags) })).status;
   });
 
-withSourceFlags(program.command("inspect"))
+withBundleFlags(program.command("inspect"))
   .description("show coverage, where each clip came from, and frame data")
   .argument("[character]", "its id, source file or folder (default: a line for each)")
   .argument("[state]", "one state or clip, in full")

@@ -17,8 +17,3 @@ export async function openBrowser(url: string): Promise<void> {
   const { default: open } = await import("open");
   await open(url).catch(() => {});
 }
-
-export function onStop(stop: () => void): void {
-  // Use `on`, not `once`: `signal-exit` and the lock end the process themselves when they find no other listener.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, stop);
-}

@@ -59,3 +59,12 @@ export function printFindingsAside(diagnostics: readonly Diagnostic[]): void {
   for (const text of diagnosticsText(diagnostics))
     console.error(takesColor(process.stderr) ? text : stripVTControlCharacters(text));
 }
+
+/** The time of day, for the start of a log's line. */
+export function clockText(): string {
+  return colors.dim(new Date().toTimeString().slice(0, 8));
+}
+
+export function printOutcome(isGood: boolean, text: string): void {
+  console.log(`${isGood ? colors.green("ok     ") : colors.red("problem")}  ${printable(text)}`);
+}

@@ -5,7 +5,7 @@ import type { BuiltEvent, Listener } from "../session/events.js";
 import { colors } from "./colors.js";
 import { failedText, showCommon } from "./reporters.js";
 import type { Screen } from "./screen.js";
-import { diagnosticsText } from "./text.js";
+import { clockText, diagnosticsText } from "./text.js";
 
 const MOST_CLIPS_NAMED = 3;
 
@@ -38,7 +38,7 @@ export function watchReporter(screen: Screen): Listener {
       event.event === "built"
         ? `${colors.green("built")}  ${printable(`${event.character}: ${changesText(event)}${event.draft ? " (draft)" : ""}`)}`
         : failedText(event);
-    screen.print(`${colors.dim(new Date().toTimeString().slice(0, 8))}  ${line}  ${colors.dim(timeText(event.ms))}`);
+    screen.print(`${clockText()}  ${line}  ${colors.dim(timeText(event.ms))}`);
     const said = new Set(before.map((item) => keyOf(item) + item.message));
     show(incoming.filter((item) => item.severity === "error" || !said.has(keyOf(item) + item.message)));
     const nowKeys = new Set(now.map(keyOf));

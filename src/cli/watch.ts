@@ -1,10 +1,11 @@
 import { watch as startWatch, type Watcher } from "../commands/watch/watch.js";
 import { WatchedPreview } from "../preview/server/watched.js";
 import type { BuildEvent, ExitStatus } from "../session/events.js";
+import { onStop } from "./on-stop.js";
 import type { Flags } from "./options.js";
 import { jsonReporter, printJson } from "./reporters.js";
 import { openScreen } from "./screen.js";
-import { addressText, onStop, openBrowser, type ServingFlags } from "./serving.js";
+import { addressText, openBrowser, type ServingFlags } from "./serving.js";
 import { watchReporter } from "./watch-reporter.js";
 
 export interface WatchFlags extends Flags, ServingFlags {

@@ -4,9 +4,10 @@ import { count, list } from "../diagnostics/wording.js";
 import { startWorker, type WorkerEvent } from "../farm/queue/worker.js";
 import type { ExitStatus } from "../session/events.js";
 import { colors } from "./colors.js";
+import { onStop } from "./on-stop.js";
 import type { Flags } from "./options.js";
 import { printJson } from "./reporters.js";
-import { onStop } from "./serving.js";
+import { clockText } from "./text.js";
 
 export async function worker({ queue, reporter, ...options }: Flags & { queue: string }): Promise<ExitStatus> {
   const stopped = new Promise<void>(onStop);
@@ -30,7 +31,7 @@ function printEvent(event: WorkerEvent): void {
     console.log(`Taking ${count(event.jobs, "job")} at a time from ${event.queue}, ${scope}.`);
     return;
   }
-  const time = colors.dim(new Date().toTimeString().slice(0, 8));
+  const time = clockText();
   if (event.event === "diagnostic") {
     console.log(`${time}  ${colors.yellow(event.code)}  ${printable(`${event.message} ${event.fix}`)}`);
     return;

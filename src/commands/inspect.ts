@@ -1,22 +1,16 @@
-import { existsSync } from "node:fs";
-import { basename, resolve } from "node:path";
 import type { Budgets } from "../config/budget-settings.js";
-import { folded } from "../config/disk-spelling.js";
-import { loadProject } from "../config/project.js";
-import { failure } from "../diagnostics/failure.js";
-import { compareText, suggest } from "../diagnostics/wording.js";
+import { compareText } from "../diagnostics/wording.js";
 import type { CharacterData } from "../format/character-data.js";
 import type { Weights } from "../gltf/weigh/weights.js";
 import { weightsOf } from "../pipeline/bundle/weigh-step.js";
 import { type Compiled, compile } from "../pipeline/compile.js";
 import type { BoneMap } from "../pipeline/sources/common/source.js";
-import { findCharacters } from "../pipeline/sources/discovery/discover.js";
-import { isPattern, tooManyMatches } from "../pipeline/sources/discovery/wildcards.js";
 import { type Download, downloadOf } from "../pipeline/validate/budgets.js";
 import type { FitQuality } from "../retarget/fit.js";
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
+import { pathOfCharacter } from "./path-of-character.js";
 
 /** A character's data, and where in the sources each clip came from. */
 export interface Inspected {
@@ -62,31 +56,6 @@ export async function inspectCharacters(
     return attempt;
   });
   return { ...result, characters: characters.sort((a, b) => compareText(a.data.id, b.data.id)) };
-}
-
-export async function pathOfCharacter(character: string, options: RunOptions): Promise<string> {
-  const project = await loadProject(options);
-  if (isPattern(project.cwd, character)) {
-    const { characters } = findCharacters(project, [character]);
-    if (characters.length === 1) return characters[0].path;
-    const ids = characters.map(({ id }) => id);
-    throw tooManyMatches(character, ids, "one character, or none for a line about each");
-  }
-  const known =
-    basename(character) === character && existsSync(project.charactersDir)
-      ? findCharacters(project, []).characters
-      : [];
-  const found = known.find(({ id }) => folded(id) === folded(character));
-  if (found || known.length === 0 || existsSync(resolve(project.cwd, character))) return found?.path ?? character;
-  throw failure(
-    "usage",
-    "no-characters",
-    `There is no character "${character}".`,
-    suggest(
-      character,
-      known.map(({ id }) => id),
-    ),
-  );
 }
 
 async function costsOf(compiled: Compiled, budgets: Budgets): Promise<Costs> {

@@ -8,7 +8,7 @@ import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
 import { fitCapsules } from "../skin/fit-capsules.js";
 import { skinningMatrices } from "../skin/skin-points.js";
-import { pathOfCharacter } from "./inspect.js";
+import { pathOfCharacter } from "./path-of-character.js";
 
 /** A hurtbox as character.yaml has it. */
 export interface ProposedHurtbox {

@@ -6,7 +6,7 @@ import { copyFile, mkdir, unlink } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import { displayPath } from "../config/paths.js";
 import { type Diagnostic, note, warning } from "../diagnostics/diagnostic.js";
-import { failure, systemCode } from "../diagnostics/failure.js";
+import { failure, systemCode, writeFailure } from "../diagnostics/failure.js";
 import { list, quoted, suggest } from "../diagnostics/wording.js";
 import { type CompileRequest, readAndPlan } from "../pipeline/compile.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
@@ -15,7 +15,7 @@ import { type ActionMiss, type ActionToSave, saveActions } from "../pipeline/sou
 import { forEachCharacter, type RunOptions } from "../session/each-character.js";
 import { emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
-import { pathOfCharacter } from "./inspect.js";
+import { pathOfCharacter } from "./path-of-character.js";
 
 export interface SavedAction extends ActionMiss {
   name: string;
@@ -69,7 +69,9 @@ async function save(
 
   // Blender makes its paths relative to the file that it saves, so that file is put beside the wanted one.
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
-  await mkdir(dirname(path), { recursive: true });
+  await mkdir(dirname(path), { recursive: true }).catch((thrown) =>
+    Promise.reject(writeFailure(thrown, dirname(path))),
+  );
   try {
     const misses = await saveActions(
       { character, project, settings: { ...settings, spec } },

@@ -17,12 +17,12 @@ import type { Planned } from "../pipeline/bundle/open-bundle.js";
 import { convertedMaterials } from "../pipeline/bundle/texture-steps.js";
 import type { PlannedClip } from "../pipeline/plan/planned-clip.js";
 import { type Attributes, BundleColors, imageFilesOf } from "../textures/bundle-colors.js";
+import { READ_WARNINGS } from "./verify-skin.js";
 
 const POINTS_PER_PRIMITIVE = 32;
 const MOST_FRAMES_PER_CLIP = 4;
 /** The mean difference over a material's points, as a share of the range from black to white as the eye sees it. */
 const COLOR_TOLERANCE = 0.04;
-const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
 
 /** The centre of one triangle. */
 interface Point {

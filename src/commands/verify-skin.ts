@@ -50,6 +50,7 @@ export interface MeasuredPose {
   meshes: ({ furthest: MeshDistances; metres: Float64Array } | undefined)[];
 }
 
+export const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
 const BUILD_FIRST = 'Run "clipwright build" first.';
 
 export async function openComparison(request: CompileRequest, publisher: Publisher): Promise<Comparison> {
@@ -72,7 +73,10 @@ export async function openComparison(request: CompileRequest, publisher: Publish
   return { entry, player, planned, model: await base.model.load(), binding: base.binding, written };
 }
 
-/** Each mesh in the clip's file gets a result, for the frame on which it is furthest off. `remeshed` has those that have other vertices on some frame. */
+/**
+ * Each mesh in the clip's file gets a result, for the frame on which it is furthest off. `remeshed` has those that have
+ * other vertices on some frame.
+ */
 export async function compareSkin(
   comparison: Comparison,
   clip: BundleClip,

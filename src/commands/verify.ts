@@ -9,9 +9,7 @@ import { forEachCharacter, type RunOptions } from "../session/each-character.js"
 import { type ClipDistance, emitFindings } from "../session/events.js";
 import type { BuildResult } from "../session/tally.js";
 import { fails } from "../session/verdict.js";
-import { compareSkin, openComparison } from "./verify-skin.js";
-
-const READ_WARNINGS = 'Run "clipwright build" and read its warnings: the bundle may be out of date.';
+import { compareSkin, openComparison, READ_WARNINGS } from "./verify-skin.js";
 
 /** Compares published bundles with Blender's own deformed meshes and colours. A clip past the tolerance is an error. */
 export function verify(options: RunOptions): Promise<BuildResult> {

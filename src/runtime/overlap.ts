@@ -18,7 +18,8 @@ export interface Stance {
   last?: Omit<Stance, "last">;
 }
 
-type Shape = Pick<Box, "from" | "to" | "radius"> & Partial<Pick<Box, "lastFrom" | "lastTo">>;
+type Capsule = Pick<Box, "from" | "to" | "radius">;
+type Swept = Capsule & Partial<Pick<Box, "lastFrom" | "lastTo">>;
 
 /** A sweep goes on by at least this far at a time, so it can miss only a graze of less than half as much. */
 const LEAST_STEP_METRES = 0.001;
@@ -31,7 +32,7 @@ const target = new Float64Array(6);
 const gap = new Float64Array(1);
 
 /** Whether a hitbox, swept from where it was on the frame before, touches another box as that box is now. */
-export function overlaps(hitbox: Shape, attacker: Stance, other: Shape, victim: Stance): boolean {
+export function overlaps(hitbox: Swept, attacker: Stance, other: Capsule, victim: Stance): boolean {
   toWorld(now, hitbox.from, hitbox.to, attacker, attacker);
   toWorld(before, hitbox.lastFrom ?? hitbox.from, hitbox.lastTo ?? hitbox.to, attacker.last ?? attacker, attacker);
   toWorld(target, other.from, other.to, victim, victim);
@@ -57,10 +58,10 @@ export function overlaps(hitbox: Shape, attacker: Stance, other: Shape, victim: 
  * The first hitbox that touches a hurtbox. `spent` lists the groups that have hit this victim since the state began, and
  * the names of such hitboxes that have no group.
  */
-export function findHit<Hitbox extends Shape & Pick<Box, "name" | "group">>(
+export function findHit<Hitbox extends Swept & Pick<Box, "name" | "group">>(
   hitboxes: readonly Hitbox[],
   attacker: Stance,
-  hurtboxes: readonly Shape[],
+  hurtboxes: readonly Capsule[],
   victim: Stance,
   spent?: readonly string[],
 ): Hitbox | undefined {

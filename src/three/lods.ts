@@ -3,19 +3,11 @@
  * With a geometry for each level, three.js would keep the morph targets on the graphics card once for each.
  */
 
-import {
-  Box3,
-  BufferAttribute,
-  type BufferGeometry,
-  type Camera,
-  type Mesh,
-  type Object3D,
-  Sphere,
-  Vector3,
-} from "three";
+import { Box3, BufferAttribute, type BufferGeometry, type Camera, type Object3D, Sphere, Vector3 } from "three";
 import type { GLTF } from "three/examples/jsm/loaders/GLTFLoader.js";
 import type { LodData } from "../format/character-data.js";
 import { checkFinite, checkFrames } from "../runtime/finite.js";
+import { meshesIn } from "./parts.js";
 
 /** A coarser level is taken only when its error is this far inside the limit, so that nothing flickers at the limit. */
 const HYSTERESIS = 0.8;
@@ -137,10 +129,6 @@ export class Lods {
     if (level !== last) this.#chosen.set(camera, level);
     this.#level = level;
   }
-}
-
-function meshesIn(scene: Object3D): Mesh[] {
-  return scene.getObjectsByProperty("isMesh", true) as Mesh[];
 }
 
 /** The deepest node that has more than half of the tree under it. In a person, that is the hips or the spine. */

@@ -3,6 +3,7 @@ import { isPlacement } from "../format/material-values.js";
 import type { PoseLayout } from "../runtime/bundle.js";
 import { MATERIAL_INDEX } from "./model.js";
 import { PALETTES_INDEX, type Palettes } from "./palettes.js";
+import { meshesIn } from "./parts.js";
 
 type Write = (pose: Float32Array) => void;
 /** An unlit material lacks most of these properties. */
@@ -36,7 +37,7 @@ export class Materials {
   readonly #swapped: { mesh: Mesh; usual: Material; byPalette: Map<string, Material> }[] = [];
 
   constructor(layout: PoseLayout, scene: Object3D, palettes: Palettes) {
-    for (const mesh of scene.getObjectsByProperty("isMesh", true) as Mesh[]) {
+    for (const mesh of meshesIn(scene)) {
       const usual = this.#own(layout, mesh.material as Material);
       mesh.material = usual;
       const others = [...(palettes[mesh.userData[PALETTES_INDEX]] ?? [])];

@@ -15,7 +15,7 @@ import type { Character } from "../runtime/character.js";
 import { type CostumeNode, costumeNodesOf } from "./costumes.js";
 import { type ModelLods, readLods } from "./lods.js";
 import { type Palettes, readPalettes } from "./palettes.js";
-import { NODE_INDEX } from "./parts.js";
+import { meshesIn, NODE_INDEX } from "./parts.js";
 import { tracksOf } from "./tracks.js";
 
 /** One revision of a character, as three.js has read it. */
@@ -80,7 +80,7 @@ export function clipsWithPacks(model: Model, character: Character): AnimationCli
 
 /** Frees the graphics card's resources that the model's copies share. */
 export function freeModel({ scene, palettes }: Model): void {
-  const meshes = scene.getObjectsByProperty("isMesh", true) as Mesh[];
+  const meshes = meshesIn(scene);
   for (const { geometry } of meshes) geometry.dispose();
   for (const each of [...meshes.flatMap(({ material }) => material), ...palettes.flatMap((own) => [...own.values()])]) {
     for (const value of Object.values(each)) if ((value as Texture | null)?.isTexture) value.dispose();

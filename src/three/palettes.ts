@@ -2,6 +2,7 @@ import { type Material, Mesh, type Object3D } from "three";
 import type { GLTFParser } from "three/examples/jsm/loaders/GLTFLoader.js";
 import type { GltfJson } from "../format/gltf-json.js";
 import { mappingsOf, variantNamesOf } from "../format/wardrobe.js";
+import { meshesIn } from "./parts.js";
 
 /** The key in `userData` under which a mesh has its index in the model's palettes. Cloning keeps it. */
 export const PALETTES_INDEX = "clipwrightPalettes";
@@ -18,7 +19,7 @@ export async function readPalettes(
   const json: GltfJson = parser.json;
   const names = variantNamesOf(json);
   const palettes: Palettes = [];
-  for (const mesh of names.length > 0 ? (scene.getObjectsByProperty("isMesh", true) as Mesh[]) : []) {
+  for (const mesh of names.length > 0 ? meshesIn(scene) : []) {
     const { meshes = -1, primitives = -1 } = (parser.associations.get(mesh) ?? {}) as Record<string, number>;
     const own = new Map<string, Material>();
     for (const { material, variants } of mappingsOf(json.meshes?.[meshes]?.primitives[primitives] ?? {})) {

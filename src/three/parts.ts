@@ -7,3 +7,7 @@ export const NODE_INDEX = "clipwrightNode";
 export function partsOf(node: Object3D): Mesh[] {
   return [node, ...node.children.filter((child) => !(NODE_INDEX in child.userData))] as Mesh[];
 }
+
+export function meshesIn(scene: Object3D): Mesh[] {
+  return scene.getObjectsByProperty("isMesh", true) as Mesh[];
+}

@@ -9,6 +9,7 @@ import {
 } from "three";
 import { isNodeTarget } from "../format/gltf-json.js";
 import type { TargetedCurve } from "../format/pack.js";
+import { partsOf } from "./parts.js";
 
 const KINDS = {
   translation: [VectorKeyframeTrack, "position"],
@@ -25,7 +26,7 @@ export function tracksOf(
   if (!isNodeTarget(target)) return [];
   const [Track, property] = KINDS[target.path];
   const node = nodes[target.node];
-  const morphed = [node, ...node.children.filter((child) => !nodes.includes(child))].filter((part) => "isMesh" in part);
+  const morphed = partsOf(node).filter((part) => "isMesh" in part);
   return (target.path === "weights" ? morphed : [node]).map(
     ({ name }) => new Track(`${name}.${property}`, seconds, values, stepped ? InterpolateDiscrete : InterpolateLinear),
   );

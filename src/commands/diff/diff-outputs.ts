@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { isMap } from "../../config/merging.js";
 import { failure } from "../../diagnostics/failure.js";
 import { compareText } from "../../diagnostics/wording.js";
 import type { CharacterData, ClipData } from "../../format/character-data.js";
@@ -140,15 +141,11 @@ function frameData(
 
 function* changes(old: unknown, now: unknown, path: string[]): Iterable<DataChange> {
   if (JSON.stringify(old) === JSON.stringify(now)) return;
-  if (!isRecord(old) || !isRecord(now)) {
+  if (!isMap(old) || !isMap(now)) {
     yield { path, old: old ?? null, new: now ?? null };
     return;
   }
   const [before, after] = [new Map(Object.entries(old)), new Map(Object.entries(now))];
   for (const key of new Set([...before.keys(), ...after.keys()]))
     yield* changes(before.get(key), after.get(key), [...path, key]);
-}
-
-function isRecord(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -7,7 +7,7 @@ import type { Project } from "../../config/project.js";
 import { ClipwrightError, failure } from "../../diagnostics/failure.js";
 import { type CharacterEntry, MANIFEST_NAME } from "../../format/manifest.js";
 import { type CharacterStatus, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../format/preview-status.js";
-import { Publisher } from "../../output/publish/publisher.js";
+import { OutputFolder } from "../../output/publish/output-folder.js";
 import { findCharacters } from "../../pipeline/sources/discovery/discover.js";
 import { lastFindings, unpublishedFindings } from "../../session/last-findings.js";
 import { type PreviewServer, servePreview } from "./server.js";
@@ -24,7 +24,7 @@ export async function servePublished(project: Project, address: Project["preview
       outDir: () => outDir,
       origins: () => project.preview.origins ?? [],
       status: async () =>
-        exportedStatus(outDir) ?? publishedStatus(project, await new Publisher(outDir, false).entries(), true),
+        exportedStatus(outDir) ?? publishedStatus(project, await new OutputFolder(outDir).entries(), true),
     },
     address,
   );
@@ -48,7 +48,7 @@ function exportedStatus(outDir: string): PreviewStatus | undefined {
 }
 
 export async function publishedEntries(outDir: string): Promise<Map<string, CharacterEntry>> {
-  const entries = await new Publisher(outDir, false).entries();
+  const entries = await new OutputFolder(outDir).entries();
   if (entries.size > 0) return entries;
   const problem = existsSync(join(outDir, MANIFEST_NAME)) ? "lists no characters, or is damaged" : "is not there";
   throw failure(

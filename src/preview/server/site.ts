@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isInside } from "../../config/paths.js";
 import { gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
-import { Publisher } from "../../output/publish/publisher.js";
+import { OutputFolder } from "../../output/publish/output-folder.js";
 
 // The path goes through the package's root, so that it finds the same folder from src and from dist.
 const PAGE_FOLDER = fileURLToPath(new URL("../../../dist/preview/page", import.meta.url));
@@ -24,7 +24,7 @@ export function pageFiles(): Map<string, string> {
  * too.
  */
 export async function publishedFile(out: string, path: string): Promise<string | undefined> {
-  const entries = path === MANIFEST_NAME ? undefined : [...(await new Publisher(out, false).entries()).values()];
+  const entries = path === MANIFEST_NAME ? undefined : [...(await new OutputFolder(out).entries()).values()];
   if (entries && !entries.flatMap(gameFilesOf).some((file) => file.path === path)) return undefined;
   try {
     const [folder, file] = await Promise.all([realpath(out), realpath(resolve(out, path))]);

@@ -4,7 +4,8 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { ThreeCharacter } from "../../../three/index.js";
 import { chosen } from "./choices.js";
 import { loadBuild } from "./load-build.js";
-import { characterIds, published, status } from "./server.js";
+import { ownValue } from "./own-value.js";
+import { characterIds, published, revisionOf, status } from "./server.js";
 
 export const characterId = computed(() => {
   const wanted = chosen.character.value;
@@ -31,11 +32,7 @@ export const build = signal<ThreeCharacter | undefined>();
 export const previousBuild = signal<ThreeCharacter | undefined>();
 export const loadError = signal<string | undefined>();
 
-/** Changes only when there is something new to load. */
-const revision = computed(() => {
-  const entry = ownValue(published.value, characterId.value);
-  return entry && [characterId.value, entry.bundle.sha256, entry.data.sha256].join(" ");
-});
+const revision = computed(() => revisionOf(characterId.value));
 
 effect(() => {
   const [wanted, id] = [revision.value, characterId.value];
@@ -46,10 +43,6 @@ effect(() => {
     loadError.value = message;
   });
 });
-
-export function ownValue<Value>(record: Record<string, Value> | undefined, key: string | undefined): Value | undefined {
-  return record && key !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
-}
 
 export function bundleHash({ character }: ThreeCharacter): string {
   return character.contents.entry.bundle.sha256;

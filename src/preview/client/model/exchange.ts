@@ -5,9 +5,9 @@ import type { Box } from "../../../format/state-boxes.js";
 import type { Character, Hit } from "../../../runtime/character.js";
 import { RuntimeError } from "../../../runtime/errors.js";
 import { findHit, overlaps, type Stance } from "../../../runtime/overlap.js";
-import { moveBy, type Place } from "../../../runtime/place.js";
+import type { Place } from "../../../runtime/place.js";
 import { Player } from "../../../runtime/player.js";
-import { atRest, type Moment, stateData } from "./sequence.js";
+import { atRest, type Moment, stateData, travel } from "./sequence.js";
 
 /** The hitstun for a hitbox whose data has none, until the viewer sets one. */
 const USUAL_HITSTUN = 15;
@@ -74,9 +74,7 @@ export function playExchange(moments: readonly Moment[], opponent: Opponent, met
       exchange.contacts.push({ position, ...touch, hitstun, reaction: react(player, { ...blow, hitstun }) });
     }
     player.step();
-    const moved = { x: 0, y: 0, z: 0, yaw: 0 };
-    player.takeRootMotion(moved);
-    moveBy(place, moved);
+    travel(place, player);
     if (player.facing !== facing) place.yaw += Math.PI;
   }
   return exchange;

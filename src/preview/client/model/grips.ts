@@ -1,11 +1,12 @@
 /** The things on the timeline that can be dragged. */
 
 import { computed } from "@preact/signals";
+import { MathUtils } from "three";
 import { boxesOfState } from "../../../format/combat-data.js";
 import { TIME_SLACK, Timing } from "../../../format/timing.js";
 import type { Edit, Frames } from "../../../format/tuning.js";
 import { allowedEnd } from "../../../format/window-edits.js";
-import { ownValue } from "./builds.js";
+import { ownValue } from "./own-value.js";
 import { character, givenLength, moments, stateName } from "./showing.js";
 import { isEditing, retimes } from "./tuning.js";
 
@@ -20,7 +21,7 @@ export interface Grip {
   editTo(frame: number): Edit;
 }
 
-const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
+const { clamp } = MathUtils;
 
 /** A clip that is no state has no frame data, apart from its events. */
 const edited = computed(() => {

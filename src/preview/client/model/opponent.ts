@@ -3,11 +3,12 @@
 import { computed, effect, signal } from "@preact/signals";
 import { playableStates } from "../../../format/timing.js";
 import type { ThreeCharacter } from "../../../three/index.js";
-import { build, characterId, ownValue } from "./builds.js";
+import { build, characterId } from "./builds.js";
 import { type Blow, furthestHit, type Opponent, playExchange, recoveryAfter } from "./exchange.js";
 import { isLive } from "./live.js";
 import { loadBuild } from "./load-build.js";
-import { published } from "./server.js";
+import { ownValue } from "./own-value.js";
+import { published, revisionOf } from "./server.js";
 import { character, idleAmong, moments } from "./showing.js";
 
 /** A save changes none of this. */
@@ -32,10 +33,7 @@ const isMirrorMatch = computed(() => opponentId.value === characterId.value);
 export const otherBuild = signal<ThreeCharacter | undefined>();
 export const opponentError = signal<string | undefined>();
 
-const revision = computed(() => {
-  const entry = isMirrorMatch.value ? undefined : ownValue(published.value, opponentId.value);
-  return entry && [opponentId.value, entry.bundle.sha256, entry.data.sha256].join(" ");
-});
+const revision = computed(() => (isMirrorMatch.value ? undefined : revisionOf(opponentId.value)));
 
 effect(() => {
   const [wanted, id] = [revision.value, opponentId.value];

@@ -2,6 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import type { StateData } from "../../../format/character-data.js";
+import { clipSourceOf } from "../../../format/coverage.js";
 import type { Finding } from "../../../format/preview-status.js";
 import { characterId, findings } from "./builds.js";
 import { character, stateName } from "./showing.js";
@@ -33,7 +34,7 @@ export const rows = computed((): Row[] => {
   const used = new Set(Object.values(states).map(({ clip }) => clip));
   const spare = Object.keys(clips).filter((name) => !Object.hasOwn(states, name) && !used.has(name));
   return [
-    ...Object.entries(states).map(([name, data]) => row(name, sourceOf(data), detailOf(name, data))),
+    ...Object.entries(states).map(([name, data]) => row(name, clipSourceOf(data) ?? "none", detailOf(name, data))),
     ...spare.map((name) => row(name, "clip", used.size > 0 ? "clip" : `${clips[name].frames}`)),
   ].sort(byName);
 });
@@ -67,12 +68,6 @@ function isFound({ name, detail }: Row, words: string): boolean {
 
 export function worstSeverity(among: readonly Finding[]): Finding["severity"] | undefined {
   return (["error", "warning", "note"] as const).find((level) => among.some(({ severity }) => severity === level));
-}
-
-function sourceOf({ missing, fallback, clip }: StateData): Source {
-  if (missing) return "missing";
-  if (fallback) return "fallback";
-  return clip === null ? "none" : "own";
 }
 
 function detailOf(name: string, { missing, fallbackTo, clip }: StateData): string {

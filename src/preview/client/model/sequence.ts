@@ -115,7 +115,7 @@ export function createPoser(character: Character): (moment: Moment) => Float32Ar
   };
 }
 
-function travel(place: Place, player: Player): void {
+export function travel(place: Place, player: Player): void {
   const moved = { x: 0, y: 0, z: 0, yaw: 0 };
   player.takeRootMotion(moved);
   moveBy(place, moved);

@@ -3,6 +3,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { MANIFEST_NAME, type Manifest } from "../../../format/manifest.js";
 import { FEED_PATH, OUT_PATH, type PreviewStatus, STATUS_PATH } from "../../../format/preview-status.js";
+import { ownValue } from "./own-value.js";
 
 export const MANIFEST_URL = OUT_PATH + MANIFEST_NAME;
 
@@ -14,6 +15,12 @@ export const isConnected = signal(true);
 export const characterIds = computed(() =>
   [...new Set([...Object.keys(published.value), ...Object.keys(status.value?.characters ?? {})])].sort(),
 );
+
+/** Changes only when the character has something new to load. */
+export function revisionOf(id: string | undefined): string | undefined {
+  const entry = ownValue(published.value, id);
+  return entry && [id, entry.bundle.sha256, entry.data.sha256].join(" ");
+}
 
 const [FIRST_RETRY_MS, SLOWEST_RETRY_MS] = [1000, 30_000];
 const news = new EventTarget();

@@ -4,10 +4,11 @@ import { computed, effect } from "@preact/signals";
 import type { CharacterData } from "../../../format/character-data.js";
 import type { Finding } from "../../../format/preview-status.js";
 import { unstretchedLength } from "../../../format/timing.js";
-import { findings, ownValue, previousBuild } from "./builds.js";
+import { findings, previousBuild } from "./builds.js";
 import { chosen } from "./choices.js";
 import { draftedCharacter } from "./drafts.js";
 import { isLive } from "./live.js";
+import { ownValue } from "./own-value.js";
 import { canPlay, type Moment, type PlayRequest, record, stateData } from "./sequence.js";
 
 /** The chosen character, with the edits that have not been built yet. */

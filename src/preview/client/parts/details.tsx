@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { PlayKind } from "../../../format/character-data.js";
-import { ownValue } from "../model/builds.js";
 import { dataText } from "../model/combat.js";
+import { ownValue } from "../model/own-value.js";
 import { character, state, stateName } from "../model/showing.js";
 import { FrameData } from "./frame-data.js";
 import { windowColour } from "./window-colour.js";

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { GameData } from "../../../format/combat-data.js";
 import type { Point } from "../../../format/tuning.js";
-import { ownValue } from "../model/builds.js";
 import { hitboxLanes } from "../model/combat.js";
 import { type TunedHitbox, toMillimetre, tunedHitboxes } from "../model/hitbox-tuning.js";
+import { ownValue } from "../model/own-value.js";
 import { character, stateName } from "../model/showing.js";
 import { commit, isEditing, refusal } from "../model/tuning.js";
 
@@ -74,7 +74,7 @@ function HitboxFields({ hitbox: { box, anchor, change } }: { hitbox: TunedHitbox
   );
 }
 
-/** The field is drawn anew only when its value changes, so that a build does not wipe what is being typed. */
+/** The field is left alone while it has the focus, so that a build does not wipe what is being typed. */
 function Metres({ label, value, onSet }: { label: string; value: number; onSet(metres: number): void }): JSX.Element {
   const field = (element: HTMLInputElement | null): void => {
     if (element && element !== document.activeElement) element.valueAsNumber = value;

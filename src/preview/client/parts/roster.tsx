@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Finding } from "../../../format/preview-status.js";
-import { characterId, ownValue } from "../model/builds.js";
+import { characterId } from "../model/builds.js";
+import { ownValue } from "../model/own-value.js";
 import { worstSeverity } from "../model/rows.js";
 import { characterIds, isConnected, status } from "../model/server.js";
 import { showCharacter } from "../model/transport.js";

@@ -1,8 +1,9 @@
 import { effect } from "@preact/signals";
-import { type Material, type Mesh, MeshLambertMaterial, type Object3D } from "three";
+import { type Material, MeshLambertMaterial, type Object3D } from "three";
 import type { Character } from "../../../runtime/character.js";
 import type { Place } from "../../../runtime/place.js";
 import type { Instance, ThreeCharacter } from "../../../three/index.js";
+import { meshesIn } from "../../../three/parts.js";
 import { lookOf } from "../model/looks.js";
 import { createPoser, type Moment } from "../model/sequence.js";
 
@@ -19,7 +20,7 @@ export class CharacterCopy {
     this.#instance = build.createInstance();
     this.#poseAt = createPoser(build.character);
     this.object = this.#instance.object;
-    for (const mesh of this.object.getObjectsByProperty("isMesh", true) as Mesh[]) {
+    for (const mesh of meshesIn(this.object)) {
       if (tint) mesh.material = tint;
       else mesh.castShadow = true;
     }

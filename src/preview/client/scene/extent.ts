@@ -22,7 +22,7 @@ const bonesBox = computed(() =>
   new Box3().setFromPoints(character.value ? bonePoints(character.value, [atRest(character.value)]) : []),
 );
 
-export const restBox = computed(() => {
+const restBox = computed(() => {
   if (hasMesh.value) return meshBox.value;
   const box = bonesBox.value.clone();
   return box.min.equals(box.max) ? box.expandByScalar(POINT_METRES / 2) : box;

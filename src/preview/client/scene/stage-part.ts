@@ -4,8 +4,6 @@ import type { Box3, Camera, Group } from "three";
 export interface StageAccess {
   /** The character's space. It turns round with the character's facing. */
   readonly turntable: Group;
-  /** The character, with its neighbouring frames and its ghost. */
-  readonly characters: Group;
   readonly canvas: HTMLCanvasElement;
   camera(): Camera;
   /** The stage draws only when it is asked to. */

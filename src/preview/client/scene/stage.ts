@@ -80,7 +80,6 @@ export class Stage {
 
     const access: StageAccess = {
       turntable: this.#turntable,
-      characters: this.#characters,
       canvas: this.#renderer.domElement,
       camera: () => this.#cameras.current,
       drawSoon: () => this.#drawSoon(),
