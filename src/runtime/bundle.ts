@@ -17,6 +17,7 @@ import { RuntimeError } from "./errors.js";
 import { materialChannels } from "./material-channels.js";
 import { type Channel, MovingParts } from "./moving-parts.js";
 import { PackedClip } from "./packed-clip.js";
+import { trusting } from "./parsing.js";
 import { idOf } from "./snapshot.js";
 
 /** Says which numbers a pose holds, and at which offsets. */
@@ -50,7 +51,7 @@ export class Bundle {
 
   constructor(
     readonly bytes: Uint8Array,
-    path: string,
+    private readonly path: string,
     readonly decoder?: Decoder,
   ) {
     const glb = readGlb<GltfJson>(bytes);
@@ -137,12 +138,19 @@ export class Bundle {
   /** A clip is packed when it is first played. */
   clip(name: string, additive: boolean): PackedClip {
     const animation = this.#animations.get(name);
-    const clip = this.#clips.get(name) ?? this.clipOf(animation ? curvesOf(animation, this.#reader) : [], additive);
+    const clip =
+      this.#clips.get(name) ??
+      trusting(this.path, () => this.#packed(animation ? curvesOf(animation, this.#reader) : [], additive));
     this.#clips.set(name, clip);
     return clip;
   }
 
+  /** For curves that are not the bundle's own. */
   clipOf(curves: readonly TargetedCurve[], additive: boolean): PackedClip {
+    return trusting(`A pack of ${this.path}`, () => this.#packed(curves, additive));
+  }
+
+  #packed(curves: readonly TargetedCurve[], additive: boolean): PackedClip {
     const placed = curves.flatMap((curve) => {
       const offset = this.#offsetOf(curve.target);
       return offset === undefined ? [] : { ...curve, offset };

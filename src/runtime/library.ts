@@ -1,13 +1,15 @@
 import type { Decoder } from "../format/accessor-reader.js";
 import type { CharacterData } from "../format/character-data.js";
 import { type CharacterEntry, MANIFEST_NAME, type Manifest } from "../format/manifest.js";
-import { Pack } from "../format/pack.js";
+import type { Pack } from "../format/pack.js";
 import type { Change } from "../format/preview-status.js";
 import { Bundle } from "./bundle.js";
 import { Character, type Contents, type Names } from "./character.js";
 import { RuntimeError, unknownName } from "./errors.js";
 import { listenForChanges } from "./feed.js";
-import { absoluteUrl, parseVersioned, type Reader, Source } from "./source.js";
+import { LoadedPack } from "./loaded-pack.js";
+import { damaged, parseManifest, parseVersioned, trusting } from "./parsing.js";
+import { absoluteUrl, type Reader, Source } from "./source.js";
 
 export interface LibraryOptions {
   /** For the compact profile: `MeshoptDecoder` from meshoptimizer or three.js. */
@@ -134,7 +136,7 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
     if (known) return known;
     const loading = this.#read(id, withBundle).then((contents) => {
       if (contents.entry.stale) this.#reportStale(id);
-      return new Character(id, contents);
+      return trusting(contents.entry.data.path, () => new Character(id, contents));
     });
     this.#loaded.set(key, loading);
     loading.catch(() => this.#loaded.delete(key));
@@ -142,6 +144,7 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
   }
 
   async #read(id: string, withBundle: boolean, before?: Contents): Promise<Contents> {
+    const { meshoptDecoder, allPacks } = this.#options;
     for (let tries = 0; ; tries++) {
       const entry = this.#entry(id);
       try {
@@ -151,15 +154,17 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
           withBundle && !sameBundle ? this.#source.checked(entry.bundle) : undefined,
         ]);
         const data = parseVersioned<CharacterData>(text, entry.data.path);
-        await (glb && this.#options.meshoptDecoder?.ready);
-        const wanted = withBundle ? packsToKeep(data, before, this.#options.allPacks) : [];
+        await (glb && meshoptDecoder?.ready);
+        const wanted = withBundle ? trusting(entry.data.path, () => packsToKeep(data, before, allPacks)) : [];
         const packs = wanted.map(async (name) => [name, await this.#pack(entry, name)] as const);
         return {
           entry,
           data,
           packs: new Map(await Promise.all(packs)),
           loadPack: (character, name) => this.#loadPack(character, name),
-          bundle: glb ? new Bundle(glb, entry.bundle.path, this.#options.meshoptDecoder) : before?.bundle,
+          bundle: glb
+            ? trusting(entry.bundle.path, () => new Bundle(glb, entry.bundle.path, meshoptDecoder))
+            : before?.bundle,
         };
       } catch (thrown) {
         const mayPass = thrown instanceof RuntimeError && (thrown.code === "hash" || thrown.code === "unreadable");
@@ -186,9 +191,12 @@ export class Library<Characters extends Record<string, Names> = Record<string, N
 
   #pack({ packs = {} }: CharacterEntry, name: string): Promise<Pack> {
     const file = packs[name];
+    if (!file) throw damaged(this.#source.locate(MANIFEST_NAME));
     const reading =
       this.#packs.get(file.sha256) ??
-      this.#source.checked(file).then((bytes) => new Pack(bytes, this.#options.meshoptDecoder));
+      this.#source
+        .checked(file)
+        .then((bytes) => trusting(file.path, () => new LoadedPack(bytes, file.path, this.#options.meshoptDecoder)));
     this.#packs.set(file.sha256, reading);
     reading.catch(() => this.#packs.delete(file.sha256));
     return reading;
@@ -221,9 +229,5 @@ function warn({ message }: Error): void {
 }
 
 async function readManifest(source: Source): Promise<Manifest> {
-  const where = source.locate(MANIFEST_NAME);
-  const manifest = parseVersioned<Manifest>(await source.bytes(MANIFEST_NAME), where);
-  if (!manifest.characters)
-    throw new RuntimeError("format", `${where} is not a manifest. Give the address of manifest.json.`);
-  return manifest;
+  return parseManifest(await source.bytes(MANIFEST_NAME), source.locate(MANIFEST_NAME));
 }

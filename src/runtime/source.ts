@@ -1,4 +1,4 @@
-import { type FileEntry, FORMAT_VERSIONS, LATEST_FORMAT, MANIFEST_NAME } from "../format/manifest.js";
+import { type FileEntry, MANIFEST_NAME } from "../format/manifest.js";
 import { RuntimeError } from "./errors.js";
 import { sha256 } from "./sha256.js";
 
@@ -48,24 +48,6 @@ export class Source {
       `${this.locate(path)} is not the file that the manifest lists. It is damaged, cached from an older build, or being published.`,
     );
   }
-}
-
-export function parseVersioned<Json>(bytes: Uint8Array, path: string): Json {
-  let json: { formatVersion?: unknown } | null;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch (cause) {
-    throw new RuntimeError("format", `${path} is not JSON. If it is a web page, the server did not find the file.`, {
-      cause,
-    });
-  }
-  const version = json?.formatVersion;
-  if (FORMAT_VERSIONS.some((known) => known === version)) return json as Json;
-  const problem =
-    typeof version === "number"
-      ? `is in format ${version}, and this runtime reads up to ${LATEST_FORMAT}. Update clipwright`
-      : "was not written by Clipwright";
-  throw new RuntimeError("format", `${path} ${problem}.`);
 }
 
 /** Resolves a URL against the page's address, if there is a page. */

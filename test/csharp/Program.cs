@@ -10,6 +10,12 @@ if (args.Length == 0)
     return;
 }
 
+if (args[0] == "damaged")
+{
+    Console.Write(JsonSerializer.Serialize(Directory.GetDirectories("damaged").Select(FaultIn).OfType<string>()));
+    return;
+}
+
 try
 {
     Character character = Library.Open(args[0]).Load(args[1]);
@@ -21,6 +27,21 @@ try
 catch (Exception thrown) when (thrown is InvalidDataException or ArgumentException)
 {
     Console.Write(JsonSerializer.Serialize(thrown.Message));
+}
+
+static string? FaultIn(string folder)
+{
+    try
+    {
+        Library library = Library.Open(folder);
+        foreach (string id in library.Ids) library.Load(id);
+        return null;
+    }
+    catch (Exception thrown)
+    {
+        bool isClear = thrown is InvalidDataException or FileNotFoundException or DirectoryNotFoundException;
+        return isClear && thrown.InnerException is not OutOfMemoryException ? null : $"{folder}: {thrown}";
+    }
 }
 
 static List<object?> Run(Character character, JsonNode one)

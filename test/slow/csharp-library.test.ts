@@ -4,7 +4,8 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openLibrary, Player } from "../../src/runtime/index.js";
 import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { run, writeFiles } from "../support/cli.js";
+import { run, sha256, writeFiles } from "../support/cli.js";
+import { damaged, toBytes, toMembers } from "../support/damage.js";
 import { tool } from "../support/machine.js";
 import { randomCases } from "../support/random-cases.js";
 import { type Case, publishData, runCase, SHARED } from "../support/runtime-cases.js";
@@ -120,6 +121,20 @@ describe.skipIf(!DOTNET)("the C# library, built for .NET Standard 2.1 beside the
     writeFiles(root, { "later/dummy.json": "{" });
     expect(await ask("later", "dummy", [])).toContain("is not the file that the manifest lists");
     writeFiles(root, { "later/manifest.json": "<html>" });
-    expect(await ask("later", "dummy", [])).toBe("manifest.json is not JSON.");
+    expect(await ask("later", "dummy", [])).toContain("manifest.json is damaged");
+  });
+
+  test("loads or refuses a damaged manifest, and a damaged data file that the manifest vouches for", async () => {
+    const [manifest, data] = ["manifest.json", "dummy.json"].map((name) => readFileSync(join(root, "shared", name)));
+    const versionsOf = (whole: Buffer) =>
+      [...toBytes(whole, 100), ...toMembers(whole, 200)].map((damage) => damaged(whole, damage));
+    const builds = [
+      ...versionsOf(manifest).map((bytes) => [bytes, data]),
+      ...versionsOf(data).map((bytes) => [manifest.toString().replaceAll(sha256(data), sha256(bytes)), bytes]),
+    ];
+    for (const [index, [listing, own]] of builds.entries())
+      writeFiles(join(root, `damaged/${index}`), { "manifest.json": listing, "dummy.json": own });
+    const options = { cwd: root, env: { ...env, DOTNET_GCHeapHardLimit: "20000000" }, timeout: 90_000 };
+    expect(JSON.parse((await execa(DOTNET, ["program/Cases.dll", "damaged"], options)).stdout)).toEqual([]);
   });
 });

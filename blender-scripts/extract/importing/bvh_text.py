@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..protocol.answers import RefusalError
 from ..protocol.importing import Importing
-from .limits import check_bones, check_length
+from .limits import FASTEST_RATE, SLOWEST_RATE, check_bones, check_length
 from .words import Words, read_text
 
 WORD = re.compile(r"\s*([{}:]|[^\s{}:]+)")
@@ -20,8 +20,6 @@ NAME = re.compile(r"[ \t]*([^\n{]*)")
 POSITIONS = ("xposition", "yposition", "zposition")
 ROTATIONS = ("xrotation", "yrotation", "zrotation")
 COMMON_RATES = (12, 15, 24, 30, 48, 60, 72, 90, 96, 120, 144, 180, 240, 24 / 1.001, 30 / 1.001, 60 / 1.001, 120 / 1.001)
-# Blender can hold no other rate.
-SLOWEST_RATE, FASTEST_RATE = 0.01, 30_000
 
 
 @dataclass

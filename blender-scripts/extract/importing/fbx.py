@@ -1,6 +1,7 @@
 """Imports an FBX file. Its tree is read and put in order first, and Blender's importer is then handed that tree."""
 
 from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
@@ -12,6 +13,7 @@ from io_scene_fbx import parse_fbx
 from ..protocol.answers import RefusalError
 from ..protocol.importing import ImportedTake, Importing
 from .fbx_baking import PlayedTake, played_part, replace_animation
+from .fbx_binary import check_records
 from .fbx_clock import read_clock, set_plain_clock
 from .fbx_images import FbxImages, rename_transparency_links, share_alpha_with_color
 from .fbx_nodes import MendedNode
@@ -25,7 +27,7 @@ from .takes import set_frame_rate, stash_active_actions
 
 
 def import_fbx(path: str, limits: Importing) -> list[ImportedTake]:
-    tree = FbxTree(*(parse_fbx.parse(path) if parse_fbx.parse_version(path) else parse_text(path)))
+    tree = _read_tree(path)
     clock = read_clock(tree)
     takes = read_takes(tree, clock)
     moved = changed_nodes(tree, takes, TRANSFORMS)
@@ -59,6 +61,14 @@ def import_fbx(path: str, limits: Importing) -> list[ImportedTake]:
     for item in bpy.data.objects:
         item.hide_render, item.hide_viewport = item.hide_viewport, False
     return described
+
+
+def _read_tree(path: str) -> FbxTree:
+    version = parse_fbx.parse_version(path)
+    if not version:
+        return FbxTree(*parse_text(path))
+    check_records(Path(path).read_bytes(), version)
+    return FbxTree(*parse_fbx.parse(path))
 
 
 def _played_part(take: Take, readable: dict[bytes, set[int]]) -> PlayedTake | None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from .fbx_tree import FbxTree, child_of, element, properties_of, value_of
+from .limits import FASTEST_RATE, SLOWEST_RATE
 from .takes import whole_rate
 
 TICKS_PER_SECOND = 46_186_158_000
@@ -26,6 +27,8 @@ def read_clock(tree: FbxTree) -> Clock:
     settings = properties_of(child_of(tree.root, b"GlobalSettings"))
     [mode], [custom] = settings.get(b"TimeMode", [0]), settings.get(b"CustomFrameRate", [0])
     fps = RATE_OF_TIME_MODE.get(mode, custom if custom > 0 else USUAL_RATE)
+    if not SLOWEST_RATE <= fps <= FASTEST_RATE:
+        raise ValueError(f"it states {fps:g} frames a second")
     header = child_of(tree.root, b"FBXHeaderExtension")
     definition = value_of(child_of(header, b"OtherFlags"), b"TCDefinition")
     is_stated = definition is not None and (value_of(header, b"FBXHeaderVersion") or 0) >= 1004

@@ -5,6 +5,9 @@ import math
 from ..protocol.answers import RefusalError
 from ..protocol.importing import Importing
 
+# Blender can hold no other rate.
+SLOWEST_RATE, FASTEST_RATE = 0.01, 30_000
+
 
 def check_bones(bones: int, limits: Importing) -> None:
     if bones > limits["mostBones"]:

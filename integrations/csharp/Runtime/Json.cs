@@ -16,6 +16,9 @@ namespace Clipwright.Runtime
     {
         public static readonly Json None = new Json(null);
 
+        /// <summary>A stack overflow would end the game, since nothing can catch it.</summary>
+        const int MostDepth = 256;
+
         readonly object? value;
 
         Json(object? value) => this.value = value;
@@ -44,8 +47,10 @@ namespace Clipwright.Runtime
         /// <summary>This is the one JSON reader that .NET Standard has, so the library needs no package.</summary>
         internal static Json Parse(byte[] utf8)
         {
-            using XmlDictionaryReader reader =
-                JsonReaderWriterFactory.CreateJsonReader(utf8, XmlDictionaryReaderQuotas.Max);
+            var quotas = new XmlDictionaryReaderQuotas();
+            XmlDictionaryReaderQuotas.Max.CopyTo(quotas);
+            quotas.MaxDepth = MostDepth;
+            using XmlDictionaryReader reader = JsonReaderWriterFactory.CreateJsonReader(utf8, quotas);
             return From(XElement.Load(reader));
         }
 

@@ -4,7 +4,6 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Security.Cryptography;
-using System.Xml;
 
 namespace Clipwright.Runtime
 {
@@ -37,8 +36,9 @@ namespace Clipwright.Runtime
             {
                 if (loaded.TryGetValue(id, out Character? known)) return known;
                 Json entry = characters[id];
-                if (!entry.Exists) throw Names.Unknown("The manifest", "character", id, Ids);
+                if (!Ids.Contains(id)) throw Names.Unknown("The manifest", "character", id, Ids);
                 string path = entry["data"]["path"].Text ?? "";
+                if (path.Length == 0 || path.Contains('\0')) throw Damaged(ManifestName);
                 byte[] bytes = read(path);
                 if (HashOf(bytes) != entry["data"]["sha256"].Text)
                 {
@@ -46,7 +46,8 @@ namespace Clipwright.Runtime
                         $"{path} is not the file that the manifest lists. "
                         + "It is damaged or being published: open the library again.");
                 }
-                return loaded[id] = new Character(id, ParseVersioned(bytes, path), entry["stale"].IsTrue);
+                Json data = ParseVersioned(bytes, path);
+                return loaded[id] = Trusting(path, () => new Character(id, data, entry["stale"].IsTrue));
             }
         }
 
@@ -56,17 +57,25 @@ namespace Clipwright.Runtime
             return string.Concat(hasher.ComputeHash(bytes).Select(part => part.ToString("x2")));
         }
 
-        static Json ParseVersioned(byte[] bytes, string path)
+        /// <summary>Runs work that meets a damaged file with whichever exception its code runs into.</summary>
+        static T Trusting<T>(string path, Func<T> work)
         {
-            Json json;
             try
             {
-                json = Json.Parse(bytes);
+                return work();
             }
-            catch (XmlException cause)
+            catch (Exception cause)
             {
-                throw new InvalidDataException($"{path} is not JSON.", cause);
+                throw Damaged(path, cause);
             }
+        }
+
+        static InvalidDataException Damaged(string path, Exception? cause = null) =>
+            new InvalidDataException($"{path} is damaged, or was changed after the build. Build it again.", cause);
+
+        static Json ParseVersioned(byte[] bytes, string path)
+        {
+            Json json = Trusting(path, () => Json.Parse(bytes));
             int version = json["formatVersion"].Whole
                 ?? throw new InvalidDataException($"{path} was not written by Clipwright.");
             if (version <= LatestFormat) return json;

@@ -9,8 +9,6 @@ import { isEmbedded } from "./uris.js";
 
 type Textures = ExportSettings["textures"];
 
-const JPEG_QUALITY = 90;
-
 /** An image is told by how it starts, since a wrong label is common. */
 const SIGNATURES = {
   "image/png": /^\x89PNG/,
@@ -111,16 +109,15 @@ async function readImage(file: DecodedFile, index: number, format: Textures) {
     );
   if (!mimeType || isCutOff(bytes, mimeType)) throw refusal();
   if (format !== "jpeg" || mimeType !== "image/png") return { name: image.name, mimeType, bytes };
-  const jpeg = await toJpeg(bytes).catch(() => Promise.reject(refusal()));
-  return { name: image.name, mimeType: "image/jpeg", bytes: jpeg };
+  const { decodePngOrJpeg, encodeJpeg } = await import("../../../textures/common-formats.js");
+  try {
+    return { name: image.name, mimeType: "image/jpeg", bytes: encodeJpeg(decodePngOrJpeg({ mimeType, bytes })) };
+  } catch {
+    throw refusal();
+  }
 }
 
 function isCutOff(image: Uint8Array, mimeType: string): boolean {
   const end = { "image/png": "IEND", "image/jpeg": "\xff\xd9" }[mimeType];
   return end !== undefined && !Buffer.from(image.buffer, image.byteOffset, image.length).includes(end, 0, "latin1");
-}
-
-async function toJpeg(png: Uint8Array): Promise<Uint8Array> {
-  const [{ PNG }, { default: jpeg }] = await Promise.all([import("pngjs"), import("jpeg-js")]);
-  return jpeg.encode(PNG.sync.read(Buffer.from(png)), JPEG_QUALITY).data;
 }

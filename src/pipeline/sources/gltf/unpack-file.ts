@@ -1,11 +1,13 @@
 /** Takes the JSON out of a .glb or a .gltf, and refuses whatever is not whole glTF 2.0. */
 
+import type * as z from "zod";
 import { list } from "../../../diagnostics/wording.js";
 import { readGlb } from "../../../format/glb.js";
 import { checkReferences } from "./check-references.js";
 import { DRACO, isUnderstood } from "./extensions.js";
 import { damaged, refuseLfsPointer, unreadable } from "./faults.js";
 import { type FileJson, fileSchema } from "./file-json.js";
+import { materialsSchema } from "./material-json.js";
 
 export interface Unpacked {
   json: FileJson;
@@ -14,6 +16,7 @@ export interface Unpacked {
 }
 
 const GLB_HEADER_BYTES = 20;
+const MOST_DEPTH = 100;
 const CUT_OFF = "The file is cut off before its end.";
 
 export function unpackFile(bytes: Buffer): Unpacked {
@@ -21,15 +24,28 @@ export function unpackFile(bytes: Buffer): Unpacked {
   refuseLfsPointer(bytes, "This");
   const isGlb = "glTF".startsWith(bytes.toString("latin1", 0, 4));
   const { json: written, binary } = isGlb ? unpackGlb(bytes) : { json: parseText(bytes), binary: undefined };
+  if (isDeeperThan(MOST_DEPTH, written)) throw damaged(`its JSON is more than ${MOST_DEPTH} levels deep`);
   const version = (written as { asset?: { version?: unknown } } | null)?.asset?.version;
   if (version === undefined) throw foreign();
   if (!/^2(\.|$)/.test(String(version))) throw otherVersion(String(version));
 
-  const { data: json, error } = fileSchema.safeParse(written);
-  if (!json) throw damaged(`${error.issues[0].path.join(".")} is not as glTF asks (${error.issues[0].message})`);
+  const json = checked(fileSchema, written);
+  checked(materialsSchema, json);
   refuseUnknownExtensions(json);
   checkReferences(json);
   return { json, binary };
+}
+
+/** Later steps copy and hash what is passed on by recursion. */
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((member) => isDeeperThan(levels - 1, member));
+}
+
+function checked<Json>(schema: z.ZodType<Json>, written: unknown): Json {
+  const { data, error } = schema.safeParse(written);
+  if (error) throw damaged(`${error.issues[0].path.join(".")} is not as glTF asks (${error.issues[0].message})`);
+  return data;
 }
 
 function unpackGlb(bytes: Buffer): { json: unknown; binary: Uint8Array } {

@@ -7,7 +7,8 @@ import { clipSourceOf, coverageOf } from "../../../format/coverage.js";
 import type { FileEntry, Manifest } from "../../../format/manifest.js";
 import { playableStates } from "../../../format/timing.js";
 import { groupBy } from "../../../math/group-by.js";
-import { parseVersioned, Source } from "../../../runtime/source.js";
+import { parseVersioned } from "../../../runtime/parsing.js";
+import { Source } from "../../../runtime/source.js";
 import { MANIFEST_URL } from "./server.js";
 import type { Cell, TableRow } from "./table.js";
 

@@ -5,6 +5,7 @@ extends RefCounted
 const Names = preload("names.gd")
 
 const FORMAT_VERSION: int = 2
+const DAMAGED: String = "%s is damaged, or was changed after the build. Build it again."
 ## A build replaces a character's files one by one, and its manifest last.
 const RETRY_PAUSES_MS: Array[int] = [25, 100, 400]
 
@@ -28,6 +29,9 @@ func read_manifest() -> bool:
 	if manifest.get("characters") is not Dictionary:
 		error = "%s is not a manifest. Give the path of manifest.json." % manifest_path
 		return false
+	if not manifest.characters.values().all(_is_entry):
+		error = DAMAGED % manifest_path
+		return false
 	characters = manifest.characters
 	return true
 
@@ -42,6 +46,9 @@ func read_character(id: String, with_glb: bool, tries: int = 0) -> Dictionary:
 	var glb: PackedByteArray = read_checked(entry.bundle) if with_glb else PackedByteArray()
 	if text and (glb or not with_glb):
 		var data: Dictionary = _parse_versioned(text, path_of(entry.data))
+		if not entry.get("packs", {}).has_all(data.get("packs", {}).keys()):
+			error = DAMAGED % manifest_path
+			return {}
 		return {"entry": entry, "data": data, "glb": glb} if data else {}
 	if tries == RETRY_PAUSES_MS.size():
 		return {}
@@ -71,11 +78,24 @@ func read_checked(file: Dictionary) -> PackedByteArray:
 	return PackedByteArray()
 
 
+## No hash guards the manifest, so its shape is checked.
+func _is_entry(entry: Variant) -> bool:
+	if entry is not Dictionary or entry.get("packs", {}) is not Dictionary or entry.get("stale", false) is not bool:
+		return false
+	return ([entry.get("bundle"), entry.get("data")] + entry.get("packs", {}).values()).all(_is_file)
+
+
+func _is_file(file: Variant) -> bool:
+	return file is Dictionary and file.get("path") is String and file.get("sha256") is String
+
+
 func _parse_versioned(bytes: PackedByteArray, path: String) -> Dictionary:
 	var json: JSON = JSON.new()
 	var is_object: bool = json.parse(bytes.get_string_from_utf8()) == OK and json.data is Dictionary
 	var version: Variant = json.data.get("formatVersion") if is_object else null
-	if version is not float:
+	if not is_object:
+		error = DAMAGED % path
+	elif version is not float:
 		error = "%s was not written by Clipwright." % path
 	elif version < 1 or version > FORMAT_VERSION:
 		var message: String = "%s is in format %d, and this add-on reads up to %d. Update the add-on."
