@@ -5,6 +5,7 @@ import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
 import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readPublished, writeFiles } from "../support/cli.js";
+import { packTarball } from "../support/tarball.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 
 const root = temporaryFolder();
@@ -21,16 +22,6 @@ export default defineConfig({
 });
 `;
 
-/** Packs a copy, because packing compiles afresh and other tests are running the compiled code. */
-async function tarball(): Promise<string> {
-  const cwd = join(root, "copy");
-  const { stdout: files } = await execa("git", ["ls-files"], { cwd: REPO, lines: true });
-  for (const file of files.filter((file) => existsSync(join(REPO, file)))) cpSync(join(REPO, file), join(cwd, file));
-  await execa("npm", ["ci", "--ignore-scripts", "--include=dev", ...QUIETLY], { cwd });
-  const { stdout } = await execa("npm", ["pack", "--silent"], { cwd, lines: true });
-  return join(cwd, stdout.at(-1) ?? "");
-}
-
 async function gitUrl(): Promise<string> {
   const { stdout: commit } = await execa("git", ["rev-parse", "HEAD"], { cwd: REPO });
   await execa("git", ["clone", "--quiet", REPO, join(root, "clone")]);
@@ -38,7 +29,7 @@ async function gitUrl(): Promise<string> {
 }
 
 test.each([
-  ["tarball", tarball],
+  ["tarball", () => packTarball(root)],
   ["git URL", gitUrl],
 ])("installed from a %s in an empty folder, it builds a character", async (name, source) => {
   const cwd = join(root, name);

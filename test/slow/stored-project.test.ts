@@ -1,12 +1,14 @@
-import { rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { clipwright, readManifest, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
 import { GODOT } from "../support/godot.js";
-import type { GodotPose } from "../support/godot-poses.js";
+import { distancesFromThree, type GodotPose } from "../support/godot-poses.js";
 import { askGodot, makeGodotProject } from "../support/godot-project.js";
+import { folderForTest } from "../support/releases.js";
 import { near } from "../support/scenes.js";
-import { BLENDER_POSES, STORED, storedProject } from "../support/stored.js";
+import { BLENDER_POSES, STORED, STORED_2, storedProject } from "../support/stored.js";
+import { expectStoredProject } from "../support/stored-lamp.js";
 
 test("the stored settings build what they built then, into a stored manifest whose other character stays", async () => {
   const root = storedProject("compact");
@@ -52,4 +54,24 @@ test.skipIf(!GODOT)("the Godot add-on plays the stored bundle as Blender did", a
       expect(answer[index].nodes[node].slice(9), `${bone} in ${JSON.stringify(probe)}`).toEqual(near(...at));
     }
   }
+});
+
+test("format 2's stored settings build what they built then, over the stored output", async () => {
+  const root = folderForTest();
+  cpSync(join(STORED_2, "project"), root, { recursive: true });
+  cpSync(join(STORED_2, "standard"), join(root, "out"), { recursive: true });
+  expect((await run(root)).status).toBe(0);
+  await expectStoredProject(join(root, "out"));
+});
+
+test.skipIf(!GODOT)("the Godot add-on plays format 2's stored bundle and pack as three.js does", async () => {
+  const root = folderForTest();
+  const out = join(root, "out");
+  cpSync(join(STORED_2, "standard"), out, { recursive: true });
+  writeFiles(out, { ".gdignore": "" });
+  await makeGodotProject(root);
+  const probes = ["Flash", "Taunt"].map((state) => ({ state, after: 4, costume: "formal", palette: "green", skin: true }));
+  const { answer, complaints } = await askGodot<GodotPose[]>(root, "poses.gd", { id: "lamp", probes });
+  expect(complaints).toEqual([]);
+  expect(Math.max(...(await distancesFromThree(out, "lamp", probes, answer)))).toBeLessThan(1);
 });

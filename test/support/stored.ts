@@ -1,4 +1,4 @@
-/** The files of test/fixtures/format-1, which the first release wrote. */
+/** The files in test/fixtures that releases wrote. */
 
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -26,3 +26,9 @@ export function storedProject(out: "standard" | "compact"): string {
   cpSync(join(STORED, out), join(root, "out"), { recursive: true });
   return root;
 }
+
+export const STORED_2 = join(REPO, "test/fixtures/format-2");
+
+/** Each action's frames, of the character `lamp` in format 2's project. */
+export const LAMP_POSES: Record<string, { skin: number[][]; fist: number[]; spark?: boolean; glow?: number }[]> =
+  JSON.parse(readFileSync(join(STORED_2, "blender-poses.json"), "utf8"));
