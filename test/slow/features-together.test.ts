@@ -63,7 +63,8 @@ const out = join(project, "out");
 const on = new Set<Switch>();
 
 function save(changed?: Switch): void {
-  if (changed !== "keys" && changed !== "mesh") writeFiles(project, { "characters/hero/character.yaml": settingsOf(on) });
+  if (changed !== "keys" && changed !== "mesh")
+    writeFiles(project, { "characters/hero/character.yaml": settingsOf(on) });
   if (changed === undefined || changed === "keys" || changed === "mesh") {
     const version = join(root, `versions/${+on.has("keys")}${+on.has("mesh")}.blend`);
     copyFileSync(version, join(project, "characters/hero/hero.blend"));
@@ -130,7 +131,9 @@ test("after each edit or kill, the watch and a game that reloads have what a cle
       }
       const clean = join(root, `clean-${edit}`);
       expect((await run(project, ["build", "--out", clean, "--cache-dir", `${clean}-cache`])).status).toBe(0);
-      await expect.poll(() => snapshot(out), { timeout: 45_000, message: `${edit}: ${changes}` }).toEqual(snapshot(clean));
+      await expect
+        .poll(() => snapshot(out), { timeout: 45_000, message: `${edit}: ${changes}` })
+        .toEqual(snapshot(clean));
       await library.refresh();
       const fresh = await (await open(clean)).load("hero");
       await fresh.loadPack("late");

@@ -23,7 +23,11 @@ afterAll(() => removeFolder(released));
 
 describe.skipIf(lacksHistory)("the first release's", () => {
   beforeAll(async () => {
-    await execa("git", ["archive", RELEASE, "src", "examples/duel"], { cwd: REPO, encoding: "buffer" }).pipe("tar", ["-x"], { cwd: released });
+    await execa("git", ["archive", RELEASE, "src", "examples/duel"], { cwd: REPO, encoding: "buffer" }).pipe(
+      "tar",
+      ["-x"],
+      { cwd: released },
+    );
     writeFiles(released, { "package.json": '{ "type": "module" }' });
     mkdirSync(join(released, "node_modules"));
     symlinkSync(REPO, join(released, "node_modules/clipwright"), "junction");

@@ -20,7 +20,7 @@ beforeAll(async () => {
   const shared = {
     profile: "compact",
     export: { lods: [0.5], textures: "ktx2" },
-    packs: { late: ["Burst", "Wave", "Idle"] },
+    packs: { late: ["Burst", "Wave", "*dle"] },
   };
   writeFiles(root, {
     "pipeline.config.ts": `export default ${JSON.stringify(shared)};`,

@@ -70,7 +70,13 @@ test.skipIf(!GODOT)("the Godot add-on plays format 2's stored bundle and pack as
   cpSync(join(STORED_2, "standard"), out, { recursive: true });
   writeFiles(out, { ".gdignore": "" });
   await makeGodotProject(root);
-  const probes = ["Flash", "Taunt"].map((state) => ({ state, after: 4, costume: "formal", palette: "green", skin: true }));
+  const probes = ["Flash", "Taunt"].map((state) => ({
+    state,
+    after: 4,
+    costume: "formal",
+    palette: "green",
+    skin: true,
+  }));
   const { answer, complaints } = await askGodot<GodotPose[]>(root, "poses.gd", { id: "lamp", probes });
   expect(complaints).toEqual([]);
   expect(Math.max(...(await distancesFromThree(out, "lamp", probes, answer)))).toBeLessThan(1);

@@ -16,7 +16,7 @@ const TOLERANCE_METRES = 0.0005;
 export const readerOf = (out: string) => (path: string) => readFile(join(out, path));
 
 export function isShown(object: Object3D | undefined): boolean {
-  return object !== undefined && object.visible && object.scale.x > 0.01 && (!object.parent || isShown(object.parent));
+  return object?.visible === true && object.scale.x > 0.01 && (!object.parent || isShown(object.parent));
 }
 
 /** The furthest that a vertex of Blender's is from the nearest of the mesh's. */
@@ -55,7 +55,11 @@ export async function expectStoredProject(out: string): Promise<void> {
   expect(half).toBeLessThan(0.6 * full);
 
   const fists = [3, 4, 5, 6].map((frame) => lamp.hitboxesAt("Flash", frame));
-  const fistOn = (frame: number) => ({ from: near(...LAMP_POSES.Flash[frame - 1].fist), radius: 0.15, data: { damage: 3 } });
+  const fistOn = (frame: number) => ({
+    from: near(...LAMP_POSES.Flash[frame - 1].fist),
+    radius: 0.15,
+    data: { damage: 3 },
+  });
   expect(fists).toMatchObject([[], [fistOn(4)], [fistOn(5)], []]);
   expect([3, 4].map((frame) => lamp.hurtboxesAt("Flash", frame).length)).toEqual([0, 1]);
   expect([4, 5].map((frame) => lamp.canCancel("Flash", frame, "Taunt", "hit"))).toEqual([false, true]);
