@@ -47,6 +47,8 @@ def serve(connection: Connection) -> None:
         try:
             with following(lambda progress: connection.send({"progress": progress}), cancelled):
                 result, payload = runner.run(job)
+            connection.send({"result": result}, payload)
+            del result, payload  # An idle worker would otherwise hold a long take's poses.
         except CancelledError:
             # The runner is kept, because it knows whether the open file can still be used.
             connection.send({"cancelled": True})
@@ -61,9 +63,6 @@ def serve(connection: Connection) -> None:
             lines = traceback.format_exception_only(error)[-1].strip().splitlines()
             last_line = [line for line in lines if not line.startswith("Location:")][-1]
             connection.send({"exception": last_line, "diskFull": disk_full or "No space left" in str(error)})
-        else:
-            connection.send({"result": result}, payload)
-            del result, payload  # An idle worker would otherwise hold a long take's poses.
 
 
 def main() -> None:

@@ -60,7 +60,8 @@ test("format 2's stored settings build what they built then, over the stored out
   const root = folderForTest();
   cpSync(join(STORED_2, "project"), root, { recursive: true });
   cpSync(join(STORED_2, "standard"), join(root, "out"), { recursive: true });
-  expect((await run(root)).status).toBe(0);
+  const built = await run(root);
+  expect([built.status, built.findings("bolt", "check-skipped")]).toEqual([0, []]);
   await expectStoredProject(join(root, "out"));
 });
 

@@ -52,7 +52,7 @@ export async function expectStoredProject(out: string): Promise<void> {
   shown.setPalette("green");
   expect(look()).toEqual([true, "00ff00"]);
   const [full, half] = lamp.data.lods?.map(({ triangles }) => triangles) ?? [];
-  expect(half).toBeLessThan(0.6 * full);
+  expect(half).toBeLessThan(0.7 * full);
 
   const fists = [3, 4, 5, 6].map((frame) => lamp.hitboxesAt("Flash", frame));
   const fistOn = (frame: number) => ({

@@ -48,8 +48,11 @@ export async function runChecks(
 
   if (settings.spec !== NO_SPEC) {
     diagnostics.push(...checkRequiredBones(settings.spec, anatomy, settings.values));
+    // A prop has no left and right to tell its facing by.
+    const isProp = rig.nodes.every(({ kind }) => kind !== "bone");
     try {
-      diagnostics.push(...checkFacing(anatomy, settings.spec.thresholds?.[FACING.code] ?? FACING.threshold));
+      if (!isProp)
+        diagnostics.push(...checkFacing(anatomy, settings.spec.thresholds?.[FACING.code] ?? FACING.threshold));
     } catch (thrown) {
       skips.push(asSkip(FACING.code, thrown));
     }

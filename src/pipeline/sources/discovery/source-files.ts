@@ -49,7 +49,7 @@ export async function findSourceFiles(search: Search): Promise<SourceFiles> {
   const paths = allPaths(files);
   if (paths.length === 0) {
     const fix = "Save one in the folder, under a name that does not start with an underscore.";
-    throw failure("content", "no-sources", "There is no .blend file here.", fix, {
+    throw failure("content", "no-sources", "There is no .blend, glTF, FBX or BVH file here.", fix, {
       file: displayPath(project.root, character.path),
     });
   }
