@@ -8,7 +8,11 @@ import { loadCharacter, type ThreeCharacter } from "../../src/three/index.js";
 
 /** Node cannot decode images, and poses do not need them. */
 export function withoutTextures(loader: GLTFLoader): void {
-  loader.register(() => ({ name: "without-textures", loadTexture: () => Promise.resolve(null as never) }));
+  loader.register(({ json }) => {
+    // three's own plugins for KTX2 and WebP would be asked first.
+    for (const texture of json.textures ?? []) texture.extensions = undefined;
+    return { name: "without-textures", loadTexture: () => Promise.resolve(null as never) };
+  });
 }
 
 export async function openInThree(out: string, id: string) {
