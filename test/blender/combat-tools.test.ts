@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
+import { folderForTest } from "../support/releases.js";
 import { near } from "../support/scenes.js";
 
 const root = temporaryFolder();
@@ -167,4 +168,11 @@ test("the proposed hurtboxes fit the skin, and pass the check", async () => {
   }
   use("near", `${stdout}\nchecks: { skin-uncovered: error }`);
   expect((await run(root, ["check"])).findings()).toEqual([]);
+});
+
+test("hurtboxes keeps a failure out of its output, which may be going to character.yaml", async () => {
+  const cwd = folderForTest();
+  writeFiles(cwd, { "pipeline.config.ts": "export default { profile: 3 };" });
+  const { exitCode, stdout, stderr } = await clipwright(cwd, ["hurtboxes", "hero"]);
+  expect([exitCode, stdout, stderr]).toEqual([2, "", expect.stringContaining("bad-config")]);
 });
