@@ -17,7 +17,7 @@ def invalid_drivers(character: PreparedCharacter, depsgraph: Any = None) -> list
             "ownerName": owner_name(block),
             "path": path_as_saved(curve.data_path),
             "expression": curve.driver.expression,
-            "needsPython": curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression,
+            "needsPython": _needs_python(curve),
             "isCosmetic": bool(COSMETIC.fullmatch(curve.data_path)) and not character.is_hiding(block, curve.data_path),
             "onlyShows": block in character.shading or character.is_hiding(block, curve.data_path),
         }
@@ -31,8 +31,17 @@ def _failed_curves(block: Any, depsgraph: Any) -> list[Any]:
     """A dependency graph that never writes back marks a failure, such as a division by zero, only on its own copy."""
     curves = drivers_of(block)
     copies = drivers_of(block.evaluated_get(depsgraph)) if curves and depsgraph else []
-    failed = {(each.data_path, each.array_index) for each in (*curves, *copies) if not each.driver.is_valid}
-    return [curve for curve in curves if (curve.data_path, curve.array_index) in failed] if failed else []
+    failed = {(each.data_path, each.array_index) for each in copies if not each.driver.is_valid}
+    # With scripts on, the graph writes back. With them off, the inspection has already named what needs Python.
+    return [
+        curve
+        for curve in curves
+        if not curve.driver.is_valid or ((curve.data_path, curve.array_index) in failed and not _needs_python(curve))
+    ]
+
+
+def _needs_python(curve: Any) -> bool:
+    return curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression
 
 
 def reads_frame(curve: Any) -> bool:
