@@ -5,7 +5,6 @@ import { execa } from "execa";
 import { afterAll, expect, test } from "vitest";
 import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readPublished, writeFiles } from "../support/cli.js";
-import { packTarball } from "../support/tarball.js";
 import { gltfErrors } from "../support/validate-gltf.js";
 
 const root = temporaryFolder();
@@ -28,14 +27,12 @@ async function gitUrl(): Promise<string> {
   return `git+${pathToFileURL(join(root, "clone"))}#${commit}`;
 }
 
-test.each([
-  ["tarball", () => packTarball(root)],
-  ["git URL", gitUrl],
-])("installed from a %s in an empty folder, it builds a character", async (name, source) => {
-  const cwd = join(root, name);
+// The tutorial's test installs the tarball.
+test("installed from a git URL in an empty folder, it builds a character", async () => {
+  const cwd = join(root, "game");
   const inProject = execa({ cwd, env: { CLIPWRIGHT_BLENDER: BLENDER } });
   writeFiles(cwd, { "package.json": '{ "type": "module" }' });
-  await inProject`npm install ${QUIETLY} ${await source()}`;
+  await inProject`npm install ${QUIETLY} ${await gitUrl()}`;
   cpSync(join(REPO, "characters/sprout/sprout.blend"), join(cwd, "characters/hero.blend"));
 
   await inProject`npx --no clipwright build characters/hero.blend`;

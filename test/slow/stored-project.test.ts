@@ -76,7 +76,6 @@ test.skipIf(!GODOT)("the Godot add-on plays format 2's stored bundle and pack as
     after: 4,
     costume: "formal",
     palette: "green",
-    skin: true,
   }));
   const { answer, complaints } = await askGodot<GodotPose[]>(root, "poses.gd", { id: "lamp", probes });
   expect(complaints).toEqual([]);

@@ -21,6 +21,9 @@ const TIER = {
   "test/slow/preview-server.test.ts": 16,
   "test/windows/": 3,
 };
+/** These are arithmetic, which is the same on every system, and under Wine each file takes seconds to import. */
+const ARITHMETIC = `blend-weights body* combo-cancels controller* correct-turns early-reductions math overlap player
+  pose-maths reduce-clip retarget timeline vertex-*`.split(/\s+/);
 const NOT_COPIED = /^(node_modules|\.git|\.clipwright|out)$/;
 const TIME_LIMIT_MS = 20 * 60_000;
 
@@ -84,7 +87,8 @@ async function runTests(chosen: string[]): Promise<boolean> {
   writeFileSync(`${toLinux(blender)}.json`, JSON.stringify(bridge.address));
 
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile=${toWindows(report)}`];
-  const files = chosen.length > 0 ? chosen : Object.keys(TIER);
+  const leftOut = ARITHMETIC.map((name) => `--exclude=test/unit/${name}.test.ts`);
+  const files = chosen.length > 0 ? chosen : [...Object.keys(TIER), ...leftOut];
   const env = {
     CLIPWRIGHT_BLENDER: blender,
     // The slow tests' tools are Linux programs. Here, the counts in TIER guard against skips.
