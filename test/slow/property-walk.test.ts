@@ -10,7 +10,7 @@ import { WarmBuilder } from "../support/warm-builder.js";
 
 // Raise these to search further than CI has time for.
 const SEED = Number(process.env.CLIPWRIGHT_TEST_SEED ?? 1);
-const CHANGES = Number(process.env.CLIPWRIGHT_TEST_CHANGES ?? 20);
+const CHANGES = Number(process.env.CLIPWRIGHT_TEST_CHANGES ?? 40);
 
 const HARMLESS_TABLES = ["INTERFACE", "PLAYBACK", "RENDERING", "BOOKKEEPING"];
 
