@@ -6,6 +6,7 @@
 import type { ChildProcess, spawn as nodeSpawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { onExit } from "signal-exit";
+import { messageOf } from "../diagnostics/failure.js";
 
 export interface Ending {
   signal?: string;
@@ -28,7 +29,7 @@ export function startProcess(executable: string, args: string[], variables: Reco
   try {
     child = spawn(executable, args, { env: { ...process.env, ...variables }, windowsHide: true });
   } catch (thrown) {
-    return { ended: Promise.resolve({ how: thrown instanceof Error ? thrown.message : String(thrown) }) };
+    return { ended: Promise.resolve({ how: messageOf(thrown) }) };
   }
   const release = onExit(() => void child.kill());
   const ended = new Promise<Ending>((resolve) => {

@@ -6,7 +6,7 @@ import type { Installation } from "../../blender/installations.js";
 import { Store } from "../../cache/store.js";
 import { loadProject, type Project, type ProjectOptions } from "../../config/project.js";
 import type { Diagnostic } from "../../diagnostics/diagnostic.js";
-import { failure } from "../../diagnostics/failure.js";
+import { failure, messageOf } from "../../diagnostics/failure.js";
 import { goesWithoutBlender, isBlenderMissing } from "../../session/goes-without-blender.js";
 import { projectBlenders } from "../../session/project-blenders.js";
 import { BackOff } from "./back-off.js";
@@ -156,7 +156,7 @@ async function reported(
     emit({ event: "done", ...summary, refused, ms: Math.round(performance.now() - start) });
     return outcomes;
   } catch (thrown) {
-    emit({ event: "failed", ...summary, reason: thrown instanceof Error ? thrown.message : String(thrown) });
+    emit({ event: "failed", ...summary, reason: messageOf(thrown) });
     throw thrown;
   }
 }

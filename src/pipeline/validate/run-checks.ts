@@ -2,6 +2,7 @@ import { Digested } from "../../cache/step-inputs.js";
 import type { Finding } from "../../checks/check.js";
 import { CHECK_CODES, CHECK_SKIPPED, FRAME_DATA_CHECKS } from "../../checks/registry/all-checks.js";
 import { checkFacing, checkRequiredBones, FACING } from "../../checks/set-up.js";
+import { hasBones } from "../../clip/rig.js";
 import type { CharacterSettings } from "../../config/character-settings.js";
 import type { Project } from "../../config/project.js";
 import type { Diagnostic, Severity } from "../../diagnostics/diagnostic.js";
@@ -48,10 +49,9 @@ export async function runChecks(
 
   if (settings.spec !== NO_SPEC) {
     diagnostics.push(...checkRequiredBones(settings.spec, anatomy, settings.values));
-    // A prop has no left and right to tell its facing by.
-    const isProp = rig.nodes.every(({ kind }) => kind !== "bone");
     try {
-      if (!isProp)
+      // A prop has no left and right to tell its facing by.
+      if (hasBones(rig.nodes))
         diagnostics.push(...checkFacing(anatomy, settings.spec.thresholds?.[FACING.code] ?? FACING.threshold));
     } catch (thrown) {
       skips.push(asSkip(FACING.code, thrown));

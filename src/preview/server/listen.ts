@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { failure, systemCode } from "../../diagnostics/failure.js";
+import { failure, messageOf, systemCode } from "../../diagnostics/failure.js";
 
 const NEIGHBOURING_PORTS = 20;
 const LAST_PORT = 65_535;
@@ -22,7 +22,7 @@ export async function listen(server: Server, host: string, wanted: number): Prom
       throw failure(
         "usage",
         "preview-address",
-        `The preview cannot be served on ${host}: ${thrown instanceof Error ? thrown.message : thrown}.`,
+        `The preview cannot be served on ${host}: ${messageOf(thrown)}.`,
         "Give an address of this machine as --host or preview.host, or leave both out.",
       );
     }

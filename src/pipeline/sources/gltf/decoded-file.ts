@@ -7,6 +7,7 @@ import { type Accessor, type GLTF, Logger, MathUtils, NodeIO } from "@gltf-trans
 import { EXTMeshoptCompression } from "@gltf-transform/extensions";
 import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { digestOf, sha256 } from "../../../cache/digest.js";
+import { messageOf } from "../../../diagnostics/failure.js";
 import { MESHOPT } from "../../../format/gltf-json.js";
 import { damaged, refuseLfsPointer, unreadable } from "./faults.js";
 import type { FileJson } from "./file-json.js";
@@ -110,6 +111,6 @@ async function decodeAccessors({ accessors, bufferViews }: FileJson, buffers: re
   try {
     return (await io.readJSON({ json, resources })).getRoot().listAccessors();
   } catch (thrown) {
-    throw damaged(`its arrays cannot be decoded (${thrown instanceof Error ? thrown.message : thrown})`);
+    throw damaged(`its arrays cannot be decoded (${messageOf(thrown)})`);
   }
 }
