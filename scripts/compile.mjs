@@ -1,4 +1,4 @@
-// Compiles src into dist, bundles the preview's page, and writes the JSON Schemas from the zod ones.
+// Compiles src into dist, bundles the command and the preview's page, and writes the JSON Schemas from the zod ones.
 import "../src/cli/check-node.mjs";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
@@ -9,6 +9,21 @@ const [{ execaSync }, { build }, z] = await Promise.all([import("execa"), import
 // What is left of a deleted source would otherwise be shipped.
 await rm("dist", { recursive: true, force: true });
 execaSync("tsc", { preferLocal: true, stdio: "inherit" });
+
+// A build would otherwise load 400 small files, which takes a quarter of the time when nothing has changed.
+// The bundle takes the place of the command's own files. Packages stay outside it, so that users get their updates.
+await build({
+  configFile: false,
+  logLevel: "warn",
+  ssr: { external: true },
+  build: {
+    ssr: "dist/cli/main.js",
+    outDir: "dist/cli",
+    emptyOutDir: true,
+    target: "node20",
+    rolldownOptions: { output: { chunkFileNames: "[name].js", topLevelVar: false } },
+  },
+});
 chmodSync("dist/cli/main.js", 0o755);
 
 await build({

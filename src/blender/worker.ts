@@ -4,16 +4,16 @@ import { existsSync, mkdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { Oversight } from "../concurrency/slices.js";
 import { ClipwrightError } from "../diagnostics/failure.js";
+import { inPackage } from "../package/in-package.js";
 import type { FbxJob } from "./fbx-job.js";
 import type { Delivery, Greeting, Job } from "./jobs.js";
 import { type Message, MessageReader } from "./message-reader.js";
 import { type StartedProcess, startProcess } from "./start-process.js";
 import { WorkerFiles } from "./worker-files.js";
 
-export const SCRIPTS_DIR = fileURLToPath(new URL("../../blender-scripts", import.meta.url));
+export const SCRIPTS_DIR = inPackage("blender-scripts");
 
 export interface WorkerOptions {
   scripts: boolean;

@@ -1,9 +1,9 @@
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { Store } from "../cache/store.js";
 import { loadProject, type Project } from "../config/project.js";
 import { printable } from "../diagnostics/display.js";
 import { ClipwrightError, EXIT_STATUS } from "../diagnostics/failure.js";
+import { inPackage } from "../package/in-package.js";
 import type { ExitStatus } from "../session/events.js";
 import { projectBlenders } from "../session/project-blenders.js";
 import { colors } from "./colors.js";
@@ -14,7 +14,6 @@ type Action = "install" | "remove";
 /** What `set_up.py` answers. */
 type Outcome = { done: string } | { problem: string };
 
-const inPackage = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const ANSWER = /^clipwright-answer (.*)$/m;
 const TIMEOUT_MS = 120_000;
 

@@ -3,14 +3,14 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { glob } from "tinyglobby";
 import { sha256 } from "../cache/digest.js";
 import { printable } from "../diagnostics/display.js";
 import { failure, writeFailure } from "../diagnostics/failure.js";
+import { inPackage } from "../package/in-package.js";
 
 const ADDON = "addons/clipwright";
-const SHIPPED = fileURLToPath(new URL(`../../integrations/godot/${ADDON}`, import.meta.url));
+const SHIPPED = inPackage(`integrations/godot/${ADDON}`);
 const PLUGIN = `res://${ADDON}/plugin.cfg`;
 /** The hash and the path of each file that was installed. Godot passes over names that start with a dot. */
 const RECORD = ".installed";

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
 import { ClipwrightError, EXIT_STATUS, systemCode } from "../diagnostics/failure.js";
+import { inPackage } from "../package/in-package.js";
 import { openReporter } from "./open-reporter.js";
 import {
   type Flags,
@@ -23,7 +24,7 @@ import type { PreviewFlags } from "./preview.js";
 import { diagnosticText } from "./text.js";
 import type { WatchFlags } from "./watch.js";
 
-const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const { version, description } = JSON.parse(readFileSync(inPackage("package.json"), "utf8"));
 const program = new Command("clipwright").description(description).version(version).exitOverride();
 
 // Each command imports its code when it runs, so that it does not wait for the other commands' code to load.

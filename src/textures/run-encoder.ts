@@ -9,10 +9,10 @@ import pLimit from "p-limit";
 import { onExit } from "signal-exit";
 import type { Report } from "../concurrency/progress.js";
 import type { Oversight } from "../concurrency/slices.js";
+import { inPackage } from "../package/in-package.js";
 import type { EncoderReply, EncoderResult, EncoderTask } from "./encoder-process.js";
 
-// The path goes through the package's root, so that it finds the same file from src and from dist.
-const PROCESS_FILE = new URL("../../dist/textures/encoder-process.js", import.meta.url);
+const PROCESS_FILE = inPackage("dist/textures/encoder-process.js");
 // Each may take most of a gigabyte, and Blender needs cores too.
 const AT_ONCE = Math.min(4, Math.ceil(availableParallelism() / 2));
 

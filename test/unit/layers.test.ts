@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { REPO } from "../support/blender.js";
 
 /** A folder may import from those before it in a line. */
-const TOOL = `format math diagnostics concurrency clip spec passes retarget skin lod checks gltf textures blender cache config
+const TOOL = `format math diagnostics concurrency package clip spec passes retarget skin lod checks gltf textures blender cache config
   pipeline/sources pipeline/plan pipeline/bundle pipeline/data pipeline/validate pipeline
   output session commands farm preview/server cli`;
 const GAME = "format math runtime controller three preview/client";

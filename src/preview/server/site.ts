@@ -3,13 +3,12 @@
 import { readdirSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { isInside } from "../../config/paths.js";
 import { gameFilesOf, MANIFEST_NAME } from "../../format/manifest.js";
 import { OutputFolder } from "../../output/publish/output-folder.js";
+import { inPackage } from "../../package/in-package.js";
 
-// The path goes through the package's root, so that it finds the same folder from src and from dist.
-const PAGE_FOLDER = fileURLToPath(new URL("../../../dist/preview/page", import.meta.url));
+const PAGE_FOLDER = inPackage("dist/preview/page");
 
 export const PAGE_NAME = "index.html";
 export const SCRIPT_NAME = "clipwright-preview.js";
