@@ -12,14 +12,12 @@ import traceback
 
 import bpy
 
-# The package may be installed read-only, so Python must not write its bytecode there.
-sys.dont_write_bytecode = True
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
-from extract.addons import enable_all  # noqa: E402
-from extract.connection import Connection  # noqa: E402
-from extract.progress import CancelledError, following  # noqa: E402
-from extract.protocol.answers import Greeting, RefusalError  # noqa: E402
+from extract.addons import enable_all
+from extract.connection import Connection
+from extract.progress import CancelledError, following
+from extract.protocol.answers import Greeting, RefusalError
 
 
 def greeting(addons: list[str]) -> Greeting:
