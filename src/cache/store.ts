@@ -56,6 +56,7 @@ export class Store {
   constructor(readonly folder: string) {}
 
   get<Meta>(key: string): Entry<Meta> | "absent" | "damaged" {
+    if (!this.#has(key)) return "absent";
     let bytes: Buffer;
     try {
       bytes = readFileSync(this.pathOf(key));
@@ -70,6 +71,7 @@ export class Store {
 
   /** The digest that an entry was written with, without reading its content. */
   peekDigest(key: string): string | undefined {
+    if (!this.#has(key)) return undefined;
     const start = Buffer.alloc(CONTENT_START);
     try {
       const file = openSync(this.pathOf(key), "r");
@@ -155,6 +157,11 @@ export class Store {
 
   pathOf(key: string): string {
     return join(this.folder, entryName(key));
+  }
+
+  /** A first build misses thousands of times, and asking costs far less than the error of a failed read. */
+  #has(key: string): boolean {
+    return existsSync(this.pathOf(key));
   }
 
   #makeFolder(shard: string): void {

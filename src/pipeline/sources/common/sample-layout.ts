@@ -2,8 +2,18 @@ import type { Rig } from "../../../clip/rig.js";
 import type { SampleLayout } from "../../../passes/to-game-space.js";
 import type { SampleChannels } from "./source.js";
 
+// A file's clips share their channels, and each step of each clip asks for the layout.
+const lastLayouts = new WeakMap<SampleChannels, { rig: Rig; layout: SampleLayout }>();
+
 /** Finds each of the rig's parts among the samples. */
-export function layoutOf(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
+export function layoutOf(rig: Rig, channels: SampleChannels): SampleLayout {
+  const last = lastLayouts.get(channels);
+  const layout = last?.rig === rig ? last.layout : findLayout(rig, channels);
+  lastLayouts.set(channels, { rig, layout });
+  return layout;
+}
+
+function findLayout(rig: Rig, { bones, objects, morphs }: SampleChannels): SampleLayout {
   const slots = ["armature:", ...bones.map((name) => `bone:${name}`), ...objects.map((name) => `object:${name}`)];
   const slotOf = new Map(slots.map((slot, index) => [slot, index]));
   return {
