@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { chmod, lstat, mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import pRetry from "p-retry";
 import { systemCode, writeFailure } from "../diagnostics/failure.js";
@@ -25,6 +25,10 @@ export async function replaceFile(path: string, content: string | Uint8Array): P
   try {
     await mkdir(dirname(target), { recursive: true });
     await writeFile(draft, content);
+    // The file keeps its permissions, if it is there and its drive has any.
+    await stat(target)
+      .then(({ mode }) => chmod(draft, mode))
+      .catch(() => {});
     await renameWithRetries(draft, target);
   } catch (thrown) {
     await rm(draft, { force: true }).catch(() => {});

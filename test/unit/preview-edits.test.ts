@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -63,6 +63,15 @@ test("a hitbox on a window's last frame stays in that window when it is made fas
     fist: { during: 4 },
     boot: { during: 7 },
   });
+});
+
+test("a settings file that a team shares keeps its permissions", async () => {
+  const path = join(root, "team.yaml");
+  writeFileSync(path, "a: 1");
+  chmodSync(path, 0o660);
+  const { mode } = statSync(path);
+  await new SettingsHistory(path, "team.yaml").write(readFileSync(path), Buffer.from("a: 2"));
+  expect([readFileSync(path, "utf8"), statSync(path).mode]).toEqual(["a: 2", mode]);
 });
 
 test("a read-only settings file is left as it is", async () => {
