@@ -4,8 +4,11 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from
 import { SourceCopies } from "../../src/blender/source-copies.js";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readPublished, run, snapshot, writeFiles } from "../support/cli.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
 import { WarmBuilder } from "../support/warm-builder.js";
 import { saveAsBlender, Watching } from "../support/watching.js";
+
+useTwoBlenders();
 
 /** Each is made on top of the one before. */
 const EDITS = {

@@ -7,6 +7,9 @@ import { BLENDER, REPO, removeFolder, temporaryFolder } from "../support/blender
 import { CLI, readManifest, run, snapshot, writeFiles } from "../support/cli.js";
 import { tool } from "../support/machine.js";
 import { writeRoster } from "../support/roster.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
+
+useTwoBlenders();
 
 const root = temporaryFolder();
 const [alone, farm] = [join(root, "alone"), join(root, "ëlse where", "farm")];

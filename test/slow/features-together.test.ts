@@ -13,6 +13,9 @@ import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blend
 import { clipwright, run, snapshot, writeFiles } from "../support/cli.js";
 import { seeded, shuffled } from "../support/random.js";
 import { near } from "../support/scenes.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
+
+useTwoBlenders();
 
 /** Set these to search further than CI has the time for. */
 const { CLIPWRIGHT_TEST_SEED: SEED = "1", CLIPWRIGHT_TEST_EDITS: EDITS = "3" } = process.env;

@@ -6,8 +6,11 @@ import { SourceCopies } from "../../src/blender/source-copies.js";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
 import { snapshot, writeFiles } from "../support/cli.js";
 import { blenderVersion } from "../support/machine.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
 import { WarmBuilder } from "../support/warm-builder.js";
 import { eventually, saveAsBlender, Watching } from "../support/watching.js";
+
+useTwoBlenders();
 
 const SEED = Number(process.env.CLIPWRIGHT_TEST_SEED ?? 1);
 

@@ -10,8 +10,11 @@ import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { clipwright, readManifest, run, snapshot, writeFiles } from "../support/cli.js";
 import { seeded } from "../support/random.js";
 import { NO_STAND_INS, trackedBlender } from "../support/stand-in.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
 import { place, writeSmallVersions } from "../support/versions.js";
 import { eventually } from "../support/watching.js";
+
+useTwoBlenders();
 
 const DIE_AT_WRITE = new URL("../support/die-at-write.mjs", import.meta.url);
 // Going from one cast to the other changes two characters, adds one and removes one.

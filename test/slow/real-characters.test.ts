@@ -6,7 +6,10 @@ import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js"
 import { type Run, readPublished, run } from "../support/cli.js";
 import { blenderVersion, realCharacters } from "../support/machine.js";
 import { loadInThree } from "../support/three-player.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
 import { gltfErrors } from "../support/validate-gltf.js";
+
+useTwoBlenders();
 
 const REAL_CHARACTERS = realCharacters();
 const real = (...names: string[]): string => join(REAL_CHARACTERS ?? "", ...names);

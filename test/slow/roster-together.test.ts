@@ -6,7 +6,10 @@ import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
 import { readPublished, run, snapshot, writeFiles } from "../support/cli.js";
 import { REDIS, startRedis, startWorker } from "../support/farm.js";
 import { Figure } from "../support/gltf-figure.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
 import { gltfErrors } from "../support/validate-gltf.js";
+
+useTwoBlenders();
 
 const root = temporaryFolder();
 const build = (name: string, ...flags: string[]) =>

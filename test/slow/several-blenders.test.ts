@@ -5,6 +5,9 @@ import { dedent, inBlender, removeFolder, temporaryFolder } from "../support/ble
 import { readPublished, run, sha256, writeFiles } from "../support/cli.js";
 import { blenderVersion } from "../support/machine.js";
 import { near, openBundle } from "../support/scenes.js";
+import { useTwoBlenders } from "../support/two-blenders.js";
+
+useTwoBlenders();
 
 const VERSIONS = ["3.4", "4.3", "5.2"] as const;
 const executables = VERSIONS.flatMap((version) => blenderVersion(version) ?? []);

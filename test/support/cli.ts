@@ -9,8 +9,16 @@ import { BLENDER, REPO } from "./blender.js";
 export const CLI = join(REPO, "dist/cli/main.js");
 
 export function clipwright(cwd: string, args: string[], env: Record<string, string | undefined> = {}) {
-  const environment = { CLIPWRIGHT_BLENDER: BLENDER, NO_COLOR: "1", ...env };
-  return execa(process.execPath, [CLI, ...args], { cwd, env: environment, reject: false, all: true, stdin: "ignore" });
+  // Reading a machine's own certificates can take Node longer than the rest of its start.
+  const environment = { CLIPWRIGHT_BLENDER: BLENDER, NO_COLOR: "1", NODE_EXTRA_CA_CERTS: undefined, ...env };
+  const flags = process.env.CLIPWRIGHT_TEST_CORES ? [`--import=${new URL("cores.mjs", import.meta.url)}`] : [];
+  return execa(process.execPath, [...flags, CLI, ...args], {
+    cwd,
+    env: environment,
+    reject: false,
+    all: true,
+    stdin: "ignore",
+  });
 }
 
 /** Runs a command with the JSON reporter. */
