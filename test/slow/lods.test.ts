@@ -6,6 +6,7 @@ import { diffOutputs } from "../../src/commands/diff/diff-outputs.js";
 import { type BuildEvent, build } from "../../src/index.js";
 import { openLibrary } from "../../src/runtime/index.js";
 import { loadCharacter } from "../../src/three/index.js";
+import { withoutTextures } from "../support/against-mixer.js";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { CHROMIUM, seenInChromium } from "../support/browser.js";
 import { clipwright, readPublished, run, snapshot, writeFiles } from "../support/cli.js";
@@ -245,13 +246,10 @@ function trianglesDrawn(object: Object3D): number {
 }
 
 describe("an instance", () => {
-  const withoutTextures = () => ({ name: "without-textures", loadTexture: () => Promise.resolve(null as never) });
   async function loaded(name: string) {
     const { cwd, lods } = await built(name);
     const library = await openLibrary((path) => readFile(join(cwd, "out", path)));
-    const hero = await loadCharacter(library, "hero", {
-      configureLoader: (loader) => loader.register(withoutTextures),
-    });
+    const hero = await loadCharacter(library, "hero", { configureLoader: withoutTextures });
     return { library, hero, lods, instance: hero.createInstance() };
   }
 

@@ -1,9 +1,10 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
+import type { Page } from "playwright-core";
+import { beforeAll, describe, expect, test } from "vitest";
+import { inBlender, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen, pixelsWhere } from "../support/browser.js";
 import { writeFiles } from "../support/cli.js";
-import { type Serving, startServing } from "../support/serving.js";
+import { usePreview } from "../support/preview-page.js";
+import type { Serving } from "../support/serving.js";
 
 const root = temporaryFolder();
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -63,10 +64,8 @@ const BLUE = "b - r > 40";
 /** Over the stage, only a hitbox is this red. Its sweep is fainter. */
 const [HITBOX, SWEEP] = ["r - b > 85", "r - b > 15"];
 
-let browser: Browser;
 let page: Page;
 let watch: Serving;
-const troubles: string[] = [];
 
 const look = (passes: string) => pixelsWhere(page, passes);
 const middle = ({ left, right }: { left: number; right: number }): number => (left + right) / 2;
@@ -90,22 +89,13 @@ async function expectHurtboxOnGlove(): Promise<void> {
 }
 
 describe.skipIf(!CHROMIUM)("boxes and looks in the preview, in Chromium", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     writeFiles(root, { "pipeline.config.mjs": CONFIG, "characters/boxer/character.yaml": SETTINGS });
     await inBlender(root, SCENES);
-    watch = await startServing(root, ["watch"]);
-    browser = await launchChromium();
-    page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
-    page.on("pageerror", ({ message }) => troubles.push(message));
-    page.on("dialog", (dialog) => troubles.push(`a dialog: ${dialog.message()}`));
+    ({ watch, page } = await preview.start({ width: 1200, height: 700 }));
     await open("boxer", "Lunge", 1);
     await page.keyboard.press("c");
-  });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    removeFolder(root);
   });
 
   test("a hitbox is drawn on its frames, with a sweep that includes root motion", async () => {

@@ -1,14 +1,15 @@
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
+import type { Page } from "playwright-core";
 import { Vector3 } from "three";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { readGlb } from "../../src/format/glb.js";
 import type { SkinErrors, SourceMotion } from "../../src/format/preview-comparisons.js";
 import { BundlePlayer } from "../../src/gltf/bundle-player.js";
-import { removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
+import { temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen, pixelsWhere } from "../support/browser.js";
 import { readPublished, run, snapshot, writeFiles } from "../support/cli.js";
 import { Figure, NO_BLENDER } from "../support/gltf-figure.js";
+import { usePreview } from "../support/preview-page.js";
 import { glbOf, puppet, turnAbout, walk } from "../support/puppets.js";
 import { request, type Serving, startServing } from "../support/serving.js";
 
@@ -51,10 +52,8 @@ function hero(metres: number): Promise<Uint8Array> {
   return figure.glb();
 }
 
-let browser: Browser;
 let page: Page;
 let watch: Serving;
-const troubles: string[] = [];
 
 async function open(character: string, state: string, frame: number): Promise<void> {
   await page.goto(`${watch.url}#character=${character}&state=${state}&frame=${frame}`);
@@ -70,6 +69,7 @@ async function ask<Json>(question: string) {
 }
 
 describe.skipIf(!CHROMIUM)("comparing a clip with its source in the preview, in Chromium", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     const giant = puppet({ names: NAMES, size: 3, turn: turnAbout(new Vector3(0, 1, 0), Math.PI / 2) });
     writeFiles(root, {
@@ -80,16 +80,8 @@ describe.skipIf(!CHROMIUM)("comparing a clip with its source in the preview, in 
       "characters/walker/character.yaml": WALKER,
       "characters/_moves/giant.glb": await glbOf(giant, { [TAKE]: walk(giant) }),
     });
-    [watch, browser] = await Promise.all([startServing(root, ["watch"]), launchChromium()]);
-    page = await browser.newPage({ viewport: { width: 900, height: 700 } });
-    page.on("pageerror", ({ message }) => troubles.push(message));
-    page.on("console", (message) => message.text().includes("THREE") && troubles.push(message.text()));
-  });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    removeFolder(root);
+    ({ watch, page } = await preview.start({ width: 900, height: 700 }));
+    page.on("console", (message) => message.text().includes("THREE") && preview.troubles.push(message.text()));
   });
 
   test("the heat map colours the vertices that are off, and follows the frame and each save", async () => {

@@ -1,10 +1,11 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen } from "../support/browser.js";
+import type { Page } from "playwright-core";
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { REPO, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen } from "../support/browser.js";
 import { sha256, writeFiles } from "../support/cli.js";
+import { usePreview } from "../support/preview-page.js";
 import { type Serving, startServing } from "../support/serving.js";
 
 const SETTINGS = "characters/brawler/character.yaml";
@@ -38,8 +39,6 @@ controller:
 
 const root = temporaryFolder();
 const settings = readFileSync(join(REPO, SETTINGS), "utf8") + CONTROLLER;
-const troubles: string[] = [];
-let browser: Browser;
 let page: Page;
 let watch: Serving;
 
@@ -72,13 +71,11 @@ async function picture(part: "all" | "floor" = "all"): Promise<string> {
 }
 
 describe.skipIf(!CHROMIUM)("the preview's Controller mode, in Chromium", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     cpSync(join(REPO, "characters/brawler"), join(root, "characters/brawler"), { recursive: true });
     writeFiles(root, { [SETTINGS]: settings, "pipeline.config.ts": `export default { spec: "platform-fighter" };` });
-    [watch, browser] = await Promise.all([startServing(root, ["watch"]), launchChromium()]);
-    page = await browser.newPage({ viewport: { width: 1100, height: 600 } });
-    page.setDefaultTimeout(120_000);
-    page.on("pageerror", ({ message }) => troubles.push(message));
+    ({ watch, page } = await preview.start({ width: 1100, height: 600 }));
     await page.goto(`${watch.url}#character=brawler&mode=controller`);
     await page.waitForSelector('canvas[data-drawn^="brawler controller"]:not([data-drawn$=" 1"])');
     await page.keyboard.press(" ");
@@ -86,12 +83,6 @@ describe.skipIf(!CHROMIUM)("the preview's Controller mode, in Chromium", () => {
   beforeEach(async () => {
     await button("Reset").click();
     await onScreen(page, { drawn: "brawler controller 1" });
-  });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    removeFolder(root);
   });
 
   test("a trigger plays an attack, which can be gone back through and changed", async () => {

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, Locator, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import type { Locator, Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openLibrary } from "../../src/runtime/index.js";
-import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen } from "../support/browser.js";
+import { inBlender, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen } from "../support/browser.js";
 import { clipwright, readPublished, snapshot, writeFiles } from "../support/cli.js";
+import { usePreview } from "../support/preview-page.js";
 import { type Serving, serveOnLoopback, startServing } from "../support/serving.js";
 import { eventually } from "../support/watching.js";
 
@@ -47,11 +48,9 @@ save("characters/boxer/boxer.blend")
 `;
 
 const root = temporaryFolder();
-let browser: Browser;
 let page: Page;
 let watch: Serving;
 let game: Awaited<ReturnType<typeof serveOnLoopback>>;
-const troubles: string[] = [];
 
 const written = (file = FILE): string => readFileSync(join(root, file), "utf8");
 const built = (id = "boxer") => readPublished(join(root, "out"), id).data;
@@ -98,6 +97,7 @@ async function undoAll(): Promise<void> {
 }
 
 describe.skipIf(!CHROMIUM)("editing in the preview", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     game = await serveOnLoopback((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>"));
     writeFiles(root, {
@@ -109,19 +109,11 @@ describe.skipIf(!CHROMIUM)("editing in the preview", () => {
         spec: { name: "game", states: { Dodge: { play: "exact", windows: [{ startup: 5 }, { active: 15, flags: ["safe"] }] }, Taunt: { play: "free" } } },
       };`,
     });
-    [browser] = await Promise.all([launchChromium(), inBlender(root, SCENES)]);
-    watch = await startServing(root, ["watch"]);
+    await inBlender(root, SCENES);
+    ({ watch, page } = await preview.start({ width: 1280, height: 800 }));
     await eventually(() => ["boxer", "plain", "loose"].map(built));
-    page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.on("pageerror", ({ message }) => troubles.push(message));
-    page.on("dialog", () => troubles.push("A name ran as a script."));
   });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    game?.close();
-    await Promise.all([browser?.close(), watch?.stop()]);
-    removeFolder(root);
-  });
+  afterAll(() => game?.close());
 
   test("a window's edge shows as it is dragged, and changes only its own numbers in the file", async () => {
     await show("Jab", 1);

@@ -2,14 +2,15 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import type { Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { inBlender, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
+import { CHROMIUM, onScreen, pixelsWhere } from "../support/browser.js";
 import { clipwright, readPublished, run, writeFiles } from "../support/cli.js";
 import { NO_BLENDER } from "../support/gltf-figure.js";
 import { cutOff, faintTexts } from "../support/legibility.js";
 import { bigHead, STRAY_KEY } from "../support/preview-faults.js";
+import { usePreview } from "../support/preview-page.js";
 import { type Serving, startServing } from "../support/serving.js";
 import { eventually } from "../support/watching.js";
 
@@ -46,8 +47,6 @@ controller:
 
 describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
   const root = temporaryFolder();
-  const troubles: string[] = [];
-  let browser: Browser;
   let page: Page;
   let watch: Serving;
 
@@ -61,6 +60,7 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
     await onScreen(page, { drawn: `${character} ${state} ${frame}` });
   }
 
+  const preview = usePreview(root);
   beforeAll(async () => {
     const glb = await bigHead();
     writeFiles(root, {
@@ -70,22 +70,12 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
       "characters/walker/walker.glb": glb,
       "characters/walker/character.yaml": WALKER,
     });
-    [browser] = await Promise.all([
-      launchChromium(),
-      inBlender(root, `${STRAY_KEY}save("characters/stray/stray.blend")`),
-    ]);
-    watch = await startServing(root, ["watch"]);
-    page = await browser.newPage({ viewport: { width: 1100, height: 560 } });
-    page.setDefaultTimeout(60_000);
-    page.on("pageerror", ({ message }) => troubles.push(message));
+    await inBlender(root, `${STRAY_KEY}save("characters/stray/stray.blend")`);
+    ({ watch, page } = await preview.start({ width: 1100, height: 560 }));
     await watch.waitFor(/Watching for saves/);
   });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    removeFolder(root);
-  });
+  // One test puts another server in the watch's place.
+  afterAll(() => watch?.stop());
 
   test("the view holds all of the skin, and takes no notice of a bone that moves none", async () => {
     await open("hero", "Hop", 31);

@@ -1,10 +1,11 @@
 import { join } from "node:path";
-import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
+import type { Page } from "playwright-core";
+import { beforeAll, describe, expect, test } from "vitest";
+import { temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen, pixelsWhere } from "../support/browser.js";
 import { clipwright, readPublished, writeFiles } from "../support/cli.js";
-import { type Serving, startServing } from "../support/serving.js";
+import { usePreview } from "../support/preview-page.js";
+import type { Serving } from "../support/serving.js";
 import { TUBE_TRIANGLES, tubeFigure } from "../support/tube.js";
 
 const root = temporaryFolder();
@@ -92,10 +93,8 @@ const COUNT_TRIANGLES = `{
 const [RED, GREEN, YELLOW] = ["r - g > 40 && r - b > 40 && g < 60", "g - r > 50 && g - b > 50", "g - b > 50 && r > g"];
 const SLOWLY = { timeout: 45_000 };
 
-let browser: Browser;
 let page: Page;
 let watch: Serving;
-const troubles: string[] = [];
 
 const look = (passes: string) => pixelsWhere(page, passes);
 const button = (name: string) => page.getByRole("button", { name, exact: true });
@@ -119,6 +118,7 @@ async function trianglesDrawn(): Promise<number> {
 }
 
 describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in Chromium", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     const glb = await model();
     writeFiles(root, {
@@ -128,19 +128,10 @@ describe.skipIf(!CHROMIUM)("the preview's opponent, roster table and looks, in C
       "characters/dummy/character.yaml": dummy(0.305),
       "characters/dummy/model.glb": glb,
     });
-    [watch, browser] = [await startServing(root, ["watch"]), await launchChromium()];
-    page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
-    page.on("pageerror", ({ message }) => troubles.push(message));
-    page.on("dialog", (dialog) => troubles.push(`a dialog: ${dialog.message()}`));
+    ({ watch, page } = await preview.start({ width: 1200, height: 700 }));
     await page.addInitScript(COUNT_TRIANGLES);
     await open("dummy", "Idle", 1);
     await open("boxer", "Jab", 1);
-  });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    removeFolder(root);
   });
 
   test("the roster table has the figures of inspect --csv, and reads no bundle", async () => {

@@ -1,10 +1,11 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { inBlender, REPO, removeFolder, temporaryFolder } from "../support/blender.js";
-import { CHROMIUM, launchChromium, onScreen, pixelsWhere } from "../support/browser.js";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { inBlender, REPO, temporaryFolder } from "../support/blender.js";
+import { CHROMIUM, onScreen, pixelsWhere } from "../support/browser.js";
 import { clipwright, readManifest, writeFiles } from "../support/cli.js";
+import { usePreview } from "../support/preview-page.js";
 import { type Serving, serveOnLoopback, startServing } from "../support/serving.js";
 import { eventually } from "../support/watching.js";
 
@@ -15,7 +16,6 @@ let browser: Browser;
 let page: Page;
 let watch: Serving;
 let game: Awaited<ReturnType<typeof serveOnLoopback>>;
-const troubles: string[] = [];
 
 const bundleOf = (id: string): string => readManifest(join(root, "out")).characters[id].bundle.sha256;
 const textOf = (selector: string) => page.locator(selector).allInnerTexts();
@@ -29,6 +29,7 @@ async function open(hash: string, drawn: string): Promise<void> {
 const look = (passes = "Math.max(r, g, b) - Math.min(r, g, b) > 60") => pixelsWhere(page, passes);
 
 describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
+  const preview = usePreview(root);
   beforeAll(async () => {
     for (const id of ["brawler", "sprout"])
       cpSync(join(REPO, "characters", id), join(root, "characters", id), { recursive: true });
@@ -51,24 +52,13 @@ describe.skipIf(!CHROMIUM)("the preview, in Chromium", () => {
       preview: { origins: [game.origin] },
     };
     writeFiles(root, { "pipeline.config.ts": `export default ${JSON.stringify(config)};`, "index.html": "A game" });
-    watch = await startServing(root, ["watch"]);
-    browser = await launchChromium();
-    page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
-    page.setDefaultTimeout(120_000);
-    page.on("pageerror", ({ message }) => troubles.push(message));
-    page.on("dialog", (dialog) => troubles.push(`a dialog: ${dialog.message()}`));
+    ({ watch, browser, page } = await preview.start({ width: 1200, height: 700 }));
     page.on(
       "request",
-      (request) => /^(http:\/\/127\.0\.0\.1:|blob:|data:)/.test(request.url()) || troubles.push(request.url()),
+      (request) => /^(http:\/\/127\.0\.0\.1:|blob:|data:)/.test(request.url()) || preview.troubles.push(request.url()),
     );
   });
-  afterEach(() => expect(troubles.splice(0)).toEqual([]));
-  afterAll(async () => {
-    await browser?.close();
-    await watch?.stop();
-    game?.close();
-    removeFolder(root);
-  });
+  afterAll(() => Promise.all([game?.close(), watch?.stop()]));
 
   test("opened during the first build, it draws the character, who punches in the active window", async () => {
     await open("character=brawler&state=Jab&frame=1", "brawler Jab 1");

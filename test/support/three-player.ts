@@ -1,12 +1,12 @@
 import { MeshoptDecoder } from "meshoptimizer/decoder";
 import { AnimationMixer, LoopOnce, type Mesh, type Object3D, Vector3 } from "three";
 import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
+import { withoutTextures } from "./against-mixer.js";
 
 /** Loads a bundle as a three.js game would, and poses it with three's own mixer. */
 export async function loadInThree(glb: Uint8Array) {
-  // Node cannot decode images, and poses do not need them.
-  const withoutTextures = () => ({ name: "without-textures", loadTexture: () => Promise.resolve(null as never) });
-  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).register(withoutTextures);
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  withoutTextures(loader);
   const gltf = await loader.parseAsync(Uint8Array.from(glb).buffer, "");
   const { json } = gltf.parser;
   const nodes: Object3D[] = await gltf.parser.getDependencies("node");
