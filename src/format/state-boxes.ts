@@ -2,6 +2,7 @@
 
 import { BOX_CHANNELS, decodeTrack } from "./box-tracks.js";
 import type { BoxData, GameData, StateBoxesData } from "./combat-data.js";
+import { covers } from "./state-windows.js";
 
 type Point = [x: number, y: number, z: number];
 
@@ -100,10 +101,6 @@ export class StateBoxes {
       to[axis] = (steps[at + axis] + steps[at + 3 + axis]) / this.#stepsPerMetre;
     }
   }
-}
-
-function covers({ first, last }: Run, frame: number): boolean {
-  return frame >= first && frame <= last;
 }
 
 function runNamed(runs: readonly Run[], name: string, frame: number): Run | undefined {

@@ -3,6 +3,7 @@
 import { computed } from "@preact/signals";
 import type { GameData } from "../../../format/combat-data.js";
 import type { Box } from "../../../format/state-boxes.js";
+import { covers } from "../../../format/state-windows.js";
 import { type Moment, stateData } from "./sequence.js";
 import { character, moments } from "./showing.js";
 
@@ -27,7 +28,7 @@ export const cancelLanes = computed(() => {
   const openOn = ({ state, frame }: Moment) =>
     ((own && stateData(own, state).cancels) ?? [])
       .map((cancel, index) => ({ ...cancel, index }))
-      .filter(({ first, last }) => frame >= first && frame <= last)
+      .filter((range) => covers(range, frame))
       .map(({ into, when, index }) => ({
         index,
         label: `→ ${into.join(", ")}${when ? ` (${when})` : ""}`,

@@ -3,6 +3,7 @@
 import { computed } from "@preact/signals";
 import { Matrix3, Matrix4, Vector3 } from "three";
 import type { Box } from "../../../format/state-boxes.js";
+import { covers } from "../../../format/state-windows.js";
 import type { HitboxEdit, Point } from "../../../format/tuning.js";
 import type { Character } from "../../../runtime/character.js";
 import { nodeMatrix } from "../../../runtime/matrices.js";
@@ -59,9 +60,7 @@ function tuned(own: Character, now: Moment, box: Box): TunedHitbox {
 function anchorOf(stateOf: string, name: string, frame: number): TunedHitbox["anchor"] {
   const anchors = ownValue(tuning.value?.anchors, stateOf) ?? [];
   const at = (when: number) =>
-    anchors.findLast(
-      (each) => each.name === name && each.ranges.some(({ first, last }) => when >= first && when <= last),
-    );
+    anchors.findLast((each) => each.name === name && each.ranges.some((range) => covers(range, when)));
   const anchor = at(frame);
   const drafted = unbuiltDrafts.value.flatMap(({ edit }) =>
     edit.kind === "hitbox" && edit.state === stateOf && edit.name === name && edit.offset && at(edit.frame) === anchor

@@ -4,7 +4,7 @@ import { dataIssues } from "../../../config/data-shapes.js";
 import { isMap } from "../../../config/merging.js";
 import type { Path } from "../../../config/yaml-edits.js";
 import { type BoxData, boxesOfState, type GameData } from "../../../format/combat-data.js";
-import { ACTIVE, type FrameRange } from "../../../format/state-windows.js";
+import { ACTIVE, covers, type FrameRange } from "../../../format/state-windows.js";
 import type { Anchor, HitboxEdit, Point } from "../../../format/tuning.js";
 import type { Editing } from "./editing.js";
 import { outdated, Refusal } from "./refusal.js";
@@ -105,10 +105,6 @@ function overEmpty(
   for (const [field] of fields.filter(([each]) => isFromEmpty(each)))
     editing.overrides(`The field ${field} comes from a custom property of the empty HIT_${name} in Blender.`);
   return Object.fromEntries(fields) as GameData;
-}
-
-function covers({ first, last }: FrameRange, frame: number): boolean {
-  return frame >= first && frame <= last;
 }
 
 /** Sums of decimals end in noise. */
