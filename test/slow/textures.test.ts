@@ -178,7 +178,7 @@ test("an image that is damaged, or too large, is refused by its name", async () 
   await write(project, "damaged", await figure(damaged.fill(7, 80, 300)), "textures: webp");
   await write(project, "wide", await figure(quarters(COLORS, 9000, 2)), "textures: ktx2");
   expect((await builder.run(project)).events.filter(({ event }) => event === "diagnostic")).toMatchObject([
-    { code: "texture-failed", message: expect.stringContaining('"red"') },
+    { code: "texture-failed", message: expect.stringMatching(/"red".*\w\.$/s) },
     { code: "limit", fix: expect.stringContaining("maxTextureSize") },
   ]);
 });

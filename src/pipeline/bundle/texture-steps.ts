@@ -106,7 +106,7 @@ const imageStep = defineStep<ImageInputs, number, StepTools & { name: string }>(
       runEncoder(key, { file: file.value, conversion }, { signal, report }),
     );
     if (result.kind === "done") return { meta: result.difference, payload: result.bytes };
-    const message = `The image "${name}" could not be converted: ${result.reason.replace(/\.$/, "")}.`;
+    const message = `The image "${name}" could not be converted: ${result.reason.replace(/[.:\s]+$/, "")}.`;
     throw result.kind === "failed"
       ? failure("content", "texture-failed", message, "Save the image again, as PNG or JPEG.")
       : failure("machine", "texture-failed", message, "If memory is not short, install sharp again on this machine.");
