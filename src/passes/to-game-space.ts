@@ -25,21 +25,26 @@ export interface GameSpaceOptions {
   metresPerUnit: number;
 }
 
-/** Turns Blender's samples into the rig's motion. A node that was not sampled moves with its parent. */
-export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): Motion {
-  const { rig, layout, times, metresPerUnit } = options;
+/**
+ * Turns Blender's samples into the rig's motion, or only the `wanted` poses of it. A node that was not sampled moves
+ * with its parent.
+ */
+export function toGameSpace(samples: Float32Array, options: GameSpaceOptions, wanted?: readonly number[]): Motion {
+  const { rig, layout, metresPerUnit } = options;
+  const times = wanted?.map((pose) => options.times[pose]) ?? options.times;
   const motion = emptyMotion(times, rig.nodes.length, rig.morphs.length, propertyOffsets(rig.properties).at(-1));
   // In each pose, the properties follow the weights.
   const numbersPerPose = layout.weightsPerPose + motion.propertyWidth;
   // One pose at a time is copied into 64-bit floats, which all later steps use.
   const source = new Float64Array(layout.matricesPerPose * AFFINE);
-  const weightsStart = times.length * layout.matricesPerPose * AFFINE;
+  const weightsStart = options.times.length * layout.matricesPerPose * AFFINE;
   const { corrections, offsets } = restMatrices(rig.nodes);
   const moved = affine();
   const toGame = blenderToGame(metresPerUnit);
 
   for (let pose = 0; pose < times.length; pose++) {
-    source.set(samples.subarray(pose * source.length, (pose + 1) * source.length));
+    const sampled = wanted?.[pose] ?? pose;
+    source.set(samples.subarray(sampled * source.length, (sampled + 1) * source.length));
     for (let index = 0; index < rig.nodes.length; index++) {
       const at = worldOffset(motion, pose, index);
       const { parent } = rig.nodes[index];
@@ -53,10 +58,10 @@ export function toGameSpace(samples: Float32Array, options: GameSpaceOptions): M
       }
     }
     for (const [index, slot] of layout.morphSlots.entries()) {
-      const weight = slot < 0 ? rig.morphs[index].rest : samples[weightsStart + pose * numbersPerPose + slot];
+      const weight = slot < 0 ? rig.morphs[index].rest : samples[weightsStart + sampled * numbersPerPose + slot];
       motion.weights[pose * motion.morphCount + index] = weight;
     }
-    const end = weightsStart + (pose + 1) * numbersPerPose;
+    const end = weightsStart + (sampled + 1) * numbersPerPose;
     motion.properties.set(samples.subarray(end - motion.propertyWidth, end), pose * motion.propertyWidth);
   }
   return motion;

@@ -147,10 +147,15 @@ export async function walkClip(
   const bendyBones = rig.value.nodes.length > plainRig.value.nodes.length ? subject.bendyBones : [];
   const layout = layoutOf(plainRig.value, clip.channels.value);
   const [meshes, samples] = await Promise.all([subject.meshes.load(), clip.samples.load()]);
-  const motion = toGameSpace(floatsOf(samples), { ...clip, layout, rig: plainRig.value });
+  // A probe deforms only one pose of its clip, so the others need not be worked out.
+  const deformedPoses = clip.runs.flatMap(({ poses }) => poses);
+  const motion = toGameSpace(floatsOf(samples), { ...clip, layout, rig: plainRig.value }, deformedPoses);
+  const placeOf = new Map(deformedPoses.map((pose, place) => [pose, place]));
   const bends = await bendsOf(clip, rig.value.nodes, bendyBones);
-  const poser = (poses: Motion, own: Float64Array) =>
-    rigPoser(addSkinMotion(poses, rig.value, { bendyBones, bends: own }), rig.value, skeleton.value);
+  const poser = (poses: Motion, own: Float64Array) => {
+    const atPlace = rigPoser(addSkinMotion(poses, rig.value, { bendyBones, bends: own }), rig.value, skeleton.value);
+    return (pose: number): RigPose => atPlace(placeOf.get(pose) ?? -1);
+  };
   const poseAt = poser(motion, bends);
   const mirror = rows.mirrored !== undefined && {
     first: rows.mirrored,
@@ -168,7 +173,7 @@ export async function walkClip(
       });
       const mirrored = mirror ? { ...mirror.poseAt(pose), row: mirror.first + pose } : undefined;
       visit({ ...poseAt(pose), row: rows.first + pose, targets, mirrored });
-      yield [pose, motion.times.length];
+      yield [pose, clip.times.length];
     }
   }
   for (const { poses, deformed } of runs) await runSliced(walkRun(poses, await deformed.load()), oversight);
