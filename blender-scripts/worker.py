@@ -19,6 +19,11 @@ from extract.connection import Connection
 from extract.progress import CancelledError, following
 from extract.protocol.answers import Greeting, RefusalError
 
+# Python keeps the bytecode of our own scripts, which saves a sixth of a second at each start. It must keep none for
+# add-ons, or for what a file's scripts import, because those folders are the user's.
+KEEPS_OUR_BYTECODE = not sys.dont_write_bytecode
+sys.dont_write_bytecode = True
+
 
 def greeting(addons: list[str]) -> Greeting:
     build = (bpy.app.build_hash, bpy.app.build_commit_date, bpy.app.build_date, bpy.app.build_time)
@@ -34,9 +39,11 @@ def greeting(addons: list[str]) -> Greeting:
 
 
 def serve(connection: Connection) -> None:
+    sys.dont_write_bytecode = not KEEPS_OUR_BYTECODE
     # The jobs need numpy. They are imported late, so that the greeting can report that numpy is missing.
     from extract.job_runner import JobRunner
 
+    sys.dont_write_bytecode = True
     # Blender's own scripts leave many objects that never die. Each full collection would go through them all.
     gc.freeze()
     runner = JobRunner()
