@@ -1,16 +1,17 @@
 import { defineConfig } from "vitest/config";
 
 const MINUTES = 60_000;
-const ONE_BLENDER = { CLIPWRIGHT_TEST_CORES: "1" };
+const ONE_BLENDER = { env: { CLIPWRIGHT_TEST_CORES: "1" } };
 
-const project = (name: string, timeout: number, env = {}) => ({
+const project = (name: string, timeout: number, more = {}) => ({
   test: {
     name,
     include: [`test/${name}/**/*.test.ts`],
-    setupFiles: ["test/support/cores.mjs"],
-    env,
+    setupFiles: ["test/support/each-file.ts"],
+    isolate: false,
     testTimeout: timeout,
     hookTimeout: timeout,
+    ...more,
   },
 });
 
@@ -19,6 +20,8 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("unit", MINUTES / 2),
+      // These replace modules, so each file needs a process of its own.
+      project("mocked", MINUTES / 2, { isolate: true }),
       project("blender", 3 * MINUTES),
       project("blender-long", 3 * MINUTES, ONE_BLENDER),
       project("slow", 15 * MINUTES, ONE_BLENDER),

@@ -13,7 +13,8 @@ import { shortfalls } from "./shortfalls.js";
 
 /** What runs, and the fewest tests that must pass there. */
 const TIER = {
-  "test/unit/": 750,
+  "test/unit/": 690,
+  "test/mocked/": 60,
   "test/blender/publishing.test.ts": 20,
   "test/blender/source-copies.test.ts": 5,
   "test/blender/watch.test.ts": 19,
