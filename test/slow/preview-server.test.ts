@@ -1,4 +1,5 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -128,7 +129,9 @@ describe("the server of a watch", () => {
 
 test("a watch with --end-with-input ends with its input", async () => {
   const flags = ["--end-with-input", "--port", "0", "--blender", BLENDER, "--reporter", "json"];
-  const watch = execa(process.execPath, [CLI, "watch", ...flags], { cwd: root });
+  const config = ["--config", join(root, "pipeline.config.ts")];
+  // It kills its Blenders as they start. Under Wine, one may be left half started, and then holds its working folder.
+  const watch = execa(process.execPath, [CLI, "watch", ...config, ...flags], { cwd: tmpdir() });
   for await (const line of watch) if (JSON.parse(line).event === "serving") watch.stdin.end();
   expect((await watch).exitCode).toBe(0);
 });
