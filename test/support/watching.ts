@@ -1,5 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { vi } from "vitest";
+import { renameWithRetries } from "../../src/cache/rename.js";
 import { type BuildEvent, type BuildOptions, type Watcher, watch } from "../../src/index.js";
 import { BLENDER } from "./blender.js";
 
@@ -42,7 +43,8 @@ export class Watching {
 export async function saveAsBlender(version: string, path: string, pause = async (): Promise<unknown> => undefined) {
   writeFileSync(`${path}@`, readFileSync(version));
   await pause();
-  renameSync(path, `${path}1`);
+  // On Windows, a rename cannot replace a file at the moment that another program looks at it.
+  await renameWithRetries(path, `${path}1`, async (from, to) => renameSync(from, to));
   await pause();
   renameSync(`${path}@`, path);
 }
