@@ -3,10 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, test } from "vitest";
 import { removeFolder, temporaryFolder } from "../support/blender.js";
 import { expectSequenceToMatchClean, randomEdits, writeVersions } from "../support/edits.js";
-import { useTwoBlenders } from "../support/two-blenders.js";
 import { WarmBuilder } from "../support/warm-builder.js";
-
-useTwoBlenders();
 
 const SEEDS = [11, 12, 13];
 const LENGTH = 30;
